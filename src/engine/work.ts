@@ -1,0 +1,65 @@
+import type { DataType } from '../types/data-type.ts';
+import type { Datum } from '../types/datum.ts';
+import type { Batch, Relation } from './relation.ts';
+import type { Vector } from './vector.ts';
+
+/** Rows that the engine holds, in memory or spilled, until their work ends. */
+export interface Staged extends Relation {
+  /** The engine table. Its pseudo-column `rowid` rises in the order of arrival. */
+  readonly table: string;
+  readonly rowCount: number;
+}
+
+/** A JavaScript function that the engine's SQL can call. It runs on the main thread, so prefer plain SQL. */
+export interface EngineFunction {
+  /** Identifies the behaviour: two functions with one key, and the same types, are registered once. */
+  readonly key: string;
+  readonly parameters: readonly DataType[];
+  readonly returns: DataType;
+  /** It may give different results for the same arguments. */
+  readonly volatile?: boolean;
+  /** One result per row. NULL arguments are passed in, and a thrown error fails the query. */
+  compute(vectors: readonly Vector[], length: number): readonly Datum[] | Int32Array | Uint8Array;
+}
+
+export interface Progress {
+  readonly step: string;
+  /** From 0 to 1, when the engine can tell. */
+  readonly fraction: number | undefined;
+}
+
+/** One statement's use of the engine: its queries, its cancellation and the resources that end with it. */
+export interface Work {
+  readonly signal: AbortSignal;
+  /** The bytes that the engine may hold before it spills. */
+  readonly memory: number;
+  readonly threads: number;
+
+  /** Runs a statement for its effect. */
+  run(sql: string): Promise<void>;
+  /** Runs a statement with a small result, of exactly these types. Trailing columns without a type are skipped. */
+  rows(sql: string, types: readonly DataType[]): Promise<Datum[][]>;
+  /** Streams a result in bounded memory. If the relation holds changes, the last column has their kinds. */
+  batches(relation: Relation): AsyncIterable<Batch>;
+  /** Like `batches`, without making a JavaScript value of each cell. */
+  vectors(relation: Relation): AsyncIterable<readonly Vector[]>;
+
+  /** Evaluates a query once. The table has the query's own columns, so it may have more than `types` lists. */
+  stage(relation: Relation): Promise<Staged>;
+  /** Moves rows from JavaScript into the engine. With `changes`, each batch ends with a column of kinds. */
+  load(
+    types: readonly DataType[],
+    batches: Iterable<Batch> | AsyncIterable<Batch>,
+    options?: { readonly changes?: boolean },
+  ): Promise<Staged>;
+  /** The name by which SQL calls the function. */
+  function(definition: EngineFunction): string;
+
+  /** A path for a local file or folder that is removed when the work ends. */
+  scratchPath(): Promise<string>;
+  /** Names the step that progress reports show from now on. */
+  step(name: string): void;
+  /** Runs `cleanup` when the work ends, last in first out. */
+  defer(cleanup: () => Promise<void> | void): void;
+  close(): Promise<void>;
+}

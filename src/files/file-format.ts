@@ -1,0 +1,54 @@
+import type { Relation } from '../engine/relation.ts';
+import type { Work } from '../engine/work.ts';
+import type { Field } from '../types/data-type.ts';
+import type { Datum } from '../types/datum.ts';
+import type { Options } from '../types/options.ts';
+
+export interface LocalFile {
+  readonly path: string;
+  readonly size: number;
+}
+
+export interface ColumnStats {
+  /** Bounds that hold but need not be tight; null if unknown. */
+  readonly min: Datum;
+  readonly max: Datum;
+  readonly nullCount: number | null;
+}
+
+export interface WriteRequest {
+  /** A query with the columns `c0`, `c1`, …, and `grp` if `grouped`. Files keep its order. */
+  readonly sql: string;
+  /** The names, types and field ids that the columns get in the files. */
+  readonly fields: readonly Field[];
+  /** An existing local folder that receives the files, under names that mean nothing. */
+  readonly folder: string;
+  /** Rows with different values in the INTEGER column `grp` go to different files. */
+  readonly grouped?: boolean;
+  /** With `grouped`: the columns that order each group's rows, as the query's own order is then lost. */
+  readonly orderBy?: readonly string[];
+  /** A new file starts once one is about this large. */
+  readonly targetSize: number;
+  /** The table's options, for the compression and the like. */
+  readonly options: Options;
+}
+
+export interface WrittenFile extends LocalFile {
+  readonly group: number;
+  readonly rowCount: number;
+  /** One entry per field. */
+  readonly stats: readonly ColumnStats[];
+}
+
+/** A codec between data files and the engine's relations. The table layer never learns which one it has. */
+export interface FileFormat {
+  /** The value of `file.format`, and the suffix of the files. */
+  readonly name: string;
+  /**
+   * Reads `fields`, found by name, from files of one schema, in order. The query has two more columns, which cost
+   * nothing unless used: `file`, the INTEGER index into `files`, and `pos`, the BIGINT row position from 0.
+   */
+  read(work: Work, files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation>;
+  /** Returns the files in the order of their rows. No rows give no file. */
+  write(work: Work, request: WriteRequest): Promise<WrittenFile[]>;
+}

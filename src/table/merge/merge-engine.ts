@@ -1,0 +1,29 @@
+/**
+ * How the records of one key combine. Reading, flushing, compaction and changelogs all use this one definition.
+ *
+ * Records are engine queries with a column `c<position>` for each table field in play, `seq` (the BIGINT sequence
+ * number) and `kind` (the TINYINT row kind). They may span partitions and buckets.
+ */
+export interface MergeEngine {
+  /**
+   * Set if the result is always one whole record, chosen by sequence number alone. The reader can then drop
+   * superseded records without merging them.
+   */
+  readonly picks: 'last' | 'first' | undefined;
+  /** A merged row is one of its records, so a file whose statistics exclude a value cannot contribute that value. */
+  readonly keepsWholeRecords: boolean;
+  /** The fields, in rising order, that merging must read to produce `wanted`; keys and partition fields included. */
+  fieldsNeeded(wanted: readonly number[]): number[];
+  /**
+   * One record per key, with the same columns. `fields` comes from `fieldsNeeded`. A key that ends up deleted has a
+   * retracting kind, and `seq` is the one that Paimon would keep. A key's only record passes through unchanged.
+   */
+  merge(records: string, fields: readonly number[]): string;
+  /**
+   * Turns arriving changes (all fields, and `kind`) into records: applies `rowkind.field`, drops what
+   * `ignore-delete` ignores, and raises an error for a record that a later merge would refuse. Keeps the order.
+   */
+  admit(changes: string): string;
+  /** Throws, naming the option that would allow it, if Paimon refuses the statement for this engine. */
+  requireStatement(statement: 'UPDATE' | 'DELETE'): void;
+}

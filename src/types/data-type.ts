@@ -1,0 +1,137 @@
+/** The logical types that Flink and Paimon share. */
+export type DataType =
+  | Each<PlainKind, unknown>
+  | Each<'DECIMAL', { precision: number; scale: number }>
+  | Each<'CHAR' | 'VARCHAR' | 'BINARY' | 'VARBINARY', { length: number }>
+  | Each<'TIME' | 'TIMESTAMP' | 'TIMESTAMP_LTZ', { precision: number }>
+  | { readonly kind: 'ARRAY'; readonly nullable: boolean; readonly element: DataType }
+  | { readonly kind: 'MULTISET'; readonly nullable: boolean; readonly element: DataType }
+  | { readonly kind: 'MAP'; readonly nullable: boolean; readonly key: DataType; readonly value: DataType }
+  | { readonly kind: 'ROW'; readonly nullable: boolean; readonly fields: readonly Field[] };
+
+/** One union member per kind, so that a test of `kind` narrows. */
+type Each<Kind, Details> = Kind extends string ? Readonly<{ kind: Kind; nullable: boolean } & Details> : never;
+
+type PlainKind =
+  | 'BOOLEAN'
+  | 'TINYINT'
+  | 'SMALLINT'
+  | 'INT'
+  | 'BIGINT'
+  | 'FLOAT'
+  | 'DOUBLE'
+  | 'DATE'
+  // These three occur in queries only, never in a table.
+  | 'NULL'
+  | 'INTERVAL_MONTHS'
+  | 'INTERVAL_MILLIS';
+
+export type TypeKind = DataType['kind'];
+export type TypeOf<Kind extends TypeKind> = Extract<DataType, { readonly kind: Kind }>;
+
+export interface Field {
+  readonly name: string;
+  readonly type: DataType;
+  /** Paimon's field id, which survives renames. Every field of a stored schema has one, nested fields too. */
+  readonly id?: number;
+  readonly description?: string;
+  readonly defaultValue?: string;
+}
+
+/** The length of STRING and BYTES. */
+export const MAX_LENGTH = 2147483647;
+
+const plain = (kind: PlainKind): DataType => ({ kind, nullable: true });
+
+/** Constructors, all of nullable types. */
+export const types = {
+  null: plain('NULL'),
+  boolean: plain('BOOLEAN'),
+  tinyint: plain('TINYINT'),
+  smallint: plain('SMALLINT'),
+  int: plain('INT'),
+  bigint: plain('BIGINT'),
+  float: plain('FLOAT'),
+  double: plain('DOUBLE'),
+  date: plain('DATE'),
+  intervalMonths: plain('INTERVAL_MONTHS'),
+  intervalMillis: plain('INTERVAL_MILLIS'),
+  string: { kind: 'VARCHAR', length: MAX_LENGTH, nullable: true } as DataType,
+  bytes: { kind: 'VARBINARY', length: MAX_LENGTH, nullable: true } as DataType,
+  decimal: (precision: number, scale: number): DataType => ({ kind: 'DECIMAL', precision, scale, nullable: true }),
+  char: (length: number): DataType => ({ kind: 'CHAR', length, nullable: true }),
+  varchar: (length: number): DataType => ({ kind: 'VARCHAR', length, nullable: true }),
+  binary: (length: number): DataType => ({ kind: 'BINARY', length, nullable: true }),
+  varbinary: (length: number): DataType => ({ kind: 'VARBINARY', length, nullable: true }),
+  time: (precision: number): DataType => ({ kind: 'TIME', precision, nullable: true }),
+  timestamp: (precision: number): DataType => ({ kind: 'TIMESTAMP', precision, nullable: true }),
+  timestampLtz: (precision: number): DataType => ({ kind: 'TIMESTAMP_LTZ', precision, nullable: true }),
+  array: (element: DataType): DataType => ({ kind: 'ARRAY', element, nullable: true }),
+  multiset: (element: DataType): DataType => ({ kind: 'MULTISET', element, nullable: true }),
+  map: (key: DataType, value: DataType): DataType => ({ kind: 'MAP', key, value, nullable: true }),
+  row: (fields: readonly Field[]): DataType => ({ kind: 'ROW', fields, nullable: true }),
+} as const;
+
+export function withNullable(type: DataType, nullable: boolean): DataType {
+  return type.nullable === nullable ? type : { ...type, nullable };
+}
+
+function family<const Kind extends TypeKind>(...kinds: Kind[]): (type: DataType) => type is TypeOf<Kind> {
+  const members = new Set<TypeKind>(kinds);
+  return (type): type is TypeOf<Kind> => members.has(type.kind);
+}
+
+export const isInteger = family('TINYINT', 'SMALLINT', 'INT', 'BIGINT');
+export const isFloating = family('FLOAT', 'DOUBLE');
+export const isNumeric = family('TINYINT', 'SMALLINT', 'INT', 'BIGINT', 'FLOAT', 'DOUBLE', 'DECIMAL');
+export const isText = family('CHAR', 'VARCHAR');
+export const isBinary = family('BINARY', 'VARBINARY');
+export const isTimestamp = family('TIMESTAMP', 'TIMESTAMP_LTZ');
+export const isInterval = family('INTERVAL_MONTHS', 'INTERVAL_MILLIS');
+export const isNested = family('ARRAY', 'MULTISET', 'MAP', 'ROW');
+
+/** The key and value types of a MAP, or of a MULTISET, which maps each element to its count. */
+export function entryTypes(type: TypeOf<'MAP' | 'MULTISET'>): [key: DataType, value: DataType] {
+  return type.kind === 'MAP' ? [type.key, type.value] : [type.element, types.int];
+}
+
+/** The type as Flink prints it, such as ``ARRAY<ROW<`id` INT NOT NULL>>``. */
+export function typeName(type: DataType): string {
+  return bareName(type) + (type.nullable ? '' : ' NOT NULL');
+}
+
+function bareName(type: DataType): string {
+  switch (type.kind) {
+    case 'DECIMAL':
+      return `DECIMAL(${type.precision}, ${type.scale})`;
+    case 'VARCHAR':
+      return type.length === MAX_LENGTH ? 'STRING' : `VARCHAR(${type.length})`;
+    case 'VARBINARY':
+      return type.length === MAX_LENGTH ? 'BYTES' : `VARBINARY(${type.length})`;
+    case 'CHAR':
+    case 'BINARY':
+      return `${type.kind}(${type.length})`;
+    case 'TIME':
+    case 'TIMESTAMP':
+    case 'TIMESTAMP_LTZ':
+      return `${type.kind}(${type.precision})`;
+    case 'INTERVAL_MONTHS':
+      return 'INTERVAL MONTH';
+    case 'INTERVAL_MILLIS':
+      return 'INTERVAL SECOND(3)';
+    case 'ARRAY':
+    case 'MULTISET':
+      return `${type.kind}<${typeName(type.element)}>`;
+    case 'MAP':
+      return `MAP<${typeName(type.key)}, ${typeName(type.value)}>`;
+    case 'ROW':
+      return `ROW<${type.fields.map((field) => `${backquote(field.name)} ${typeName(field.type)}`).join(', ')}>`;
+    default:
+      return type.kind;
+  }
+}
+
+/** A name as Flink SQL quotes it. */
+export function backquote(name: string): string {
+  return `\`${name.replaceAll('`', '``')}\``;
+}

@@ -1,0 +1,54 @@
+/** What the caller should do next. */
+export type ErrorKind =
+  | 'invalid' // change the statement, the option or the input
+  | 'unsupported' // Lochan does not implement the feature that the message names
+  | 'conflict' // another writer was in the way: run it again
+  | 'unavailable' // a resource failed or ran out: run it again later
+  | 'cancelled' // the caller asked to stop
+  | 'corrupt' // stored data is damaged: repair the table
+  | 'internal'; // a bug in Lochan
+
+/** A place in a script. Lines and columns count from 1. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
+
+export interface ErrorDetails {
+  readonly position?: Position | undefined;
+  readonly cause?: unknown;
+}
+
+export class LochanError extends Error {
+  override readonly name = 'LochanError';
+  readonly kind: ErrorKind;
+  position: Position | undefined;
+
+  constructor(kind: ErrorKind, message: string, details: ErrorDetails = {}) {
+    super(message, details.cause === undefined ? {} : { cause: details.cause });
+    this.kind = kind;
+    this.position = details.position;
+  }
+}
+
+export function invalid(message: string, details?: ErrorDetails): LochanError {
+  return new LochanError('invalid', message, details);
+}
+
+/** `feature` completes the sentence "… is not supported". */
+export function unsupported(feature: string, details?: ErrorDetails): LochanError {
+  return new LochanError('unsupported', `${feature} is not supported`, details);
+}
+
+export function corrupt(message: string, details?: ErrorDetails): LochanError {
+  return new LochanError('corrupt', message, details);
+}
+
+/** For Lochan's own mistakes; bad input gets `invalid`. */
+export function invariant(condition: unknown, claim: string): asserts condition {
+  if (!condition) throw new LochanError('internal', `broken invariant: ${claim}`);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,18 @@
+import { distance } from 'fastest-levenshtein';
+
+/** The candidate that `name` most likely misspells, if any is close enough. */
+export function nearestName(name: string, candidates: Iterable<string>): string | undefined {
+  let nearest: string | undefined;
+  let limit = Math.min(3, Math.max(1, Math.round(name.length / 3)));
+  for (const candidate of candidates) {
+    const edits = distance(name.toLowerCase(), candidate.toLowerCase());
+    if (edits <= limit) [nearest, limit] = [candidate, edits - 1];
+  }
+  return nearest;
+}
+
+/** A tail for an error message: `; did you mean 'x'?`, or nothing. */
+export function didYouMean(name: string, candidates: Iterable<string>): string {
+  const nearest = nearestName(name, candidates);
+  return nearest === undefined ? '' : `; did you mean '${nearest}'?`;
+}
