@@ -1,0 +1,36 @@
+// What a connector is given, and what it gives back.
+import type { Sink, Source } from '../sql/ports.ts';
+import type { Field } from '../types/data-type.ts';
+import type { Environment } from '../types/environment.ts';
+import type { Options } from '../types/options.ts';
+
+/** A column declared `METADATA [FROM 'key']`. */
+export interface MetadataField extends Field {
+  readonly key: string;
+}
+
+/** A table with a `'connector'` other than `paimon`. */
+export interface ConnectorTable {
+  /** For messages. */
+  readonly name: string;
+  /** The physical columns. Those of the primary key are NOT NULL. */
+  readonly fields: readonly Field[];
+  /** A source's fields are the physical ones and then these; a sink has the physical ones alone. */
+  readonly metadata: readonly MetadataField[];
+  readonly partitionKeys: readonly string[];
+  readonly options: Options;
+}
+
+export interface ConnectorContext {
+  readonly environment: Environment;
+  /** The session's `table.local-time-zone`. */
+  readonly timeZone: string;
+  /** Takes the `print` connector's lines, each with its line end. */
+  print(text: string, stream: 'stdout' | 'stderr'): Promise<void> | void;
+}
+
+/** Both methods check the table's options, which Flink too does on use and not at CREATE. */
+export interface Connector {
+  source?(table: ConnectorTable, context: ConnectorContext): Source;
+  sink?(table: ConnectorTable, context: ConnectorContext): Sink;
+}

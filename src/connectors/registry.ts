@@ -1,0 +1,28 @@
+import type { Sink, Source } from '../sql/ports.ts';
+import { invalid, unsupported } from '../types/errors.ts';
+import { didYouMean } from '../types/suggest.ts';
+import type { Connector, ConnectorContext, ConnectorTable } from './connector.ts';
+
+const CONNECTORS = new Map<string, () => Promise<Connector>>([]);
+
+async function connectorOf(table: ConnectorTable): Promise<Connector> {
+  const name = table.options.connector;
+  const known = [...CONNECTORS.keys(), 'paimon'];
+  if (name === undefined) throw invalid(`table ${table.name} needs the option 'connector': one of ${known.join(', ')}`);
+  const load = CONNECTORS.get(name);
+  if (load) return load();
+  const suggestion = didYouMean(name, known);
+  throw suggestion ? invalid(`unknown connector '${name}'${suggestion}`) : unsupported(`the connector '${name}'`);
+}
+
+export async function connectorSource(table: ConnectorTable, context: ConnectorContext): Promise<Source> {
+  const { source } = await connectorOf(table);
+  if (!source) throw invalid(`table ${table.name} cannot be read: '${table.options.connector}' is only a sink`);
+  return source(table, context);
+}
+
+export async function connectorSink(table: ConnectorTable, context: ConnectorContext): Promise<Sink> {
+  const { sink } = await connectorOf(table);
+  if (!sink) throw invalid(`table ${table.name} cannot be written: '${table.options.connector}' is only a source`);
+  return sink(table, context);
+}
