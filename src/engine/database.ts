@@ -1,0 +1,88 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { raisedText } from './engine-error.ts';
+import { copyInto, fillVector } from './fill-vector.ts';
+import { duckdb, type NativeConnection, type NativeDatabase, nativeType } from './native.ts';
+import { vectorsOf } from './vector.ts';
+import type { EngineFunction } from './work.ts';
+
+const SETTINGS = {
+  autoinstall_known_extensions: 'false',
+  autoload_known_extensions: 'false',
+  // The operating system caches files already.
+  enable_external_file_cache: 'false',
+  // With this rewrite, `row_number() = 1` over Parquet invalidates the database.
+  disabled_optimizers: 'top_n_window_elimination',
+  // Lochan limits the nesting of users' SQL itself, and one level there is several here.
+  max_expression_depth: '10000',
+};
+
+const scratchFolders = new Set<string>();
+process.once('exit', () => scratchFolders.forEach(removeScratch));
+
+function removeScratch(folder: string): void {
+  scratchFolders.delete(folder);
+  rmSync(folder, { recursive: true, force: true });
+}
+
+/** One DuckDB instance in memory, with a private folder to spill to. */
+export class Database {
+  private registered = 0;
+
+  private constructor(
+    private readonly native: NativeDatabase,
+    /** Never runs a query, so that registering a function does not wait for one. */
+    private readonly control: NativeConnection,
+    readonly scratch: string,
+  ) {}
+
+  static async open(memory: number, threads: number): Promise<Database> {
+    const scratch = mkdtempSync(join(tmpdir(), 'lochan-'));
+    scratchFolders.add(scratch);
+    const config = duckdb.create_config();
+    const limits = { memory_limit: `${memory}B`, threads: `${threads}`, temp_directory: join(scratch, 'spill') };
+    for (const [name, value] of Object.entries({ ...SETTINGS, ...limits })) duckdb.set_config(config, name, value);
+    const native = await duckdb.open(':memory:', config);
+    const control = await duckdb.connect(native);
+    await duckdb.query(control, "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true");
+    return new Database(native, control, scratch);
+  }
+
+  /** A new connection, which can call all of `functions`. That list only ever grows. */
+  connect(functions: readonly EngineFunction[]): Promise<NativeConnection> {
+    for (; this.registered < functions.length; this.registered++) {
+      this.register(functionName(this.registered), functions[this.registered]!);
+    }
+    return duckdb.connect(this.native);
+  }
+
+  close(): void {
+    duckdb.disconnect_sync(this.control);
+    duckdb.close_sync(this.native);
+    removeScratch(this.scratch);
+  }
+
+  private register(name: string, definition: EngineFunction): void {
+    const native = duckdb.create_scalar_function();
+    duckdb.scalar_function_set_name(native, name);
+    for (const type of definition.parameters) duckdb.scalar_function_add_parameter(native, nativeType(type));
+    duckdb.scalar_function_set_return_type(native, nativeType(definition.returns));
+    duckdb.scalar_function_set_special_handling(native);
+    if (definition.volatile) duckdb.scalar_function_set_volatile(native);
+    duckdb.scalar_function_set_function(native, (info, input, output) => {
+      try {
+        const length = duckdb.data_chunk_get_size(input);
+        const results = definition.compute(vectorsOf(input, definition.parameters), length);
+        if (ArrayBuffer.isView(results)) copyInto(output, results.subarray(0, length));
+        else fillVector(output, definition.returns, results);
+      } catch (error) {
+        duckdb.scalar_function_set_error(info, raisedText(error));
+      }
+    });
+    duckdb.register_scalar_function(this.control, native);
+    duckdb.destroy_scalar_function_sync(native);
+  }
+}
+
+export const functionName = (index: number): string => `js${index}`;

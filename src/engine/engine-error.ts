@@ -1,0 +1,41 @@
+import { type ErrorKind, LochanError, messageOf } from '../types/errors.ts';
+import { RAISED } from './sql-text.ts';
+
+const RAISED_ERROR = new RegExp(`${RAISED}(invalid|unsupported|conflict|unavailable|corrupt|internal):(.*)`, 's');
+
+/** By the class that starts the engine's message. The other classes mean that Lochan wrote bad SQL. */
+const KINDS: Readonly<Record<string, ErrorKind>> = {
+  Conversion: 'invalid',
+  'Divide by Zero': 'invalid',
+  'Invalid Input': 'invalid',
+  'Out of Range': 'invalid',
+  Invalid: 'corrupt',
+  Serialization: 'corrupt',
+  IO: 'unavailable',
+  Permission: 'unavailable',
+  'Not implemented': 'unsupported',
+};
+
+/** The text that carries an error thrown by a JavaScript function through the engine. */
+export function raisedText(error: unknown): string {
+  return `${RAISED}${error instanceof LochanError ? error.kind : 'invalid'}:${messageOf(error)}`;
+}
+
+export function translateError(error: unknown): LochanError {
+  if (error instanceof LochanError) return error;
+  // The engine quotes its own SQL after the message, which would mean nothing to a user.
+  const message = messageOf(error).replace(/\n+(LINE \d+:|Stack Trace:).*/s, '');
+  const raised = RAISED_ERROR.exec(message);
+  if (raised) return new LochanError(raised[1] as ErrorKind, raised[2]!);
+  const [, errorClass = '', detail = message] = /^([\w ]+?) Error: (.*)/s.exec(message) ?? [];
+  if (errorClass === 'Out of Memory') {
+    return new LochanError('unavailable', `out of memory: ${detail.split('\n')[0]}; raise --memory`);
+  }
+  const kind = KINDS[errorClass];
+  return kind ? new LochanError(kind, detail) : new LochanError('internal', `the engine failed: ${message}`);
+}
+
+/** After such an error the engine refuses every query until it is opened again. */
+export function isFatal(error: unknown): boolean {
+  return !(error instanceof LochanError) && /^(FATAL|INTERNAL) Error/i.test(messageOf(error));
+}

@@ -1,0 +1,254 @@
+import { setMaxListeners } from 'node:events';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type DataType, types as dataTypes } from '../types/data-type.ts';
+import type { Datum } from '../types/datum.ts';
+import { invariant, LochanError } from '../types/errors.ts';
+import type { Database } from './database.ts';
+import type { Engine } from './engine.ts';
+import { isFatal, translateError } from './engine-error.ts';
+import { fillVector } from './fill-vector.ts';
+import { CHUNK_ROWS, duckdb, type NativeConnection, type NativeResult, nativeType, nativeTypeName } from './native.ts';
+import { type Batch, column, type Relation, rowsOf } from './relation.ts';
+import { engineType } from './sql-text.ts';
+import { type Vector, vectorsOf } from './vector.ts';
+import type { EngineFunction, Progress, Staged, Work } from './work.ts';
+
+export interface WorkOptions {
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+const POLL_MILLIS = 100;
+let names = 0;
+
+/** A connection for one query. */
+interface Link {
+  readonly connection: NativeConnection;
+  /** Makes one engine call, which can be cancelled and fails with a `LochanError`. */
+  call<T>(native: () => Promise<T>): Promise<T>;
+  close(): void;
+}
+
+export class EngineWork implements Work {
+  readonly signal: AbortSignal;
+  readonly memory: number;
+  readonly threads: number;
+  private readonly ending = new AbortController();
+  private readonly cleanups: (() => Promise<void> | void)[] = [];
+  private readonly running = new Set<Promise<unknown>>();
+  private currentStep = 'running';
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly options: WorkOptions,
+  ) {
+    this.memory = engine.memory;
+    this.threads = engine.threads;
+    this.signal = this.ending.signal;
+    setMaxListeners(0, this.signal);
+    const cancel = (): void => this.ending.abort(new LochanError('cancelled', 'the statement was cancelled'));
+    if (options.signal?.aborted) cancel();
+    options.signal?.addEventListener('abort', cancel);
+    this.defer(() => options.signal?.removeEventListener('abort', cancel));
+  }
+
+  run(sql: string): Promise<void> {
+    return this.query(sql, () => undefined);
+  }
+
+  rows(sql: string, types: readonly DataType[]): Promise<Datum[][]> {
+    return this.query(sql, (result) => {
+      requireTypes(result, types);
+      const chunks = Array.from({ length: duckdb.result_chunk_count(result) }, (_, i) =>
+        duckdb.result_get_chunk(result, i),
+      );
+      return chunks.flatMap((chunk) =>
+        rowsOf(batchOfVectors(vectorsOf(chunk, types), duckdb.data_chunk_get_size(chunk))),
+      );
+    });
+  }
+
+  async *batches(relation: Relation): AsyncIterable<Batch> {
+    for await (const { vectors, length } of this.stream(relation)) yield batchOfVectors(vectors, length);
+  }
+
+  async *vectors(relation: Relation): AsyncIterable<readonly Vector[]> {
+    for await (const { vectors } of this.stream(relation)) yield vectors;
+  }
+
+  async stage(relation: Relation): Promise<Staged> {
+    const table = this.newTable();
+    const [[count]] = (await this.rows(`CREATE TABLE ${table} AS ${relation.sql}`, [dataTypes.bigint])) as [[bigint]];
+    return { ...relation, sql: `SELECT * FROM ${table}`, table, rowCount: Number(count) };
+  }
+
+  async load(
+    types: readonly DataType[],
+    batches: Iterable<Batch> | AsyncIterable<Batch>,
+    { changes = false }: { readonly changes?: boolean } = {},
+  ): Promise<Staged> {
+    const table = this.newTable();
+    const stored = storedTypes({ types, changes });
+    const columns = stored.map((type, i) => `${i < types.length ? column(i) : 'kind'} ${engineType(type)}`);
+    await this.run(`CREATE TABLE ${table} (${columns.join(', ')})`);
+    const link = await this.connect();
+    const appender = duckdb.appender_create(link.connection, null, table);
+    const chunk = duckdb.create_data_chunk(stored.map(nativeType));
+    let rowCount = 0;
+    try {
+      for await (const batch of batches) {
+        for (let start = 0; start < batch.length; start += CHUNK_ROWS) {
+          await link.call(async () => {
+            const end = Math.min(batch.length, start + CHUNK_ROWS);
+            duckdb.data_chunk_reset(chunk);
+            duckdb.data_chunk_set_size(chunk, end - start);
+            stored.forEach((type, i) => {
+              fillVector(duckdb.data_chunk_get_vector(chunk, i), type, batch.columns[i]!.slice(start, end));
+            });
+            duckdb.append_data_chunk(appender, chunk);
+          });
+        }
+        rowCount += batch.length;
+      }
+      await link.call(async () => duckdb.appender_flush_sync(appender));
+    } finally {
+      duckdb.appender_clear(appender);
+      duckdb.appender_close_sync(appender);
+      link.close();
+    }
+    return { sql: `SELECT * FROM ${table}`, types, changes, table, rowCount };
+  }
+
+  function(definition: EngineFunction): string {
+    return this.engine.nameOf(definition);
+  }
+
+  async scratchPath(): Promise<string> {
+    const path = join((await this.engine.database()).scratch, `scratch-${names++}`);
+    this.defer(() => rm(path, { recursive: true, force: true }));
+    return path;
+  }
+
+  step(name: string): void {
+    this.currentStep = name;
+  }
+
+  defer(cleanup: () => Promise<void> | void): void {
+    this.cleanups.push(cleanup);
+  }
+
+  async close(): Promise<void> {
+    this.ending.abort(ENDED);
+    await Promise.allSettled(this.running);
+    // The statement's outcome stands whether or not its leftovers could be removed.
+    for (const cleanup of this.cleanups.splice(0).reverse()) await Promise.allSettled([(async () => cleanup())()]);
+  }
+
+  private newTable(): string {
+    const table = `staged${names++}`;
+    this.defer(async () => {
+      const connection = await (await this.engine.database()).connect([]);
+      await duckdb.query(connection, `DROP TABLE IF EXISTS ${table}`).finally(() => duckdb.disconnect_sync(connection));
+    });
+    return table;
+  }
+
+  private query<T>(sql: string, read: (result: NativeResult) => T): Promise<T> {
+    return this.engine.heavyQueries(async () => {
+      const link = await this.connect();
+      try {
+        const result = await link.call(() => duckdb.query(link.connection, sql));
+        try {
+          return read(result);
+        } finally {
+          duckdb.destroy_result_sync(result);
+        }
+      } finally {
+        link.close();
+      }
+    });
+  }
+
+  private async *stream(relation: Relation): AsyncIterable<{ vectors: Vector[]; length: number }> {
+    const types = storedTypes(relation);
+    const link = await this.connect();
+    const releases = [link.close];
+    try {
+      const statement = await link.call(() => duckdb.prepare(link.connection, relation.sql));
+      releases.unshift(() => duckdb.destroy_prepare_sync(statement));
+      const result = await link.call(() => duckdb.execute_prepared_streaming(statement));
+      releases.unshift(() => duckdb.destroy_result_sync(result));
+      requireTypes(result, types);
+      for (;;) {
+        const chunk = await link.call(() => duckdb.fetch_chunk(result));
+        const length = chunk ? duckdb.data_chunk_get_size(chunk) : 0;
+        if (!chunk || length === 0) return;
+        yield { vectors: vectorsOf(chunk, types), length };
+      }
+    } finally {
+      for (const release of releases) release();
+    }
+  }
+
+  private async connect(): Promise<Link> {
+    this.signal.throwIfAborted();
+    const database = await this.engine.database();
+    const connection = await database.connect(this.engine.functions);
+    const { onProgress } = this.options;
+    if (onProgress)
+      await duckdb.query(connection, 'SET enable_progress_bar_print = false; SET enable_progress_bar = true');
+    // An interrupt is lost if it comes before the query has started, so it is repeated.
+    const poll = setInterval(() => {
+      if (this.signal.aborted) return duckdb.interrupt(connection);
+      const percentage = onProgress ? duckdb.query_progress(connection).percentage : -1;
+      onProgress?.({ step: this.currentStep, fraction: percentage < 0 ? undefined : percentage / 100 });
+    }, POLL_MILLIS).unref();
+    return {
+      connection,
+      call: (native) => this.call(database, native),
+      close() {
+        clearInterval(poll);
+        duckdb.disconnect_sync(connection);
+      },
+    };
+  }
+
+  private async call<T>(database: Database, native: () => Promise<T>): Promise<T> {
+    const pending = this.engine.calls(() => {
+      this.signal.throwIfAborted();
+      return native();
+    });
+    this.running.add(pending);
+    try {
+      const value = await pending;
+      this.signal.throwIfAborted();
+      return value;
+    } catch (error) {
+      if (isFatal(error)) await this.engine.discard(database);
+      throw this.signal.aborted ? this.signal.reason : translateError(error);
+    } finally {
+      this.running.delete(pending);
+    }
+  }
+}
+
+const ENDED = new LochanError('cancelled', 'the statement has ended');
+
+function storedTypes({ types, changes }: Pick<Relation, 'types' | 'changes'>): readonly DataType[] {
+  return changes ? [...types, dataTypes.tinyint] : types;
+}
+
+function batchOfVectors(vectors: readonly Vector[], length: number): Batch {
+  return { length, columns: vectors.map((vector) => vector.values()) };
+}
+
+/** Vectors are read as raw memory, so a wrong type would give wrong values. */
+function requireTypes(result: NativeResult, types: readonly DataType[]): void {
+  invariant(duckdb.column_count(result) >= types.length, `the result has ${types.length} columns`);
+  types.forEach((type, i) => {
+    const actual = nativeTypeName(duckdb.column_logical_type(result, i));
+    const expected = type.kind === 'NULL' && actual === 'SQLNULL' ? actual : engineType(type);
+    invariant(actual === expected, `result column ${i} is ${expected}, not ${actual}`);
+  });
+}

@@ -1,0 +1,88 @@
+import type { DataType } from '../types/data-type.ts';
+import type { Datum } from '../types/datum.ts';
+import { duckdb, type NativeVector } from './native.ts';
+import { timestampTicks } from './sql-text.ts';
+import { listElement, valueWidth } from './vector.ts';
+
+/** Puts values into an engine vector that has room for them. */
+export function fillVector(vector: NativeVector, type: DataType, values: readonly Datum[]): void {
+  if (values.length === 0) return;
+  markNulls(vector, values);
+  switch (type.kind) {
+    case 'CHAR':
+    case 'VARCHAR':
+      values.forEach((value, row) => {
+        if (value !== null) duckdb.vector_assign_string_element(vector, row, value as string);
+      });
+      return;
+    case 'BINARY':
+    case 'VARBINARY':
+      values.forEach((value, row) => {
+        if (value !== null) duckdb.vector_assign_string_element_len(vector, row, value as Uint8Array);
+      });
+      return;
+    case 'ROW':
+      type.fields.forEach((field, i) => {
+        const members = values.map((row) => (row === null ? null : (row as Datum[])[i]!));
+        fillVector(duckdb.struct_vector_get_child(vector, i), field.type, members);
+      });
+      return;
+    case 'ARRAY':
+    case 'MAP':
+    case 'MULTISET':
+      fillLists(vector, listElement(type), values as readonly (readonly Datum[] | null)[]);
+      return;
+    default:
+      copyInto(vector, rawValues(type, values));
+  }
+}
+
+export function copyInto(vector: NativeVector, raw: ArrayBufferView): void {
+  duckdb.copy_data_to_vector(vector, 0, raw.buffer as ArrayBuffer, raw.byteOffset, raw.byteLength);
+}
+
+function markNulls(vector: NativeVector, values: readonly Datum[]): void {
+  const first = values.indexOf(null);
+  if (first < 0) return;
+  const validity = new Uint8Array(Math.ceil(values.length / 64) * 8).fill(0xff);
+  for (let row = first; row < values.length; row++) {
+    if (values[row] === null) validity[row >> 3]! &= ~(1 << (row & 7));
+  }
+  duckdb.vector_ensure_validity_writable(vector);
+  duckdb.copy_data_to_vector_validity(vector, 0, validity.buffer, 0, validity.length);
+}
+
+function fillLists(vector: NativeVector, element: DataType, lists: readonly (readonly Datum[] | null)[]): void {
+  // Each list is a 64-bit offset and a 64-bit length.
+  const spans = new Uint32Array(lists.length * 4);
+  const elements: Datum[] = [];
+  lists.forEach((list, row) => {
+    spans[row * 4] = elements.length;
+    spans[row * 4 + 2] = list?.length ?? 0;
+    for (const value of list ?? []) elements.push(value);
+  });
+  copyInto(vector, spans);
+  duckdb.list_vector_reserve(vector, elements.length);
+  duckdb.list_vector_set_size(vector, elements.length);
+  fillVector(duckdb.list_vector_get_child(vector), element, elements);
+}
+
+function rawValues(type: DataType, values: readonly Datum[]): ArrayBufferView {
+  const width = valueWidth(type);
+  if (type.kind === 'FLOAT' || type.kind === 'DOUBLE' || width < 8) {
+    const floating = type.kind === 'FLOAT' ? Float32Array : type.kind === 'DOUBLE' ? Float64Array : undefined;
+    const raw = new (floating ?? (width === 1 ? Int8Array : width === 2 ? Int16Array : Int32Array))(values.length);
+    for (let row = 0; row < values.length; row++) raw[row] = Number(values[row]);
+    return raw;
+  }
+  const raw = new BigInt64Array((values.length * width) / 8);
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row] as bigint | null;
+    if (value === null) continue;
+    if (type.kind === 'TIME') raw[row] = BigInt(value) * 1000n;
+    else if (type.kind === 'TIMESTAMP' || type.kind === 'TIMESTAMP_LTZ') raw[row] = timestampTicks(value, type);
+    else if (width === 8) raw[row] = value;
+    else [raw[row * 2], raw[row * 2 + 1]] = [value, value >> 64n];
+  }
+  return raw;
+}

@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+import fc from 'fast-check';
+import { Engine } from '../../src/engine/engine.ts';
+import { batchOf, rowsOf } from '../../src/engine/relation.ts';
+import { literal, quoteText, raise } from '../../src/engine/sql-text.ts';
+import { typeName, types } from '../../src/types/data-type.ts';
+import { invalid } from '../../src/types/errors.ts';
+
+const engine = new Engine();
+after(() => engine.close());
+
+const text = fc.oneof(fc.string({ unit: 'binary', maxLength: 30 }), fc.string({ maxLength: 40 }), fc.constant("\0'"));
+const digits = (count) => fc.bigInt(1n - 10n ** BigInt(count), 10n ** BigInt(count) - 1n);
+const orNull = (values) => fc.option(values, { freq: 5 });
+const samples = [
+  [types.boolean, fc.boolean()],
+  [types.tinyint, fc.integer({ min: -128, max: 127 })],
+  [types.smallint, fc.integer({ min: -32768, max: 32767 })],
+  [types.int, fc.integer()],
+  [types.bigint, fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n)],
+  [types.float, fc.float()],
+  [types.double, fc.double()],
+  ...[4, 9, 18, 38].map((precision) => [types.decimal(precision, 2), digits(precision)]),
+  [types.string, text],
+  [types.bytes, fc.uint8Array({ maxLength: 30 })],
+  [types.date, fc.integer({ min: -719_528, max: 2_932_896 })],
+  [types.time(3), fc.nat(86_399_999)],
+  [types.timestamp(6), digits(17).map((micros) => micros * 1000n)],
+  [types.timestampLtz(9), digits(18)],
+  [types.array(types.array(types.string)), fc.array(orNull(fc.array(orNull(text))))],
+  [types.map(types.int, types.string), fc.uniqueArray(fc.tuple(fc.nat(), orNull(text)), { selector: ([key]) => key })],
+  [
+    types.row([
+      { name: 'a', type: types.int },
+      { name: 'A', type: types.array(types.string) },
+    ]),
+    fc.tuple(orNull(fc.integer()), orNull(fc.array(text))),
+  ],
+];
+
+for (const [type, values] of samples) {
+  test(`${typeName(type)} survives loading, literals and functions`, () =>
+    engine.withWork(async (work) => {
+      const rows = fc.sample(orNull(values), { seed: 1, numRuns: 2500 }).map((value) => [value]);
+      const staged = await work.load([type], [batchOf(rows, 1)]);
+      const same = work.function({ key: 'same', parameters: [type], returns: type, compute: ([v]) => v.values() });
+      const read = [];
+      for await (const batch of work.batches({ sql: `SELECT ${same}(c0) FROM ${staged.table}`, types: [type] })) {
+        read.push(...rowsOf(batch));
+      }
+      assert.deepEqual(read, rows);
+      const few = rows.slice(0, 40).flat();
+      const constants = await work.rows(
+        `SELECT ${few.map((value) => literal(value, type))}`,
+        few.map(() => type),
+      );
+      assert.deepEqual(constants, [few]);
+    }));
+}
+
+async function count(batches) {
+  let rows = 0;
+  for await (const batch of batches) rows += batch.length;
+  return rows;
+}
+
+test('an error late in a stream fails it instead of ending it', () =>
+  engine.withWork(async (work) => {
+    const sql = `SELECT CASE WHEN range = 9000000 THEN ${raise(quoteText("it's late"))} ELSE 1 END FROM range(10000000)`;
+    await assert.rejects(count(work.batches({ sql, types: [types.int] })), { kind: 'invalid', message: "it's late" });
+  }));
+
+test("a function's error reaches the caller", () =>
+  engine.withWork(async (work) => {
+    const compute = () => {
+      throw invalid('no such tide');
+    };
+    const name = work.function({ key: 'fails', parameters: [types.bigint], returns: types.int, compute });
+    await assert.rejects(work.run(`SELECT ${name}(range) FROM range(9)`), { kind: 'invalid', message: 'no such tide' });
+  }));
+
+test('a result of another type than declared is not read', () =>
+  engine.withWork((work) => assert.rejects(work.rows('SELECT 1.5', [types.double]), { kind: 'internal' })));
+
+test('a signal cancels a running query', async () => {
+  const endless = (work) => work.run('SELECT sum(hash(range)) FROM range(1000000000000)');
+  await assert.rejects(engine.withWork(endless, { signal: AbortSignal.timeout(50) }), { kind: 'cancelled' });
+});
+
+test('staged rows end with their work', async () => {
+  const { table } = await engine.withWork((work) => work.stage({ sql: 'SELECT 1 AS c0', types: [types.int] }));
+  await engine.withWork((work) => assert.rejects(work.run(`FROM ${table}`), /does not exist/));
+});
