@@ -32,7 +32,9 @@ export function translateError(error: unknown): LochanError {
     return new LochanError('unavailable', `out of memory: ${detail.split('\n')[0]}; raise --memory`);
   }
   const kind = KINDS[errorClass];
-  return kind ? new LochanError(kind, detail) : new LochanError('internal', `the engine failed: ${message}`);
+  return kind
+    ? new LochanError(kind, detail, { cause: error })
+    : new LochanError('internal', `the engine failed: ${message}`, { cause: error });
 }
 
 /** After such an error the engine refuses every query until it is opened again. */

@@ -12,7 +12,7 @@ import { CHUNK_ROWS, duckdb, type NativeConnection, type NativeResult, nativeTyp
 import { type Batch, column, type Relation, rowsOf } from './relation.ts';
 import { engineType } from './sql-text.ts';
 import { type Vector, vectorsOf } from './vector.ts';
-import type { EngineFunction, Progress, Staged, Work } from './work.ts';
+import type { EngineFunction, Explainer, Progress, Staged, Work } from './work.ts';
 
 export interface WorkOptions {
   readonly signal?: AbortSignal | undefined;
@@ -37,6 +37,7 @@ export class EngineWork implements Work {
   private readonly ending = new AbortController();
   private readonly cleanups: (() => Promise<void> | void)[] = [];
   private readonly running = new Set<Promise<unknown>>();
+  private readonly explainers: Explainer[] = [];
   private currentStep = 'running';
 
   constructor(
@@ -134,6 +135,10 @@ export class EngineWork implements Work {
     this.currentStep = name;
   }
 
+  explainFailures(explain: Explainer): void {
+    this.explainers.push(explain);
+  }
+
   defer(cleanup: () => Promise<void> | void): void {
     this.cleanups.push(cleanup);
   }
@@ -155,7 +160,7 @@ export class EngineWork implements Work {
   }
 
   private query<T>(sql: string, read: (result: NativeResult) => T): Promise<T> {
-    return this.engine.heavyQueries(async () => {
+    const result = this.engine.heavyQueries(async () => {
       const link = await this.connect();
       try {
         const result = await link.call(() => duckdb.query(link.connection, sql));
@@ -168,6 +173,22 @@ export class EngineWork implements Work {
         link.close();
       }
     });
+    return result.catch((error) => this.explain(error));
+  }
+
+  private async explain(error: unknown): Promise<never> {
+    if (this.signal.aborted || !(error instanceof LochanError)) throw error;
+    // Taken off the list meanwhile, so that an explainer's own failures are not explained in turn.
+    const explainers = this.explainers.splice(0);
+    try {
+      for (const explain of explainers) {
+        const better = await explain(error);
+        if (better) throw better;
+      }
+      throw error;
+    } finally {
+      this.explainers.unshift(...explainers);
+    }
   }
 
   private async *stream(relation: Relation): AsyncIterable<{ vectors: Vector[]; length: number }> {
@@ -186,6 +207,8 @@ export class EngineWork implements Work {
         if (!chunk || length === 0) return;
         yield { vectors: vectorsOf(chunk, types), length };
       }
+    } catch (error) {
+      await this.explain(error);
     } finally {
       for (const release of releases) release();
     }

@@ -1,5 +1,6 @@
 import type { DataType } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
+import type { LochanError } from '../types/errors.ts';
 import type { Batch, Relation } from './relation.ts';
 import type { Vector } from './vector.ts';
 
@@ -27,6 +28,8 @@ export interface Progress {
   /** From 0 to 1, when the engine can tell. */
   readonly fraction: number | undefined;
 }
+
+export type Explainer = (error: LochanError) => Promise<LochanError | undefined>;
 
 /** One statement's use of the engine: its queries, its cancellation and the resources that end with it. */
 export interface Work {
@@ -59,6 +62,8 @@ export interface Work {
   scratchPath(): Promise<string>;
   /** Names the step that progress reports show from now on. */
   step(name: string): void;
+  /** Lets `explain` replace the error of a failed query with a better one. It may run queries of its own. */
+  explainFailures(explain: Explainer): void;
   /** Runs `cleanup` when the work ends, last in first out. */
   defer(cleanup: () => Promise<void> | void): void;
   close(): Promise<void>;
