@@ -1,0 +1,60 @@
+import { type Batch, batchOf, type Relation } from '../engine/relation.ts';
+import type { Work } from '../engine/work.ts';
+import { locate, type Outcome } from '../session/outcome.ts';
+import type { Statement } from '../sql/parse/ast.ts';
+import type { Field } from '../types/data-type.ts';
+import type { Position } from '../types/errors.ts';
+import { type Row, rowMaker } from '../types/values.ts';
+import { Rows } from './rows.ts';
+
+interface Ran {
+  /** The statement as it was written. */
+  readonly text: string;
+  readonly position: Position;
+}
+
+/** A statement without a result, such as CREATE TABLE. */
+export interface DoneResult extends Ran {
+  readonly kind: 'done';
+}
+
+/** INSERT, UPDATE, DELETE, MERGE or CREATE TABLE AS, once it is committed. */
+export interface CountResult extends Ran {
+  readonly kind: 'count';
+  readonly count: number;
+}
+
+/** A query runs as it is read, which must happen before the script's next result is asked for. */
+export interface QueryResult extends Ran {
+  readonly kind: 'rows';
+  readonly fields: readonly Field[];
+  /** One object per row. */
+  readonly rows: Rows<Row>;
+  /** One array per field, of raw `Datum`s. If the rows are changes, one more array has each one's `RowKind`. */
+  columns(): AsyncIterable<Batch>;
+  /** @internal The query inside the engine. SHOW and the like have none. */
+  readonly engine: { readonly work: Work; readonly relation: Relation } | undefined;
+}
+
+export type StatementResult = DoneResult | CountResult | QueryResult;
+
+export function resultOf(statement: Statement, outcome: Outcome, work: Work): StatementResult {
+  const ran = { text: statement.text, position: statement.at };
+  if (outcome.kind === 'done' || outcome.kind === 'count') return { ...ran, ...outcome };
+  const { fields } = outcome;
+  const columns = async function* (): AsyncIterable<Batch> {
+    try {
+      if (outcome.kind === 'relation') yield* work.batches(outcome.relation);
+      else if (outcome.rows.length > 0) yield batchOf(outcome.rows, fields.length);
+    } catch (error) {
+      throw locate(error, statement.at);
+    }
+  };
+  const engine = outcome.kind === 'relation' ? { work, relation: outcome.relation } : undefined;
+  return { ...ran, kind: 'rows', fields, columns, engine, rows: new Rows(() => objectBatches(fields, columns())) };
+}
+
+export async function* objectBatches(fields: readonly Field[], batches: AsyncIterable<Batch>): AsyncIterable<Row[]> {
+  const makeRows = rowMaker(fields);
+  for await (const batch of batches) yield makeRows(batch.columns, batch.length);
+}

@@ -1,0 +1,31 @@
+import type { Relation } from '../engine/relation.ts';
+import { type Field, types } from '../types/data-type.ts';
+import type { Datum } from '../types/datum.ts';
+import { LochanError, type Position } from '../types/errors.ts';
+
+/** What a statement gives. Rows that are known without the engine are plain values. */
+export type Outcome = Readonly<
+  | { kind: 'done' }
+  | { kind: 'count'; count: number }
+  | { kind: 'values'; fields: readonly Field[]; rows: readonly (readonly Datum[])[] }
+  | { kind: 'relation'; fields: readonly Field[]; relation: Relation }
+>;
+
+export const DONE: Outcome = { kind: 'done' };
+
+export function textRows(headings: readonly string[], rows: readonly (readonly (string | null)[])[]): Outcome {
+  return { kind: 'values', fields: headings.map((name) => ({ name, type: types.string })), rows };
+}
+
+export function textColumn(heading: string, values: readonly string[]): Outcome {
+  return textRows(
+    [heading],
+    values.map((value) => [value]),
+  );
+}
+
+/** Gives the error a place in the script, unless it has a closer one. */
+export function locate(error: unknown, position: Position): unknown {
+  if (error instanceof LochanError) error.position ??= position;
+  return error;
+}
