@@ -1,0 +1,19 @@
+import { build } from 'esbuild';
+import { projectPath } from './project.ts';
+
+/** Bundles programs as the package ships them. Modules that load on first use become chunks of their own. */
+export async function bundle(entryPoints: Record<string, string>, outdir: string): Promise<void> {
+  await build({
+    absWorkingDir: projectPath(),
+    entryPoints,
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    packages: 'external',
+    chunkNames: 'chunks/[name]-[hash]',
+    logLevel: 'warning',
+  });
+}

@@ -1,0 +1,21 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { parseArgs } from 'node:util';
+import { projectPath } from './project.ts';
+
+/** Tests in these folders need Java, or minutes. */
+const SLOW = /^test\/(java|slow)\//;
+
+const { quick } = parseArgs({ options: { quick: { type: 'boolean' } } }).values;
+const files = readdirSync(projectPath('test'), { recursive: true, encoding: 'utf8' })
+  .filter((file) => file.endsWith('.test.ts'))
+  .map((file) => `test/${file}`)
+  .filter((file) => !(quick && SLOW.test(file)));
+
+const { status } = spawnSync(
+  process.execPath,
+  ['--import=tsx', '--test', '--test-reporter=spec', `--test-concurrency=${availableParallelism()}`, ...files],
+  { cwd: projectPath(), stdio: 'inherit' },
+);
+process.exitCode = status ?? 1;
