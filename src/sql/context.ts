@@ -1,0 +1,67 @@
+// What the compiler needs of the session that runs a statement.
+import type { EngineFunction } from '../engine/work.ts';
+import type { Field } from '../types/data-type.ts';
+import type { Options } from '../types/options.ts';
+import type { Name } from './parse/ast.ts';
+import type { Source } from './ports.ts';
+
+export interface CompileContext {
+  readonly names: Names;
+  /** The session's `table.local-time-zone`. */
+  readonly timeZone: string;
+  /** When the statement began, in milliseconds. */
+  readonly now: number;
+  /** All that SET has set. */
+  readonly settings: Options;
+}
+
+/** Looks names up from one current catalog and database. */
+export interface Names {
+  /** Throws if there is no such table or view. */
+  relation(name: Name, request: RelationRequest): Promise<NamedTable | NamedView>;
+  /** A user's function, if there is one of that name. It is asked only for names that are not built in. */
+  function(name: Name): Promise<EngineFunction | undefined>;
+}
+
+export interface RelationRequest {
+  /** From the OPTIONS hint. */
+  readonly options: Options;
+  /** `FOR SYSTEM_TIME AS OF`, in milliseconds since 1970. */
+  readonly asOf: number | undefined;
+}
+
+/** A column that is one of the source's fields, by name, or else computed from those by a stored expression. */
+export interface TableColumn {
+  readonly name: string;
+  readonly expression?: string | undefined;
+}
+
+export interface NamedTable {
+  readonly kind: 'table';
+  /** The full name: catalog, database, table. */
+  readonly path: readonly string[];
+  readonly source: Source;
+  /** The columns in their declared order, if they are not just the source's fields. */
+  readonly columns?: readonly TableColumn[] | undefined;
+}
+
+export interface NamedView {
+  readonly kind: 'view';
+  readonly path: readonly string[];
+  readonly queryText: string;
+  /** Replace the names of the query's columns. */
+  readonly columnNames?: readonly string[] | undefined;
+  /** Resolves the names in the query, from the catalog and database that were current when the view was made. */
+  readonly names: Names;
+}
+
+/** The table that a statement writes to. */
+export interface Target {
+  readonly path: readonly string[];
+  /** The fields that are written. `defaultValue` is a field's default as Paimon stores it. */
+  readonly fields: readonly Field[];
+  readonly partitionKeys: readonly string[];
+  readonly primaryKey: readonly string[];
+  /** As in `NamedTable`: UPDATE, DELETE and MERGE may read computed columns. */
+  readonly columns?: readonly TableColumn[] | undefined;
+}

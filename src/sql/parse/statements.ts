@@ -1,0 +1,161 @@
+import { unsupported } from '../../types/errors.ts';
+import type { Argument, Insert, Located, Show, Statement, StatementBody } from './ast.ts';
+import { deletion, insert, merge, partitionSpec, update } from './changes.ts';
+import type { Cursor } from './cursor.ts';
+import { alter, create, drop } from './definitions.ts';
+import { expression } from './expressions.ts';
+import { query, seesQuery } from './queries.ts';
+import { createTable } from './table-definitions.ts';
+
+export function statement(cursor: Cursor): Statement {
+  const { at, index } = cursor;
+  const body = cursor.nested(statementBody);
+  return { ...body, at, text: cursor.writtenText(index) };
+}
+
+function statementBody(cursor: Cursor): StatementBody {
+  if (cursor.sees('(') || seesQuery(cursor)) return { kind: 'query', query: query(cursor) };
+  const { at } = cursor;
+  const verb = cursor.acceptOneOf(...VERBS);
+  if (verb) return STATEMENTS[verb]!(cursor);
+  const refused = cursor.acceptOneOf('ANALYZE', 'LOAD', 'UNLOAD', 'ADD', 'REMOVE', 'STOP', 'COMPILE');
+  if (refused) throw unsupported(`${refused} ${cursor.token.key}`.trim(), { position: at });
+  throw cursor.expected('a statement');
+}
+
+const STATEMENTS: Readonly<Record<string, (cursor: Cursor) => StatementBody>> = {
+  INSERT: insert,
+  UPDATE: update,
+  DELETE: deletion,
+  MERGE: merge,
+  CREATE: create,
+  ALTER: alter,
+  DROP: drop,
+  SHOW: show,
+  DESCRIBE: describe,
+  DESC: describe,
+  EXPLAIN: explain,
+  SET: set,
+  RESET: (cursor) => ({ kind: 'reset', key: cursor.done ? undefined : settingText(cursor) }),
+  CALL: (cursor) => ({
+    kind: 'call',
+    procedure: cursor.name(),
+    arguments: cursor.accept('(', ')') ? [] : cursor.tuple(argument),
+  }),
+  USE(cursor) {
+    cursor.refuse('USE MODULES', 'MODULES');
+    return { kind: cursor.accept('CATALOG') ? 'useCatalog' : 'useDatabase', name: cursor.name() };
+  },
+  TRUNCATE(cursor) {
+    cursor.expect('TABLE');
+    return { kind: 'truncate', table: cursor.name() };
+  },
+  REPLACE(cursor) {
+    cursor.expect('TABLE');
+    return createTable(cursor, 'replace', false);
+  },
+  EXECUTE(cursor) {
+    cursor.refuse('EXECUTE PLAN', 'PLAN');
+    return cursor.nested(statementBody);
+  },
+  STATEMENT(cursor) {
+    cursor.expect('SET', 'BEGIN');
+    return statementSet(cursor);
+  },
+  BEGIN(cursor) {
+    cursor.expect('STATEMENT', 'SET', ';');
+    return statementSet(cursor);
+  },
+};
+
+const VERBS = Object.keys(STATEMENTS);
+
+function statementSet(cursor: Cursor): StatementBody {
+  const inserts: (Insert & Located)[] = [];
+  do {
+    const { at } = cursor;
+    cursor.expect('INSERT');
+    inserts.push({ ...insert(cursor), at });
+    if (!cursor.sees('END')) cursor.expect(';');
+  } while (!cursor.accept('END'));
+  return { kind: 'statementSet', inserts };
+}
+
+function argument(cursor: Cursor): Argument {
+  const name = cursor.peek(1).key === '=>' ? cursor.anyIdentifier().name : undefined;
+  if (name !== undefined) cursor.expect('=>');
+  return { name, value: expression(cursor) };
+}
+
+function explain(cursor: Cursor): StatementBody {
+  const details = ['ESTIMATED_COST', 'CHANGELOG_MODE', 'PLAN_ADVICE', 'JSON_EXECUTION_PLAN'];
+  if (!cursor.accept('PLAN', 'FOR')) while (cursor.acceptOneOf(...details) && cursor.accept(','));
+  return { kind: 'explain', statement: statement(cursor) };
+}
+
+function set(cursor: Cursor): StatementBody {
+  if (cursor.done) return { kind: 'set', setting: undefined };
+  const key = settingText(cursor);
+  cursor.expect('=');
+  return { kind: 'set', setting: { key, value: settingText(cursor) } };
+}
+
+/** Flink's shell also takes `SET a.b-c = 10 s`, without quotes. */
+function settingText(cursor: Cursor): string {
+  if (cursor.token.kind !== 'word' && cursor.token.kind !== 'number') return cursor.string();
+  const from = cursor.index;
+  while (!cursor.done && !cursor.sees('=')) cursor.advance();
+  return cursor.writtenText(from);
+}
+
+const lower = <Word extends string>(word: Word): Lowercase<Word> => word.toLowerCase() as Lowercase<Word>;
+
+function describe(cursor: Cursor): StatementBody {
+  const modifier = <const Key extends string>(...keys: Key[]): Key | undefined => {
+    const next = cursor.peek(1);
+    return next.kind === 'end' || next.key === ';' || next.key === '.' ? undefined : cursor.acceptOneOf(...keys);
+  };
+  if (modifier('JOB')) throw unsupported('DESCRIBE JOB', { position: cursor.at });
+  const object = lower(modifier('CATALOG', 'DATABASE', 'FUNCTION', 'TABLE') ?? 'TABLE');
+  return { kind: 'describe', object, extended: modifier('EXTENDED') !== undefined, name: cursor.name() };
+}
+
+function show(cursor: Cursor): StatementBody {
+  if (cursor.accept('CURRENT')) return { kind: 'showCurrent', object: lower(cursor.oneOf('CATALOG', 'DATABASE')) };
+  if (cursor.accept('CREATE')) {
+    return { kind: 'showCreate', object: lower(cursor.oneOf('TABLE', 'VIEW', 'CATALOG')), name: cursor.name() };
+  }
+  if (cursor.accept('PARTITIONS')) {
+    return { kind: 'showPartitions', table: cursor.name(), partition: cursor.done ? [] : partitionSpec(cursor) };
+  }
+  const objects = shownObjects(cursor);
+  const within = objects === 'columns' ? cursor.oneOf('FROM', 'IN') : cursor.acceptOneOf('FROM', 'IN');
+  return { kind: 'show', objects, within: within && cursor.name(), like: cursor.done ? undefined : likeClause(cursor) };
+}
+
+function shownObjects(cursor: Cursor): Show['objects'] {
+  if (cursor.accept('USER', 'FUNCTIONS')) return 'userFunctions';
+  if (cursor.accept('FULL', 'MODULES')) return 'fullModules';
+  return lower(
+    cursor.oneOf(
+      'CATALOGS',
+      'DATABASES',
+      'TABLES',
+      'VIEWS',
+      'COLUMNS',
+      'FUNCTIONS',
+      'PROCEDURES',
+      'MODULES',
+      'JARS',
+      'JOBS',
+    ),
+  );
+}
+
+function likeClause(cursor: Cursor): Show['like'] {
+  return {
+    negated: cursor.accept('NOT'),
+    ignoreCase: cursor.oneOf('LIKE', 'ILIKE') === 'ILIKE',
+    pattern: cursor.string(),
+  };
+}
