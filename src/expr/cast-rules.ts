@@ -1,0 +1,68 @@
+// Which conversions Flink allows.
+import {
+  type DataType,
+  entryTypes,
+  isBinary,
+  isFloating,
+  isInteger,
+  isInterval,
+  isNested,
+  isNumeric,
+  isText,
+  isTimestamp,
+} from '../types/data-type.ts';
+
+/** The types directly inside a nested type: its element, its key and value, or its fields. */
+export function partsOf(type: DataType): readonly DataType[] {
+  if (type.kind === 'ARRAY') return [type.element];
+  if (type.kind === 'MAP' || type.kind === 'MULTISET') return entryTypes(type);
+  return type.kind === 'ROW' ? type.fields.map((field) => field.type) : [];
+}
+
+/** Both are nested in the same way, and `test` holds for each pair of parts. */
+export function partsAgree(from: DataType, to: DataType, test: (from: DataType, to: DataType) => boolean): boolean {
+  const [sources, targets] = [partsOf(from), partsOf(to)];
+  return from.kind === to.kind && sources.length === targets.length && sources.every((p, i) => test(p, targets[i]!));
+}
+
+/** Whether CAST accepts the pair of types. */
+export function canCast(from: DataType, to: DataType): boolean {
+  if (from.kind === 'NULL' || isText(to)) return true;
+  if (isNested(from) || isNested(to)) return partsAgree(from, to, canCast);
+  if (from.kind === to.kind) return true;
+  if (isText(from)) return !isInterval(to) && to.kind !== 'NULL';
+  if (isNumeric(to)) return isNumeric(from) || from.kind === 'BOOLEAN' || (isInterval(from) && isInteger(to));
+  if (to.kind === 'BOOLEAN' || isInterval(to)) return isInteger(from);
+  if (isBinary(to)) return isBinary(from);
+  if (isTimestamp(to)) return isTimestamp(from) || from.kind === 'DATE' || from.kind === 'TIME';
+  return (to.kind === 'DATE' || to.kind === 'TIME') && isTimestamp(from);
+}
+
+const INTEGER_ORDER = ['TINYINT', 'SMALLINT', 'INT', 'BIGINT'];
+
+/** Whether INSERT converts a value to its column's type without a CAST. NULLs are checked when rows are written. */
+export function canAssign(from: DataType, to: DataType): boolean {
+  if (from.kind === 'NULL') return true;
+  if (isNested(from) || isNested(to)) return partsAgree(from, to, canAssign);
+  if (from.kind === to.kind) return true;
+  if (isInteger(to)) return isInteger(from) && INTEGER_ORDER.indexOf(from.kind) < INTEGER_ORDER.indexOf(to.kind);
+  if (to.kind === 'FLOAT') return isNumeric(from) && !isFloating(from);
+  if (isNumeric(to)) return isNumeric(from);
+  if (to.kind === 'VARCHAR') return isText(from);
+  if (to.kind === 'VARBINARY') return isBinary(from);
+  if (isTimestamp(to)) return isTimestamp(from);
+  return (to.kind === 'DATE' || to.kind === 'TIME') && from.kind === 'TIMESTAMP';
+}
+
+/** Whether the cast leaves every value as it is, in JavaScript and in the engine. */
+export function isIdentityCast(from: DataType, to: DataType): boolean {
+  if (isNested(from)) return partsAgree(from, to, isIdentityCast);
+  if ((isText(from) && isText(to)) || (isBinary(from) && isBinary(to))) {
+    const pads = to.kind === 'CHAR' || to.kind === 'BINARY';
+    return pads ? from.kind === to.kind && from.length === to.length : from.length <= to.length;
+  }
+  if (from.kind !== to.kind) return false;
+  if (from.kind === 'DECIMAL' && to.kind === 'DECIMAL')
+    return from.precision === to.precision && from.scale === to.scale;
+  return !(isTimestamp(from) && isTimestamp(to)) || from.precision === to.precision;
+}

@@ -1,0 +1,118 @@
+// The built-in functions by name.
+import { castSql } from '../../expr/cast.ts';
+import { castDatum, tryCastDatum } from '../../expr/cast-datum.ts';
+import { canCast } from '../../expr/cast-rules.ts';
+import type { ExpressionContext } from '../../expr/context.ts';
+import { alwaysFits, asDecimal } from '../../expr/numbers.ts';
+import { type DataType, isFloating, isNumeric, isTimestamp, typeName, withNullable } from '../../types/data-type.ts';
+import { invalid, type LochanError, unsupported } from '../../types/errors.ts';
+import { didYouMean } from '../../types/suggest.ts';
+import { AGGREGATES, type AggregateFunction } from './aggregates.ts';
+import { ARITHMETIC } from './arithmetic.ts';
+import type { AggregateCall, AggregateUse, Argument, ScalarCall } from './call.ts';
+import { COMPARISON } from './comparison.ts';
+import { CONDITIONAL } from './conditional.ts';
+import { type Documented, fold, type ScalarFunction } from './definition.ts';
+import { LOGIC } from './logic.ts';
+import { RANKING } from './ranking.ts';
+import { TIME_ARITHMETIC } from './time-arithmetic.ts';
+
+const SCALAR_GROUPS: Readonly<Record<string, readonly ScalarFunction[]>> = {
+  Comparison: COMPARISON,
+  Logic: LOGIC,
+  Conditions: CONDITIONAL,
+  Arithmetic: [...ARITHMETIC],
+  'Dates and times': [...TIME_ARITHMETIC],
+};
+
+const AGGREGATE_GROUPS: Readonly<Record<string, readonly AggregateFunction[]>> = {
+  Aggregates: [...AGGREGATES],
+  'Ranking and offsets': RANKING,
+};
+
+/** Every function under its heading in the reference. */
+export const FUNCTION_GROUPS: Readonly<Record<string, readonly Documented[]>> = {
+  ...SCALAR_GROUPS,
+  ...AGGREGATE_GROUPS,
+};
+
+function byName<Entry extends Documented>(groups: Readonly<Record<string, readonly Entry[]>>): Map<string, Entry> {
+  const namesOf = (entry: Entry): readonly string[] => entry.names ?? entry.syntax.match(/^\w+|(?<=\), )\w+/g)!;
+  return new Map(
+    Object.values(groups)
+      .flat()
+      .flatMap((entry) => namesOf(entry).map((name) => [name, entry] as const)),
+  );
+}
+
+const scalars = byName(SCALAR_GROUPS);
+const aggregates = byName(AGGREGATE_GROUPS);
+
+/** The names that are words, in order. */
+export const FUNCTION_NAMES = [...scalars.keys(), ...aggregates.keys()].filter((name) => /^\w+$/.test(name)).sort();
+
+/** Flink has these, but they belong to streaming or to MATCH_RECOGNIZE. */
+const UNSUPPORTED = new Set([
+  'CURRENT_WATERMARK',
+  'SOURCE_WATERMARK',
+  'MATCH_ROWTIME',
+  'MATCH_PROCTIME',
+  'CLASSIFIER',
+  'PRINT',
+]);
+
+function unknownFunction(name: string): LochanError {
+  if (UNSUPPORTED.has(name.toUpperCase())) return unsupported(`the function ${name.toUpperCase()}`);
+  return invalid(`there is no function '${name}'${didYouMean(name, FUNCTION_NAMES)}`);
+}
+
+export function resolveScalar(name: string, args: readonly Argument[], context: ExpressionContext): ScalarCall {
+  const entry = scalars.get(name.toUpperCase());
+  if (!entry) throw unknownFunction(name);
+  return entry.resolve({ name: name.toUpperCase(), syntax: entry.syntax, args, context });
+}
+
+/** True of the ranking and offset functions too. */
+export function isAggregate(name: string): boolean {
+  return aggregates.has(name.toUpperCase());
+}
+
+export function needsWindow(name: string): boolean {
+  return aggregates.get(name.toUpperCase())?.needsWindow ?? false;
+}
+
+export function resolveAggregate(
+  name: string,
+  args: readonly Argument[],
+  use: AggregateUse,
+  context: ExpressionContext,
+): AggregateCall {
+  const entry = aggregates.get(name.toUpperCase());
+  if (!entry) throw unknownFunction(name);
+  if (entry.needsWindow && !use.windowed) throw invalid(`${name} needs an OVER clause`);
+  if (entry.needsWindow && use.distinct) throw invalid(`${name} does not take DISTINCT`);
+  return entry.resolve({ name: name.toUpperCase(), syntax: entry.syntax, args, use, context });
+}
+
+/** CAST or TRY_CAST, written or implied. */
+export function resolveCast(arg: Argument, to: DataType, mode: 'cast' | 'try', context: ExpressionContext): ScalarCall {
+  const from = arg.type;
+  if (!canCast(from, to)) {
+    const [source, target] = [from, to].map((type) => typeName(withNullable(type, true)));
+    const remedy =
+      isNumeric(from) && isTimestamp(to)
+        ? '; use TO_TIMESTAMP_LTZ(seconds, 0) or TO_TIMESTAMP_LTZ(milliseconds, 3)'
+        : '';
+    throw invalid(`cannot cast ${source} to ${target}${remedy}`);
+  }
+  const type = withNullable(to, from.nullable || mode === 'try');
+  const cast = mode === 'try' ? tryCastDatum : castDatum;
+  const folded = arg.constant === undefined ? undefined : fold(type, () => cast(arg.constant!, from, to, context));
+  const overflows = to.kind === 'DECIMAL' && isNumeric(from) && (isFloating(from) || !alwaysFits(asDecimal(from), to));
+  return (
+    folded ?? {
+      type: overflows ? withNullable(type, true) : type,
+      emit: ([sql]) => castSql(sql!, from, to, { ...context, mode }),
+    }
+  );
+}
