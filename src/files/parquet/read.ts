@@ -1,0 +1,85 @@
+import type { Relation } from '../../engine/relation.ts';
+import { emptyRelation, engineType, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
+import { type DataType, type Field, isFloating, isTimestamp, type TypeOf, types } from '../../types/data-type.ts';
+import type { LocalFile } from '../file-format.ts';
+import { containsType, convertSql } from './convert-sql.ts';
+import { fieldsOf, schemaColumns } from './file-schema.ts';
+import { readFooter } from './footer.ts';
+import { isNanosecond } from './int96.ts';
+import { footerSchemaCodec } from './metadata.ts';
+
+/** The columns of a Parquet file, whoever wrote it. */
+export async function parquetFields({ path }: LocalFile, int96 = types.timestamp(9)): Promise<Field[]> {
+  const { schema } = await readFooter(path, footerSchemaCodec);
+  return fieldsOf(schemaColumns(schema, path), int96);
+}
+
+/** A field that the files lack reads as NULL, as in Flink and Paimon. */
+export async function readParquet(files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
+  const wanted = fields.map((field) => field.type);
+  const [first] = files;
+  if (!first)
+    return { sql: `SELECT *, 0 AS file, 0::BIGINT AS pos FROM (${emptyRelation(wanted).sql})`, types: wanted };
+  const holds = (test: (type: DataType) => boolean): boolean => wanted.some((type) => containsType(type, test));
+  const nanos = holds(isNanosecond);
+  // INT96 is read in nanoseconds only on demand, as their range is small.
+  const stored = await parquetFields(first, types.timestamp(nanos ? 9 : 6));
+  const source = (from: readonly Field[], { name }: Field): number => from.findIndex((field) => field.name === name);
+  const values = fields.map((field) => {
+    const position = source(stored, field);
+    if (position < 0) return literal(null, field.type);
+    return convertSql(`stored${position}`, stored[position]!.type, field.type, {
+      source,
+      subject: `column '${field.name}' of ${first.path}`,
+      scalar: (sql, from, to) => readScalar(isNanosecond(from) ? inRange(sql, field) : sql, from, to),
+    });
+  });
+  const parameters = [
+    `[${files.map((file) => quoteText(withoutWildcards(file.path))).join(', ')}]`,
+    'hive_partitioning = false',
+    ...(nanos ? ["int96_as = 'timestamp_ns'"] : []),
+    // Some writers leave NaN out of their bounds.
+    ...(holds(isFloating) ? ['can_have_nan = true'] : []),
+  ];
+  // Columns are named by position: the engine ignores letter case, and a column may be called `file_index`.
+  const scan = `read_parquet(${parameters.join(', ')}) AS stored(${stored.map((_, i) => `stored${i}`).join(', ')})`;
+  return {
+    sql: `SELECT ${selectList(values)}, file_index::INTEGER AS file, file_row_number AS pos FROM ${scan}`,
+    types: wanted,
+  };
+}
+
+function withoutWildcards(path: string): string {
+  return path.replace(/[*?[]/g, '[$&]');
+}
+
+/** The engine reads an INT96 that it cannot hold as infinity. */
+function inRange(sql: string, field: Field): string {
+  const message = `column '${field.name}' holds a timestamp outside 1677 to 2262, the range for a precision above 6`;
+  return `CASE WHEN isinf(${sql}) THEN ${raise(quoteText(message), 'unsupported')} ELSE ${sql} END`;
+}
+
+/** The engine drops a cast to a column's own type, so filters on the result still reach the row groups. */
+function readScalar(sql: string, from: DataType, to: DataType): string {
+  if (isTimestamp(from) && isTimestamp(to)) return readTimestamp(sql, from, to);
+  const cast = `CAST(${sql} AS ${engineType(to)})`;
+  // The engine would answer MAX over a bare column from its bounds, and the upper one is always NaN here.
+  if (isFloating(from) && isFloating(to)) return `CASE WHEN isnan(${cast}) THEN 'NaN' ELSE ${cast} END`;
+  if (from.kind === 'TIME' && to.kind === 'TIME' && from.precision > 3) {
+    return `TIME '00:00:00' + to_milliseconds(epoch_ns(${sql}) // 1000000)`;
+  }
+  return cast;
+}
+
+type Timestamp = TypeOf<'TIMESTAMP' | 'TIMESTAMP_LTZ'>;
+
+function readTimestamp(sql: string, from: Timestamp, to: Timestamp): string {
+  if (isNanosecond(to)) return `CAST(${sql} AS TIMESTAMP_NS)`;
+  // The engine's casts round.
+  if (to.precision <= 3 && from.precision > 3) {
+    return `date_trunc('millisecond', ${readTimestamp(sql, from, { ...to, precision: 6 })})`;
+  }
+  if (isNanosecond(from)) return `make_timestamp(epoch_ns(${sql}) // 1000 - (epoch_ns(${sql}) % 1000 < 0)::INTEGER)`;
+  // The cast from an instant would consult the calendar for every row.
+  return from.kind === 'TIMESTAMP_LTZ' ? `make_timestamp(epoch_us(${sql}))` : `CAST(${sql} AS TIMESTAMP)`;
+}
