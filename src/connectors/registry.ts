@@ -3,7 +3,12 @@ import { invalid, unsupported } from '../types/errors.ts';
 import { didYouMean } from '../types/suggest.ts';
 import type { Connector, ConnectorContext, ConnectorTable } from './connector.ts';
 
-const CONNECTORS = new Map<string, () => Promise<Connector>>([]);
+const CONNECTORS = new Map<string, () => Promise<Connector>>([
+  ['blackhole', async () => (await import('./blackhole.ts')).blackhole],
+  ['datagen', async () => (await import('./datagen.ts')).datagen],
+  ['filesystem', async () => (await import('./filesystem/filesystem.ts')).filesystem],
+  ['print', async () => (await import('./print.ts')).print],
+]);
 
 async function connectorOf(table: ConnectorTable): Promise<Connector> {
   const name = table.options.connector;

@@ -1,0 +1,17 @@
+import { types } from '../types/data-type.ts';
+import type { Connector } from './connector.ts';
+import { checkOptions, withoutEffect } from './known-options.ts';
+
+export const blackhole: Connector = {
+  sink(table) {
+    checkOptions(table, [withoutEffect('sink.parallelism')]);
+    return {
+      fields: table.fields,
+      async write(work, rows) {
+        // Every value is computed, so that the statement costs, and fails, as it would with a real sink.
+        const [counts] = await work.rows(`SELECT count(*), max(hash(COLUMNS(*))) FROM (${rows.sql})`, [types.bigint]);
+        return Number(counts![0]);
+      },
+    };
+  },
+};
