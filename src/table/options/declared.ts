@@ -1,8 +1,24 @@
+import { partitionNameOptions } from '../../format/partition-path.ts';
+import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
+import { commitOptions } from '../commit/commit.ts';
+import { manifestOptions } from '../commit/metadata-files.ts';
+import { consumerOptions } from '../history/consumers.ts';
+import { expiryOptions } from '../history/expire.ts';
+import { pathOptions } from '../log/paths.ts';
+import { bucketOptions } from '../table.ts';
 
 type Group = readonly [heading: string, options: Readonly<Record<string, Option<unknown>>>];
 
 /** The table options that Lochan implements. */
 export const declaredOptions: readonly Group[] = [
   // The reference lists the groups in this order, each under its heading.
+  ['Buckets', bucketOptions],
+  ['Partition names', partitionNameOptions],
+  ['File names', pathOptions],
+  ['Statistics', statsOptions],
+  ['Commits', commitOptions],
+  ['Manifests', manifestOptions],
+  ['Snapshot expiry', expiryOptions],
+  ['Consumers', consumerOptions],
 ];

@@ -1,0 +1,83 @@
+import { crc32 } from 'node:zlib';
+import type * as Roaring from 'roaring-wasm';
+import { unsupported } from '../types/errors.ts';
+import { asBuffer, decoding } from './damage.ts';
+import type { VectorRange } from './manifest.ts';
+
+const VERSION = 1;
+const MAGIC_32 = 1581511376;
+const MAGIC_64 = 1681511377;
+/** The magic number, the count of bitmaps and the first one's high word. */
+const PREFIX_64 = 16;
+
+async function loadRoaring(): Promise<typeof Roaring> {
+  const roaring = await import('roaring-wasm');
+  await roaring.roaringLibraryInitialize();
+  return roaring;
+}
+
+/** An index file from each data file's deleted row positions, which may come in any order and repeat. */
+export async function encodeDeletionVectors(
+  deleted: Iterable<readonly [dataFile: string, positions: Uint32Array]>,
+  bits: 32 | 64,
+): Promise<{ bytes: Buffer; vectors: VectorRange[] }> {
+  const { RoaringBitmap32 } = await loadRoaring();
+  const parts: Uint8Array[] = [Buffer.of(VERSION)];
+  const vectors: VectorRange[] = [];
+  let offset = 1;
+  for (const [dataFile, positions] of deleted) {
+    const bitmap = new RoaringBitmap32(positions);
+    bitmap.runOptimize();
+    const body = Buffer.concat([prefixOf(bits), bitmap.serialize('portable')]);
+    vectors.push({ dataFile, offset, length: body.length + (bits === 64 ? 8 : 0), cardinality: bitmap.size });
+    bitmap.dispose();
+    parts.push(bigEndian(body.length), body, bigEndian(crc32(body)));
+    offset += body.length + 8;
+  }
+  return { bytes: Buffer.concat(parts), vectors };
+}
+
+function bigEndian(value: number): Buffer {
+  const bytes = Buffer.alloc(4);
+  bytes.writeUInt32BE(value);
+  return bytes;
+}
+
+function prefixOf(bits: 32 | 64): Buffer {
+  return bits === 32 ? bigEndian(MAGIC_32) : Buffer.from(Uint32Array.of(MAGIC_64, 1, 0, 0).buffer);
+}
+
+/** The rising row positions of one vector, of either width, given the whole index file. */
+export async function decodeDeletionVector(bytes: Uint8Array, range: VectorRange, path: string): Promise<Uint32Array> {
+  const { RoaringBitmap32 } = await loadRoaring();
+  const subject = `the deletion vector of ${range.dataFile} in ${path}`;
+  return decoding(subject, () => {
+    const serialized = bitmapOf(checkedBody(asBuffer(bytes), range.offset), subject);
+    const bitmap = new RoaringBitmap32();
+    try {
+      if (serialized) bitmap.deserialize(serialized, 'portable');
+      if ((range.cardinality ?? bitmap.size) !== bitmap.size) throw new Error('its row count is not the recorded one');
+      return bitmap.toUint32Array();
+    } finally {
+      bitmap.dispose();
+    }
+  });
+}
+
+function checkedBody(file: Buffer, offset: number): Buffer {
+  if (file[0] !== VERSION) throw new Error(`the file does not start with version ${VERSION}`);
+  const end = offset + 4 + (offset + 4 <= file.length ? file.readUInt32BE(offset) : 0);
+  if (end + 4 > file.length) throw new Error('the file ends too early');
+  const body = file.subarray(offset + 4, end);
+  if (crc32(body) !== file.readUInt32BE(end)) throw new Error('it fails its checksum');
+  return body;
+}
+
+function bitmapOf(body: Buffer, subject: string): Buffer | undefined {
+  if (body.readInt32BE(0) === MAGIC_32) return body.subarray(4);
+  if (body.readInt32LE(0) !== MAGIC_64) throw new Error('it has no known magic number');
+  const count = body.readBigInt64LE(4);
+  if (count === 0n) return undefined;
+  if (count > 1n || body.readInt32LE(12) !== 0) throw unsupported(`${subject}, which marks rows past 2^32,`);
+  return body.subarray(PREFIX_64);
+}

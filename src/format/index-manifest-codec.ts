@@ -1,0 +1,74 @@
+import { encodeContainer } from './avro.ts';
+import { arrayOf, foreignPicker, nullable, record, required, withForeign } from './avro-fields.ts';
+import { asBuffer } from './damage.ts';
+import type { IndexEntry } from './manifest.ts';
+import { decodeRecords, kindCode, kindOfCode } from './manifest-codec.ts';
+
+const RANGE = record('record__DELETIONS_VECTORS_RANGES', [
+  required('f0', 'string'),
+  required('f1', 'int'),
+  required('f2', 'int'),
+  nullable('_CARDINALITY', 'long'),
+]);
+
+const ENTRY = record('record', [
+  required('_VERSION', 'int'),
+  required('_KIND', 'int'),
+  required('_PARTITION', 'bytes'),
+  required('_BUCKET', 'int'),
+  required('_INDEX_TYPE', 'string'),
+  required('_FILE_NAME', 'string'),
+  required('_FILE_SIZE', 'long'),
+  required('_ROW_COUNT', 'long'),
+  nullable('_DELETIONS_VECTORS_RANGES', arrayOf(['null', RANGE])),
+  nullable('_EXTERNAL_PATH', 'string'),
+]);
+
+const entryRecord = ({ kind, partition, bucket, file }: IndexEntry) => ({
+  _VERSION: 1,
+  _KIND: kindCode(kind),
+  _PARTITION: asBuffer(partition),
+  _BUCKET: bucket,
+  _INDEX_TYPE: file.type,
+  _FILE_NAME: file.name,
+  _FILE_SIZE: file.size,
+  _ROW_COUNT: file.rowCount,
+  _DELETIONS_VECTORS_RANGES: file.vectors?.map((range) => ({
+    f0: range.dataFile,
+    f1: range.offset,
+    f2: range.length,
+    _CARDINALITY: range.cardinality,
+  })),
+  _EXTERNAL_PATH: file.externalPath,
+  ...file.foreign?.values,
+});
+
+export function encodeIndexManifest(entries: readonly IndexEntry[]): Buffer {
+  const files = entries.map((entry) => entry.file);
+  return encodeContainer(withForeign(ENTRY, files), entries.map(entryRecord));
+}
+
+export function decodeIndexManifest(bytes: Uint8Array, path: string): IndexEntry[] {
+  return decodeRecords(bytes, `index manifest ${path}`, ENTRY, (theirs) => {
+    const foreignOf = foreignPicker(ENTRY, theirs);
+    return (stored: ReturnType<typeof entryRecord>): IndexEntry => ({
+      kind: kindOfCode(stored._KIND),
+      partition: stored._PARTITION,
+      bucket: stored._BUCKET,
+      file: {
+        type: stored._INDEX_TYPE,
+        name: stored._FILE_NAME,
+        size: stored._FILE_SIZE,
+        rowCount: stored._ROW_COUNT,
+        vectors: stored._DELETIONS_VECTORS_RANGES?.map((range) => ({
+          dataFile: range.f0,
+          offset: range.f1,
+          length: range.f2,
+          cardinality: range._CARDINALITY ?? undefined,
+        })),
+        externalPath: stored._EXTERNAL_PATH ?? undefined,
+        foreign: foreignOf(stored),
+      },
+    });
+  });
+}

@@ -1,0 +1,56 @@
+export interface FolderEntry {
+  readonly name: string;
+  readonly isFolder: boolean;
+}
+
+export interface FileStatus {
+  readonly size: number;
+  /** Milliseconds since 1970. */
+  readonly modified: number;
+  readonly isFolder: boolean;
+}
+
+export interface NewFile {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+}
+
+export interface FinishedFile {
+  readonly localFile: string;
+  readonly path: string;
+}
+
+/** After `unknown` the file may or may not be ours, and others may have seen ours. */
+export type Creation = 'created' | 'taken' | 'unknown';
+
+/**
+ * Where tables live. Paths are absolute and use `/`. Whatever writes makes the missing folders, and what it wrote
+ * survives a power cut once it returns. Failures are `LochanError`s that name the path.
+ */
+export interface FileStore {
+  /** Undefined if there is no such file. */
+  read(path: string): Promise<Buffer | undefined>;
+  status(path: string): Promise<FileStatus | undefined>;
+  /** In no order; empty if there is no such folder. */
+  list(folder: string): Promise<FolderEntry[]>;
+
+  /** Of several callers one wins, and nobody ever sees a part of the file. */
+  createIfAbsent(path: string, bytes: Uint8Array): Promise<Creation>;
+  /** Readers see the old content or the new. A `hint` is not synced, so a power cut may leave it stale or empty. */
+  replace(path: string, bytes: Uint8Array, options?: { readonly hint?: boolean }): Promise<void>;
+  /** Writes files under fresh names that nothing refers to yet. */
+  write(files: readonly NewFile[]): Promise<void>;
+  makeFolder(path: string): Promise<void>;
+  /** Moves a file or a folder to a path that is free. */
+  move(from: string, to: string): Promise<void>;
+  /** False if the file was already gone. */
+  delete(path: string): Promise<boolean>;
+  deleteTree(path: string): Promise<void>;
+
+  /** Where the engine can read the file. */
+  localPath(path: string): Promise<string>;
+  /** Makes an empty local folder from which `adopt` is cheap. The caller removes it. */
+  stagingFolder(tablePath: string): Promise<string>;
+  /** Moves finished local files to fresh names in the store. */
+  adopt(files: readonly FinishedFile[]): Promise<void>;
+}

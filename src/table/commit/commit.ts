@@ -1,0 +1,216 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { fileIdentity, type IndexEntry, type ManifestEntry } from '../../format/manifest.ts';
+import { BATCH_IDENTIFIER, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
+import { LochanError } from '../../types/errors.ts';
+import { option, optionTypes } from '../../types/options.ts';
+import { storeCache } from '../log/caches.ts';
+import { entryOf, liveBuckets } from '../log/live-files.ts';
+import { liveIndexes } from '../log/live-indexes.ts';
+import { noteCommit, withLiveFiles } from '../log/live-state.ts';
+import { indexEntries, MissingMetadata, manifestsOf } from '../log/manifests.ts';
+import { bucketKeyOf, decodePartition, partitionKeyOf } from '../log/partition.ts';
+import type { Table } from '../table.ts';
+import type { Change, CommitContent, CommitOutcome, Conflict } from './change.ts';
+import { findFileConflict } from './file-conflicts.ts';
+import { findHistoryConflict, findSchemaConflict } from './history-conflicts.ts';
+import { mergeManifests } from './merge-manifests.ts';
+import { MetadataFiles } from './metadata-files.ts';
+import { publish } from './publish.ts';
+
+export type { Change, CommitOutcome, Conflict };
+
+export const commitOptions = {
+  maxRetries: option(optionTypes.integer(0), {
+    key: 'commit.max-retries',
+    default: '100',
+    description: 'How often a commit tries again after another writer took its snapshot id.',
+  }),
+  minWait: option(optionTypes.duration, {
+    key: 'commit.min-retry-wait',
+    default: '2 ms',
+    description: 'The longest pause before the first retry; it doubles with each.',
+  }),
+  maxWait: option(optionTypes.duration, {
+    key: 'commit.max-retry-wait',
+    default: '250 ms',
+    description: 'The longest pause between retries.',
+  }),
+  timeout: option(optionTypes.duration, {
+    key: 'commit.timeout',
+    description: 'How long a commit keeps trying.',
+  }),
+};
+
+/** Commits of one process take turns rather than race. */
+const turns = storeCache<LimitFunction>(8192, () => 0);
+
+/**
+ * Makes the change the table's next snapshot, on top of whatever others have committed meanwhile. It throws
+ * `UncertainCommit` if the change may have been committed; after any other error it has not been.
+ */
+export function commit(table: Table, change: Change): Promise<CommitOutcome> {
+  const key = table.paths.branchFolder;
+  if (!turns(table).has(key)) turns(table).set(key, pLimit(1));
+  return turns(table).get(key)!(() => commitWithRetries(table, change));
+}
+
+/** Rewrites all manifests without their dead entries, in a snapshot that changes no row. */
+export async function compactManifests(table: Table): Promise<void> {
+  const base = await table.snapshots.latest();
+  if ((await manifestsOf(table, base)).length <= 1) return;
+  const outcome = await commit(table, { kind: 'COMPACT', base, files: [], mergeAllManifests: true });
+  if (outcome.kind === 'conflict') throw conflictError(table, outcome);
+}
+
+export function conflictError(table: Table, conflict: Conflict): LochanError {
+  return new LochanError(
+    'conflict',
+    `another writer of table ${table.name} was in the way: ${conflict.message}; run the statement again`,
+  );
+}
+
+/** Pauses before retry number `attempt`, counted from 0, for a random time so that rivals fall out of step. */
+export function backOff(table: Table, attempt: number, signal?: AbortSignal): Promise<void> {
+  const { environment } = table.context;
+  const longest = commitOptions.minWait.read(table.options) * 2 ** Math.min(attempt, 30);
+  return environment.sleep(Math.min(longest, commitOptions.maxWait.read(table.options)) * environment.random(), signal);
+}
+
+async function commitWithRetries(table: Table, change: Change): Promise<CommitOutcome> {
+  const { environment } = table.context;
+  const deadline = environment.now() + (commitOptions.timeout.read(table.options) ?? Number.POSITIVE_INFINITY);
+  for (let attempt = 0; ; attempt++) {
+    const latest = await table.snapshots.latest();
+    const outcome = await tryCommit(table, change, latest).catch(async (error) => {
+      // Others have moved on and expired what we were reading.
+      if (error instanceof MissingMetadata && !sameSnapshot(latest, await table.snapshots.latest())) return undefined;
+      throw error;
+    });
+    if (outcome) return outcome;
+    if (attempt >= commitOptions.maxRetries.read(table.options) || environment.now() >= deadline) {
+      const message = `others committed first ${attempt + 1} times (see 'commit.max-retries' and 'commit.timeout')`;
+      throw conflictError(table, { reason: 'files', message });
+    }
+    await backOff(table, attempt);
+  }
+}
+
+/** Undefined if another writer took the id. */
+async function tryCommit(
+  table: Table,
+  change: Change,
+  latest: Snapshot | undefined,
+): Promise<CommitOutcome | undefined> {
+  const schema = await table.schemas.latest();
+  const earlier = (await findSchemaConflict(table, schema)) ?? (await findHistoryConflict(table, change, latest));
+  if (earlier) return { kind: 'conflict', latest, ...earlier };
+  const content = await contentOf(table, change, latest);
+  const conflict = await checkFiles(table, content, latest);
+  if (conflict) return { kind: 'conflict', latest, ...conflict };
+
+  const metadata = new MetadataFiles(table);
+  const snapshot = await nextSnapshot(table, change, content, latest, schema!.id, metadata);
+  await metadata.write().catch(async (error) => {
+    await metadata.discard();
+    throw error;
+  });
+  const result = await publish(table, latest, snapshot);
+  if (result === 'lost') await metadata.discard();
+  if (result !== 'published') return undefined;
+  noteCommit(table, latest, snapshot, content.files);
+  // The commit stands even if the hint cannot be written.
+  await Promise.allSettled([table.snapshots.writeHint('LATEST', snapshot.id)]);
+  return { kind: 'committed', snapshot };
+}
+
+async function contentOf(table: Table, change: Change, latest: Snapshot | undefined): Promise<CommitContent> {
+  const [files, indexes] = [[...change.files], [...(change.indexes ?? [])]];
+  if (!change.overwrite) return { files, indexes };
+  const nameOf = (entry: ManifestEntry): string => `${bucketKeyOf(entry)}/${fileIdentity(entry.file)}`;
+  const named = new Set([...files.map(nameOf), ...indexes.map(({ file }) => file.name)]);
+  const buckets = await liveBuckets(table, latest, change.overwrite);
+  const oldFiles = buckets.flatMap((bucket) => bucket.files.map((file) => entryOf('delete', bucket, file)));
+  const oldIndexes = buckets.flatMap(({ partition, bucket, indexes }) =>
+    indexes.map((file): IndexEntry => ({ kind: 'delete', partition: partition.bytes, bucket, file })),
+  );
+  return {
+    files: [...oldFiles.filter((entry) => !named.has(nameOf(entry))), ...files],
+    indexes: [...oldIndexes.filter(({ file }) => !named.has(file.name)), ...indexes],
+  };
+}
+
+async function checkFiles(
+  table: Table,
+  content: CommitContent,
+  latest: Snapshot | undefined,
+): Promise<Conflict | undefined> {
+  const touched = new Map(
+    [...content.files, ...content.indexes].map(({ partition }) => [partitionKeyOf(partition), partition]),
+  );
+  const partitions = Array.from(touched.values(), (bytes) => decodePartition(table, bytes));
+  const indexes = await liveIndexes(table, latest);
+  return withLiveFiles(table, latest, partitions, (files) => findFileConflict(table, content, files, indexes));
+}
+
+async function nextSnapshot(
+  table: Table,
+  change: Change,
+  content: CommitContent,
+  latest: Snapshot | undefined,
+  schemaId: number,
+  metadata: MetadataFiles,
+): Promise<Snapshot> {
+  const { environment } = table.context;
+  const earlier = await manifestsOf(table, latest);
+  const base = metadata.addList(await mergeManifests(table, earlier, metadata, change.mergeAllManifests ?? false));
+  const delta = metadata.addList(metadata.addManifests(content.files));
+  const changelog = change.changelog?.length ? metadata.addList(metadata.addManifests(change.changelog)) : undefined;
+  const deltaRecordCount = recordCount(content.files);
+  return {
+    id: (latest?.id ?? 0) + 1,
+    schemaId,
+    baseManifestList: base.name,
+    baseManifestListSize: base.size,
+    deltaManifestList: delta.name,
+    deltaManifestListSize: delta.size,
+    changelogManifestList: changelog?.name,
+    changelogManifestListSize: changelog?.size,
+    indexManifest: await nextIndexManifest(table, content.indexes, latest, metadata),
+    commitUser: change.identity?.user ?? environment.uuid(),
+    commitIdentifier: change.identity?.identifier ?? BATCH_IDENTIFIER,
+    commitKind: change.kind,
+    // Time travel searches by time, which therefore must not go back with the clock.
+    timeMillis: Math.max(environment.now(), latest?.timeMillis ?? 0),
+    logOffsets: latest?.logOffsets ?? {},
+    totalRecordCount: (await totalRecordCount(table, latest)) + deltaRecordCount,
+    deltaRecordCount,
+    changelogRecordCount: recordCount(change.changelog ?? []),
+    watermark: latest?.watermark,
+    statistics: latest?.schemaId === schemaId ? latest.statistics : undefined,
+    nextRowId: latest?.nextRowId,
+  };
+}
+
+function recordCount(entries: readonly ManifestEntry[]): number {
+  return entries.reduce((sum, { kind, file }) => sum + (kind === 'add' ? file.rowCount : -file.rowCount), 0);
+}
+
+/** The oldest snapshots do not state it. */
+async function totalRecordCount(table: Table, snapshot: Snapshot | undefined): Promise<number> {
+  if (snapshot?.totalRecordCount !== undefined) return snapshot.totalRecordCount;
+  return (await liveBuckets(table, snapshot))
+    .flatMap(({ files }) => files)
+    .reduce((sum, file) => sum + file.rowCount, 0);
+}
+
+async function nextIndexManifest(
+  table: Table,
+  changes: readonly IndexEntry[],
+  latest: Snapshot | undefined,
+  metadata: MetadataFiles,
+): Promise<string | undefined> {
+  if (changes.length === 0) return latest?.indexManifest;
+  const changed = new Set(changes.map(({ file }) => file.name));
+  const kept = (await indexEntries(table, latest)).filter(({ file }) => !changed.has(file.name));
+  return metadata.addIndexManifest([...kept, ...changes].filter(({ kind }) => kind === 'add'));
+}

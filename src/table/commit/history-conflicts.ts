@@ -1,0 +1,88 @@
+// Whether what has happened since a change was worked out bears on it.
+import type { IndexEntry, ManifestEntry } from '../../format/manifest.ts';
+import type { TableSchema } from '../../format/schema.ts';
+import { type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
+import { typeName } from '../../types/data-type.ts';
+import { deltaEntries } from '../log/live-files.ts';
+import { isInLog } from '../log/live-state.ts';
+import { indexEntries } from '../log/manifests.ts';
+import { bucketKeyOf, decodePartition, partitionMatches } from '../log/partition.ts';
+import type { Table } from '../table.ts';
+import type { Change, Conflict } from './change.ts';
+
+export async function findHistoryConflict(
+  table: Table,
+  change: Change,
+  latest: Snapshot | undefined,
+): Promise<Conflict | undefined> {
+  const { base, read, exclusive } = change;
+  if ((!read && !exclusive) || sameSnapshot(base, latest)) return undefined;
+  const unknown: Conflict = {
+    reason: read ? 'read' : 'exclusive',
+    message: 'the snapshot that was read has expired or been rolled back',
+  };
+  if (!latest || (base && !(await isInLog(table, base)))) return unknown;
+
+  const ours = new Set(exclusive ? [...change.files, ...(change.indexes ?? [])].map(bucketKeyOf) : []);
+  const wasRead = ({ partition }: ManifestEntry | IndexEntry): boolean =>
+    read !== undefined && partitionMatches(table, decodePartition(table, partition), read);
+  for (let previous = base; (previous?.id ?? 0) < latest.id; ) {
+    const next = await table.snapshots.find((previous?.id ?? 0) + 1);
+    if (!next) return unknown;
+    const entries = [...(await deltaEntries(table, next)), ...(await changedIndexes(table, previous, next))];
+    if (next.commitKind !== 'COMPACT' && entries.some(wasRead)) {
+      return { reason: 'read', message: `snapshot ${next.id} changed rows that were read` };
+    }
+    if (entries.some((entry) => ours.has(bucketKeyOf(entry)))) {
+      return { reason: 'exclusive', message: `snapshot ${next.id} changed the same bucket` };
+    }
+    previous = next;
+  }
+  return undefined;
+}
+
+async function changedIndexes(table: Table, previous: Snapshot | undefined, next: Snapshot): Promise<IndexEntry[]> {
+  if (previous?.indexManifest === next.indexManifest) return [];
+  const [before, after] = [await indexEntries(table, previous), await indexEntries(table, next)];
+  const onlyIn = (these: readonly IndexEntry[], those: readonly IndexEntry[]): IndexEntry[] => {
+    const names = new Set(those.map(({ file }) => file.name));
+    return these.filter(({ file }) => !names.has(file.name));
+  };
+  return [...onlyIn(before, after), ...onlyIn(after, before)];
+}
+
+/** The options by which files are placed or understood. Most can change only while a table is empty. */
+const LAYOUT_OPTIONS = [
+  'bucket',
+  'bucket-key',
+  'bucket-function.type',
+  'merge-engine',
+  'sequence.field',
+  'deletion-vectors.enabled',
+  'partition.default-name',
+  'partition.legacy-name',
+  'data-file.path-directory',
+  'index-file-in-data-file-dir',
+];
+
+/** `newest` is undefined if the table is gone. */
+export async function findSchemaConflict(table: Table, newest: TableSchema | undefined): Promise<Conflict | undefined> {
+  const { schema } = table;
+  const stored = newest?.id === schema.id ? newest : await table.schemas.find(schema.id);
+  if (!newest || stored?.timeMillis !== schema.timeMillis) {
+    return { reason: 'schema', message: 'the table has been dropped or replaced' };
+  }
+  if (newest.id === schema.id) return undefined;
+  if (keyLayout(newest) !== keyLayout(schema)) return { reason: 'schema', message: 'the key columns have changed' };
+  const changed = LAYOUT_OPTIONS.find((key) => newest.options[key] !== schema.options[key]);
+  return changed === undefined ? undefined : { reason: 'schema', message: `the option '${changed}' has changed` };
+}
+
+function keyLayout({ fields, primaryKeys, partitionKeys, options }: TableSchema): string {
+  const describe = (name: string): string => {
+    const field = fields.find((candidate) => candidate.name === name.trim());
+    return field ? `${field.id} ${typeName(field.type)}` : name;
+  };
+  const keys = [primaryKeys, partitionKeys, options['bucket-key']?.split(',') ?? []];
+  return JSON.stringify([partitionKeys, keys.map((names) => names.map(describe))]);
+}

@@ -1,0 +1,91 @@
+import { fileIdentity, type ManifestEntry } from '../../format/manifest.ts';
+import { encodeSnapshot, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
+import { LochanError, messageOf } from '../../types/errors.ts';
+import { deltaEntries } from '../log/live-files.ts';
+import { isInLog, withLiveFiles } from '../log/live-state.ts';
+import { manifestsOf, readManifestList } from '../log/manifests.ts';
+import { decodePartition } from '../log/partition.ts';
+import type { Table } from '../table.ts';
+
+/** The snapshot may be part of the table, so its files must stay. */
+export class UncertainCommit extends LochanError {
+  constructor(table: Table, id: number, cause: unknown) {
+    const advice = `look at ${table.name}$snapshots before writing the same rows again`;
+    super('unavailable', `snapshot ${id} may or may not be committed: ${messageOf(cause)}; ${advice}`, { cause });
+  }
+}
+
+/**
+ * Tries to make the snapshot the table's next. After `lost` nobody has seen it; after `displaced` it is not part of
+ * the table either, but somebody may have read it.
+ */
+export async function publish(
+  table: Table,
+  parent: Snapshot | undefined,
+  snapshot: Snapshot,
+): Promise<'published' | 'lost' | 'displaced'> {
+  const { store } = table.context;
+  let failure: { cause: unknown } | undefined;
+  const creation = await store
+    .createIfAbsent(table.snapshots.path(snapshot.id), encodeSnapshot(snapshot))
+    .catch((cause) => {
+      failure = { cause };
+      return 'unknown' as const;
+    });
+  if (creation === 'taken') return 'lost';
+  let isPublished: boolean;
+  try {
+    isPublished =
+      (creation === 'created' && (await follows(table, parent))) || (await resolve(table, parent, snapshot));
+  } catch (cause) {
+    throw new UncertainCommit(table, snapshot.id, cause);
+  }
+  if (!isPublished && failure) throw failure.cause;
+  // It is there, but the store did not confirm that it will last.
+  if (failure) throw new UncertainCommit(table, snapshot.id, failure.cause);
+  return isPublished ? 'published' : 'displaced';
+}
+
+/** Expiry frees old ids, so winning one proves nothing unless its parent is still there. */
+async function follows(table: Table, parent: Snapshot | undefined): Promise<boolean> {
+  return parent ? isInLog(table, parent) : (await table.snapshots.ids()).length === 1;
+}
+
+/** Reads back whether the snapshot became part of the table, and takes it away if it stands apart from it. */
+async function resolve(table: Table, parent: Snapshot | undefined, snapshot: Snapshot): Promise<boolean> {
+  const laterId = (await table.snapshots.ids()).find((id) => id > snapshot.id);
+  const later = laterId === undefined ? undefined : await table.snapshots.get(laterId);
+  if (later && (await inherits(table, later, snapshot))) return true;
+  const holder = await table.snapshots.find(snapshot.id);
+  if (!sameSnapshot(holder, snapshot)) {
+    if (!holder && later && later.id > snapshot.id + 1) throw new Error('the snapshots around it have expired');
+    return false;
+  }
+  if (!later && (await outlivedParent(table, parent))) return true;
+  await table.context.store.delete(table.snapshots.path(snapshot.id));
+  return false;
+}
+
+/** For the newest snapshot: whether its parent is there or has expired, rather than been rolled back. */
+async function outlivedParent(table: Table, parent: Snapshot | undefined): Promise<boolean> {
+  if (!parent || (await isInLog(table, parent))) return true;
+  return (await table.snapshots.ids())[0]! > parent.id;
+}
+
+/** Whether a later snapshot was built on ours. */
+async function inherits(table: Table, later: Snapshot, ours: Snapshot): Promise<boolean> {
+  const [manifest] = await readManifestList(table, ours, 'delta');
+  if (!manifest) return later.id === ours.id + 1 && later.indexManifest === ours.indexManifest;
+  if ((await manifestsOf(table, later)).some(({ name }) => name === manifest.name)) return true;
+
+  // The manifests may have been merged, so look for the files.
+  const entries = await deltaEntries(table, ours);
+  const added = entries.filter(({ kind }) => kind === 'add');
+  const partitions = entries.map(({ partition }) => decodePartition(table, partition));
+  const deletedSince = new Set((await deltaEntries(table, later)).map(({ file }) => fileIdentity(file)));
+  return withLiveFiles(table, later, partitions, (files) => {
+    const isLive = (entry: ManifestEntry): boolean => files.bucketOf(entry)?.has(entry.file) ?? false;
+    if (added.length === 0) return !entries.some(isLive);
+    return added.some((entry) => isLive(entry) || deletedSince.has(fileIdentity(entry.file)));
+  });
+}

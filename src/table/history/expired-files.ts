@@ -1,0 +1,111 @@
+// Which files go with expiring snapshots. The cost follows what those snapshots changed, not the table's size.
+import type { Snapshot } from '../../format/snapshot.ts';
+import { otherBranches } from '../log/branches.ts';
+import { storeCache } from '../log/caches.ts';
+import { deltaEntries } from '../log/live-files.ts';
+import { isInLog } from '../log/live-state.ts';
+import { MissingMetadata } from '../log/manifests.ts';
+import { listTags } from '../log/tags.ts';
+import type { Table } from '../table.ts';
+import { changelogFiles, entryFiles, indexFiles, manifestFiles, referencedFiles } from './references.ts';
+
+/**
+ * The files that only the snapshots of `chain` need, its last apart, which stays. Undefined if another process
+ * changed the history meanwhile.
+ */
+export async function expiredFiles(table: Table, chain: readonly Snapshot[]): Promise<string[] | undefined> {
+  const survivor = chain.at(-1)!;
+  try {
+    const files = await droppedFiles(table, chain);
+    const spare = (paths: Iterable<string>): void => {
+      for (const path of paths) files.delete(path);
+    };
+    spare(await manifestFiles(table, survivor));
+    if (chain.some(({ indexManifest }) => indexManifest !== survivor.indexManifest))
+      spare(await indexFiles(table, survivor));
+    const holdings = await heldElsewhere(table, chain[0]!.id, survivor.id);
+    const unheld = [...files].filter((path) => !holdings.some((held) => held.has(path)));
+    return (await isInLog(table, survivor)) ? unheld : undefined;
+  } catch (error) {
+    if (error instanceof MissingMetadata) return undefined;
+    throw error;
+  }
+}
+
+/** All metadata of the expiring snapshots, and the data files that the commits up to the survivor deleted. */
+async function droppedFiles(table: Table, chain: readonly Snapshot[]): Promise<Set<string>> {
+  const files = new Set<string>();
+  const drop = (paths: readonly string[]): void => {
+    for (const path of paths) files.add(path);
+  };
+  for (const [i, snapshot] of chain.entries()) {
+    const next = chain[i + 1];
+    if (!next) break;
+    const entries = await unlessGone(deltaEntries(table, next));
+    for (const entry of entries) if (entry.kind === 'delete') drop(entryFiles(table, entry));
+    // A file that moves up a level is deleted and added under one name.
+    for (const entry of entries) {
+      if (entry.kind === 'add' && files.size > 0) for (const path of entryFiles(table, entry)) files.delete(path);
+    }
+    drop(await unlessGone(changelogFiles(table, snapshot)));
+    if (snapshot.indexManifest !== next.indexManifest) drop(await unlessGone(indexFiles(table, snapshot)));
+    drop(await unlessGone(manifestFiles(table, snapshot)));
+  }
+  return files;
+}
+
+/** Java's expiry deletes files before their snapshots, and may have been interrupted. */
+function unlessGone<T>(reading: Promise<T[]>): Promise<T[]> {
+  return reading.catch((error) => (error instanceof MissingMetadata ? [] : Promise.reject(error)));
+}
+
+/** The sets of files that tags and other branches keep, as far as the snapshots from `first` to `end` share them. */
+async function heldElsewhere(table: Table, first: number, end: number): Promise<ReadonlySet<string>[]> {
+  const tagged = (await listTags(table)).map(({ tag }) => tag.snapshot).filter(({ id }) => id < end);
+  // What an older tag shares with these snapshots, the last one before them holds too.
+  const relevant = tagged.slice(
+    Math.max(
+      0,
+      tagged.findLastIndex(({ id }) => id <= first),
+    ),
+  );
+  const holdings: ReadonlySet<string>[] = [];
+  for (const snapshot of relevant) holdings.push(await holdingOf(table, snapshot));
+  for (const branch of await otherBranches(table)) {
+    for (const { tag } of await listTags(branch)) holdings.push(await holdingOf(branch, tag.snapshot));
+    holdings.push(await sharedByBranch(branch, end));
+  }
+  return holdings;
+}
+
+const holdings = storeCache<ReadonlySet<string>>(500_000, (paths) => paths.size);
+
+async function remembered(table: Table, key: string, gather: () => Promise<Set<string>>): Promise<ReadonlySet<string>> {
+  const known = holdings(table).get(key) ?? (await gather());
+  holdings(table).set(key, known);
+  return known;
+}
+
+function holdingOf(table: Table, snapshot: Snapshot): Promise<ReadonlySet<string>> {
+  return remembered(table, table.paths.manifest(snapshot.deltaManifestList), () => referencedFiles(table, snapshot));
+}
+
+/** Branches number their common history alike, so no snapshot past `end` brought a file that one before it has. */
+async function sharedByBranch(branch: Table, end: number): Promise<ReadonlySet<string>> {
+  const [earliest, latest] = [await branch.snapshots.earliest(), await branch.snapshots.latest()];
+  if (!earliest || !latest) return new Set();
+  const last = Math.min(end, latest.id);
+  if (last <= earliest.id) return holdingOf(branch, earliest);
+  const key = `${branch.paths.branchFolder}/${earliest.deltaManifestList}/${latest.deltaManifestList}/${last}`;
+  return remembered(branch, key, async () => {
+    const paths = [[...(await holdingOf(branch, earliest))]];
+    for (let id = earliest.id + 1; id <= last; id++) {
+      const snapshot = await branch.snapshots.find(id);
+      if (!snapshot) throw new MissingMetadata(branch.snapshots.path(id));
+      const added = (await deltaEntries(branch, snapshot)).filter(({ kind }) => kind === 'add');
+      paths.push(added.flatMap((entry) => entryFiles(branch, entry)));
+      for (const filesOf of [manifestFiles, indexFiles, changelogFiles]) paths.push(await filesOf(branch, snapshot));
+    }
+    return new Set(paths.flat());
+  });
+}

@@ -1,0 +1,38 @@
+import type { IndexEntry, IndexFile } from '../../format/manifest.ts';
+import type { Snapshot } from '../../format/snapshot.ts';
+import type { Table } from '../table.ts';
+import { indexEntries } from './manifests.ts';
+import { partitionKeyOf } from './partition.ts';
+
+export interface PartitionIndexes {
+  readonly bytes: Uint8Array;
+  readonly buckets: Map<number, IndexFile[]>;
+}
+
+/** By partition key. */
+export type LiveIndexes = ReadonlyMap<string, PartitionIndexes>;
+
+const grouped = new WeakMap<readonly IndexEntry[], LiveIndexes>();
+
+export async function liveIndexes(table: Table, snapshot: Snapshot | undefined): Promise<LiveIndexes> {
+  const entries = await indexEntries(table, snapshot);
+  if (!grouped.has(entries)) grouped.set(entries, group(entries));
+  return grouped.get(entries)!;
+}
+
+export function indexesAt(indexes: LiveIndexes, place: Pick<IndexEntry, 'partition' | 'bucket'>): readonly IndexFile[] {
+  return indexes.get(partitionKeyOf(place.partition))?.buckets.get(place.bucket) ?? [];
+}
+
+function group(entries: readonly IndexEntry[]): LiveIndexes {
+  const partitions = new Map<string, PartitionIndexes>();
+  for (const { kind, partition, bucket, file } of entries) {
+    if (kind !== 'add') continue;
+    const key = partitionKeyOf(partition);
+    if (!partitions.has(key)) partitions.set(key, { bytes: partition, buckets: new Map() });
+    const { buckets } = partitions.get(key)!;
+    if (!buckets.has(bucket)) buckets.set(bucket, []);
+    buckets.get(bucket)!.push(file);
+  }
+  return partitions;
+}

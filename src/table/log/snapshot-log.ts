@@ -1,0 +1,96 @@
+import { decodeSnapshot, type Snapshot } from '../../format/snapshot.ts';
+import type { FileStore } from '../../storage/file-store.ts';
+import { corrupt, invalid } from '../../types/errors.ts';
+import { listNumbers } from './listing.ts';
+
+type Hint = 'LATEST' | 'EARLIEST';
+
+/** How far a stale hint is followed before listing the folder is the cheaper way. */
+const PROBES = 16;
+
+/** A branch's snapshots. Nothing is remembered, since expiry and rollback remove snapshots and reuse their ids. */
+export class SnapshotLog {
+  private readonly folder: string;
+
+  constructor(
+    private readonly store: FileStore,
+    branchFolder: string,
+    private readonly tableName: string,
+  ) {
+    this.folder = `${branchFolder}/snapshot`;
+  }
+
+  path(id: number): string {
+    return `${this.folder}/snapshot-${id}`;
+  }
+
+  /** Lists the folder, which costs as much as the history is long. */
+  ids(): Promise<number[]> {
+    return listNumbers(this.store, this.folder, 'snapshot-');
+  }
+
+  async exists(id: number): Promise<boolean> {
+    return (await this.store.status(this.path(id))) !== undefined;
+  }
+
+  async find(id: number): Promise<Snapshot | undefined> {
+    const bytes = await this.store.read(this.path(id));
+    const snapshot = bytes && decodeSnapshot(bytes, this.path(id));
+    if (snapshot && snapshot.id !== id) throw corrupt(`snapshot ${this.path(id)} is damaged: its id is ${snapshot.id}`);
+    return snapshot;
+  }
+
+  /** Throws, naming the snapshots that there are, if this one has expired or is yet to come. */
+  async get(id: number): Promise<Snapshot> {
+    const snapshot = await this.find(id);
+    if (snapshot) return snapshot;
+    const [earliest, latest] = [await this.earliest(), await this.latest()];
+    const fate = earliest && id > 0 && id < earliest.id ? 'has expired' : 'does not exist';
+    const present = earliest && latest ? `snapshots ${earliest.id} to ${latest.id}` : 'no snapshot';
+    throw invalid(`snapshot ${id} of table ${this.tableName} ${fate}; the table has ${present}`);
+  }
+
+  /** From `first` to `last`, both included. Throws like `get`. */
+  async range(first: number, last: number): Promise<Snapshot[]> {
+    const snapshots: Snapshot[] = [];
+    for (let id = first; id <= last; id++) snapshots.push(await this.get(id));
+    return snapshots;
+  }
+
+  async latest(): Promise<Snapshot | undefined> {
+    let id = await this.readHint('LATEST');
+    for (let probes = 0; id !== undefined && probes < PROBES; probes++, id++) {
+      if (await this.exists(id + 1)) continue;
+      // Expiry goes oldest first, so a snapshot that outlasts the absence of the next was the newest.
+      return (await this.find(id)) ?? this.listedEnd(-1);
+    }
+    return this.listedEnd(-1);
+  }
+
+  async earliest(): Promise<Snapshot | undefined> {
+    const id = (await this.readHint('EARLIEST')) ?? 1;
+    const hinted = id > 1 && (await this.exists(id - 1)) ? undefined : await this.find(id);
+    return hinted ?? this.listedEnd(0);
+  }
+
+  writeHint(hint: Hint, id: number): Promise<void> {
+    return this.store.replace(`${this.folder}/${hint}`, Buffer.from(String(id)), { hint: true });
+  }
+
+  private async readHint(hint: Hint): Promise<number | undefined> {
+    const text = (await this.store.read(`${this.folder}/${hint}`))?.toString().trim() ?? '';
+    return /^\d{1,15}$/.test(text) ? Number(text) : undefined;
+  }
+
+  private async listedEnd(end: 0 | -1): Promise<Snapshot | undefined> {
+    let vanished: number | undefined;
+    for (;;) {
+      const id = (await this.ids()).at(end);
+      if (id === undefined) return undefined;
+      const snapshot = await this.find(id);
+      if (snapshot) return snapshot;
+      if (id === vanished) throw corrupt(`snapshot ${this.path(id)} is listed but cannot be read`);
+      vanished = id;
+    }
+  }
+}

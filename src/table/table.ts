@@ -1,0 +1,153 @@
+import type { BucketFunction } from '../format/binary-row.ts';
+import type { TableSchema } from '../format/schema.ts';
+import type { FileStore } from '../storage/file-store.ts';
+import type { DataType, Field } from '../types/data-type.ts';
+import type { Environment } from '../types/environment.ts';
+import { invalid, unsupported } from '../types/errors.ts';
+import { type Options, option, optionTypes } from '../types/options.ts';
+import { branchFolder, MAIN_BRANCH, TablePaths } from './log/paths.ts';
+import { SchemaLog } from './log/schema-log.ts';
+import { SnapshotLog } from './log/snapshot-log.ts';
+
+export const bucketOptions = {
+  bucket: option(optionTypes.integer(-2), {
+    key: 'bucket',
+    default: '-1',
+    description: 'Buckets per partition. -1 means dynamic buckets with a primary key, and no buckets without one.',
+  }),
+  bucketKey: option(optionTypes.names, {
+    key: 'bucket-key',
+    immutable: true,
+    description: 'The columns whose hash picks the bucket; by default the primary key without partition columns.',
+  }),
+  bucketFunction: option(optionTypes.choice('default', 'mod', 'hive'), {
+    key: 'bucket-function.type',
+    default: 'default',
+    immutable: true,
+    description: 'How a bucket key becomes a bucket: by its hash, or as one integer modulo the count.',
+  }),
+};
+
+/** Tables that share a store share their caches. */
+export interface TableContext {
+  readonly store: FileStore;
+  readonly environment: Environment;
+}
+
+export interface TableLocation {
+  /** The table's folder. */
+  readonly path: string;
+  /** What messages call it. */
+  readonly name: string;
+  readonly branch?: string | undefined;
+}
+
+export type BucketMode = 'fixed' | 'dynamic' | 'cross-partition' | 'unaware';
+
+/** The table with its newest schema; undefined if there is no such table or branch. */
+export async function findTable(context: TableContext, location: TableLocation): Promise<Table | undefined> {
+  const schemas = schemaLogAt(context, location);
+  const schema = await schemas.latest();
+  return schema && new Table(context, location, schemas, schema, {});
+}
+
+export async function openTable(context: TableContext, location: TableLocation): Promise<Table> {
+  const table = await findTable(context, location);
+  if (table) return table;
+  const { name, path, branch = MAIN_BRANCH } = location;
+  throw invalid(
+    branch === MAIN_BRANCH ? `table ${name} does not exist at ${path}` : `table ${name} has no branch '${branch}'`,
+  );
+}
+
+/** Publishing schema 0 here creates the table or the branch. */
+export function schemaLogAt(context: TableContext, { path, branch }: Omit<TableLocation, 'name'>): SchemaLog {
+  return new SchemaLog(context.store, branchFolder(path, branch ?? MAIN_BRANCH));
+}
+
+/** One branch of a table under one schema. It holds no snapshot, and never changes. Keys are positions in `fields`. */
+export class Table {
+  readonly name: string;
+  readonly path: string;
+  readonly branch: string;
+  /** The schema's options, with the overrides of `withOptions`. */
+  readonly options: Options;
+  readonly fields: readonly Field[];
+  readonly primaryKey: readonly number[];
+  readonly partitionKey: readonly number[];
+  /** The primary key without the partition columns, by which data files are sorted. */
+  readonly trimmedKey: readonly number[];
+  readonly paths: TablePaths;
+  readonly snapshots: SnapshotLog;
+
+  constructor(
+    readonly context: TableContext,
+    location: TableLocation,
+    readonly schemas: SchemaLog,
+    readonly schema: TableSchema,
+    readonly overrides: Options,
+  ) {
+    this.name = location.name;
+    this.path = location.path;
+    this.branch = location.branch ?? MAIN_BRANCH;
+    this.options = { ...schema.options, ...overrides };
+    this.fields = schema.fields;
+    this.primaryKey = this.positionsOf(schema.primaryKeys);
+    this.partitionKey = this.positionsOf(schema.partitionKeys);
+    this.trimmedKey = this.primaryKey.filter((position) => !this.partitionKey.includes(position));
+    const partitionFields = this.partitionKey.map((position) => this.fields[position]!);
+    // Hints do not move files.
+    this.paths = new TablePaths(this.path, this.branch, partitionFields, schema.options, context.environment);
+    this.snapshots = new SnapshotLog(context.store, this.paths.branchFolder, this.name);
+  }
+
+  /** The `bucket` option. A partition written before a rescale may have another count. */
+  get bucketCount(): number {
+    const count = bucketOptions.bucket.read(this.options);
+    if (count === -2) throw unsupported(`postponed bucketing ('bucket' = '-2') in table ${this.name}`);
+    return count;
+  }
+
+  get bucketMode(): BucketMode {
+    if (this.bucketCount > 0) return 'fixed';
+    if (this.primaryKey.length === 0) return 'unaware';
+    return this.partitionKey.every((position) => this.primaryKey.includes(position)) ? 'dynamic' : 'cross-partition';
+  }
+
+  /** The columns that pick a fixed bucket. */
+  get bucketKey(): readonly number[] {
+    const names = bucketOptions.bucketKey.read(this.schema.options) ?? [];
+    return names.length > 0 ? this.positionsOf(names) : this.trimmedKey;
+  }
+
+  get bucketFunction(): BucketFunction {
+    const name = bucketOptions.bucketFunction.read(this.schema.options);
+    if (name === 'hive') throw unsupported(`'bucket-function.type' = 'hive' in table ${this.name}`);
+    return name;
+  }
+
+  typesOf(positions: readonly number[]): DataType[] {
+    return positions.map((position) => this.fields[position]!.type);
+  }
+
+  withOptions(overrides: Options): Table {
+    return new Table(this.context, this, this.schemas, this.schema, { ...this.overrides, ...overrides });
+  }
+
+  withSchema(schema: TableSchema): Table {
+    return new Table(this.context, this, this.schemas, schema, this.overrides);
+  }
+
+  /** The same table with its newest schema. */
+  async reopen(): Promise<Table> {
+    return (await openTable(this.context, this)).withOptions(this.overrides);
+  }
+
+  private positionsOf(names: readonly string[]): number[] {
+    return names.map((name) => {
+      const position = this.fields.findIndex((field) => field.name === name);
+      if (position < 0) throw invalid(`table ${this.name} has no column '${name}' for its key`);
+      return position;
+    });
+  }
+}
