@@ -53,17 +53,30 @@ async function follows(table: Table, parent: Snapshot | undefined): Promise<bool
 
 /** Reads back whether the snapshot became part of the table, and takes it away if it stands apart from it. */
 async function resolve(table: Table, parent: Snapshot | undefined, snapshot: Snapshot): Promise<boolean> {
-  const laterId = (await table.snapshots.ids()).find((id) => id > snapshot.id);
-  const later = laterId === undefined ? undefined : await table.snapshots.get(laterId);
-  if (later && (await inherits(table, later, snapshot))) return true;
+  const { later, isHeir } = await successorOf(table, snapshot);
+  if (isHeir) return true;
   const holder = await table.snapshots.find(snapshot.id);
   if (!sameSnapshot(holder, snapshot)) {
-    if (!holder && later && later.id > snapshot.id + 1) throw new Error('the snapshots around it have expired');
+    if (later && later.id > snapshot.id + 1) throw new Error('the snapshots around it have expired');
     return false;
   }
   if (!later && (await outlivedParent(table, parent))) return true;
   await table.context.store.delete(table.snapshots.path(snapshot.id));
   return false;
+}
+
+/** The oldest snapshot after ours, and whether it was built on ours. */
+async function successorOf(table: Table, ours: Snapshot): Promise<{ later?: Snapshot; isHeir: boolean }> {
+  for (;;) {
+    const id = (await table.snapshots.ids()).find((candidate) => candidate > ours.id);
+    if (id === undefined) return { isHeir: false };
+    try {
+      const later = await table.snapshots.get(id);
+      return { later, isHeir: await inherits(table, later, ours) };
+    } catch (error) {
+      if (await table.snapshots.exists(id)) throw error;
+    }
+  }
 }
 
 /** For the newest snapshot: whether its parent is there or has expired, rather than been rolled back. */
