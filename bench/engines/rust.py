@@ -1,0 +1,42 @@
+"""Runs a script on paimon-rust and prints it as `peers/flink-sql --time` does: rust.py WAREHOUSE SCRIPT."""
+
+import datetime
+import json
+import resource
+import sys
+import time
+
+from pypaimon_rust.datafusion import SQLContext
+
+
+def notation(value):
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ", "microseconds").rstrip("0").rstrip(".")
+    return str(value) if isinstance(value, datetime.date) else format(value, "f")
+
+
+warehouse, script = sys.argv[1:]
+context = SQLContext()
+context.register_catalog("paimon", {"warehouse": warehouse})
+context.set_current_catalog("paimon")
+context.set_current_database("default")
+
+with open(script) as file:
+    statements = file.read().split(";\n")[:-1]
+for statement in statements:
+    print(f"{statement};")
+    start, cpu = time.perf_counter(), time.process_time()
+    try:
+        batches, failure = context.sql(statement.replace(" NOT ENFORCED", "")), None
+    except Exception as refusal:
+        batches, failure = [], " ".join(str(refusal).split())
+    elapsed, cpu = time.perf_counter() - start, time.process_time() - cpu
+    if failure is not None:
+        print(f"--! {failure}")
+    elif statement.startswith(("SELECT", "WITH")):
+        print("--:")
+        for batch in batches:
+            for row in zip(*(column.to_pylist() for column in batch.columns)):
+                print("-->", json.dumps(row, default=notation))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"--~ {elapsed * 1000:.1f} ms, {cpu * 1000:.0f} ms of CPU, {peak} KiB at peak")

@@ -1,0 +1,61 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { commitCostByHistory, commitCostBySize } from './commits.ts';
+import { compareEngines } from './compare.ts';
+import { ENGINES } from './engines/engines.ts';
+import type { Settings } from './run.ts';
+import { kindsSuite } from './suites/kinds.ts';
+import { tablesSuite } from './suites/tables.ts';
+import { tpchSuite } from './suites/tpch.ts';
+import type { EngineName } from './workload.ts';
+
+const SUITES = { tables: tablesSuite, kinds: kindsSuite, tpch: tpchSuite };
+const COMMIT_PARTS = { 'commit-size': commitCostBySize, 'commit-history': commitCostByHistory };
+const SCENARIOS = Object.values(SUITES).flatMap((suite) => suite(1).scenarios.map(({ name }) => name));
+
+function positive(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError('It must be a number above 0.');
+  return Number(text);
+}
+
+function engineNames(text: string): EngineName[] {
+  const names = text.split(',');
+  if (names.every((name): name is EngineName => Object.hasOwn(ENGINES, name))) return names;
+  throw new InvalidArgumentError(`The engines are ${Object.keys(ENGINES).join(', ')}.`);
+}
+
+const command = new Command('npm run bench --')
+  .description('Runs Lochan and its peers on the same work, compares their answers and prints Markdown tables.')
+  .addArgument(
+    new Argument('[names...]', 'suites, or parts of them; all by default').choices([
+      ...Object.keys(SUITES),
+      'commits',
+      ...SCENARIOS,
+      ...Object.keys(COMMIT_PARTS),
+    ]),
+  )
+  .option('--only <engines>', `some of ${Object.keys(ENGINES)}, separated by commas`, engineNames)
+  .option('--runs <count>', 'report the medians of this many runs', positive, 1)
+  .option('--scale <factor>', 'multiply the number of rows', positive, 1)
+  .option('--memory <size>', "Lochan's memory, such as 1GB")
+  .addOption(new Option('--input <engine>', 'who writes the input').choices(['flink', 'lochan']).default('flink'))
+  .parse();
+const settings = command.opts<Settings>();
+const asked = (...names: string[]): boolean =>
+  command.args.length === 0 || names.some((name) => command.args.includes(name));
+
+if (settings.only?.includes('lochan') ?? true) await import('../scripts/build.ts');
+const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
+const limit = settings.memory === undefined ? '' : `, Lochan's memory ${settings.memory}`;
+console.log(`${machine}, Node ${process.versions.node}; scale ${settings.scale}, runs ${settings.runs}${limit}\n`);
+
+for (const [name, suiteAt] of Object.entries(SUITES)) {
+  const suite = suiteAt(settings.scale);
+  const scenarios = suite.scenarios.filter((scenario) => asked(name, scenario.name));
+  if (scenarios.length === 0) continue;
+  console.log(`## ${name}\n`);
+  if (!(await compareEngines({ ...suite, scenarios }, settings))) process.exitCode = 1;
+}
+for (const [name, measure] of Object.entries(COMMIT_PARTS)) {
+  if (asked('commits', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
+}

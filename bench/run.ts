@@ -1,0 +1,84 @@
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type Step, scriptOf } from '../scripts/conformance/script.ts';
+import { transcribe } from '../scripts/flink.ts';
+import { cachePath } from './cache.ts';
+import { ENGINES } from './engines/engines.ts';
+import type { EngineName, Input, Suite } from './workload.ts';
+
+export interface Settings {
+  readonly only: readonly EngineName[] | undefined;
+  /** The engine that writes generated input. */
+  readonly input: EngineName;
+  readonly runs: number;
+  readonly scale: number;
+  readonly memory: string | undefined;
+}
+
+/** One engine's run of a suite. */
+export interface Run {
+  /** The steps of each scenario. */
+  readonly steps: readonly (readonly Step[])[];
+  /** What it left in the database's folder. */
+  readonly files: readonly string[];
+}
+
+export async function inScratchFolder<T>(task: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'lochan-bench-'));
+  try {
+    return await task(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+export function runStatements(
+  name: EngineName,
+  warehouse: string,
+  statements: readonly string[],
+  memory?: string,
+): Promise<Step[]> {
+  return inScratchFolder(async (folder) => {
+    const { settings = [], command } = ENGINES[name];
+    const script = join(folder, 'script.sql');
+    writeFileSync(script, scriptOf([...settings, ...statements]));
+    const { program, args, variables } = await command(warehouse, script, memory);
+    const steps = await transcribe(program, args, { ...variables, LOCHAN_HOME: folder });
+    return steps.slice(settings.length);
+  });
+}
+
+export function requireSuccess(name: EngineName, steps: readonly Step[]): void {
+  for (const { sql, answer } of steps) {
+    if (answer.kind === 'failure') throw new Error(`${ENGINES[name].title} failed on ${sql}\n${answer.message}`);
+  }
+}
+
+/** The warehouse that holds the input, generated if the cache lacks it. */
+export async function inputWarehouse(input: Input, writer: EngineName): Promise<string> {
+  const folder = cachePath(`${input.name}-by-${writer}`, scriptOf(input.statements));
+  if (existsSync(folder)) return folder;
+  console.error(`Generating ${input.name} with ${ENGINES[writer].title}, into ${folder}`);
+  const partial = `${folder}.partial`;
+  rmSync(partial, { recursive: true, force: true });
+  mkdirSync(partial, { recursive: true });
+  requireSuccess(writer, await runStatements(writer, partial, input.statements));
+  renameSync(partial, folder);
+  return folder;
+}
+
+/** Each run has a process and a copy of the input to itself. */
+export async function runSuite(suite: Suite, name: EngineName, settings: Settings): Promise<Run> {
+  const input = await inputWarehouse(suite.input, settings.input);
+  return inScratchFolder(async (warehouse) => {
+    cpSync(input, warehouse, { recursive: true });
+    const statements = suite.scenarios.flatMap((scenario) => scenario.statements.map(({ sql }) => sql));
+    const steps = await runStatements(name, warehouse, [...suite.warmUp, ...statements], settings.memory);
+    requireSuccess(name, steps.splice(0, suite.warmUp.length));
+    return {
+      steps: suite.scenarios.map((scenario) => steps.splice(0, scenario.statements.length)),
+      files: readdirSync(join(warehouse, 'default.db'), { recursive: true, encoding: 'utf8' }),
+    };
+  });
+}

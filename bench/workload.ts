@@ -1,0 +1,50 @@
+/** A statement, and the workload whose time it counts towards. Statements without one set up or check. */
+export interface Statement {
+  readonly sql: string;
+  readonly workload?: string;
+}
+
+/** Statements that build on one another: a wrong answer among them discredits all of their workloads. */
+export interface Scenario {
+  readonly name: string;
+  readonly statements: readonly Statement[];
+  /** Files that an engine must leave if it did the work, matched against paths within the database's folder. */
+  readonly evidence?: { readonly pattern: RegExp; readonly lacking: string };
+}
+
+/** Tables that are generated once and kept between runs. */
+export interface Input {
+  readonly name: string;
+  readonly statements: readonly string[];
+}
+
+export type EngineName = 'lochan' | 'flink' | 'rust' | 'duckdb';
+
+export interface Suite {
+  readonly input: Input;
+  readonly engines: readonly EngineName[];
+  /** Untimed, so that the JVM has compiled its hot paths. Every engine runs it. */
+  readonly warmUp: readonly string[];
+  readonly scenarios: readonly Scenario[];
+  /** Also report the sum of all workloads. */
+  readonly total?: boolean;
+  /** Also time a process from its start to its first answer. */
+  readonly firstAnswer?: boolean;
+}
+
+export const untimed = (...statements: string[]): Statement[] => statements.map((sql) => ({ sql }));
+
+export const timed = (workload: string, ...statements: string[]): Statement[] =>
+  statements.map((sql) => ({ sql, workload }));
+
+/** A temporary table with the column `n`, which counts from 0. */
+export function numbers(name: string, count: number): string {
+  return `CREATE TEMPORARY TABLE ${name} (n BIGINT) WITH (
+  'connector' = 'datagen', 'rows-per-second' = '100000000', 'number-of-rows' = '${count}',
+  'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '${count - 1}')`;
+}
+
+export function withOptions(options: Readonly<Record<string, string>>): string {
+  const pairs = Object.entries(options).map(([key, value]) => `'${key}' = '${value}'`);
+  return pairs.length === 0 ? '' : `WITH (${pairs.join(', ')})`;
+}
