@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import { LochanError, messageOf } from '../types/errors.ts';
 import type { Creation, FileStatus, FileStore, FinishedFile, FolderEntry, NewFile } from './file-store.ts';
+import { temporaryFiles } from './temporary-files.ts';
 
 const SMALL_FILE = 256 * 1024;
 /** Bounds the open descriptors. */
@@ -57,7 +58,7 @@ export class LocalStore implements FileStore {
 
   replace(path: string, bytes: Uint8Array, { hint = false } = {}): Promise<void> {
     return attempt('write', path, {}, async () => {
-      await withTemporary(path, bytes, !hint, (temporary) => fs.renameSync(temporary, path));
+      await withTemporary(path, bytes, !hint, (temporary) => fs.promises.rename(temporary, path));
       if (!hint) await syncPath(dirname(path));
     });
   }
@@ -182,7 +183,7 @@ async function withTemporary<T>(
 
 async function removeTemporaries(path: string): Promise<void> {
   const [folder, prefix] = [dirname(path), `.${basename(path)}.`];
-  for (const name of await fs.promises.readdir(folder)) {
-    if (name.startsWith(prefix) && name.endsWith('.tmp')) fs.rmSync(`${folder}/${name}`, { force: true });
+  for (const name of await temporaryFiles(folder)) {
+    if (name.startsWith(prefix)) fs.rmSync(`${folder}/${name}`, { force: true });
   }
 }

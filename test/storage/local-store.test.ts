@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { promises, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { LocalStore } from '../../src/storage/local-store.ts';
 import { scratchFolder } from '../support/folders.ts';
@@ -27,6 +27,22 @@ for (const others of [0, 1500]) {
     }
   });
 }
+
+test('a large folder is not listed again, unless it has been replaced', {
+  skip: process.platform !== 'linux',
+}, async (t) => {
+  const files = Object.fromEntries(Array.from({ length: 600 }, (_, i) => [`old-${i}`, '']));
+  const folder = scratchFolder(files);
+  await store.createIfAbsent(`${folder}/a`, Buffer.of());
+  const listing = t.mock.method(promises, 'readdir');
+  for (const name of 'bcdefghi') await store.createIfAbsent(`${folder}/${name}`, Buffer.of());
+  assert.ok(listing.mock.callCount() < 8);
+
+  renameSync(folder, `${folder}-moved`);
+  renameSync(scratchFolder({ '.z.java.tmp': '' }), folder);
+  await store.createIfAbsent(`${folder}/z`, Buffer.of());
+  assert.deepEqual(readdirSync(folder), ['z']);
+});
 
 test('what is missing is an answer, and other failures name the path', async () => {
   const folder = scratchFolder({ file: 'x' });
