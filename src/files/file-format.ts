@@ -1,19 +1,12 @@
 import type { Relation } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
+import type { ColumnStats } from '../format/stats.ts';
 import type { Field } from '../types/data-type.ts';
-import type { Datum } from '../types/datum.ts';
 import type { Options } from '../types/options.ts';
 
 export interface LocalFile {
   readonly path: string;
   readonly size: number;
-}
-
-export interface ColumnStats {
-  /** Bounds that hold but need not be tight; null if unknown. */
-  readonly min: Datum;
-  readonly max: Datum;
-  readonly nullCount: number | null;
 }
 
 export interface WriteRequest {
@@ -25,7 +18,7 @@ export interface WriteRequest {
   readonly folder: string;
   /** Rows with different values in the INTEGER column `grp` go to different files. */
   readonly grouped?: boolean;
-  /** With `grouped`: the columns that order each group's rows, as the query's own order is then lost. */
+  /** With `grouped`: the columns that order each group's rows, as the query's own order is then lost. They need not be fields. */
   readonly orderBy?: readonly string[];
   /** A new file starts once one is about this large. */
   readonly targetSize: number;

@@ -68,9 +68,12 @@ for (const [count, compression] of [
         files.map((file) => [file.rowCount, file.size]),
         [[count, statSync(files[0].path).size]],
       );
-      everyType.forEach(({ type }, i) => {
+      for (const [i, { type }] of everyType.entries()) {
         const { min, max, nullCount } = files[0].stats[i];
-        if (isNested(type)) return assert.deepEqual([min, max, nullCount], [null, null, null]);
+        if (isNested(type)) {
+          assert.deepEqual([min, max, nullCount], [null, null, null]);
+          continue;
+        }
         const values = rows
           .map((cells) => cells[i])
           .filter((value) => value !== null)
@@ -78,7 +81,7 @@ for (const [count, compression] of [
         assert.equal(nullCount, count - values.length, typeName(type));
         const bounds = values.some(Number.isNaN) ? [null, null] : [values[0], values.at(-1)];
         assert.deepEqual([compareDatums(min, bounds[0]), compareDatums(max, bounds[1])], [0, 0], typeName(type));
-      });
+      }
     }));
 }
 
@@ -232,7 +235,7 @@ test('a missing, cut or damaged file is named', () =>
       missing: undefined,
       empty: '',
       cut: bytes.subarray(0, 900),
-      zeroed: Buffer.from(bytes).fill(0, 20, 90),
+      zeroed: Buffer.from(bytes).fill(255, 40, 9000),
     };
     for (const [name, content] of Object.entries(damaged)) {
       const bad = { path: join(scratchFolder(), name), size: 0 };

@@ -1,7 +1,7 @@
+import type { ColumnStats } from '../../format/stats.ts';
 import { type DataType, isFloating, isNested } from '../../types/data-type.ts';
 import { compareDatums, type Datum } from '../../types/datum.ts';
 import { NANOS_PER_MILLI } from '../../types/temporal.ts';
-import type { ColumnStats } from '../file-format.ts';
 import { isNanosecond } from './int96.ts';
 import type { Layout } from './layout.ts';
 import { type Chunk, Physical, type RowGroup } from './metadata.ts';

@@ -1,3 +1,23 @@
+import type { Field } from '../../types/data-type.ts';
+import type { Options } from '../../types/options.ts';
+
+/** What merging needs to know of a table. */
+export interface MergeTable {
+  readonly name: string;
+  readonly fields: readonly Field[];
+  readonly primaryKey: readonly number[];
+  readonly partitionKey: readonly number[];
+  readonly options: Options;
+}
+
+/** What the caller knows of the records, which allows a faster query. */
+export interface RecordFacts {
+  /** False if none has the kind -U or -D. */
+  readonly retractions?: boolean;
+  /** About how many there are. Among very many, floating-point values are added in any order. */
+  readonly count?: number;
+}
+
 /**
  * How the records of one key combine. Reading, flushing, compaction and changelogs all use this one definition.
  *
@@ -18,7 +38,7 @@ export interface MergeEngine {
    * One record per key, with the same columns. `fields` comes from `fieldsNeeded`. A key that ends up deleted has a
    * retracting kind, and `seq` is the one that Paimon would keep. A key's only record passes through unchanged.
    */
-  merge(records: string, fields: readonly number[]): string;
+  merge(records: string, fields: readonly number[], known?: RecordFacts): string;
   /**
    * Turns arriving changes (all fields, and `kind`) into records: applies `rowkind.field`, drops what
    * `ignore-delete` ignores, and raises an error for a record that a later merge would refuse. Keeps the order.

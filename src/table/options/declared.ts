@@ -1,3 +1,4 @@
+import { parquetOptions } from '../../files/parquet/write.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
@@ -6,6 +7,7 @@ import { manifestOptions } from '../commit/metadata-files.ts';
 import { consumerOptions } from '../history/consumers.ts';
 import { expiryOptions } from '../history/expire.ts';
 import { pathOptions } from '../log/paths.ts';
+import { mergeOptions } from '../merge/options.ts';
 import { bucketOptions } from '../table.ts';
 
 type Group = readonly [heading: string, options: Readonly<Record<string, Option<unknown>>>];
@@ -14,6 +16,8 @@ type Group = readonly [heading: string, options: Readonly<Record<string, Option<
 export const declaredOptions: readonly Group[] = [
   // The reference lists the groups in this order, each under its heading.
   ['Buckets', bucketOptions],
+  ['Merge engines', mergeOptions],
+  ['Compression', parquetOptions],
   ['Partition names', partitionNameOptions],
   ['File names', pathOptions],
   ['Statistics', statsOptions],
