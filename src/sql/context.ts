@@ -1,12 +1,14 @@
 // What the compiler needs of the session that runs a statement.
-import type { EngineFunction } from '../engine/work.ts';
 import type { Field } from '../types/data-type.ts';
 import type { Options } from '../types/options.ts';
+import type { UserFunction } from './functions/user-function.ts';
 import type { Name } from './parse/ast.ts';
 import type { Source } from './ports.ts';
 
 export interface CompileContext {
   readonly names: Names;
+  /** The current database. */
+  readonly database: string;
   /** The session's `table.local-time-zone`. */
   readonly timeZone: string;
   /** When the statement began, in milliseconds. */
@@ -20,7 +22,7 @@ export interface Names {
   /** Throws if there is no such table or view. */
   relation(name: Name, request: RelationRequest): Promise<NamedTable | NamedView>;
   /** A user's function, if there is one of that name. It is asked only for names that are not built in. */
-  function(name: Name): Promise<EngineFunction | undefined>;
+  function(name: Name): Promise<UserFunction | undefined>;
 }
 
 export interface RelationRequest {
@@ -34,6 +36,8 @@ export interface RelationRequest {
 export interface TableColumn {
   readonly name: string;
   readonly expression?: string | undefined;
+  /** It is declared METADATA, so it describes a change and not the row that changed. */
+  readonly metadata?: boolean | undefined;
 }
 
 export interface NamedTable {
@@ -43,6 +47,8 @@ export interface NamedTable {
   readonly source: Source;
   /** The columns in their declared order, if they are not just the source's fields. */
   readonly columns?: readonly TableColumn[] | undefined;
+  /** Tells which row a change is about, if the source yields changes. */
+  readonly primaryKey?: readonly string[] | undefined;
 }
 
 export interface NamedView {

@@ -102,13 +102,14 @@ const TYPES: Readonly<Record<string, (cursor: Cursor) => DataType>> = {
   VARCHAR: (cursor) => types.varchar(length(cursor, MAX_LENGTH)),
   BYTES: () => types.bytes,
   BINARY: (cursor) => (cursor.accept('VARYING') ? types.varbinary : types.binary)(length(cursor, 1)),
-  VARBINARY: (cursor) => types.varbinary(length(cursor, 1)),
+  VARBINARY: (cursor) => types.varbinary(length(cursor, MAX_LENGTH)),
   DATE: () => types.date,
   TIME(cursor) {
-    const digits = precision(cursor, 0);
+    // Flink 1.20 reads every TIME as TIME(0), whose values still hold milliseconds.
+    precision(cursor, 0);
     cursor.refuse('TIME WITH LOCAL TIME ZONE', 'WITH', 'LOCAL');
     isLocalZoned(cursor);
-    return types.time(digits);
+    return types.time(0);
   },
   TIMESTAMP(cursor) {
     const digits = precision(cursor, 6);

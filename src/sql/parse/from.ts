@@ -40,7 +40,7 @@ function join(cursor: Cursor, left: FromItem): FromItem | undefined {
 }
 
 export function fromItem(cursor: Cursor, applied = false): FromItem {
-  const item = cursor.nested(() => unaliased(cursor, cursor.accept('LATERAL') || applied));
+  const item = unaliased(cursor, cursor.accept('LATERAL') || applied);
   const refuseClauses = (): void => {
     cursor.refuse('MATCH_RECOGNIZE', 'MATCH_RECOGNIZE');
     cursor.refuse('TABLESAMPLE', 'TABLESAMPLE');
@@ -63,7 +63,7 @@ function unaliased(cursor: Cursor, lateral: boolean): FromItem {
   const { at } = cursor;
   if (seesSubquery(cursor))
     return { kind: 'derived', at, query: cursor.parenthesized(query), lateral, alias: undefined };
-  if (cursor.sees('(')) return cursor.parenthesized(fromClause);
+  if (cursor.sees('(')) return cursor.nested(() => cursor.parenthesized(fromClause));
   if (cursor.accept('TABLE')) return cursor.parenthesized(tableFunction);
   if (cursor.peek(1).key === '(') return tableFunction(cursor);
   const table = tableReference(cursor);

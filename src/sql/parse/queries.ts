@@ -1,3 +1,4 @@
+import type { Position } from '../../types/errors.ts';
 import type { CommonTable, Expression, Grouping, Query, Select, SelectItem, SetOperator } from './ast.ts';
 import type { Cursor } from './cursor.ts';
 import { expression, rowItems } from './expressions.ts';
@@ -84,7 +85,11 @@ function setOperations(cursor: Cursor, operators: SetOperator[], operand: (curso
   }
 }
 
-const BARE_SELECT = { where: undefined, groupBy: undefined, having: undefined, windows: [], distinct: false } as const;
+export function selectAll(at: Position): Select {
+  const items = [{ expression: { kind: 'star', at, qualifier: [] }, alias: undefined }] as const;
+  const absent = { from: undefined, where: undefined, groupBy: undefined, having: undefined };
+  return { kind: 'select', distinct: false, items, windows: [], ...absent };
+}
 
 function simpleQuery(cursor: Cursor): Query {
   const { at } = cursor;
@@ -94,10 +99,8 @@ function simpleQuery(cursor: Cursor): Query {
       return { at, ...select(cursor) };
     case 'VALUES':
       return { kind: 'values', at, rows: cursor.list(valuesRow) };
-    case 'TABLE': {
-      const items = [{ expression: { kind: 'star', at, qualifier: [] }, alias: undefined }] as const;
-      return { kind: 'select', at, ...BARE_SELECT, items, from: tableReference(cursor) };
-    }
+    case 'TABLE':
+      return { ...selectAll(at), at, from: tableReference(cursor) };
   }
 }
 

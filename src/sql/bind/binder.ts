@@ -1,0 +1,99 @@
+import { isIdentityCast } from '../../expr/cast-rules.ts';
+import type { ExpressionContext } from '../../expr/context.ts';
+import { type DataType, withNullable } from '../../types/data-type.ts';
+import type { Position } from '../../types/errors.ts';
+import type { ScalarCall } from '../functions/call.ts';
+import { resolveCast, resolveScalar } from '../functions/registry.ts';
+import type { CommonTable } from '../parse/ast.ts';
+import { enforce, limits } from '../parse/limits.ts';
+import type { Binding, Column, Plan, Scalar } from '../plan/plan.ts';
+import { type Resolution, rethrowAt } from './resolve-names.ts';
+import type { Scope } from './scope.ts';
+
+/** A query's plan, whose outputs are exactly `columns`. */
+export interface BoundQuery {
+  readonly plan: Plan;
+  readonly columns: readonly Column[];
+}
+
+/** What binding one statement keeps track of. */
+export class Binder {
+  /** For each WITH query in sight, the scope around its definition. */
+  readonly commonTables = new Map<CommonTable, { readonly outer: Scope | undefined; used: boolean }>();
+  /** The ids of columns that hold PROCTIME(). */
+  readonly processingTimes = new Set<number>();
+  private columns = 0;
+  private queries = 0;
+  private queryDepth = 0;
+  private height = 0;
+
+  constructor(
+    readonly context: ExpressionContext,
+    readonly resolution: Resolution,
+    readonly database: string,
+  ) {}
+
+  column(name: string, type: DataType): Column {
+    return { kind: 'column', id: this.columns++, name, type };
+  }
+
+  /** A new column that holds `value`. */
+  define(name: string, value: Scalar): Binding {
+    const column = this.column(name, value.type);
+    const isClock =
+      value.kind === 'column' ? this.processingTimes.has(value.id) : 'name' in value && value.name === 'PROCTIME';
+    if (isClock) this.processingTimes.add(column.id);
+    return { column, value };
+  }
+
+  call(name: string, ...args: Scalar[]): Scalar {
+    return this.apply(name, args);
+  }
+
+  apply(name: string, args: readonly Scalar[]): Scalar {
+    return applied(name.toUpperCase(), resolveScalar(name, args, this.context), args);
+  }
+
+  /** All of the conditions; nothing if there are none. */
+  all(conditions: readonly Scalar[]): Scalar | undefined {
+    return conditions.length > 1 ? this.apply('AND', conditions) : conditions[0];
+  }
+
+  cast(value: Scalar, type: DataType, mode: 'cast' | 'try' = 'cast'): Scalar {
+    if (!isIdentityCast(value.type, type)) {
+      return applied(mode === 'cast' ? 'CAST' : 'TRY_CAST', resolveCast(value, type, mode, this.context), [value]);
+    }
+    // A column stays a column, so that conditions on it still prune files.
+    return { ...value, type: withNullable(type, value.type.nullable || mode === 'try') };
+  }
+
+  /** Every recursive step passes through here: it bounds the depth and gives errors their place. */
+  within<T>(at: Position, bind: () => T): T {
+    enforce(limits.operators, ++this.height, at);
+    try {
+      return bind();
+    } catch (error) {
+      return rethrowAt(error, at);
+    } finally {
+      this.height--;
+    }
+  }
+
+  withinQuery<T>(at: Position, bind: () => T): T {
+    enforce(limits.queries, ++this.queries, at);
+    enforce(limits.nesting, ++this.queryDepth, at);
+    const result = this.within(at, bind);
+    this.queryDepth--;
+    return result;
+  }
+}
+
+export function applied(name: string, call: ScalarCall, args: readonly Scalar[]): Scalar {
+  const { constant, type, json } = call;
+  if (constant !== undefined && !json) return { kind: 'literal', type, constant };
+  return { ...call, kind: 'call', name, args };
+}
+
+export function nullable(column: Column): Column {
+  return column.type.nullable ? column : { ...column, type: withNullable(column.type, true) };
+}

@@ -1,0 +1,38 @@
+import { ALWAYS } from '../../expr/predicate.ts';
+import { types, withNullable } from '../../types/data-type.ts';
+import type { NamedTable } from '../context.ts';
+import { type Binding, extend, type Plan } from '../plan/plan.ts';
+import type { Binder, BoundQuery } from './binder.ts';
+import { bindExpression } from './expression.ts';
+import { noSuchName } from './scope.ts';
+
+/** Here the plan may have more outputs than `columns`: the source's fields that the table does not show. */
+export function bindTable(
+  { path, source, columns: declared, primaryKey = [] }: NamedTable,
+  binder: Binder,
+): BoundQuery {
+  const table = path.join('.');
+  const stored = source.fields.map(({ name, type }) => binder.column(name, type));
+  const fields = stored.map((column, field) => ({ column, field }));
+  const rowKind = source.changes ? binder.column('kind', withNullable(types.tinyint, false)) : undefined;
+  let plan: Plan = { kind: 'scan', table, source, fields, filter: ALWAYS, rowKind };
+  if (rowKind) {
+    const unique = primaryKey.length > 0;
+    const isData = (name: string): boolean => !declared?.some((column) => column.metadata && column.name === name);
+    const identity = stored.filter(({ name }) => (unique ? primaryKey.includes(name) : isData(name)));
+    plan = { kind: 'settle', input: plan, rowKind, identity, unique };
+  }
+  if (!declared) return { plan, columns: stored };
+
+  const site = { binder, scope: { tables: [], columns: stored }, clause: 'a computed column' };
+  const byName = new Map(stored.map((column) => [column.name, column]));
+  const computed: Binding[] = [];
+  const columns = declared.map((column) => {
+    const expression = binder.resolution.computed.get(column);
+    if (expression) computed.push(binder.define(column.name, bindExpression(expression, site)));
+    const found = expression ? computed.at(-1)!.column : byName.get(column.name);
+    if (!found) throw noSuchName('column', column.name, table, stored);
+    return found;
+  });
+  return { plan: extend(plan, computed), columns };
+}

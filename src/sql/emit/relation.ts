@@ -1,0 +1,85 @@
+// Takes a bound plan the rest of the way: rewrites it, opens its scans and writes its SQL.
+import { batchOf, type Relation } from '../../engine/relation.ts';
+import type { Work } from '../../engine/work.ts';
+import type { Datum } from '../../types/datum.ts';
+import { LochanError } from '../../types/errors.ts';
+import { describePlan } from '../plan/describe.ts';
+import { type Literal, outputsOf, type Plan, type PlanOf, type Scalar } from '../plan/plan.ts';
+import { pruneColumns } from '../plan/prune-columns.ts';
+import { pushPredicates } from '../plan/push-predicates.ts';
+import { type Constants, comparedConstants } from '../plan/to-predicate.ts';
+import { isLiteral, operatorsOf } from '../plan/traverse.ts';
+import type { Scan } from '../ports.ts';
+import { planSql } from './query-sql.ts';
+
+/** More constants than this are loaded as data, which is far quicker than parsing them. */
+const MOST_CELLS_AS_TEXT = 64;
+
+export interface Execution {
+  readonly work: Work;
+  readonly timeZone: string;
+  /** Opens a scan, if that is not left to its source. */
+  readonly scan?: (scan: PlanOf<'scan'>) => Pick<PlanOf<'scan'>['source'], 'scan'>;
+}
+
+/** With `changes`, the plan's last column holds each row's kind. */
+export async function relationOf(bound: Plan, execution: Execution, changes = false): Promise<Relation> {
+  const { plan, inputs } = await open(bound, execution);
+  const types = outputsOf(plan).map(({ type }) => type);
+  return { sql: planSql(plan, inputs, changes), types: changes ? types.slice(0, -1) : types, changes };
+}
+
+export async function explanationOf(bound: Plan, execution: Execution): Promise<string> {
+  const { plan, inputs } = await open(bound, execution);
+  return describePlan(plan, (scan) => inputs.get(scan)?.summary);
+}
+
+async function open(bound: Plan, execution: Execution): Promise<{ plan: Plan; inputs: Map<Plan, Scan> }> {
+  const { work } = execution;
+  const pruned = pruneColumns(bound);
+  const conditions = operatorsOf(pruned).flatMap((plan) => ('condition' in plan && plan.condition) || []);
+  const plan = pushPredicates(pruned, await foldConstants(conditions, execution));
+  const inputs = new Map<Plan, Scan>();
+  const opening = operatorsOf(plan).map(async (each) => {
+    if (each.kind === 'scan') {
+      const request = { columns: each.fields.map(({ field }) => field), filter: each.filter };
+      inputs.set(each, await (execution.scan?.(each) ?? each.source).scan(work, request));
+    } else if (each.kind === 'values' && isBulk(each)) {
+      const rows = each.rows.map((row) => row.map((cell) => (cell as Literal).constant));
+      inputs.set(
+        each,
+        await work.load(
+          each.columns.map(({ type }) => type),
+          [batchOf(rows, each.columns.length)],
+        ),
+      );
+    }
+  });
+  // No scan may still be opening when a failure ends the work.
+  await Promise.allSettled(opening);
+  await Promise.all(opening);
+  return { plan, inputs };
+}
+
+function isBulk({ rows, columns }: PlanOf<'values'>): boolean {
+  return rows.length * columns.length > MOST_CELLS_AS_TEXT && rows.every((row) => row.every(isLiteral));
+}
+
+/** Evaluates what the conditions compare columns with, such as yesterday's date as text, so that it can prune files. */
+export async function foldConstants(conditions: readonly Scalar[], execution: Execution): Promise<Constants> {
+  const calls = conditions.flatMap(comparedConstants);
+  const values = await evaluate(calls, execution).catch((error): Datum[] => {
+    // The query itself reports the failure, if it ever evaluates the expression.
+    if (error instanceof LochanError && error.kind === 'invalid') return [];
+    throw error;
+  });
+  return { timeZone: execution.timeZone, folded: new Map(values.map((value, i) => [calls[i]!, value])) };
+}
+
+/** The values of expressions that read no column. */
+export async function evaluate(scalars: readonly Scalar[], execution: Execution): Promise<Datum[]> {
+  if (scalars.every(isLiteral)) return scalars.map((scalar) => scalar.constant);
+  const columns = scalars.map(({ type }, id) => ({ kind: 'column', id, name: '', type }) as const);
+  const { sql, types } = await relationOf({ kind: 'values', columns, rows: [scalars] }, execution);
+  return (await execution.work.rows(sql, types))[0]!;
+}

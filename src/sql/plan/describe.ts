@@ -1,0 +1,103 @@
+// A plan as EXPLAIN shows it.
+import { castDatum } from '../../expr/cast-datum.ts';
+import { isNumeric, typeName, types, withNullable } from '../../types/data-type.ts';
+import type { Aggregation, Literal, Plan, PlanOf, Scalar, SortKey, WindowedAggregation } from './plan.ts';
+import { inputsOf, subqueriesOf } from './traverse.ts';
+
+const MOST_ITEMS = 20;
+
+export function describePlan(root: Plan, summaryOf: (scan: PlanOf<'scan'>) => string | undefined): string {
+  const lines: string[] = [];
+  const visit = (plan: Plan, lead: string, indent: string): void => {
+    const summary = plan.kind === 'scan' ? summaryOf(plan) : undefined;
+    lines.push(lead + operatorText(plan) + (summary ? `: ${summary}` : ''));
+    const inputs = inputsOf(plan);
+    const children = [...inputs, ...subqueriesOf(plan)];
+    children.forEach((child, i) => {
+      const last = i === children.length - 1;
+      const label = i < inputs.length ? '' : 'Subquery: ';
+      visit(child, `${indent}${last ? '+-' : ':-'} ${label}`, `${indent}${last ? ' ' : ':'}  `);
+    });
+  };
+  visit(root, '', '');
+  return lines.join('\n');
+}
+
+function operatorText(plan: Plan): string {
+  switch (plan.kind) {
+    case 'scan':
+      return `Scan ${plan.table} [${scalars(plan.fields.map(({ column }) => column))}]`;
+    case 'values':
+      return `Values [${scalars(plan.columns)}], ${plan.rows.length} ${plan.rows.length === 1 ? 'row' : 'rows'}`;
+    case 'settle':
+      return `Apply changes by [${scalars(plan.identity)}]`;
+    case 'filter':
+      return `Filter ${scalarText(plan.condition)}`;
+    case 'project':
+      return `Project [${listed(plan.bindings, ({ column, value }) => named(scalarText(value), column.name))}]`;
+    case 'join':
+      return `Join ${plan.type}${plan.lateral ? ' lateral' : ''}${plan.condition ? ` on ${scalarText(plan.condition)}` : ''}`;
+    case 'unnest':
+      return `Unnest ${plan.outer ? 'outer ' : ''}${scalarText(plan.collection)}`;
+    case 'aggregate': {
+      const keys = plan.sets ? listed(plan.sets, (set) => `(${scalars(set)})`) : scalars(plan.keys);
+      return `Aggregate [${listed(plan.calls, aggregationText)}]${keys && ` by [${keys}]`}`;
+    }
+    case 'over':
+      return `Over [${listed(plan.calls, windowedText)}]`;
+    case 'timeWindow': {
+      const { windows } = plan;
+      const lengths =
+        windows.kind === 'session' ? `gap ${windows.gap}` : `size ${windows.size} ms, step ${windows.step}`;
+      return `Window ${windows.kind} on ${plan.time.name}, ${lengths} ms`;
+    }
+    case 'sort': {
+      const order = plan.keys.length > 0 ? `Sort [${sortKeys(plan.keys)}]` : 'Take';
+      return `${order}${plan.offset ? ` offset ${plan.offset}` : ''}${plan.limit === undefined ? '' : ` limit ${plan.limit}`}`;
+    }
+    case 'setOperation':
+      return `${plan.operator[0]}${plan.operator.slice(1).toLowerCase()}${plan.all ? ' all' : ''}`;
+  }
+}
+
+function listed<Item>(items: readonly Item[], text: (item: Item) => string, separator = ', '): string {
+  const rest = items.length > MOST_ITEMS ? [`… ${items.length - MOST_ITEMS} more`] : [];
+  return [...items.slice(0, MOST_ITEMS).map(text), ...rest].join(separator);
+}
+
+const named = (text: string, name: string): string => (text === name ? text : `${text} AS ${name}`);
+const scalars = (all: readonly Scalar[]): string => listed(all, scalarText);
+const sortKeys = (keys: readonly SortKey[]): string =>
+  listed(keys, ({ value, descending }) => scalarText(value) + (descending ? ' DESC' : ''));
+
+function aggregationText({ name, args, filter }: Aggregation): string {
+  return `${name}(${scalars(args)})${filter ? ` FILTER ${scalarText(filter)}` : ''}`;
+}
+
+function windowedText(call: WindowedAggregation): string {
+  return `${aggregationText(call)} by [${scalars(call.over.partitionBy)}] ordered [${sortKeys(call.over.orderBy)}]`;
+}
+
+function scalarText(scalar: Scalar): string {
+  if (scalar.kind === 'column') return scalar.name;
+  if (scalar.kind === 'literal') return literalText(scalar);
+  const { args } = scalar;
+  if (scalar.kind === 'subquery') {
+    const { test } = scalar;
+    if (typeof test === 'string') return test === 'exists' ? 'EXISTS (subquery)' : '(subquery)';
+    return `(${scalars(args)} ${test.operator} ${test.all ? 'ALL' : 'SOME'} (subquery))`;
+  }
+  const { name } = scalar;
+  if (name.startsWith('FIELD ')) return `${scalars(args)}.${name.slice(6)}`;
+  if (name.endsWith('CAST')) return `${name}(${scalars(args)} AS ${typeName(withNullable(scalar.type, true))})`;
+  if (name.startsWith('IS ') && args.length === 1) return `(${scalars(args)} ${name})`;
+  const infix = args.length > 1 && /^(\W+|AND|OR|IS .*FROM)$/.test(name);
+  return infix ? `(${listed(args, scalarText, ` ${name} `)})` : `${name}(${scalars(args)})`;
+}
+
+function literalText({ constant, type }: Literal): string {
+  if (constant === null) return 'NULL';
+  if (constant instanceof Uint8Array) return `x'${Buffer.from(constant).toString('hex')}'`;
+  const text = castDatum(constant, type, types.string, { timeZone: 'UTC' }) as string;
+  return isNumeric(type) || type.kind === 'BOOLEAN' ? text : `'${text.replaceAll("'", "''")}'`;
+}
