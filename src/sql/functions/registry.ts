@@ -10,23 +10,40 @@ import { didYouMean } from '../../types/suggest.ts';
 import { AGGREGATES, type AggregateFunction } from './aggregates.ts';
 import { ARITHMETIC } from './arithmetic.ts';
 import type { AggregateCall, AggregateUse, Argument, ScalarCall } from './call.ts';
+import { COLLECTIONS } from './collections.ts';
 import { COMPARISON } from './comparison.ts';
 import { CONDITIONAL } from './conditional.ts';
+import { CONSTRUCTORS } from './constructors.ts';
 import { type Documented, fold, type ScalarFunction } from './definition.ts';
+import { ENCODINGS } from './encodings.ts';
+import { JSON_READERS } from './json-read.ts';
+import { JSON_AGGREGATES, JSON_WRITERS } from './json-write.ts';
 import { LOGIC } from './logic.ts';
+import { MATH } from './math.ts';
+import { PATTERNS } from './patterns.ts';
 import { RANKING } from './ranking.ts';
+import { ROUNDING } from './rounding.ts';
+import { TEXT_FUNCTIONS } from './text.ts';
+import { TEXT_SEARCH } from './text-search.ts';
 import { TIME_ARITHMETIC } from './time-arithmetic.ts';
+import { TIME_FIELDS } from './time-fields.ts';
+import { TIME_TEXT } from './time-text.ts';
 
 const SCALAR_GROUPS: Readonly<Record<string, readonly ScalarFunction[]>> = {
   Comparison: COMPARISON,
   Logic: LOGIC,
   Conditions: CONDITIONAL,
-  Arithmetic: [...ARITHMETIC],
-  'Dates and times': [...TIME_ARITHMETIC],
+  Arithmetic: [...ARITHMETIC, ...ROUNDING, ...MATH],
+  Text: [...TEXT_FUNCTIONS, ...TEXT_SEARCH],
+  Patterns: PATTERNS,
+  'Dates and times': [...TIME_FIELDS, ...TIME_ARITHMETIC, ...TIME_TEXT],
+  'Arrays, maps and rows': [...CONSTRUCTORS, ...COLLECTIONS],
+  JSON: [...JSON_READERS, ...JSON_WRITERS],
+  'Digests and encodings': ENCODINGS,
 };
 
 const AGGREGATE_GROUPS: Readonly<Record<string, readonly AggregateFunction[]>> = {
-  Aggregates: [...AGGREGATES],
+  Aggregates: [...AGGREGATES, ...JSON_AGGREGATES],
   'Ranking and offsets': RANKING,
 };
 

@@ -1,0 +1,91 @@
+// JSON paths as Flink reads them: an optional mode, then the syntax of Jayway's JsonPath.
+import { LRUCache } from 'lru-cache';
+import { unsupported } from '../../types/errors.ts';
+import { type Json, parseJson } from './json-value.ts';
+
+type Step = (value: Json) => Json[];
+
+interface Path {
+  readonly lax: boolean;
+  /** Undefined if the path is not valid. */
+  readonly steps: readonly Step[] | undefined;
+  /** It names one value, rather than a list of all that match. */
+  readonly definite: boolean;
+}
+
+/** In lax mode a missing value is null; in strict mode it is an error, and so is null. */
+export type Lookup = { readonly value: Json; readonly lax: boolean } | { readonly error: string };
+
+const paths = new LRUCache<string, Path>({ max: 500, memoMethod: compile });
+
+export function checkPath(path: string): void {
+  paths.memo(path);
+}
+
+export function lookUp(text: string, pathText: string): Lookup {
+  const { lax, steps, definite } = paths.memo(pathText);
+  const document = parseJson(text);
+  if (document === undefined) return lax ? { value: null, lax } : { error: 'the text is not JSON' };
+  if (!steps) return { error: `'${pathText}' is not a valid JSON path` };
+  const found = steps.reduce<Json[]>((values, step) => values.flatMap(step), [document]);
+  const value = definite ? (found[0] ?? null) : found;
+  return (value === null && !lax) || document === null
+    ? { error: `the document has no value at '${pathText}'` }
+    : { value, lax };
+}
+
+const children: Step = (value) => (Array.isArray(value) ? value : value instanceof Map ? [...value.values()] : []);
+const descendants: Step = (value) => [value, ...children(value).flatMap(descendants)];
+const memberNamed =
+  (name: string): Step =>
+  (value) =>
+    value instanceof Map && value.has(name) ? [value.get(name)] : [];
+
+const STEP = /(\.\.(?=\[)|\.\.?)?(?:(?<=\.)([^.[\s]+)|\[\s*((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\]'"])+?)\s*\])/sy;
+const QUOTED = /'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"/gs;
+
+function compile(text: string): Path {
+  const [, mode = '', given = text] = /^\s*(strict|lax)\s+(.+)$/is.exec(text) ?? [];
+  const lax = mode.toLowerCase() === 'lax';
+  const path = /^[$@]/.test(given.trim()) ? given.trim() : `$.${given.trim()}`;
+  if (/\[\s*\?/.test(path.replace(QUOTED, ''))) throw unsupported(`a filter in the JSON path '${text}'`);
+  const steps: Step[] = [];
+  let definite = true;
+  for (STEP.lastIndex = 1; STEP.lastIndex < path.length; ) {
+    const [, dots, name, bracketed] = STEP.exec(path) ?? [];
+    const step = name === undefined ? bracketed !== undefined && bracketStep(bracketed) : nameStep(name);
+    if (!step) return { lax, steps: undefined, definite };
+    if (dots === '..') steps.push(descendants);
+    steps.push(step);
+    if (dots === '..' || step === children || /^[-\d\s]*[,:]/.test(bracketed ?? '')) definite = false;
+  }
+  return { lax, steps, definite };
+}
+
+function nameStep(name: string): Step {
+  if (name === '*') return children;
+  if (name === 'length()' || name === 'size()')
+    return (value) => (value === null || typeof value !== 'object' ? [] : [BigInt(children(value).length)]);
+  if (name.includes('(')) throw unsupported(`the function ${name} in a JSON path`);
+  return memberNamed(name);
+}
+
+function bracketStep(inside: string): Step | undefined {
+  if (inside === '*') return children;
+  const names = Array.from(inside.matchAll(QUOTED), (match) => (match[1] ?? match[2]!).replace(/\\(.)/gs, '$1'));
+  if (names.length === 1) return memberNamed(names[0]!);
+  if (names.length > 1) {
+    return (value) =>
+      value instanceof Map
+        ? [new Map(names.filter((name) => value.has(name)).map((name) => [name, value.get(name)]))]
+        : [];
+  }
+  const [slice, from, to] = /^(-?\d+)?\s*:\s*(-?\d+)?$/.exec(inside) ?? [];
+  if (slice)
+    return (value) =>
+      Array.isArray(value) ? value.slice(Number(from ?? 0), to === undefined ? undefined : Number(to)) : [];
+  if (!/^-?\d+(\s*,\s*-?\d+)*$/.test(inside)) return undefined;
+  const indexes = inside.split(',').map(Number);
+  return (value) =>
+    Array.isArray(value) ? indexes.map((index) => value.at(index)).filter((element) => element !== undefined) : [];
+}
