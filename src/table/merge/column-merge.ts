@@ -76,24 +76,28 @@ class ColumnMerge {
     const raw = column(position);
     const retracts = this.retractions && !ignoresRetractions && fold.canRetract ? this.retracts() : undefined;
     const inGroup = sequence && anyPresent(sequence.map((i) => this.value(i)));
-    const counts = allOf(
-      this.survives(position),
-      inGroup,
-      this.retractions && !retracts ? `NOT ${this.retracts()}` : undefined,
-    );
+    const required = !this.table.fields[position]!.type.nullable;
+    const restarts = this.removes && required ? 'arrival = removal' : undefined;
+    const counts = followsSequence
+      ? undefined
+      : allOf(
+          this.survives(position),
+          inGroup && restarts ? `(${inGroup} OR ${restarts})` : inGroup,
+          this.retractions && !retracts ? `NOT ${this.retracts()}` : undefined,
+        );
     const timing = sequence && !followsSequence && !fold.commutes ? this.timing(sequence) : undefined;
     const order = sequence && followsSequence ? this.groupOrder(sequence, (i) => this.value(i)) : (timing ?? 'arrival');
     let result = fold.sql({
-      // A record without an order is passed over already.
-      value: followsSequence ? raw : where(counts, raw),
+      value: followsSequence ? this.value(position) : where(counts, raw),
       order: where(counts, order),
       arrival: where(counts, 'arrival'),
       retracts,
       late: timing && `(${timing} < 0)`,
       many: (this.known.count ?? 0) >= MANY_RECORDS,
     });
-    if (!this.table.fields[position]!.type.nullable && (this.retractions || sequence)) {
-      result = `coalesce(${result}, arg_max(${raw}, arrival))`;
+    if (required && (this.retractions || sequence)) {
+      const restarted = restarts ? [`any_value(${where(restarts, raw)})`] : [];
+      result = `coalesce(${[result, ...restarted, `arg_max(${raw}, arrival)`].join(', ')})`;
     }
     // A key's only record passes through. Most folds give that anyway, so only the others' values are kept aside.
     const exceptions = [...(this.retractions ? [RETRACTS] : []), ...(inGroup ? [`NOT ${inGroup}`] : [])];
