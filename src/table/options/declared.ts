@@ -4,8 +4,14 @@ import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
 import { commitOptions } from '../commit/commit.ts';
 import { manifestOptions } from '../commit/metadata-files.ts';
+import { autoTagOptions } from '../history/auto-tags.ts';
 import { consumerOptions } from '../history/consumers.ts';
 import { expiryOptions } from '../history/expire.ts';
+import { partitionExpiryOptions } from '../history/partition-expiry.ts';
+import { partitionTimeOptions } from '../history/partition-time.ts';
+import { startOptions } from '../history/start-options.ts';
+import { tagPeriodOptions } from '../history/tag-periods.ts';
+import { tagOptions } from '../history/tags.ts';
 import { pathOptions } from '../log/paths.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { bucketOptions } from '../table.ts';
@@ -24,5 +30,8 @@ export const declaredOptions: readonly Group[] = [
   ['Commits', commitOptions],
   ['Manifests', manifestOptions],
   ['Snapshot expiry', expiryOptions],
+  ['Partition expiry', { ...partitionExpiryOptions, ...partitionTimeOptions }],
+  ['Tags', { ...tagOptions, ...autoTagOptions, ...tagPeriodOptions }],
+  ['Where a read starts', startOptions],
   ['Consumers', consumerOptions],
 ];

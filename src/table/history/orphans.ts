@@ -1,0 +1,84 @@
+import type { FolderEntry } from '../../storage/file-store.ts';
+import { invalid } from '../../types/errors.ts';
+import { MILLIS_PER_DAY } from '../../types/temporal.ts';
+import { pathOptions } from '../log/paths.ts';
+import type { Table } from '../table.ts';
+import { allBranches, surveyNeeds } from './reclaim.ts';
+
+const TEMPORARY = /^\.(staging-.*|.*\.tmp)$/;
+
+export interface OrphanRequest {
+  /** Younger files may belong to a commit that is under way. By default a day ago. */
+  readonly olderThan?: number | undefined;
+  readonly dryRun?: boolean | undefined;
+}
+
+/** A file, or a temporary folder with all that it holds. */
+export interface Orphan {
+  readonly path: string;
+  readonly size: number;
+}
+
+/** Deletes the files that no snapshot or tag of any branch needs, and what crashed writers have left. */
+export async function removeOrphans(table: Table, request: OrphanRequest = {}): Promise<Orphan[]> {
+  const { store, environment } = table.context;
+  const { olderThan = environment.now() - MILLIS_PER_DAY } = request;
+  if (olderThan > environment.now()) {
+    throw invalid('older_than must be in the past: files that are being written now are in no snapshot yet');
+  }
+  // Listing comes first, so that the survey has seen every commit of a file that is listed.
+  const candidates = [...(await tableFiles(table)), ...(await temporaries(table))];
+  const isNeeded = await surveyNeeds(table);
+  const orphans: Orphan[] = [];
+  for (const path of candidates.filter((candidate) => !isNeeded(candidate))) {
+    const extent = await extentOf(table, path);
+    if (!extent || extent.modified >= olderThan) continue;
+    if (!request.dryRun) await store.deleteTree(path);
+    orphans.push({ path, size: extent.size });
+  }
+  return orphans;
+}
+
+/** Only folders that Paimon fills are looked into. */
+async function tableFiles(table: Table): Promise<string[]> {
+  const dataDirectory = pathOptions.dataDirectory.read(table.schema.options);
+  let folders = [dataDirectory ? `${table.path}/${dataDirectory}` : table.path];
+  for (const pattern of [...table.partitionKey.map(() => /=/), /^bucket-/]) {
+    folders = await childrenOf(table, folders, ({ name, isFolder }) => isFolder && pattern.test(name));
+  }
+  folders.push(...['manifest', 'index', 'statistics'].map((name) => `${table.path}/${name}`));
+  return childrenOf(table, folders, ({ isFolder }) => !isFolder);
+}
+
+async function temporaries(table: Table): Promise<string[]> {
+  const logs = (await allBranches(table)).flatMap(({ paths }) =>
+    ['snapshot', 'schema', 'tag', 'consumer', 'changelog'].map((name) => `${paths.branchFolder}/${name}`),
+  );
+  return childrenOf(table, [table.path, `${table.path}/branch`, ...logs], ({ name }) => TEMPORARY.test(name));
+}
+
+async function childrenOf(
+  table: Table,
+  folders: readonly string[],
+  accept: (entry: FolderEntry) => boolean,
+): Promise<string[]> {
+  const paths: string[] = [];
+  for (const folder of folders) {
+    for (const entry of await table.context.store.list(folder))
+      if (accept(entry)) paths.push(`${folder}/${entry.name}`);
+  }
+  return paths;
+}
+
+/** A folder is as young as the youngest thing in it. */
+async function extentOf(table: Table, path: string): Promise<{ size: number; modified: number } | undefined> {
+  const status = await table.context.store.status(path);
+  if (!status?.isFolder) return status;
+  const extent = { size: 0, modified: status.modified };
+  for (const child of await childrenOf(table, [path], () => true)) {
+    const { size = 0, modified = Infinity } = (await extentOf(table, child)) ?? {};
+    extent.size += size;
+    extent.modified = Math.max(extent.modified, modified);
+  }
+  return extent;
+}
