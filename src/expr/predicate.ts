@@ -66,13 +66,15 @@ export interface ColumnRange {
   readonly max: Datum;
   readonly mayHaveNulls: boolean;
   readonly mayHaveValues: boolean;
+  /** All the rows hold `min`. */
+  readonly single?: boolean;
 }
 
 export function rangeOfValue(value: Datum): ColumnRange {
-  return { min: value, max: value, mayHaveNulls: value === null, mayHaveValues: value !== null };
+  return { min: value, max: value, mayHaveNulls: value === null, mayHaveValues: value !== null, single: true };
 }
 
-/** False only if no row within the ranges can match. It is exact for ranges of one value, NaN apart. */
+/** False only if no row within the ranges can match. It is exact for ranges of one value. */
 export function mayMatch(predicate: Predicate, rangeOf: (column: number) => ColumnRange | undefined): boolean {
   if ('parts' in predicate) {
     const test = (part: Predicate): boolean => mayMatch(part, rangeOf);
@@ -82,6 +84,15 @@ export function mayMatch(predicate: Predicate, rangeOf: (column: number) => Colu
   if (!range) return true;
   if (predicate.kind === 'null') return range.mayHaveNulls;
   if (!range.mayHaveValues) return false;
+  // Overwrites and drops choose partitions by equality, so it is exact for NaN too.
+  if (
+    range.single &&
+    predicate.kind === 'compare' &&
+    predicate.operator === '=' &&
+    [range.min, predicate.value].some(Number.isNaN)
+  ) {
+    return Object.is(range.min, predicate.value);
+  }
   if (range.min === null || range.max === null || Number.isNaN(range.min) || Number.isNaN(range.max)) return true;
   switch (predicate.kind) {
     case 'compare':

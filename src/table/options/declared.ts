@@ -2,8 +2,10 @@ import { parquetOptions } from '../../files/parquet/write.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
+import { dynamicBucketOptions } from '../buckets/options.ts';
 import { commitOptions } from '../commit/commit.ts';
 import { manifestOptions } from '../commit/metadata-files.ts';
+import { changelogOptions, compactionOptions, deletionVectorOptions } from '../compact/options.ts';
 import { autoTagOptions } from '../history/auto-tags.ts';
 import { consumerOptions } from '../history/consumers.ts';
 import { expiryOptions } from '../history/expire.ts';
@@ -14,15 +16,22 @@ import { tagPeriodOptions } from '../history/tag-periods.ts';
 import { tagOptions } from '../history/tags.ts';
 import { pathOptions } from '../log/paths.ts';
 import { mergeOptions } from '../merge/options.ts';
+import { scanOptions } from '../scan/options.ts';
 import { bucketOptions } from '../table.ts';
+import { writeOptions } from '../write/options.ts';
 
 type Group = readonly [heading: string, options: Readonly<Record<string, Option<unknown>>>];
 
 /** The table options that Lochan implements. */
 export const declaredOptions: readonly Group[] = [
   // The reference lists the groups in this order, each under its heading.
-  ['Buckets', bucketOptions],
+  ['Buckets', { ...bucketOptions, ...dynamicBucketOptions }],
   ['Merge engines', mergeOptions],
+  ['Writing', writeOptions],
+  ['Compaction', compactionOptions],
+  ['Changelog', changelogOptions],
+  ['Deletion vectors', deletionVectorOptions],
+  ['Reading', scanOptions],
   ['Compression', parquetOptions],
   ['Partition names', partitionNameOptions],
   ['File names', pathOptions],

@@ -1,0 +1,170 @@
+import { column } from '../../engine/relation.ts';
+import type { Staged, Work } from '../../engine/work.ts';
+import { ALWAYS, anyOf, type Predicate } from '../../expr/predicate.ts';
+import type { Snapshot } from '../../format/snapshot.ts';
+import { invalid } from '../../types/errors.ts';
+import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
+import { type Partition, partitionMatches, partitionOf, partitionPredicate } from '../log/partition.ts';
+import { allFields, columnList, groupField } from '../scan/records.ts';
+import type { Table } from '../table.ts';
+import { writeOptions } from '../write/options.ts';
+import { followKeys } from './cross-partition.ts';
+import { HashBuckets } from './hash-buckets.ts';
+import { HashIndex } from './hash-index.ts';
+import { type Assigner, type Group, Router } from './router.ts';
+
+/** The rows of one write, each with its bucket. */
+export interface Placement {
+  /** With all fields and the group field. `seq` rises in the order of arrival. */
+  readonly records: string;
+  readonly groups: readonly Group[];
+  /** The buckets that stay live in the partitions written. */
+  readonly live: readonly BucketFiles[];
+  /** The partitions that an overwrite replaces. */
+  readonly replaced?: Predicate | undefined;
+  /** The partitions on whose rows the choice of buckets rests. */
+  readonly read?: Predicate | undefined;
+  readonly hashIndexes?: readonly HashIndex[];
+}
+
+/** `changes` has all fields and `kind`. `overwrite` is what the statement's PARTITION clause covers. */
+export async function place(
+  work: Work,
+  table: Table,
+  base: Snapshot | undefined,
+  changes: string,
+  overwrite: Predicate | undefined,
+): Promise<Placement> {
+  const placer = new Placer(work, table, base, overwrite);
+  if (table.bucketMode === 'dynamic') return placer.dynamic(changes);
+  return table.bucketMode === 'cross-partition' ? placer.crossPartition(changes) : placer.fixed(changes);
+}
+
+export function byPartition(buckets: readonly BucketFiles[]): Map<string, BucketFiles[]> {
+  const lists = new Map<string, BucketFiles[]>();
+  for (const bucket of buckets) {
+    if (!lists.has(bucket.partition.key)) lists.set(bucket.partition.key, []);
+    lists.get(bucket.partition.key)!.push(bucket);
+  }
+  return lists;
+}
+
+export const partitionsOf = (groups: readonly { readonly partition: Partition }[]): Partition[] => [
+  ...new Map(groups.map(({ partition }) => [partition.key, partition])).values(),
+];
+
+class Placer {
+  constructor(
+    private readonly work: Work,
+    private readonly table: Table,
+    private readonly base: Snapshot | undefined,
+    private readonly overwrite: Predicate | undefined,
+  ) {}
+
+  async fixed(changes: string): Promise<Placement> {
+    const { table } = this;
+    const routed = this.needsNoStaging() ? this.unstaged(changes) : await this.route(new Router(table), changes);
+    const { live, replaced } = await this.survivors(partitionsOf(routed.groups));
+    const other = live.find(
+      ({ totalBuckets, files }) => files.length > 0 && totalBuckets > 0 && totalBuckets !== table.bucketCount,
+    );
+    if (other) {
+      const name = table.paths.partitionName(other.partition.values);
+      throw invalid(
+        `${name ? `partition ${name} of ` : ''}table ${table.name} is stored in ${other.totalBuckets} buckets, but 'bucket' is now ${table.bucketCount}; rewrite it first with CALL sys.rescale or INSERT OVERWRITE`,
+      );
+    }
+    return { ...routed, live, replaced };
+  }
+
+  async dynamic(changes: string): Promise<Placement> {
+    const { table } = this;
+    // The hash indexes must be at hand before the rows pass by, so the partitions are found first.
+    const first = table.partitionKey.length > 0 ? await this.route(new Router(table), changes) : this.unstaged(changes);
+    const partitions = partitionsOf(first.groups);
+    const { live, replaced } = await this.survivors(partitions);
+    const lists = byPartition(live);
+    const indexes = new Map<string, HashIndex>();
+    for (const partition of partitions) {
+      indexes.set(partition.key, await HashIndex.load(table, partition, lists.get(partition.key) ?? []));
+    }
+    const router = new Router(table, ({ key }) => assignerOf(indexes.get(key)!.buckets));
+    const routed = await this.route(router, first.records);
+    const grown = partitions.filter(({ key }) => indexes.get(key)!.buckets.gained.size > 0);
+    const read = grown.length > 0 && !replaced ? this.anyOf(grown) : undefined;
+    return { ...routed, live, replaced, read, hashIndexes: [...indexes.values()] };
+  }
+
+  async crossPartition(changes: string): Promise<Placement> {
+    const { work, table } = this;
+    const first = await this.route(new Router(table), changes);
+    const { live, replaced } = await this.survivors(partitionsOf(first.groups), ALWAYS);
+    const lists = byPartition(live);
+    const router = new Router(table, ({ key }) => {
+      const buckets = new HashBuckets();
+      buckets.begin(table.options);
+      for (const { bucket, files } of lists.get(key) ?? []) {
+        buckets.record(
+          bucket,
+          files.reduce((sum, file) => sum + file.rowCount, 0),
+        );
+      }
+      return assignerOf(buckets);
+    });
+    const followed = await followKeys(work, table, first.staged, live);
+    const staged = await this.stage(router.groupSql(work, 'bucket'), followed, ', seq');
+    return { records: staged.sql, groups: router.groups, live, replaced, read: ALWAYS };
+  }
+
+  /** All rows go to one bucket in their own order, so they can stream straight into files. */
+  private needsNoStaging(): boolean {
+    const { primaryKey, partitionKey, bucketCount } = this.table;
+    return primaryKey.length === 0 && partitionKey.length === 0 && bucketCount <= 1;
+  }
+
+  private unstaged(changes: string): Pick<Placement, 'records' | 'groups'> {
+    const { table } = this;
+    return {
+      records: `SELECT *, 0 AS ${column(groupField(table))}, 0::BIGINT AS seq FROM (${changes})`,
+      groups: [{ partition: partitionOf(table, []), bucket: 0, rowCount: Number.POSITIVE_INFINITY }],
+    };
+  }
+
+  private async route(
+    router: Router,
+    changes: string,
+  ): Promise<Pick<Placement, 'records' | 'groups'> & { staged: Staged }> {
+    const staged = await this.stage(router.groupSql(this.work), changes);
+    return { staged, records: `SELECT *, rowid AS seq FROM ${staged.table}`, groups: router.groups };
+  }
+
+  private stage(group: string, changes: string, more = ''): Promise<Staged> {
+    const { work, table } = this;
+    const sql = `SELECT ${columnList(allFields(table))}, ${group} AS ${column(groupField(table))}, kind${more} FROM (${changes})`;
+    return work.stage({ sql, types: [] });
+  }
+
+  private async survivors(
+    written: readonly Partition[],
+    selection: Predicate | readonly Partition[] = written,
+  ): Promise<Pick<Placement, 'live' | 'replaced'>> {
+    const { table, overwrite } = this;
+    const live = await liveBuckets(table, this.base, selection);
+    if (!overwrite) return { live };
+    const onlyWritten = table.partitionKey.length > 0 && writeOptions.dynamicOverwrite.read(table.options);
+    const keys = new Set(written.map(({ key }) => key));
+    const goes = ({ partition }: BucketFiles): boolean =>
+      onlyWritten ? keys.has(partition.key) : partitionMatches(table, partition, overwrite);
+    const replaced = !onlyWritten ? overwrite : written.length > 0 ? this.anyOf(written) : undefined;
+    return { live: live.filter((bucket) => !goes(bucket)), replaced };
+  }
+
+  private anyOf(partitions: readonly Partition[]): Predicate {
+    return anyOf(partitions.map((partition) => partitionPredicate(this.table, partition)));
+  }
+}
+
+const assignerOf =
+  (buckets: HashBuckets): Assigner =>
+  (hash) =>
+    buckets.assign(hash);

@@ -1,0 +1,70 @@
+import { allFields, columnList, groupField, type PlacedFile, readRecords, rowCountOf } from '../scan/records.ts';
+import { inWriteOrder } from '../scan/scan.ts';
+import type { Table } from '../table.ts';
+import { writeDataFiles } from '../write/data-files.ts';
+import type { Draft } from '../write/draft.ts';
+import { smallFileSize } from '../write/options.ts';
+import type { Revision } from '../write/revision.ts';
+import { compactionOptions } from './options.ts';
+
+/** Files this small are always worth rewriting. */
+const TINY_FILE_BYTES = 2 ** 18;
+/** A larger file joins newer ones only if it is at most this many times their size, so a row is rewritten rarely. */
+const GROWTH = 2;
+/** A file is rewritten once this share of its rows is deleted. */
+const DELETED_SHARE = 0.2;
+
+export interface AppendRewrite {
+  readonly revision: Revision;
+  /** Neighbours in the order of writing, which the new files keep. */
+  readonly files: readonly PlacedFile[];
+}
+
+/** The stretches of a bucket's files that are worth rewriting. */
+export function pickAppendFiles(table: Table, files: readonly PlacedFile[], full: boolean): PlacedFile[][] {
+  const rewritesAll = full && compactionOptions.rewriteAll.read(table.options);
+  const smallBelow = smallFileSize(table);
+  const isDirty = ({ file, deleted }: PlacedFile): boolean =>
+    rewritesAll || (deleted !== undefined && (full || deleted.length > file.rowCount * DELETED_SHARE));
+  // Without buckets a batch job of Flink's never compacts, and scripts that count snapshots should stay true for a while.
+  const least = full ? 2 : compactionOptions.minFiles.read(table.options) * (table.bucketMode === 'unaware' ? 2 : 1);
+  const stretches: PlacedFile[][] = [[]];
+  let size = 0;
+  for (const placed of inWriteOrder(files).reverse()) {
+    const small = placed.file.size < smallBelow;
+    const joins = full
+      ? small || isDirty(placed)
+      : small && placed.file.size <= Math.max(TINY_FILE_BYTES, GROWTH * size);
+    if (!joins) [stretches[stretches.length], size] = [[], 0];
+    if (joins || small || isDirty(placed)) {
+      stretches.at(-1)!.unshift(placed);
+      size += placed.file.size;
+    }
+  }
+  return stretches.filter((stretch) => stretch.length >= Math.max(2, least) || stretch.some(isDirty));
+}
+
+export async function rewriteAppendFiles(draft: Draft, rewrites: readonly AppendRewrite[]): Promise<void> {
+  const { work, table } = draft;
+  const fields = [...allFields(table), groupField(table)];
+  const written = await writeDataFiles(draft, {
+    purpose: 'compaction',
+    targets: rewrites.map(({ revision, files }) => ({
+      place: revision.bucket,
+      level: 0,
+      rowCount: rowCountOf(files),
+      firstSequence: files[0]!.file.minSequence,
+    })),
+    async records(groups) {
+      const files = groups.flatMap((group) => rewrites[group]!.files.map((placed) => ({ ...placed, group })));
+      return `SELECT ${columnList(fields)}, (file::BIGINT << 32) + pos AS seq FROM (${await readRecords(work, table, files, fields)})`;
+    },
+  });
+  for (const [i, { revision, files }] of rewrites.entries()) {
+    const gone = new Set(files);
+    revision.after = [
+      ...revision.after.filter((placed) => !gone.has(placed)),
+      ...written[i]!.map((file) => ({ bucket: revision.bucket, file })),
+    ];
+  }
+}

@@ -1,0 +1,67 @@
+import type { Work } from '../../engine/work.ts';
+import type { Predicate } from '../../expr/predicate.ts';
+import type { ManifestEntry } from '../../format/manifest.ts';
+import { type BucketFiles, liveBuckets, type Partition } from '../log/live-files.ts';
+import { placeFiles } from '../scan/deletion-vectors.ts';
+import type { Table } from '../table.ts';
+import type { Draft } from '../write/draft.ts';
+import { entriesOf, type Revision } from '../write/revision.ts';
+import { untilCommitted } from '../write/turns.ts';
+import { pickAppendFiles, rewriteAppendFiles } from './append-table.ts';
+import { compactKeyBuckets } from './key-table.ts';
+import { usesLookup } from './options.ts';
+import { pickCompaction } from './pick.ts';
+
+export interface Compaction {
+  readonly partitions: Predicate | readonly Partition[];
+  /** Leave one sorted run in each bucket. Otherwise only what the table's thresholds call for is done. */
+  readonly full: boolean;
+  readonly attempts?: number;
+}
+
+/** Compacts in one commit, or in none if there is nothing to do. After a conflict it plans again. */
+export function compactBuckets(work: Work, table: Table, { partitions, full, attempts }: Compaction): Promise<void> {
+  return untilCommitted(
+    work,
+    table,
+    async (draft, base) => {
+      const due = (await liveBuckets(table, base, partitions)).filter((bucket) => mayBeDue(table, bucket, full));
+      if (due.length === 0) return undefined;
+      work.step(`compacting ${table.name}`);
+      const revisions = await Promise.all(
+        due.map(async (bucket, group): Promise<Revision> => {
+          const before = await placeFiles(table, bucket, group);
+          return { bucket, before, after: before };
+        }),
+      );
+      const changelog = await (table.primaryKey.length > 0 ? compactKeyBuckets : compactAppendBuckets)(
+        draft,
+        revisions,
+        full,
+      );
+      const { files, indexes } = await entriesOf(draft, revisions);
+      return files.length === 0 ? undefined : draft.commit({ kind: 'COMPACT', base, files, indexes, changelog });
+    },
+    attempts,
+  );
+}
+
+/** Decided from the manifests alone, so that an idle bucket costs no read. */
+function mayBeDue(table: Table, bucket: BucketFiles, full: boolean): boolean {
+  const files = bucket.files.map((file) => ({ bucket, file }));
+  if (table.primaryKey.length === 0) return bucket.indexes.length > 0 || pickAppendFiles(table, files, full).length > 0;
+  const owesLookup = usesLookup(table.options) && bucket.files.some(({ level }) => level === 0);
+  return owesLookup || pickCompaction(table, files, full) !== undefined;
+}
+
+async function compactAppendBuckets(
+  draft: Draft,
+  revisions: readonly Revision[],
+  full: boolean,
+): Promise<ManifestEntry[]> {
+  const rewrites = revisions.flatMap((revision) =>
+    pickAppendFiles(draft.table, revision.after, full).map((files) => ({ revision, files })),
+  );
+  await rewriteAppendFiles(draft, rewrites);
+  return [];
+}

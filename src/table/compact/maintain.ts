@@ -1,0 +1,43 @@
+import type { Work } from '../../engine/work.ts';
+import { ALWAYS } from '../../expr/predicate.ts';
+import { LochanError, messageOf } from '../../types/errors.ts';
+import { upkeep } from '../history/upkeep.ts';
+import type { Partition } from '../log/live-files.ts';
+import { requireSupport } from '../options/support.ts';
+import type { Table } from '../table.ts';
+import { compactBuckets } from './compact-buckets.ts';
+import { changelogOptions, compactionOptions, hidesLevel0, usesLookup } from './options.ts';
+
+/**
+ * What follows a write's commit: compaction of the partitions written, then expiry. The write stands whatever happens
+ * here, and an error would invite the caller to repeat it, so a failure is only a warning. The next write tries again.
+ */
+export async function maintain(work: Work, table: Table, partitions: readonly Partition[]): Promise<void> {
+  const { options } = table;
+  if (compactionOptions.writeOnly.read(options)) return;
+  const keyed = table.primaryKey.length > 0;
+  const logsAtTop = keyed && changelogOptions.producer.read(options) === 'full-compaction';
+  const full = logsAtTop || (keyed && compactionOptions.fullEveryCommits.isSet(options));
+  const owed = logsAtTop || (keyed && usesLookup(options));
+  try {
+    requireSupport(table, 'compact');
+    // Other writers may have left rows on level 0 too, and a key that has moved needs both of its partitions settled.
+    await compactBuckets(work, table, {
+      partitions: owed && !full ? ALWAYS : partitions,
+      full,
+      ...(!owed && { attempts: 1 }),
+    });
+  } catch (error) {
+    const harmless = !owed && error instanceof LochanError && (error.kind === 'conflict' || error.kind === 'cancelled');
+    const effect =
+      keyed && hidesLevel0(options) ? 'reads will not show it until the next write or CALL sys.compact, as its' : 'its';
+    if (!harmless) warn(`the write to ${table.name} is committed, but ${effect} compaction failed`, error);
+  }
+  await upkeep(table).catch((error) =>
+    warn(`the write to ${table.name} is committed, but the expiry after it failed`, error),
+  );
+}
+
+function warn(message: string, error: unknown): void {
+  process.emitWarning(`${message}: ${messageOf(error)}`, 'LochanWarning');
+}

@@ -1,0 +1,46 @@
+import type { Work } from '../../engine/work.ts';
+import { ALWAYS, isAlways, type Predicate } from '../../expr/predicate.ts';
+import { invalid, LochanError } from '../../types/errors.ts';
+import { liveBuckets } from '../log/live-files.ts';
+import { requireSupport } from '../options/support.ts';
+import { allFields } from '../scan/records.ts';
+import { scanBuckets } from '../scan/scan.ts';
+import { bucketOptions, type Table } from '../table.ts';
+import { writeOptions } from '../write/options.ts';
+import { commitWrite } from '../write/write.ts';
+
+export interface RescaleRequest {
+  /** By default the `bucket` option. */
+  readonly buckets?: number | undefined;
+  readonly partitions?: Predicate | undefined;
+}
+
+/** Rewrites partitions into another number of buckets. If that is all of them, the `bucket` option follows. */
+export async function rescaleTable(work: Work, stored: Table, request: RescaleRequest): Promise<void> {
+  const { buckets = stored.bucketCount, partitions = ALWAYS } = request;
+  if (stored.bucketMode !== 'fixed') throw invalid(`table ${stored.name} has no fixed number of buckets to change`);
+  if (buckets < 1) throw invalid(`a table needs at least 1 bucket, not ${buckets}`);
+  requireSupport(stored, 'write');
+  const count = { [bucketOptions.bucket.key]: String(buckets) };
+  // The option comes first: it stops other writers, so the rewrite need not race them.
+  const altered =
+    isAlways(partitions) && buckets !== stored.bucketCount ? await withStoredOptions(stored, count) : stored;
+  const table = altered.withOptions({ ...count, [writeOptions.dynamicOverwrite.key]: 'false' });
+  await commitWrite(work, table, async (_, base) => {
+    const live = await liveBuckets(table, base, partitions);
+    const { sql } = await scanBuckets(work, table, live, { columns: allFields(table), filter: ALWAYS });
+    return { changes: `SELECT *, 0::TINYINT AS kind FROM (${sql})`, overwrite: partitions, read: partitions };
+  });
+}
+
+async function withStoredOptions(table: Table, options: Record<string, string>): Promise<Table> {
+  const { schema, context } = table;
+  const next = {
+    ...schema,
+    id: schema.id + 1,
+    options: { ...schema.options, ...options },
+    timeMillis: context.environment.now(),
+  };
+  if (await table.schemas.publish(next)) return table.withSchema(next);
+  throw new LochanError('conflict', `table ${table.name} was altered meanwhile; run the statement again`);
+}

@@ -1,0 +1,42 @@
+import { decodeRow } from '../../format/binary-row.ts';
+import type { DataFile } from '../../format/manifest.ts';
+import { compareRows, type Datum } from '../../types/datum.ts';
+import type { Table } from '../table.ts';
+import type { PlacedFile } from './records.ts';
+
+export interface KeyRange {
+  readonly first: readonly Datum[];
+  readonly last: readonly Datum[];
+}
+
+const decoded = new WeakMap<DataFile, KeyRange>();
+
+export function keyRangeOf(table: Table, file: DataFile): KeyRange {
+  let range = decoded.get(file);
+  if (!range) {
+    const decode = (key: Uint8Array): Datum[] =>
+      decodeRow(key, table.typesOf(table.trimmedKey), `a key of ${file.name}`);
+    range = { first: decode(file.minKey), last: decode(file.maxKey) };
+    decoded.set(file, range);
+  }
+  return range;
+}
+
+export function overlap(table: Table, left: DataFile, right: DataFile): boolean {
+  const [a, b] = [keyRangeOf(table, left), keyRangeOf(table, right)];
+  return compareRows(a.first, b.last) <= 0 && compareRows(b.first, a.last) <= 0;
+}
+
+/** Splits one bucket's files, in key order, into sets that share no key with one another. */
+export function sectionsOf(table: Table, files: readonly PlacedFile[]): PlacedFile[][] {
+  if (files.length === 1) return [[...files]];
+  const ranged = files.map((placed) => ({ placed, ...keyRangeOf(table, placed.file) }));
+  const sections: PlacedFile[][] = [];
+  let end: readonly Datum[] | undefined;
+  for (const { placed, first, last } of ranged.sort((left, right) => compareRows(left.first, right.first))) {
+    if (!end || compareRows(first, end) > 0) sections.push([]);
+    if (!end || compareRows(last, end) > 0) end = last;
+    sections.at(-1)!.push(placed);
+  }
+  return sections;
+}

@@ -1,0 +1,243 @@
+import { column } from '../../engine/relation.ts';
+import type { Work } from '../../engine/work.ts';
+import { ALWAYS, allowedValues, isAlways, type Predicate, predicateSql, restrictTo } from '../../expr/predicate.ts';
+import type { DataFile } from '../../format/manifest.ts';
+import { types } from '../../types/data-type.ts';
+import { hidesLevel0, usesLookup } from '../compact/options.ts';
+import { mergeEngineOf } from '../merge/engines.ts';
+import type { MergeEngine } from '../merge/merge-engine.ts';
+import type { Table } from '../table.ts';
+import { notListed } from './exclusion.ts';
+import { integerKey, readIntegerKeys } from './integer-keys.ts';
+import { overlap, sectionsOf } from './key-ranges.ts';
+import {
+  allFields,
+  columnList,
+  groupField,
+  type PlacedFile,
+  readRecords,
+  recordColumns,
+  rowCountOf,
+  unionAll,
+  valueAt,
+} from './records.ts';
+
+/** Comparing every pair of a section's files stops paying off here. */
+const MAX_COMPARED_FILES = 200;
+/** Reading the bulk of a bucket twice beats merging it if it is this many times the rest. */
+const BULK_RATIO = 2;
+
+/** The table's merge engine for records that carry the group field, within which they merge. */
+export function groupedEngine(table: Table): MergeEngine {
+  return mergeEngineOf({
+    name: table.name,
+    fields: [...table.fields, { name: '$group', type: types.int }],
+    primaryKey: table.primaryKey,
+    partitionKey: [...table.partitionKey, groupField(table)],
+    options: table.options,
+  });
+}
+
+/** The fields that tell a key within its group. */
+export const groupedKey = (table: Table): number[] => [groupField(table), ...table.trimmedKey];
+
+/** A bucket's files, split so that only the files of one section can hold the same key. */
+export function mergeSections(table: Table, files: readonly PlacedFile[]): PlacedFile[][] {
+  const disjoint = hidesLevel0(table.options) && files.every(({ file }) => file.level > 0);
+  return disjoint ? files.map((placed) => [placed]) : sectionsOf(table, files);
+}
+
+/**
+ * One record for each key of the sections, in no order; a deleted key may keep its retraction. Keys that fail
+ * `filter` may be left out.
+ */
+export async function mergedRecords(
+  work: Work,
+  table: Table,
+  sections: readonly (readonly PlacedFile[])[],
+  fields: readonly number[],
+  filter: Predicate = ALWAYS,
+): Promise<string> {
+  const merger = new Merger(work, table, fields, restrictTo(filter, table.trimmedKey));
+  const alone = sections.filter((section) => section.length === 1).flat();
+  const shared = sections.filter((section) => section.length > 1);
+  const replacing = new Set(shared.filter((section) => merger.onlyReplaces(section)));
+  const combining = shared.filter((section) => !replacing.has(section));
+  const parts = await Promise.all([
+    ...(alone.length > 0 || shared.length === 0 ? [merger.read(alone, fields)] : []),
+    ...(replacing.size > 0 ? [merger.newest([...replacing], fields)] : []),
+    ...(combining.length > 0 ? [merger.combined(combining)] : []),
+  ]);
+  return unionAll(parts.map((part) => `SELECT ${recordColumns(fields)} FROM (${part})`));
+}
+
+/** Merges what `findRecords` found in `files`. `fields` comes from the grouped engine's `fieldsNeeded`. */
+export async function mergeFound(
+  work: Work,
+  table: Table,
+  files: readonly PlacedFile[],
+  found: string,
+  fields: readonly number[],
+): Promise<string> {
+  const records = usesLookup(table.options) ? await withoutAbsorbed(work, table, files, found) : found;
+  return groupedEngine(table).merge(`SELECT ${recordColumns(fields)} FROM (${records})`, fields);
+}
+
+/** Of the records found in the files of a lookup table: those on level 0, and for each key the newest above it. */
+export async function withoutAbsorbed(
+  work: Work,
+  table: Table,
+  files: readonly PlacedFile[],
+  found: string,
+): Promise<string> {
+  const levels = files.map(({ file }) => file.level);
+  if (hidesLevel0(table.options) || new Set(levels.filter((level) => level > 0)).size < 2) return found;
+  const ranked = await work.stage({
+    sql: `SELECT *, ${valueAt('file', levels, types.int)} AS rank FROM (${found})`,
+    types: [],
+  });
+  return withoutReplaced(table, ranked.sql, `${ranked.sql} WHERE rank > 0`);
+}
+
+/** The records whose key none of `others` holds with a lower `rank`. */
+function withoutReplaced(table: Table, records: string, others: string): string {
+  const sameKey = groupedKey(table).map((position) => `own.${column(position)} = other.${column(position)}`);
+  return `SELECT * FROM (${records}) AS own ANTI JOIN (${others}) AS other ON ${sameKey.join(' AND ')} AND other.rank < own.rank`;
+}
+
+const union = (...lists: (readonly number[])[]): number[] => [...new Set(lists.flat())].sort((a, b) => a - b);
+
+class Merger {
+  private readonly engine: MergeEngine;
+  private readonly lookup: boolean;
+  /** The filter names its keys, so few records are left to merge. */
+  private readonly selective: boolean;
+
+  constructor(
+    private readonly work: Work,
+    private readonly table: Table,
+    private readonly fields: readonly number[],
+    private readonly keyFilter: Predicate,
+  ) {
+    this.engine = groupedEngine(table);
+    this.lookup = usesLookup(table.options);
+    this.selective = table.trimmedKey.every((position) => allowedValues(keyFilter, position));
+  }
+
+  async read(files: readonly PlacedFile[], fields: readonly number[]): Promise<string> {
+    const { work, table, keyFilter } = this;
+    if (isAlways(keyFilter)) return readRecords(work, table, files, fields);
+    const records = await readRecords(work, table, files, union(fields, table.trimmedKey));
+    return `SELECT * FROM (${records}) WHERE ${predicateSql(keyFilter, table.typesOf(allFields(table)))}`;
+  }
+
+  /** Wherever two files share a key, the record of the one replaces that of the other, so nothing needs merging. */
+  onlyReplaces(section: readonly PlacedFile[]): boolean {
+    if (this.lookup && section.every(({ file }) => file.level > 0)) return true;
+    if (this.engine.picks !== 'last' || this.selective || section.length > MAX_COMPARED_FILES) return false;
+    const files = newestFirst(section, this.lookup).map(({ file }) => file);
+    const replaces = (newer: DataFile, older: DataFile): boolean =>
+      newer.minSequence > older.maxSequence || (this.lookup && newer.level > 0) || !overlap(this.table, newer, older);
+    return files.every((newer, i) => files.slice(i + 1).every((older) => replaces(newer, older)));
+  }
+
+  /** Each key's record from the newest file that has one. */
+  async newest(sections: readonly (readonly PlacedFile[])[], fields: readonly number[]): Promise<string> {
+    const { work, table } = this;
+    const ordered = sections.map((section) => newestFirst(section, this.lookup));
+    const files = ordered.flat();
+    const rivals = ordered.flatMap((section) =>
+      section.map((own, i) => section.slice(0, i).filter((other) => overlap(table, own.file, other.file))),
+    );
+    const newer = [...new Set(rivals.flat())];
+    if (newer.length === 0) return this.read(files, fields);
+    // A deletion vector may hide some of the keys that the lists would hold.
+    const key = this.selective || newer.some(({ deleted }) => deleted) ? undefined : integerKey(work, table, newer);
+    if (key) {
+      const [records, keys] = await Promise.all([
+        this.read(files, union(fields, table.trimmedKey)),
+        readIntegerKeys(work, table, newer, key),
+      ]);
+      const lists = rivals.map((others) => others.map((other) => keys.get(other)!));
+      return `SELECT * FROM (${records}) WHERE ${notListed(work, lists, key)}`;
+    }
+    const ranks = new Map(files.map((placed, rank) => [placed, rank]));
+    const otherRank = valueAt(
+      'file',
+      newer.map((placed) => ranks.get(placed)!),
+      types.int,
+    );
+    return withoutReplaced(
+      table,
+      `SELECT *, file AS rank FROM (${await this.read(files, union(fields, groupedKey(table)))})`,
+      `SELECT *, ${otherRank} AS rank FROM (${await this.read(newer, groupedKey(table))})`,
+    );
+  }
+
+  /** Through the merge engine, which the keys that only the bulk of a section holds can skip. */
+  async combined(sections: readonly (readonly PlacedFile[])[]): Promise<string> {
+    const needed = this.engine.fieldsNeeded(this.fields);
+    const plain = (records: string): string => `SELECT ${recordColumns(needed)} FROM (${records})`;
+    const merge = (...parts: string[]): string => this.engine.merge(unionAll(parts.map(plain)), needed);
+    const files = sections.flat();
+    if (this.lookup) {
+      // The newest record above level 0 has absorbed the older ones already.
+      const fresh = files.filter(({ file }) => file.level === 0);
+      const settled = sections.map((section) => section.filter(({ file }) => file.level > 0));
+      return merge(await this.read(fresh, needed), await this.newest(settled, needed));
+    }
+    const bulk = new Set(this.selective ? [] : sections.flatMap((section) => bulkOf(this.table, section)));
+    const rest = files.filter((placed) => !bulk.has(placed));
+    if (rowCountOf([...bulk]) < BULK_RATIO * rowCountOf(rest)) return merge(await this.read(files, needed));
+    const [bulkRecords, restRecords] = await Promise.all([this.read([...bulk], needed), this.read(rest, needed)]);
+    const { apart, shared } = await this.splitBulk([...bulk], bulkRecords, rest, restRecords);
+    return unionAll([plain(apart), plain(merge(shared, restRecords))]);
+  }
+
+  private async splitBulk(
+    bulk: readonly PlacedFile[],
+    bulkRecords: string,
+    rest: readonly PlacedFile[],
+    restRecords: string,
+  ): Promise<{ apart: string; shared: string }> {
+    const { work, table } = this;
+    const key = integerKey(work, table, rest);
+    if (!key) {
+      const keys = columnList(groupedKey(table));
+      const join = (type: string): string =>
+        `SELECT * FROM (${bulkRecords}) ${type} JOIN (${restRecords}) USING (${keys})`;
+      return { apart: join('ANTI'), shared: join('SEMI') };
+    }
+    const byGroup = new Map<number | undefined, Int32Array[]>();
+    for (const [{ group }, keys] of await readIntegerKeys(work, table, rest, key)) {
+      byGroup.set(group, [...(byGroup.get(group) ?? []), keys]);
+    }
+    const apart = notListed(
+      work,
+      bulk.map(({ group }) => byGroup.get(group) ?? []),
+      key,
+    );
+    return {
+      apart: `SELECT * FROM (${bulkRecords}) WHERE ${apart}`,
+      shared: `SELECT * FROM (${bulkRecords}) WHERE NOT ${apart}`,
+    };
+  }
+}
+
+/** After a lookup a record may keep an older sequence number, so there the level decides. */
+function newestFirst(files: readonly PlacedFile[], byLevel: boolean): PlacedFile[] {
+  return files.toSorted(
+    ({ file: left }, { file: right }) =>
+      (byLevel ? left.level - right.level : 0) || Number(right.maxSequence - left.maxSequence),
+  );
+}
+
+/** Large files of a section that share no key with one another. */
+function bulkOf(table: Table, section: readonly PlacedFile[]): PlacedFile[] {
+  const bulk: PlacedFile[] = [];
+  const largest = section.toSorted((left, right) => right.file.rowCount - left.file.rowCount);
+  for (const placed of largest.slice(0, MAX_COMPARED_FILES)) {
+    if (!bulk.some(({ file }) => overlap(table, file, placed.file))) bulk.push(placed);
+  }
+  return bulk;
+}

@@ -1,0 +1,106 @@
+import {
+  allowedValues,
+  type ColumnRange,
+  columnsOf,
+  mayMatch,
+  type Predicate,
+  rangeOfValue,
+} from '../../expr/predicate.ts';
+import { bucketOf } from '../../format/binary-row.ts';
+import type { TableSchema } from '../../format/schema.ts';
+import { columnStatsOf } from '../../format/stats.ts';
+import { type DataType, isFloating, isInteger, typeName, withNullable } from '../../types/data-type.ts';
+import { compareDatums, type Datum } from '../../types/datum.ts';
+import type { BucketFiles } from '../log/live-files.ts';
+import type { Table } from '../table.ts';
+import { keyRangeOf } from './key-ranges.ts';
+import type { PlacedFile } from './records.ts';
+
+/** Hashing more keys than this to find their buckets would hardly rule any bucket out. */
+const MAX_BUCKET_KEYS = 1000;
+
+/** Tells which fixed buckets can hold rows that match. */
+export function bucketPruner(table: Table, filter: Predicate): (bucket: BucketFiles) => boolean {
+  const keys = table.bucketMode === 'fixed' ? listedKeys(table, filter) : undefined;
+  if (!keys) return () => true;
+  const keyTypes = table.typesOf(table.bucketKey);
+  const byCount = new Map<number, Set<number>>();
+  return ({ bucket, totalBuckets: count }) => {
+    if (count <= 0) return true;
+    if (!byCount.has(count)) {
+      byCount.set(count, new Set(keys.map((key) => bucketOf(key, keyTypes, count, table.bucketFunction))));
+    }
+    return byCount.get(count)!.has(bucket);
+  };
+}
+
+function listedKeys(table: Table, filter: Predicate): Datum[][] | undefined {
+  let keys: Datum[][] = [[]];
+  for (const position of table.bucketKey) {
+    const values = allowedValues(filter, position);
+    // 0.0 and -0.0 are equal but hash differently.
+    if (!values || isFloating(table.fields[position]!.type) || keys.length * values.length > MAX_BUCKET_KEYS)
+      return undefined;
+    keys = keys.flatMap((key) => values.map((value) => [...key, value]));
+  }
+  return table.bucketKey.length > 0 ? keys : undefined;
+}
+
+/** Tells, for any predicate, whether one of `files` may hold a record that matches it. */
+export async function filePruner(
+  table: Table,
+  files: readonly PlacedFile[],
+): Promise<(placed: PlacedFile, filter: Predicate) => boolean> {
+  const schemas = new Map<number, TableSchema>([[table.schema.id, table.schema]]);
+  for (const { file } of files) {
+    if (!schemas.has(file.schemaId)) schemas.set(file.schemaId, await table.schemas.get(file.schemaId));
+  }
+  return (placed, filter) => {
+    const schema = schemas.get(placed.file.schemaId)!;
+    const ranges = new Map(columnsOf(filter).map((position) => [position, rangeIn(table, placed, schema, position)]));
+    return mayMatch(filter, (position) => ranges.get(position));
+  };
+}
+
+function rangeIn(
+  table: Table,
+  { bucket, file }: PlacedFile,
+  schema: TableSchema,
+  position: number,
+): ColumnRange | undefined {
+  const field = table.fields[position];
+  if (!field) return undefined;
+  if (table.partitionKey.includes(position))
+    return rangeOfValue(bucket.partition.values[table.partitionKey.indexOf(position)]!);
+  const inKey = table.trimmedKey.indexOf(position);
+  if (inKey >= 0 && !isFloating(field.type)) {
+    // The first and last key bound a column exactly if they agree in all columns before it.
+    const { first, last } = keyRangeOf(table, file);
+    if (first.slice(0, inKey).every((value, i) => compareDatums(value, last[i]!) === 0)) {
+      return { min: first[inKey]!, max: last[inKey]!, mayHaveNulls: false, mayHaveValues: true };
+    }
+  }
+  const stored = schema.fields.findIndex(({ id }) => id === field.id);
+  if (stored < 0) return rangeOfValue(null);
+  const stats = columnStatsOf(file, schema.fields, stored);
+  if (!stats || !keepsValues(schema.fields[stored]!.type, field.type)) return undefined;
+  // Java leaves NaN out of some bounds, so those of floats show only that a value is not there.
+  const bounded = !isFloating(field.type);
+  const widen = (bound: Datum): Datum =>
+    bound !== null && field.type.kind === 'BIGINT' ? BigInt(bound as number) : bound;
+  return {
+    min: bounded ? widen(stats.min) : null,
+    max: bounded ? widen(stats.max) : null,
+    mayHaveNulls: stats.nullCount !== 0,
+    mayHaveValues: stats.nullCount !== file.rowCount,
+  };
+}
+
+const INTEGERS = ['TINYINT', 'SMALLINT', 'INT', 'BIGINT'];
+
+/** After any other change of type, an old file's statistics say nothing about the values that it now gives. */
+function keepsValues(from: DataType, to: DataType): boolean {
+  if (isInteger(from) && isInteger(to)) return INTEGERS.indexOf(from.kind) <= INTEGERS.indexOf(to.kind);
+  if (from.kind === 'VARCHAR' && to.kind === 'VARCHAR') return from.length <= to.length;
+  return typeName(withNullable(from, true)) === typeName(withNullable(to, true));
+}

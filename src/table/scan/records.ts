@@ -1,0 +1,158 @@
+// Records are the table layer's currency: an engine query with a column `c<position>` for each field in play, `seq`
+// (the sequence number) and `kind` (the row kind).
+import { extname } from 'node:path';
+import { column } from '../../engine/relation.ts';
+import { literal } from '../../engine/sql-text.ts';
+import type { Work } from '../../engine/work.ts';
+import { evolveSql } from '../../expr/evolve.ts';
+import { fileFormat } from '../../files/formats.ts';
+import type { DataFile } from '../../format/manifest.ts';
+import { type DataType, type Field, types } from '../../types/data-type.ts';
+import type { Datum } from '../../types/datum.ts';
+import { corrupt, type LochanError } from '../../types/errors.ts';
+import type { BucketPlace } from '../log/paths.ts';
+import type { Table } from '../table.ts';
+import { longsOf, notListed } from './exclusion.ts';
+
+export interface PlacedFile {
+  readonly bucket: BucketPlace;
+  readonly file: DataFile;
+  /** Records merge only within a group, which is a bucket or a part of one. See `groupField`. */
+  readonly group?: number;
+  /** The positions that its deletion vector marks. */
+  readonly deleted?: Uint32Array | undefined;
+}
+
+export const SEQUENCE_FIELD: Field = {
+  name: '_SEQUENCE_NUMBER',
+  id: 2147483646,
+  type: { kind: 'BIGINT', nullable: false },
+};
+export const KIND_FIELD: Field = { name: '_VALUE_KIND', id: 2147483645, type: { kind: 'TINYINT', nullable: false } };
+
+/** True of a record that leaves its key with a row. */
+export const IS_ROW = 'kind IN (0, 2)';
+
+/** A field after the table's own that holds each record's group, so that one query can serve many buckets. */
+export const groupField = (table: Table): number => table.fields.length;
+
+export const allFields = (table: Table): number[] => table.fields.map((_, position) => position);
+
+export const fieldType = (table: Table, position: number): DataType => table.fields[position]?.type ?? types.int;
+
+export const columnList = (fields: readonly number[]): string => fields.map(column).join(', ');
+
+export const recordColumns = (fields: readonly number[]): string => [...fields.map(column), 'seq', 'kind'].join(', ');
+
+export const unionAll = (queries: readonly string[]): string =>
+  queries.length === 1 ? queries[0]! : queries.map((query) => `(${query})`).join(' UNION ALL ');
+
+export const rowCountOf = (files: readonly PlacedFile[]): number =>
+  files.reduce((sum, { file }) => sum + file.rowCount, 0);
+
+export const mayRetract = (table: Table, { file }: PlacedFile): boolean =>
+  table.primaryKey.length > 0 && file.deleteRowCount !== 0;
+
+/** An expression that gives `values[index]`. */
+export function valueAt(index: string, values: readonly Datum[], type: DataType): string {
+  if (values.every((value) => Object.is(value, values[0]))) return literal(values[0] ?? null, type);
+  return `${literal(values, types.array(type))}[${index} + 1]`;
+}
+
+/**
+ * The files' records in order, unmerged, under the table's present schema, without those that deletion vectors mark.
+ * Two more columns tell where each lies: `file`, an index into `files`, and `pos`.
+ */
+export async function readRecords(
+  work: Work,
+  table: Table,
+  files: readonly PlacedFile[],
+  fields: readonly number[],
+): Promise<string> {
+  if (files.length === 0) return noRecords(table, fields);
+  const stored = fields.filter((position) => position !== groupField(table) && !table.partitionKey.includes(position));
+  const stretches = await stretchesOf(table, files, stored);
+  const records = unionAll(await Promise.all(stretches.map((stretch) => readStretch(work, table, stretch, fields))));
+  if (!files.some(({ deleted }) => deleted)) return records;
+  const lists = files.map(({ deleted }) => (deleted ? [longsOf(deleted)] : []));
+  return `SELECT * FROM (${records}) WHERE ${notListed(work, lists, 'pos')}`;
+}
+
+function noRecords(table: Table, fields: readonly number[]): string {
+  const values = fields.map((position) => `${literal(null, fieldType(table, position))} AS ${column(position)}`);
+  return `SELECT ${[...values, '0::BIGINT AS seq, 0::TINYINT AS kind, 0 AS file, 0::BIGINT AS pos'].join(', ')} WHERE false`;
+}
+
+/** Neighbouring files that one scan can read. */
+interface Stretch {
+  readonly layout: string;
+  readonly format: string;
+  /** By position in the table, the fields as these files hold them. A field added since is absent. */
+  readonly stored: ReadonlyMap<number, Field>;
+  readonly firstIndex: number;
+  readonly files: PlacedFile[];
+}
+
+async function stretchesOf(table: Table, files: readonly PlacedFile[], fields: readonly number[]): Promise<Stretch[]> {
+  const bySchema = new Map<number, { stored: Map<number, Field>; text: string }>();
+  const stretches: Stretch[] = [];
+  for (const [index, placed] of files.entries()) {
+    const { schemaId, name } = placed.file;
+    if (!bySchema.has(schemaId)) {
+      const schema = schemaId === table.schema.id ? table.schema : await table.schemas.get(schemaId);
+      const byId = new Map(schema.fields.map((field) => [field.id, field]));
+      const pairs = fields.map((position) => [position, byId.get(table.fields[position]!.id)] as const);
+      const stored = new Map(pairs.filter((pair): pair is [number, Field] => pair[1] !== undefined));
+      bySchema.set(schemaId, { stored, text: JSON.stringify([...stored]) });
+    }
+    const { stored, text } = bySchema.get(schemaId)!;
+    const format = extname(name).slice(1);
+    const layout = format + text;
+    if (stretches.at(-1)?.layout !== layout) stretches.push({ layout, format, stored, firstIndex: index, files: [] });
+    stretches.at(-1)!.files.push(placed);
+  }
+  return stretches;
+}
+
+async function readStretch(work: Work, table: Table, stretch: Stretch, fields: readonly number[]): Promise<string> {
+  const { files, stored, firstIndex } = stretch;
+  const keyed = table.primaryKey.length > 0;
+  const format = fileFormat(stretch.format);
+  const local = await Promise.all(
+    files.map(async ({ bucket, file }) => ({
+      path: await table.context.store.localPath(table.paths.dataFile(bucket, file)),
+      size: file.size,
+    })),
+  );
+  work.explainFailures(() => findDamage(table, files));
+  const source = await format.read(work, local, [...stored.values(), ...(keyed ? [SEQUENCE_FIELD, KIND_FIELD] : [])]);
+  const indexes = new Map([...stored.keys()].map((position, index) => [position, index]));
+  const value = (position: number): string => {
+    const type = fieldType(table, position);
+    const perFile = (of: (placed: PlacedFile) => Datum): string => valueAt('stored.file', files.map(of), type);
+    if (position === groupField(table)) return perFile(({ group = 0 }) => group);
+    // As in Java, the manifest decides: the files of a migrated table do not hold their partition's values.
+    const partitionIndex = table.partitionKey.indexOf(position);
+    if (partitionIndex >= 0) return perFile(({ bucket }) => bucket.partition.values[partitionIndex]!);
+    const field = stored.get(position);
+    if (!field) return literal(null, type);
+    return evolveSql(`stored.${column(indexes.get(position)!)}`, field.type, type, work);
+  };
+  const selected = [
+    ...fields.map((position) => `${value(position)} AS ${column(position)}`),
+    `${keyed ? `stored.${column(stored.size)}` : 'stored.pos'} AS seq`,
+    `${keyed ? `stored.${column(stored.size + 1)}` : '0::TINYINT'} AS kind`,
+    `stored.file${firstIndex > 0 ? ` + ${firstIndex}` : ''} AS file, stored.pos AS pos`,
+  ];
+  return `SELECT ${selected.join(', ')} FROM (${source.sql}) AS stored`;
+}
+
+async function findDamage(table: Table, files: readonly PlacedFile[]): Promise<LochanError | undefined> {
+  for (const { bucket, file } of files) {
+    const path = table.paths.dataFile(bucket, file);
+    const status = await table.context.store.status(path);
+    if (!status) return corrupt(`the data file ${path} is missing; its snapshot may have expired during the read`);
+    if (status.size !== file.size) return corrupt(`the data file ${path} has ${status.size} bytes, not ${file.size}`);
+  }
+  return undefined;
+}

@@ -1,0 +1,151 @@
+import { column, type Relation } from '../../engine/relation.ts';
+import { selectList } from '../../engine/sql-text.ts';
+import type { Work } from '../../engine/work.ts';
+import { isAlways, type Predicate, restrictTo } from '../../expr/predicate.ts';
+import type { DataFile } from '../../format/manifest.ts';
+import { compareRows } from '../../types/datum.ts';
+import { invalid } from '../../types/errors.ts';
+import { hidesLevel0, topLevel } from '../compact/options.ts';
+import { pinSnapshot } from '../history/pins.ts';
+import { snapshotToRead } from '../history/travel.ts';
+import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
+import { requireSupport } from '../options/support.ts';
+import { openTable, type Table } from '../table.ts';
+import { placeFiles } from './deletion-vectors.ts';
+import { groupedEngine, mergedRecords, mergeSections } from './merged.ts';
+import { scanOptions } from './options.ts';
+import { bucketPruner, filePruner } from './prune.ts';
+import { IS_ROW, mayRetract, type PlacedFile, readRecords, unionAll } from './records.ts';
+
+export interface TableRead {
+  /** Positions in the table's fields. */
+  readonly columns: readonly number[];
+  /** Rows that fail it may be left out. */
+  readonly filter: Predicate;
+}
+
+export interface ScanMode {
+  /** Of a primary-key table, only what the last full compaction left. */
+  readonly topLevelOnly?: boolean;
+  /** A deleted key gives its retraction, and the relation has kinds. */
+  readonly keepRetractions?: boolean;
+}
+
+export interface TableScan extends Relation {
+  /** For EXPLAIN. */
+  readonly summary: string;
+}
+
+/** The rows of the snapshot that the table's options choose. */
+export async function scanTable(work: Work, table: Table, read: TableRead, mode: ScanMode = {}): Promise<TableScan> {
+  const buckets = await visibleBuckets(work, table, read.filter, mode);
+  const scan = await scanBuckets(work, table, buckets, read, mode);
+  const branch = scanOptions.fallbackBranch.read(table.options);
+  if (!branch || branch === table.branch) return scan;
+  const fallback = await openFallback(table, branch);
+  const own = new Set(buckets.filter(({ files }) => files.length > 0).map(({ partition }) => partition.key));
+  const missing = (await visibleBuckets(work, fallback, read.filter, mode)).filter(
+    ({ partition }) => !own.has(partition.key),
+  );
+  const rest = await scanBuckets(work, fallback, missing, read, mode);
+  return {
+    ...scan,
+    sql: unionAll([scan.sql, rest.sql]),
+    summary: `${scan.summary}; branch ${branch}: ${rest.summary}`,
+  };
+}
+
+async function openFallback(table: Table, branch: string): Promise<Table> {
+  const fallback = await openTable(table.context, { path: table.path, name: table.name, branch });
+  const shape = ({ fields, primaryKey, partitionKey }: Table): string =>
+    JSON.stringify([fields.map(({ name, type }) => [name, { ...type, nullable: true }]), primaryKey, partitionKey]);
+  if (shape(fallback) !== shape(table)) {
+    throw invalid(`table ${table.name} and its 'scan.fallback-branch' ${branch} must have the same columns and keys`);
+  }
+  return fallback;
+}
+
+/** The buckets of the matching partitions, with the files that a batch read sees. They stay until the work ends. */
+export async function visibleBuckets(
+  work: Work,
+  table: Table,
+  filter: Predicate,
+  mode: ScanMode = {},
+): Promise<BucketFiles[]> {
+  requireSupport(table, 'read');
+  const { snapshot, filesCreatedSince } = await snapshotToRead(table);
+  if (snapshot) await pinSnapshot(work, table, snapshot);
+  const keyed = table.primaryKey.length > 0;
+  const lowestLevel = !keyed ? 0 : mode.topLevelOnly ? topLevel(table.options) : Number(hidesLevel0(table.options));
+  const visible = (file: DataFile): boolean =>
+    file.level >= lowestLevel && (filesCreatedSince === undefined || (file.creationTime ?? 0) >= filesCreatedSince);
+  const buckets = await liveBuckets(table, snapshot, filter);
+  return buckets.map((bucket) => ({ ...bucket, files: bucket.files.filter(visible) }));
+}
+
+/** The merged rows of the given files. */
+export async function scanBuckets(
+  work: Work,
+  table: Table,
+  buckets: readonly BucketFiles[],
+  { columns, filter }: TableRead,
+  { keepRetractions = false }: ScanMode = {},
+): Promise<TableScan> {
+  const sections = await planScan(table, buckets, filter);
+  const files = sections.flat();
+  const fields = [...new Set(columns)];
+  const records =
+    table.primaryKey.length > 0
+      ? await mergedRecords(work, table, sections, fields, filter)
+      : await readRecords(work, table, files, fields);
+  const rowsOnly = !keepRetractions && files.some((placed) => mayRetract(table, placed));
+  const selected = selectList(columns.map((position) => `merged.${column(position)}`));
+  const total = buckets.reduce((sum, bucket) => sum + bucket.files.length, 0);
+  const merged = sections.filter((section) => section.length > 1).flat().length;
+  return {
+    sql: `SELECT ${selected}${keepRetractions ? ', kind' : ''} FROM (${records}) AS merged${rowsOnly ? ` WHERE ${IS_ROW}` : ''}`,
+    types: table.typesOf(columns),
+    ...(keepRetractions && { changes: true }),
+    summary: [
+      `${count(new Set(buckets.map(({ partition }) => partition.key)).size, 'partition')}`,
+      `${files.length} of ${count(total, 'file')} read`,
+      `${total - files.length} pruned`,
+      `${merged} merged`,
+    ].join(', '),
+  };
+}
+
+const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+
+/** The files that may give matching rows, in reading order, and in sections that merge. */
+export async function planScan(
+  table: Table,
+  buckets: readonly BucketFiles[],
+  filter: Predicate,
+): Promise<PlacedFile[][]> {
+  const chosen = buckets.filter(bucketPruner(table, filter));
+  if (scanOptions.sortPartitions.read(table.options)) {
+    chosen.sort((left, right) => compareRows(left.partition.values, right.partition.values));
+  }
+  const placed = await Promise.all(chosen.map((bucket, group) => placeFiles(table, bucket, group)));
+  const mayHold = isAlways(filter) ? () => true : await filePruner(table, placed.flat());
+  if (table.primaryKey.length === 0) {
+    return placed.flatMap(inWriteOrder).flatMap((file) => (mayHold(file, filter) ? [[file]] : []));
+  }
+  // A file that fails a condition on values may still replace a row that passes it, so whole sections go or stay.
+  const keyFilter = restrictTo(filter, table.primaryKey);
+  const { keepsWholeRecords } = groupedEngine(table);
+  return placed
+    .flatMap((files) =>
+      mergeSections(
+        table,
+        files.filter((file) => mayHold(file, keyFilter)),
+      ),
+    )
+    .filter((section) => (section.length > 1 && !keepsWholeRecords) || section.some((file) => mayHold(file, filter)));
+}
+
+/** The files of one bucket of an append table. */
+export function inWriteOrder(files: readonly PlacedFile[]): PlacedFile[] {
+  return files.toSorted((left, right) => Number(left.file.minSequence - right.file.minSequence));
+}

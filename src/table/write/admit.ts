@@ -1,0 +1,39 @@
+import { column, type Relation } from '../../engine/relation.ts';
+import { literal, quoteText, raise } from '../../engine/sql-text.ts';
+import { type DataType, isBinary, isNested, isText, isTimestamp } from '../../types/data-type.ts';
+import { type Datum, RowKind } from '../../types/datum.ts';
+import { mergeEngineOf } from '../merge/engines.ts';
+import { mergeOptions } from '../merge/options.ts';
+import { IS_ROW } from '../scan/records.ts';
+import type { Table } from '../table.ts';
+
+/** The rows as the table will store them, with `kind`. The query fails at a row that the table cannot take. */
+export function admit(table: Table, rows: Relation): string {
+  const keyed = table.primaryKey.length > 0;
+  const changes = rows.changes ? rows.sql : `SELECT *, ${RowKind.insert}::TINYINT AS kind FROM (${rows.sql})`;
+  const admitted = keyed ? mergeEngineOf(table).admit(changes) : rows.changes ? onlyInserts(table, changes) : changes;
+  const values = table.fields.map(({ name, type }, position) => {
+    const value = `admitted.${column(position)}`;
+    if (type.nullable) return value;
+    const failure = raise(quoteText(`column '${name}' of table ${table.name} is NOT NULL, but a row has NULL there`));
+    // A delete need only name its key, but Java cannot compact a NULL in such a column.
+    const needed = table.primaryKey.includes(position) || table.partitionKey.includes(position);
+    const missing = needed || !rows.changes ? failure : `if(${IS_ROW}, ${failure}, ${literal(zeroOf(type), type)})`;
+    return `coalesce(${value}, ${missing})`;
+  });
+  return `SELECT ${values.map((value, i) => `${value} AS ${column(i)}`).join(', ')}, kind FROM (${admitted}) AS admitted`;
+}
+
+function onlyInserts(table: Table, changes: string): string {
+  if (mergeOptions.ignoreDelete.read(table.options)) return `SELECT * FROM (${changes}) WHERE ${IS_ROW}`;
+  const message = `table ${table.name} has no primary key, so it cannot take updates or deletes; give it one, or set 'ignore-delete' = 'true'`;
+  return `SELECT * FROM (${changes}) WHERE if(${IS_ROW}, true, ${raise(quoteText(message))})`;
+}
+
+function zeroOf(type: DataType): Datum {
+  if (type.kind === 'ROW') return type.fields.map((field) => zeroOf(field.type));
+  if (isNested(type)) return [];
+  if (isText(type)) return '';
+  if (isBinary(type)) return new Uint8Array();
+  return type.kind === 'DECIMAL' || isTimestamp(type) ? 0n : 0;
+}

@@ -1,0 +1,80 @@
+import { rm } from 'node:fs/promises';
+import type { Work } from '../../engine/work.ts';
+import type { IndexFile } from '../../format/manifest.ts';
+import type { FinishedFile } from '../../storage/file-store.ts';
+import { type Change, type Conflict, commit } from '../commit/commit.ts';
+import { UncertainCommit } from '../commit/publish.ts';
+import type { BucketPlace } from '../log/paths.ts';
+import type { Table } from '../table.ts';
+
+/** The files written for one commit. Those that end up in no snapshot are deleted. */
+export class Draft {
+  /** Paths by file name. */
+  private readonly uncommitted = new Map<string, string>();
+  private staging: Promise<string> | undefined;
+
+  private constructor(
+    readonly work: Work,
+    readonly table: Table,
+  ) {}
+
+  static async use<T>(work: Work, table: Table, task: (draft: Draft) => Promise<T>): Promise<T> {
+    const draft = new Draft(work, table);
+    try {
+      return await task(draft);
+    } finally {
+      // What cannot be deleted is an orphan, which harms nothing.
+      await Promise.allSettled([
+        draft.staging?.then((folder) => rm(folder, { recursive: true, force: true })),
+        ...Array.from(draft.uncommitted.values(), (path) => table.context.store.delete(path)),
+      ]);
+    }
+  }
+
+  stagingFolder(): Promise<string> {
+    this.staging ??= this.table.context.store.stagingFolder(this.table.path);
+    return this.staging;
+  }
+
+  adopt(files: readonly (FinishedFile & { readonly name: string })[]): Promise<void> {
+    for (const { name, path } of files) this.uncommitted.set(name, path);
+    return this.table.context.store.adopt(files);
+  }
+
+  async writeIndex(
+    place: BucketPlace,
+    bytes: Uint8Array,
+    details: Omit<IndexFile, 'name' | 'size'>,
+  ): Promise<IndexFile> {
+    const file = { ...details, name: this.table.paths.newIndexName(), size: bytes.length };
+    const path = this.table.paths.indexFile(place, file);
+    this.uncommitted.set(file.name, path);
+    await this.table.context.store.write([{ path, bytes }]);
+    return file;
+  }
+
+  /** Undefined once the change is committed. */
+  async commit(change: Change): Promise<Conflict | undefined> {
+    this.work.signal.throwIfAborted();
+    const keep = (): void => {
+      for (const { file } of [...change.files, ...(change.changelog ?? []), ...(change.indexes ?? [])]) {
+        this.uncommitted.delete(file.name);
+      }
+    };
+    try {
+      const outcome = await commit(this.table, change);
+      if (outcome.kind === 'conflict') return outcome;
+      keep();
+      return undefined;
+    } catch (error) {
+      if (error instanceof UncertainCommit) keep();
+      throw error;
+    }
+  }
+}
+
+/** Like `Promise.all`, but a failure waits for the others, so that nothing is still writing when the draft is discarded. */
+export async function allDone<T>(tasks: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(tasks);
+  return Promise.all(tasks);
+}

@@ -1,0 +1,102 @@
+import type { Relation } from '../../engine/relation.ts';
+import type { Work } from '../../engine/work.ts';
+import { ALWAYS, anyOf, type Predicate } from '../../expr/predicate.ts';
+import type { Snapshot } from '../../format/snapshot.ts';
+import { partitionsOf, place } from '../buckets/placement.ts';
+import type { Change, Conflict } from '../commit/commit.ts';
+import { maintain } from '../compact/maintain.ts';
+import type { Partition } from '../log/partition.ts';
+import { requireSupport } from '../options/support.ts';
+import type { Table } from '../table.ts';
+import { admit } from './admit.ts';
+import { allDone, type Draft } from './draft.ts';
+import { flush } from './flush.ts';
+import { inTurn, untilCommitted } from './turns.ts';
+
+export interface WriteRequest {
+  readonly overwrite?: boolean | undefined;
+  /** The partitions that an overwrite covers; by default all. */
+  readonly partition?: Predicate | undefined;
+}
+
+/** Writes all the rows in one commit, or none of them, and returns their number. They have the table's own types. */
+export function writeTable(work: Work, table: Table, rows: Relation, request: WriteRequest = {}): Promise<number> {
+  const overwrite = request.overwrite ? (request.partition ?? ALWAYS) : undefined;
+  return commitWrite(work, table, async () => ({ changes: admit(table, rows), overwrite }));
+}
+
+export interface PlannedWrite {
+  /** From `admit`. */
+  readonly changes: string;
+  readonly overwrite?: Predicate | undefined;
+  /** The partitions from whose rows the changes were worked out. */
+  readonly read?: Predicate | undefined;
+  /** Changes to stored files that go into the same snapshot. */
+  readonly revised?: Pick<Change, 'files' | 'indexes'> & { readonly partitions: readonly Partition[] };
+  /** What the statement reports, if not the number of changes. */
+  readonly rowCount?: number;
+}
+
+/** Plans a write on the newest snapshot and commits it, starting again after a conflict; then compacts and expires. */
+export async function commitWrite(
+  work: Work,
+  table: Table,
+  plan: (draft: Draft, base: Snapshot | undefined) => Promise<PlannedWrite>,
+): Promise<number> {
+  requireSupport(table, 'write');
+  return inTurn(table, async () => {
+    let result: Attempted | undefined;
+    await untilCommitted(work, table, async (draft, base, attempt) => {
+      result = await attemptWrite(draft, base, await plan(draft, base), attempt);
+      return result.conflict;
+    });
+    if (result!.partitions) await maintain(work, table, result!.partitions);
+    return result!.rowCount;
+  });
+}
+
+interface Attempted {
+  readonly conflict?: Conflict | undefined;
+  readonly rowCount: number;
+  /** Those written; absent if there was nothing to commit. */
+  readonly partitions?: readonly Partition[];
+}
+
+async function attemptWrite(
+  draft: Draft,
+  base: Snapshot | undefined,
+  planned: PlannedWrite,
+  attempt: number,
+): Promise<Attempted> {
+  const { work, table } = draft;
+  const { revised } = planned;
+  work.step(`reading rows for ${table.name}`);
+  const placement = await place(work, table, base, planned.changes, planned.overwrite);
+  const { groups, replaced, hashIndexes = [] } = placement;
+  work.step(`writing ${table.name}`);
+  // Each retry leaves more room, so that a slow write cannot lose to quick ones for ever.
+  const flushing = flush(draft, placement, 16n ** BigInt(Math.min(attempt, 8)) - 1n);
+  const saving = allDone(hashIndexes.map((index) => index.save(draft)));
+  await allDone<unknown>([flushing, saving]);
+  const { files, changelog } = await flushing;
+  const routed = groups.reduce((sum, group) => sum + group.rowCount, 0);
+  const rowCount =
+    planned.rowCount ?? (Number.isFinite(routed) ? routed : files.reduce((sum, { file }) => sum + file.rowCount, 0));
+  const revises = revised !== undefined && revised.partitions.length > 0;
+  if (files.length === 0 && !replaced && !revises) return { rowCount };
+  const conflict = await draft.commit({
+    kind: replaced || revises ? 'OVERWRITE' : 'APPEND',
+    base,
+    files: [...(revised?.files ?? []), ...files],
+    changelog,
+    indexes: [...(revised?.indexes ?? []), ...(await saving).flat()],
+    overwrite: replaced,
+    read: planned.read && placement.read ? anyOf([planned.read, placement.read]) : (planned.read ?? placement.read),
+  });
+  if (!conflict) for (const index of hashIndexes) index.keep();
+  return {
+    conflict,
+    rowCount,
+    partitions: partitionsOf([...groups, ...(revised?.partitions ?? []).map((partition) => ({ partition }))]),
+  };
+}
