@@ -1,10 +1,11 @@
-import { type Batch, batchOf, type Relation } from '../engine/relation.ts';
+import { type Batch, batchOf } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
-import { locate, type Outcome } from '../session/outcome.ts';
+import type { Outcome } from '../session/outcome.ts';
 import type { Statement } from '../sql/parse/ast.ts';
 import type { Field } from '../types/data-type.ts';
 import type { Position } from '../types/errors.ts';
 import { type Row, rowMaker } from '../types/values.ts';
+import { resultText, type TextFormat } from './result-text.ts';
 import { Rows } from './rows.ts';
 
 interface Ran {
@@ -32,13 +33,18 @@ export interface QueryResult extends Ran {
   readonly rows: Rows<Row>;
   /** One array per field, of raw `Datum`s. If the rows are changes, one more array has each one's `RowKind`. */
   columns(): AsyncIterable<Batch>;
-  /** @internal The query inside the engine. SHOW and the like have none. */
-  readonly engine: { readonly work: Work; readonly relation: Relation } | undefined;
+  /** The rows as CSV with a header, or as JSON lines, in pieces of whole lines. */
+  format(format: TextFormat): AsyncIterable<string>;
 }
 
 export type StatementResult = DoneResult | CountResult | QueryResult;
 
-export function resultOf(statement: Statement, outcome: Outcome, work: Work): StatementResult {
+export function resultOf(
+  statement: Statement,
+  outcome: Outcome,
+  work: Work,
+  explain: (error: unknown) => unknown,
+): StatementResult {
   const ran = { text: statement.text, position: statement.at };
   if (outcome.kind === 'done' || outcome.kind === 'count') return { ...ran, ...outcome };
   const { fields } = outcome;
@@ -47,11 +53,23 @@ export function resultOf(statement: Statement, outcome: Outcome, work: Work): St
       if (outcome.kind === 'relation') yield* work.batches(outcome.relation);
       else if (outcome.rows.length > 0) yield batchOf(outcome.rows, fields.length);
     } catch (error) {
-      throw locate(error, statement.at);
+      throw explain(error);
     }
   };
-  const engine = outcome.kind === 'relation' ? { work, relation: outcome.relation } : undefined;
-  return { ...ran, kind: 'rows', fields, columns, engine, rows: new Rows(() => objectBatches(fields, columns())) };
+  const format = async function* (name: TextFormat): AsyncIterable<string> {
+    try {
+      const types = fields.map((field) => field.type);
+      yield* resultText(
+        work,
+        outcome.kind === 'relation' ? outcome.relation : await work.load(types, columns()),
+        fields,
+        name,
+      );
+    } catch (error) {
+      throw explain(error);
+    }
+  };
+  return { ...ran, kind: 'rows', fields, columns, format, rows: new Rows(() => objectBatches(fields, columns())) };
 }
 
 export async function* objectBatches(fields: readonly Field[], batches: AsyncIterable<Batch>): AsyncIterable<Row[]> {

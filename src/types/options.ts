@@ -4,6 +4,10 @@ import { didYouMean } from './suggest.ts';
 /** Options as users write and tables store them. */
 export type Options = Readonly<Record<string, string>>;
 
+export function withoutOptions(options: Options, keys: readonly string[]): Options {
+  return Object.fromEntries(Object.entries(options).filter(([key]) => !keys.includes(key)));
+}
+
 /** How an option's text becomes a value. */
 export interface OptionType<T> {
   /** Completes "must be …", in errors and in the reference. */

@@ -17,6 +17,7 @@ import { tagOptions } from '../history/tags.ts';
 import { pathOptions } from '../log/paths.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { scanOptions } from '../scan/options.ts';
+import { definitionOptions } from '../schema/options.ts';
 import { bucketOptions } from '../table.ts';
 import { writeOptions } from '../write/options.ts';
 
@@ -25,6 +26,7 @@ type Group = readonly [heading: string, options: Readonly<Record<string, Option<
 /** The table options that Lochan implements. */
 export const declaredOptions: readonly Group[] = [
   // The reference lists the groups in this order, each under its heading.
+  ['Definition', definitionOptions],
   ['Buckets', { ...bucketOptions, ...dynamicBucketOptions }],
   ['Merge engines', mergeOptions],
   ['Writing', writeOptions],

@@ -1,0 +1,59 @@
+import type { TableDefinition } from '../table/schema/definition.ts';
+import type { Table } from '../table/table.ts';
+import type { Options } from '../types/options.ts';
+import type { Documents } from './documents.ts';
+
+export interface ObjectId {
+  readonly database: string;
+  readonly name: string;
+}
+
+/** A table that a catalog stores, or one that it only describes and whose rows a connector reaches. */
+export type CatalogTable =
+  | { readonly kind: 'paimon'; readonly table: Table }
+  | { readonly kind: 'connector'; readonly definition: TableDefinition };
+
+export interface View {
+  readonly kind: 'view';
+  readonly queryText: string;
+  readonly columnNames: readonly string[];
+  readonly comment?: string | undefined;
+  /** Where the query's short names are looked up. Without a catalog, that is the one which holds the view. */
+  readonly scope: { readonly catalog?: string | undefined; readonly database: string };
+}
+
+/** A function that a module on this machine exports. */
+export interface ModuleFunction {
+  readonly path: string;
+  readonly exportName: string;
+}
+
+export interface Creation {
+  /** Writes the first rows. Nobody sees the table before it has succeeded. */
+  readonly fill?: ((table: CatalogTable) => Promise<void>) | undefined;
+  /** The new table takes the place of one with its name. */
+  readonly replace?: boolean;
+}
+
+/** Methods that give a boolean say whether they did it: false if the name was taken, or was not there. */
+export interface Catalog {
+  readonly type: 'paimon' | 'generic_in_memory';
+  /** As declared, so with references to secrets and not their values. */
+  readonly options: Options;
+  readonly defaultDatabase: string;
+
+  databases(): Promise<string[]>;
+  hasDatabase(name: string): Promise<boolean>;
+  createDatabase(name: string): Promise<boolean>;
+  /** With all that it holds. */
+  dropDatabase(name: string): Promise<boolean>;
+
+  tables(database: string): Promise<string[]>;
+  findTable(id: ObjectId): Promise<CatalogTable | undefined>;
+  createTable(id: ObjectId, definition: TableDefinition, creation?: Creation): Promise<boolean>;
+  dropTable(id: ObjectId): Promise<boolean>;
+  renameTable(id: ObjectId, to: ObjectId): Promise<boolean>;
+
+  views(database: string): Documents<View>;
+  functions(database: string): Documents<ModuleFunction>;
+}

@@ -1,0 +1,120 @@
+import { checkOptions, misspeltName } from '../table/options/known.ts';
+import type { TableContext } from '../table/table.ts';
+import { invalid, unsupported } from '../types/errors.ts';
+import type { Options } from '../types/options.ts';
+import { didYouMean } from '../types/suggest.ts';
+import type { Catalog } from './catalog.ts';
+import { type Documents, PrivateDocuments } from './documents.ts';
+import { FilesystemCatalog } from './filesystem-catalog.ts';
+import { absolutePath, canonicalPath } from './location.ts';
+import { MemoryCatalog } from './memory-catalog.ts';
+import { catalogOptions, tableDefaults } from './options.ts';
+import type { Secrets } from './secrets.ts';
+
+export const LAKE = 'lake';
+
+export interface CatalogDefinition {
+  readonly options: Options;
+  readonly comment?: string | undefined;
+}
+
+const TYPES = ['paimon', 'generic_in_memory'];
+const OTHER_TYPES = ['paimon-generic', 'mysql', 'kafka', 'hive', 'jdbc', 'iceberg'];
+const OTHER_METASTORES = ['rest', 'dlf', 'hive', 'jdbc'];
+
+/** The two catalogs that every connection has, and those that CREATE CATALOG has saved. */
+export class Catalogs {
+  private readonly builtIn: ReadonlyMap<string, Catalog>;
+  private readonly saved: Documents<CatalogDefinition>;
+  private readonly opened = new Map<string, { readonly declared: string; readonly catalog: Catalog }>();
+
+  constructor(
+    private readonly context: TableContext,
+    private readonly secrets: Secrets,
+    private readonly home: string,
+    warehouse: string,
+  ) {
+    this.saved = new PrivateDocuments(context.store, `${home}/catalogs`, 'catalog');
+    this.builtIn = new Map<string, Catalog>([
+      [LAKE, new FilesystemCatalog(context, warehouse, home, { type: 'paimon', warehouse })],
+      ['default_catalog', new MemoryCatalog({ type: 'generic_in_memory' }, 'default_database')],
+    ]);
+  }
+
+  async names(): Promise<string[]> {
+    return [...new Set([...this.builtIn.keys(), ...(await this.saved.names())])];
+  }
+
+  async definition(name: string): Promise<CatalogDefinition> {
+    const builtIn = this.builtIn.get(name);
+    const definition = builtIn ? { options: builtIn.options } : await this.saved.find(name);
+    if (!definition) throw invalid(`catalog '${name}' does not exist${didYouMean(name, await this.names())}`);
+    return definition;
+  }
+
+  /** The definition is read each time, since another process may have changed it. */
+  async get(name: string): Promise<Catalog> {
+    const builtIn = this.builtIn.get(name);
+    if (builtIn) return builtIn;
+    const { options } = await this.definition(name);
+    const [declared, known] = [JSON.stringify(options), this.opened.get(name)];
+    if (known?.declared === declared) return known.catalog;
+    const catalog = await this.open(options);
+    this.opened.set(name, { declared, catalog });
+    return catalog;
+  }
+
+  /** False if the name is taken. */
+  async create(name: string, definition: CatalogDefinition): Promise<boolean> {
+    return !(await this.names()).includes(name) && this.saved.create(name, await this.prepare(definition));
+  }
+
+  async alter(name: string, change: (definition: CatalogDefinition) => CatalogDefinition): Promise<void> {
+    this.requireSaved(name);
+    await this.saved.replace(name, await this.prepare(change(await this.definition(name))));
+  }
+
+  /** Forgets the name and touches no data. */
+  async drop(name: string): Promise<boolean> {
+    this.requireSaved(name);
+    this.opened.delete(name);
+    return this.saved.delete(name);
+  }
+
+  private requireSaved(name: string): void {
+    if (this.builtIn.has(name)) throw invalid(`catalog '${name}' is built in, and cannot be altered or dropped`);
+  }
+
+  /** Proves that the catalog opens, and pins a relative warehouse to where it is now. */
+  private async prepare({ options, comment }: CatalogDefinition): Promise<CatalogDefinition> {
+    const keys = Object.values(catalogOptions).map(({ key }) => key);
+    for (const key of Object.keys(options).filter((given) => !keys.includes(given))) {
+      const meant = misspeltName(key, keys);
+      if (meant) throw invalid(`unknown catalog option '${key}'; did you mean '${meant}'?`);
+    }
+    checkOptions(tableDefaults(options));
+    const catalog = await this.open(options);
+    await catalog.createDatabase(catalog.defaultDatabase);
+    const warehouse = catalogOptions.warehouse.read(options);
+    if (warehouse === undefined || /^(\/|file:\/|\$\{)/.test(warehouse)) return { options, comment };
+    return { options: { ...options, warehouse: absolutePath(warehouse) }, comment };
+  }
+
+  private async open(declared: Options): Promise<Catalog> {
+    const type = catalogOptions.type.read(declared);
+    if (type === undefined) throw invalid("a catalog needs the option 'type', such as 'type' = 'paimon'");
+    requireChoice('catalog type', type, TYPES, OTHER_TYPES);
+    if (type !== 'paimon') return new MemoryCatalog(declared, catalogOptions.defaultDatabase.read(declared));
+    requireChoice('metastore', catalogOptions.metastore.read(declared), ['filesystem'], OTHER_METASTORES);
+    const warehouse = catalogOptions.warehouse.read(await this.secrets.resolve(declared));
+    if (warehouse === undefined)
+      throw invalid("a Paimon catalog needs the option 'warehouse', the folder of its tables");
+    return new FilesystemCatalog(this.context, await canonicalPath(warehouse), this.home, declared);
+  }
+}
+
+function requireChoice(what: string, value: string, implemented: readonly string[], others: readonly string[]): void {
+  if (others.includes(value)) throw unsupported(`the ${what} '${value}'`);
+  if (implemented.includes(value)) return;
+  throw invalid(`unknown ${what} '${value}'${didYouMean(value, implemented) || `; use '${implemented[0]}'`}`);
+}

@@ -1,0 +1,111 @@
+import { chmod, mkdir } from 'node:fs/promises';
+import type { FileStore } from '../storage/file-store.ts';
+import { corrupt, LochanError, messageOf } from '../types/errors.ts';
+import { requireSafeName } from './names.ts';
+
+/** Small values under names. */
+export interface Documents<T> {
+  names(): Promise<string[]>;
+  find(name: string): Promise<T | undefined>;
+  /** False if the name is taken. */
+  create(name: string, value: T): Promise<boolean>;
+  replace(name: string, value: T): Promise<void>;
+  /** False if there was none. */
+  delete(name: string): Promise<boolean>;
+}
+
+export class MemoryDocuments<T> implements Documents<T> {
+  private readonly values = new Map<string, T>();
+
+  async names(): Promise<string[]> {
+    return [...this.values.keys()];
+  }
+
+  async find(name: string): Promise<T | undefined> {
+    return this.values.get(name);
+  }
+
+  async create(name: string, value: T): Promise<boolean> {
+    if (this.values.has(name)) return false;
+    this.values.set(name, value);
+    return true;
+  }
+
+  async replace(name: string, value: T): Promise<void> {
+    this.values.set(name, value);
+  }
+
+  async delete(name: string): Promise<boolean> {
+    return this.values.delete(name);
+  }
+}
+
+const SUFFIX = '.json';
+
+/** One JSON file for each name, so that processes which change different names never meet. */
+export class FileDocuments<T> implements Documents<T> {
+  constructor(
+    private readonly store: FileStore,
+    protected readonly folder: string,
+    /** What messages call one. */
+    private readonly noun: string,
+  ) {}
+
+  async names(): Promise<string[]> {
+    const entries = await this.store.list(this.folder);
+    return entries.flatMap(({ name }) =>
+      name.endsWith(SUFFIX) && !name.startsWith('.') ? name.slice(0, -SUFFIX.length) : [],
+    );
+  }
+
+  async find(name: string): Promise<T | undefined> {
+    const bytes = await this.store.read(this.path(name));
+    try {
+      return bytes && JSON.parse(bytes.toString());
+    } catch {
+      // The parser's message would quote the file, which may hold a secret.
+      throw corrupt(`${this.path(name)} is not JSON; delete it and create the ${this.noun} again`);
+    }
+  }
+
+  create(name: string, value: T): Promise<boolean> {
+    return this.write(
+      this.path(name),
+      async (path) => (await this.store.createIfAbsent(path, encode(value))) === 'created',
+    );
+  }
+
+  replace(name: string, value: T): Promise<void> {
+    return this.write(this.path(name), (path) => this.store.replace(path, encode(value)));
+  }
+
+  delete(name: string): Promise<boolean> {
+    return this.store.delete(this.path(name));
+  }
+
+  protected write<Result>(path: string, publish: (path: string) => Promise<Result>): Promise<Result> {
+    return publish(path);
+  }
+
+  private path(name: string): string {
+    return `${this.folder}/${requireSafeName(name, this.noun)}${SUFFIX}`;
+  }
+}
+
+const encode = (value: unknown): Buffer => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
+
+/** Local documents that only their owner can read. The folder is closed before any file is in it. */
+export class PrivateDocuments<T> extends FileDocuments<T> {
+  protected override async write<Result>(path: string, publish: (path: string) => Promise<Result>): Promise<Result> {
+    try {
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      await chmod(this.folder, 0o700);
+      const result = await publish(path);
+      await chmod(path, 0o600);
+      return result;
+    } catch (cause) {
+      if (cause instanceof LochanError) throw cause;
+      throw new LochanError('unavailable', `cannot write ${path}: ${messageOf(cause)}; check LOCHAN_HOME`, { cause });
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { invalid, unsupported } from '../types/errors.ts';
+
+/** The absolute form of a local path or `file:` location. Like Java, it decodes no percent signs. */
+export function absolutePath(location: string): string {
+  const scheme = /^([a-z][a-z\d+.-]+):\//i.exec(location)?.[1];
+  if (scheme && scheme.toLowerCase() !== 'file')
+    throw unsupported(`storage at ${scheme}://, as opposed to a local disk,`);
+  if (location.trim() === '' || location.includes('\0')) throw invalid('a path cannot be blank or contain U+0000');
+  return resolve(location.replace(/^file:(\/\/(localhost)?(?=\/))?/i, ''));
+}
+
+/** One spelling for each place, whether or not it exists yet. */
+export async function canonicalPath(location: string): Promise<string> {
+  const path = absolutePath(location);
+  return realpath(path).catch(async () => join(await canonicalPath(dirname(path)), basename(path)));
+}

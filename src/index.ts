@@ -1,0 +1,15 @@
+export type { WorkOptions } from './engine/engine-work.ts';
+export type { Batch } from './engine/relation.ts';
+export type { Progress } from './engine/work.ts';
+export { type ConnectOptions, connect, type ExecuteOptions, type Lake } from './library/lake.ts';
+export type { LakeTable } from './library/lake-table.ts';
+export type { CountResult, DoneResult, QueryResult, StatementResult } from './library/result.ts';
+export type { RowInput } from './library/row-input.ts';
+export type { Rows } from './library/rows.ts';
+export type { ScanOptions } from './library/scan-query.ts';
+export type { ScalarFunction } from './session/functions.ts';
+export { type DataType, type Field, typeName } from './types/data-type.ts';
+export type { Datum } from './types/datum.ts';
+export type { Environment } from './types/environment.ts';
+export { type ErrorKind, LochanError, type Position } from './types/errors.ts';
+export type { Row, Value } from './types/values.ts';

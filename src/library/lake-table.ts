@@ -1,0 +1,115 @@
+import type { WorkOptions } from '../engine/engine-work.ts';
+import { rowsOf } from '../engine/relation.ts';
+import type { Work } from '../engine/work.ts';
+import { ALWAYS } from '../expr/predicate.ts';
+import { resolvePaimon } from '../session/resolve.ts';
+import { beginRun } from '../session/run.ts';
+import type { FullName, Session } from '../session/session.ts';
+import { parseName } from '../sql/parse/parse.ts';
+import { lookupKeys } from '../table/scan/lookup.ts';
+import { allFields } from '../table/scan/records.ts';
+import type { Table } from '../table/table.ts';
+import { writeTable } from '../table/write/write.ts';
+import type { Field } from '../types/data-type.ts';
+import { columnMaker, type Row, rowMaker } from '../types/values.ts';
+import { deleteKeys, keyColumns, keyText } from './keys.ts';
+import { objectBatches } from './result.ts';
+import { inputBatches, type RowInput } from './row-input.ts';
+import { Rows } from './rows.ts';
+import { type ScanOptions, scanQuery } from './scan-query.ts';
+
+/** One Paimon table. Each call sees its newest schema and snapshot, and each write is one atomic commit. */
+export class LakeTable<T extends object = Row> {
+  /** The stored columns, as they were when the table was opened. */
+  readonly fields: readonly Field[];
+  readonly primaryKey: readonly string[];
+  readonly partitionKeys: readonly string[];
+
+  private constructor(
+    private readonly session: Session,
+    private readonly name: FullName,
+    { schema }: Table,
+  ) {
+    this.fields = schema.fields;
+    this.primaryKey = schema.primaryKeys;
+    this.partitionKeys = schema.partitionKeys;
+  }
+
+  /** @internal */
+  static async open<T extends object>(session: Session, text: string): Promise<LakeTable<T>> {
+    const name = session.qualify(parseName(text));
+    return new LakeTable(session, name, await openNamed(session, name));
+  }
+
+  /** Inserts the rows, or upserts them by the primary key, and gives their number. A missing property is NULL. */
+  write(rows: RowInput<Partial<T>>, options?: WorkOptions): Promise<number> {
+    return this.store(rows, false, options);
+  }
+
+  /** As INSERT OVERWRITE: replaces all rows or, in a partitioned table, the partitions that the new rows are in. */
+  overwrite(rows: RowInput<Partial<T>>, options?: WorkOptions): Promise<number> {
+    return this.store(rows, true, options);
+  }
+
+  /** Deletes the rows with these primary keys, and gives the number that there were. Whole rows serve as keys too. */
+  delete(keys: RowInput<Partial<T>>, options?: WorkOptions): Promise<number> {
+    return this.use(options, (work, table) => deleteKeys(work, table, keys));
+  }
+
+  async get(key: Partial<T>, options?: WorkOptions): Promise<T | undefined> {
+    return (await this.getMany([key], options))[0];
+  }
+
+  /** The row of each key, in the order of the keys. */
+  getMany(keys: readonly Partial<T>[], options?: WorkOptions): Promise<(T | undefined)[]> {
+    return this.use(options, async (work, table) => {
+      const wanted = rowsOf({ length: keys.length, columns: keyColumns(table, keys, 0) });
+      const found = new Map<string, unknown>();
+      if (keys.length === 0) return [];
+      const makeRows = rowMaker(table.fields);
+      const distinct = new Map(wanted.map((key) => [keyText(key), key]));
+      for await (const { columns, length } of work.batches(
+        await lookupKeys(work, table, [...distinct.values()], allFields(table)),
+      )) {
+        makeRows(columns, length).forEach((row, i) => {
+          found.set(keyText(table.primaryKey.map((position) => columns[position]![i]!)), row);
+        });
+      }
+      return wanted.map((key) => found.get(keyText(key)) as T | undefined);
+    });
+  }
+
+  /** The rows of one snapshot. The read starts when they are iterated. */
+  scan<Column extends keyof T & string = keyof T & string>(
+    options: ScanOptions<T, Column> = {},
+  ): Rows<Pick<T, Column>> {
+    const { session, name } = this;
+    return new Rows(async function* () {
+      const work = session.engine.begin(options);
+      try {
+        const compiled = await scanQuery(beginRun(session, work), name, await openNamed(session, name), options);
+        yield* objectBatches(compiled.fields, work.batches(await compiled.rows())) as AsyncIterable<Pick<T, Column>[]>;
+      } finally {
+        await work.close();
+      }
+    });
+  }
+
+  private store(rows: RowInput<unknown>, overwrite: boolean, options: WorkOptions | undefined): Promise<number> {
+    return this.use(options, async (work, table) => {
+      const staged = await work.load(table.typesOf(allFields(table)), inputBatches(rows, columnMaker(table.fields)));
+      return writeTable(work, table, staged, { overwrite, partition: ALWAYS });
+    });
+  }
+
+  private use<Result>(
+    options: WorkOptions | undefined,
+    task: (work: Work, table: Table) => Promise<Result>,
+  ): Promise<Result> {
+    return this.session.engine.withWork(async (work) => task(work, await openNamed(this.session, this.name)), options);
+  }
+}
+
+async function openNamed(session: Session, name: FullName): Promise<Table> {
+  return (await resolvePaimon(session, name, 'be opened with table()')).table;
+}

@@ -1,0 +1,163 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { canonicalPath } from '../catalog/location.ts';
+import type { Secrets } from '../catalog/secrets.ts';
+import type { ConnectorContext } from '../connectors/connector.ts';
+import { Engine } from '../engine/engine.ts';
+import type { WorkOptions } from '../engine/engine-work.ts';
+import { shapeOf } from '../session/describe.ts';
+import { execute } from '../session/execute.ts';
+import { checkedFunction, type ScalarFunction } from '../session/functions.ts';
+import { beginRun } from '../session/run.ts';
+import { type Scope, Session } from '../session/session.ts';
+import { listNames } from '../session/show.ts';
+import { parseName, parseScript } from '../sql/parse/parse.ts';
+import { type Environment, systemEnvironment } from '../types/environment.ts';
+import { invalid } from '../types/errors.ts';
+import { optionTypes } from '../types/options.ts';
+import type { Row } from '../types/values.ts';
+import { LakeTable } from './lake-table.ts';
+import { constantsOf } from './parameters.ts';
+import { resultOf, type StatementResult } from './result.ts';
+
+type Variables = Readonly<Record<string, string>>;
+
+export interface ConnectOptions {
+  /** The folder of the catalog `lake`; `./warehouse` by default. */
+  readonly warehouse?: string | undefined;
+  /** The folder of saved catalogs and secrets; by default `LOCHAN_HOME`, or else `~/.lochan`. */
+  readonly home?: string | undefined;
+  /** Bytes, or text such as `'2GB'`; by default half of what the machine or container allows. */
+  readonly memory?: number | string | undefined;
+  readonly threads?: number | undefined;
+  /** The values of `${name}` in SQL. */
+  readonly variables?: Variables | undefined;
+  /** Takes the lines of the `print` connector, instead of the process's own streams. */
+  readonly print?: ConnectorContext['print'] | undefined;
+  /** Replaces the clock and the source of randomness. */
+  readonly environment?: Environment | undefined;
+}
+
+export interface ExecuteOptions extends WorkOptions {
+  /** The values of the script's `?`, in order. */
+  readonly parameters?: readonly unknown[] | undefined;
+  /** Added to the connection's. */
+  readonly variables?: Variables | undefined;
+}
+
+/** Opens a warehouse. Nothing is written until a statement asks for it. */
+export async function connect(options: ConnectOptions = {}): Promise<Lake> {
+  const { memory, threads, variables = {} } = options;
+  const bytes = typeof memory === 'string' ? optionTypes.size.parse(memory) : memory;
+  if (memory !== undefined && !Number.isFinite(bytes))
+    throw invalid(`memory must be a size such as '2GB', not '${memory}'`);
+  if (threads !== undefined && !(Number.isInteger(threads) && threads > 0)) {
+    throw invalid(`threads must be a whole number of at least 1, not ${threads}`);
+  }
+  const home = resolve(options.home ?? (process.env.LOCHAN_HOME || join(homedir(), '.lochan')));
+  const session = new Session({
+    engine: new Engine({ memory: bytes, threads }),
+    environment: options.environment ?? systemEnvironment,
+    warehouse: await canonicalPath(options.warehouse ?? 'warehouse'),
+    home,
+    print: options.print ?? printToProcess,
+  });
+  return new Lake(session, home, variables);
+}
+
+function printToProcess(text: string, stream: 'stdout' | 'stderr'): Promise<void> {
+  return new Promise((done, fail) => process[stream].write(text, (error) => (error ? fail(error) : done())));
+}
+
+/** A session on a warehouse. Calls may overlap, and they share what USE, SET and CREATE TEMPORARY have done. */
+export class Lake implements AsyncDisposable {
+  readonly secrets: Pick<Secrets, 'set' | 'list' | 'remove'>;
+
+  constructor(
+    private readonly session: Session,
+    readonly home: string,
+    private readonly variables: Variables,
+  ) {
+    this.secrets = session.secrets;
+  }
+
+  /** The catalog and database in which short names are looked up. */
+  get current(): Scope {
+    return this.session.current;
+  }
+
+  get timeZone(): string {
+    return this.session.settings.timeZone;
+  }
+
+  /** Like `query`. Each `${value}` of the template is bound as a parameter, and never becomes SQL. */
+  readonly sql = async <T = Row>(strings: TemplateStringsArray, ...parameters: unknown[]): Promise<T[]> => {
+    if (!Array.isArray(strings)) throw invalid('sql is a template tag: write sql`SELECT …`, or call query(text)');
+    return this.query<T>(strings.map((text, i) => text ?? strings.raw[i]).join('?'), { parameters });
+  };
+
+  /** Runs a script, and gives the rows of its last statement. */
+  async query<T = Row>(script: string, options?: ExecuteOptions): Promise<T[]> {
+    let rows: Row[] = [];
+    for await (const result of this.execute(script, options))
+      rows = result.kind === 'rows' ? await result.rows.toArray() : [];
+    return rows as T[];
+  }
+
+  /** Runs each statement of a script when its result is asked for. A failure ends the script. */
+  async *execute(script: string, options: ExecuteOptions = {}): AsyncGenerator<StatementResult, void> {
+    const { session } = this;
+    const variables = new Map(Object.entries({ ...this.variables, ...options.variables }));
+    const parameters = constantsOf(options.parameters ?? []);
+    for (const statement of parseScript(script, { variable: (name) => variables.get(name), parameters })) {
+      const work = session.engine.begin(options);
+      const explain = (error: unknown): unknown => session.presentError(error, statement.at);
+      try {
+        const outcome = await execute(beginRun(session, work), statement).catch((error) =>
+          Promise.reject(explain(error)),
+        );
+        yield resultOf(statement, outcome, work, explain);
+      } finally {
+        await work.close();
+      }
+    }
+  }
+
+  /** A Paimon table, named as in SQL. `T` is the caller's claim about its rows. */
+  table<T extends object = Row>(name: string): Promise<LakeTable<T>> {
+    return LakeTable.open<T>(this.session, name);
+  }
+
+  /** Makes a function callable from SQL in every database, until the connection closes. */
+  registerFunction(name: string, definition: ScalarFunction): void {
+    this.session.systemFunctions.set(name.toLowerCase(), checkedFunction(name, definition));
+  }
+
+  /** What can be named from the current database, for completion. */
+  async names(): Promise<Record<'catalogs' | 'databases' | 'tables' | 'functions', readonly string[]>> {
+    const list = async (objects: Parameters<typeof listNames>[1]): Promise<readonly string[]> =>
+      (await listNames(this.session, objects))[1];
+    return {
+      catalogs: await list('catalogs'),
+      databases: await list('databases'),
+      tables: await list('tables'),
+      functions: await list('functions'),
+    };
+  }
+
+  /** The names of the columns of a table or view. */
+  columns(table: string): Promise<string[]> {
+    return this.session.engine.withWork(async (work) =>
+      (await shapeOf(beginRun(this.session, work), parseName(table))).columns.map(({ name }) => name),
+    );
+  }
+
+  /** Cancels what is still running and frees the engine. */
+  close(): Promise<void> {
+    return this.session.engine.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

@@ -1,0 +1,133 @@
+import type { CatalogTable } from '../catalog/catalog.ts';
+import { compileQuery } from '../sql/compile.ts';
+import type { CreateTable, Distribution } from '../sql/parse/ast.ts';
+import { checkOptions } from '../table/options/known.ts';
+import { type Column, physical, type TableDefinition } from '../table/schema/definition.ts';
+import { withoutIds } from '../table/schema/field-ids.ts';
+import { bucketOptions } from '../table/table.ts';
+import { invalid } from '../types/errors.ts';
+import type { Options } from '../types/options.ts';
+import { columnOf, completeDefinition, watermarkOf } from './columns.ts';
+import { mergeLike } from './create-like.ts';
+import { DONE, type Outcome } from './outcome.ts';
+import { kindOf, resolve } from './resolve.ts';
+import type { Run } from './run.ts';
+import { type FullName, nameText, type Session } from './session.ts';
+import { prepareInsert, prepareInsertInto, runWrites } from './writes.ts';
+
+export async function createTable(run: Run, statement: CreateTable): Promise<Outcome> {
+  const { session } = run;
+  const { mode, query, temporary, ifNotExists } = statement;
+  const name = session.qualify(statement.name);
+  const existing = temporary ? session.temporaryObjects.get(name) : await session.findStored(name);
+  if (existing && mode === 'create' && ifNotExists) {
+    if (!query) return DONE;
+    // Flink creates the table if it must, and inserts either way.
+    const target = {
+      kind: 'table',
+      at: statement.name.at,
+      name: statement.name,
+      options: {},
+      asOf: undefined,
+      alias: undefined,
+    } as const;
+    return runWrites([await prepareInsert(run, { kind: 'insert', target, query, ...PLAIN_INSERT })]);
+  }
+  if (existing && (mode === 'create' || existing.kind === 'view')) throw alreadyExists(name);
+  if (!existing && mode === 'replace') throw await session.missing('table', name);
+
+  const definition = await completeDefinition(run, await declaredDefinition(run, statement));
+  let outcome = DONE;
+  const fill =
+    query &&
+    (async (table: CatalogTable): Promise<void> => {
+      const columns = statement.columns.length > 0 ? await queryColumnNames(run, statement) : undefined;
+      outcome = await runWrites([await prepareInsertInto(run, name, table, { ...PLAIN_INSERT, query, columns })]);
+    });
+  if (temporary) {
+    if (definition.options.connector === 'paimon') checkOptions(definition.options);
+    await fill?.({ kind: 'connector', definition });
+    session.temporaryObjects.set(name, { kind: 'connector', definition });
+  } else if (!(await createStored(session, name, definition, fill, mode !== 'create')) && (!ifNotExists || query)) {
+    throw alreadyExists(name);
+  }
+  return outcome;
+}
+
+const PLAIN_INSERT = { overwrite: false, partition: [], columns: undefined } as const;
+
+/** False if the name is taken. Nobody sees the table before `fill` has succeeded. */
+export async function createStored(
+  session: Session,
+  name: FullName,
+  definition: TableDefinition,
+  fill?: (table: CatalogTable) => Promise<void>,
+  replace = false,
+): Promise<boolean> {
+  requirePlainName(name);
+  const catalog = await session.catalogWith(name);
+  return catalog.createTable(name, definition, { fill, replace });
+}
+
+export function requirePlainName({ name }: FullName): void {
+  if (name.includes('$')) throw invalid(`'${name}' cannot be a new name, as '$' marks system tables and branches`);
+}
+
+export function alreadyExists(name: FullName): Error {
+  return invalid(`a table or view '${nameText(name)}' already exists`);
+}
+
+async function declaredDefinition(run: Run, statement: CreateTable): Promise<TableDefinition> {
+  const { primaryKey, watermark, like, query } = statement;
+  const columns = await Promise.all(statement.columns.map((column) => columnOf(run, column)));
+  const own = {
+    columns: query
+      ? withQueryColumns(
+          columns,
+          withoutIds((await compileQuery(run.work, query, run)).fields).map(({ name, type }) =>
+            physical({ name, type }),
+          ),
+        )
+      : columns,
+    primaryKey: primaryKey?.columns.map(({ name }) => name) ?? [],
+    constraintName: primaryKey?.name,
+    partitionKeys: statement.partitionedBy.map(({ name }) => name),
+    watermark: watermark && watermarkOf(watermark),
+    comment: statement.comment,
+    options: { ...distributionOptions(statement.distribution), ...statement.options },
+  };
+  if (!like) return own;
+  const name = run.session.qualify(like.table);
+  const found = await run.session.find(name);
+  const base = found?.kind === 'connector' ? found : await resolve(run.session, name);
+  if (base.kind === 'connector' || (base.kind === 'paimon' && base.system === undefined)) {
+    return mergeLike(base.definition, own, like.options);
+  }
+  throw invalid(`LIKE copies a table, but ${nameText(name)} is ${kindOf(base)}`, { position: like.table.at });
+}
+
+/** As in Flink 2: a declared column replaces the query's of its name, and the other declared ones come first. */
+function withQueryColumns(declared: readonly Column[], queried: readonly Column[]): Column[] {
+  const named = (columns: readonly Column[], { name }: Column): Column | undefined =>
+    columns.find((column) => column.name === name);
+  return [
+    ...declared.filter((column) => !named(queried, column)),
+    ...queried.map((column) => named(declared, column) ?? column),
+  ];
+}
+
+async function queryColumnNames(
+  run: Run,
+  { query, name }: CreateTable,
+): Promise<{ name: string; at: typeof name.at }[]> {
+  return (await compileQuery(run.work, query!, run)).fields.map((field) => ({ name: field.name, at: name.at }));
+}
+
+export function distributionOptions(distribution: Distribution | undefined): Options {
+  if (!distribution) return {};
+  const { buckets, columns } = distribution;
+  return {
+    ...(buckets !== undefined && { [bucketOptions.bucket.key]: String(buckets) }),
+    ...(columns.length > 0 && { [bucketOptions.bucketKey.key]: columns.map(({ name }) => name).join(',') }),
+  };
+}

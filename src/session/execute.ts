@@ -1,0 +1,135 @@
+import { compileQuery } from '../sql/compile.ts';
+import type { Statement, StatementOf } from '../sql/parse/ast.ts';
+import { invalid, unsupported } from '../types/errors.ts';
+import { maskOptions } from '../types/secrecy.ts';
+import { runAlterTable } from './alter-table.ts';
+import { runCall } from './call.ts';
+import { createTable } from './create-table.ts';
+import {
+  alterCatalog,
+  createCatalog,
+  createDatabase,
+  dropCatalog,
+  dropDatabase,
+  useCatalog,
+  useDatabase,
+} from './databases.ts';
+import { describe, showCreate, sortedEntries } from './describe.ts';
+import { dropTableOrView } from './drop-table.ts';
+import { defineFunction, dropFunction } from './functions.ts';
+import { DONE, type Outcome, textColumn, textRows } from './outcome.ts';
+import type { Run } from './run.ts';
+import { show, showPartitions } from './show.ts';
+import { notInStreamingMode } from './sources.ts';
+import { alterView, createView } from './views.ts';
+import { type PreparedWrite, prepareInsert, prepareModification, runWrites, truncate } from './writes.ts';
+
+const BATCH_ONLY: readonly Statement['kind'][] = ['query', 'update', 'delete', 'merge', 'truncate'];
+
+export async function execute(run: Run, statement: Statement): Promise<Outcome> {
+  run.work.signal.throwIfAborted();
+  if (run.session.settings.streaming && BATCH_ONLY.includes(statement.kind)) {
+    throw notInStreamingMode(`a streaming ${statement.kind === 'query' ? 'query' : statement.kind.toUpperCase()}`);
+  }
+  return (await dispatch(run, statement)) ?? DONE;
+}
+
+async function dispatch(run: Run, statement: Statement): Promise<Outcome | void> {
+  const { session } = run;
+  switch (statement.kind) {
+    case 'query': {
+      const compiled = await compileQuery(run.work, statement.query, run);
+      return { kind: 'relation', fields: compiled.fields, relation: await compiled.rows() };
+    }
+    case 'insert':
+    case 'update':
+    case 'delete':
+    case 'merge':
+    case 'statementSet':
+      return runWrites(await prepareWrites(run, statement));
+    case 'truncate':
+      return truncate(run, statement.table);
+    case 'explain':
+      return textColumn('result', [await explain(run, statement.statement)]);
+    case 'call':
+      return runCall(run, statement);
+    case 'createCatalog':
+      return createCatalog(session, statement);
+    case 'alterCatalog':
+      return alterCatalog(session, statement);
+    case 'dropCatalog':
+      return dropCatalog(session, statement);
+    case 'useCatalog':
+      return useCatalog(session, statement.name);
+    case 'createDatabase':
+      return createDatabase(session, statement);
+    case 'alterDatabase':
+      throw unsupported('ALTER DATABASE, as a database here has no options,');
+    case 'dropDatabase':
+      return dropDatabase(session, statement);
+    case 'useDatabase':
+      return useDatabase(session, statement.name);
+    case 'createTable':
+      return createTable(run, statement);
+    case 'alterTable':
+      return runAlterTable(run, statement);
+    case 'createView':
+      return createView(run, statement);
+    case 'alterView':
+      return alterView(run, statement);
+    case 'dropTable':
+    case 'dropView':
+      return dropTableOrView(session, statement);
+    case 'createFunction':
+    case 'alterFunction':
+      return defineFunction(session, statement);
+    case 'dropFunction':
+      return dropFunction(session, statement);
+    case 'set':
+      if (statement.setting) return session.settings.set(statement.setting.key, statement.setting.value);
+      return textRows(['key', 'value'], sortedEntries(maskOptions(session.settings.values)));
+    case 'reset':
+      return session.settings.reset(statement.key);
+    case 'show':
+      return show(run, statement);
+    case 'showCurrent':
+      return textColumn(`current ${statement.object} name`, [session.current[statement.object]]);
+    case 'showCreate':
+      return showCreate(run, statement);
+    case 'showPartitions':
+      return showPartitions(run, statement);
+    case 'describe':
+      return describe(run, statement);
+  }
+}
+
+async function prepareWrites(
+  run: Run,
+  statement: StatementOf<'insert' | 'update' | 'delete' | 'merge' | 'statementSet'>,
+): Promise<PreparedWrite[]> {
+  if (statement.kind !== 'insert' && statement.kind !== 'statementSet')
+    return [await prepareModification(run, statement)];
+  const prepared = [];
+  for (const insert of statement.kind === 'insert' ? [statement] : statement.inserts) {
+    if (insert.overwrite && run.session.settings.streaming) throw notInStreamingMode('a streaming INSERT OVERWRITE');
+    prepared.push(await prepareInsert(run, insert));
+  }
+  return prepared;
+}
+
+async function explain(run: Run, statement: Statement): Promise<string> {
+  switch (statement.kind) {
+    case 'query':
+      return (await compileQuery(run.work, statement.query, run)).explain();
+    case 'insert':
+    case 'update':
+    case 'delete':
+    case 'merge':
+    case 'statementSet':
+      return (await Promise.all((await prepareWrites(run, statement)).map((write) => write.explain()))).join('\n');
+    default:
+      if (statement.kind === 'createTable' && statement.query)
+        return (await compileQuery(run.work, statement.query, run)).explain();
+      throw invalid('EXPLAIN takes a query, or a statement that writes rows');
+  }
+}

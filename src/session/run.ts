@@ -1,0 +1,32 @@
+import type { Work } from '../engine/work.ts';
+import type { CompileContext, Names } from '../sql/context.ts';
+import { findFunction } from './functions.ts';
+import type { Scope, Session } from './session.ts';
+import { readRelation } from './sources.ts';
+
+/** One statement's view of its session. */
+export interface Run extends CompileContext {
+  readonly session: Session;
+  readonly work: Work;
+  namesIn(scope: Scope): Names;
+}
+
+export function beginRun(session: Session, work: Work): Run {
+  const namesIn = (scope: Scope): Names => ({
+    relation: (name, request) => readRelation(run, session.qualify(name, scope), request),
+    function: (name) => findFunction(session, name, scope),
+  });
+  const run: Run = {
+    session,
+    work,
+    namesIn,
+    names: namesIn(session.current),
+    database: session.current.database,
+    now: session.tableContext.environment.now(),
+    settings: session.settings.values,
+    get timeZone() {
+      return session.settings.timeZone;
+    },
+  };
+  return run;
+}

@@ -1,0 +1,131 @@
+import type { Catalog, CatalogTable, ObjectId, View } from '../catalog/catalog.ts';
+import { Catalogs, LAKE } from '../catalog/catalogs.ts';
+import { Secrets } from '../catalog/secrets.ts';
+import type { ConnectorContext } from '../connectors/connector.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { UserFunction } from '../sql/functions/user-function.ts';
+import type { Name } from '../sql/parse/ast.ts';
+import { LocalStore } from '../storage/local-store.ts';
+import type { TableContext } from '../table/table.ts';
+import type { Environment } from '../types/environment.ts';
+import { invalid, LochanError, messageOf, type Position } from '../types/errors.ts';
+import { didYouMean } from '../types/suggest.ts';
+import { locate } from './outcome.ts';
+import { Settings } from './settings.ts';
+
+export interface SessionOptions {
+  readonly engine: Engine;
+  readonly environment: Environment;
+  /** Absolute and canonical. */
+  readonly warehouse: string;
+  readonly home: string;
+  readonly print: ConnectorContext['print'];
+}
+
+/** Where short names are looked up. */
+export interface Scope {
+  readonly catalog: string;
+  readonly database: string;
+}
+
+export interface FullName extends Scope, ObjectId {}
+
+export type CatalogObject = CatalogTable | View;
+
+export const pathOf = ({ catalog, database, name }: FullName): string[] => [catalog, database, name];
+export const nameText = (name: FullName): string => pathOf(name).join('.');
+
+/** Objects that last as long as the session, and hide a catalog's of the same name. */
+export class Temporaries<T> {
+  private readonly entries = new Map<string, { readonly name: FullName; readonly value: T }>();
+
+  get(name: FullName): T | undefined {
+    return this.entries.get(JSON.stringify(pathOf(name)))?.value;
+  }
+
+  set(name: FullName, value: T): void {
+    this.entries.set(JSON.stringify(pathOf(name)), { name, value });
+  }
+
+  delete(name: FullName): boolean {
+    return this.entries.delete(JSON.stringify(pathOf(name)));
+  }
+
+  namesIn({ catalog, database }: Scope, wanted: (value: T) => boolean = () => true): string[] {
+    return [...this.entries.values()].flatMap(({ name, value }) =>
+      name.catalog === catalog && name.database === database && wanted(value) ? name.name : [],
+    );
+  }
+}
+
+/** One connection's state. */
+export class Session {
+  readonly engine: Engine;
+  readonly tableContext: TableContext;
+  readonly print: ConnectorContext['print'];
+  readonly secrets: Secrets;
+  readonly catalogs: Catalogs;
+  readonly settings = new Settings();
+  readonly temporaryObjects = new Temporaries<CatalogObject>();
+  readonly temporaryFunctions = new Temporaries<UserFunction>();
+  /** By lower-case name. They belong to no database. */
+  readonly systemFunctions = new Map<string, UserFunction>();
+  current: Scope = { catalog: LAKE, database: 'default' };
+
+  constructor({ engine, environment, warehouse, home, print }: SessionOptions) {
+    this.engine = engine;
+    this.print = print;
+    this.tableContext = { store: new LocalStore(), environment };
+    this.secrets = new Secrets(this.tableContext.store, home);
+    this.catalogs = new Catalogs(this.tableContext, this.secrets, home, warehouse);
+  }
+
+  qualify({ parts, at }: Name, scope: Scope = this.current): FullName {
+    if (parts.length > 3) throw invalid('a name has at most three parts: catalog.database.name', { position: at });
+    return { catalog: parts.at(-3) ?? scope.catalog, database: parts.at(-2) ?? scope.database, name: parts.at(-1)! };
+  }
+
+  qualifyDatabase({ parts, at }: Name): Scope {
+    if (parts.length > 2) throw invalid("a database's name has at most two parts: catalog.database", { position: at });
+    return { catalog: parts.at(-2) ?? this.current.catalog, database: parts.at(-1)! };
+  }
+
+  /** The catalog, provided that it has the database. */
+  async catalogWith(scope: Scope): Promise<Catalog> {
+    const catalog = await this.catalogs.get(scope.catalog);
+    if (await catalog.hasDatabase(scope.database)) return catalog;
+    const suggestion = didYouMean(scope.database, await catalog.databases());
+    throw invalid(`database '${scope.database}' does not exist in catalog '${scope.catalog}'${suggestion}`);
+  }
+
+  /** The catalog's own table or view, whatever temporary one hides it. */
+  async findStored(name: FullName): Promise<CatalogObject | undefined> {
+    const catalog = await this.catalogs.get(name.catalog);
+    return (await catalog.findTable(name)) ?? catalog.views(name.database).find(name.name);
+  }
+
+  async find(name: FullName): Promise<CatalogObject | undefined> {
+    return this.temporaryObjects.get(name) ?? this.findStored(name);
+  }
+
+  /** Tables and views, the temporary ones too. */
+  async objectNames(scope: Scope): Promise<string[]> {
+    const catalog = await this.catalogs.get(scope.catalog);
+    const stored = await Promise.all([catalog.tables(scope.database), catalog.views(scope.database).names()]);
+    return [...new Set([...stored.flat(), ...this.temporaryObjects.namesIn(scope)])];
+  }
+
+  /** The error as the caller gets it: with a place in the script, and without any secret. */
+  presentError(error: unknown, position: Position): unknown {
+    const message = this.secrets.mask(messageOf(error));
+    if (message === messageOf(error)) return locate(error, position);
+    // Its stack and its cause would show the secret too.
+    const { kind, position: own } = error instanceof LochanError ? error : ({ kind: 'internal', position } as const);
+    return new LochanError(kind, message, { position: own ?? position });
+  }
+
+  async missing(what: 'table' | 'view', name: FullName): Promise<Error> {
+    await this.catalogWith(name);
+    return invalid(`${what} '${nameText(name)}' does not exist${didYouMean(name.name, await this.objectNames(name))}`);
+  }
+}

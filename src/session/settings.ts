@@ -1,0 +1,89 @@
+import { checkTimeZone } from '../expr/time-zone.ts';
+import { sinkSettings } from '../sql/bind/sink.ts';
+import { checkOptions, findOption, misspeltName } from '../table/options/known.ts';
+import { invalid, unsupported } from '../types/errors.ts';
+import { type Option, type Options, option, optionTypes, withoutOptions } from '../types/options.ts';
+
+export const sessionSettings = {
+  mode: option(optionTypes.choice('batch', 'streaming', 'automatic'), {
+    key: 'execution.runtime-mode',
+    default: 'batch',
+    description: 'In streaming mode, only an INSERT whose sources all end can run.',
+  }),
+  timeZone: option(optionTypes.text, {
+    key: 'table.local-time-zone',
+    default: 'default',
+    description: "The zone of TIMESTAMP_LTZ values and of the current time; by default the machine's.",
+  }),
+};
+
+/** Flink's settings that would change answers, each with the one value that Lochan implements. */
+const FIXED: Options = {
+  'table.sql-dialect': 'default',
+  'table.exec.legacy-cast-behaviour': 'disabled',
+  'table.dynamic-table-options.enabled': 'true',
+};
+
+const FOR_TABLES = 'paimon.';
+
+/** What SET has set. Flink's other settings only tune its runtime, and are kept without effect. */
+export class Settings {
+  values: Options = {};
+
+  set(key: string, value: string): void {
+    const declared: Option<unknown>[] = Object.values({ ...sessionSettings, ...sinkSettings });
+    const setting = declared.find((candidate) => [candidate.key, ...(candidate.aliases ?? [])].includes(key));
+    const meant = setting
+      ? undefined
+      : misspeltName(
+          key,
+          declared.map(({ key }) => key),
+        );
+    if (meant) throw invalid(`unknown setting '${key}'; did you mean '${meant}'?`);
+    setting?.read({ [key]: value });
+    if (setting === sessionSettings.timeZone && value !== setting.default) checkTimeZone(value);
+    if (Object.hasOwn(FIXED, key) && FIXED[key] !== value.toLowerCase()) throw unsupported(`'${key}' = '${value}'`);
+    if (!setting) checkOptions({ [key.replace(/^paimon(\.[^.]+){3}\./, '')]: value });
+    this.values = { ...this.values, [key]: value };
+  }
+
+  reset(key: string | undefined): void {
+    this.values = key === undefined ? {} : withoutOptions(this.values, [key]);
+  }
+
+  get streaming(): boolean {
+    return sessionSettings.mode.read(this.values) === 'streaming';
+  }
+
+  get timeZone(): string {
+    const zone = sessionSettings.timeZone.read(this.values);
+    return zone === sessionSettings.timeZone.default ? machineTimeZone() : zone;
+  }
+
+  /**
+   * The options that apply to a Paimon table: those set under their own names, and over them those set as
+   * `paimon.<catalog>.<database>.<table>.<option>`, where `*` matches any name.
+   */
+  tableOptions(path: readonly string[]): Options {
+    const entries = Object.entries(this.values);
+    const general = entries.filter(([key]) => findOption(key));
+    const aimed = entries.flatMap(([key, value]) => {
+      const name = key.startsWith(FOR_TABLES) ? path.reduce(afterPart, key.slice(FOR_TABLES.length)) : undefined;
+      return name ? [[name, value] as const] : [];
+    });
+    return Object.fromEntries([...general, ...aimed]);
+  }
+}
+
+function afterPart(rest: string, part: string): string {
+  const prefix = [`${part}.`, '*.'].find((candidate) => rest.startsWith(candidate));
+  return prefix ? rest.slice(prefix.length) : '';
+}
+
+let machineZone: string | undefined;
+
+/** Asking loads ICU, which is too slow for statements that need no zone. */
+function machineTimeZone(): string {
+  machineZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';
+  return machineZone;
+}

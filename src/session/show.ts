@@ -1,0 +1,104 @@
+import { partitionText } from '../format/partition-path.ts';
+import { compilePartition } from '../sql/compile.ts';
+import { FUNCTION_NAMES } from '../sql/functions/registry.ts';
+import type { Show, StatementOf } from '../sql/parse/ast.ts';
+import { definitionOf } from '../table/schema/definition.ts';
+import { GLOBAL_TABLE_NAMES } from '../table/system/global.ts';
+import { types } from '../types/data-type.ts';
+import { invalid } from '../types/errors.ts';
+import { isSystemDatabase } from './databases.ts';
+import { describeColumns } from './describe.ts';
+import { userFunctionNames } from './functions.ts';
+import { type Outcome, textColumn, textRows } from './outcome.ts';
+import { PROCEDURES } from './procedures/call.ts';
+import { resolvePaimon } from './resolve.ts';
+import type { Run } from './run.ts';
+import type { Session } from './session.ts';
+import { livePartitions } from './table-source.ts';
+import { targetOf } from './writes.ts';
+
+export async function show(run: Run, statement: Show): Promise<Outcome> {
+  const matches = nameFilter(statement.like);
+  switch (statement.objects) {
+    case 'columns': {
+      const described = await describeColumns(run, statement.within!);
+      return { ...described, rows: described.rows.filter(([name]) => matches(name as string)) };
+    }
+    case 'fullModules': {
+      const fields = [
+        { name: 'module name', type: types.string },
+        { name: 'used', type: types.boolean },
+      ];
+      return { kind: 'values', fields, rows: [['core', true]] };
+    }
+    case 'jobs':
+      return textRows(['job id', 'job name', 'status', 'start time'], []);
+    default: {
+      const [heading, names] = await listNames(run.session, statement.objects, statement.within);
+      return textColumn(heading, names.filter(matches).sort());
+    }
+  }
+}
+
+export async function listNames(
+  session: Session,
+  objects: Exclude<Show['objects'], 'columns' | 'fullModules' | 'jobs'>,
+  within?: Show['within'],
+): Promise<[heading: string, names: readonly string[]]> {
+  if (objects === 'catalogs') return ['catalog name', await session.catalogs.names()];
+  if (objects === 'modules') return ['module name', ['core']];
+  if (objects === 'jars') return ['jars', []];
+  if (objects === 'databases') {
+    const catalog = await session.catalogs.get(within ? within.parts.join('.') : session.current.catalog);
+    return ['database name', await catalog.databases()];
+  }
+  const scope = within ? session.qualifyDatabase(within) : session.current;
+  const isSystem = await isSystemDatabase(session, scope);
+  const catalog = await (isSystem ? session.catalogs.get(scope.catalog) : session.catalogWith(scope));
+  switch (objects) {
+    case 'tables':
+      return ['table name', isSystem ? GLOBAL_TABLE_NAMES : await session.objectNames(scope)];
+    case 'views': {
+      const temporary = session.temporaryObjects.namesIn(scope, ({ kind }) => kind === 'view');
+      return ['view name', [...new Set([...temporary, ...(await catalog.views(scope.database).names())])]];
+    }
+    case 'procedures':
+      return ['procedure name', isSystem ? PROCEDURES.map(({ name }) => name) : []];
+    default: {
+      const builtIn = objects === 'functions' ? FUNCTION_NAMES : [];
+      return ['function name', [...builtIn, ...(await userFunctionNames(session, scope))]];
+    }
+  }
+}
+
+function nameFilter(like: Show['like']): (name: string) => boolean {
+  if (!like) return () => true;
+  const fold = (text: string): string[] => [...(like.ignoreCase ? text.toLowerCase() : text)];
+  const pattern = fold(like.pattern).join('').match(/\\.|./gsu) ?? [];
+  return (name) => {
+    const letters = fold(name);
+    // Which beginnings of the name the pattern so far matches. A regular expression could backtrack for ever.
+    let reached = [true, ...letters.map(() => false)];
+    for (const part of pattern) {
+      const [before, first] = [reached, reached.indexOf(true)];
+      reached = before.map((_, i) =>
+        part === '%'
+          ? first >= 0 && i >= first
+          : i > 0 && before[i - 1]! && (part === '_' || part.replace(/^\\(?=.)/, '') === letters[i - 1]),
+      );
+    }
+    return reached.at(-1) !== like.negated;
+  };
+}
+
+export async function showPartitions(run: Run, statement: StatementOf<'showPartitions'>): Promise<Outcome> {
+  const name = run.session.qualify(statement.table);
+  const { table } = await resolvePaimon(run.session, name, 'list its partitions');
+  if (table.partitionKey.length === 0) throw invalid(`table ${table.name} is not partitioned`);
+  const filter = await compilePartition(run.work, statement.partition, targetOf(name, definitionOf(table.schema)), run);
+  const fields = table.partitionKey.map((position) => table.fields[position]!);
+  const names = (await livePartitions(table, filter)).map(({ values }) =>
+    fields.map(({ name, type }, i) => `${name}=${partitionText(values[i]!, type, table.options)}`).join('/'),
+  );
+  return textColumn('partition name', names.sort());
+}

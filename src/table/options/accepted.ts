@@ -1,0 +1,139 @@
+import { type OptionType, optionTypes } from '../../types/options.ts';
+
+const { boolean, choice, duration, size, text } = optionTypes;
+const integer = optionTypes.integer();
+const number: OptionType<number> = {
+  expected: 'a number',
+  parse: (value) => (value.trim() !== '' && Number.isFinite(Number(value)) ? Number(value) : undefined),
+};
+
+export interface AcceptedGroup {
+  /** Why these options change no result here. */
+  readonly reason: string;
+  /** A part in angle brackets stands for any text. */
+  readonly options: readonly (readonly [key: string, type: OptionType<unknown>])[];
+}
+
+function group(reason: string, ...lists: (readonly [OptionType<unknown>, string])[]): AcceptedGroup {
+  const options = lists.flatMap(([type, keys]) => keys.split(/\s+/).map((key) => [key, type] as const));
+  return { reason, options };
+}
+
+/** Paimon's options that Lochan checks and stores, and that have nothing to do here. */
+export const acceptedOptions: readonly AcceptedGroup[] = [
+  group(
+    "They divide work among Flink's tasks. Lochan uses every thread that it is given.",
+    [
+      integer,
+      `sink.parallelism scan.parallelism unaware-bucket.compaction.parallelism scan.infer-parallelism.max
+       scan.split-enumerator.batch-size scan.max-snapshot.count scan.max-splits-per-task scan.manifest.parallelism
+       dynamic-bucket.assigner-parallelism dynamic-bucket.initial-buckets cross-partition-upsert.bootstrap-parallelism
+       file-operation.thread-num delete-file.thread-num changelog.precommit-compact.thread-num`,
+    ],
+    [
+      boolean,
+      `scan.infer-parallelism read.shuffle-bucket-with-partition streaming-read.shuffle-bucket-with-partition
+       scan.dedicated-split-generation sink.committer-operator-chaining sink.writer-coordinator.enabled
+       source.checkpoint-align.enabled scan.remove-normalize log.scan.remove-normalize async-file-write
+       filesystem.job-level-settings.enabled bucket-append-ordered sink.savepoint.auto-tag`,
+    ],
+    [size, 'source.split.target-size source.split.open-file-cost'],
+    [duration, 'source.checkpoint-align.timeout'],
+    [number, 'sink.writer-cpu sink.committer-cpu'],
+    [choice('fair', 'preemptive'), 'scan.split-enumerator.mode'],
+    [choice('none', 'hash'), 'partition.sink-strategy'],
+    [choice('sync', 'async'), 'snapshot.expire.execution-mode'],
+    [text, 'source.operator-uid.suffix sink.operator-uid.suffix sink.writer-refresh-detectors'],
+  ),
+  group(
+    "They size Java's buffers and caches. Lochan has one memory budget, and spills to disk beyond it.",
+    [
+      size,
+      `write-buffer-size write-buffer-spill.max-disk-size sort-spill-buffer-size page-size cache-page-size
+       local-merge-buffer-size write.batch-memory file-reader-async-threshold sink.managed.writer-buffer-memory
+       sink.cross-partition.managed-memory sink.writer-memory sink.committer-memory lookup.merge-buffer-size
+       sink.writer-coordinator.cache-memory sink.writer-coordinator.page-size changelog.precommit-compact.buffer-size
+       lookup.cache-max-memory-size`,
+    ],
+    [
+      boolean,
+      `write-buffer-spillable write-buffer-for-append sink.use-managed-memory-allocator
+       lookup.cache.bloom.filter.enabled manifest.delete-file-drop-stats`,
+    ],
+    [
+      integer,
+      `sort-spill-threshold spill-compression.zstd-level write-max-writers-to-spill local-sort.max-num-file-handles
+       read.batch-size write.batch-size lookup.merge-records-threshold`,
+    ],
+    [number, 'lookup.hash-load-factor lookup.cache.high-priority-pool-ratio lookup.cache.bloom.filter.fpp'],
+    [duration, 'lookup.cache-file-retention cross-partition-upsert.index-ttl'],
+    [choice('min-heap', 'loser-tree'), 'sort-engine'],
+    [choice('sort', 'hash'), 'lookup.local-file-type'],
+    [text, 'spill-compression lookup.cache-spill-compression rocksdb.<name>'],
+  ),
+  group(
+    'They schedule compaction in the background. Lochan compacts before a write returns.',
+    [
+      integer,
+      `num-sorted-run.stop-trigger compaction.offpeak.start.hour compaction.offpeak.end.hour compaction.offpeak-ratio
+       lookup-compact.max-interval`,
+    ],
+    [
+      boolean,
+      'commit.force-compact lookup-wait changelog-producer.lookup-wait precommit-compact changelog.precommit-compact',
+    ],
+    [duration, 'changelog-producer.compaction-interval'],
+    [choice('radical', 'gentle'), 'lookup-compact'],
+  ),
+  group(
+    "They tune the files that Java writes. Lochan's own files hold the same rows, and Java reads them.",
+    [size, 'file-index.in-manifest-threshold deletion-vector.index-file.target-size'],
+    [boolean, 'file-index.read.enabled file.suffix.include.compression'],
+    [text, 'file-index.<name> parquet.<name> orc.<name> avro.<name> mosaic.<name> lance.<name>'],
+  ),
+  group(
+    "They belong to Flink's lookup joins and streaming sources, which a batch statement does not use.",
+    [boolean, 'lookup.async lookup.refresh.async scan.bounded'],
+    [
+      integer,
+      'lookup.bootstrap-parallelism lookup.async-thread-number lookup.refresh.async.pending-snapshot-count lookup.cache-rows',
+    ],
+    [
+      duration,
+      `lookup.dynamic-partition.refresh-interval lookup.continuous.discovery-interval scan.watermark.idle-timeout
+       scan.watermark.alignment.max-drift scan.watermark.alignment.update-interval snapshot.watermark-idle-timeout`,
+    ],
+    [choice('auto', 'full', 'memory'), 'lookup.cache'],
+    [choice('on-event', 'on-periodic'), 'scan.watermark.emit.strategy'],
+    [choice('exactly-once', 'at-least-once'), 'consumer.mode'],
+    [text, 'lookup.refresh.time-periods-blacklist scan.watermark.alignment.group'],
+  ),
+  group(
+    'They are for Hive, for other metastores, or for the record.',
+    [boolean, 'metastore.partitioned-table'],
+    [duration, 'partition.idle-time-to-report-statistic'],
+    [text, 'owner comment metastore.tag-to-partition metastore.tag-to-partition.preview materialized-table.<name>'],
+  ),
+  group(
+    'They are details of a feature that is refused where it is switched on.',
+    [
+      integer,
+      `log.system.partitions log.system.replication sink.clustering.sample-factor zorder.var-length-contribution
+       sort-compaction.local-sample.magnification clustering.history-partition.limit postpone.default-bucket-num`,
+    ],
+    [
+      boolean,
+      `log.ignore-delete sink.clustering.sort-in-cluster partition.mark-done.recover-from-state blob-as-descriptor
+       chain-table.streaming.merge-snapshot`,
+    ],
+    [duration, 'partition.time-interval clustering.history-partition.idle-to-full-sort'],
+    [
+      text,
+      `log.consistency log.changelog-mode log.key.format log.format data-file.external-paths
+       data-file.external-paths.specific-fs record-level.time-field clustering.strategy sink.clustering.strategy
+       sort-compaction.range-strategy partition.mark-done-action partition.mark-done-action.<name>
+       commit.callback.<class>.param tag.callback.<class>.param metadata.iceberg.<name> variant.<name>
+       chain-table.chain-partition-keys`,
+    ],
+  ),
+];

@@ -1,0 +1,50 @@
+// Which options may change, by ALTER TABLE or for one statement.
+import { isDeepStrictEqual } from 'node:util';
+import { invalid } from '../../types/errors.ts';
+import type { Options } from '../../types/options.ts';
+import { deletionVectorOptions } from '../compact/options.ts';
+import { validateSchema } from '../schema/validate.ts';
+import { bucketOptions, type Table } from '../table.ts';
+import { checkOptions, findOption } from './known.ts';
+
+/** The table as one statement sees it, under the options of its hint and of SET. */
+export function overrideOptions(table: Table, overrides: Options): Table {
+  if (Object.keys(overrides).length === 0) return table;
+  checkOptions(overrides);
+  const overridden = table.withOptions(overrides);
+  const fixed = changedKeys(table.options, overridden.options).find(
+    (key) => key === bucketOptions.bucket.key || findOption(key)?.option.immutable,
+  );
+  if (fixed) throw invalid(`'${fixed}' decides how table ${table.name} is stored, so one statement cannot change it`);
+  validateSchema(table.name, { ...table.schema, options: overridden.options });
+  return overridden;
+}
+
+/** Refuses a change under which the data that the table holds would be misread. */
+export function requireChangeable(table: Table, before: Options, after: Options): void {
+  const remedy = 'copy the rows into a new table instead';
+  for (const key of changedKeys(before, after)) {
+    // An append table without vectors has nothing that they would hide.
+    const startsVectors =
+      key === deletionVectorOptions.enabled.key &&
+      table.primaryKey.length === 0 &&
+      deletionVectorOptions.enabled.read(after);
+    if (findOption(key)?.option.immutable && !startsVectors) {
+      throw invalid(`'${key}' cannot change once table ${table.name} holds data; ${remedy}`);
+    }
+  }
+  const [from, to] = [before, after].map((options) => bucketOptions.bucket.read(options)) as [number, number];
+  if (from !== to && Math.min(from, to) < 0) {
+    throw invalid(`'bucket' cannot change from ${from} to ${to} once table ${table.name} holds data; ${remedy}`);
+  }
+}
+
+/** The options whose value in effect differs. Spelling out a default is no change. */
+export function changedKeys(before: Options, after: Options): string[] {
+  return Object.keys({ ...before, ...after }).filter((key) => {
+    if (before[key] === after[key]) return false;
+    const known = findOption(key);
+    if (!known?.option.immutable && key !== bucketOptions.bucket.key) return true;
+    return !isDeepStrictEqual(known?.option.read(before, known.subject), known?.option.read(after, known.subject));
+  });
+}

@@ -1,0 +1,95 @@
+import { unsupported } from '../../types/errors.ts';
+import type { Options } from '../../types/options.ts';
+
+export type Operation = 'read' | 'write' | 'compact' | 'expire' | 'stream';
+
+/** An option that changes results or the stored format, and that Lochan does not implement. */
+export interface UnsupportedOption {
+  readonly keys: readonly string[];
+  readonly feature: string;
+  /** What would go wrong if the option were ignored. */
+  readonly operations: readonly Operation[];
+  /** Values, besides the empty one, that leave the feature off. */
+  readonly off?: readonly string[];
+}
+
+const READING: Operation[] = ['read', 'stream'];
+const WRITING: Operation[] = ['write', 'compact'];
+const ALL: Operation[] = [...READING, ...WRITING, 'expire'];
+const FALSE = ['false'];
+
+export const unsupportedOptions: readonly UnsupportedOption[] = [
+  { keys: ['type'], feature: 'this kind of table', operations: ALL, off: ['table', 'materialized-table'] },
+  { keys: ['manifest.format'], feature: 'manifests other than Avro', operations: ALL, off: ['avro'] },
+  { keys: ['data-evolution.enabled'], feature: 'data evolution', operations: ALL, off: FALSE },
+  { keys: ['row-tracking.enabled'], feature: 'row tracking', operations: WRITING, off: FALSE },
+  { keys: ['chain-table.enabled'], feature: 'chain tables', operations: ALL, off: FALSE },
+  {
+    keys: ['scan.primary-branch', 'scan.fallback-snapshot-branch', 'scan.fallback-delta-branch'],
+    feature: 'reading through these branches',
+    operations: READING,
+  },
+  { keys: ['pk-clustering-override'], feature: 'files out of key order', operations: ALL, off: FALSE },
+  { keys: ['primary-key.nullable'], feature: 'NULL in primary keys', operations: ALL, off: FALSE },
+  { keys: ['sequence.snapshot-ordering'], feature: 'merging in snapshot order', operations: ALL, off: FALSE },
+  {
+    keys: ['deletion-vectors.merge-on-read'],
+    feature: 'merging level 0 under deletion vectors',
+    operations: READING,
+    off: FALSE,
+  },
+  { keys: ['query-auth.enabled'], feature: 'query authorisation', operations: READING, off: FALSE },
+  { keys: ['upsert-key'], feature: 'upserts into an append table', operations: ['write'] },
+  {
+    keys: ['data-file.external-paths.strategy'],
+    feature: 'writing to external paths',
+    operations: WRITING,
+    off: ['none'],
+  },
+  { keys: ['file.format.per.level'], feature: 'a file format per level', operations: WRITING },
+  { keys: ['changelog-file.format'], feature: 'a format for changelogs', operations: WRITING, off: ['parquet'] },
+  { keys: ['record-level.expire-time'], feature: 'expiry of records', operations: WRITING },
+  { keys: ['clustering.columns', 'sink.clustering.by-columns'], feature: 'clustering', operations: ['write'] },
+  { keys: ['clustering.incremental'], feature: 'clustering', operations: WRITING, off: FALSE },
+  { keys: ['log.system'], feature: 'an external log', operations: ['write', 'stream'], off: ['none'] },
+  { keys: ['streaming-read-mode'], feature: 'an external log', operations: ['stream'], off: ['file'] },
+  {
+    keys: ['stream-scan-mode', 'batch-scan-mode'],
+    feature: "the scan modes of Paimon's compaction jobs",
+    operations: READING,
+    off: ['none'],
+  },
+  {
+    keys: ['metadata.iceberg.storage'],
+    feature: 'Iceberg metadata',
+    operations: [...WRITING, 'expire'],
+    off: ['disabled'],
+  },
+  {
+    keys: ['commit.callbacks', 'commit.custom-listeners', 'tag.callbacks'],
+    feature: 'Java callbacks',
+    operations: WRITING,
+  },
+  {
+    keys: ['partition.idle-time-to-done', 'partition.end-input-to-done'],
+    feature: 'marking partitions done',
+    operations: ['write'],
+    off: FALSE,
+  },
+  { keys: ['end-input.watermark'], feature: 'a watermark at the end of input', operations: ['write'] },
+  { keys: ['commit.strict-mode.last-safe-snapshot'], feature: 'strict commits', operations: WRITING },
+];
+
+const BY_KEY = new Map(unsupportedOptions.flatMap((entry) => entry.keys.map((key) => [key, entry] as const)));
+
+/** The one gate in front of each operation on a table: it refuses, by name, what would otherwise go wrong. */
+export function requireSupport(
+  table: { readonly name: string; readonly options: Options },
+  operation: Operation,
+): void {
+  for (const [key, value] of Object.entries(table.options)) {
+    const entry = BY_KEY.get(key);
+    if (!entry?.operations.includes(operation) || value === '' || entry.off?.includes(value.toLowerCase())) continue;
+    throw unsupported(`cannot ${operation} table ${table.name}: '${key}' = '${value}' (${entry.feature})`);
+  }
+}

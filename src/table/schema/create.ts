@@ -1,0 +1,50 @@
+import type { TableSchema } from '../../format/schema.ts';
+import { isNested, withNullable } from '../../types/data-type.ts';
+import { invalid } from '../../types/errors.ts';
+import { type Option, type Options, withoutOptions } from '../../types/options.ts';
+import { checkOptions } from '../options/known.ts';
+import { bucketOptions } from '../table.ts';
+import { physicalFields, storedOptions, type TableDefinition } from './definition.ts';
+import { assignIds, withoutIds } from './field-ids.ts';
+import { definitionOptions } from './options.ts';
+import { requireStorable, validateSchema } from './validate.ts';
+
+/** The first schema of a new table. */
+export function newSchema(name: string, definition: TableDefinition, now: number): TableSchema {
+  checkOptions(definition.options);
+  const { primaryKey, partition } = definitionOptions;
+  const primaryKeys = keyOf(definition.primaryKey, primaryKey, definition.options);
+  const fields = withoutIds(physicalFields(definition)).map((field) =>
+    primaryKeys.includes(field.name) ? { ...field, type: withNullable(field.type, false) } : field,
+  );
+  const declared = {
+    id: 0,
+    ...assignIds(fields, -1),
+    primaryKeys,
+    partitionKeys: keyOf(definition.partitionKeys, partition, definition.options),
+    options: withoutOptions(storedOptions(definition), ['connector', primaryKey.key, partition.key]),
+    comment: definition.comment,
+    timeMillis: now,
+  };
+  requireStorable(declared.options);
+  const schema = { ...declared, options: { ...defaultBuckets(declared), ...declared.options } };
+  validateSchema(name, schema);
+  return schema;
+}
+
+function keyOf(clause: readonly string[], option: Option<string[] | undefined>, options: Options): readonly string[] {
+  const names = option.read(options);
+  if (names && clause.length > 0) throw invalid(`the option '${option.key}' repeats a clause of the table; drop one`);
+  return names ?? clause;
+}
+
+/** Java takes an absent `bucket` for -1 and has no default `bucket-key` for append tables, so both are stored. */
+function defaultBuckets({ fields, primaryKeys, partitionKeys, options }: TableSchema): Options {
+  const { bucket, bucketKey } = bucketOptions;
+  if (primaryKeys.length > 0) return { bucket: partitionKeys.every((name) => primaryKeys.includes(name)) ? '1' : '-1' };
+  const implied = bucketKey.isSet(options) || definitionOptions.writeMode.isSet(options) ? 1 : -1;
+  const count = bucket.isSet(options) ? bucket.read(options) : implied;
+  // A name with a comma or outer spaces cannot stand in the option's list.
+  const hashable = fields.filter(({ name, type }) => !isNested(type) && !/,|^\s|\s$/.test(name));
+  return { bucket: String(count), ...(count > 0 && { 'bucket-key': hashable.map(({ name }) => name).join(',') }) };
+}

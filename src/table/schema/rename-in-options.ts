@@ -1,0 +1,37 @@
+import type { Field } from '../../types/data-type.ts';
+import type { Options } from '../../types/options.ts';
+
+/** Options whose value is a list of columns. */
+const LISTS =
+  /^(bucket-key|sequence\.field|rowkind\.field|upsert-key|record-level\.time-field|clustering\.columns|sink\.clustering\.by-columns|partial-update\.remove-record-on-sequence-group|changelog-producer\.row-deduplicate-ignore-fields|file-index\.[^.]+\.columns|fields\..+\.sequence-group)$/;
+/** Options with a list of columns in their name. */
+const SUBJECT = /^(fields\.|file-index\.[^.]+\.)(.+)(\.[^.]+)$/;
+
+/** The options with the new names of the fields that have been renamed. */
+export function renameInOptions(options: Options, before: readonly Field[], after: readonly Field[]): Options {
+  return Object.fromEntries(
+    Object.entries(options).map(([key, value]) => {
+      const [, prefix, subject = '', suffix] = SUBJECT.exec(key) ?? [];
+      const newKey = prefix === undefined ? key : prefix + renameList(subject, before, after) + suffix;
+      if (suffix !== '.nested-key') return [newKey, LISTS.test(key) ? renameList(value, before, after) : value];
+      const column = before.find((field) => field.name === subject);
+      return [newKey, renameList(value, nestedFields(column), nestedFields(successor(column, after)))];
+    }),
+  );
+}
+
+function successor(field: Field | undefined, after: readonly Field[]): Field | undefined {
+  return field && after.find(({ id }) => id === field.id);
+}
+
+function renameList(list: string, before: readonly Field[], after: readonly Field[]): string {
+  return list.replace(/[^,]+/g, (item) => {
+    const field = before.find(({ name }) => name === item.trim());
+    const name = successor(field, after)?.name;
+    return name === undefined || name === field?.name ? item : name;
+  });
+}
+
+function nestedFields(column: Field | undefined): readonly Field[] {
+  return column?.type.kind === 'ARRAY' && column.type.element.kind === 'ROW' ? column.type.element.fields : [];
+}
