@@ -36,10 +36,14 @@ export async function findFiles(path: string): Promise<FoundFile[]> {
       .sort(([a], [b]) => (a < b ? -1 : 1));
     return (await Promise.all(ordered.map(([, name]) => findFiles(join(path, name))))).flat();
   } catch (error) {
-    if (error instanceof LochanError) throw error;
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') throw invalid(`${path} does not exist`);
-    throw new LochanError('unavailable', `cannot read ${path}: ${messageOf(error)}`, { cause: error });
+    throw unreadable(path, error);
   }
+}
+
+export function unreadable(name: string, error: unknown): LochanError {
+  if (error instanceof LochanError) return error;
+  if ((error as NodeJS.ErrnoException).code === 'ENOENT') return invalid(`${name} does not exist`);
+  return new LochanError('unavailable', `cannot read ${name}: ${messageOf(error)}`, { cause: error });
 }
 
 const unescapeName = (text: string): string =>

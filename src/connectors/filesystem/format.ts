@@ -1,10 +1,11 @@
 import type { Relation } from '../../engine/relation.ts';
-import { quoteText } from '../../engine/sql-text.ts';
+
 import type { Work } from '../../engine/work.ts';
 import type { LocalFile } from '../../files/file-format.ts';
-import { type Field, types } from '../../types/data-type.ts';
+import type { Field } from '../../types/data-type.ts';
 import type { Options } from '../../types/options.ts';
 import type { OptionGroup } from '../known-options.ts';
+import { copyLines } from '../text/print-value.ts';
 import { plainText, type TextFile } from '../text/text-file.ts';
 
 export interface ReadRequest {
@@ -43,7 +44,6 @@ export async function textFiles(work: Work, files: readonly LocalFile[]): Promis
 /** Writes `line`, an expression over the rows, for each of them. */
 export async function writeLines(work: Work, rows: Relation, line: string, folder: string): Promise<Written> {
   const path = `${folder}/lines`;
-  const copy = `COPY (SELECT ${line} FROM (${rows.sql})) TO ${quoteText(path)} (FORMAT csv, HEADER false, QUOTE '', ESCAPE '')`;
-  const rowCount = Number((await work.rows(copy, [types.bigint]))[0]![0]);
+  const rowCount = await copyLines(work, `SELECT ${line} FROM (${rows.sql})`, path);
   return { paths: rowCount > 0 ? [path] : [], rowCount };
 }

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { quoteText } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
+import { LochanError } from '../../types/errors.ts';
 import { type CsvRecord, type CsvSyntax, CsvTokenizer, csvRecords, isBlank } from './csv-records.ts';
 import { lineError, readBytes, scratchCopy, type TextFile } from './text-file.ts';
 import { readCsv, type TextInput } from './text-input.ts';
@@ -65,9 +66,11 @@ async function tidyLineEnd(file: TextFile, layout: CsvLayout, sample: number): P
   const records = new CsvTokenizer(layout).push(head, size <= sample);
   const lineEnd = records[0]?.end || '\n';
   const last = /\r\n$|[\r\n]$/.exec((await readBytes(file.path, Math.max(0, size - 2), 2)).toString())?.[0] ?? lineEnd;
-  const untidy = (record: CsvRecord): boolean =>
-    (record.end || lineEnd) !== lineEnd || (isBlank(record) && record.fields[0] !== null);
-  return last !== lineEnd || records.some(untidy) ? undefined : lineEnd;
+  return last !== lineEnd || records.some((record) => isUntidy(record, lineEnd)) ? undefined : lineEnd;
+}
+
+function isUntidy(record: CsvRecord, lineEnd: string): boolean {
+  return (record.end || lineEnd) !== lineEnd || (isBlank(record) && record.fields[0] !== null);
 }
 
 function structuralFault(record: CsvRecord, { width }: CsvLayout): string | undefined {
@@ -78,17 +81,19 @@ function structuralFault(record: CsvRecord, { width }: CsvLayout): string | unde
   return `expected ${width} field${width === 1 ? '' : 's'}, but found ${fields.length}${cut}`;
 }
 
-/** The records that become rows. */
+/** Whether the record becomes a row. */
+function isData(record: CsvRecord, file: TextFile, layout: CsvLayout): boolean {
+  // With one column, an empty line is a value.
+  if (record.line <= (layout.headerLine ?? 0) || (layout.width > 1 && isBlank(record))) return false;
+  const fault = structuralFault(record, layout);
+  if (fault === undefined) return true;
+  if (!layout.lenient) throw lineError(file, record.line, fault);
+  return !record.fault && record.fields.length < layout.width;
+}
+
 async function* dataRecords(work: Work, file: TextFile, layout: CsvLayout): AsyncIterable<CsvRecord[]> {
-  const isData = (record: CsvRecord): boolean => {
-    // With one column, an empty line is a value.
-    if (record.line <= (layout.headerLine ?? 0) || (layout.width > 1 && isBlank(record))) return false;
-    const fault = structuralFault(record, layout);
-    if (fault === undefined) return true;
-    if (!layout.lenient) throw lineError(file, record.line, fault);
-    return !record.fault && record.fields.length < layout.width;
-  };
-  for await (const records of csvRecords(work, file, layout)) yield records.filter(isData);
+  for await (const records of csvRecords(work, file, layout))
+    yield records.filter((record) => isData(record, file, layout));
 }
 
 /** The marker of a field that a short record lacks, which must not be taken for an empty text. */
@@ -120,14 +125,20 @@ async function lineOf(work: Work, file: TextFile, layout: CsvLayout, record: num
   return record;
 }
 
+/** The file is sound, but only a tidied copy of it can be read. */
+export class UntidyFile extends LochanError {}
+
 async function checkStructure(work: Work, file: TextFile, layout: CsvLayout): Promise<void> {
   let lineEnd: string | undefined;
-  let odd: CsvRecord | undefined;
-  for await (const records of dataRecords(work, file, layout)) {
-    lineEnd ??= records[0]?.end;
-    odd ??= records.find(({ end }) => end !== '' && end !== lineEnd);
+  for await (const records of csvRecords(work, file, layout)) {
+    for (const record of records) {
+      lineEnd ??= record.end;
+      isData(record, file, layout);
+      if (!isUntidy(record, lineEnd)) continue;
+      const problem = isBlank(record)
+        ? 'the line has only spaces; remove it'
+        : `the line ends in ${LINE_END_NAMES[record.end]}, and earlier ones in ${LINE_END_NAMES[lineEnd]}; use one kind`;
+      throw new UntidyFile('invalid', lineError(file, record.line, problem).message);
+    }
   }
-  if (!odd) return;
-  const problem = `the line ends in ${LINE_END_NAMES[odd.end]}, and earlier ones in ${LINE_END_NAMES[lineEnd!]}`;
-  throw lineError(file, odd.line, `${problem}; give the file one kind of line end`);
 }

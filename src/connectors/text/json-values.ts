@@ -9,12 +9,14 @@ import { keepDigits } from './json-input.ts';
 import { checked, type Parsing } from './parse-value.ts';
 import { fault } from './text-input.ts';
 
-export interface JsonParsing extends Parsing {
+interface KeyRule {
   /** A key that an object lacks is an error, not NULL. */
   readonly requireKeys?: boolean;
 }
 
-const DOUBLE_DIGITS = 15;
+export type JsonParsing = Parsing & KeyRule;
+
+export const DOUBLE_DIGITS = 15;
 
 /** A list of the texts that an object has under these keys. */
 export function jsonMembers(json: string, keys: readonly string[]): string {
@@ -34,24 +36,30 @@ export function exactLines(records: string, fields: readonly Field[]): string {
   return `SELECT * REPLACE (${keepDigits('line')} AS line) FROM (${records})`;
 }
 
-/** A query of the fields as `c0`, `c1`, …, each found under its name in the column `line`, then the columns `kept`. */
-export function jsonRows(records: string, fields: readonly Field[], parsing: JsonParsing, kept: string): string {
-  if (fields.length === 0) return `SELECT ${kept} FROM (${records})`;
+/** A query of the texts that the column `line` has under the fields' names, as `t0`, `t1`, …, then the columns `kept`. */
+export function jsonTexts(records: string, fields: readonly Field[], keys: KeyRule, kept: string): string {
   const texts = fields.map((_, i) => `parts[${i + 1}] AS t${i}`);
-  const parts = `SELECT *, ${membersOf('line', fields, parsing)} AS parts FROM (${records})`;
-  const values = fields.map((field, i) => jsonValue(`t${i}`, field, parsing));
-  return `SELECT ${selectList(values)}, ${kept} FROM (SELECT ${texts}, record, ${kept} FROM (${parts}))`;
+  const parts = `SELECT *, ${membersOf('line', fields, keys)} AS parts FROM (${records})`;
+  return `SELECT ${texts}, record, ${kept} FROM (${parts})`;
 }
 
-function membersOf(json: string, fields: readonly Field[], parsing: JsonParsing): string {
+/** Like `jsonTexts`, with values in `c0`, `c1`, …. */
+export function jsonRows(records: string, fields: readonly Field[], parsing: JsonParsing, kept: string): string {
+  if (fields.length === 0) return `SELECT ${kept} FROM (${records})`;
+  const values = fields.map((field, i) => jsonValue(`t${i}`, field, parsing));
+  return `SELECT ${selectList(values)}, ${kept} FROM (${jsonTexts(records, fields, parsing, kept)})`;
+}
+
+function membersOf(json: string, fields: readonly Field[], { requireKeys }: KeyRule): string {
   const keys = fields.map((field) => field.name);
-  if (!parsing.requireKeys) return jsonMembers(json, keys);
+  if (!requireKeys) return jsonMembers(json, keys);
   const absent = `list_filter([${keys.map(quoteText)}], lambda wanted: NOT list_contains(json_keys(${json}), wanted))[1]`;
   const failure = fault(`'the key ''' || ${absent} || ''' is missing'`);
   return `CASE WHEN ${absent} IS NULL THEN ${jsonMembers(json, keys)} ELSE ${failure} END`;
 }
 
-function jsonValue(text: string, field: Field, parsing: JsonParsing): string {
+/** The text, which is JSON if the type is nested, as a value. */
+export function jsonValue(text: string, field: Field, parsing: JsonParsing): string {
   const { name, type } = field;
   const each = (list: string, suffix: string, element: DataType): string =>
     transformList(list, (item) => jsonValue(item, { name: name + suffix, type: element }, parsing));

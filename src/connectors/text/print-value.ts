@@ -1,6 +1,7 @@
 // SQL that turns values into the text of CSV and JSON. NULL stays NULL unless said otherwise.
 import { member } from '../../engine/relation.ts';
 import { quoteText, raise } from '../../engine/sql-text.ts';
+import type { Work } from '../../engine/work.ts';
 import { transformList } from '../../expr/share.ts';
 import {
   type DataType,
@@ -11,6 +12,7 @@ import {
   isInteger,
   isNested,
   isText,
+  types,
 } from '../../types/data-type.ts';
 
 export interface Printing {
@@ -134,4 +136,10 @@ export function printCsvLine(cells: readonly { text: string; type: DataType }[],
     ({ text, type }) => `coalesce(${mayNeedCare(type) ? spell(text) : text}, ${quoteText(nullText)})`,
   );
   return `concat_ws(${quoteText(delimiter)}, ${fields})`;
+}
+
+/** Writes a query's one column of text to a file, a row a line, and returns the number of lines. */
+export async function copyLines(work: Work, query: string, path: string): Promise<number> {
+  const copy = `COPY (${query}) TO ${quoteText(path)} (FORMAT csv, HEADER false, QUOTE '', ESCAPE '')`;
+  return Number((await work.rows(copy, [types.bigint]))[0]![0]);
 }

@@ -35,9 +35,12 @@ export function excerpt(text: string): string {
   return `'''' || left(${text}, 80) || CASE WHEN length(${text}) > 80 THEN '…''' ELSE '''' END`;
 }
 
+/** The engine takes a path for a pattern. */
+export const exactPath = (path: string): string => quoteText(path.replace(/[*?[]/g, '[$&]'));
+
 /** The engine's CSV reader on exactly these files, with no guessing. */
 export function readCsv(files: readonly TextFile[], columns: readonly string[], settings: string): string {
-  const paths = files.map((file) => quoteText(file.path.replace(/[*?[]/g, '[$&]')));
+  const paths = files.map((file) => exactPath(file.path));
   const declared = columns.map((name) => `${name}: 'VARCHAR'`);
   return `read_csv([${paths}], columns = {${declared}}, ${settings}, auto_detect = false, header = false,
     compression = 'none', hive_partitioning = false, max_line_size = ${MAX_RECORD_BYTES}, buffer_size = ${MAX_RECORD_BYTES})`;

@@ -1,0 +1,120 @@
+// The commands and their flags. Each action loads its module when it runs, so that `--help` loads no engine.
+import { Command, InvalidArgumentError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+
+export interface LakeFlags {
+  readonly warehouse: string;
+  readonly memory?: string;
+}
+
+export type ResultFormat = 'table' | 'csv' | 'jsonl';
+
+/** A script given with `-e`, or the path given with `-f`. */
+export type ScriptFlag = { readonly text: string } | { readonly path: string };
+
+export interface SqlFlags extends LakeFlags {
+  readonly format: ResultFormat;
+  readonly time?: boolean;
+  readonly var?: Readonly<Record<string, string>>;
+}
+
+function pair(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const [name, value] = text.split(/=(.*)/s);
+  if (!name || value === undefined) throw new InvalidArgumentError('It must be NAME=VALUE.');
+  return { ...earlier, [name]: value };
+}
+
+const names = (text: string, earlier: readonly string[] = []): string[] => [
+  ...earlier,
+  ...text.split(',').map((name) => name.trim()),
+];
+
+function count(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+export function program(): Command {
+  const lochan = new Command('lochan')
+    .description('Apache Paimon tables and Flink SQL in one Node process.')
+    .version(manifest.version)
+    .option('-w, --warehouse <folder>', 'the folder of the catalog `lake`', './warehouse')
+    .option('--memory <size>', 'the memory to stay within, such as 1GB (default: half of what the machine allows)')
+    .configureHelp({ showGlobalOptions: true });
+
+  const scripts: ScriptFlag[] = [];
+  lochan
+    .command('sql')
+    .description('Run statements from -e, -f or standard input; in a terminal, without those, start the shell.')
+    .option('-e, --execute <sql>', 'run these statements; repeatable', (text) => scripts.push({ text }))
+    .option('-f, --file <path>', 'run this script, or standard input for -; repeatable', (path) =>
+      scripts.push({ path }),
+    )
+    .addOption(
+      new Option('--format <format>', 'how results are printed').choices(['table', 'csv', 'jsonl']).default('table'),
+    )
+    .option('--time', "print each statement's time on standard error")
+    .option('--var <name=value>', 'the value of ${name}; repeatable', pair)
+    .action(async (_, command: Command) => (await import('./sql.ts')).sqlCommand(scripts, command.optsWithGlobals()));
+
+  lochan
+    .command('load')
+    .description('Load a CSV, JSON or Parquet file by column name, into a table that is created if it is absent.')
+    .argument('<file>', 'the file, or - for standard input')
+    .argument('<table>', 'such as orders or shop.orders')
+    .option('-k, --key <columns>', "a new table's primary key, such as id or region,id", names)
+    .option('--partition-by <columns>', "a new table's partition columns", names)
+    .option('--type <column=type>', "a new table's column type, in place of the inferred one; repeatable", pair)
+    .option('--option <key=value>', 'an option of a new table, such as bucket=4; repeatable', pair)
+    .option('--overwrite', "replace the table's rows; in a partitioned table, those of the file's partitions")
+    .option('--allow-missing', "write NULL over the table's columns that the file lacks")
+    .option('--ignore-extra', "leave out the file's columns that the table lacks")
+    .addOption(
+      new Option('--format <format>', "the file's format (default: by its content)").choices([
+        'csv',
+        'json',
+        'parquet',
+      ]),
+    )
+    .option('--encoding <name>', 'the encoding of a file without a byte-order mark (default: utf-8)')
+    .option('--delimiter <character>', "CSV's separator (default: whichever of , ; | and tab fits)")
+    .option('--no-quotes', 'quotes in CSV are ordinary characters')
+    .option('--skip <lines>', "the number of lines above CSV's header", count)
+    .option('--columns <names>', 'the column names of CSV without a header', names)
+    .option('--null <text>', 'a text that stands for NULL; repeatable', (text, earlier: string[] = []) => [
+      ...earlier,
+      text,
+    ])
+    .addOption(new Option('--date-order <order>', 'how to read 01/02/2024').choices(['dmy', 'mdy']))
+    .addOption(new Option('--decimal-separator <character>', 'how to read 1,234 and 1.234').choices(['.', ',']))
+    .action(async (file: string, table: string, _, command: Command) =>
+      (await import('./load.ts')).loadCommand(file, table, command.optsWithGlobals()),
+    );
+
+  const secret = lochan.command('secret').description('Keep the values of ${secret_values.NAME}.');
+  secret
+    .command('set')
+    .description('Store a secret. Without a value it is asked for, or read from standard input.')
+    .argument('<name>')
+    .argument('[value]', 'other users of the machine can see arguments, so prefer to leave it out')
+    .action(async (name: string, value: string | undefined, _, command: Command) =>
+      (await import('./secret.ts')).setSecret(name, value, command.optsWithGlobals()),
+    );
+  secret
+    .command('list')
+    .description('Print the names of the stored secrets.')
+    .action(async (_, command: Command) => (await import('./secret.ts')).listSecrets(command.optsWithGlobals()));
+  secret
+    .command('remove')
+    .description('Forget a secret.')
+    .argument('<name>')
+    .action(async (name: string, _, command: Command) =>
+      (await import('./secret.ts')).removeSecret(name, command.optsWithGlobals()),
+    );
+
+  lochan
+    .command('demo')
+    .description('Load, change and query a million bookings, in a new database of the warehouse.')
+    .action(async (_, command: Command) => (await import('./demo.ts')).demoCommand(command.optsWithGlobals()));
+  return lochan;
+}

@@ -1,0 +1,52 @@
+import { LochanError, messageOf, type Position } from '../types/errors.ts';
+import { maskSecrets } from './mask-secrets.ts';
+import { harmless, styled, widthOf } from './terminal-text.ts';
+
+export interface Script {
+  readonly text: string;
+  /** The file that it came from. */
+  readonly name?: string;
+}
+
+/** How many characters of a long line are shown on each side of the caret. */
+const REACH = 60;
+const EXIT_INTERRUPTED = 130;
+
+const scripts = new WeakMap<object, Script>();
+
+/** Lets the report of `error` quote the line that it points at. */
+export function inScript(error: unknown, script: Script): unknown {
+  if (error instanceof LochanError) scripts.set(error, script);
+  return error;
+}
+
+export function printError(error: unknown): void {
+  process.stderr.write(`${styled('error:', 'red', process.stderr)} ${harmless(describe(error))}\n`);
+}
+
+export function reportFailure(error: unknown): void {
+  printError(error);
+  process.exitCode = error instanceof LochanError && error.kind === 'cancelled' ? EXIT_INTERRUPTED : 1;
+}
+
+function describe(error: unknown): string {
+  if (!(error instanceof LochanError)) {
+    return error instanceof Error && !('syscall' in error) ? `internal error: ${error.stack}` : messageOf(error);
+  }
+  const { message, position, kind } = error;
+  const script = scripts.get(error);
+  if (!position || !script || kind === 'cancelled') return message;
+  const place = `  at line ${position.line}, column ${position.column}${script.name ? ` of ${script.name}` : ''}`;
+  return [message, place, ...quoteLine(script.text, position)].join('\n');
+}
+
+function quoteLine(text: string, { line, column }: Position): string[] {
+  const source = maskSecrets(text).split('\n', line)[line - 1];
+  if (source === undefined) return [];
+  const show = (part: string): string => harmless(part.replaceAll('\t', ' ').replace(/\r$/, ''));
+  const from = Math.max(0, column - 1 - REACH);
+  const before = (from > 0 ? '…' : '') + show(source.slice(from, column - 1));
+  const after = show(source.slice(column - 1, column - 1 + REACH)) + (source.length > column - 1 + REACH ? '…' : '');
+  const margin = ' '.repeat(String(line).length);
+  return [`  ${line} | ${before}${after}`, `  ${margin} | ${' '.repeat(widthOf(before))}^`];
+}

@@ -1,0 +1,63 @@
+import { selectList } from '../../engine/sql-text.ts';
+import { types, withNullable } from '../../types/data-type.ts';
+import { csvField, csvInput } from '../text/csv-input.ts';
+import { jsonValue } from '../text/json-values.ts';
+import { lineError, type TextFile } from '../text/text-file.ts';
+import { decodeText } from '../text/text-input.ts';
+import type { CsvHeader } from './csv-header.ts';
+import type { Incoming, Reading } from './incoming.ts';
+import { settledParsing } from './parsing.ts';
+import { type Leaf, settle } from './settle.ts';
+
+export async function openCsv(
+  file: TextFile,
+  { layout, names }: CsvHeader,
+  reading: Reading,
+  tidy: boolean,
+): Promise<Incoming> {
+  const { work } = reading;
+  const input = await csvInput(work, [file], layout, tidy);
+  const present = (i: number): string => `${csvField(i)} <> ''`;
+
+  // A column without a name is kept only if it has values: many files end each line with a separator.
+  const positions = new Map<string, number>();
+  for (const [i, given] of names.entries()) {
+    const name = given || `column_${i + 1}`;
+    const probe = (records: string): string => `SELECT 1 FROM (${records}) WHERE ${present(i)} LIMIT 1`;
+    if (!given && (await work.rows(decodeText(work, input, probe), [types.int])).length === 0) continue;
+    if (positions.has(name))
+      throw lineError(
+        file,
+        layout.headerLine || 1,
+        `two columns are named '${name}'; give other names with --columns and --skip`,
+      );
+    positions.set(name, i);
+  }
+  const prepare = (records: string): string =>
+    `SELECT * FROM (${records}) WHERE CASE ${names.map((_, i) => `WHEN ${present(i)} THEN true`).join(' ')} END`;
+
+  return {
+    fields: [...positions.keys()].map((name) => ({ name, type: types.string })),
+    async read(columns) {
+      const texts = columns.map(({ name }) => csvField(positions.get(name)!));
+      const leaves = columns.map(
+        ({ name, type }, i): Leaf => ({
+          name,
+          type,
+          mayBeNumbers: true,
+          find: (condition) => `CASE WHEN ${condition(texts[i]!)} THEN ${texts[i]} END`,
+        }),
+      );
+      const guesses = await settle({ input, prepare, leaves, continental: layout.delimiter === ';' }, reading);
+      const parsing = settledParsing(leaves, guesses, reading);
+      const fields = columns.map(({ name, type, required }, i) => ({
+        name,
+        type: type ?? withNullable(guesses[i]!.type, !required),
+      }));
+      // Nested values are JSON, as `lochan sql --format csv` prints them.
+      const values = fields.map((field, i) => jsonValue(texts[i]!, field, parsing));
+      const sql = decodeText(work, input, (records) => `SELECT ${selectList(values)} FROM (${prepare(records)})`);
+      return { sql, types: fields.map((field) => field.type) };
+    },
+  };
+}

@@ -1,0 +1,96 @@
+// Finds a CSV file's separator and header, below any title.
+import { invalid } from '../../types/errors.ts';
+import { csvCharacter } from '../filesystem/csv-format.ts';
+import type { CsvLayout } from '../text/csv-input.ts';
+import { type CsvRecord, type CsvSyntax, CsvTokenizer } from '../text/csv-records.ts';
+import { contentSuffix, lineError, type TextFile } from '../text/text-file.ts';
+import { FAMILIES } from './guess.ts';
+import type { Reading } from './incoming.ts';
+
+export interface CsvHeader {
+  readonly layout: CsvLayout;
+  /** Empty where the header has no name. */
+  readonly names: readonly string[];
+}
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const SAMPLE_RECORDS = 200;
+const MOST_TITLE_RECORDS = 20;
+
+const filled = ({ fields }: CsvRecord): number => fields.filter((field) => field?.trim()).length;
+
+/** `head` is the start of the file's text, or all of it if `whole`. */
+export function findHeader(file: TextFile, head: string, whole: boolean, { options, warn }: Reading): CsvHeader {
+  // Excel's way to state the separator.
+  const stated = /^"?sep=(.)"?[\r\n]/i.exec(head)?.[1];
+  const skip = options.skip ?? (stated ? 1 : 0);
+  const recordsOf = (syntax: CsvSyntax): CsvRecord[] =>
+    new CsvTokenizer(syntax)
+      .push(head, whole)
+      .filter((record) => record.line > skip)
+      .slice(0, SAMPLE_RECORDS);
+  const quote = options.quotes === false ? undefined : '"';
+  const given = options.delimiter === undefined ? stated : csvCharacter.parse(options.delimiter.replace(/^tab$/, '\t'));
+  if (options.delimiter !== undefined && (given === undefined || given === quote))
+    throw invalid(`the delimiter must be ${csvCharacter.expected}`);
+  const candidates = given ? [given] : contentSuffix(file.name) === '.tsv' ? ['\t', ...DELIMITERS] : DELIMITERS;
+  const scores = candidates.map((delimiter) => regularity(recordsOf({ delimiter, quote, padded: true })));
+  const delimiter = candidates[scores.indexOf(Math.max(...scores))]!;
+
+  const records = recordsOf({ delimiter, quote, padded: true });
+  const at = options.skip === undefined && !options.columns ? headerIndex(records) : records.findIndex(filled);
+  const header = records[at];
+  if (!header)
+    throw invalid(`${file.name} has no ${options.columns ? 'rows' : 'header'}${whole ? '' : ' in its first megabyte'}`);
+  const [, ...later] = recordsOf({ delimiter, quote })[at]?.fields ?? [];
+  const syntax = { delimiter, quote, padded: later.length > 0 && later.every((field) => field?.startsWith(' ')) };
+  if (options.columns)
+    return { layout: { ...syntax, width: options.columns.length, headerLine: skip }, names: options.columns };
+
+  if (header.fault) throw lineError(file, header.line, header.fault);
+  const names = header.fields.map((field) => field?.trim() ?? '');
+  const value = names.find(
+    (name, i) => FAMILIES.dates(name) || (/\d/.test(name) && FAMILIES.numbers(name) && (i === 0 || /[.,]/.test(name))),
+  );
+  if (value !== undefined && options.skip === undefined) {
+    const remedy = `name the columns with --columns, or say with --skip ${header.line - 1} that it is the header`;
+    throw lineError(file, header.line, `'${value}' looks like data, not like a column's name; ${remedy}`);
+  }
+  if (records.slice(0, at).some(filled))
+    warn(
+      `${file.name}: line ${header.line} was taken for the header, and what is above it was skipped; --skip changes that`,
+    );
+  return { layout: { ...syntax, width: names.length, headerLine: header.line }, names };
+}
+
+function usualWidth(records: readonly CsvRecord[]): { width: number; count: number } {
+  const counts = new Map<number, number>();
+  for (const { fields } of records.filter((record) => filled(record) > 0))
+    counts.set(fields.length, (counts.get(fields.length) ?? 0) + 1);
+  const [width = 1, count = 0] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [];
+  return { width, count };
+}
+
+/** How well a separator cuts the records into a table: most of all by the rows of one width, then by that width. */
+function regularity(records: readonly CsvRecord[]): number {
+  const { width, count } = usualWidth(records.filter((record) => !record.fault));
+  return width === 1 ? 0 : count + 1 - 1 / width;
+}
+
+function headerIndex(records: readonly CsvRecord[]): number {
+  const counts = records.slice(0, MOST_TITLE_RECORDS).map(filled);
+  const { width } = usualWidth(records);
+  const used = Math.min(width, Math.max(...records.map(filled)));
+  // Details of an export may be as wide as half the table, but an empty line then parts them from the header.
+  const afterGap = counts.findIndex(
+    (count, i) =>
+      counts[i - 1] === 0 && counts.slice(0, i).every((above) => above < Math.min(count, 3)) && count >= used,
+  );
+  const wide = counts.findIndex((count) => count * 2 > used);
+  // A header may leave its first cell empty, above the rows' labels.
+  const labelled = counts.findIndex(
+    (count, i) => count > 0 && count === used - 1 && records[i]!.fields.length === width && !records[i]!.fields[0],
+  );
+  if (labelled >= 0 && (labelled < wide || wide < 0)) return labelled;
+  return afterGap >= 0 ? afterGap : wide >= 0 ? wide : records.findIndex(filled);
+}

@@ -1,0 +1,231 @@
+// `lake.load`: a file that names its columns goes into a table, in one commit.
+import type { FileOptions, Incoming, WantedColumn } from '../connectors/load/incoming.ts';
+import { type FileSource, openFile, readyFile } from '../connectors/load/open-file.ts';
+import { UntidyFile } from '../connectors/text/csv-input.ts';
+import type { WorkOptions } from '../engine/engine-work.ts';
+import { column } from '../engine/relation.ts';
+import { literal, selectList } from '../engine/sql-text.ts';
+import { alreadyExists, createStored } from '../session/create-table.ts';
+import { resolvePaimon } from '../session/resolve.ts';
+import { beginRun, type Run } from '../session/run.ts';
+import { type FullName, nameText, type Session } from '../session/session.ts';
+import { parseName, parseType } from '../sql/parse/parse.ts';
+import { mergeOptions } from '../table/merge/options.ts';
+import { physical } from '../table/schema/definition.ts';
+import type { Table } from '../table/table.ts';
+import { writeTable } from '../table/write/write.ts';
+import { type DataType, type Field, typeName, withNullable } from '../types/data-type.ts';
+import { invalid, messageOf } from '../types/errors.ts';
+import type { Options } from '../types/options.ts';
+import { didYouMean } from '../types/suggest.ts';
+
+export interface LoadOptions extends FileOptions, WorkOptions {
+  /** These four describe a new table. A table that exists must agree with them, so a load can be repeated as it is. */
+  readonly key?: readonly string[] | undefined;
+  readonly partitionBy?: readonly string[] | undefined;
+  /** SQL types by column, in place of inferred ones. */
+  readonly types?: Readonly<Record<string, string>> | undefined;
+  readonly tableOptions?: Options | undefined;
+  /** As INSERT OVERWRITE. */
+  readonly overwrite?: boolean | undefined;
+  /** Columns that the file lacks become NULL, even in rows that had a value. */
+  readonly allowMissing?: boolean | undefined;
+  /** Columns that the table lacks are left out. */
+  readonly ignoreExtra?: boolean | undefined;
+}
+
+export interface LoadResult {
+  /** The table's full name. */
+  readonly table: string;
+  readonly created: boolean;
+  readonly fields: readonly Field[];
+  /** The file's rows, of which several may have had one key. */
+  readonly count: number;
+  /** Choices that the user might not expect, such as a title that was skipped. */
+  readonly warnings: readonly string[];
+}
+
+type Loaded = Pick<LoadResult, 'created' | 'fields' | 'count'>;
+
+export async function load(
+  session: Session,
+  source: FileSource,
+  table: string,
+  options: LoadOptions = {},
+): Promise<LoadResult> {
+  const name = session.qualify(parseName(table));
+  await session.catalogWith(name);
+  return session.engine.withWork(async (outer) => {
+    const file = await readyFile(outer, source, options);
+    const attempt = (tidy: boolean): Promise<LoadResult> =>
+      session.engine.withWork(async (work) => {
+        const run = beginRun(session, work);
+        const warnings: string[] = [];
+        const context = { timeZone: run.timeZone, now: run.now, function: work.function.bind(work) };
+        const incoming = await openFile(
+          file,
+          { work, options, context, warn: (text) => void warnings.push(text) },
+          tidy,
+        );
+        if (incoming.fields.length === 0) throw invalid(`${file.name} has no columns`);
+        const into = (await session.find(name)) ? intoExisting : intoNew;
+        return { table: nameText(name), ...(await into(run, name, incoming, options)), warnings };
+      }, options);
+    return attempt(false).catch((error) => (error instanceof UntidyFile ? attempt(true) : Promise.reject(error)));
+  }, options);
+}
+
+const loose = (name: string): string =>
+  name
+    .normalize()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, '');
+
+/** The field of exactly that name, or else the only one that differs by letter case, spaces, `_` or `-`. */
+function fieldNamed(fields: readonly Field[], name: string): Field | undefined {
+  const exact = fields.find((field) => field.name === name);
+  const similar = exact ? [exact] : fields.filter((field) => loose(field.name) === loose(name));
+  return similar.length === 1 ? similar[0] : undefined;
+}
+
+function requireField(fields: readonly Field[], name: string, owner: string): Field {
+  const field = fieldNamed(fields, name);
+  if (field) return field;
+  const names = fields.map((candidate) => candidate.name);
+  throw invalid(
+    `${owner} has no column '${name}'${didYouMean(name, names) || `; it has ${names.slice(0, 30).join(', ')}`}`,
+  );
+}
+
+function givenTypes(fields: readonly Field[], { types = {} }: LoadOptions, owner: string): Map<string, DataType> {
+  const parse = (name: string, text: string): DataType => {
+    try {
+      return parseType(text);
+    } catch (cause) {
+      throw invalid(`the type of column '${name}': ${messageOf(cause)}`, { cause });
+    }
+  };
+  return new Map(
+    Object.entries(types).map(([name, text]) => [requireField(fields, name, owner).name, parse(name, text)]),
+  );
+}
+
+async function intoNew(
+  { session, work }: Run,
+  name: FullName,
+  incoming: Incoming,
+  options: LoadOptions,
+): Promise<Loaded> {
+  const inFile = (names: readonly string[] = []): string[] =>
+    names.map((key) => requireField(incoming.fields, key, 'the file').name);
+  const [primaryKey, partitionKeys] = [inFile(options.key), inFile(options.partitionBy)];
+  const given = givenTypes(incoming.fields, options, 'the file');
+  const rows = await incoming.read(
+    incoming.fields.map(({ name }): WantedColumn => {
+      const [type, required] = [given.get(name), primaryKey.includes(name)];
+      return { name, required, type: type && required ? withNullable(type, false) : type };
+    }),
+  );
+  const fields = incoming.fields.map((field, i) => ({ name: field.name, type: rows.types[i]! }));
+  const definition = { columns: fields.map(physical), primaryKey, partitionKeys, options: options.tableOptions ?? {} };
+  let count = 0;
+  const created = await createStored(session, name, definition, async (made) => {
+    if (made.kind !== 'paimon') throw invalid(`only a Paimon catalog can take a file, and '${name.catalog}' is none`);
+    count = await writeTable(work, made.table, rows, {});
+  });
+  if (!created) throw alreadyExists(name);
+  return { created, fields, count };
+}
+
+async function intoExisting(
+  { session, work }: Run,
+  name: FullName,
+  incoming: Incoming,
+  options: LoadOptions,
+): Promise<Loaded> {
+  const { table } = await resolvePaimon(session, name, 'take a file');
+  const owner = `table ${table.name}`;
+  requireAgreement(table, options, owner);
+  const sources = new Map<Field, WantedColumn>();
+  for (const source of incoming.fields) {
+    const target = fieldNamed(table.fields, source.name);
+    if (!target && !options.ignoreExtra) throw extraColumn(source.name, table.fields, owner);
+    if (!target) continue;
+    if (sources.has(target))
+      throw invalid(
+        `the file's columns '${sources.get(target)!.name}' and '${source.name}' both mean '${target.name}'`,
+      );
+    if (!options.ignoreExtra) requireMembers(source.name, source.type, target.type, owner);
+    sources.set(target, { name: source.name, type: target.type });
+  }
+  if (sources.size === 0) throw invalid(`the file has none of the columns of ${owner}`);
+  for (const field of table.fields) if (!sources.has(field)) requireOptional(field, table, options, owner);
+
+  const read = await incoming.read([...sources.values()]);
+  const positions = [...sources.keys()];
+  const values = table.fields.map((field) =>
+    sources.has(field) ? column(positions.indexOf(field)) : literal(null, field.type),
+  );
+  const rows = {
+    sql: `SELECT ${selectList(values)} FROM (${read.sql})`,
+    types: table.fields.map((field) => field.type),
+  };
+  return {
+    created: false,
+    fields: table.fields,
+    count: await writeTable(work, table, rows, { overwrite: options.overwrite ?? false }),
+  };
+}
+
+function extraColumn(name: string, fields: readonly Field[], owner: string, parent = ''): Error {
+  const suggestion = didYouMean(
+    name,
+    fields.map((field) => field.name),
+  );
+  return invalid(
+    `${owner} has no column '${parent}${name}'; add it with ALTER TABLE, or leave it out with --ignore-extra${suggestion}`,
+  );
+}
+
+/** The members of a ROW are found by their exact names. */
+function requireMembers(name: string, from: DataType, to: DataType, owner: string): void {
+  if (from.kind === 'ARRAY' && to.kind === 'ARRAY') requireMembers(name, from.element, to.element, owner);
+  if (from.kind !== 'ROW' || to.kind !== 'ROW') return;
+  for (const member of from.fields) {
+    const target = to.fields.find((field) => field.name === member.name);
+    if (!target) throw extraColumn(member.name, to.fields, owner, `${name}.`);
+    requireMembers(`${name}.${member.name}`, member.type, target.type, owner);
+  }
+}
+
+function requireOptional({ name, type }: Field, table: Table, options: LoadOptions, owner: string): void {
+  if (!type.nullable) throw invalid(`the file lacks the column '${name}', which is NOT NULL in ${owner}`);
+  const replacesRows = table.primaryKey.length > 0 && mergeOptions.engine.read(table.options) === 'deduplicate';
+  if (replacesRows && !options.allowMissing) {
+    throw invalid(
+      `the file lacks the column '${name}' of ${owner}, and an upsert would set it to NULL; --allow-missing accepts that`,
+    );
+  }
+}
+
+function requireAgreement(table: Table, options: LoadOptions, owner: string): void {
+  const keys = [
+    ['primary key', options.key, table.schema.primaryKeys],
+    ['partition columns', options.partitionBy, table.schema.partitionKeys],
+  ] as const;
+  for (const [what, given, actual] of keys) {
+    if (given && given.map((name) => requireField(table.fields, name, owner).name).join('\0') !== actual.join('\0')) {
+      throw invalid(`${owner} exists, with ${actual.length > 0 ? `the ${what} (${actual.join(', ')})` : `no ${what}`}`);
+    }
+  }
+  for (const [name, type] of givenTypes(table.fields, options, owner)) {
+    const [given, actual] = [type, fieldNamed(table.fields, name)!.type].map((each) =>
+      typeName(withNullable(each, true)),
+    );
+    if (given !== actual)
+      throw invalid(`${owner} exists, and its column '${name}' is ${actual}; ALTER TABLE changes that`);
+  }
+  for (const [key, value] of Object.entries(options.tableOptions ?? {})) {
+    if (table.options[key] !== value) throw invalid(`${owner} exists, with another '${key}'; ALTER TABLE changes that`);
+  }
+}
