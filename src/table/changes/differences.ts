@@ -1,0 +1,129 @@
+// Which files differ between two snapshots, bucket by bucket.
+import type { Predicate } from '../../expr/predicate.ts';
+import type { DataFile, ManifestEntry } from '../../format/manifest.ts';
+import type { Snapshot } from '../../format/snapshot.ts';
+import { invalid } from '../../types/errors.ts';
+import { deletionVectorOptions, hidesLevel0 } from '../compact/options.ts';
+import { type BucketFiles, deltaEntries, liveBuckets, type Partition } from '../log/live-files.ts';
+import { indexEntries } from '../log/manifests.ts';
+import { bucketKeyOf, decodePartition, partitionKeyOf } from '../log/partition.ts';
+import { placeFiles, vectorIndexesOf } from '../scan/deletion-vectors.ts';
+import type { PlacedFile } from '../scan/records.ts';
+import type { Table } from '../table.ts';
+
+/** A bucket at one snapshot, with only the files that a batch read sees. */
+export interface Side {
+  readonly bucket: BucketFiles;
+  readonly files: readonly PlacedFile[];
+}
+
+/** A bucket in which something differs. Its files have its position in the list of differences as their group. */
+export interface Difference {
+  readonly before: Side;
+  readonly after: Side;
+  readonly removed: readonly PlacedFile[];
+  readonly added: readonly PlacedFile[];
+  /** Files on both sides, each with the positions that only its later deletion vector marks. */
+  readonly marked: readonly { readonly placed: PlacedFile; readonly positions: Uint32Array }[];
+  /** The files that were waiting on level 0, unseen, and no longer are. */
+  readonly absorbed: readonly PlacedFile[];
+}
+
+export async function differencesBetween(
+  table: Table,
+  from: Snapshot | undefined,
+  to: Snapshot,
+  selection: Predicate | Partition[],
+): Promise<Difference[]> {
+  const before = await liveBuckets(table, from, selection);
+  return compare(table, before, await liveBuckets(table, to, selection));
+}
+
+/** Between a snapshot and the one before it. The cost follows the partitions that the commit touched. */
+export async function commitDifferences(table: Table, snapshot: Snapshot): Promise<Difference[]> {
+  const entries = await deltaEntries(table, snapshot);
+  const previous = await table.snapshots.find(snapshot.id - 1);
+  const reindexed =
+    previous && deletionVectorOptions.enabled.read(table.options)
+      ? await changedIndexes(table, previous, snapshot)
+      : [];
+  const touched = new Map([...entries, ...reindexed].map(({ partition }) => [partitionKeyOf(partition), partition]));
+  const partitions = Array.from(touched.values(), (bytes) => decodePartition(table, bytes));
+  const onlyAdds =
+    snapshot.commitKind === 'APPEND' && reindexed.length === 0 && entries.every(({ kind }) => kind === 'add');
+  if (onlyAdds) {
+    const after = await liveBuckets(table, snapshot, partitions);
+    return compare(table, without(after, entries), after);
+  }
+  if (!previous && snapshot.id > 1) {
+    throw invalid(
+      `the changes of snapshot ${snapshot.id} of table ${table.name} cannot be read, as the snapshot before it has expired; start later, or from the table's rows`,
+    );
+  }
+  return differencesBetween(table, previous, snapshot, partitions);
+}
+
+async function changedIndexes(table: Table, from: Snapshot, to: Snapshot): Promise<{ partition: Uint8Array }[]> {
+  if (from.indexManifest === to.indexManifest) return [];
+  const known = new Set((await indexEntries(table, from)).map(({ file }) => file.name));
+  return (await indexEntries(table, to)).filter(({ file }) => file.vectors && !known.has(file.name));
+}
+
+function without(buckets: readonly BucketFiles[], entries: readonly ManifestEntry[]): BucketFiles[] {
+  const names = new Set(entries.map(({ file }) => file.name));
+  return buckets.map((bucket) => ({ ...bucket, files: bucket.files.filter(({ name }) => !names.has(name)) }));
+}
+
+async function compare(
+  table: Table,
+  before: readonly BucketFiles[],
+  after: readonly BucketFiles[],
+): Promise<Difference[]> {
+  const keyOf = ({ partition, bucket }: BucketFiles): string => bucketKeyOf({ partition: partition.bytes, bucket });
+  const emptied = (bucket: BucketFiles): BucketFiles => ({ ...bucket, files: [], indexes: [] });
+  const pairs = new Map(before.map((bucket) => [keyOf(bucket), [bucket, emptied(bucket)] as const]));
+  for (const bucket of after) pairs.set(keyOf(bucket), [pairs.get(keyOf(bucket))?.[0] ?? emptied(bucket), bucket]);
+  const isSeen =
+    table.primaryKey.length > 0 && hidesLevel0(table.options) ? (file: DataFile) => file.level > 0 : () => true;
+  const contents = (bucket: BucketFiles): string =>
+    [...bucket.files.filter(isSeen), ...vectorIndexesOf(bucket)]
+      .map(({ name }) => name)
+      .sort()
+      .join('/');
+  const differing = [...pairs.values()].filter(([old, current]) => contents(old) !== contents(current));
+  return Promise.all(
+    differing.map(async ([old, current], group): Promise<Difference> => {
+      const sideOf = async (all: BucketFiles): Promise<Side> => {
+        const bucket = { ...all, files: all.files.filter(isSeen) };
+        return { bucket, files: await placeFiles(table, bucket, group) };
+      };
+      const [before, after] = await Promise.all([sideOf(old), sideOf(current)]);
+      const [was, is] = [before, after].map(({ files }) => new Map(files.map((placed) => [placed.file.name, placed])));
+      const waiting = new Set(current.files.filter((file) => !isSeen(file)).map(({ name }) => name));
+      return {
+        before,
+        after,
+        removed: before.files.filter(({ file }) => !is!.has(file.name)),
+        added: after.files.filter(({ file }) => !was!.has(file.name)),
+        marked: before.files.flatMap((placed) => {
+          const positions = newlyMarked(placed.deleted, is!.get(placed.file.name)?.deleted);
+          return positions.length > 0 ? [{ placed, positions }] : [];
+        }),
+        absorbed: old.files
+          .filter((file) => !isSeen(file) && !waiting.has(file.name))
+          .map((file) => ({ bucket: old, file, group })),
+      };
+    }),
+  );
+}
+
+/** Both rise, and a mark is never taken back. */
+function newlyMarked(before: Uint32Array = new Uint32Array(), after = before): Uint32Array {
+  if (before.length === after.length) return new Uint32Array();
+  let next = 0;
+  return after.filter((position) => {
+    const known = position === before[next];
+    if (known) next++;
+    return !known;
+  });
+}

@@ -1,0 +1,65 @@
+// Changes as Paimon stores them: the files that a commit wrote, or its changelog.
+import type { Work } from '../../engine/work.ts';
+import { ALWAYS, type Predicate, restrictTo } from '../../expr/predicate.ts';
+import type { ManifestEntry } from '../../format/manifest.ts';
+import type { Snapshot } from '../../format/snapshot.ts';
+import { RowKind } from '../../types/datum.ts';
+import { changelogOptions } from '../compact/options.ts';
+import { changelogEntries, deltaEntries } from '../log/live-files.ts';
+import { partitionMatches, placeOf } from '../log/partition.ts';
+import { allFields, columnList, type PlacedFile, readRecords, unionAll } from '../scan/records.ts';
+import { scanBuckets } from '../scan/scan.ts';
+import type { Table } from '../table.ts';
+import { commitDifferences } from './differences.ts';
+import { changeOptions } from './options.ts';
+
+export type StoredForm = 'delta' | 'changelog';
+
+export function storedFormOf(table: Table): StoredForm {
+  return changelogOptions.producer.read(table.options) === 'none' ? 'delta' : 'changelog';
+}
+
+/** In the order of their records. A compaction has no delta, and an overwrite has neither form. */
+export async function storedFiles(
+  table: Table,
+  snapshot: Snapshot,
+  form: StoredForm,
+  filter: Predicate = ALWAYS,
+): Promise<PlacedFile[]> {
+  if (form === 'delta' ? snapshot.commitKind !== 'APPEND' : snapshot.commitKind === 'OVERWRITE') return [];
+  return addedFiles(table, await (form === 'delta' ? deltaEntries : changelogEntries)(table, snapshot), filter);
+}
+
+function addedFiles(table: Table, entries: readonly ManifestEntry[], filter: Predicate): PlacedFile[] {
+  const onPartitions = restrictTo(filter, table.partitionKey);
+  return entries
+    .filter((entry) => entry.kind === 'add')
+    .map((entry) => ({ bucket: placeOf(table, entry), file: entry.file }))
+    .filter(({ bucket }) => partitionMatches(table, bucket.partition, onPartitions));
+}
+
+/** What a Paimon stream reads from a snapshot, as a query with all fields and `kind`; undefined if nothing. */
+export async function storedChanges(work: Work, table: Table, snapshot: Snapshot): Promise<string | undefined> {
+  const keyed = table.primaryKey.length > 0;
+  const overwrite =
+    snapshot.commitKind === 'OVERWRITE' &&
+    (keyed ? changeOptions.readOverwrites : changeOptions.readAppendOverwrites).read(table.options);
+  if (overwrite && keyed) return replacedRows(work, table, snapshot);
+  const files = overwrite
+    ? addedFiles(table, await deltaEntries(table, snapshot), ALWAYS)
+    : await storedFiles(table, snapshot, storedFormOf(table));
+  if (files.length === 0) return undefined;
+  const fields = allFields(table);
+  return `SELECT ${columnList(fields)}, kind FROM (${await readRecords(work, table, files, fields)})`;
+}
+
+/** Every row of the buckets that an overwrite touched: first as it was, deleted, and then as it is. */
+async function replacedRows(work: Work, table: Table, snapshot: Snapshot): Promise<string> {
+  const differences = await commitDifferences(table, snapshot);
+  const sides = Object.entries({ before: RowKind.delete, after: RowKind.insert }).map(async ([side, kind]) => {
+    const buckets = differences.map((difference) => difference[side as 'before' | 'after'].bucket);
+    const { sql } = await scanBuckets(work, table, buckets, { columns: allFields(table), filter: ALWAYS });
+    return `SELECT *, ${kind}::TINYINT AS kind FROM (${sql})`;
+  });
+  return unionAll(await Promise.all(sides));
+}
