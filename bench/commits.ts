@@ -1,6 +1,7 @@
 import type { Step } from '../scripts/conformance/script.ts';
+import { markdownTable } from '../scripts/markdown.ts';
 import { costOf, median, sum } from './judge.ts';
-import { duration, markdownTable, ratio } from './report.ts';
+import { duration, ratio } from './report.ts';
 import { inScratchFolder, requireSuccess, runStatements, type Settings } from './run.ts';
 import { numbers, withOptions } from './workload.ts';
 

@@ -1,14 +1,10 @@
+import { markdownTable } from '../scripts/markdown.ts';
 import { ENGINES } from './engines/engines.ts';
 import { type Cost, isCost, type Outcome } from './judge.ts';
 import type { EngineName } from './workload.ts';
 
 /** Each engine's outcome of each workload. */
 export type Results = ReadonlyMap<EngineName, ReadonlyMap<string, Outcome>>;
-
-export function markdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  const rule = header.map((_, i) => (i === 0 ? '---' : '---:'));
-  return [header, rule, ...rows].map((cells) => `| ${cells.join(' | ')} |\n`).join('');
-}
 
 export function duration(millis: number): string {
   if (millis >= 1000) return `${(millis / 1000).toFixed(2)} s`;

@@ -1,0 +1,30 @@
+import { cpSync } from 'node:fs';
+import { basename } from 'node:path';
+import { test } from 'node:test';
+import { scriptsAt } from '../scripts/conformance/run.ts';
+import { projectPath, scratchFolder } from './support/folders.ts';
+import { assertConforms } from './support/scripts.ts';
+
+/** Scripts that need a feature which Lochan lacks. */
+const WAITING = {
+  types_orc: /\borc\b/i,
+  orc_encodings: /\borc\b/i,
+  types_avro: /\bavro\b/i,
+  compressions: /\b(orc|avro)\b/i,
+  py_variant: /variant/i,
+  py_variant_shredded: /variant/i,
+  py_blob: /blob/i,
+  py_vector: /vector/i,
+  py_lance: /lance/i,
+  py_mosaic: /mosaic/i,
+  py_data_evolution: /data.evolution/i,
+};
+
+const warehouse = scratchFolder();
+cpSync(projectPath('test/golden/warehouse'), warehouse, { recursive: true });
+
+for (const script of scriptsAt(projectPath('test/golden/read'))) {
+  const name = basename(script, '.sql');
+  const waitsFor = name.endsWith('-stream') ? /streaming/i : WAITING[name];
+  test(waitsFor ? `${name} is refused by name` : name, () => assertConforms(script, waitsFor, { warehouse }));
+}
