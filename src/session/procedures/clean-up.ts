@@ -1,8 +1,9 @@
 import { expireSnapshots, expiryOptions } from '../../table/history/expire.ts';
+import { forgetMissingFiles } from '../../table/history/missing-files.ts';
 import { type Orphan, removeOrphans } from '../../table/history/orphans.ts';
 import { expirePartitions, partitionExpiryOptions } from '../../table/history/partition-expiry.ts';
 import { partitionTimeOptions, valueTexts } from '../../table/history/partition-time.ts';
-import { forgetMissingFiles, purgeFiles } from '../../table/history/purge.ts';
+import { purgeFiles } from '../../table/history/purge.ts';
 import { overrideOptions } from '../../table/options/changes.ts';
 import { types } from '../../types/data-type.ts';
 import type { Option } from '../../types/options.ts';

@@ -55,7 +55,7 @@ export async function deleteBranches(table: Table, names: readonly string[]): Pr
       );
     }
   }
-  const released = await surveyReleased(async (survey) => {
+  const released = await surveyReleased(table, async (survey) => {
     for (const name of names) {
       const branch = await findTable(table.context, locationOf(table, name));
       if (branch) await survey.addBranch(branch);
@@ -83,7 +83,7 @@ export async function fastForward(table: Table, name: string): Promise<void> {
   await checkOlderTags(table, branch, first);
 
   const { store } = table.context;
-  const released = await surveyReleased((survey) => survey.addBranch(table));
+  const released = await surveyReleased(table, (survey) => survey.addBranch(table));
   for (const { name: tagName, tag } of await listTags(table)) {
     if (tag.snapshot.id >= first.id) await store.delete(tagPath(table, tagName));
   }

@@ -1,6 +1,8 @@
+import { parseByPattern } from '../../expr/date-parse.ts';
+import { splitPattern } from '../../expr/date-pattern.ts';
 import { millisOf } from '../../expr/time-zone.ts';
 import { partitionText } from '../../format/partition-path.ts';
-import { invalid, unsupported } from '../../types/errors.ts';
+import { invalid } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
 import { parseTimestamp } from '../../types/temporal.ts';
 import type { Partition } from '../log/partition.ts';
@@ -38,11 +40,23 @@ export function timeReader(
 ): (texts: readonly string[]) => number | undefined {
   const parts = patternParts(partitionTimeOptions.pattern.read(options), keys);
   const formatter = partitionTimeOptions.formatter.read(options);
-  if (formatter !== undefined) throw unsupported(`'${partitionTimeOptions.formatter.key}'`);
-  return (texts) => {
-    const nanos = parseTimestamp(parts.map((part) => (typeof part === 'number' ? texts[part] : part)).join(''));
-    return nanos === undefined ? undefined : millisOf(nanos);
-  };
+  const parse = formatter === undefined ? parseIso : parserFor(formatter);
+  return (texts) => parse(parts.map((part) => (typeof part === 'number' ? texts[part] : part)).join(''));
+}
+
+function parseIso(text: string): number | undefined {
+  const nanos = parseTimestamp(text);
+  return nanos === undefined ? undefined : millisOf(nanos);
+}
+
+/** As in Java, a pattern that lacks a part of the date reads no time. Filling in 1970 would expire everything. */
+function parserFor(formatter: string): (text: string) => number | undefined {
+  const letters = splitPattern(formatter, 'modern').map((part) => (part.kind === 'field' ? part.letter : ''));
+  const has = (choices: RegExp): boolean => choices.test(letters.join(''));
+  if (!has(/[yu]/) || !(has(/D/) || (has(/[ML]/) && has(/d/)))) return () => undefined;
+  // Compiles the pattern, which refuses unknown letters.
+  parseByPattern('', formatter);
+  return (text) => parseByPattern(text, formatter);
 }
 
 /** Literal text, and positions among the partition columns. Of two columns that fit, the longer name is meant. */

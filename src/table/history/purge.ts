@@ -1,9 +1,8 @@
 import { ALWAYS } from '../../expr/predicate.ts';
-import type { ManifestEntry } from '../../format/manifest.ts';
 import { commit, conflictError } from '../commit/commit.ts';
 import { listBranches } from '../log/branches.ts';
-import { entryOf, liveBuckets } from '../log/live-files.ts';
 import { MAIN_BRANCH } from '../log/paths.ts';
+import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
 import { deleteBranches } from './branches.ts';
 import { deleteConsumer, readConsumers } from './consumers.ts';
@@ -15,10 +14,11 @@ import { deleteTags } from './tags.ts';
 
 /** Leaves the schemas and one empty snapshot. Young orphans stay, as they may be another writer's next commit. */
 export async function purgeFiles(table: Table): Promise<void> {
+  requireSupport(table, 'write');
   if (table.branch === MAIN_BRANCH) await deleteBranches(table, await listBranches(table));
   await deleteTags(table, await tagNames(table));
   for (const { id } of await readConsumers(table)) await deleteConsumer(table, id);
-  const released = await surveyReleased((survey) => survey.addBranch(table));
+  const released = await surveyReleased(table, (survey) => survey.addBranch(table));
   const base = await table.snapshots.latest();
   const outcome = await commit(table, { kind: 'OVERWRITE', base, files: [], overwrite: ALWAYS });
   if (outcome.kind === 'conflict') throw conflictError(table, outcome);
@@ -26,21 +26,4 @@ export async function purgeFiles(table: Table): Promise<void> {
   await expireSnapshots(table, { retainMin: 1, retainMax: 1, maxDeletes: Infinity });
   await reclaim(table, released);
   await removeOrphans(table);
-}
-
-/** Takes data files that have been lost out of the table, so that the rest can be read again. Gives their paths. */
-export async function forgetMissingFiles(table: Table, dryRun: boolean): Promise<string[]> {
-  const base = await table.snapshots.latest();
-  const missing = new Map<string, ManifestEntry>();
-  for (const bucket of await liveBuckets(table, base)) {
-    for (const file of bucket.files) {
-      const path = table.paths.dataFile(bucket, file);
-      if (!(await table.context.store.status(path))) missing.set(path, entryOf('delete', bucket, file));
-    }
-  }
-  if (!dryRun && missing.size > 0) {
-    const outcome = await commit(table, { kind: 'OVERWRITE', base, files: [...missing.values()] });
-    if (outcome.kind === 'conflict') throw conflictError(table, outcome);
-  }
-  return [...missing.keys()];
 }

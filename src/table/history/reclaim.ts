@@ -7,6 +7,7 @@ import { listNumbers } from '../log/listing.ts';
 import { deltaEntries } from '../log/live-files.ts';
 import { MAIN_BRANCH } from '../log/paths.ts';
 import { listTags } from '../log/tags.ts';
+import { requireSupport } from '../options/support.ts';
 import { findTable, type Table } from '../table.ts';
 import { changelogFiles, entryFiles, indexFiles, manifestFiles, referencedFiles } from './references.ts';
 
@@ -93,6 +94,7 @@ export async function allBranches(table: Table): Promise<Table[]> {
  * last pass catches what was committed, tagged or branched during the one before.
  */
 export async function surveyNeeds(table: Table): Promise<(path: string) => boolean> {
+  requireSupport(table, 'expire');
   const survey = new FileSurvey();
   for (let passes = 0, failures = 0; passes < 2; ) {
     try {
@@ -110,21 +112,22 @@ export async function surveyNeeds(table: Table): Promise<(path: string) => boole
 
 const fileName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
-/**
- * Surveys what is about to be dropped. Damage there must not prevent the drop, which is often its cure; the files
- * that it hides are left for orphan clean-up.
- */
-export async function surveyReleased(gather: (survey: FileSurvey) => Promise<void>): Promise<FileSurvey> {
+/** Surveys what is about to be dropped. */
+export async function surveyReleased(table: Table, gather: (survey: FileSurvey) => Promise<void>): Promise<FileSurvey> {
+  requireSupport(table, 'expire');
   const survey = new FileSurvey();
-  await gather(survey).catch((error: unknown) => {
-    if (!(error instanceof LochanError && error.kind === 'corrupt')) throw error;
-  });
+  await gather(survey).catch(tolerateDamage);
   return survey;
 }
 
 /** Deletes those of the surveyed files that nothing needs any more. */
 export async function reclaim(table: Table, released: FileSurvey): Promise<void> {
-  if (released.paths.size === 0) return;
-  const isNeeded = await surveyNeeds(table);
+  const isNeeded = released.paths.size > 0 && (await surveyNeeds(table).catch(tolerateDamage));
+  if (!isNeeded) return;
   for (const path of released.paths) if (!isNeeded(path)) await table.context.store.delete(path);
+}
+
+/** Dropping a tag, a branch or some snapshots is often the cure for damage. The files are left for orphan clean-up. */
+function tolerateDamage(error: unknown): undefined {
+  if (!(error instanceof LochanError && error.kind === 'corrupt')) throw error;
 }

@@ -6,7 +6,7 @@ import { keptChangelogs, reclaim, surveyReleased } from './reclaim.ts';
 
 /** Makes `target` the newest snapshot, and deletes the later snapshots and tags and the files that only they need. */
 export async function rollbackTo(table: Table, target: Snapshot): Promise<void> {
-  const released = await surveyReleased((survey) => survey.addBranch(table, target.id + 1));
+  const released = await surveyReleased(table, (survey) => survey.addBranch(table, target.id + 1));
   await rewind(table, target);
   await reclaim(table, released);
 }

@@ -59,7 +59,7 @@ export async function createTagIfAbsent(
 
 export async function replaceTag(table: Table, name: string, snapshot: Snapshot, timeRetained?: number): Promise<void> {
   const old = await getTag(table, name);
-  const released = await filesHeldBy(table, [old]);
+  const released = await filesHeldBy(table, [name]);
   await table.context.store.replace(tagPath(table, name), encodeTag(newTag(table, snapshot, timeRetained)));
   await confirmFiles(table, name, snapshot, old);
   await reclaim(table, released);
@@ -72,13 +72,9 @@ export async function renameTag(table: Table, name: string, newName: string): Pr
 
 /** Also deletes the files that only these tags kept. Names that are no tag are ignored. */
 export async function deleteTags(table: Table, names: readonly string[]): Promise<void> {
-  const tags: Tag[] = [];
-  for (const name of names) {
-    const tag = await findTag(table, name);
-    if (tag) tags.push(tag);
-  }
-  const released = await filesHeldBy(table, tags);
-  for (const name of names) await table.context.store.delete(tagPath(table, name));
+  const paths = names.map((name) => tagPath(table, name));
+  const released = await filesHeldBy(table, names);
+  for (const path of paths) await table.context.store.delete(path);
   await reclaim(table, released);
 }
 
@@ -108,8 +104,11 @@ async function confirmFiles(table: Table, name: string, snapshot: Snapshot, befo
 }
 
 /** The files of a snapshot that has yet to expire are left to expiry. */
-function filesHeldBy(table: Table, tags: readonly Tag[]): Promise<FileSurvey> {
-  return surveyReleased(async (survey) => {
-    for (const { snapshot } of tags) if (!(await isInLog(table, snapshot))) await survey.addSnapshot(table, snapshot);
+function filesHeldBy(table: Table, names: readonly string[]): Promise<FileSurvey> {
+  return surveyReleased(table, async (survey) => {
+    for (const name of names) {
+      const tag = await findTag(table, name);
+      if (tag && !(await isInLog(table, tag.snapshot))) await survey.addSnapshot(table, tag.snapshot);
+    }
   });
 }
