@@ -3,6 +3,7 @@ export type { Batch } from './engine/relation.ts';
 export type { Progress } from './engine/work.ts';
 export { type ConnectOptions, connect, type ExecuteOptions, type Lake } from './library/lake.ts';
 export type { LakeTable } from './library/lake-table.ts';
+export type { LoadOptions, LoadResult } from './library/load.ts';
 export type { CountResult, DoneResult, QueryResult, StatementResult } from './library/result.ts';
 export type { RowInput } from './library/row-input.ts';
 export type { Rows } from './library/rows.ts';

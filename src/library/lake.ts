@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { canonicalPath } from '../catalog/location.ts';
 import type { Secrets } from '../catalog/secrets.ts';
 import type { ConnectorContext } from '../connectors/connector.ts';
+import type { FileSource } from '../connectors/load/open-file.ts';
 import { Engine } from '../engine/engine.ts';
 import type { WorkOptions } from '../engine/engine-work.ts';
 import { shapeOf } from '../session/describe.ts';
@@ -17,6 +18,7 @@ import { invalid } from '../types/errors.ts';
 import { optionTypes } from '../types/options.ts';
 import type { Row } from '../types/values.ts';
 import { LakeTable } from './lake-table.ts';
+import type { LoadOptions, LoadResult } from './load.ts';
 import { constantsOf } from './parameters.ts';
 import { resultOf, type StatementResult } from './result.ts';
 
@@ -126,6 +128,11 @@ export class Lake implements AsyncDisposable {
   /** A Paimon table, named as in SQL. `T` is the caller's claim about its rows. */
   table<T extends object = Row>(name: string): Promise<LakeTable<T>> {
     return LakeTable.open<T>(this.session, name);
+  }
+
+  /** Loads CSV with a header, JSON or Parquet by column name. A table that is absent is created from the file. */
+  async load(file: FileSource, table: string, options?: LoadOptions): Promise<LoadResult> {
+    return (await import('./load.ts')).load(this.session, file, table, options);
   }
 
   /** Makes a function callable from SQL in every database, until the connection closes. */

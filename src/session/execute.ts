@@ -34,6 +34,7 @@ export async function execute(run: Run, statement: Statement): Promise<Outcome> 
   return (await dispatch(run, statement)) ?? DONE;
 }
 
+// biome-ignore lint/suspicious/noConfusingVoidType: a statement without a result returns nothing
 async function dispatch(run: Run, statement: Statement): Promise<Outcome | void> {
   const { session } = run;
   switch (statement.kind) {

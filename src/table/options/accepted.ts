@@ -53,7 +53,7 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
        local-merge-buffer-size write.batch-memory file-reader-async-threshold sink.managed.writer-buffer-memory
        sink.cross-partition.managed-memory sink.writer-memory sink.committer-memory lookup.merge-buffer-size
        sink.writer-coordinator.cache-memory sink.writer-coordinator.page-size changelog.precommit-compact.buffer-size
-       lookup.cache-max-memory-size`,
+       lookup.cache-max-memory-size lookup.cache-max-disk-size`,
     ],
     [
       boolean,
@@ -83,12 +83,22 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
       'commit.force-compact lookup-wait changelog-producer.lookup-wait precommit-compact changelog.precommit-compact',
     ],
     [duration, 'changelog-producer.compaction-interval'],
+    [number, 'compaction.delete-ratio-threshold'],
     [choice('radical', 'gentle'), 'lookup-compact'],
   ),
   group(
     "They tune the files that Java writes. Lochan's own files hold the same rows, and Java reads them.",
-    [size, 'file-index.in-manifest-threshold deletion-vector.index-file.target-size'],
-    [boolean, 'file-index.read.enabled file.suffix.include.compression'],
+    [
+      size,
+      `file.block-size file-index.in-manifest-threshold deletion-vector.index-file.target-size
+       manifest.full-compaction-threshold-size`,
+    ],
+    [
+      boolean,
+      `file-index.read.enabled file.suffix.include.compression snapshot.clean-empty-directories
+       snapshot.expire.clean-empty-directories`,
+    ],
+    [text, 'file.compression.per.level changelog-file.compression changelog-file.stats-mode manifest.compression'],
     [text, 'file-index.<name> parquet.<name> orc.<name> avro.<name> mosaic.<name> lance.<name>'],
   ),
   group(
@@ -107,6 +117,11 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     [choice('on-event', 'on-periodic'), 'scan.watermark.emit.strategy'],
     [choice('exactly-once', 'at-least-once'), 'consumer.mode'],
     [text, 'lookup.refresh.time-periods-blacklist scan.watermark.alignment.group'],
+  ),
+  group(
+    "They shape Flink's commits. Lochan commits when rows change, and its DELETE always retracts each row.",
+    [boolean, 'commit.force-create-snapshot snapshot.ignore-empty-commit delete.force-produce-changelog'],
+    [text, 'commit.user-prefix'],
   ),
   group(
     'They are for Hive, for other metastores, or for the record.',

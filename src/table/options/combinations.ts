@@ -1,10 +1,12 @@
 import type { TableSchema } from '../../format/schema.ts';
 import { invalid } from '../../types/errors.ts';
-import type { Options } from '../../types/options.ts';
+import { type Options, optionTypes } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { changelogOptions, compactionOptions, deletionVectorOptions } from '../compact/options.ts';
+import { expiryOptions } from '../history/expire.ts';
 import { startModeOf } from '../history/start-options.ts';
 import { validateHistoryOptions } from '../history/validate.ts';
+import { mergeOptions } from '../merge/options.ts';
 import { definitionOptions } from '../schema/options.ts';
 import { bucketOptions } from '../table.ts';
 import { writeOptions } from '../write/options.ts';
@@ -21,11 +23,37 @@ export function requireCompatibleOptions(schema: TableSchema): void {
   }
   startModeOf(options);
   validateHistoryOptions(options, schema.partitionKeys);
-  const problem = (schema.primaryKeys.length > 0 ? keyTableProblem : appendTableProblem)(schema);
+  const ofKind = schema.primaryKeys.length > 0 ? keyTableProblem : appendTableProblem;
+  const problem = retentionProblem(options) ?? strayColumnProblem(schema) ?? ofKind(schema);
   if (problem) throw invalid(problem);
 }
 
+const COLUMN_LISTS = [changelogOptions.ignoredFields.key, 'record-level.time-field', 'upsert-key'];
+
 const isOn = (options: Options, key: string): boolean => options[key]?.toLowerCase() === 'true';
+
+function retentionProblem(options: Options): string | undefined {
+  const { retainMin, retainMax, changelogMin, changelogMax } = expiryOptions;
+  const [least, most] = [retainMin.read(options), retainMax.read(options)];
+  if (least > most) return `'${retainMin.key}' is ${least}, above '${retainMax.key}'; set it to ${most} or less`;
+  const inverted = (changelogMin.read(options) ?? least) > (changelogMax.read(options) ?? most);
+  return inverted ? `'${changelogMin.key}' must not be above '${changelogMax.key}'; set both` : undefined;
+}
+
+function strayColumnProblem({ options, fields }: TableSchema): string | undefined {
+  const names = fields.map((field) => field.name);
+  for (const [key, value] of Object.entries(options)) {
+    const subject = /^fields\.(.+)\.[^.]+$/.exec(key)?.[1];
+    const list = subject ?? (COLUMN_LISTS.includes(key) ? value : '');
+    const stray = names.includes(list)
+      ? undefined
+      : optionTypes.names.parse(list).find((name) => !names.includes(name));
+    if (stray !== undefined) {
+      return `the option '${key}' names '${stray}', which the table would not have${didYouMean(stray, names) || '; change or RESET the option'}`;
+    }
+  }
+  return undefined;
+}
 
 function appendTableProblem({ options }: TableSchema): string | undefined {
   const unbucketed = bucketOptions.bucket.read(options) === -1;
@@ -48,10 +76,16 @@ function appendTableProblem({ options }: TableSchema): string | undefined {
   return undefined;
 }
 
-function keyTableProblem({ options, fields }: TableSchema): string | undefined {
+function keyTableProblem({ options }: TableSchema): string | undefined {
   const producer = changelogOptions.producer.read(options);
   if (definitionOptions.writeMode.read(options) === 'append-only') {
     return "'write-mode' = 'append-only' allows no primary key: drop the key, or set 'change-log'";
+  }
+  if (mergeOptions.engine.read(options) === 'first-row') {
+    if (producer !== 'none' && producer !== 'lookup')
+      return "a first-row table takes 'changelog-producer' = 'none' or 'lookup'";
+    if (deletionVectorOptions.enabled.read(options))
+      return "a first-row table replaces no rows; drop 'deletion-vectors.enabled'";
   }
   if (deletionVectorOptions.enabled.read(options) && producer === 'full-compaction') {
     return "deletion vectors do not go with 'changelog-producer' = 'full-compaction'; set 'lookup' instead";
@@ -61,10 +95,5 @@ function keyTableProblem({ options, fields }: TableSchema): string | undefined {
   }
   const forAppendTables = ['row-tracking.enabled', 'data-evolution.enabled', 'clustering.incremental'];
   const misplaced = options['upsert-key'] ? 'upsert-key' : forAppendTables.find((key) => isOn(options, key));
-  if (misplaced) return `'${misplaced}' is for tables without a primary key; drop one of them`;
-  const names = fields.map((field) => field.name);
-  const stray = changelogOptions.ignoredFields.read(options).find((name) => !names.includes(name));
-  return (
-    stray && `'${changelogOptions.ignoredFields.key}' names '${stray}', which is no column${didYouMean(stray, names)}`
-  );
+  return misplaced && `'${misplaced}' is for tables without a primary key; drop one of them`;
 }

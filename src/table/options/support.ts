@@ -76,6 +76,7 @@ export const unsupportedOptions: readonly UnsupportedOption[] = [
     operations: ['write'],
     off: FALSE,
   },
+  { keys: ['tag.create-success-file'], feature: 'success files for tags', operations: ['write'], off: FALSE },
   { keys: ['end-input.watermark'], feature: 'a watermark at the end of input', operations: ['write'] },
   { keys: ['commit.strict-mode.last-safe-snapshot'], feature: 'strict commits', operations: WRITING },
 ];
