@@ -37,8 +37,13 @@ export function repeated<Value>(type: ParameterType<Value>, description: string)
   return { type: type as ParameterType<never>, presence: 'repeated', description };
 }
 
-function textual<Value>({ expected, parse }: OptionType<Value>): ParameterType<Value> {
-  return { sqlType: 'STRING', expected, read: (value, type) => (isText(type) ? parse(value as string) : undefined) };
+function textual<Value>({ expected, parse }: OptionType<Value>): ParameterType<Value> & OptionType<Value> {
+  return {
+    sqlType: 'STRING',
+    expected,
+    parse,
+    read: (value, type) => (isText(type) ? parse(value as string) : undefined),
+  };
 }
 
 export const text = textual<string>(optionTypes.text);

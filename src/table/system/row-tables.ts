@@ -4,12 +4,12 @@ import { quoteText, selectList } from '../../engine/sql-text.ts';
 import { ALWAYS, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import { type DataType, types, withNullable } from '../../types/data-type.ts';
 import { ROW_KIND_NAMES } from '../../types/datum.ts';
-import { scanTable } from '../scan/scan.ts';
+import { scanRowsOrChanges } from '../changes/incremental.ts';
 import type { Table } from '../table.ts';
 import type { SystemTable } from './listing.ts';
 
 export function readOptimizedTable(table: Table): SystemTable {
-  return { fields: table.fields, scan: (work, read) => scanTable(work, table, read, { topLevelOnly: true }) };
+  return { fields: table.fields, scan: (work, read) => scanRowsOrChanges(work, table, read, { topLevelOnly: true }) };
 }
 
 export function auditLogTable(table: Table): SystemTable {
@@ -48,7 +48,7 @@ function withRowKind(table: Table, form: ColumnForm): SystemTable {
     fields,
     async scan(work, read) {
       const columns = read.columns.flatMap((position) => (position === 0 ? [] : position - 1));
-      const records = await scanTable(
+      const records = await scanRowsOrChanges(
         work,
         table,
         { columns, filter: form.filter(read.filter) },
