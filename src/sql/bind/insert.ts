@@ -1,9 +1,10 @@
 import { castDatum } from '../../expr/cast-datum.ts';
 import { canCast } from '../../expr/cast-rules.ts';
-import { isText, typeName, types, withNullable } from '../../types/data-type.ts';
+import { type DataType, isTimestamp, typeName, types, withNullable } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
+import { parseTimestamp } from '../../types/temporal.ts';
 import type { Target } from '../context.ts';
 import type { Constant, Insert, PartitionSpec } from '../parse/ast.ts';
 import { passChanges } from '../plan/pass-changes.ts';
@@ -33,12 +34,19 @@ export function staticPartition(
       const { type } = target.fields[positions[i]!]!;
       if (!canCast(from, type))
         throw invalid(`partition column '${column.name}' is ${typeName(withNullable(type, true))}`);
-      return [positions[i]!, castDatum(value, from, isText(type) ? types.string : type, zone)] as const;
+      return [positions[i]!, partitionValue(value, from, type, zone)] as const;
     } catch (error) {
       return rethrowAt(error, column.at);
     }
   });
   return new Map(entries);
+}
+
+/** Text may also be a timestamp as SHOW PARTITIONS lists it, such as `2024-03-01T06:00`. */
+function partitionValue(value: Datum, from: DataType, to: DataType, zone: { readonly timeZone: string }): Datum {
+  const listed = typeof value === 'string' && isTimestamp(to) ? parseTimestamp(value) : undefined;
+  if (listed !== undefined) return castDatum(listed, types.timestamp(9), to, zone);
+  return castDatum(value, from, to, zone);
 }
 
 /** With `changes`, the plan's last column holds each row's kind. */

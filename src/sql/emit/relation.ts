@@ -1,19 +1,21 @@
 // Takes a bound plan the rest of the way: rewrites it, opens its scans and writes its SQL.
-import { batchOf, type Relation } from '../../engine/relation.ts';
+import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import type { Datum } from '../../types/datum.ts';
 import { LochanError } from '../../types/errors.ts';
 import { describePlan } from '../plan/describe.ts';
-import { type Literal, outputsOf, type Plan, type PlanOf, type Scalar } from '../plan/plan.ts';
+import { type Column, outputsOf, type Plan, type PlanOf, type Scalar } from '../plan/plan.ts';
 import { pruneColumns } from '../plan/prune-columns.ts';
 import { pushPredicates } from '../plan/push-predicates.ts';
 import { type Constants, comparedConstants } from '../plan/to-predicate.ts';
-import { isLiteral, operatorsOf } from '../plan/traverse.ts';
+import { isLiteral, mapOperators, operatorsOf } from '../plan/traverse.ts';
 import type { Scan } from '../ports.ts';
+import { loadValues, withListsAsValues } from './bulk.ts';
 import { planSql } from './query-sql.ts';
+import { inStages } from './tall-expressions.ts';
 
-/** More constants than this are loaded as data, which is far quicker than parsing them. */
-const MOST_CELLS_AS_TEXT = 64;
+/** Past the ids that binding gives out within the limits. */
+const FIRST_SPARE_ID = 1e9;
 
 export interface Execution {
   readonly work: Work;
@@ -38,21 +40,15 @@ async function open(bound: Plan, execution: Execution): Promise<{ plan: Plan; in
   const { work } = execution;
   const pruned = pruneColumns(bound);
   const conditions = operatorsOf(pruned).flatMap((plan) => ('condition' in plan && plan.condition) || []);
-  const plan = pushPredicates(pruned, await foldConstants(conditions, execution));
+  const plan = forEngine(pushPredicates(pruned, await foldConstants(conditions, execution)), execution);
   const inputs = new Map<Plan, Scan>();
   const opening = operatorsOf(plan).map(async (each) => {
     if (each.kind === 'scan') {
       const request = { columns: each.fields.map(({ field }) => field), filter: each.filter };
       inputs.set(each, await (execution.scan?.(each) ?? each.source).scan(work, request));
-    } else if (each.kind === 'values' && isBulk(each)) {
-      const rows = each.rows.map((row) => row.map((cell) => (cell as Literal).constant));
-      inputs.set(
-        each,
-        await work.load(
-          each.columns.map(({ type }) => type),
-          [batchOf(rows, each.columns.length)],
-        ),
-      );
+    } else if (each.kind === 'values') {
+      const loaded = await loadValues(work, each);
+      if (loaded) inputs.set(each, loaded);
     }
   });
   // No scan may still be opening when a failure ends the work.
@@ -61,8 +57,16 @@ async function open(bound: Plan, execution: Execution): Promise<{ plan: Plan; in
   return { plan, inputs };
 }
 
-function isBulk({ rows, columns }: PlanOf<'values'>): boolean {
-  return rows.length * columns.length > MOST_CELLS_AS_TEXT && rows.every((row) => row.every(isLiteral));
+/** Rewrites that change nothing but how quickly the engine plans. */
+function forEngine(plan: Plan, execution: Execution): Plan {
+  let id = FIRST_SPARE_ID;
+  const newColumn = ({ type }: Scalar): Column => ({
+    kind: 'column',
+    id: id++,
+    name: `$part${id - FIRST_SPARE_ID}`,
+    type,
+  });
+  return mapOperators(plan, (operator) => inStages(withListsAsValues(operator, execution), newColumn));
 }
 
 /** Evaluates what the conditions compare columns with, such as yesterday's date as text, so that it can prune files. */

@@ -17,6 +17,7 @@ export interface Substitutions {
 export class Cursor {
   index = 0;
   private depth = 0;
+  private repeats = 0;
   /** The keys that were tried at `triedAt`, from which a syntax error suggests one. */
   private readonly tried: string[] = [];
   private triedCount = 0;
@@ -108,6 +109,17 @@ export class Cursor {
     const result = rule(this);
     this.depth--;
     return result;
+  }
+
+  /** The number of tokens read, counting those that `repeat` has multiplied. */
+  get weight(): number {
+    return this.index + this.repeats;
+  }
+
+  /** Notes that syntax of some weight stands for several copies of itself, which nesting would multiply. */
+  repeat(weight: number, copies: number): void {
+    this.repeats += weight * (copies - 1);
+    if (this.repeats > limits.repeats.most) throw pastLimit(limits.repeats, this.at);
   }
 
   seesIdentifier(): boolean {

@@ -39,14 +39,26 @@ export function arithmetic(cursor: Cursor): Expression {
 }
 
 function operation(cursor: Cursor, least: number): Expression {
+  const start = cursor.weight;
   let left = prefixed(cursor);
   for (;;) {
     const level = LEVELS.get(cursor.token.key);
     if (level === undefined || level < least) return left;
     // The NOT of `DEFAULT 1 NOT NULL` is no operator.
     if (cursor.token.key === 'NOT' && LEVELS.get(cursor.peek(1).key) !== Level.membership) return left;
-    left = infix(cursor, left, level);
+    const weight = cursor.weight - start;
+    const result = infix(cursor, left, level);
+    cursor.repeat(weight, copiesOf(left, result));
+    left = result;
   }
+}
+
+/** How often an operator's left operand is evaluated. */
+function copiesOf(left: Expression, result: Expression): number {
+  if (result.kind === 'operator' && result.name === 'NOT' && result.operands[0] !== left)
+    return copiesOf(left, result.operands[0]!);
+  if (rowItems(left).length === 1) return 1;
+  return result.kind === 'inList' ? result.list.length : result.kind === 'quantified' ? 2 : 1;
 }
 
 function infix(cursor: Cursor, left: Expression, level: number): Expression {
@@ -65,11 +77,8 @@ function infix(cursor: Cursor, left: Expression, level: number): Expression {
   const name = key === '!=' ? '<>' : key;
   if (level === Level.comparison && cursor.peek(1).key === '(' && /^(SOME|ANY|ALL)$/.test(cursor.token.key)) {
     const all = cursor.advance().key === 'ALL';
-    if (seesSubquery(cursor)) {
-      return { kind: 'quantified', at, operand: left, operator: name, all, query: cursor.parenthesized(query) };
-    }
-    const operands = cursor.tuple(expression).map((right) => operator(at, name, left, right));
-    return operands.length === 1 ? operands[0]! : { kind: 'operator', at, name: all ? 'AND' : 'OR', operands };
+    if (!seesSubquery(cursor)) cursor.refuse('SOME or ALL over a list of values, for which there is IN,', '(');
+    return { kind: 'quantified', at, operand: left, operator: name, all, query: cursor.parenthesized(query) };
   }
   return operator(at, name, left, operation(cursor, level + 1));
 }
@@ -184,7 +193,9 @@ function caseExpression(cursor: Cursor, at: Position): Expression {
   do {
     const tests = subject ? cursor.list(expression) : [expression(cursor)];
     cursor.expect('THEN');
+    const start = cursor.weight;
     const result = expression(cursor);
+    cursor.repeat(cursor.weight - start, tests.length);
     for (const each of tests) operands.push(each, result);
   } while (cursor.accept('WHEN'));
   operands.push(cursor.accept('ELSE') ? expression(cursor) : literalAt(at, null, types.null));

@@ -13,11 +13,12 @@ const SPLIT = 'store a part of the result in a table first';
 export const limits = {
   length: { most: 100_000_000, of: 'characters', remedy: 'split it, or load the rows from a file' },
   nesting: { most: 128, of: 'levels of nesting', remedy: SPLIT },
-  operators: { most: 500, of: 'operators applied one upon another', remedy: 'group the terms in parentheses' },
+  operators: { most: 500, of: 'operators applied one upon another', remedy: 'compute a part in a subquery' },
+  repeats: { most: 2_000_000, of: 'words repeated by lists after WHEN or IN', remedy: 'nest them less' },
   joins: { most: 64, of: 'tables in one FROM clause', remedy: SPLIT },
   queries: { most: 10_000, of: 'queries, counting each use of a view or WITH query', remedy: SPLIT },
   columns: { most: 10_000, of: 'columns in one query', remedy: 'select fewer' },
-  groupingSets: { most: 4096, of: 'grouping sets', remedy: 'name the sets that you need with GROUPING SETS' },
+  groupingSets: { most: 1024, of: 'grouping sets', remedy: 'name the sets that you need with GROUPING SETS' },
   windowsPerRow: { most: 1_000_000, of: 'windows for each row', remedy: 'use a longer slide or step' },
   expression: { most: 16_000_000, of: 'characters in one compiled expression', remedy: SPLIT },
 } as const satisfies Record<string, Limit>;

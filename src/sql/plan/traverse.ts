@@ -78,3 +78,14 @@ export function operatorsOf(plan: Plan, found: Plan[] = []): Plan[] {
   for (const child of [...inputsOf(plan), ...subqueriesOf(plan)]) operatorsOf(child, found);
   return found;
 }
+
+/** Rewrites every operator, those of subqueries too, each after its inputs. */
+export function mapOperators(plan: Plan, rewrite: (operator: Plan) => Plan): Plan {
+  const below = (child: Plan): Plan => mapOperators(child, rewrite);
+  return rewrite(
+    mapInputs(
+      mapScalars(plan, (scalar) => mapSubqueries(scalar, below)),
+      below,
+    ),
+  );
+}
