@@ -12,7 +12,9 @@ import type { Procedure } from '../../src/session/procedures/procedure.ts';
 import { sessionSettings } from '../../src/session/settings.ts';
 import { sinkSettings } from '../../src/sql/bind/sink.ts';
 import { FUNCTION_GROUPS } from '../../src/sql/functions/registry.ts';
+import { acceptedOptions } from '../../src/table/options/accepted.ts';
 import { declaredOptions } from '../../src/table/options/declared.ts';
+import { unsupportedOptions } from '../../src/table/options/support.ts';
 import type { Option } from '../../src/types/options.ts';
 import { markdownTable } from '../markdown.ts';
 
@@ -25,7 +27,7 @@ export function referencePages(): Record<string, string> {
     'docs/reference/table-options.md': page(
       'Table options',
       'Set them in `WITH (…)`, with `ALTER TABLE … SET`, or for one statement in an `OPTIONS` hint.',
-      optionSections(declaredOptions),
+      [...optionSections(declaredOptions), ...otherOptionSections()],
     ),
     'docs/reference/connector-options.md': page(
       'Connector options',
@@ -80,6 +82,26 @@ function optionSections(groups: readonly OptionGroup[]): Section[] {
     const options = groups.flatMap((group) => (group[0] === heading ? Object.values(group[1]) : []));
     return [heading, markdownTable(['Option', 'Default', 'Value', 'Meaning'], options.map(optionRow))];
   });
+}
+
+function otherOptionSections(): Section[] {
+  const accepted = acceptedOptions.map(({ reason, options }) => [
+    options
+      .map(([key]) => code(key))
+      .sort()
+      .join(', '),
+    reason,
+  ]);
+  const refused = unsupportedOptions.map(({ keys, feature, operations, off = [] }) => [
+    keys.map(code).join(', '),
+    feature,
+    operations.join(', '),
+    off.map(code).join(', '),
+  ]);
+  return [
+    ['Accepted without effect', markdownTable(['Options', 'Why no answer changes'], accepted)],
+    ['Not implemented', markdownTable(['Options', 'Feature', 'Refused operations', 'Allowed values'], refused)],
+  ];
 }
 
 function optionRow(option: Option<unknown>): string[] {

@@ -11,10 +11,11 @@ import { allFields } from '../table/scan/records.ts';
 import type { Table } from '../table/table.ts';
 import { writeTable } from '../table/write/write.ts';
 import type { Field } from '../types/data-type.ts';
-import { columnMaker, type Row, rowMaker } from '../types/values.ts';
+import { type Row, rowMaker } from '../types/values.ts';
+import { type Change, type Change, type ChangesOptions, type ChangesOptions, tableChanges, tableChanges } from './changes.ts';
 import { deleteKeys, keyColumns, keyText } from './keys.ts';
 import { objectBatches } from './result.ts';
-import { inputBatches, type RowInput } from './row-input.ts';
+import { inputBatches, type RowInput, storedColumnMaker } from './row-input.ts';
 import { Rows } from './rows.ts';
 import { type ScanOptions, scanQuery } from './scan-query.ts';
 
@@ -41,7 +42,7 @@ export class LakeTable<T extends object = Row> {
     return new LakeTable(session, name, await openNamed(session, name));
   }
 
-  /** Inserts the rows, or upserts them by the primary key, and gives their number. A missing property is NULL. */
+  /** Inserts the rows, or upserts them by the primary key, and gives their number. A missing value is NULL or the DEFAULT. */
   write(rows: RowInput<Partial<T>>, options?: WorkOptions): Promise<number> {
     return this.store(rows, false, options);
   }
@@ -95,9 +96,19 @@ export class LakeTable<T extends object = Row> {
     });
   }
 
+  /** The table's changes as they are committed, with the old and the new row of each update. */
+  changes(options?: ChangesOptions): Rows<Change<T>> {
+    return tableChanges(this.session.engine, () => openNamed(this.session, this.name), options);
+  }
+
+  /** The table's rows and then its changes, as they are committed. */
+  changes(options?: ChangesOptions): Rows<Change<T>> {
+    return tableChanges<T>(this.session.engine, () => openNamed(this.session, this.name), options);
+  }
+
   private store(rows: RowInput<unknown>, overwrite: boolean, options: WorkOptions | undefined): Promise<number> {
     return this.use(options, async (work, table) => {
-      const staged = await work.load(table.typesOf(allFields(table)), inputBatches(rows, columnMaker(table.fields)));
+      const staged = await work.load(table.typesOf(allFields(table)), inputBatches(rows, storedColumnMaker(table.fields, this.session.settings)));
       return writeTable(work, table, staged, { overwrite, partition: ALWAYS });
     });
   }

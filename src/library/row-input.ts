@@ -1,6 +1,8 @@
 import type { Batch } from '../engine/relation.ts';
-import type { Datum } from '../types/datum.ts';
+import { defaultOf } from '../expr/default-value.ts';
+import { type Field, withNullable } from '../types/data-type.ts';
 import { invalid } from '../types/errors.ts';
+import { columnMaker } from '../types/values.ts';
 
 /** An array, a generator or a stream, whose items are rows or arrays of rows. */
 export type RowInput<T> = Iterable<T | readonly T[]> | AsyncIterable<T | readonly T[]>;
@@ -11,7 +13,7 @@ const BATCH_ROWS = 2048;
 /** Converts the input a batch at a time, so that it need not fit in memory. */
 export async function* inputBatches(
   input: RowInput<unknown>,
-  toColumns: (rows: readonly unknown[], before: number) => Datum[][],
+  toColumns: ReturnType<typeof columnMaker>,
 ): AsyncIterable<Batch> {
   let pending: unknown[] = [];
   let before = 0;
@@ -34,6 +36,21 @@ export async function* inputBatches(
     }
   }
   if (pending.length > 0) yield flush();
+}
+
+/** As in an INSERT, a column's DEFAULT takes the place of NULL. */
+export function storedColumnMaker(
+  fields: readonly Field[],
+  zone: { readonly timeZone: string },
+): ReturnType<typeof columnMaker> {
+  const defaults = fields.map((field) => defaultOf(field, zone));
+  const toColumns = columnMaker(
+    fields.map((field, i) => (defaults[i] === null ? field : { ...field, type: withNullable(field.type, true) })),
+  );
+  return (rows, before) =>
+    toColumns(rows, before).map((values, i) =>
+      defaults[i] === null ? values : values.map((value) => value ?? defaults[i]!),
+    );
 }
 
 async function* eachAlone(input: AsyncIterable<unknown>): AsyncIterable<Iterable<unknown>> {

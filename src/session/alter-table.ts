@@ -15,10 +15,10 @@ import { type Options, withoutOptions } from '../types/options.ts';
 import { columnOf, completeDefinition, watermarkOf } from './columns.ts';
 import { alreadyExists, distributionOptions, requirePlainName } from './create-table.ts';
 import { DONE, locate, type Outcome } from './outcome.ts';
+import { changePartitions } from './partitions.ts';
 import { splitName } from './resolve.ts';
 import type { Run } from './run.ts';
 import { type FullName, nameText, type Session } from './session.ts';
-import { changePartitions } from './writes.ts';
 
 type DefinitionChange = Exclude<TableChange, { kind: 'rename' | 'addPartitions' | 'dropPartitions' }>;
 

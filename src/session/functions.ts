@@ -1,6 +1,5 @@
 // Users' functions: those that the library registers, and those that CREATE FUNCTION loads from a module.
 import { stat } from 'node:fs/promises';
-import { pathToFileURL } from 'node:url';
 import type { ModuleFunction } from '../catalog/catalog.ts';
 import { absolutePath } from '../catalog/location.ts';
 import { FUNCTION_NAMES } from '../sql/functions/registry.ts';
@@ -8,6 +7,7 @@ import type { UserFunction } from '../sql/functions/user-function.ts';
 import type { FunctionDefinition, FunctionScope, Name, StatementOf } from '../sql/parse/ast.ts';
 import { parseType } from '../sql/parse/parse.ts';
 import { invalid, messageOf, unsupported } from '../types/errors.ts';
+import { didYouMean } from '../types/suggest.ts';
 import type { FullName, Scope, Session } from './session.ts';
 
 /** A scalar function written in TypeScript or JavaScript. Types are written as in SQL, such as `DECIMAL(10, 2)`. */
@@ -42,7 +42,7 @@ export function checkedFunction(name: string, definition: ScalarFunction): UserF
 /** The functions of one scope that could have a name. */
 interface Slot {
   has(): Promise<boolean>;
-  set(source: ModuleFunction, loaded: UserFunction): Promise<void> | void;
+  set(source: ModuleFunction, code: UserFunction): Promise<void> | void;
   delete(): Promise<boolean> | boolean;
 }
 
@@ -59,14 +59,14 @@ async function slotOf(session: Session, written: Name, scope: FunctionScope): Pr
     if (written.parts.length > 1) throw invalid('a system function belongs to no database', { position: written.at });
     return {
       has: async () => systemFunctions.has(name.name),
-      set: (_, loaded) => void systemFunctions.set(name.name, loaded),
+      set: (_, code) => void systemFunctions.set(name.name, code),
       delete: () => systemFunctions.delete(name.name),
     };
   }
   if (scope === 'temporary') {
     return {
       has: async () => temporaryFunctions.get(name) !== undefined,
-      set: (_, loaded) => temporaryFunctions.set(name, loaded),
+      set: (_, code) => temporaryFunctions.set(name, code),
       delete: () => temporaryFunctions.delete(name),
     };
   }
@@ -126,24 +126,24 @@ function moduleOf({ identifier, language, resources }: FunctionDefinition): Modu
   return { path: absolutePath(path), exportName };
 }
 
-/** One definition for each export, so that the engine registers it once. */
-const checked = new WeakMap<object, UserFunction>();
+/** Each version of a file is run once, and the engine registers each of its functions once. */
+const loaded = new Map<string, UserFunction>();
 
 async function load(name: string, { path, exportName }: ModuleFunction): Promise<UserFunction> {
-  const exports = await importModule(path).catch((cause) => {
+  const fail = (cause: unknown): never => {
     throw invalid(`cannot load function '${name}' from ${path}: ${messageOf(cause)}`, { cause });
-  });
+  };
+  const key = JSON.stringify([name, path, exportName, (await stat(path).catch(fail)).mtimeMs]);
+  if (loaded.has(key)) return loaded.get(key)!;
+  const exports = await importModule(path).catch(fail);
   const definition = exports[exportName];
   if (!definition)
-    throw invalid(`${path} has no export '${exportName}'; it has ${Object.keys(exports).join(', ') || 'none'}`);
-  const known = checked.get(definition);
-  const loaded = known?.name === name ? known : checkedFunction(name, definition);
-  checked.set(definition, loaded);
-  return loaded;
+    throw invalid(`${path} has no export '${exportName}'${didYouMean(exportName, Object.keys(exports))}`);
+  loaded.set(key, checkedFunction(name, definition));
+  return loaded.get(key)!;
 }
 
 async function importModule(path: string): Promise<Record<string, ScalarFunction | undefined>> {
-  // Node keeps a module for good, so a changed file needs a new address.
-  const address = `${pathToFileURL(path)}?${(await stat(path)).mtimeMs}`;
-  return import(address);
+  const { createJiti } = await import('jiti');
+  return createJiti(path, { fsCache: false, moduleCache: false }).import(path);
 }

@@ -1,21 +1,14 @@
-import { partitionText } from '../format/partition-path.ts';
-import { compilePartition } from '../sql/compile.ts';
 import { FUNCTION_NAMES } from '../sql/functions/registry.ts';
-import type { Show, StatementOf } from '../sql/parse/ast.ts';
-import { definitionOf } from '../table/schema/definition.ts';
+import type { Show } from '../sql/parse/ast.ts';
 import { GLOBAL_TABLE_NAMES } from '../table/system/global.ts';
 import { types } from '../types/data-type.ts';
-import { invalid } from '../types/errors.ts';
 import { isSystemDatabase } from './databases.ts';
 import { describeColumns } from './describe.ts';
 import { userFunctionNames } from './functions.ts';
 import { type Outcome, textColumn, textRows } from './outcome.ts';
 import { PROCEDURES } from './procedures/call.ts';
-import { resolvePaimon } from './resolve.ts';
 import type { Run } from './run.ts';
 import type { Session } from './session.ts';
-import { livePartitions } from './table-source.ts';
-import { targetOf } from './writes.ts';
 
 export async function show(run: Run, statement: Show): Promise<Outcome> {
   const matches = nameFilter(statement.like);
@@ -89,16 +82,4 @@ function nameFilter(like: Show['like']): (name: string) => boolean {
     }
     return reached.at(-1) !== like.negated;
   };
-}
-
-export async function showPartitions(run: Run, statement: StatementOf<'showPartitions'>): Promise<Outcome> {
-  const name = run.session.qualify(statement.table);
-  const { table } = await resolvePaimon(run.session, name, 'list its partitions');
-  if (table.partitionKey.length === 0) throw invalid(`table ${table.name} is not partitioned`);
-  const filter = await compilePartition(run.work, statement.partition, targetOf(name, definitionOf(table.schema)), run);
-  const fields = table.partitionKey.map((position) => table.fields[position]!);
-  const names = (await livePartitions(table, filter)).map(({ values }) =>
-    fields.map(({ name, type }, i) => `${name}=${partitionText(values[i]!, type, table.options)}`).join('/'),
-  );
-  return textColumn('partition name', names.sort());
 }

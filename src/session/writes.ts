@@ -1,10 +1,10 @@
 // The statements that change rows.
 import type { CatalogTable } from '../catalog/catalog.ts';
 import { connectorSink } from '../connectors/registry.ts';
-import { ALWAYS, anyOf } from '../expr/predicate.ts';
-import { compileInsert, compileModification, compilePartition } from '../sql/compile.ts';
+import { ALWAYS } from '../expr/predicate.ts';
+import { compileInsert, compileModification } from '../sql/compile.ts';
 import type { Target } from '../sql/context.ts';
-import type { Insert, Modification, Name, TableChange } from '../sql/parse/ast.ts';
+import type { Insert, Modification, Name } from '../sql/parse/ast.ts';
 import type { Sink } from '../sql/ports.ts';
 import { definitionOf, physicalFields, type TableDefinition } from '../table/schema/definition.ts';
 import type { Table } from '../table/table.ts';
@@ -16,7 +16,7 @@ import { kindOf, resolve, resolvePaimon } from './resolve.ts';
 import type { Run } from './run.ts';
 import { type FullName, nameText, pathOf } from './session.ts';
 import { columnsOf, connectorContext, connectorTable } from './sources.ts';
-import { livePartitions, tableSource } from './table-source.ts';
+import { tableSource } from './table-source.ts';
 
 /** A statement that is bound, and has read and written nothing yet. */
 export interface PreparedWrite {
@@ -98,29 +98,4 @@ export async function truncate(run: Run, name: Name): Promise<Outcome> {
   const { table } = await resolvePaimon(run.session, run.session.qualify(name), 'be truncated');
   await dropPartitions(run.work, table, ALWAYS);
   return DONE;
-}
-
-/** A Paimon partition exists while it has rows, so ADD PARTITION has nothing to store. */
-export async function changePartitions(
-  run: Run,
-  name: FullName,
-  change: TableChange & { kind: 'addPartitions' | 'dropPartitions' },
-): Promise<void> {
-  const { table } = await resolvePaimon(run.session, name, 'add or drop partitions');
-  const target = targetOf(name, definitionOf(table.schema));
-  const predicates = [];
-  for (const spec of change.partitions) {
-    const predicate = await compilePartition(run.work, spec, target, run);
-    const exists = (await livePartitions(table, predicate)).length > 0;
-    const position = spec[0]?.column.at;
-    if (change.kind === 'addPartitions' && exists && !change.ifNotExists) {
-      throw invalid(`table ${table.name} already has this partition`, { position });
-    }
-    if (change.kind === 'dropPartitions' && !exists && !change.ifExists) {
-      throw invalid(`table ${table.name} has no such partition; SHOW PARTITIONS lists those that it has`, { position });
-    }
-    if (exists) predicates.push(predicate);
-  }
-  if (change.kind === 'dropPartitions' && predicates.length > 0)
-    await dropPartitions(run.work, table, anyOf(predicates));
 }
