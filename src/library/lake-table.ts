@@ -101,11 +101,6 @@ export class LakeTable<T extends object = Row> {
     return tableChanges(this.session.engine, () => openNamed(this.session, this.name), options);
   }
 
-  /** The table's rows and then its changes, as they are committed. */
-  changes(options?: ChangesOptions): Rows<Change<T>> {
-    return tableChanges<T>(this.session.engine, () => openNamed(this.session, this.name), options);
-  }
-
   private store(rows: RowInput<unknown>, overwrite: boolean, options: WorkOptions | undefined): Promise<number> {
     return this.use(options, async (work, table) => {
       const staged = await work.load(table.typesOf(allFields(table)), inputBatches(rows, storedColumnMaker(table.fields, this.session.settings)));
