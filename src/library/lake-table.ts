@@ -12,7 +12,7 @@ import type { Table } from '../table/table.ts';
 import { writeTable } from '../table/write/write.ts';
 import type { Field } from '../types/data-type.ts';
 import { type Row, rowMaker } from '../types/values.ts';
-import { type Change, type Change, type ChangesOptions, type ChangesOptions, tableChanges, tableChanges } from './changes.ts';
+import { type Change, type ChangesOptions, tableChanges } from './changes.ts';
 import { deleteKeys, keyColumns, keyText } from './keys.ts';
 import { objectBatches } from './result.ts';
 import { inputBatches, type RowInput, storedColumnMaker } from './row-input.ts';
@@ -103,7 +103,10 @@ export class LakeTable<T extends object = Row> {
 
   private store(rows: RowInput<unknown>, overwrite: boolean, options: WorkOptions | undefined): Promise<number> {
     return this.use(options, async (work, table) => {
-      const staged = await work.load(table.typesOf(allFields(table)), inputBatches(rows, storedColumnMaker(table.fields, this.session.settings)));
+      const staged = await work.load(
+        table.typesOf(allFields(table)),
+        inputBatches(rows, storedColumnMaker(table.fields, this.session.settings)),
+      );
       return writeTable(work, table, staged, { overwrite, partition: ALWAYS });
     });
   }
