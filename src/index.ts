@@ -1,7 +1,7 @@
 export type { WorkOptions } from './engine/engine-work.ts';
 export type { Batch } from './engine/relation.ts';
 export type { Progress } from './engine/work.ts';
-export type { Change, Change, ChangesOptions, ChangesOptions } from './library/changes.ts';
+export type { Change, ChangesOptions } from './library/changes.ts';
 export { type ConnectOptions, connect, type ExecuteOptions, type Lake } from './library/lake.ts';
 export type { LakeTable } from './library/lake-table.ts';
 export type { LoadOptions, LoadResult } from './library/load.ts';

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { RoaringBitmap32, roaringLibraryInitialize } from 'roaring-wasm';
 import { batchOf } from '../../src/engine/relation.ts';
 import { mergeEngineOf, validateMergeOptions } from '../../src/table/merge/engines.ts';
 import { types, withNullable } from '../../src/types/data-type.ts';
@@ -143,7 +144,7 @@ async function merged(work, shape, keys, wanted, known) {
   const fields = merger.fieldsNeeded(wanted);
   const input = `SELECT ${fields.map((i) => `c${i}`)}, c${shape.fields.length} AS seq, kind FROM (${sql})`;
   const result = await work.rows(
-    `SELECT seq, kind, ${wanted.map((i) => `c${i}`)} FROM (${merger.merge(input, fields, known)}) ORDER BY c${shape.primaryKey[0]}`,
+    `SELECT seq, kind, ${wanted.map((i) => `c${i}`)} FROM (${merger.merge(input, fields, { ...known, work })}) ORDER BY c${shape.primaryKey[0]}`,
     [types.bigint, types.tinyint, ...wanted.map((i) => stored[i])],
   );
   return result.map(([seq, kind, ...values]) => ({ values, seq: Number(seq), kind }));
@@ -193,6 +194,18 @@ test('decimals round half up at each step, and are NULL past their precision', (
       10050n * 10n ** 18n,
     );
     assert.equal(await aggregated(work, 'sum', types.decimal(20, 0), [10n ** 20n - 1n, 1n]), null);
+  }));
+
+test('rbm32 unites bitmaps, and refuses other bytes on arrival', () =>
+  engine.withWork(async (work) => {
+    await roaringLibraryInitialize();
+    const bitmap = (...members) => new RoaringBitmap32(members).serialize('portable');
+    const union = await aggregated(work, 'rbm32', types.bytes, [bitmap(1, 70_000), null, bitmap(1, 9)]);
+    assert.deepEqual(RoaringBitmap32.deserialize(union, 'portable').toArray(), [1, 9, 70_000]);
+    const merger = mergeEngineOf(
+      shapeOf({ engine: 'aggregation', columns: [{ type: types.bytes, aggregate: 'rbm32' }] }),
+    );
+    await assert.rejects(work.run(merger.admit("SELECT 'text'::BLOB AS c0, 1 AS c1, 0 AS kind")), /not in its format/);
   }));
 
 test('floating-point values add up among many records too', () =>

@@ -1,4 +1,6 @@
 // Paimon's merge functions, one record at a time, for small values: the oracle of the merge engines' tests.
+import { hashRow } from '../../src/format/binary-row.ts';
+import { types } from '../../src/types/data-type.ts';
 import { compareDatums, compareRows } from '../../src/types/datum.ts';
 
 export const REFUSED = Symbol('refused');
@@ -14,7 +16,13 @@ function fit(value, type) {
 const both = (combine) => (total, value) =>
   total === null || value === null ? (total ?? value) : combine(total, value);
 const ifBoth = (combine) => (total, value) => (total === null || value === null ? total : combine(total, value));
-const lastOfEach = (rows) => rows.filter((row, i) => !rows.slice(i + 1).some((later) => later[0] === row[0]));
+const slotOf = ([key]) => {
+  const hash = hashRow([key], [types.int]);
+  return (hash ^ (hash >>> 16)) & 15;
+};
+/** In the order of a Java HashMap. */
+const lastOfEach = (rows) =>
+  [...new Map(rows.map((row) => [row[0], row])).values()].sort((a, b) => slotOf(a) - slotOf(b));
 
 function functionOf(name, type, { distinct = false, keyed = false, limit = Number.POSITIVE_INFINITY }) {
   const present = (rows) => rows.filter((row) => row !== null);

@@ -15,7 +15,7 @@ export function admitSql(table: MergeTable, rules: EngineRules, changes: string)
     `SELECT * REPLACE (CAST(${kind} AS TINYINT) AS kind) FROM (${rows})`;
   const kindField = rowKindField(table);
   let sql = kindField === undefined ? changes : withKind(statedKind(table, kindField), changes);
-  if (mergeOptions.ignoreDelete.read(table.options)) return `SELECT * FROM (${sql}) WHERE NOT ${RETRACTS}`;
+  if (mergeOptions.ignoreDelete.read(table.options)) sql = `SELECT * FROM (${sql}) WHERE NOT ${RETRACTS}`;
   if (mergeOptions.ignoreUpdateBefore.read(table.options))
     sql = `SELECT * FROM (${sql}) WHERE kind <> ${RowKind.updateBefore}`;
   const refusals = rules.refusals().map(({ when, message }) => `WHEN ${when} THEN ${raise(quoteText(message))}`);

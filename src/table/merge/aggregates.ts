@@ -4,6 +4,7 @@ import { type DataType, type Field, isNested, isNumeric, typeName } from '../../
 import { invalid, unsupported } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
+import { bitmapUnion } from './bitmap-fold.ts';
 import { collect, mergeMap, nestedUpdate } from './collection-folds.ts';
 import { type AggregateFunction, added, type Fold, stepwise } from './fold.ts';
 import { product, sum } from './number-folds.ts';
@@ -73,6 +74,7 @@ const FUNCTIONS = new Map<string, AggregateFunction>(
       }),
     },
     collect: { takes: ofKind('an ARRAY', 'ARRAY'), bind: collect },
+    rbm32: { takes: ofKind('a BYTES or VARBINARY', 'VARBINARY'), bind: bitmapUnion },
     merge_map: { takes: ofKind('a MAP', 'MAP'), bind: mergeMap },
     nested_update: {
       takes: { name: 'an ARRAY of ROW', test: (type) => type.kind === 'ARRAY' && type.element.kind === 'ROW' },
@@ -81,8 +83,8 @@ const FUNCTIONS = new Map<string, AggregateFunction>(
   } satisfies Record<string, AggregateFunction>),
 );
 
-/** Their values are another library's binary formats. */
-const SKETCHES = ['hll_sketch', 'theta_sketch', 'rbm32', 'rbm64'];
+/** Their values are the private formats of Java libraries. */
+const SKETCHES = ['hll_sketch', 'theta_sketch', 'rbm64'];
 
 /** The name of the function that the options give a column, if any. */
 export function aggregateNameOf(field: Field, options: Options): string | undefined {

@@ -29,7 +29,7 @@ export function aggregation(table: MergeTable): EngineRules {
       values
         .filter((i) => inPlay.includes(i))
         .flatMap((i) =>
-          retractionRefusals(table, i, nameAt(i), rules.rule(i), removes ? `kind = ${RowKind.updateBefore}` : RETRACTS),
+          columnRefusals(table, i, nameAt(i), rules.rule(i), removes ? `kind = ${RowKind.updateBefore}` : RETRACTS),
         ),
   };
   const clears = ignoring.length === 0 && values.every((i) => nameAt(i).startsWith('last_'));
@@ -49,17 +49,22 @@ export function aggregation(table: MergeTable): EngineRules {
   };
 }
 
-/** The records, among those that `retracting` selects, that a column's aggregate function cannot take. */
-export function retractionRefusals(
+/** The records that a column's aggregate function cannot take. It is asked to retract those that `retracting` selects. */
+export function columnRefusals(
   table: MergeTable,
   position: number,
   name: string,
   { fold, ignoresRetractions }: ColumnRule,
   retracting: string,
 ): Refusal[] {
-  if (ignoresRetractions || (fold.canRetract && !fold.cannotRetract)) return [];
   const field = table.fields[position]!.name;
+  const subject = `the aggregate function '${name}' of column '${field}' in ${table.name}`;
+  const malformed = fold.cannotTake?.(column(position));
+  const refusals = malformed
+    ? [{ when: malformed, message: `${subject} cannot take a value that is not in its format` }]
+    : [];
+  if (ignoresRetractions || (fold.canRetract && !fold.cannotRetract)) return refusals;
   const value = fold.canRetract ? fold.cannotRetract?.(column(position)) : undefined;
-  const message = `the aggregate function '${name}' of column '${field}' in ${table.name} cannot retract ${value ? 'this' : 'a'} value; set 'fields.${field}.ignore-retract' = 'true' to ignore -U and -D rows`;
-  return [{ when: allOf(retracting, value)!, message }];
+  const message = `${subject} cannot retract ${value ? 'this' : 'a'} value; set 'fields.${field}.ignore-retract' = 'true' to ignore -U and -D rows`;
+  return [...refusals, { when: allOf(retracting, value)!, message }];
 }

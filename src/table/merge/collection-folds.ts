@@ -1,7 +1,9 @@
 // The aggregate functions that grow arrays and maps.
-import { member } from '../../engine/relation.ts';
-import { lambda, shareInLambdas } from '../../expr/share.ts';
-import type { Field, TypeOf } from '../../types/data-type.ts';
+import { member, rowsOf } from '../../engine/relation.ts';
+import type { Work } from '../../engine/work.ts';
+import { lambda, shareInLambdas, transformList } from '../../expr/share.ts';
+import { hashRow } from '../../format/binary-row.ts';
+import { type DataType, type Field, isNested, type TypeOf, typeName, types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
@@ -12,8 +14,7 @@ import { mergeOptions } from './options.ts';
 const filter = (list: string, test: (element: string, position: string) => string): string =>
   `list_filter(${list}, ${lambda(2, test)})`;
 
-/** Values that are equal exactly if the elements' identities are, NULL included. */
-const identities = (list: string, identity: Identity): string => `list_transform(${list}, ${lambda(1, identity)})`;
+/** Gives an element a value that is never NULL and is equal exactly for elements that count as the same. */
 type Identity = (element: string) => string;
 const identityOf = (...values: string[]): string =>
   `create_sort_key(${values.map((value) => `${value}, 'ASC NULLS FIRST'`).join(', ')})`;
@@ -21,18 +22,23 @@ const identityOf = (...values: string[]): string =>
 /** The first element of each identity. */
 function firstOfEach(list: string, identity: Identity): string {
   return shareInLambdas([list], (all) =>
-    shareInLambdas([identities(all, identity)], (keys) =>
+    shareInLambdas([transformList(all, identity)], (keys) =>
       filter(all, (_, position) => `list_position(${keys}, ${keys}[${position}]) = ${position}`),
     ),
   );
 }
 
+/** The last element of each identity, in the place of the first. */
 function lastOfEach(list: string, identity: Identity): string {
-  return `list_reverse(${firstOfEach(`list_reverse(${list})`, identity)})`;
+  return shareInLambdas([list], (all) =>
+    shareInLambdas([transformList(`list_reverse(${all})`, identity)], (keys) =>
+      transformList(firstOfEach(all, identity), (first) => `${all}[-list_position(${keys}, ${identity(first)})]`),
+    ),
+  );
 }
 
 function without(list: string, unwanted: string, identity: Identity): string {
-  return shareInLambdas([list, identities(unwanted, identity)], (all, keys) =>
+  return shareInLambdas([list, transformList(unwanted, identity)], (all, keys) =>
     filter(all, (element) => `NOT list_contains(${keys}, ${identity(element)})`),
   );
 }
@@ -78,28 +84,66 @@ export function mergeMap({ type }: Field): Fold {
 }
 
 export function nestedUpdate({ name, type }: Field, options: Options): Fold {
-  const names = ((type as TypeOf<'ARRAY'>).element as TypeOf<'ROW'>).fields.map((field) => field.name);
+  const { fields } = (type as TypeOf<'ARRAY'>).element as TypeOf<'ROW'>;
+  const names = fields.map((field) => field.name);
   const key = mergeOptions.nestedKey.read(options, name).map((part) => {
-    if (names.includes(part)) return member(names.indexOf(part));
+    if (names.includes(part)) return names.indexOf(part);
     throw invalid(
       `option 'fields.${name}.nested-key' names '${part}', which is not a field of its rows${didYouMean(part, names)}`,
     );
   });
   const limit = mergeOptions.countLimit.read(options, name);
-  const identity: Identity = (row) =>
-    key.length === 0 ? identityOf(row) : identityOf(...key.map((part) => `${row}.${part}`));
+  const keyOf = (row: string): string[] => key.map((position) => `${row}.${member(position)}`);
+  const identity: Identity = (row) => (key.length === 0 ? identityOf(row) : identityOf(...keyOf(row)));
   const present = (rows: string): string => filter(rows, (row) => `${row} IS NOT NULL`);
-  const updated = (rows: string): string => (key.length === 0 ? rows : lastOfEach(rows, identity));
+  const keyTypes = key.map((position) => fields[position]!.type);
   return {
     canRetract: true,
-    sql: (input) =>
-      stepwise(input, type, {
+    sql(input) {
+      const { work } = input;
+      const updated = (rows: string): string => {
+        if (key.length === 0) return rows;
+        const latest = lastOfEach(rows, identity);
+        return work && !keyTypes.some(isNested) ? inHashOrder(work, latest, keyOf, keyTypes) : latest;
+      };
+      return stepwise(input, type, {
         add(total, next) {
           if (limit === undefined) return updated(present(`list_concat(${total}, ${next})`));
           const rows = `list_concat(${present(total)}, ${present(next)}[:${limit} - len(${total})])`;
           return `CASE WHEN len(${total}) >= ${limit} THEN ${total} ELSE ${updated(rows)} END`;
         },
         retract: (total, next) => without(updated(present(total)), present(next), identity),
-      }),
+      });
+    },
   };
+}
+
+/** The order in which Java's HashMap gives the rows back, so that both implementations read the same array. */
+function inHashOrder(
+  work: Work,
+  rows: string,
+  keyOf: (row: string) => string[],
+  keyTypes: readonly DataType[],
+): string {
+  const spreadHash = work.function({
+    key: `spread hash of ${keyTypes.map(typeName)}`,
+    parameters: keyTypes,
+    returns: types.int,
+    compute(vectors, length) {
+      const columns = vectors.map((vector) => vector.values());
+      return Int32Array.from(rowsOf({ length, columns }), (values) => {
+        const hash = hashRow(values, keyTypes);
+        return hash ^ (hash >>> 16);
+      });
+    },
+  });
+  return shareInLambdas([rows], (all) => {
+    // It starts with 16 slots, and doubles them when three quarters are taken.
+    const slots = `(1 << ceil(log2(greatest(len(${all}), 12) / 0.75))::INTEGER)`;
+    const place = lambda(
+      2,
+      (row, position) => `[${spreadHash}(${keyOf(row).join(', ')}) & (${slots} - 1), ${position}]`,
+    );
+    return `list_select(${all}, list_grade_up(list_transform(${all}, ${place})))`;
+  });
 }

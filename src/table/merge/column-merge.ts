@@ -93,6 +93,7 @@ class ColumnMerge {
       arrival: where(counts, 'arrival'),
       retracts,
       late: timing && `(${timing} < 0)`,
+      work: this.known.work,
       many: (this.known.count ?? 0) >= MANY_RECORDS,
     });
     if (required && (this.retractions || sequence)) {

@@ -1,5 +1,6 @@
 // What an aggregate function sees of a key's records, and how it combines them.
 import { engineType } from '../../engine/sql-text.ts';
+import type { Work } from '../../engine/work.ts';
 import { lambda } from '../../expr/share.ts';
 import type { DataType, Field } from '../../types/data-type.ts';
 import type { Options } from '../../types/options.ts';
@@ -18,6 +19,7 @@ export interface FoldInput {
   readonly late: string | undefined;
   /** There are too many records to sort them only for the last digit of a floating-point result. */
   readonly many: boolean;
+  readonly work: Work | undefined;
 }
 
 /** An aggregate function, bound to a column. */
@@ -29,6 +31,8 @@ export interface Fold {
   readonly canRetract?: boolean;
   /** A condition on a value that cannot be retracted although others can. */
   cannotRetract?(value: string): string;
+  /** A condition on a value that it cannot take at all. */
+  cannotTake?(value: string): string;
   /** Folding a single value may give another. */
   readonly altersOne?: boolean;
 }

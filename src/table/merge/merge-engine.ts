@@ -1,3 +1,4 @@
+import type { Work } from '../../engine/work.ts';
 import type { Field } from '../../types/data-type.ts';
 import type { Options } from '../../types/options.ts';
 
@@ -12,6 +13,8 @@ export interface MergeTable {
 
 /** What the caller knows of the records, which allows a faster query. */
 export interface RecordFacts {
+  /** The work that runs the query. Some aggregate functions call JavaScript. */
+  readonly work?: Work;
   /** False if none has the kind -U or -D. */
   readonly retractions?: boolean;
   /** About how many there are. Among very many, floating-point values are added in any order. */

@@ -1,7 +1,7 @@
 import { column } from '../../engine/relation.ts';
 import { invalid } from '../../types/errors.ts';
 import { aggregateNameOf, bindAggregate, lastNonNullValue, lastValue } from './aggregates.ts';
-import { retractionRefusals } from './aggregation.ts';
+import { columnRefusals } from './aggregation.ts';
 import { anyPresent, type ColumnRule, type ColumnRules, mergeColumns, type Sequence } from './column-merge.ts';
 import type { FoldInput } from './fold.ts';
 import type { MergeTable } from './merge-engine.ts';
@@ -48,7 +48,7 @@ export function partialUpdate(table: MergeTable): EngineRules {
         const columnRule = rule(i);
         if (!columnRule.sequence) return [];
         const retracting = `${RETRACTS} AND ${anyPresent(columnRule.sequence.map(column))}`;
-        return retractionRefusals(table, i, aggregateAt(i) ?? '', columnRule, retracting);
+        return columnRefusals(table, i, aggregateAt(i) ?? '', columnRule, retracting);
       });
     if (groups.size > 0 || removal === 'always') return refused;
     const message = `the partial-update table ${table.name} cannot take a -U or -D row; set '${ignoreDelete.key}' = 'true' to drop them, '${partialRemovesOnDelete.key}' = 'true' to delete whole rows, or use sequence groups to retract columns`;
