@@ -19,11 +19,16 @@ export const reopenCold = (table, store = new LocalStore()) =>
   openTable(newContext(store, table.context.environment), table);
 
 /** A table of the columns `p`, its partition, and `k`, its key if `keyed`. */
-export async function bareTable({ keyed = false, options = {}, context = newContext(), path = scratchFolder() } = {}) {
-  const int = withNullable(types.int, false);
+export async function bareTable({
+  keyed = false,
+  partitionType = types.int,
+  options = {},
+  context = newContext(),
+  path = scratchFolder(),
+} = {}) {
   await schemaLogAt(context, { path }).publish({
     id: 0,
-    fields: ['p', 'k'].map((name, id) => ({ id, name, type: int })),
+    fields: [partitionType, types.int].map((type, id) => ({ id, name: 'pk'[id], type: withNullable(type, false) })),
     highestFieldId: 1,
     partitionKeys: ['p'],
     primaryKeys: keyed ? ['p', 'k'] : [],

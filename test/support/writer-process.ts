@@ -6,7 +6,7 @@ import { LocalStore } from '../../src/storage/local-store.ts';
 const [warehouse, home] = process.argv.slice(2);
 
 // `lost` reports a lost race. After the line `die before` or `die after`, the process is killed at its next snapshot.
-let death;
+let death = '';
 const { createIfAbsent } = LocalStore.prototype;
 LocalStore.prototype.createIfAbsent = async function (path, bytes) {
   if (death === 'die before') process.kill(process.pid, 'SIGKILL');

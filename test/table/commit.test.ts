@@ -5,6 +5,7 @@ import { holds } from '../../src/expr/predicate.ts';
 import { UncertainCommit } from '../../src/table/commit/publish.ts';
 import { expireSnapshots } from '../../src/table/history/expire.ts';
 import { indexEntries } from '../../src/table/log/manifests.ts';
+import { types } from '../../src/types/data-type.ts';
 import { LochanError } from '../../src/types/errors.ts';
 import {
   added,
@@ -78,6 +79,18 @@ test('a partition has one bucket count, which only an overwrite changes', async 
   const snapshot = await change(table, wider, { kind: 'OVERWRITE', overwrite: holds(0, 0) });
   assert.deepEqual(await liveNames(table), ['b', 'other']);
   assert.deepEqual(await indexEntries(table, snapshot), []);
+});
+
+test('an overwrite tells the partition NaN from the others', async () => {
+  const table = await bareTable({ partitionType: types.double });
+  await change(
+    table,
+    [1, 2, Number.NaN].map((p) => added(table, `${p}`, { p })),
+  );
+  await change(table, [], { kind: 'OVERWRITE', overwrite: holds(0, 1) });
+  assert.deepEqual(await liveNames(await reopenCold(table)), ['2', 'NaN']);
+  await change(table, [], { kind: 'OVERWRITE', overwrite: holds(0, Number.NaN) });
+  assert.deepEqual(await liveNames(table), ['2']);
 });
 
 test('an index is replaced only by who has seen it', async () => {

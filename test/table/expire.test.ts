@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
@@ -19,6 +19,7 @@ import {
   changeOnDisk,
   deleted,
   filesBelow,
+  interceptedStore,
   liveNames,
   newContext,
   reopenCold,
@@ -54,6 +55,8 @@ test('age, the two counts and the limit decide what stays', async () => {
 
 test('a consumer holds snapshots until it lapses', async () => {
   const { table } = await history(5);
+  await saveConsumer(table, 'mailer', 3, { keepsPrevious: true });
+  assert.equal(await expireSnapshots(table, LAST_ONLY), 1);
   await saveConsumer(table, 'mailer', 3);
   await expireSnapshots(table, LAST_ONLY);
   assert.equal(await earliestId(table), 3);
@@ -81,6 +84,28 @@ test('a reader holds its snapshot, and tells other processes once it runs long',
   assert.equal(await expireSnapshots(table, LAST_ONLY), 0);
   clock.now += 3_600_000;
   assert.equal(await expireSnapshots(table, LAST_ONLY), 2);
+});
+
+test('an old snapshot outlasts its replacement until its readers can have announced themselves', async () => {
+  const { table, clock } = await history(2, { 'snapshot.num-retained.min': '1' });
+  clock.now += 7_200_000;
+  await change(table, [added(table, 'after a pause')]);
+  assert.equal(await expireSnapshots(table), 1);
+  clock.now += 30_000;
+  assert.equal(await expireSnapshots(table), 1);
+});
+
+test('a tag made while expiry runs keeps its files', async () => {
+  const table = await bareTable();
+  const snapshot = await changeOnDisk(table, [added(table, 'a')]);
+  await change(table, [deleted(added(table, 'a'))]);
+  const tagging = interceptedStore(async (method, [path], proceed) => {
+    const isLastMoment = method === 'delete' && path === table.snapshots.path(1);
+    if (isLastMoment) await table.context.store.replace(tagPath(table, 'late'), encodeTag({ snapshot }));
+    return proceed();
+  });
+  assert.equal(await expireSnapshots(await reopenCold(table, tagging), LAST_ONLY), 1);
+  for (const path of await referencedFiles(await reopenCold(table), snapshot)) assert.ok(existsSync(path), path);
 });
 
 test('an expiry that Java left half done is finished', async () => {

@@ -93,6 +93,7 @@ for (const [name, key, options] of [
 
 for (const [name, key, options] of [
   ['keyed_counter', KEY, "'bucket' = '1'"],
+  ['keyed_marked_counter', KEY, "'deletion-vectors.enabled' = 'true'"],
   ['rewritten_counter', '', "'bucket' = '-1'"],
   ['marked_counter', '', "'deletion-vectors.enabled' = 'true'"],
 ]) {

@@ -1,14 +1,12 @@
-import pLimit, { type LimitFunction } from 'p-limit';
 import { fileIdentity, type IndexEntry, type ManifestEntry } from '../../format/manifest.ts';
 import { BATCH_IDENTIFIER, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
 import { LochanError } from '../../types/errors.ts';
 import { option, optionTypes } from '../../types/options.ts';
-import { storeCache } from '../log/caches.ts';
 import { entryOf, liveBuckets } from '../log/live-files.ts';
 import { liveIndexes } from '../log/live-indexes.ts';
 import { noteCommit, withLiveFiles } from '../log/live-state.ts';
 import { indexEntries, MissingMetadata, manifestsOf } from '../log/manifests.ts';
-import { bucketKeyOf, decodePartition, partitionKeyOf } from '../log/partition.ts';
+import { bucketKeyOf, decodePartition, partitionKeyOf, partitionSatisfies } from '../log/partition.ts';
 import type { Table } from '../table.ts';
 import type { Change, CommitContent, CommitOutcome, Conflict } from './change.ts';
 import { findFileConflict } from './file-conflicts.ts';
@@ -41,17 +39,27 @@ export const commitOptions = {
   }),
 };
 
-/** Commits of one process take turns rather than race. */
-const turns = storeCache<LimitFunction>(8192, () => 0);
-
 /**
  * Makes the change the table's next snapshot, on top of whatever others have committed meanwhile. It throws
  * `UncertainCommit` if the change may have been committed; after any other error it has not been.
  */
-export function commit(table: Table, change: Change): Promise<CommitOutcome> {
-  const key = table.paths.branchFolder;
-  if (!turns(table).has(key)) turns(table).set(key, pLimit(1));
-  return turns(table).get(key)!(() => commitWithRetries(table, change));
+export async function commit(table: Table, change: Change): Promise<CommitOutcome> {
+  const { environment } = table.context;
+  const deadline = environment.now() + (commitOptions.timeout.read(table.options) ?? Number.POSITIVE_INFINITY);
+  for (let attempt = 0; ; attempt++) {
+    const latest = await table.snapshots.latest();
+    const outcome = await tryCommit(table, change, latest).catch(async (error) => {
+      // Others have moved on and expired what we were reading.
+      if (error instanceof MissingMetadata && !sameSnapshot(latest, await table.snapshots.latest())) return undefined;
+      throw error;
+    });
+    if (outcome) return outcome;
+    if (attempt >= commitOptions.maxRetries.read(table.options) || environment.now() >= deadline) {
+      const message = `others committed first ${attempt + 1} times (see 'commit.max-retries' and 'commit.timeout')`;
+      throw conflictError(table, { reason: 'files', message });
+    }
+    await backOff(table, attempt);
+  }
 }
 
 /** Rewrites all manifests without their dead entries, in a snapshot that changes no row. */
@@ -74,25 +82,6 @@ export function backOff(table: Table, attempt: number, signal?: AbortSignal): Pr
   const { environment } = table.context;
   const longest = commitOptions.minWait.read(table.options) * 2 ** Math.min(attempt, 30);
   return environment.sleep(Math.min(longest, commitOptions.maxWait.read(table.options)) * environment.random(), signal);
-}
-
-async function commitWithRetries(table: Table, change: Change): Promise<CommitOutcome> {
-  const { environment } = table.context;
-  const deadline = environment.now() + (commitOptions.timeout.read(table.options) ?? Number.POSITIVE_INFINITY);
-  for (let attempt = 0; ; attempt++) {
-    const latest = await table.snapshots.latest();
-    const outcome = await tryCommit(table, change, latest).catch(async (error) => {
-      // Others have moved on and expired what we were reading.
-      if (error instanceof MissingMetadata && !sameSnapshot(latest, await table.snapshots.latest())) return undefined;
-      throw error;
-    });
-    if (outcome) return outcome;
-    if (attempt >= commitOptions.maxRetries.read(table.options) || environment.now() >= deadline) {
-      const message = `others committed first ${attempt + 1} times (see 'commit.max-retries' and 'commit.timeout')`;
-      throw conflictError(table, { reason: 'files', message });
-    }
-    await backOff(table, attempt);
-  }
 }
 
 /** Undefined if another writer took the id. */
@@ -125,10 +114,12 @@ async function tryCommit(
 
 async function contentOf(table: Table, change: Change, latest: Snapshot | undefined): Promise<CommitContent> {
   const [files, indexes] = [[...change.files], [...(change.indexes ?? [])]];
-  if (!change.overwrite) return { files, indexes };
+  const { overwrite } = change;
+  if (!overwrite) return { files, indexes };
   const nameOf = (entry: ManifestEntry): string => `${bucketKeyOf(entry)}/${fileIdentity(entry.file)}`;
   const named = new Set([...files.map(nameOf), ...indexes.map(({ file }) => file.name)]);
-  const buckets = await liveBuckets(table, latest, change.overwrite);
+  const candidates = await liveBuckets(table, latest, overwrite);
+  const buckets = candidates.filter(({ partition }) => partitionSatisfies(table, partition, overwrite));
   const oldFiles = buckets.flatMap((bucket) => bucket.files.map((file) => entryOf('delete', bucket, file)));
   const oldIndexes = buckets.flatMap(({ partition, bucket, indexes }) =>
     indexes.map((file): IndexEntry => ({ kind: 'delete', partition: partition.bytes, bucket, file })),

@@ -4,8 +4,8 @@ import type { TableSchema } from '../../format/schema.ts';
 import { type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
 import { typeName } from '../../types/data-type.ts';
 import { deltaEntries } from '../log/live-files.ts';
+import { indexChanges } from '../log/live-indexes.ts';
 import { isInLog } from '../log/live-state.ts';
-import { indexEntries } from '../log/manifests.ts';
 import { bucketKeyOf, decodePartition, partitionMatches } from '../log/partition.ts';
 import type { Table } from '../table.ts';
 import type { Change, Conflict } from './change.ts';
@@ -29,7 +29,7 @@ export async function findHistoryConflict(
   for (let previous = base; (previous?.id ?? 0) < latest.id; ) {
     const next = await table.snapshots.find((previous?.id ?? 0) + 1);
     if (!next) return unknown;
-    const entries = [...(await deltaEntries(table, next)), ...(await changedIndexes(table, previous, next))];
+    const entries = [...(await deltaEntries(table, next)), ...(await indexChanges(table, previous, next))];
     if (next.commitKind !== 'COMPACT' && entries.some(wasRead)) {
       return { reason: 'read', message: `snapshot ${next.id} changed rows that were read` };
     }
@@ -39,16 +39,6 @@ export async function findHistoryConflict(
     previous = next;
   }
   return undefined;
-}
-
-async function changedIndexes(table: Table, previous: Snapshot | undefined, next: Snapshot): Promise<IndexEntry[]> {
-  if (previous?.indexManifest === next.indexManifest) return [];
-  const [before, after] = [await indexEntries(table, previous), await indexEntries(table, next)];
-  const onlyIn = (these: readonly IndexEntry[], those: readonly IndexEntry[]): IndexEntry[] => {
-    const names = new Set(those.map(({ file }) => file.name));
-    return these.filter(({ file }) => !names.has(file.name));
-  };
-  return [...onlyIn(before, after), ...onlyIn(after, before)];
 }
 
 /** The options by which files are placed or understood. Most can change only while a table is empty. */

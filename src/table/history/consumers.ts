@@ -19,6 +19,8 @@ export const consumerOptions = {
 export interface Consumer {
   readonly id: string;
   readonly nextSnapshot: number;
+  /** The reader compares a snapshot with the one before, which must stay too. Java ignores this. */
+  readonly keepsPrevious: boolean;
   /** When it was last saved, in milliseconds since 1970. */
   readonly modified: number;
 }
@@ -34,8 +36,12 @@ export async function readConsumer(table: Table, id: string): Promise<Consumer |
   if (bytes?.length === 0) bytes = await environment.sleep(200).then(() => store.read(path));
   const status = await store.status(path);
   if (!bytes || !status) return undefined;
-  const nextSnapshot = decodeJson(bytes, `consumer ${path}`, (json) => json.number('nextSnapshot'));
-  return { id, nextSnapshot, modified: status.modified };
+  return decodeJson(bytes, `consumer ${path}`, (json) => ({
+    id,
+    nextSnapshot: json.number('nextSnapshot'),
+    keepsPrevious: json.raw('keepsPrevious') === true,
+    modified: status.modified,
+  }));
 }
 
 /** Sorted by id. */
@@ -44,8 +50,16 @@ export async function readConsumers(table: Table): Promise<Consumer[]> {
   return (await Promise.all(ids.map((id) => readConsumer(table, id)))).filter((consumer) => consumer !== undefined);
 }
 
-export async function saveConsumer(table: Table, id: string, nextSnapshot: number): Promise<void> {
-  await table.context.store.replace(pathOf(table, id), encodeJson({ nextSnapshot }));
+export async function saveConsumer(
+  table: Table,
+  id: string,
+  nextSnapshot: number,
+  { keepsPrevious = false } = {},
+): Promise<void> {
+  await table.context.store.replace(
+    pathOf(table, id),
+    encodeJson({ nextSnapshot, ...(keepsPrevious && { keepsPrevious }) }),
+  );
 }
 
 /** False if there was none. */

@@ -1,11 +1,12 @@
 import type { Snapshot } from '../../format/snapshot.ts';
 import { invalid } from '../../types/errors.ts';
 import { option, optionTypes } from '../../types/options.ts';
+import { isInLog } from '../log/live-state.ts';
 import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
 import { consumerOptions, deleteConsumer, readConsumers } from './consumers.ts';
-import { expiredFiles } from './expired-files.ts';
-import { isAbandonedPin, oldestPin } from './pins.ts';
+import { droppedFiles, unheldFiles } from './expired-files.ts';
+import { isAbandonedPin, oldestPin, UNANNOUNCED_MILLIS } from './pins.ts';
 
 export const expiryOptions = {
   retainMin: option(optionTypes.integer(1), {
@@ -51,7 +52,10 @@ export interface Retention {
   readonly maxDeletes?: number | undefined;
 }
 
-type Policy = { readonly [Key in keyof Retention]-?: number };
+interface Policy extends Record<keyof Retention, number> {
+  /** A snapshot that was still the newest at this time does not expire by age. */
+  readonly replacedBefore: number;
+}
 
 /** Removes old snapshots and the files that nothing else needs. Returns how many snapshots went. */
 export async function expireSnapshots(table: Table, retention: Retention = {}): Promise<number> {
@@ -62,8 +66,15 @@ export async function expireSnapshots(table: Table, retention: Retention = {}): 
   const chain = await expirable(table, policy, latest);
   if (chain.length < 2) return 0;
 
-  const files = await expiredFiles(table, chain);
-  if (!files) return 0;
+  const survivor = chain.at(-1)!;
+  const dropped = await droppedFiles(table, chain).catch(async (error) => {
+    if (await isInLog(table, survivor)) throw error;
+    return [];
+  });
+  const files = await unheldFiles(table, chain, dropped);
+  // Another process has expired further, or rolled back.
+  if (!(await isInLog(table, survivor))) return 0;
+
   // Snapshots go before their files and oldest first, so a crash leaves only orphans and never a gap.
   const { store } = table.context;
   let removed = 0;
@@ -71,20 +82,24 @@ export async function expireSnapshots(table: Table, retention: Retention = {}): 
     if (id >= oldestPin(table)) return removed;
     removed += Number(await store.delete(table.snapshots.path(id)));
   }
-  await table.snapshots.writeHint('EARLIEST', chain.at(-1)!.id);
-  await Promise.all(files.map((path) => store.delete(path)));
+  await table.snapshots.writeHint('EARLIEST', survivor.id);
+  // Until the snapshots were gone, they could still be tagged.
+  await Promise.all((await unheldFiles(table, chain, files)).map((path) => store.delete(path)));
   return removed;
 }
 
 function policyOf({ options, context }: Table, retention: Retention): Policy {
   const longer = (snapshots: number, changelogs: number | undefined): number => Math.max(snapshots, changelogs ?? 0);
   const { retainMin, retainMax, timeRetained, changelogMin, changelogMax, changelogTime, limit } = expiryOptions;
+  const now = context.environment.now();
+  const lifetime = longer(timeRetained.read(options), changelogTime.read(options));
+  const hasGrace = retention.olderThanMillis === undefined && lifetime > UNANNOUNCED_MILLIS;
   const policy = {
     retainMin: retention.retainMin ?? longer(retainMin.read(options), changelogMin.read(options)),
     retainMax: retention.retainMax ?? longer(retainMax.read(options), changelogMax.read(options)),
-    olderThanMillis:
-      retention.olderThanMillis ??
-      context.environment.now() - longer(timeRetained.read(options), changelogTime.read(options)),
+    olderThanMillis: retention.olderThanMillis ?? now - lifetime,
+    // The newest snapshot of an idle table is old, yet other processes may just have begun to read it.
+    replacedBefore: hasGrace ? now - UNANNOUNCED_MILLIS : Number.POSITIVE_INFINITY,
     maxDeletes: retention.maxDeletes ?? limit.read(options),
   };
   if (policy.retainMin < 1) throw invalid(`at least 1 snapshot must be retained, not ${policy.retainMin}`);
@@ -98,8 +113,10 @@ function policyOf({ options, context }: Table, retention: Retention): Policy {
 
 /** The snapshots to expire, oldest first, and after them the first that stays. */
 async function expirable(table: Table, policy: Policy, latest: Snapshot): Promise<Snapshot[]> {
-  const isDue = ({ id, timeMillis }: Snapshot): boolean =>
-    id <= latest.id - policy.retainMin && (id <= latest.id - policy.retainMax || timeMillis < policy.olderThanMillis);
+  const isSurplus = ({ id }: Snapshot): boolean => id <= latest.id - policy.retainMax;
+  const isDue = (snapshot: Snapshot): boolean =>
+    snapshot.id <= latest.id - policy.retainMin &&
+    (isSurplus(snapshot) || snapshot.timeMillis < policy.olderThanMillis);
   const earliest = await table.snapshots.earliest();
   if (!earliest || !isDue(earliest)) return [];
   const end = Math.min(earliest.id + policy.maxDeletes, oldestPin(table), await oldestConsumer(table));
@@ -108,6 +125,7 @@ async function expirable(table: Table, policy: Policy, latest: Snapshot): Promis
     const next = await table.snapshots.find(last.id + 1);
     // Another process is expiring them.
     if (!next) return [];
+    if (!isSurplus(last) && next.timeMillis >= policy.replacedBefore) break;
     last = next;
   }
   return chain;
@@ -120,7 +138,7 @@ async function oldestConsumer(table: Table): Promise<number> {
   let oldest = Number.POSITIVE_INFINITY;
   for (const consumer of await readConsumers(table)) {
     if (now - consumer.modified > lifetime || isAbandonedPin(consumer, now)) await deleteConsumer(table, consumer.id);
-    else oldest = Math.min(oldest, consumer.nextSnapshot);
+    else oldest = Math.min(oldest, consumer.nextSnapshot - Number(consumer.keepsPrevious));
   }
   return oldest;
 }

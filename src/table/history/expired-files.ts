@@ -1,57 +1,52 @@
 // Which files go with expiring snapshots. The cost follows what those snapshots changed, not the table's size.
+import type { EntryKind } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { otherBranches } from '../log/branches.ts';
 import { storeCache } from '../log/caches.ts';
 import { deltaEntries } from '../log/live-files.ts';
-import { isInLog } from '../log/live-state.ts';
+import { indexChanges } from '../log/live-indexes.ts';
 import { MissingMetadata } from '../log/manifests.ts';
 import { listTags } from '../log/tags.ts';
 import type { Table } from '../table.ts';
-import { changelogFiles, entryFiles, indexFiles, manifestFiles, referencedFiles } from './references.ts';
+import { changelogFiles, entryFiles, indexFiles, indexPath, manifestFiles, referencedFiles } from './references.ts';
 
-/**
- * The files that only the snapshots of `chain` need, its last apart, which stays. Undefined if another process
- * changed the history meanwhile.
- */
-export async function expiredFiles(table: Table, chain: readonly Snapshot[]): Promise<string[] | undefined> {
-  const survivor = chain.at(-1)!;
-  try {
-    const files = await droppedFiles(table, chain);
-    const spare = (paths: Iterable<string>): void => {
-      for (const path of paths) files.delete(path);
-    };
-    spare(await manifestFiles(table, survivor));
-    if (chain.some(({ indexManifest }) => indexManifest !== survivor.indexManifest))
-      spare(await indexFiles(table, survivor));
-    const holdings = await heldElsewhere(table, chain[0]!.id, survivor.id);
-    const unheld = [...files].filter((path) => !holdings.some((held) => held.has(path)));
-    return (await isInLog(table, survivor)) ? unheld : undefined;
-  } catch (error) {
-    if (error instanceof MissingMetadata) return undefined;
-    throw error;
-  }
-}
-
-/** All metadata of the expiring snapshots, and the data files that the commits up to the survivor deleted. */
-async function droppedFiles(table: Table, chain: readonly Snapshot[]): Promise<Set<string>> {
+/** The files that the snapshots of `chain` need, but not its last, which stays. */
+export async function droppedFiles(table: Table, chain: readonly Snapshot[]): Promise<string[]> {
   const files = new Set<string>();
   const drop = (paths: readonly string[]): void => {
     for (const path of paths) files.add(path);
   };
-  for (const [i, snapshot] of chain.entries()) {
-    const next = chain[i + 1];
-    if (!next) break;
+  const spare = (paths: readonly string[]): void => {
+    for (const path of paths) files.delete(path);
+  };
+  for (const [i, next] of chain.slice(1).entries()) {
+    const snapshot = chain[i]!;
     const entries = await unlessGone(deltaEntries(table, next));
-    for (const entry of entries) if (entry.kind === 'delete') drop(entryFiles(table, entry));
+    const indexes = await unlessGone(indexChanges(table, snapshot, next));
+    const pathsOf = (kind: EntryKind): string[] => [
+      ...entries.flatMap((entry) => (entry.kind === kind ? entryFiles(table, entry) : [])),
+      ...indexes.flatMap((entry) => (entry.kind === kind ? indexPath(table, entry) : [])),
+    ];
+    drop(pathsOf('delete'));
     // A file that moves up a level is deleted and added under one name.
-    for (const entry of entries) {
-      if (entry.kind === 'add' && files.size > 0) for (const path of entryFiles(table, entry)) files.delete(path);
-    }
+    spare(pathsOf('add'));
     drop(await unlessGone(changelogFiles(table, snapshot)));
-    if (snapshot.indexManifest !== next.indexManifest) drop(await unlessGone(indexFiles(table, snapshot)));
     drop(await unlessGone(manifestFiles(table, snapshot)));
   }
-  return files;
+  spare(await manifestFiles(table, chain.at(-1)!));
+  return [...files];
+}
+
+/** Those of the chain's files that no tag and no other branch keeps. */
+export async function unheldFiles(
+  table: Table,
+  chain: readonly Snapshot[],
+  files: readonly string[],
+): Promise<string[]> {
+  const find = (): Promise<ReadonlySet<string>[]> => heldElsewhere(table, chain[0]!.id, chain.at(-1)!.id);
+  // A tag or a branch's snapshot may be going just now. If a second look fails too, it is damaged.
+  const holdings = await find().catch((error) => (error instanceof MissingMetadata ? find() : Promise.reject(error)));
+  return files.filter((path) => !holdings.some((held) => held.has(path)));
 }
 
 /** Java's expiry deletes files before their snapshots, and may have been interrupted. */

@@ -6,6 +6,8 @@ import { type Consumer, deleteConsumer, saveConsumer } from './consumers.ts';
 const READER_PREFIX = 'lochan-reader-';
 /** A read that lasts this long saves a consumer, and saves it again at this pace. */
 const RENEWAL_MILLIS = 10_000;
+/** The longest that a read is unknown to other processes. */
+export const UNANNOUNCED_MILLIS = 2 * RENEWAL_MILLIS;
 /** A reader's consumer that is this old belongs to a process that died. */
 const LEASE_MILLIS = 10 * 60_000;
 

@@ -20,19 +20,22 @@ export async function referencedFiles(table: Table, snapshot: Snapshot): Promise
   ]);
 }
 
-/** The base and delta lists with their manifests, and the statistics. */
+/** The base and delta lists with their manifests, the index manifest and the statistics. */
 export async function manifestFiles(table: Table, snapshot: Snapshot): Promise<string[]> {
+  const { baseManifestList, deltaManifestList, indexManifest = [], statistics } = snapshot;
   const manifests = (await manifestsOf(table, snapshot)).map(({ name }) => name);
-  const paths = [...manifests, snapshot.baseManifestList, snapshot.deltaManifestList].map((name) =>
-    table.paths.manifest(name),
-  );
-  return snapshot.statistics === undefined ? paths : [...paths, table.paths.statistics(snapshot.statistics)];
+  const paths = manifests
+    .concat(baseManifestList, deltaManifestList, indexManifest)
+    .map((name) => table.paths.manifest(name));
+  return statistics === undefined ? paths : [...paths, table.paths.statistics(statistics)];
 }
 
 export async function indexFiles(table: Table, snapshot: Snapshot): Promise<string[]> {
-  if (snapshot.indexManifest === undefined) return [];
-  const pathOf = (entry: IndexEntry): string => table.paths.indexFile(placeOf(table, entry), entry.file);
-  return [...(await indexEntries(table, snapshot)).map(pathOf), table.paths.manifest(snapshot.indexManifest)];
+  return (await indexEntries(table, snapshot)).map((entry) => indexPath(table, entry));
+}
+
+export function indexPath(table: Table, entry: IndexEntry): string {
+  return table.paths.indexFile(placeOf(table, entry), entry.file);
 }
 
 /** Empty if they are gone: Java's expiry takes a snapshot's changelog even when a tag keeps the snapshot. */

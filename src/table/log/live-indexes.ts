@@ -24,6 +24,20 @@ export function indexesAt(indexes: LiveIndexes, place: Pick<IndexEntry, 'partiti
   return indexes.get(partitionKeyOf(place.partition))?.buckets.get(place.bucket) ?? [];
 }
 
+/** The deletes and adds that lead from one snapshot's index files to another's. */
+export async function indexChanges(table: Table, from: Snapshot | undefined, to: Snapshot): Promise<IndexEntry[]> {
+  if (from?.indexManifest === to.indexManifest) return [];
+  const [before, after] = [await indexEntries(table, from), await indexEntries(table, to)];
+  const onlyIn = (these: readonly IndexEntry[], those: readonly IndexEntry[]): IndexEntry[] => {
+    const names = new Set(those.map(({ file }) => file.name));
+    return these.filter(({ file }) => !names.has(file.name));
+  };
+  return [
+    ...onlyIn(before, after).map((entry): IndexEntry => ({ ...entry, kind: 'delete' })),
+    ...onlyIn(after, before),
+  ];
+}
+
 function group(entries: readonly IndexEntry[]): LiveIndexes {
   const partitions = new Map<string, PartitionIndexes>();
   for (const { kind, partition, bucket, file } of entries) {

@@ -58,3 +58,16 @@ export function partitionMatches(table: Table, partition: Partition, filter: Pre
     return position < 0 ? undefined : rangeOfValue(partition.values[position]!);
   });
 }
+
+/** Like `partitionMatches`, which gives NaN the benefit of the doubt, but exact: here NaN equals itself alone. */
+export function partitionSatisfies(table: Table, partition: Partition, filter: Predicate): boolean {
+  if ('parts' in filter) {
+    return filter.parts[filter.kind === 'and' ? 'every' : 'some']((part) => partitionSatisfies(table, partition, part));
+  }
+  const value = partition.values[table.partitionKey.indexOf(filter.column)];
+  if (typeof value === 'number' && filter.kind === 'in') return filter.values.includes(value);
+  if (typeof value === 'number' && filter.kind === 'compare' && [value, filter.value].some(Number.isNaN)) {
+    return filter.operator === (Object.is(value, filter.value) ? '=' : '<>');
+  }
+  return partitionMatches(table, partition, filter);
+}
