@@ -5,7 +5,7 @@ import type { Snapshot } from '../../format/snapshot.ts';
 import { invalid } from '../../types/errors.ts';
 import { deletionVectorOptions, hidesLevel0 } from '../compact/options.ts';
 import { type BucketFiles, deltaEntries, liveBuckets, type Partition } from '../log/live-files.ts';
-import { indexEntries } from '../log/manifests.ts';
+import { indexChanges } from '../log/live-indexes.ts';
 import { bucketKeyOf, decodePartition, partitionKeyOf } from '../log/partition.ts';
 import { placeFiles, vectorIndexesOf } from '../scan/deletion-vectors.ts';
 import type { PlacedFile } from '../scan/records.ts';
@@ -45,7 +45,7 @@ export async function commitDifferences(table: Table, snapshot: Snapshot): Promi
   const previous = await table.snapshots.find(snapshot.id - 1);
   const reindexed =
     previous && deletionVectorOptions.enabled.read(table.options)
-      ? await changedIndexes(table, previous, snapshot)
+      ? (await indexChanges(table, previous, snapshot)).filter(({ file }) => file.vectors)
       : [];
   const touched = new Map([...entries, ...reindexed].map(({ partition }) => [partitionKeyOf(partition), partition]));
   const partitions = Array.from(touched.values(), (bytes) => decodePartition(table, bytes));
@@ -61,12 +61,6 @@ export async function commitDifferences(table: Table, snapshot: Snapshot): Promi
     );
   }
   return differencesBetween(table, previous, snapshot, partitions);
-}
-
-async function changedIndexes(table: Table, from: Snapshot, to: Snapshot): Promise<{ partition: Uint8Array }[]> {
-  if (from.indexManifest === to.indexManifest) return [];
-  const known = new Set((await indexEntries(table, from)).map(({ file }) => file.name));
-  return (await indexEntries(table, to)).filter(({ file }) => file.vectors && !known.has(file.name));
 }
 
 function without(buckets: readonly BucketFiles[], entries: readonly ManifestEntry[]): BucketFiles[] {
