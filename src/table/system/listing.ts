@@ -44,12 +44,12 @@ export function listing<Item>(items: () => Promise<readonly Item[]>, columns: re
   return {
     fields: columns.map(({ name, type }) => ({ name, type })),
     async scan(work, read) {
-      const chosen = read.columns.map((position) => columns[position]!);
+      // A count reads no column, but the engine's tables need one.
+      const chosen = (read.columns.length > 0 ? read.columns : [0]).map((position) => columns[position]!);
+      const chosenTypes = chosen.map(({ type }) => type);
       const rows = (await items()).map((item) => chosen.map((column) => column.value(item)));
-      return work.load(
-        chosen.map(({ type }) => type),
-        [batchOf(rows, chosen.length)],
-      );
+      const { sql } = await work.load(chosenTypes, [batchOf(rows, chosen.length)]);
+      return { sql, types: chosenTypes.slice(0, read.columns.length) };
     },
   };
 }
