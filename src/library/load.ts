@@ -1,10 +1,12 @@
 // `lake.load`: a file that names its columns goes into a table, in one commit.
-import type { FileOptions, Incoming, WantedColumn } from '../connectors/load/incoming.ts';
-import { type FileSource, openFile, readyFile } from '../connectors/load/open-file.ts';
+import type { Care, FileOptions, Incoming, WantedColumn } from '../connectors/load/incoming.ts';
+import { type FileSource, openFile, type ReadyFile, readyFile } from '../connectors/load/open-file.ts';
 import { UntidyFile } from '../connectors/text/csv-input.ts';
+import { isTextFault } from '../connectors/text/text-input.ts';
 import type { WorkOptions } from '../engine/engine-work.ts';
 import { column } from '../engine/relation.ts';
 import { literal, selectList } from '../engine/sql-text.ts';
+import { defaultOf } from '../expr/default-value.ts';
 import { alreadyExists, createStored } from '../session/create-table.ts';
 import { resolvePaimon } from '../session/resolve.ts';
 import { beginRun, type Run } from '../session/run.ts';
@@ -15,7 +17,7 @@ import { physical } from '../table/schema/definition.ts';
 import type { Table } from '../table/table.ts';
 import { writeTable } from '../table/write/write.ts';
 import { type DataType, type Field, typeName, withNullable } from '../types/data-type.ts';
-import { invalid, messageOf } from '../types/errors.ts';
+import { invalid, LochanError, messageOf } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { didYouMean } from '../types/suggest.ts';
 
@@ -45,7 +47,7 @@ export interface LoadResult {
   readonly warnings: readonly string[];
 }
 
-type Loaded = Pick<LoadResult, 'created' | 'fields' | 'count'>;
+type Write = () => Promise<Pick<LoadResult, 'created' | 'fields' | 'count'>>;
 
 export async function load(
   session: Session,
@@ -57,22 +59,41 @@ export async function load(
   await session.catalogWith(name);
   return session.engine.withWork(async (outer) => {
     const file = await readyFile(outer, source, options);
-    const attempt = (tidy: boolean): Promise<LoadResult> =>
-      session.engine.withWork(async (work) => {
-        const run = beginRun(session, work);
-        const warnings: string[] = [];
-        const context = { timeZone: run.timeZone, now: run.now, function: work.function.bind(work) };
-        const incoming = await openFile(
-          file,
-          { work, options, context, warn: (text) => void warnings.push(text) },
-          tidy,
-        );
-        if (incoming.fields.length === 0) throw invalid(`${file.name} has no columns`);
-        const into = (await session.find(name)) ? intoExisting : intoNew;
-        return { table: nameText(name), ...(await into(run, name, incoming, options)), warnings };
-      }, options);
-    return attempt(false).catch((error) => (error instanceof UntidyFile ? attempt(true) : Promise.reject(error)));
+    const attempt = (care: Care): Promise<LoadResult> =>
+      session.engine.withWork((work) => loadWith(care, beginRun(session, work), file, name, options), options);
+    return attempt('hopeful')
+      .catch((error) => (error instanceof FalseHope ? attempt('thorough') : Promise.reject(error)))
+      .catch((error) => (error instanceof UntidyFile ? attempt('tidying') : Promise.reject(error)));
   }, options);
+}
+
+/** The first rows did not speak for the file, or it has a fault. Nothing was committed. */
+class FalseHope extends LochanError {}
+
+async function loadWith(
+  care: Care,
+  run: Run,
+  file: ReadyFile,
+  name: FullName,
+  options: LoadOptions,
+): Promise<LoadResult> {
+  const { session, work, timeZone, now } = run;
+  const warnings: string[] = [];
+  const reading = { care, work, options, context: { timeZone, now, function: work.function.bind(work) } };
+  const isHopeful = care === 'hopeful' && !file.isParquet;
+  if (isHopeful)
+    work.explainFailures(async (error) => (isTextFault(error) ? new FalseHope(error.kind, error.message) : undefined));
+  let write: Write;
+  try {
+    const incoming = await openFile(file, { ...reading, warn: (text) => void warnings.push(text) });
+    if (incoming.fields.length === 0) throw invalid(`${file.name} has no columns`);
+    write = await ((await session.find(name)) ? intoExisting : intoNew)(run, name, incoming, options);
+  } catch (error) {
+    throw isHopeful && error instanceof LochanError && error.kind === 'invalid'
+      ? new FalseHope(error.kind, error.message)
+      : error;
+  }
+  return { table: nameText(name), ...(await write()), warnings };
 }
 
 const loose = (name: string): string =>
@@ -115,7 +136,7 @@ async function intoNew(
   name: FullName,
   incoming: Incoming,
   options: LoadOptions,
-): Promise<Loaded> {
+): Promise<Write> {
   const inFile = (names: readonly string[] = []): string[] =>
     names.map((key) => requireField(incoming.fields, key, 'the file').name);
   const [primaryKey, partitionKeys] = [inFile(options.key), inFile(options.partitionBy)];
@@ -128,21 +149,23 @@ async function intoNew(
   );
   const fields = incoming.fields.map((field, i) => ({ name: field.name, type: rows.types[i]! }));
   const definition = { columns: fields.map(physical), primaryKey, partitionKeys, options: options.tableOptions ?? {} };
-  let count = 0;
-  const created = await createStored(session, name, definition, async (made) => {
-    if (made.kind !== 'paimon') throw invalid(`only a Paimon catalog can take a file, and '${name.catalog}' is none`);
-    count = await writeTable(work, made.table, rows, {});
-  });
-  if (!created) throw alreadyExists(name);
-  return { created, fields, count };
+  return async () => {
+    let count = 0;
+    const created = await createStored(session, name, definition, async (made) => {
+      if (made.kind !== 'paimon') throw invalid(`only a Paimon catalog can take a file, and '${name.catalog}' is none`);
+      count = await writeTable(work, made.table, rows, {});
+    });
+    if (!created) throw alreadyExists(name);
+    return { created, fields, count };
+  };
 }
 
 async function intoExisting(
-  { session, work }: Run,
+  { session, work, timeZone }: Run,
   name: FullName,
   incoming: Incoming,
   options: LoadOptions,
-): Promise<Loaded> {
+): Promise<Write> {
   const { table } = await resolvePaimon(session, name, 'take a file');
   const owner = `table ${table.name}`;
   requireAgreement(table, options, owner);
@@ -156,25 +179,29 @@ async function intoExisting(
         `the file's columns '${sources.get(target)!.name}' and '${source.name}' both mean '${target.name}'`,
       );
     if (!options.ignoreExtra) requireMembers(source.name, source.type, target.type, owner);
-    sources.set(target, { name: source.name, type: target.type });
+    const type = target.defaultValue === undefined ? target.type : withNullable(target.type, true);
+    sources.set(target, { name: source.name, type });
   }
   if (sources.size === 0) throw invalid(`the file has none of the columns of ${owner}`);
   for (const field of table.fields) if (!sources.has(field)) requireOptional(field, table, options, owner);
 
   const read = await incoming.read([...sources.values()]);
   const positions = [...sources.keys()];
-  const values = table.fields.map((field) =>
-    sources.has(field) ? column(positions.indexOf(field)) : literal(null, field.type),
-  );
+  const values = table.fields.map((field) => {
+    const fallback = literal(defaultOf(field, { timeZone }), field.type);
+    if (!sources.has(field)) return fallback;
+    const value = column(positions.indexOf(field));
+    return field.defaultValue === undefined ? value : `coalesce(${value}, ${fallback})`;
+  });
   const rows = {
     sql: `SELECT ${selectList(values)} FROM (${read.sql})`,
     types: table.fields.map((field) => field.type),
   };
-  return {
+  return async () => ({
     created: false,
     fields: table.fields,
     count: await writeTable(work, table, rows, { overwrite: options.overwrite ?? false }),
-  };
+  });
 }
 
 function extraColumn(name: string, fields: readonly Field[], owner: string, parent = ''): Error {
@@ -198,12 +225,13 @@ function requireMembers(name: string, from: DataType, to: DataType, owner: strin
   }
 }
 
-function requireOptional({ name, type }: Field, table: Table, options: LoadOptions, owner: string): void {
-  if (!type.nullable) throw invalid(`the file lacks the column '${name}', which is NOT NULL in ${owner}`);
+function requireOptional({ name, type, defaultValue }: Field, table: Table, options: LoadOptions, owner: string): void {
+  if (!type.nullable && defaultValue === undefined)
+    throw invalid(`the file lacks the column '${name}', which is NOT NULL in ${owner}`);
   const replacesRows = table.primaryKey.length > 0 && mergeOptions.engine.read(table.options) === 'deduplicate';
   if (replacesRows && !options.allowMissing) {
     throw invalid(
-      `the file lacks the column '${name}' of ${owner}, and an upsert would set it to NULL; --allow-missing accepts that`,
+      `the file lacks the column '${name}' of ${owner}, and an upsert would clear it; --allow-missing accepts that`,
     );
   }
 }

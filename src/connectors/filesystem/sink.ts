@@ -9,9 +9,10 @@ import { partitionPath } from '../../format/partition-path.ts';
 import type { Sink, SinkRequest } from '../../sql/ports.ts';
 import type { FileStore, FinishedFile } from '../../storage/file-store.ts';
 import { LocalStore } from '../../storage/local-store.ts';
-import { types } from '../../types/data-type.ts';
+import { type Field, isTimestamp, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
+import type { Options } from '../../types/options.ts';
 import type { ConnectorContext, ConnectorTable } from '../connector.ts';
 import { filesystemOptions, type Layout, layoutOf } from './options.ts';
 import { mayHold, tableFiles } from './source.ts';
@@ -113,7 +114,9 @@ async function replacedFiles(
 }
 
 function folderOf(table: ConnectorTable, { root, keyFields }: Layout, values: readonly Datum[]): string {
-  return join(root, partitionPath(keyFields, values, { ...table.options, 'partition.legacy-name': 'false' }));
+  // Flink reads a date as a cast prints it, and a timestamp as Java does.
+  const naming = ({ type }: Field): Options => ({ ...table.options, 'partition.legacy-name': `${isTimestamp(type)}` });
+  return join(root, ...keyFields.map((field, i) => partitionPath([field], [values[i]!], naming(field))));
 }
 
 /** A folder has no atomic commit. Old files go last, so that a crash leaves too many rows and never too few. */

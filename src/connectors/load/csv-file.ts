@@ -9,14 +9,9 @@ import type { Incoming, Reading } from './incoming.ts';
 import { settledParsing } from './parsing.ts';
 import { type Leaf, settle } from './settle.ts';
 
-export async function openCsv(
-  file: TextFile,
-  { layout, names }: CsvHeader,
-  reading: Reading,
-  tidy: boolean,
-): Promise<Incoming> {
+export async function openCsv(file: TextFile, { layout, names }: CsvHeader, reading: Reading): Promise<Incoming> {
   const { work } = reading;
-  const input = await csvInput(work, [file], layout, tidy);
+  const input = await csvInput(work, [file], layout, reading.care === 'tidying');
   const present = (i: number): string => `${csvField(i)} <> ''`;
 
   // A column without a name is kept only if it has values: many files end each line with a separator.

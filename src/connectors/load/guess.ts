@@ -6,6 +6,7 @@ import {
   DAY_OR_MONTH_FIRST,
   groupMarks,
   MOMENT,
+  meansNull,
   NOT_FINITE,
   numberPattern,
   plainNumber,
@@ -15,6 +16,8 @@ import {
 export interface Guess {
   readonly type: DataType;
   readonly spelling: Spelling;
+  /** No value was seen. */
+  readonly empty?: boolean;
 }
 
 const whole = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`, 'i');
@@ -123,7 +126,8 @@ function numberType(numbers: readonly string[]): DataType | undefined {
 }
 
 /** A condition: the engine can read the text as the guess says, but `guessesOf` would not have guessed so. */
-export function wouldLose(text: string, { type, spelling }: Guess): string {
+export function wouldLose(text: string, { type, spelling, empty }: Guess): string {
+  if (empty) return `NOT ${meansNull(text, types.null)}`;
   if (type.kind === 'BOOLEAN') return `lower(trim(${text})) NOT IN ('true', 'false')`;
   if (type.kind === 'TIMESTAMP_LTZ')
     return `NOT (ends_with(${text}, 'Z') OR ${matches(text, '(?i).*:.*(z|utc|[+-][\\d:]+)\\s*')})`;

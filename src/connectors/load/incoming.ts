@@ -22,7 +22,14 @@ export interface FileOptions {
   readonly decimalSeparator?: '.' | ',' | undefined;
 }
 
+/**
+ * A `hopeful` reading trusts the first rows, and fails at a later one that contradicts them. A `thorough` one checks
+ * the whole file first, and a `tidying` one also rewrites CSV whose start looked regular.
+ */
+export type Care = 'hopeful' | 'thorough' | 'tidying';
+
 export interface Reading {
+  readonly care: Care;
   readonly work: Work;
   readonly options: FileOptions;
   readonly context: ExpressionContext;

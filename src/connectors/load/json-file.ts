@@ -17,7 +17,8 @@ export async function openJson(file: TextFile, head: string, reading: Reading): 
   const { work } = reading;
   const input = await recordsOf(work, file, head);
   work.step('finding the columns');
-  const shapes = await shapeOf(work, input);
+  const isHopeful = reading.care === 'hopeful';
+  const shapes = await shapeOf(work, input, !isHopeful);
   const exact = (records: string): string => `SELECT * REPLACE (${keepDigits('line')} AS line) FROM (${records})`;
   return {
     fields: [...shapes].map(([name, shape]) => ({ name, type: typeOfShape(shape, name, () => types.string) })),
@@ -37,7 +38,7 @@ export async function openJson(file: TextFile, head: string, reading: Reading): 
           const shape = scalars.get(name);
           return {
             name,
-            type: shape === 'string' || shape === 'scalar' ? undefined : type,
+            type: shape === undefined || shape === 'mixed' ? type : undefined,
             mayBeNumbers: shape !== 'string',
             find: (condition) => find(`t${i}`, condition),
           };
@@ -55,7 +56,10 @@ export async function openJson(file: TextFile, head: string, reading: Reading): 
             !required,
           ),
       }));
-      const parsing = settledParsing(leaves, guesses, reading);
+      const parsing = {
+        ...settledParsing(leaves, guesses, reading),
+        knownKeys: isHopeful ? [...shapes.keys()] : undefined,
+      };
       const rows = decodeText(work, input, (records) => jsonRows(exact(records), fields, parsing, 'file'));
       return { sql: `SELECT * EXCLUDE (file) FROM (${rows})`, types: fields.map((field) => field.type) };
     },

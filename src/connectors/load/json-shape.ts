@@ -14,7 +14,7 @@ const MAX_MEMBERS = 200;
 const MAX_DEPTH = 12;
 
 /** The keys come in the order of their first appearance among the first records, and then by name. */
-export async function shapeOf(work: Work, input: TextInput): Promise<Map<string, Shape>> {
+export async function shapeOf(work: Work, input: TextInput, whole: boolean): Promise<Map<string, Shape>> {
   // The engine says of an empty object what it says of a mixture.
   const structure = `CAST(json_structure(replace(line, '{}', 'null')) AS VARCHAR)`;
   const queries = [
@@ -22,7 +22,7 @@ export async function shapeOf(work: Work, input: TextInput): Promise<Map<string,
     (records: string) => `SELECT DISTINCT ${structure} FROM (${records}) ORDER BY 1`,
   ];
   const columns = new Map<string, Shape>();
-  for (const query of queries) {
+  for (const query of whole ? queries : queries.slice(0, 1)) {
     for await (const batch of work.batches({ sql: decodeText(work, input, query), types: [types.string] })) {
       for (const text of batch.columns[0]!) merge(columns, JSON.parse((text as string).replace(KEY, '"$1.":')), 0);
       if (columns.size > MAX_COLUMNS) throw invalid(`the records have more than ${MAX_COLUMNS} different keys`);

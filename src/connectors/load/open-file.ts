@@ -49,8 +49,7 @@ async function onDisk(work: Work, name: string): Promise<TextFile> {
   return status.isFile() ? { name, path } : scratchCopy(work, name, createReadStream(path));
 }
 
-/** With `tidy`, CSV is rewritten even if its start looks regular. */
-export async function openFile(file: ReadyFile, reading: Reading, tidy: boolean): Promise<Incoming> {
+export async function openFile(file: ReadyFile, reading: Reading): Promise<Incoming> {
   if (file.isParquet) return openParquet(file, reading);
   let head = '';
   for await (head of textChunks(reading.work, file)) break;
@@ -60,7 +59,7 @@ export async function openFile(file: ReadyFile, reading: Reading, tidy: boolean)
     /^\.(json|jsonl|ndjson)$/.test(suffix) || (!/^\.[ct]sv$/.test(suffix) && /^\s*(\{|\[\s*[{\]])/.test(head));
   if (reading.options.format ? reading.options.format === 'json' : looksLikeJson) return openJson(file, head, reading);
   const whole = (await stat(file.path)).size <= HEAD_BYTES;
-  return openCsv(file, findHeader(file, head, whole, reading), reading, tidy);
+  return openCsv(file, findHeader(file, head, whole, reading), reading);
 }
 
 async function openParquet({ path }: TextFile, { work }: Reading): Promise<Incoming> {

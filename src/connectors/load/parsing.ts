@@ -1,21 +1,27 @@
 import { quoteText } from '../../engine/sql-text.ts';
 import { type DataType, isNumeric, isTimestamp } from '../../types/data-type.ts';
-import { matches, type Parsing } from '../text/parse-value.ts';
-import type { Guess } from './guess.ts';
+import { matches, type Parsing, unlessCanonical } from '../text/parse-value.ts';
+import { type Guess, wouldLose } from './guess.ts';
 import type { Reading } from './incoming.ts';
-import { type Leaf, meansNull } from './settle.ts';
-import { DAY_OR_MONTH_FIRST, readSpelled } from './spelling.ts';
+import type { Leaf } from './settle.ts';
+import { DAY_OR_MONTH_FIRST, meansNull, readSpelled } from './spelling.ts';
 
 /** Reads each leaf as it was settled. */
 export function settledParsing(
   leaves: readonly Leaf[],
   guesses: readonly Guess[],
-  { options, context }: Reading,
+  { options, context, care }: Reading,
 ): Parsing {
-  const spellings = new Map(leaves.map((leaf, i) => [leaf.name, guesses[i]!.spelling]));
+  const settled = new Map(
+    leaves.map((leaf, i) => [leaf.name, { ...guesses[i]!, isUnproven: !leaf.type && care === 'hopeful' }]),
+  );
   return {
     scalar(text, { name, type }) {
-      const value = readSpelled(text, type, spellings.get(name) ?? {}, context);
+      const guess = settled.get(name) ?? { type, spelling: {}, isUnproven: false };
+      let value = readSpelled(text, type, guess.spelling, context);
+      const loses = guess.isUnproven ? wouldLose(text, guess) : 'false';
+      if (loses !== 'false') value = `CASE WHEN NOT (${loses}) THEN ${value} END`;
+      if (guess.spelling.decimal !== ',') value = unlessCanonical(text, type, value);
       return options.nulls?.length
         ? `CASE WHEN ${text} NOT IN (${options.nulls.map(quoteText)}) THEN ${value} END`
         : value;

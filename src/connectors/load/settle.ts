@@ -1,12 +1,12 @@
 // Finds each column's type and spelling. A guess comes from the first values; the engine then searches the whole file
-// for values that contradict it, and those are added until none is left. A clean file takes one such pass.
+// for values that contradict it, and those are added until none is left. A hopeful reading skips that search.
 import { quoteText, selectList } from '../../engine/sql-text.ts';
-import { type DataType, isNumeric, isText, isTimestamp, types } from '../../types/data-type.ts';
+import { type DataType, isNumeric, isTimestamp, types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { decodeText, findRecord, type TextInput } from '../text/text-input.ts';
 import { FAMILIES, type Guess, guessesOf, spellingsOf, wouldLose } from './guess.ts';
 import type { Reading } from './incoming.ts';
-import { NULL_MARKS, readSpelled, type Spelling } from './spelling.ts';
+import { meansNull, readSpelled, type Spelling } from './spelling.ts';
 
 /** A column, or a scalar inside a nested one. */
 export interface Leaf {
@@ -40,24 +40,15 @@ interface Evidence {
 const SAMPLE_ROWS = 2048;
 const TEXT: Guess = { type: types.string, spelling: {} };
 
-/** A condition: the text stands for NULL in a column of the type. */
-export function meansNull(text: string, type: DataType, nulls: readonly string[] = []): string {
-  const given = nulls.length > 0 ? `${text} IN (${nulls.map(quoteText)})` : 'false';
-  return isText(type) ? given : `(${given} OR lower(trim(${text})) IN (${NULL_MARKS.map(quoteText)}))`;
-}
-
 /** One guess per leaf. */
 export async function settle(source: Leaves, reading: Reading): Promise<Guess[]> {
   const { decimalSeparator, dateOrder } = reading.options;
   const given = { decimal: decimalSeparator, dateOrder };
-  const all = source.leaves.map((leaf): Evidence => {
-    const spelled = !leaf.type || isNumeric(leaf.type) || isTimestamp(leaf.type) || leaf.type.kind === 'DATE';
-    return { leaf, texts: new Set(), guesses: spelled ? undefined : [{ type: leaf.type!, spelling: {} }] };
-  });
-  const isOpen = ({ leaf, guesses, impossible }: Evidence): boolean =>
-    impossible === undefined && (leaf.type ? (guesses?.length ?? 0) > 1 : guesses?.length !== 0);
-  let open = all.filter(({ guesses }) => !guesses);
-  for (let first = true; open.length > 0; first = false, open = all.filter(isOpen)) {
+  const all = source.leaves.map((leaf): Evidence => ({ leaf, texts: new Set(), guesses: undefined }));
+  let open = all.filter(({ leaf: { type } }) => !type || isNumeric(type) || isTimestamp(type) || type.kind === 'DATE');
+  const isOpen = ({ guesses, impossible }: Evidence): boolean =>
+    impossible === undefined && (reading.care === 'hopeful' ? (guesses?.length ?? 0) > 1 : guesses?.length !== 0);
+  for (let first = true; open.length > 0; first = false, open = open.filter(isOpen)) {
     reading.work.step('checking the values');
     const found = await contradictions(source, open, first, reading);
     if (!first && found.every((texts) => texts.length === 0)) break;
@@ -125,7 +116,7 @@ async function decide(evidence: Evidence, all: readonly Evidence[], source: Leav
     return `${place}: column '${leaf.name}': '${value.slice(0, 80)}'`;
   };
   const { decimalSeparator: decimal, dateOrder } = reading.options;
-  if (!guesses) return leaf.type ? { type: leaf.type, spelling: { decimal, dateOrder } } : TEXT;
+  if (!guesses) return leaf.type ? { type: leaf.type, spelling: { decimal, dateOrder } } : { ...TEXT, empty: true };
   // Reading a column of a known type reports the impossible value.
   if (guesses.length === 1 ? leaf.type || impossible === undefined : leaf.type && impossible !== undefined)
     return guesses[0]!;

@@ -4,7 +4,7 @@ import { engineType, quoteText } from '../../engine/sql-text.ts';
 import type { ExpressionContext } from '../../expr/context.ts';
 import { shareInLambdas } from '../../expr/share.ts';
 import { shiftZoneSql } from '../../expr/timestamps.ts';
-import { type DataType, isFloating, isNumeric, isTimestamp, type TypeOf } from '../../types/data-type.ts';
+import { type DataType, isFloating, isNumeric, isText, isTimestamp, type TypeOf } from '../../types/data-type.ts';
 import { flinkScalar, ISO_DATE, matches } from '../text/parse-value.ts';
 
 /** What a column's texts leave open. Where it is unset, a text that would need it is no value. */
@@ -13,9 +13,9 @@ export interface Spelling {
   readonly dateOrder?: 'dmy' | 'mdy' | undefined;
 }
 
-export const EXPONENT = '[eE][+-]?\\d{1,3}';
+const EXPONENT = '[eE][+-]?\\d{1,3}';
 export const NOT_FINITE = '[+-]?(?:nan|inf|infinity)';
-export const NULL_MARKS = ['', 'null', '\\n', 'na', 'n/a', '#n/a'];
+const NULL_MARKS = ['', 'null', '\\n', 'na', 'n/a', '#n/a'];
 
 export const groupMarks = (decimal: '.' | ','): string => `[${decimal === '.' ? ',' : '.'} \u00a0\u202f'’]`;
 
@@ -104,4 +104,10 @@ function readMoment(text: string, type: Moment, { dateOrder }: Spelling, context
     return `CASE WHEN NOT ${fits} THEN NULL WHEN ${unzoned} THEN ${shiftZoneSql(value(wall), type, 'instant', context)} ELSE ${value(instant)} END`;
   });
   return `CASE WHEN ${matches(text, usual)} THEN TRY_CAST(${text} AS ${engineType(type)}) WHEN ${text} IS NOT NULL THEN ${other} END`;
+}
+
+/** A condition: the text stands for NULL in a column of the type. */
+export function meansNull(text: string, type: DataType, nulls: readonly string[] = []): string {
+  const given = nulls.length > 0 ? `${text} IN (${nulls.map(quoteText)})` : 'false';
+  return isText(type) ? given : `(${given} OR lower(trim(${text})) IN (${NULL_MARKS.map(quoteText)}))`;
 }

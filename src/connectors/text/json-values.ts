@@ -12,6 +12,8 @@ import { fault } from './text-input.ts';
 interface KeyRule {
   /** A key that an object lacks is an error, not NULL. */
   readonly requireKeys?: boolean;
+  /** The keys that a record may have. With this, any other is an error, and so is one that a ROW lacks. */
+  readonly knownKeys?: readonly string[] | undefined;
 }
 
 export type JsonParsing = Parsing & KeyRule;
@@ -39,7 +41,7 @@ export function exactLines(records: string, fields: readonly Field[]): string {
 /** A query of the texts that the column `line` has under the fields' names, as `t0`, `t1`, …, then the columns `kept`. */
 export function jsonTexts(records: string, fields: readonly Field[], keys: KeyRule, kept: string): string {
   const texts = fields.map((_, i) => `parts[${i + 1}] AS t${i}`);
-  const parts = `SELECT *, ${membersOf('line', fields, keys)} AS parts FROM (${records})`;
+  const parts = `SELECT *, ${membersOf('line', fields, keys, keys.knownKeys)} AS parts FROM (${records})`;
   return `SELECT ${texts}, record, ${kept} FROM (${parts})`;
 }
 
@@ -50,9 +52,13 @@ export function jsonRows(records: string, fields: readonly Field[], parsing: Jso
   return `SELECT ${selectList(values)}, ${kept} FROM (${jsonTexts(records, fields, parsing, kept)})`;
 }
 
-function membersOf(json: string, fields: readonly Field[], { requireKeys }: KeyRule): string {
+function membersOf(json: string, fields: readonly Field[], rule: KeyRule, known?: readonly string[]): string {
   const keys = fields.map((field) => field.name);
-  if (!requireKeys) return jsonMembers(json, keys);
+  if (rule.knownKeys) {
+    const closed = `list_has_all([${(known ?? keys).map(quoteText)}], json_keys(${json}))`;
+    return `CASE WHEN ${closed} THEN ${jsonMembers(json, keys)} ELSE ${fault("'an unknown key'")} END`;
+  }
+  if (!rule.requireKeys) return jsonMembers(json, keys);
   const absent = `list_filter([${keys.map(quoteText)}], lambda wanted: NOT list_contains(json_keys(${json}), wanted))[1]`;
   const failure = fault(`'the key ''' || ${absent} || ''' is missing'`);
   return `CASE WHEN ${absent} IS NULL THEN ${jsonMembers(json, keys)} ELSE ${failure} END`;

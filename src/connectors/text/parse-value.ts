@@ -2,7 +2,7 @@
 // and drop a timestamp's zone. So a text's shape is checked before it is cast.
 import { column } from '../../engine/relation.ts';
 import { engineType, quoteText } from '../../engine/sql-text.ts';
-import { type DataType, type Field, isText, typeName, withNullable } from '../../types/data-type.ts';
+import { type DataType, type Field, isInteger, isText, typeName, withNullable } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
 import { excerpt, fault } from './text-input.ts';
 
@@ -39,6 +39,16 @@ export function checked(text: string, parsed: string, field: Field, parsing: Par
   return `coalesce(${parsed}, CAST(CASE WHEN ${isNull} THEN ${missing} ELSE ${bad} END AS ${engineType(type)}))`;
 }
 
+/** `parsed`, with a shortcut for texts that are just as the engine would print their values. It halves the cost. */
+export function unlessCanonical(text: string, type: DataType, parsed: string): string {
+  const cast = `TRY_CAST(${text} AS ${engineType(type)})`;
+  const shortcut = (condition: string): string =>
+    `CASE WHEN CAST(${cast} AS VARCHAR) = ${text}${condition} THEN ${cast} ELSE ${parsed} END`;
+  if (isInteger(type) || type.kind === 'DECIMAL') return shortcut('');
+  if (type.kind === 'DATE') return shortcut(` AND strlen(${text}) = 10`);
+  return type.kind === 'TIMESTAMP' ? shortcut(` AND strlen(${text}) BETWEEN 19 AND ${20 + type.precision}`) : parsed;
+}
+
 /** Flink's spellings in CSV and JSON. `separator` stands between a timestamp's date and time. */
 export function flinkScalar(text: string, type: DataType, separator: string): string {
   if (isText(type)) return text;
@@ -55,7 +65,7 @@ export function flinkScalar(text: string, type: DataType, separator: string): st
     case 'SMALLINT':
     case 'INT':
     case 'BIGINT':
-      return shaped('[+-]?(?:\\d+|\\d{1,15}\\.0+)');
+      return unlessCanonical(text, type, shaped('[+-]?(?:\\d+|\\d{1,15}\\.0+)'));
     case 'FLOAT':
     case 'DOUBLE':
     case 'DECIMAL':
@@ -64,8 +74,10 @@ export function flinkScalar(text: string, type: DataType, separator: string): st
       return shaped('\\d{4}-\\d\\d?-\\d\\d?');
     case 'TIME':
       return shaped(CLOCK, truncated(8, Math.min(3, type.precision)));
-    case 'TIMESTAMP':
-      return shaped(ISO_DATE + separator + CLOCK, truncated(19, type.precision));
+    case 'TIMESTAMP': {
+      const parsed = shaped(ISO_DATE + separator + CLOCK, truncated(19, type.precision));
+      return separator === ' ' ? unlessCanonical(text, type, parsed) : parsed;
+    }
     case 'TIMESTAMP_LTZ':
       return shaped(`${ISO_DATE}${separator}${CLOCK}Z`, truncated(19, type.precision, `replace(${text}, 'Z', '')`));
     case 'BINARY':

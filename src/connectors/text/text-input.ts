@@ -23,7 +23,12 @@ export interface InputFile {
 }
 
 const BAD_RECORD = /^bad record (\d+): (.*)/s;
-const READER_ERROR = /CSV|JSON|line size/i;
+const READER_ERROR = /^(CSV Error|The CSV|Malformed JSON|Invalid unicode)|\bCSV Reader\b|maximum line size/i;
+
+/** The failure came from a text file's content, and nobody has found its place yet. */
+export function isTextFault({ message }: Error): boolean {
+  return BAD_RECORD.test(message) || READER_ERROR.test(message);
+}
 
 /** Fails the query, in a scope that has the column `record`. `problem` is an expression. */
 export function fault(problem: string): string {
@@ -49,7 +54,7 @@ export function readCsv(files: readonly TextFile[], columns: readonly string[], 
 /** `decode` of the input's records. A failure of that query will name its file and line. */
 export function decodeText(work: Work, input: TextInput, decode: (records: string) => string): string {
   work.explainFailures(async (error) => {
-    if (!BAD_RECORD.test(error.message) && !READER_ERROR.test(error.message)) return undefined;
+    if (!isTextFault(error)) return undefined;
     work.step('finding the bad line');
     for (const file of input.files) {
       const explained = await explain(work, file, decode(file.numbered));
