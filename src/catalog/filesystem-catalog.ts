@@ -5,6 +5,7 @@ import type { TableDefinition } from '../table/schema/definition.ts';
 import { findTable, openTable, schemaLogAt, type TableContext } from '../table/table.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
+import { MILLIS_PER_DAY } from '../types/temporal.ts';
 import type { Catalog, CatalogTable, Creation, ModuleFunction, ObjectId, View } from './catalog.ts';
 import { type Documents, FileDocuments, PrivateDocuments } from './documents.ts';
 import { requireSafeName } from './names.ts';
@@ -12,6 +13,8 @@ import { catalogOptions, tableDefaults } from './options.ts';
 
 const DATABASE_SUFFIX = '.db';
 const DROPPED = '.dropped-';
+const DRAFT = '.new-';
+const DRAFT_LIFETIME = 7 * MILLIS_PER_DAY;
 
 /**
  * Paimon's catalog of folders, `<warehouse>/<database>.db/<table>`. A table appears and vanishes in one step, by the
@@ -83,16 +86,18 @@ export class FilesystemCatalog implements Catalog {
     if (!fill && !replace) return schemaLogAt(this.context, { path }).publish(schema);
 
     const folder = this.databasePath(id.database);
-    const draft = { name, path: `${folder}/.new-${this.context.environment.uuid()}` };
+    // One level down, where Java's catalog does not take it for a table.
+    const drafts = `${folder}/${DRAFT}${this.context.environment.uuid()}`;
+    const draft = { name, path: `${drafts}/table` };
     try {
       await schemaLogAt(this.context, draft).publish(schema);
       await fill?.({ kind: 'paimon', table: await openTable(this.context, draft) });
       if (replace) await this.hide(folder, path);
       const created = await this.moveIfFree(draft.path, path);
-      if (replace) await this.sweep(folder);
+      await this.sweep(folder);
       return created;
     } finally {
-      await this.store.deleteTree(draft.path);
+      await this.store.deleteTree(drafts);
     }
   }
 
@@ -171,10 +176,13 @@ export class FilesystemCatalog implements Catalog {
     return this.moveIfFree(path, `${parent}/${DROPPED}${this.context.environment.uuid()}`);
   }
 
-  /** Also finishes the drops of processes that died. */
+  /** Deletes what has been dropped, and what processes that died have left. */
   private async sweep(parent: string): Promise<void> {
     for (const { name } of await this.store.list(parent)) {
-      if (name.startsWith(DROPPED)) await this.store.deleteTree(`${parent}/${name}`);
+      const path = `${parent}/${name}`;
+      const draft = name.startsWith(DRAFT) ? await this.store.status(path) : undefined;
+      const abandoned = draft && draft.modified < this.context.environment.now() - DRAFT_LIFETIME;
+      if (abandoned || name.startsWith(DROPPED)) await this.store.deleteTree(path);
     }
   }
 }

@@ -4,18 +4,14 @@ import { evaluateConstants, typeExpression } from '../sql/compile.ts';
 import type { ColumnDefinition, Expression, StoredExpression, Watermark } from '../sql/parse/ast.ts';
 import { Lexer } from '../sql/parse/lexer.ts';
 import { parseExpression, parseType } from '../sql/parse/parse.ts';
-import type { Column, TableDefinition, WatermarkDefinition } from '../table/schema/definition.ts';
-import { positionOf } from '../table/schema/edit-columns.ts';
 import {
-  backquote,
-  type DataType,
-  type Field,
-  isNested,
-  isTimestamp,
-  typeName,
-  types,
-  withNullable,
-} from '../types/data-type.ts';
+  type Column,
+  type TableDefinition,
+  type WatermarkDefinition,
+  withKeyRequired,
+} from '../table/schema/definition.ts';
+import { positionOf } from '../table/schema/edit-columns.ts';
+import { backquote, type DataType, type Field, isNested, isTimestamp, typeName, types } from '../types/data-type.ts';
 import { invalid, LochanError, type Position } from '../types/errors.ts';
 import type { Run } from './run.ts';
 
@@ -54,11 +50,7 @@ export async function completeDefinition(run: Run, definition: TableDefinition):
     const { kind } = definition.columns[positionOf(definition.columns, name)]!;
     if (kind !== 'physical') throw invalid(`the ${kind} column '${name}' cannot be part of a key`);
   }
-  const keyed = definition.columns.map((column) =>
-    column.kind === 'physical' && primaryKey.includes(column.name)
-      ? { ...column, type: withNullable(column.type, false) }
-      : column,
-  );
+  const keyed = withKeyRequired(definition.columns, primaryKey);
   const fields = await fieldsOf(run, keyed);
   const columns = keyed.map((column, i) =>
     column.kind === 'computed' ? { ...column, typeText: storedTypeName(fields[i]!.type) } : column,

@@ -52,7 +52,7 @@ async function dispatch(run: Run, statement: Statement): Promise<Outcome | void>
     case 'truncate':
       return truncate(run, statement.table);
     case 'explain':
-      return textColumn('result', [await explain(run, statement.statement)]);
+      return textColumn('result', [session.secrets.mask(await explain(run, statement.statement))]);
     case 'call':
       return runCall(run, statement);
     case 'createCatalog':

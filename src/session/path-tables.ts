@@ -1,5 +1,5 @@
 import { canonicalPath } from '../catalog/location.ts';
-import { newSchema } from '../table/schema/create.ts';
+import { newSchema, withKeysSettled } from '../table/schema/create.ts';
 import { physicalFields, type TableDefinition } from '../table/schema/definition.ts';
 import { definitionOptions } from '../table/schema/options.ts';
 import { findTable, openTable, schemaLogAt, type Table } from '../table/table.ts';
@@ -13,9 +13,10 @@ import { type FullName, nameText, type Session } from './session.ts';
 export async function openByPath(
   session: Session,
   name: FullName,
-  definition: TableDefinition,
+  stated: TableDefinition,
   overrides: Options,
 ): Promise<{ table: Table; options: Options }> {
+  const definition = withKeysSettled(stated);
   const { path, autoCreate, branch } = definitionOptions;
   const declared = { ...definition.options, ...overrides };
   if (!path.isSet(declared))

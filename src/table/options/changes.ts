@@ -1,6 +1,6 @@
 // Which options may change, by ALTER TABLE or for one statement.
 import { isDeepStrictEqual } from 'node:util';
-import { invalid } from '../../types/errors.ts';
+import { invalid, messageOf } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { deletionVectorOptions } from '../compact/options.ts';
 import { validateSchema } from '../schema/validate.ts';
@@ -16,8 +16,19 @@ export function overrideOptions(table: Table, overrides: Options): Table {
     (key) => key === bucketOptions.bucket.key || findOption(key)?.option.immutable,
   );
   if (fixed) throw invalid(`'${fixed}' decides how table ${table.name} is stored, so one statement cannot change it`);
-  validateSchema(table.name, { ...table.schema, options: overridden.options });
+  const problem = problemWith(overridden);
+  // What another writer has stored is not the statement's fault.
+  if (problem && messageOf(problem) !== messageOf(problemWith(table))) throw problem;
   return overridden;
+}
+
+function problemWith({ name, schema, options }: Table): unknown {
+  try {
+    validateSchema(name, { ...schema, options });
+    return undefined;
+  } catch (error) {
+    return error;
+  }
 }
 
 /** Refuses a change under which the data that the table holds would be misread. */

@@ -1,28 +1,24 @@
 import type { TableSchema } from '../../format/schema.ts';
-import { isNested, withNullable } from '../../types/data-type.ts';
+import { isNested } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Option, type Options, withoutOptions } from '../../types/options.ts';
 import { checkOptions } from '../options/known.ts';
 import { bucketOptions } from '../table.ts';
-import { physicalFields, storedOptions, type TableDefinition } from './definition.ts';
+import { physicalFields, storedOptions, type TableDefinition, withKeyRequired } from './definition.ts';
 import { assignIds, withoutIds } from './field-ids.ts';
 import { definitionOptions } from './options.ts';
 import { requireStorable, validateSchema } from './validate.ts';
 
 /** The first schema of a new table. */
-export function newSchema(name: string, definition: TableDefinition, now: number): TableSchema {
-  checkOptions(definition.options);
-  const { primaryKey, partition } = definitionOptions;
-  const primaryKeys = keyOf(definition.primaryKey, primaryKey, definition.options);
-  const fields = withoutIds(physicalFields(definition)).map((field) =>
-    primaryKeys.includes(field.name) ? { ...field, type: withNullable(field.type, false) } : field,
-  );
+export function newSchema(name: string, stated: TableDefinition, now: number): TableSchema {
+  checkOptions(stated.options);
+  const definition = withKeysSettled(stated);
   const declared = {
     id: 0,
-    ...assignIds(fields, -1),
-    primaryKeys,
-    partitionKeys: keyOf(definition.partitionKeys, partition, definition.options),
-    options: withoutOptions(storedOptions(definition), ['connector', primaryKey.key, partition.key]),
+    ...assignIds(withoutIds(physicalFields(definition)), -1),
+    primaryKeys: definition.primaryKey,
+    partitionKeys: definition.partitionKeys,
+    options: withoutOptions(storedOptions(definition), ['connector']),
     comment: definition.comment,
     timeMillis: now,
   };
@@ -30,6 +26,19 @@ export function newSchema(name: string, definition: TableDefinition, now: number
   const schema = { ...declared, options: { ...defaultBuckets(declared), ...declared.options } };
   validateSchema(name, schema);
   return schema;
+}
+
+/** Takes the keys out of the options, if they were given there, and makes the primary key NOT NULL. */
+export function withKeysSettled(definition: TableDefinition): TableDefinition {
+  const { options } = definition;
+  const primaryKey = keyOf(definition.primaryKey, definitionOptions.primaryKey, options);
+  return {
+    ...definition,
+    columns: withKeyRequired(definition.columns, primaryKey),
+    primaryKey,
+    partitionKeys: keyOf(definition.partitionKeys, definitionOptions.partition, options),
+    options: withoutOptions(options, [definitionOptions.primaryKey.key, definitionOptions.partition.key]),
+  };
 }
 
 function keyOf(clause: readonly string[], option: Option<string[] | undefined>, options: Options): readonly string[] {

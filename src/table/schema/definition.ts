@@ -1,6 +1,6 @@
 // A table as CREATE TABLE describes it, and how a Paimon schema stores that.
 import type { TableSchema } from '../../format/schema.ts';
-import type { Field } from '../../types/data-type.ts';
+import { type Field, withNullable } from '../../types/data-type.ts';
 import { corrupt } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 
@@ -56,6 +56,14 @@ export function physicalFields(definition: Pick<TableDefinition, 'columns'>): Fi
     const { kind: _, ...field } = column;
     return field;
   });
+}
+
+export function withKeyRequired(columns: readonly Column[], primaryKey: readonly string[]): Column[] {
+  return columns.map((column) =>
+    column.kind === 'physical' && primaryKey.includes(column.name)
+      ? { ...column, type: withNullable(column.type, false) }
+      : column,
+  );
 }
 
 export function isFlinkColumnOption(key: string): boolean {

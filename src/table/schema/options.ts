@@ -16,7 +16,6 @@ export const definitionOptions = {
   writeMode: option(choice('auto', 'change-log', 'append-only'), {
     key: 'write-mode',
     default: 'auto',
-    immutable: true,
     description: 'Asserts that the table has a primary key (`change-log`) or has none (`append-only`).',
   }),
   path: option(text, { key: 'path', description: "The table's folder, for a temporary table." }),
