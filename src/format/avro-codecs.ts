@@ -21,6 +21,7 @@ export function compressBlock(block: Buffer): Buffer {
 export const BLOCK_DECODERS: ReadonlyMap<string, (block: Buffer) => Buffer> = new Map([
   ['null', (block: Buffer): Buffer => block],
   ['deflate', (block: Buffer): Buffer => inflateRawSync(block)],
+  ['bzip2', (block: Buffer): Buffer => require('seek-bzip').decode(block)],
   ['snappy', unsnappy],
   [WRITTEN_CODEC, unzstd],
 ]);

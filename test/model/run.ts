@@ -1,14 +1,19 @@
 import { test } from 'node:test';
 import { openLake } from '../support/lake.ts';
 import { checkHistory } from './history.ts';
+import { PROFILES } from './profiles.ts';
 
-/** One test per profile. Two lakes with caches of their own take turns. `MODEL_SEED` picks other histories. */
-export async function testProfiles(profiles, length) {
+/**
+ * Tests every `stride`th profile with a history of `length` steps, in which two lakes with caches of their own take
+ * turns. `MODEL_SEED=1`, `2`, … picks other profiles and other histories.
+ */
+export async function testProfiles({ stride, length }) {
   const { lake, warehouse } = await openLake();
   const lakes = [lake, (await openLake({ warehouse })).lake];
-  const firstSeed = Number(process.env.MODEL_SEED ?? 0) * 1000;
-  for (const [i, profile] of profiles.entries()) {
+  const seed = Number(process.env.MODEL_SEED ?? 0);
+  for (const [i, profile] of PROFILES.entries()) {
+    if ((i + seed) % stride !== 0) continue;
     test(`a random history equals the model: ${profile.name}`, () =>
-      checkHistory({ lakes, warehouse }, profile, firstSeed + i, length));
+      checkHistory({ lakes, warehouse }, profile, seed * 1000 + i, length));
   }
 }

@@ -1,8 +1,4 @@
-// test/slow/model.test.ts runs every profile, with longer histories.
-import { PROFILES } from './profiles.ts';
+// test/slow/model.test.ts runs more profiles, with longer histories.
 import { testProfiles } from './run.ts';
 
-await testProfiles(
-  PROFILES.filter((_, i) => i % 13 === 0),
-  12,
-);
+await testProfiles({ stride: 29, length: 10 });

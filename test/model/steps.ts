@@ -42,6 +42,31 @@ function remove(model) {
   return `DELETE FROM t WHERE ${sql}`;
 }
 
+/** Sets a column where the key matches, and inserts the other rows. */
+function merge(model) {
+  const { engine, key } = model.profile;
+  if (!engine.updates) return undefined;
+  const on = key.length > 0 ? key : ['k', 'p'];
+  const identify = (row) => JSON.stringify(on.map((id) => row[id]));
+  const source = new Map(randomRows(model).map((row) => [identify(row), { ...row, s: row.s ?? 'merged' }]));
+  const present = new Set(model.rows.map(identify));
+  model.rows = model.rows.map((row) => ({ ...row, s: source.get(identify(row))?.s ?? row.s }));
+  model.write([...source.values()].filter((row) => !present.has(identify(row))));
+  const names = model.columns.map(({ name }) => name);
+  const s = model.column('s').name;
+  return `MERGE INTO t USING (${valuesOf(model, [...source.values()])}) AS n(${names.join(', ')})
+    ON ${on.map((id) => `t.${id} = n.${id}`).join(' AND ')} WHEN MATCHED THEN UPDATE SET ${s} = n.${s}
+    WHEN NOT MATCHED THEN INSERT VALUES (${names.map((name) => `n.${name}`).join(', ')})`;
+}
+
+function dropPartition(model) {
+  const p = model.rows[0]?.p;
+  // A blank value names the NULL partition here.
+  if (!model.profile.partitioned || !p?.trim()) return undefined;
+  model.remove((row) => row.p === p);
+  return `ALTER TABLE t DROP PARTITION (p = ${literal(p)})`;
+}
+
 function truncate(model) {
   if (!model.random.oneIn(3)) return undefined;
   model.rows = [];
@@ -100,8 +125,8 @@ const expire = ({ random }) =>
 const WEIGHTS = [
   [12, insert],
   [3, update, remove],
-  [2, compact],
-  [1, overwrite, truncate, addColumn, dropColumn, renameColumn, widenColumn, rescale, expire],
+  [2, compact, merge],
+  [1, overwrite, dropPartition, truncate, addColumn, dropColumn, renameColumn, widenColumn, rescale, expire],
 ];
 
 const STEPS = WEIGHTS.flatMap(([weight, ...steps]) => steps.flatMap((step) => Array(weight).fill(step)));

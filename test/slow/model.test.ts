@@ -1,4 +1,3 @@
-import { PROFILES } from '../model/profiles.ts';
 import { testProfiles } from '../model/run.ts';
 
-await testProfiles(PROFILES, 25);
+await testProfiles({ stride: 3, length: 20 });

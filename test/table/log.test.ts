@@ -136,6 +136,7 @@ test('names stay in their folders, and external paths are followed', async () =>
   assert.equal(table.paths.indexFile(place, { name: 'i' }), `${table.path}/data/p=1/bucket-2/i`);
   assert.equal(table.paths.dataFile(place, { name: 'f', externalPath: 'file:/else/a%2Fb/f' }), '/else/a%2Fb/f');
   assert.throws(() => table.paths.dataFile(place, { name: 'f', externalPath: 'oss://b/f' }), { kind: 'unsupported' });
+  assert.throws(() => table.paths.dataFile(place, { name: 'f', externalPath: '/else/other' }), { kind: 'corrupt' });
   assert.throws(() => table.paths.dataFile(place, { name: '../f' }), { kind: 'invalid' });
   await assert.rejects(openTable(table.context, { ...table, branch: 'x/../..' }), /cannot be the name of a file/);
   const escaping = await bareTable({ options: { 'data-file.path-directory': '../out' } });

@@ -3,7 +3,7 @@ import { partitionPath } from '../../format/partition-path.ts';
 import type { Field } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import type { Environment } from '../../types/environment.ts';
-import { invalid, unsupported } from '../../types/errors.ts';
+import { corrupt, invalid, unsupported } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
 
 export const pathOptions = {
@@ -86,7 +86,9 @@ export class TablePaths {
 
   /** A data file or a changelog file. */
   dataFile(place: BucketPlace, file: Pick<DataFile, 'name' | 'externalPath'>): string {
-    return file.externalPath ? externalFile(file.externalPath) : childPath(this.bucketFolder(place), file.name);
+    return file.externalPath
+      ? externalFile(file.externalPath, file.name)
+      : childPath(this.bucketFolder(place), file.name);
   }
 
   /** The data file, and the extra files that lie beside it. */
@@ -96,7 +98,7 @@ export class TablePaths {
   }
 
   indexFile(place: BucketPlace, file: Pick<IndexFile, 'name' | 'externalPath'>): string {
-    if (file.externalPath) return externalFile(file.externalPath);
+    if (file.externalPath) return externalFile(file.externalPath, file.name);
     const besideData = pathOptions.indexBesideData.read(this.options);
     return childPath(besideData ? this.bucketFolder(place) : `${this.root}/index`, file.name);
   }
@@ -124,8 +126,11 @@ export class TablePaths {
 }
 
 /** Java prints a path after its scheme as it is, with no percent-encoding. */
-function externalFile(location: string): string {
+function externalFile(location: string, name: string): string {
   const path = location.replace(/^file:(\/\/)?/, '');
   if (!path.startsWith('/')) throw unsupported(`the external file ${location}, which is not on a local disk,`);
+  // Expiry deletes what this returns.
+  if (!path.endsWith(`/${name}`))
+    throw corrupt(`a manifest places the file ${name} at ${location}, under another name`);
   return path;
 }
