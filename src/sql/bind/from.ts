@@ -80,7 +80,7 @@ function bindReference(reference: TableReference, binder: Binder, lateral: Scope
     bound =
       referent.kind === 'table'
         ? bindTable(referent, binder)
-        : renamed(bindQuery(referent.query, binder), referent.columnNames, 'the view');
+        : renamed(bindQuery(referent.query, binder), referent.columnNames, referent.path.at(-1)!);
   } catch (error) {
     rethrowWithin(error, referent);
   }

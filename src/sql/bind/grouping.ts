@@ -1,15 +1,16 @@
 import { types } from '../../types/data-type.ts';
-import { invalid } from '../../types/errors.ts';
+import { invalid, unsupported } from '../../types/errors.ts';
 import type { AggregateUse } from '../functions/call.ts';
 import { isAggregate, needsWindow, resolveAggregate } from '../functions/registry.ts';
 import type { Expression, ExpressionOf, Grouping, Ordering, Select } from '../parse/ast.ts';
 import { childrenOf, windowKeys } from '../parse/children.ts';
-import { enforce, limits } from '../parse/limits.ts';
 import { constant, GROUPING } from '../plan/intrinsics.ts';
 import { type Aggregation, type Binding, type Column, extend, type Plan, type Scalar } from '../plan/plan.ts';
+import { mapSubqueries } from '../plan/traverse.ts';
 import { type Binder, nullable } from './binder.ts';
 import { bindCondition, bindExpression, builtInName, type Site } from './expression.ts';
 import type { Fingerprints } from './fingerprints.ts';
+import { groupingSets } from './grouping-sets.ts';
 import type { Scope } from './scope.ts';
 import { bindGroupWindow, type GroupWindow } from './time-windows.ts';
 
@@ -39,6 +40,7 @@ export class Grouper {
   /** By fingerprint. */
   private readonly keys = new Map<number, Binding>();
   private readonly calls = new Map<number, Aggregation>();
+  private readonly operands: Binding[] = [];
   private readonly sets: Set<number>[];
   private window: GroupWindow | undefined;
 
@@ -49,7 +51,7 @@ export class Grouper {
     private readonly fingerprints: Fingerprints,
   ) {
     this.input = { binder, scope, clause: 'GROUP BY' };
-    this.sets = crossed(groupBy).map((set) => new Set(set.flatMap((key) => this.addKey(key) ?? [])));
+    this.sets = groupingSets(groupBy).map((set) => new Set(set.flatMap((key) => this.addKey(key) ?? [])));
     const regroup = (column: Column): Column => {
       const key = this.key(fingerprints.ofColumn(column));
       if (key) return key;
@@ -65,7 +67,7 @@ export class Grouper {
 
   above(input: Plan): Plan {
     const { window } = this;
-    const keyed = extend(input, [...this.keys.values()]);
+    const keyed = extend(input, [...this.keys.values(), ...this.operands]);
     const columnsOf = (keys: Iterable<number>): Column[] => [
       ...[...keys].map((key) => this.key(key)!),
       ...(window?.keys ?? []),
@@ -116,11 +118,20 @@ export class Grouper {
     if (name === 'GROUPING' || name === 'GROUPING_ID') return this.grouping(expression, fingerprint);
     if (!isAggregateCall(expression, this.binder)) return this.window?.property(name, expression, this.fingerprints);
     const neverEmpty = !expression.filter && (this.window !== undefined || this.sets.every((set) => set.size > 0));
-    this.calls.set(
-      fingerprint,
-      bindAggregation(expression, { ...this.input, clause: 'an aggregate function' }, { neverEmpty }),
-    );
-    return this.calls.get(fingerprint)!.column;
+    const call = bindAggregation(expression, { ...this.input, clause: 'an aggregate function' }, { neverEmpty });
+    this.calls.set(fingerprint, this.input.scope.outer ? this.confined(call) : call);
+    return call.column;
+  }
+
+  /** The engine would move an aggregate to the outer query if it saw only that query's columns in it. */
+  private confined(call: Aggregation): Aggregation {
+    refuseOuterAggregate(call, this.input.scope);
+    const own = (value: Scalar): Scalar => {
+      if (value.kind === 'literal' || value.kind === 'column') return value;
+      this.operands.push(this.binder.define(`$operand${this.operands.length}`, value));
+      return this.operands.at(-1)!.column;
+    };
+    return { ...call, args: call.args.map(own), filter: call.filter && own(this.binder.call('IS TRUE', call.filter)) };
   }
 
   private grouping({ operands }: ExpressionOf<'call'>, fingerprint: number): Scalar {
@@ -147,37 +158,16 @@ export function bindAggregation(expression: ExpressionOf<'call'>, site: Site, us
   return { column: binder.column(name, call.type), name, call, args, filter };
 }
 
-type KeyList = readonly Expression[];
-
-/** The grouping sets of a GROUP BY list: one for each way to pick a set from each of its items. */
-function crossed(groupings: readonly Grouping[]): KeyList[] {
-  return product(groupings.map(setsOf));
-}
-
-function product(factors: readonly (readonly KeyList[])[]): KeyList[] {
-  enforce(
-    limits.groupingSets,
-    factors.reduce((count, sets) => count * sets.length, 1),
-  );
-  return factors.reduce<KeyList[]>(
-    (sets, choices) => sets.flatMap((set) => choices.map((choice) => [...set, ...choice])),
-    [[]],
-  );
-}
-
-function setsOf(grouping: Grouping): KeyList[] {
-  switch (grouping.kind) {
-    case 'keys':
-      return [grouping.keys];
-    case 'sets':
-      return grouping.sets.reduce<KeyList[]>((sets, each) => {
-        enforce(limits.groupingSets, sets.length);
-        return sets.concat(setsOf(each));
-      }, []);
-    case 'cube':
-      return product(grouping.units.map((unit) => [unit, []]));
-    case 'rollup':
-      enforce(limits.groupingSets, grouping.units.length);
-      return [...grouping.units.map((_, i, units) => units.slice(0, units.length - i).flat()), []];
-  }
+/** By the standard, such an aggregate belongs to the outer query. */
+function refuseOuterAggregate({ name, args }: Aggregation, scope: Scope): void {
+  const own = new Set([scope, ...scope.tables].flatMap(({ columns }) => columns.map(({ id }) => id)));
+  const read: number[] = [];
+  for (const arg of args)
+    mapSubqueries(
+      arg,
+      (plan) => plan,
+      ({ id }) => read.push(id),
+    );
+  if (read.length > 0 && !read.some((id) => own.has(id)))
+    throw unsupported(`${name} of an outer query's columns alone`);
 }

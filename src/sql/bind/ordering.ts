@@ -56,7 +56,7 @@ function byPosition(expression: Expression, outputs: readonly Output[]): Output 
   if (expression.kind !== 'literal' || !isInteger(expression.type)) return undefined;
   const output = outputs[Number(expression.value) - 1];
   if (output) return output;
-  throw invalid(`ORDER BY ${expression.value} is out of range: the query has ${outputs.length} columns`, {
+  throw invalid(`ORDER BY ${expression.value} is out of range; columns are numbered from 1 to ${outputs.length}`, {
     position: expression.at,
   });
 }

@@ -2,6 +2,7 @@ import { commonType } from '../../expr/coercion.ts';
 import { type DataType, typeName, withNullable } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Query, QueryOf } from '../parse/ast.ts';
+import { enforce, limits } from '../parse/limits.ts';
 import { selectAll } from '../parse/queries.ts';
 import { type Branch, project } from '../plan/plan.ts';
 import type { Binder, BoundQuery } from './binder.ts';
@@ -24,6 +25,7 @@ export function bindQuery(query: Query, binder: Binder, outer?: Scope): BoundQue
 }
 
 function bindWith({ definitions, body }: QueryOf<'with'>, binder: Binder, outer: Scope | undefined): BoundQuery {
+  enforce(limits.queries, definitions.length);
   const names = definitions.map(({ name }) => name);
   const repeated = definitions.find(({ name }, i) => names.indexOf(name) !== i);
   if (repeated) throw invalid(`WITH defines '${repeated.name}' twice`, { position: repeated.at });

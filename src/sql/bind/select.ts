@@ -54,16 +54,13 @@ function bindItems(select: Select, site: Site, fingerprints: Fingerprints): Outp
       const written = alias ?? naturalName(expression) ?? `EXPR$${outputs.length}`;
       const binding = binder.define(unique(written), bindExpression(expression, site));
       outputs.push({ ...binding, written, fingerprint: () => fingerprints.of(expression) });
-      continue;
-    }
-    for (const { name, value, fingerprint } of binder.within(expression.at, () =>
-      expandStar(expression, site, fingerprints),
-    )) {
-      outputs.push({ ...binder.define(unique(name), value), written: name, fingerprint });
+    } else {
+      const columns = binder.within(expression.at, () => expandStar(expression, site, fingerprints));
+      for (const { name, value, fingerprint } of columns)
+        outputs.push({ ...binder.define(unique(name), value), written: name, fingerprint });
     }
     enforce(limits.columns, outputs.length, expression.at);
   }
-  enforce(limits.columns, outputs.length);
   return outputs;
 }
 

@@ -1,9 +1,10 @@
 // Fits rows to the table that they are written to.
-import { castDatum } from '../../expr/cast-datum.ts';
+
 import { canAssign } from '../../expr/cast-rules.ts';
-import { type Field, isBinary, isText, typeName, types, withNullable } from '../../types/data-type.ts';
+import { defaultOf } from '../../expr/default-value.ts';
+import { isBinary, isText, typeName, types, withNullable } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
-import { invalid, messageOf } from '../../types/errors.ts';
+import { invalid } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
 import type { Target } from '../context.ts';
 import type { Identifier } from '../parse/ast.ts';
@@ -88,9 +89,9 @@ export class SinkFitter {
       if (statics.has(position)) return constant(statics.get(position)!, field.type);
       const value = given.get(position);
       // Paimon puts the default in the place of every NULL, not only of a column left out.
-      const fallback = value?.type.nullable === false ? undefined : this.defaultOf(field);
-      if (value) return fallback ? binder.call('COALESCE', value, fallback) : value;
-      if (fallback || field.type.nullable) return fallback ?? constant(null, field.type);
+      const fallback = constant(value?.type.nullable === false ? null : defaultOf(field, binder.context), field.type);
+      if (value) return fallback.constant === null ? value : binder.call('COALESCE', value, fallback);
+      if (fallback.constant !== null || field.type.nullable) return fallback;
       throw invalid(
         `column '${field.name}' of ${targetName(target)} is NOT NULL and has no default, so it needs a value`,
       );
@@ -120,17 +121,5 @@ export class SinkFitter {
       return { column: binder.column(name, type), value: checked };
     });
     return project(kept, [...bindings, ...trailing.map((value) => binder.define('', value))]);
-  }
-
-  private defaultOf({ name, type, defaultValue }: Field): Scalar | undefined {
-    if (defaultValue === undefined || /^null$/i.test(defaultValue)) return undefined;
-    try {
-      return constant(
-        castDatum(defaultValue.replace(/^'(.*)'$/s, '$1'), types.string, type, this.binder.context),
-        type,
-      );
-    } catch (error) {
-      throw invalid(`the default of column '${name}' is no ${typeName(type)}: ${messageOf(error)}`);
-    }
   }
 }

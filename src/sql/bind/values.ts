@@ -1,5 +1,6 @@
 import { invalid } from '../../types/errors.ts';
 import type { Expression } from '../parse/ast.ts';
+import { enforce, limits } from '../parse/limits.ts';
 import type { Binder, BoundQuery } from './binder.ts';
 import { bindExpression } from './expression.ts';
 import { requireCommonType } from './query.ts';
@@ -12,6 +13,7 @@ export function bindValues(
 ): BoundQuery {
   const site = { binder, scope: { ...EMPTY_SCOPE, outer }, clause: 'VALUES' };
   const width = rows[0]!.length;
+  enforce(limits.columns, width);
   const bound = rows.map((row) => {
     if (row.length === width) return row.map((cell) => bindExpression(cell, site));
     throw invalid(`this row has ${row.length} values, but the first row has ${width}`, { position: row[0]!.at });

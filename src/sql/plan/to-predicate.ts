@@ -41,6 +41,7 @@ export function impliedBy(condition: Scalar, constants: Constants): Implied {
     if (constant === undefined || (isFloating(left.type) && (!truth || operator === '<>'))) return unknown();
     const value = exactDatum(constant, right.type, left.type, constants);
     if (value === undefined || value === null) return unknown();
+    if (isFloating(left.type)) exact = false;
     return { kind: 'compare', column: left.id, operator: truth ? operator : OPPOSITE[operator], value };
   };
 
