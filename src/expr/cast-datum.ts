@@ -141,6 +141,7 @@ export function exactDatum(value: Datum, from: DataType, column: DataType, conte
 
 /** Widening `from` to `to` never makes two values equal or changes their order. */
 function keepsOrder(from: DataType, to: DataType): boolean {
+  if (isText(from)) return isText(to);
   if (isFloating(to)) return isFloating(from) || (isInteger(from) && bitsOf(from) < (to.kind === 'FLOAT' ? 32 : 64));
   if (to.kind === 'DECIMAL') return to.scale >= asDecimal(from).scale;
   return !isTimestamp(to) || from.kind === to.kind || (from.kind === 'DATE' && to.kind === 'TIMESTAMP');

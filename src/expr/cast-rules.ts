@@ -31,8 +31,8 @@ export function canCast(from: DataType, to: DataType): boolean {
   if (isNested(from) || isNested(to)) return partsAgree(from, to, canCast);
   if (from.kind === to.kind) return true;
   if (isText(from)) return !isInterval(to) && to.kind !== 'NULL';
-  if (isNumeric(to)) return isNumeric(from) || from.kind === 'BOOLEAN' || (isInterval(from) && isInteger(to));
-  if (to.kind === 'BOOLEAN' || isInterval(to)) return isInteger(from);
+  if (isNumeric(to)) return isNumeric(from) || from.kind === 'BOOLEAN';
+  if (to.kind === 'BOOLEAN') return isNumeric(from);
   if (isBinary(to)) return isBinary(from);
   if (isTimestamp(to)) return isTimestamp(from) || from.kind === 'DATE' || from.kind === 'TIME';
   return (to.kind === 'DATE' || to.kind === 'TIME') && isTimestamp(from);

@@ -59,7 +59,8 @@ function inScript(sql: string, from: DataType, to: DataType, { mode, ...context 
   const cast = mode === 'try' ? tryCastDatum : castDatum;
   const zoned = { timeZone: context.timeZone };
   const evaluate = (value: Datum): Datum => cast(value, from, to, zoned);
-  return scripted(context, { key: mode, parameters: [from], returns: to, evaluate }, [sql]);
+  const fallible = mode === 'cast' && !isText(to) && !isBinary(to);
+  return scripted(context, { key: mode, parameters: [from], returns: to, fallible, evaluate }, [sql]);
 }
 
 /** `usual` converts the usual values in the engine and gives NULL for the others, which are left to JavaScript. */

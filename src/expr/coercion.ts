@@ -64,5 +64,7 @@ export function comparisonType(left: DataType, right: DataType): DataType | unde
   const [text, other] = isText(left) ? [left, right] : [right, left];
   const readsText = isTimestamp(other) || other.kind === 'DATE' || other.kind === 'TIME' || other.kind === 'BOOLEAN';
   if (isText(text) && readsText) return withNullable(other, left.nullable || right.nullable);
-  return commonType([left, right]);
+  return commonType(
+    isText(text) && isNumeric(other) ? [other, withNullable(types.bigint, text.nullable)] : [left, right],
+  );
 }

@@ -44,7 +44,8 @@ export function canEvolve(from: DataType, to: DataType): boolean {
     return origins(from, to).every((old, i) => old < 0 || canEvolve(sources[old]!, targets[i]!));
   }
   if (isText(to) && isTemporal(from)) return to.kind === 'VARCHAR' && to.length === MAX_LENGTH;
-  if (isText(to) && from.kind === 'MULTISET') return false;
+  if ((isText(to) && from.kind === 'MULTISET') || (to.kind === 'BOOLEAN' && isNumeric(from) && !isInteger(from)))
+    return false;
   return canCast(from, to) || (isEpoch(from) && isTimestamp(to)) || (isTimestamp(from) && isEpoch(to));
 }
 

@@ -1,3 +1,4 @@
+import { RAISED } from '../engine/sql-text.ts';
 import { type DataType, typeName } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import type { ExpressionContext } from './context.ts';
@@ -14,8 +15,12 @@ export interface Script {
   /** Otherwise a NULL argument gives NULL without a call. */
   readonly takesNulls?: boolean | undefined;
   readonly volatile?: boolean | undefined;
+  /** It throws for some rows' values, which an earlier condition may be meant to keep from it. */
+  readonly fallible?: boolean | undefined;
   readonly evaluate: Evaluator;
 }
+
+const FALLIBLE = '/*fallible*/';
 
 /** SQL that runs JavaScript on each row: for what the engine cannot do in Flink's way. */
 export function scripted(context: ExpressionContext, script: Script, args: readonly string[]): string {
@@ -36,11 +41,11 @@ export function scripted(context: ExpressionContext, script: Script, args: reado
       return results;
     },
   });
-  const call = `${name}(${args.join(', ')})`;
+  const call = `${script.fallible ? FALLIBLE : ''}${name}(${args.join(', ')})`;
   return script.volatile ? volatile(call) : call;
 }
 
-/** Whether evaluating the SQL might fail the query, judged generously: it raises an error or runs JavaScript. */
+/** Whether evaluating the SQL might fail the query. */
 export function mayFail(sql: string): boolean {
-  return /\b(error|js\d+)\(/.test(sql);
+  return sql.includes(FALLIBLE) || sql.includes(RAISED);
 }

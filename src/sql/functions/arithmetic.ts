@@ -60,8 +60,17 @@ function integerArithmetic(operator: Operator, call: Invocation, type: DataType,
   });
 }
 
+/** The length up to which an operand is taken for a column or a constant, and so as free to evaluate again. */
+const PLAIN_OPERAND = 40;
+
 function wrappingSql(x: string, operator: Operator, y: string, type: DataType): string {
-  return wrapIntegerSql(`(CAST(${x} AS ${bitsOf(type) === 64 ? 'HUGEINT' : 'BIGINT'}) ${operator} ${y})`, type);
+  const bits = bitsOf(type);
+  const wrapped = wrapIntegerSql(`(CAST(${x} AS ${bits === 64 ? 'HUGEINT' : 'BIGINT'}) ${operator} ${y})`, type);
+  if (Math.max(x.length, y.length) > PLAIN_OPERAND) return wrapped;
+  // Small operands cannot overflow, and where statistics show that all are small the engine drops the test.
+  const limit = 2n ** BigInt(operator === '*' ? bits / 2 - 1 : bits - 2) - 1n;
+  const large = [x, y].map((operand) => `${operand} NOT BETWEEN -${limit} AND ${limit}`).join(' OR ');
+  return `CASE WHEN ${large} THEN ${wrapped} ELSE ${x} ${operator} ${y} END`;
 }
 
 /** The lowest integer is its own negative. */

@@ -114,6 +114,7 @@ function mapFromArrays(call: Invocation): ScalarCall {
   const parameters = parameterTypes(call, { takes: [ARRAY, ARRAY] }) as [ArrayType, ArrayType];
   return translate(call, parameters, {
     returns: types.map(parameters[0].element, parameters[1].element),
+    fallible: true,
     evaluate(keys: Datum[], values: Datum[]) {
       if (keys.length !== values.length)
         throw invalid(`MAP_FROM_ARRAYS was given ${keys.length} keys but ${values.length} values`);

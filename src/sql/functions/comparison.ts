@@ -3,7 +3,16 @@ import { exactDatum, fitsEngine } from '../../expr/cast-datum.ts';
 import { comparisonType } from '../../expr/coercion.ts';
 import type { Comparison } from '../../expr/predicate.ts';
 import { share } from '../../expr/share.ts';
-import { type DataType, isFloating, isNested, isTimestamp, types, withNullable } from '../../types/data-type.ts';
+import {
+  type DataType,
+  isFloating,
+  isNested,
+  isNumeric,
+  isText,
+  isTimestamp,
+  types,
+  withNullable,
+} from '../../types/data-type.ts';
 import type { Argument, ScalarCall } from './call.ts';
 import {
   ANY,
@@ -80,8 +89,9 @@ function comparing(
 }
 
 export function comparison(operator: Comparison, call: Invocation): ScalarCall {
-  if (operator !== '=' && operator !== '<>' && call.args.some((arg) => isNested(arg.type) && arg.type.kind !== 'ROW'))
-    throw mismatch(call);
+  // Flink orders text against a number by reading it as one, but will not test the two for equality.
+  const mixed = call.args.some((arg) => isText(arg.type)) && call.args.some((arg) => isNumeric(arg.type));
+  if (mixed && (operator === '=' || operator === '<>')) throw mismatch(call);
   return comparing(call, 2, (compare) => compare(0, operator, 1));
 }
 

@@ -96,48 +96,56 @@ interface Operand {
   readonly type: DecimalType;
 }
 
-/** The engine computes in 128 bits, so values with too many digits for that go to `script`. */
+/** The most digits that the engine computes with in 64 bits, which is several times faster than in 128. */
+const NARROW = 18;
+
+/** Values with too many digits for the engine's 128 bits go to `script`. */
 function nativeSql(operator: Operator, a: Operand, b: Operand, result: DecimalType, script: () => string): string {
-  /** `compute` gets the operands narrowed to these precisions. */
-  const within = (aDigits: number, bDigits: number, compute: (a: Operand, b: Operand) => Operand): string => {
-    if (aDigits < 1 || bDigits < 1) return script();
-    const exact = compute(a, b);
+  /** `exact` where the operands' unscaled values have at most so many digits. */
+  const within = (aDigits: number, bDigits: number, exact: Operand, otherwise = script): string => {
+    if (aDigits < 1 || bDigits < 1) return otherwise();
     const rounded = `${alwaysFits(exact.type, result) ? '' : 'TRY_'}${engineCast(exact.sql, result)}`;
     const tooWide = [...exceedsSql(a, aDigits), ...exceedsSql(b, bDigits)];
-    return tooWide.length === 0 ? rounded : `CASE WHEN ${tooWide.join(' OR ')} THEN ${script()} ELSE ${rounded} END`;
+    return tooWide.length === 0 ? rounded : `CASE WHEN ${tooWide.join(' OR ')} THEN ${otherwise()} ELSE ${rounded} END`;
   };
   const [aScale, bScale] = [a.type.scale, b.type.scale];
   if (operator === '*') {
-    if (aScale + bScale >= MAX_PRECISION) return script();
-    const bDigits = Math.min(b.type.precision, Math.max(MAX_PRECISION / 2, MAX_PRECISION - a.type.precision));
-    return within(MAX_PRECISION - bDigits, bDigits, multiply);
+    const scale = aScale + bScale;
+    if (scale >= MAX_PRECISION) return script();
+    const product = (most: number): Operand => ({
+      sql: `${a.sql} * ${b.sql}`,
+      type: decimalType(Math.min(a.type.precision + b.type.precision, most), scale),
+    });
+    if (a.type.precision > NARROW || b.type.precision > NARROW) {
+      return within(...shareDigits(a.type, b.type, MAX_PRECISION), product(MAX_PRECISION));
+    }
+    // The engine keeps the product of two narrow decimals narrow, and fails if it does not fit.
+    const wide = (): string => engineCast(`${engineCast(a.sql, decimalType(NARROW + 1, aScale))} * ${b.sql}`, result);
+    return scale >= NARROW ? wide() : within(...shareDigits(a.type, b.type, NARROW), product(NARROW), wide);
   }
   if (operator === '/') {
-    // One more digit than the result has decides its rounding.
-    const shift = result.scale + 1 - aScale + bScale;
-    if (result.scale + 1 >= MAX_PRECISION || Math.max(aScale, bScale) > 18) return script();
-    return within(MAX_PRECISION - 1 - Math.max(shift, aScale), MAX_PRECISION - 1 - bScale, () => {
-      const quotient = `CAST(${unscaledSql(a)} * ${powerOfTen(shift)} // ${unscaledSql(b)} AS DECIMAL(38,0))`;
-      const unit = literal(1n, decimalType(result.scale + 1, result.scale + 1));
-      return { sql: `${quotient} * ${unit}`, type: decimalType(MAX_PRECISION, result.scale + 1) };
-    });
+    // The engine rounds half to even. Moving the dividend away from zero by a digit too small to matter breaks the ties.
+    const scale = result.scale + bScale + 1;
+    const whole = Math.min(wholeDigits(a.type), MAX_PRECISION - 1 - scale);
+    if (whole < 0) return script();
+    const fine = decimalType(whole + scale, scale);
+    const nudge = `CASE WHEN ${a.sql} < 0 THEN ${literal(-1n, fine)} ELSE ${literal(1n, fine)} END`;
+    const sql = `decimal_division(${engineCast(a.sql, fine)} + ${nudge}, ${b.sql}, ${result.scale})`;
+    return within(whole + aScale, MAX_PRECISION - 1, { sql, type: decimalType(whole + scale - 1, result.scale) });
   }
   const scale = Math.max(aScale, bScale);
   const whole = Math.min(Math.max(wholeDigits(a.type), wholeDigits(b.type)), MAX_PRECISION - 1 - scale);
   if (whole < 0) return script();
   const common = decimalType(whole + scale, scale);
-  return within(whole + aScale, whole + bScale, () => ({
-    sql: `${engineCast(a.sql, common)} ${operator} ${engineCast(b.sql, common)}`,
-    type: decimalType(common.precision + 1, scale),
-  }));
+  const sql = `${engineCast(a.sql, common)} ${operator} ${engineCast(b.sql, common)}`;
+  return within(whole + aScale, whole + bScale, { sql, type: decimalType(common.precision + 1, scale) });
 }
 
-function multiply(a: Operand, b: Operand): Operand {
-  const precision = Math.min(a.type.precision + b.type.precision, MAX_PRECISION);
-  // The engine keeps the product of two 64-bit decimals in 64 bits, and fails if it does not fit.
-  const widens = precision > 18 && a.type.precision <= 18 && b.type.precision <= 18;
-  const left = widens ? engineCast(a.sql, decimalType(19, a.type.scale)) : a.sql;
-  return { sql: `${left} * ${b.sql}`, type: decimalType(precision, a.type.scale + b.type.scale) };
+/** Divides a product's digits between its factors: to each its scale, and of the rest half or what the other leaves. */
+function shareDigits(a: DecimalType, b: DecimalType, total: number): [number, number] {
+  const half = b.scale + Math.floor((total - a.scale - b.scale) / 2);
+  const bDigits = Math.min(b.precision, Math.max(half, total - a.precision));
+  return [total - bDigits, bDigits];
 }
 
 /** The condition that the unscaled value has more than `digits` digits, if it can. */
@@ -146,11 +154,4 @@ function exceedsSql({ sql, type }: Operand, digits: number): string[] {
   const limit = (sign: bigint): string =>
     engineCast(`'${formatDecimal(sign * (powerOfTen(digits) - 1n), type.scale)}'`, type);
   return [`${sql} NOT BETWEEN ${limit(-1n)} AND ${limit(1n)}`];
-}
-
-function unscaledSql({ sql, type }: Operand): string {
-  if (type.scale === 0) return `CAST(${sql} AS HUGEINT)`;
-  const factor = decimalType(type.scale + 1, 0);
-  const scaled = multiply({ sql, type }, { sql: literal(powerOfTen(type.scale), factor), type: factor });
-  return `CAST(${scaled.sql} AS HUGEINT)`;
 }

@@ -96,6 +96,8 @@ export interface Translation {
   readonly nullable?: boolean;
   /** `evaluate` is given NULL arguments too. */
   readonly takesNulls?: boolean;
+  /** `evaluate` throws for some values. */
+  readonly fallible?: boolean;
   /** It may repeat its arguments. `script` is the call of `evaluate` on them, for cases that SQL cannot do. */
   readonly sql?: ((args: string[], script: () => string, call: Invocation) => string) | undefined;
   /** The function in JavaScript. It serves for constants, and for all rows if there is no `sql`. */
@@ -110,7 +112,7 @@ export function typed(definition: Signature & Translation): Resolver {
 /** The call, with its arguments converted to `parameters`. */
 export function translate(call: Invocation, parameters: readonly DataType[], translation: Translation): ScalarCall {
   const { name, args, context } = call;
-  const { evaluate, takesNulls, sql = (_, script) => script() } = translation;
+  const { evaluate, takesNulls, fallible, sql = (_, script) => script() } = translation;
   const type = withNullable(translation.returns, translation.nullable ?? anyNullable(args));
   if (evaluate && args.every((arg) => arg.constant !== undefined)) {
     const folded = fold(type, () => {
@@ -120,7 +122,7 @@ export function translate(call: Invocation, parameters: readonly DataType[], tra
     if (folded) return folded;
   }
   const script = (operands: string[]): string =>
-    scripted(context, { key: name, parameters, returns: type, takesNulls, evaluate: evaluate! }, operands);
+    scripted(context, { key: name, parameters, returns: type, takesNulls, fallible, evaluate: evaluate! }, operands);
   return {
     type,
     emit(given) {

@@ -151,7 +151,7 @@ export const ENCODINGS: readonly ScalarFunction[] = [
   {
     syntax: 'FROM_BASE64(text)',
     description: 'The text that Base64 encodes.',
-    resolve: typed({ takes: [BYTES], returns: types.string, evaluate: fromBase64 }),
+    resolve: typed({ takes: [BYTES], returns: types.string, fallible: true, evaluate: fromBase64 }),
   },
   {
     syntax: 'HEX(a)',

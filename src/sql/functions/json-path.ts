@@ -1,6 +1,7 @@
 // JSON paths as Flink reads them: an optional mode, then the syntax of Jayway's JsonPath.
 import { LRUCache } from 'lru-cache';
 import { unsupported } from '../../types/errors.ts';
+import { compileFilter } from './json-filter.ts';
 import { type Json, parseJson } from './json-value.ts';
 
 type Step = (value: Json) => Json[];
@@ -27,11 +28,15 @@ export function lookUp(text: string, pathText: string): Lookup {
   const document = parseJson(text);
   if (document === undefined) return lax ? { value: null, lax } : { error: 'the text is not JSON' };
   if (!steps) return { error: `'${pathText}' is not a valid JSON path` };
-  const found = steps.reduce<Json[]>((values, step) => values.flatMap(step), [document]);
+  const found = follow(steps, document);
   const value = definite ? (found[0] ?? null) : found;
   return (value === null && !lax) || document === null
     ? { error: `the document has no value at '${pathText}'` }
     : { value, lax };
+}
+
+function follow(steps: readonly Step[], start: Json): Json[] {
+  return steps.reduce<Json[]>((values, step) => values.flatMap(step), [start]);
 }
 
 const children: Step = (value) => (Array.isArray(value) ? value : value instanceof Map ? [...value.values()] : []);
@@ -41,23 +46,24 @@ const memberNamed =
   (value) =>
     value instanceof Map && value.has(name) ? [value.get(name)] : [];
 
-const STEP = /(\.\.(?=\[)|\.\.?)?(?:(?<=\.)([^.[\s]+)|\[\s*((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\]'"])+?)\s*\])/sy;
+const STEP =
+  /(\.\.(?=\[)|\.\.?)?(?:(?<=\.)([^.[\s]+)|\[\s*(\?\s*\(.*?\)(?=\s*\])|(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\]'"])+?)\s*\])/sy;
 const QUOTED = /'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"/gs;
 
 function compile(text: string): Path {
   const [, mode = '', given = text] = /^\s*(strict|lax)\s+(.+)$/is.exec(text) ?? [];
   const lax = mode.toLowerCase() === 'lax';
   const path = /^[$@]/.test(given.trim()) ? given.trim() : `$.${given.trim()}`;
-  if (/\[\s*\?/.test(path.replace(QUOTED, ''))) throw unsupported(`a filter in the JSON path '${text}'`);
   const steps: Step[] = [];
   let definite = true;
-  for (STEP.lastIndex = 1; STEP.lastIndex < path.length; ) {
-    const [, dots, name, bracketed] = STEP.exec(path) ?? [];
+  const shape = new RegExp(STEP);
+  for (shape.lastIndex = 1; shape.lastIndex < path.length; ) {
+    const [, dots, name, bracketed] = shape.exec(path) ?? [];
     const step = name === undefined ? bracketed !== undefined && bracketStep(bracketed) : nameStep(name);
     if (!step) return { lax, steps: undefined, definite };
     if (dots === '..') steps.push(descendants);
     steps.push(step);
-    if (dots === '..' || step === children || /^[-\d\s]*[,:]/.test(bracketed ?? '')) definite = false;
+    if (dots === '..' || step === children || /^(\?|[-\d\s]*[,:])/.test(bracketed ?? '')) definite = false;
   }
   return { lax, steps, definite };
 }
@@ -72,6 +78,13 @@ function nameStep(name: string): Step {
 
 function bracketStep(inside: string): Step | undefined {
   if (inside === '*') return children;
+  if (inside.startsWith('?')) {
+    const passes = compileFilter(inside.slice(1), (path) => {
+      const { steps } = paths.memo(path);
+      return steps && ((value) => follow(steps, value)[0]);
+    });
+    return (value) => (Array.isArray(value) ? value : value instanceof Map ? [value] : []).filter(passes);
+  }
   const names = Array.from(inside.matchAll(QUOTED), (match) => (match[1] ?? match[2]!).replace(/\\(.)/gs, '$1'));
   if (names.length === 1) return memberNamed(names[0]!);
   if (names.length > 1) {

@@ -48,6 +48,7 @@ function jsonValue(call: Invocation): ScalarCall {
   return translate(call, parameters, {
     returns,
     nullable: true,
+    fallible: !isText(returns) || call.args.some((arg) => arg.constant === 'ERROR'),
     takesNulls: true,
     evaluate(
       text: string | null,
@@ -81,6 +82,7 @@ function jsonQuery(call: Invocation): ScalarCall {
   return translate(call, parameters, {
     returns: asArray ? types.array(types.string) : types.string,
     nullable: true,
+    fallible: call.args.some((arg) => arg.constant === 'ERROR'),
     takesNulls: true,
     evaluate(
       text: string | null,

@@ -1,5 +1,5 @@
 import { mayFail } from '../../expr/scripted.ts';
-import { share } from '../../expr/share.ts';
+import { isRepeatable, share } from '../../expr/share.ts';
 import { types, withNullable } from '../../types/data-type.ts';
 import type { ScalarCall } from './call.ts';
 import {
@@ -20,19 +20,19 @@ function junction(call: Invocation): ScalarCall {
   return {
     type: withNullable(types.boolean, anyNullable(call.args)),
     emit(given) {
-      let operands: string[] = [];
+      // Short operands stay at the top, where the engine can join and filter scans by them.
+      const short: string[] = [];
+      let long: string[] = [];
       for (const [i, arg] of call.args.entries()) {
         const operand = convertArgument(given[i]!, arg, types.boolean, call.context);
-        // A subquery cannot stand in the lambda that `share` may make.
-        if (i === 0 || !mayFail(operand) || operand.includes('(SELECT ')) operands.push(operand);
-        else
-          operands = [
-            share([join(operands)], (before) =>
-              join([before, `CASE WHEN ${before} = ${decisive} THEN ${decisive} ELSE ${operand} END`]),
-            ),
-          ];
+        const guarded = (...before: string[]): string =>
+          `CASE WHEN ${join([...short, ...before])} = ${decisive} THEN ${decisive} ELSE ${operand} END`;
+        // A subquery cannot stand in the lambda that `share` makes.
+        const nestable = long.length === 0 || ![operand, ...short].some((sql) => sql.includes('(SELECT '));
+        if (i === 0 || !mayFail(operand) || !nestable) (isRepeatable(operand) ? short : long).push(operand);
+        else long = [long.length === 0 ? guarded() : share([join(long)], (before) => join([before, guarded(before)]))];
       }
-      return join(operands);
+      return join([...short, ...long]);
     },
   };
 }

@@ -88,9 +88,11 @@ function intervalFieldSql(unit: string, type: DataType): (count: string) => stri
 function fieldSql(unit: string, type: DataType, call: Invocation): (time: string) => string {
   if (isInterval(type)) return intervalFieldSql(unit, type);
   const wall = (time: string): string => (isTimestamp(type) ? wallTimeSql(time, type, call.context) : time);
+  const coarseWall = (time: string): string => (isTimestamp(type) ? microsecondsSql(wall(time), type) : time);
   const clock = CLOCK_FIELDS[unit];
   if (clock) {
     if (type.kind === 'DATE') return (date) => `epoch_us(${date}) & 0`;
+    if (clock[0] >= 1e9) return (time) => `${unit}(${coarseWall(time)})`;
     const tick = isTimestamp(type) && holdsNanos(type) ? 1 : 1000;
     const ticks = (time: string): string => ticksSql(wall(time), isTimestamp(type) ? type : MICROSECONDS);
     return (time) => `${floorModSql(ticks(time), clock[1] / tick)} * ${tick} // ${clock[0]}`;
@@ -98,7 +100,7 @@ function fieldSql(unit: string, type: DataType, call: Invocation): (time: string
   if (type.kind === 'TIME') throw lacks(type, unit);
   if (unit === 'EPOCH')
     return (time) => `${epochMillisSql(wall(time), isTimestamp(type) ? type : MICROSECONDS)} // 1000`;
-  return (time) => `${DATE_FIELDS[unit]}(${isTimestamp(type) ? microsecondsSql(wall(time), type) : time})`;
+  return (time) => `${DATE_FIELDS[unit]}(${coarseWall(time)})`;
 }
 
 /** The field of the call's last argument. */

@@ -37,7 +37,15 @@ export function userFunction(
       throw invalid(`the function ${name} failed: ${messageOf(error)}`, { cause: error });
     }
   };
-  const script = { key: `user ${definitions++}`, parameters, returns, volatile, takesNulls: true, evaluate };
+  const script = {
+    key: `user ${definitions++}`,
+    parameters,
+    returns,
+    volatile,
+    takesNulls: true,
+    fallible: true,
+    evaluate,
+  };
   const syntax = `${name}(${parameters.map(typeName).join(', ')})`;
   const takes = parameters.map((type) => (given: DataType) => (canAssign(given, type) ? type : undefined));
   return (args, context) => {
