@@ -116,17 +116,13 @@ test('deletion vectors neither dangle nor get lost', async () => {
   assert.equal(await reasonOf(table, [deleted(a)], { indexes: [deleted(vector('1', 'a'))] }), 'committed');
 });
 
-test('a change conflicts with new rows where it read, and with anything where it is exclusive', async () => {
+test('a change conflicts with new rows where it read, but not with compaction', async () => {
   const table = await bareTable();
   const base = await change(table, [added(table, 'a')]);
   await change(table, [deleted(added(table, 'a')), added(table, 'compacted')], { kind: 'COMPACT' });
   await change(table, [added(table, 'b', { p: 1 })]);
   assert.equal(await reasonOf(table, [added(table, 'c')], { base, read: holds(0, 1) }), 'read');
-  assert.equal(await reasonOf(table, [added(table, 'c')], { base, exclusive: true }), 'exclusive');
-  assert.equal(
-    await reasonOf(table, [added(table, 'c', { p: 2 })], { base, read: holds(0, 0), exclusive: true }),
-    'committed',
-  );
+  assert.equal(await reasonOf(table, [added(table, 'c', { p: 2 })], { base, read: holds(0, 0) }), 'committed');
   await expireSnapshots(table, { retainMin: 1, retainMax: 1 });
   assert.equal(await reasonOf(table, [], { base, read: holds(0, 9) }), 'read');
 });

@@ -16,12 +16,8 @@ export interface Change {
   readonly overwrite?: Predicate | undefined;
   /** The change depends on the rows of the matching partitions: it conflicts if they have changed since `base`. */
   readonly read?: Predicate | undefined;
-  /** It conflicts if anything has happened since `base` in the buckets that it touches. */
-  readonly exclusive?: boolean | undefined;
   /** Merges the manifests even if they are not due. */
   readonly mergeAllManifests?: boolean | undefined;
-  /** By default a batch commit of a random user. */
-  readonly identity?: { readonly user: string; readonly identifier: bigint } | undefined;
 }
 
 export type ConflictReason =
@@ -30,8 +26,7 @@ export type ConflictReason =
   | 'index' // a hash index or deletion vectors have changed
   | 'buckets' // the partition has another bucket count
   | 'schema' // the table has changed in a way that bears on the files: reopen it
-  | 'read' // see `Change.read`
-  | 'exclusive'; // see `Change.exclusive`
+  | 'read'; // see `Change.read`
 
 export interface Conflict {
   readonly reason: ConflictReason;

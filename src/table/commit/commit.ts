@@ -10,7 +10,7 @@ import { bucketKeyOf, decodePartition, partitionKeyOf, partitionSatisfies } from
 import type { Table } from '../table.ts';
 import type { Change, CommitContent, CommitOutcome, Conflict } from './change.ts';
 import { findFileConflict } from './file-conflicts.ts';
-import { findHistoryConflict, findSchemaConflict } from './history-conflicts.ts';
+import { findReadConflict, findSchemaConflict } from './history-conflicts.ts';
 import { mergeManifests } from './merge-manifests.ts';
 import { MetadataFiles } from './metadata-files.ts';
 import { publish } from './publish.ts';
@@ -91,7 +91,7 @@ async function tryCommit(
   latest: Snapshot | undefined,
 ): Promise<CommitOutcome | undefined> {
   const schema = await table.schemas.latest();
-  const earlier = (await findSchemaConflict(table, schema)) ?? (await findHistoryConflict(table, change, latest));
+  const earlier = (await findSchemaConflict(table, schema)) ?? (await findReadConflict(table, change, latest));
   if (earlier) return { kind: 'conflict', latest, ...earlier };
   const content = await contentOf(table, change, latest);
   const conflict = await checkFiles(table, content, latest);
@@ -167,8 +167,8 @@ async function nextSnapshot(
     changelogManifestList: changelog?.name,
     changelogManifestListSize: changelog?.size,
     indexManifest: await nextIndexManifest(table, content.indexes, latest, metadata),
-    commitUser: change.identity?.user ?? environment.uuid(),
-    commitIdentifier: change.identity?.identifier ?? BATCH_IDENTIFIER,
+    commitUser: environment.uuid(),
+    commitIdentifier: BATCH_IDENTIFIER,
     commitKind: change.kind,
     // Time travel searches by time, which therefore must not go back with the clock.
     timeMillis: Math.max(environment.now(), latest?.timeMillis ?? 0),

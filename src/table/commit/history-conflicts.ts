@@ -6,35 +6,28 @@ import { typeName } from '../../types/data-type.ts';
 import { deltaEntries } from '../log/live-files.ts';
 import { indexChanges } from '../log/live-indexes.ts';
 import { isInLog } from '../log/live-state.ts';
-import { bucketKeyOf, decodePartition, partitionMatches } from '../log/partition.ts';
+import { decodePartition, partitionMatches } from '../log/partition.ts';
 import type { Table } from '../table.ts';
 import type { Change, Conflict } from './change.ts';
 
-export async function findHistoryConflict(
+export async function findReadConflict(
   table: Table,
-  change: Change,
+  { base, read }: Change,
   latest: Snapshot | undefined,
 ): Promise<Conflict | undefined> {
-  const { base, read, exclusive } = change;
-  if ((!read && !exclusive) || sameSnapshot(base, latest)) return undefined;
-  const unknown: Conflict = {
-    reason: read ? 'read' : 'exclusive',
-    message: 'the snapshot that was read has expired or been rolled back',
-  };
+  if (!read || sameSnapshot(base, latest)) return undefined;
+  const unknown: Conflict = { reason: 'read', message: 'the snapshot that was read has expired or been rolled back' };
   if (!latest || (base && !(await isInLog(table, base)))) return unknown;
 
-  const ours = new Set(exclusive ? [...change.files, ...(change.indexes ?? [])].map(bucketKeyOf) : []);
   const wasRead = ({ partition }: ManifestEntry | IndexEntry): boolean =>
-    read !== undefined && partitionMatches(table, decodePartition(table, partition), read);
-  for (let previous = base; (previous?.id ?? 0) < latest.id; ) {
-    const next = await table.snapshots.find((previous?.id ?? 0) + 1);
+    partitionMatches(table, decodePartition(table, partition), read);
+  let previous = base;
+  for (let id = (base?.id ?? 0) + 1; id <= latest.id; id++) {
+    const next = await table.snapshots.find(id);
     if (!next) return unknown;
-    const entries = [...(await deltaEntries(table, next)), ...(await indexChanges(table, previous, next))];
-    if (next.commitKind !== 'COMPACT' && entries.some(wasRead)) {
-      return { reason: 'read', message: `snapshot ${next.id} changed rows that were read` };
-    }
-    if (entries.some((entry) => ours.has(bucketKeyOf(entry)))) {
-      return { reason: 'exclusive', message: `snapshot ${next.id} changed the same bucket` };
+    if (next.commitKind !== 'COMPACT') {
+      const entries = [...(await deltaEntries(table, next)), ...(await indexChanges(table, previous, next))];
+      if (entries.some(wasRead)) return { reason: 'read', message: `snapshot ${id} changed rows that were read` };
     }
     previous = next;
   }

@@ -119,7 +119,7 @@ function countsFollow(previous: Snapshot, next: Snapshot): boolean {
 }
 
 /** The manifests whose statistics allow a selected partition. */
-export function manifestsFor(table: Table, manifests: readonly ManifestFile[], selection: Selection): ManifestFile[] {
+function manifestsFor(table: Table, manifests: readonly ManifestFile[], selection: Selection): ManifestFile[] {
   const filter = 'kind' in selection ? selection : anyOf(selection.map((one) => partitionPredicate(table, one)));
   const types = table.typesOf(table.partitionKey);
   return manifests.filter((manifest) => {
