@@ -99,10 +99,8 @@ export async function shapeOf(run: Run, written: Name): Promise<TableDefinition>
         ? definitionOf(resolved.table.schema)
         : plain(systemSource(resolved.table, resolved.system).fields);
     case 'view': {
-      const { fields } = await compileQuery(run.work, parseQuery(resolved.queryText), {
-        ...run,
-        names: namedView(run, name, resolved).names,
-      });
+      const { queryText, names } = namedView(run, name, resolved);
+      const { fields } = await compileQuery(run.work, parseQuery(queryText), { ...run, names });
       return plain(fields.map(({ type, name }, i) => ({ name: resolved.columnNames[i] ?? name, type })));
     }
   }

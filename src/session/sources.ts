@@ -10,6 +10,7 @@ import { withSchemaOfThen } from '../table/history/travel.ts';
 import { definitionOf, physicalFields, type TableDefinition } from '../table/schema/definition.ts';
 import { systemTable } from '../table/system/index.ts';
 import type { Table } from '../table/table.ts';
+import { backquote } from '../types/data-type.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import { kindOf, type Resolved, resolve } from './resolve.ts';
 import type { Run } from './run.ts';
@@ -82,7 +83,9 @@ function requireNoMetadata(table: Table, definition: TableDefinition): void {
   if (column) throw invalid(`a Paimon table has no metadata for '${column.name}'; drop that column of ${table.name}`);
 }
 
-export function namedView(run: Run, name: FullName, { queryText, columnNames, scope }: View): NamedView {
+export function namedView(run: Run, name: FullName, view: View): NamedView {
+  const { queryColumns, columnNames, scope } = view;
+  const queryText = `SELECT ${queryColumns.map(backquote).join(', ')} FROM (${view.queryText}\n)`;
   const names = run.namesIn({ catalog: scope.catalog ?? name.catalog, database: scope.database });
   return { kind: 'view', path: pathOf(name), queryText, columnNames, names };
 }

@@ -56,7 +56,8 @@ async function defineView(
 ): Promise<View> {
   const { catalog, database } = run.session.current;
   const { fields } = await compileQuery(run.work, query, { ...run, names: avoiding(run.names, name) });
-  const columnNames = declaredNames ?? fields.map((field) => field.name);
+  const queryColumns = fields.map((field) => field.name);
+  const columnNames = declaredNames ?? queryColumns;
   if (columnNames.length !== fields.length) {
     throw invalid(`the view names ${columnNames.length} columns, but its query has ${fields.length}`);
   }
@@ -64,6 +65,7 @@ async function defineView(
   return {
     kind: 'view',
     queryText,
+    queryColumns,
     columnNames,
     scope: { catalog: catalog === name.catalog ? undefined : catalog, database },
   };

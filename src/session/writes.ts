@@ -5,7 +5,7 @@ import { ALWAYS } from '../expr/predicate.ts';
 import { compileInsert, compileModification } from '../sql/compile.ts';
 import type { Target } from '../sql/context.ts';
 import type { Insert, Modification, Name } from '../sql/parse/ast.ts';
-import type { Sink } from '../sql/ports.ts';
+import type { Sink, Source } from '../sql/ports.ts';
 import { definitionOf, physicalFields, type TableDefinition } from '../table/schema/definition.ts';
 import type { Table } from '../table/table.ts';
 import { dropPartitions, modifyTable } from '../table/write/modify.ts';
@@ -80,8 +80,16 @@ export async function prepareModification(run: Run, statement: Modification): Pr
   const target = targetOf(name, definition.columns.length > 0 ? definition : definitionOf(table.schema));
   const compiled = await compileModification(run.work, statement, { ...target, fields: table.fields }, run);
   return {
-    explain: () => compiled.explain(tableSource(table)),
+    explain: async () => `${verb} ${nameText(name)}\n${await compiled.explain(withoutRowIds(table))}`,
     start: async () => () => modifyTable(run.work, table, verb, (current) => compiled.changes(current)),
+  };
+}
+
+/** Enough for EXPLAIN, which reads no row. */
+function withoutRowIds(table: Table): Pick<Source, 'scan'> {
+  return {
+    scan: (work, { columns, filter }) =>
+      tableSource(table).scan(work, { columns: columns.filter((position) => position < table.fields.length), filter }),
   };
 }
 

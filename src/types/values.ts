@@ -1,3 +1,4 @@
+/// <reference lib="es2024.string" />
 // Values as the library's users give and get them, to and from `Datum`, without loss.
 import { inspect } from 'node:util';
 import { type DataType, entryTypes, type Field, type TypeOf, typeName, withNullable } from './data-type.ts';
@@ -163,7 +164,7 @@ function reading(type: DataType): Reading {
     case 'INTERVAL_MILLIS':
       return ['a bigint of 64 bits, or a safe integer', bigInteger];
     case 'FLOAT':
-      return ['a number', (value) => (typeof value === 'number' ? Math.fround(value) : undefined)];
+      return ['a number within its range', float];
     case 'DOUBLE':
       return ['a number', (value) => (typeof value === 'number' ? value : undefined)];
     case 'DECIMAL':
@@ -173,7 +174,10 @@ function reading(type: DataType): Reading {
       ];
     case 'CHAR':
     case 'VARCHAR':
-      return ['a string', (value) => (typeof value === 'string' ? value : undefined)];
+      return [
+        'a well-formed string',
+        (value) => (typeof value === 'string' && value.isWellFormed() ? value : undefined),
+      ];
     case 'BINARY':
     case 'VARBINARY':
       return ['a Uint8Array', (value) => (value instanceof Uint8Array ? value : undefined)];
@@ -212,6 +216,11 @@ function bigInteger(value: unknown): bigint | undefined {
   if (typeof value === 'bigint') return BigInt.asIntN(64, value) === value ? value : undefined;
   if (typeof value === 'string') return /^-?\d+$/.test(value) ? bigInteger(BigInt(value)) : undefined;
   return Number.isSafeInteger(value) ? BigInt(value as number) : undefined;
+}
+
+function float(value: unknown): number | undefined {
+  if (typeof value !== 'number') return undefined;
+  return Number.isFinite(Math.fround(value)) === Number.isFinite(value) ? Math.fround(value) : undefined;
 }
 
 function millisOf(value: unknown): number | undefined {

@@ -49,7 +49,7 @@ function strayColumnProblem({ options, fields }: TableSchema): string | undefine
       ? undefined
       : optionTypes.names.parse(list).find((name) => !names.includes(name));
     if (stray !== undefined) {
-      return `the option '${key}' names '${stray}', which the table would not have${didYouMean(stray, names) || '; change or RESET the option'}`;
+      return `the option '${key}' names '${stray}', which the table would not have; change or RESET the option`;
     }
   }
   return undefined;

@@ -66,6 +66,18 @@ export function checkOptions(options: Options): void {
   }
 }
 
+/** Java does not trim every list of columns, so they are stored without spaces around their commas. */
+export function tidyLists(options: Options): Options {
+  const tidy = (list: string): string => optionTypes.names.parse(list).join(',');
+  return Object.fromEntries(
+    Object.entries(options).map(([key, value]) => {
+      const { option, subject } = findOption(key) ?? {};
+      if (option?.type !== optionTypes.names) return [key, value];
+      return [subject ? key.replace(subject, () => tidy(subject)) : key, tidy(value)];
+    }),
+  );
+}
+
 function candidatesFor(key: string): string[] {
   const { exact, patterns } = index();
   const subject = key.slice(key.indexOf('.') + 1, key.lastIndexOf('.'));

@@ -3,7 +3,7 @@ import type { Work } from '../../engine/work.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
 import { changedKeys, requireChangeable } from '../options/changes.ts';
-import { checkOptions } from '../options/known.ts';
+import { checkOptions, tidyLists } from '../options/known.ts';
 import { scanOptions } from '../scan/options.ts';
 import { findTable, type Table } from '../table.ts';
 import { requireEvolvable, requireSameKeys } from './column-changes.ts';
@@ -47,7 +47,7 @@ async function nextSchema(work: Work, table: Table, definition: TableDefinition)
   const key = [definitionOptions.primaryKey, definitionOptions.partition].find((option) => option.isSet(given));
   if (key) throw invalid(`'${key.key}' can only be given when a table is created`);
 
-  const options = renameInOptions(stated, old.fields, fields);
+  const options = tidyLists(renameInOptions(stated, old.fields, fields));
   const timeMillis = table.context.environment.now();
   const schema = { ...old, id: old.id + 1, fields, highestFieldId, options, comment: definition.comment, timeMillis };
   const snapshot = await table.snapshots.latest();

@@ -2,7 +2,7 @@ import type { TableSchema } from '../../format/schema.ts';
 import { isNested } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Option, type Options, withoutOptions } from '../../types/options.ts';
-import { checkOptions } from '../options/known.ts';
+import { checkOptions, tidyLists } from '../options/known.ts';
 import { bucketOptions } from '../table.ts';
 import { physicalFields, storedOptions, type TableDefinition, withKeyRequired } from './definition.ts';
 import { assignIds, withoutIds } from './field-ids.ts';
@@ -18,7 +18,7 @@ export function newSchema(name: string, stated: TableDefinition, now: number): T
     ...assignIds(withoutIds(physicalFields(definition)), -1),
     primaryKeys: definition.primaryKey,
     partitionKeys: definition.partitionKeys,
-    options: withoutOptions(storedOptions(definition), ['connector']),
+    options: tidyLists(withoutOptions(storedOptions(definition), ['connector'])),
     comment: definition.comment,
     timeMillis: now,
   };

@@ -1,4 +1,5 @@
 // Refuses a schema that contradicts itself, or that Java would refuse.
+import { defaultOf } from '../../expr/default-value.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { type DataType, type Field, isInteger, isInterval, isNested, typeName } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
@@ -16,6 +17,7 @@ export function validateSchema(name: string, schema: TableSchema): void {
   const { fields, options } = schema;
   if (fields.length === 0) throw invalid(`table ${name} needs a column that is neither computed nor metadata`);
   for (const field of fields) {
+    defaultOf(field, { timeZone: 'UTC' });
     if (SYSTEM_NAMES.includes(field.name) || field.name.startsWith('_KEY_')) {
       throw invalid(`Paimon keeps the column name '${field.name}' for itself; choose another`);
     }
