@@ -3,7 +3,8 @@ import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
-import { hidesLevel0 } from '../compact/options.ts';
+import { deletionVectorOptions, hidesLevel0 } from '../compact/options.ts';
+import { deltaEntries } from '../log/live-files.ts';
 import { longsOf, notListed } from '../scan/exclusion.ts';
 import { findRecords, type KeySet } from '../scan/find-records.ts';
 import { groupedEngine, groupedKey, mergedRecords, mergeFound, mergeSections } from '../scan/merged.ts';
@@ -11,14 +12,19 @@ import { allFields, columnList, IS_ROW, type PlacedFile, readRecords, rowCountOf
 import { inWriteOrder } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import { commitDifferences, type Difference } from './differences.ts';
+import { storedChanges, withKind } from './stored.ts';
 
 /** What one commit did to the table's rows, as `changedRows` gives it; undefined if nothing. */
 export async function commitChanges(work: Work, table: Table, snapshot: Snapshot): Promise<string | undefined> {
   if (snapshot.commitKind === 'ANALYZE') return undefined;
+  const keyed = table.primaryKey.length > 0;
+  const onlyAppends = !keyed && snapshot.commitKind === 'APPEND' && !deletionVectorOptions.enabled.read(table.options);
+  if (onlyAppends && (await deltaEntries(table, snapshot)).every(({ kind }) => kind === 'add')) {
+    return storedChanges(work, table, snapshot);
+  }
   const expiresRecords = 'record-level.expire-time' in table.options;
   if (snapshot.commitKind !== 'COMPACT' || expiresRecords)
     return changedRows(work, table, await commitDifferences(table, snapshot));
-  const keyed = table.primaryKey.length > 0;
   if (keyed && hidesLevel0(table.options)) {
     // Rows are first seen when they leave level 0.
     return changedRows(work, table, await commitDifferences(table, snapshot), { suspects: ({ absorbed }) => absorbed });
@@ -66,8 +72,10 @@ export async function changedRows(
   if (table.primaryKey.length === 0) return appendChanges(work, table, differences);
   const fields = allFields(table);
   const needed = groupedEngine(table).fieldsNeeded(fields);
+  const wasEmpty = differences.every(({ before }) => before.files.length === 0);
   const sharesFiles = differences.some(({ before, removed }) => removed.length < before.files.length);
-  const keys = sharesFiles || suspects ? await suspectKeys(work, table, differences, suspects) : undefined;
+  const keys =
+    sharesFiles || (suspects && !wasEmpty) ? await suspectKeys(work, table, differences, suspects) : undefined;
   const rowsAt = async (side: 'before' | 'after'): Promise<string> => {
     const buckets = differences.map((difference) => difference[side].files);
     const files = buckets.flat();
@@ -81,6 +89,8 @@ export async function changedRows(
         );
     return `SELECT ${columnList(fields)}, kind FROM (${records}) WHERE ${IS_ROW}`;
   };
+  if (wasEmpty && !storedKinds)
+    return withKind(`SELECT ${columnList(fields)} FROM (${await rowsAt('after')})`, RowKind.insert);
   return images(table, await rowsAt('before'), await rowsAt('after'), storedKinds);
 }
 
@@ -140,7 +150,6 @@ function images(table: Table, before: string, after: string, storedKinds = false
 async function appendChanges(work: Work, table: Table, differences: readonly Difference[]): Promise<string> {
   const fields = allFields(table);
   const rows = (records: string): string => `SELECT ${columnList(fields)} FROM (${records})`;
-  const withKind = (sql: string, kind: RowKind): string => `SELECT *, ${kind}::TINYINT AS kind FROM (${sql})`;
   const removed = differences.flatMap((difference) => difference.removed);
   const come = rows(
     await readRecords(

@@ -5,7 +5,7 @@ import type { ManifestEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
 import { changelogOptions } from '../compact/options.ts';
-import { changelogEntries, deltaEntries } from '../log/live-files.ts';
+import { type BucketFiles, changelogEntries, deltaEntries } from '../log/live-files.ts';
 import { partitionMatches, placeOf } from '../log/partition.ts';
 import { allFields, columnList, type PlacedFile, readRecords, unionAll } from '../scan/records.ts';
 import { scanBuckets } from '../scan/scan.ts';
@@ -56,10 +56,23 @@ export async function storedChanges(work: Work, table: Table, snapshot: Snapshot
 /** Every row of the buckets that an overwrite touched: first as it was, deleted, and then as it is. */
 async function replacedRows(work: Work, table: Table, snapshot: Snapshot): Promise<string> {
   const differences = await commitDifferences(table, snapshot);
-  const sides = Object.entries({ before: RowKind.delete, after: RowKind.insert }).map(async ([side, kind]) => {
-    const buckets = differences.map((difference) => difference[side as 'before' | 'after'].bucket);
-    const { sql } = await scanBuckets(work, table, buckets, { columns: allFields(table), filter: ALWAYS });
-    return `SELECT *, ${kind}::TINYINT AS kind FROM (${sql})`;
-  });
-  return unionAll(await Promise.all(sides));
+  const before = await rowsOfBuckets(
+    work,
+    table,
+    differences.map((difference) => difference.before.bucket),
+  );
+  const after = await rowsOfBuckets(
+    work,
+    table,
+    differences.map((difference) => difference.after.bucket),
+  );
+  return unionAll([withKind(before, RowKind.delete), withKind(after, RowKind.insert)]);
+}
+
+export async function rowsOfBuckets(work: Work, table: Table, buckets: readonly BucketFiles[]): Promise<string> {
+  return (await scanBuckets(work, table, buckets, { columns: allFields(table), filter: ALWAYS })).sql;
+}
+
+export function withKind(rows: string, kind: RowKind): string {
+  return `SELECT *, ${kind}::TINYINT AS kind FROM (${rows})`;
 }

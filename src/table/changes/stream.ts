@@ -1,6 +1,5 @@
 import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
-import { ALWAYS } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
 import { changelogOptions, hidesLevel0, topLevel } from '../compact/options.ts';
@@ -8,13 +7,12 @@ import { hasReached } from '../history/snapshot-search.ts';
 import { liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import { allFields } from '../scan/records.ts';
-import { scanBuckets } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import { Cursor } from './cursor.ts';
 import { changeOptions } from './options.ts';
 import { commitChanges } from './row-changes.ts';
 import { type Start, startOf } from './start.ts';
-import { storedChanges } from './stored.ts';
+import { rowsOfBuckets, storedChanges, withKind } from './stored.ts';
 
 export interface StreamRequest {
   /** The records that Paimon stored for its own streams, instead of the true changes of the rows. */
@@ -108,6 +106,5 @@ async function allRows(
       (file) => file.level >= lowestLevel && (file.creationTime ?? 0) >= (filesCreatedSince ?? 0),
     ),
   }));
-  const { sql } = await scanBuckets(work, table, buckets, { columns: allFields(table), filter: ALWAYS });
-  return `SELECT *, ${RowKind.insert}::TINYINT AS kind FROM (${sql})`;
+  return withKind(await rowsOfBuckets(work, table, buckets), RowKind.insert);
 }
