@@ -86,6 +86,19 @@ test('a cold read skips manifests by partition, and a warm one reads only what i
   assert.equal(reads, 1);
 });
 
+test('a reader that trails the writer also moves forward by commits, not from the start', async () => {
+  const table = await bareTable();
+  const snapshots = [];
+  for (const name of 'abcd') snapshots.push(await change(table, [added(table, name)]));
+  const trailing = await reopenCold(table);
+  await liveNames(trailing);
+  await liveNames(trailing, snapshots[0]);
+  for (const { baseManifestList } of snapshots.slice(1, 3)) rmSync(table.paths.manifest(baseManifestList));
+  assert.deepEqual(await liveNames(trailing, snapshots[1]), [...'ab']);
+  assert.deepEqual(await liveNames(trailing), [...'abcd']);
+  assert.deepEqual(await liveNames(trailing, snapshots[2]), [...'abc']);
+});
+
 test('merged manifests stay few, and give the files of every snapshot in creation order', async () => {
   const step = fc.record({
     adds: fc.array(fc.nat(2), { maxLength: 6 }),

@@ -25,7 +25,10 @@ interface State {
   spent: number;
 }
 
-const states = storeCache<State>(200_000, (state) => state.current?.files.fileCount ?? 0);
+const weigh = (state: State): number => state.current?.files.fileCount ?? 0;
+const newestStates = storeCache(200_000, weigh);
+/** For time travel, and for a stream that trails a writer in the same process. */
+const pastStates = storeCache(100_000, weigh);
 
 /** Past this many commits, the merged manifests are the shorter way. */
 const MOST_STEPS = 256;
@@ -42,10 +45,14 @@ export async function withLiveFiles<T>(
 ): Promise<T> {
   if (!snapshot) return inspect(new FileSet());
   const key = table.paths.branchFolder;
-  const state = states(table).get(key) ?? { spent: 0 };
+  const newest = newestStates(table).get(key)?.current?.snapshot;
+  // A state that a rollback has undone gives way to an older one.
+  const isPast = newest !== undefined && newest.id > snapshot.id && (await isInLog(table, newest));
+  const states = (isPast ? pastStates : newestStates)(table);
+  const state = states.get(key) ?? { spent: 0 };
   const keep = (files: FileSet): T => {
     // The cache weighs a value only when it is a new one.
-    states(table).set(key, { current: { snapshot, files }, spent: 0 });
+    states.set(key, { current: { snapshot, files }, spent: 0 });
     return inspect(files);
   };
 
@@ -61,11 +68,9 @@ export async function withLiveFiles<T>(
 
   const all = await manifestsOf(table, snapshot);
   const needed = manifestsFor(table, all, selection);
-  // Time travel leaves the newer state alone, unless a rollback has undone that.
-  const isPast = current !== undefined && current.snapshot.id > snapshot.id && (await isInLog(table, current.snapshot));
-  if (!isPast) state.spent += entryCount(needed);
-  if (!isPast && state.spent >= entryCount(all)) return keep(await load(table, all));
-  if (!states(table).has(key)) states(table).set(key, state);
+  state.spent += entryCount(needed);
+  if (state.spent >= entryCount(all)) return keep(await load(table, all));
+  if (!states.has(key)) states.set(key, state);
   return inspect(await load(table, needed));
 }
 
@@ -77,12 +82,12 @@ export function noteCommit(
   entries: readonly ManifestEntry[],
 ): void {
   const key = table.paths.branchFolder;
-  const state = states(table).get(key);
+  const state = newestStates(table).get(key);
   const files = !parent ? new FileSet() : sameSnapshot(state?.current?.snapshot, parent) && state!.current!.files;
   if (!files) return;
   if (state) state.current = undefined;
   files.apply(table, entries);
-  states(table).set(key, { current: { snapshot, files }, spent: 0 });
+  newestStates(table).set(key, { current: { snapshot, files }, spent: 0 });
 }
 
 async function load(table: Table, manifests: readonly ManifestFile[]): Promise<FileSet> {
