@@ -79,6 +79,7 @@ test('a stream starts where it is told to', async () => {
   assert.deepEqual(await read({ from: { tag: 'first' } }), ['+I 1,1', '+I 2,2', ...fromSecond]);
   assert.deepEqual(await read({ from: { snapshot: 2 }, stored: true }), ['+I 1,5', '-D 2,2']);
   await assert.rejects(read({ from: { snapshot: 9 } }), /snapshot 9 .* does not exist/);
+  await assert.rejects(read({ consumer: '' }), /needs a name/);
   await assert.rejects(read({ from: 'yesterday' }), /starts from/);
   await assert.rejects(read({ options: { 'incremental-between': '1,2' } }), /batch reads/);
 });

@@ -31,7 +31,8 @@ export async function readParquet(files: readonly LocalFile[], fields: readonly 
     return convertSql(`stored${position}`, stored[position]!.type, field.type, {
       source,
       subject: `column '${field.name}' of ${first.path}`,
-      scalar: (sql, from, to) => readScalar(isNanosecond(from) ? inRange(sql, field) : sql, from, to),
+      scalar: (sql, from, to) =>
+        readScalar(isNanosecond(from) ? inRange(`CAST(${sql} AS TIMESTAMP_NS)`, field) : sql, from, to),
     });
   });
   const parameters = [

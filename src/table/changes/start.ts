@@ -17,6 +17,7 @@ export async function startOf(table: Table): Promise<Start> {
   const mode = startModeOf(options);
   if (mode === 'incremental')
     throw invalid("the 'incremental-…' options are for batch reads; start a stream with 'scan.snapshot-id'");
+  if (consumerOptions.id.read(options)?.trim() === '') throw invalid('a consumer needs a name that is not empty');
   const consumerId = changeOptions.ignoreProgress.read(options) ? undefined : consumerOptions.id.read(options);
   const consumer = consumerId === undefined ? undefined : await readConsumer(table, consumerId);
   if (consumer) return { next: consumer.nextSnapshot };
