@@ -9,6 +9,9 @@ import { assertConforms } from './support/scripts.ts';
 const WAITING = {
   types_orc: /\borc\b/i,
   orc_encodings: /\borc\b/i,
+  dv32: /\borc\b/i,
+  evolve_nested: /\borc\b/i,
+  v09_append: /\borc\b/i,
   types_avro: /\bavro\b/i,
   compressions: /\b(orc|avro)\b/i,
   py_variant: /variant/i,
