@@ -33,7 +33,7 @@ export function scanRowsOrChanges(work: Work, table: Table, read: TableRead, mod
   return (startModeOf(table.options) === 'incremental' ? scanIncremental : scanTable)(work, table, read, mode);
 }
 
-export async function scanIncremental(
+async function scanIncremental(
   work: Work,
   table: Table,
   { columns, filter }: TableRead,

@@ -103,7 +103,8 @@ export function bindAggregate(name: string, field: Field, options: Options): Fol
   }
   if (entry.takes && !entry.takes.test(field.type)) {
     throw invalid(
-      `the aggregate function '${name}' needs ${entry.takes.name}, but column '${field.name}' is ${typeName(field.type)}; set 'fields.${field.name}.aggregate-function' to another`,
+      `the aggregate function '${name}' needs ${entry.takes.name}, but column '${field.name}' is ${typeName(field.type)}; ` +
+        `set 'fields.${field.name}.aggregate-function' to another`,
     );
   }
   return entry.bind(field, options);

@@ -68,7 +68,8 @@ class ColumnMerge {
     const seq = sequenceTerms(this.table).length === 0 ? 'max(seq)' : 'arg_max(seq, arrival)';
     const ordered = `SELECT *, ${orderKey(sequenceTerms(this.table))} AS arrival FROM (${records})`;
     const source = this.withLateness(this.removes ? this.withRemoval(ordered) : ordered);
-    return `SELECT ${values.join(', ')}, ${seq} AS seq, CAST(${this.kind(fields)} AS TINYINT) AS kind FROM (${source}) GROUP BY ${this.keys}`;
+    return `SELECT ${values.join(', ')}, ${seq} AS seq, CAST(${this.kind(fields)} AS TINYINT) AS kind
+      FROM (${source}) GROUP BY ${this.keys}`;
   }
 
   private merged(position: number): string {
@@ -152,7 +153,8 @@ class ColumnMerge {
       const order = this.groupOrder(sequence, (i) => this.value(i));
       return `row_number() OVER merging * CASE WHEN ${order} < max(${order}) OVER merging THEN -1 ELSE 1 END AS ${name}`;
     });
-    return `SELECT *, ${timings.join(', ')} FROM (${records}) WINDOW merging AS (PARTITION BY ${this.keys} ORDER BY arrival ROWS UNBOUNDED PRECEDING)`;
+    return `SELECT *, ${timings.join(', ')} FROM (${records})
+      WINDOW merging AS (PARTITION BY ${this.keys} ORDER BY arrival ROWS UNBOUNDED PRECEDING)`;
   }
 
   /** Adds `removal`: the arrival of the last record that removes its key's row, or NULL. */
@@ -165,8 +167,10 @@ class ColumnMerge {
     const removals =
       removal === 'always'
         ? `SELECT ${this.keys}, max(arrival) AS removal FROM (${deletes}) GROUP BY ALL`
-        : `SELECT ${this.keys}, ${this.lastRemoval(removal)} AS removal FROM arrivals r SEMI JOIN (${deletes}) d ON ${sameKey} GROUP BY ${this.keys}`;
-    return `WITH arrivals AS MATERIALIZED (${records}) SELECT r.*, d.removal FROM arrivals r LEFT JOIN (${removals}) d ON ${sameKey}`;
+        : `SELECT ${this.keys}, ${this.lastRemoval(removal)} AS removal
+          FROM arrivals r SEMI JOIN (${deletes}) d ON ${sameKey} GROUP BY ${this.keys}`;
+    return `WITH arrivals AS MATERIALIZED (${records})
+      SELECT r.*, d.removal FROM arrivals r LEFT JOIN (${removals}) d ON ${sameKey}`;
   }
 
   /** Whether a -D is behind depends on the removals before it, so a key's records are replayed. */
@@ -182,7 +186,9 @@ class ColumnMerge {
       );
       const restarted = sequences.map((_, i) => `reached${i} := ${next}.restart${i}`);
       const advanced = sequences.map((_, i) => `reached${i} := greatest(${state}.reached${i}, ${next}.reached${i})`);
-      return `CASE WHEN ${next}.deletion IS NOT NULL AND (${current.join(' OR ')}) THEN struct_update(${next}, ${restarted.join(', ')}) ELSE struct_update(${state}, ${advanced.join(', ')}) END`;
+      return `CASE WHEN ${next}.deletion IS NOT NULL AND (${current.join(' OR ')})
+        THEN struct_update(${next}, ${restarted.join(', ')})
+        ELSE struct_update(${state}, ${advanced.join(', ')}) END`;
     });
     const entry = `{deletion: ${where(DELETES, 'arrival')}, ${groups.join(', ')}}`;
     const blank = `{deletion: NULL, ${sequences.map((_, i) => `reached${i}: NULL, restart${i}: NULL`).join(', ')}}`;

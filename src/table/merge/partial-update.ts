@@ -51,7 +51,10 @@ export function partialUpdate(table: MergeTable): EngineRules {
         return columnRefusals(table, i, aggregateAt(i) ?? '', columnRule, retracting);
       });
     if (groups.size > 0 || removal === 'always') return refused;
-    const message = `the partial-update table ${table.name} cannot take a -U or -D row; set '${ignoreDelete.key}' = 'true' to drop them, '${partialRemovesOnDelete.key}' = 'true' to delete whole rows, or use sequence groups to retract columns`;
+    const message =
+      `the partial-update table ${table.name} cannot take a -U or -D row; ` +
+      `set '${ignoreDelete.key}' = 'true' to drop them, ` +
+      `'${partialRemovesOnDelete.key}' = 'true' to delete whole rows, or use sequence groups to retract columns`;
     return [{ when: RETRACTS, message }];
   }
 
