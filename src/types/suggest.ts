@@ -5,10 +5,17 @@ export function nearestName(name: string, candidates: Iterable<string>): string 
   let nearest: string | undefined;
   let limit = Math.min(3, Math.max(1, Math.round(name.length / 3)));
   for (const candidate of candidates) {
-    const edits = distance(name.toLowerCase(), candidate.toLowerCase());
+    const edits = editsBetween(name.toLowerCase(), candidate.toLowerCase());
     if (edits <= limit) [nearest, limit] = [candidate, edits - 1];
   }
   return nearest;
+}
+
+/** Two swapped letters are one slip, though they take two edits. */
+function editsBetween(left: string, right: string): number {
+  const edits = distance(left, right);
+  const letters = (text: string): string => [...text].sort().join('');
+  return edits === 2 && letters(left) === letters(right) ? 1 : edits;
 }
 
 /** A tail for an error message: `; did you mean 'x'?`, or nothing. */

@@ -7,15 +7,26 @@ export function floorDivide(dividend: bigint, divisor: bigint): bigint {
   return dividend % divisor < 0n ? quotient - 1n : quotient;
 }
 
-const twoDigits = (value: number): string => (value < 10 ? `0${value}` : `${value}`);
+const TWO_DIGITS = Array.from({ length: 100 }, (_, value) => String(value).padStart(2, '0'));
+const twoDigits = (value: number): string => TWO_DIGITS[value]!;
+
+/** A column holds few different days, and a Date for each of its values would cost more than all the rest. */
+function remembering<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => {
+    if (known.size > 50_000) known.clear();
+    const value = known.get(key);
+    return value ?? known.set(key, compute(key)).get(key)!;
+  };
+}
 
 /** `2024-02-29`. */
-export function formatDate(days: number): string {
+export const formatDate = remembering((days: number): string => {
   const date = new Date(days * MILLIS_PER_DAY);
   const year = date.getUTCFullYear();
   const yearText = (year < 0 ? '-' : '') + String(Math.abs(year)).padStart(4, '0');
   return `${yearText}-${twoDigits(date.getUTCMonth() + 1)}-${twoDigits(date.getUTCDate())}`;
-}
+});
 
 /** `12:34:56.5`. The fraction has `digits` digits or, without that argument, no trailing zeros. */
 export function formatTime(millis: number, digits?: number): string {
@@ -24,10 +35,10 @@ export function formatTime(millis: number, digits?: number): string {
 
 /** `2024-02-29 12:34:56.5`, with the fraction as in `formatTime`. */
 export function formatTimestamp(nanos: bigint, digits?: number): string {
-  const wholeSeconds = floorDivide(nanos, NANOS_PER_SECOND);
-  const seconds = Number(wholeSeconds);
+  const rest = Number(nanos % NANOS_PER_SECOND);
+  const seconds = Number(nanos / NANOS_PER_SECOND) - (rest < 0 ? 1 : 0);
   const days = Math.floor(seconds / 86_400);
-  const fraction = fractionText(Number(nanos - wholeSeconds * NANOS_PER_SECOND), digits);
+  const fraction = fractionText(rest < 0 ? rest + 1e9 : rest, digits);
   return `${formatDate(days)} ${clockText(seconds - days * 86_400)}${fraction}`;
 }
 
@@ -37,49 +48,76 @@ function clockText(seconds: number): string {
 
 function fractionText(nanos: number, digits: number | undefined): string {
   if (digits === 0 || (digits === undefined && nanos === 0)) return '';
-  const all = String(nanos).padStart(9, '0');
-  return `.${digits === undefined ? all.replace(/0+$/, '') : all.slice(0, digits)}`;
+  // The leading 1 keeps the zeros after the point.
+  let shifted = 1e9 + nanos;
+  if (digits !== undefined) return `.${String(shifted).slice(1, 1 + digits)}`;
+  while (shifted % 10 === 0) shifted /= 10;
+  return `.${String(shifted).slice(1)}`;
 }
 
-const DATE_TEXT = /^(\d{4})-(\d\d?)-(\d\d?)$/;
-const CLOCK_TEXT = /^(\d\d?):(\d\d?)(?::(\d\d?)(?:\.(\d{1,9}))?)?$/;
-const TIMESTAMP_TEXT = /^([\d-]+)(?:[ T]([\d:.]+))?$/;
+/** The number that one to `most` digits spell; NaN for anything else. */
+function numberIn(text: string, start: number, end: number, most: number): number {
+  let value = end > start && end - start <= most ? 0 : Number.NaN;
+  for (let i = start; i < end && value >= 0; i++) {
+    const digit = text.charCodeAt(i) - 48;
+    value = digit >= 0 && digit <= 9 ? value * 10 + digit : Number.NaN;
+  }
+  return value;
+}
+
+/** Takes a date as the number `yyyymmdd`. */
+const dayOf = remembering((digits: number): number | undefined => {
+  const month = (Math.floor(digits / 100) % 100) - 1;
+  const date = new Date(0);
+  date.setUTCFullYear(Math.floor(digits / 10_000), month, digits % 100);
+  return date.getUTCMonth() === month ? date.getTime() / MILLIS_PER_DAY : undefined;
+});
+
+function daysIn(text: string, end: number): number | undefined {
+  const dash = text.indexOf('-', 5);
+  if (text[4] !== '-') return undefined;
+  return dayOf(numberIn(text, 0, 4, 4) * 10_000 + numberIn(text, 5, dash, 2) * 100 + numberIn(text, dash + 1, end, 2));
+}
 
 /** Days since 1970 for an ISO date; undefined if there is no such day. */
 export function parseDate(text: string): number | undefined {
-  const match = DATE_TEXT.exec(text);
-  if (!match) return undefined;
-  const month = Number(match[2]) - 1;
-  const date = new Date(0);
-  date.setUTCFullYear(Number(match[1]), month, Number(match[3]));
-  return date.getUTCMonth() === month ? date.getTime() / MILLIS_PER_DAY : undefined;
+  return daysIn(text, text.length);
 }
 
 /** Milliseconds of the day for an ISO time. */
 export function parseTime(text: string): number | undefined {
-  const nanos = nanosOfDay(text);
+  const nanos = nanosOfDay(text, 0);
   return nanos === undefined ? undefined : Math.floor(nanos / 1e6);
 }
 
 /** Nanoseconds since 1970 for an ISO date, with or without a time, and without a zone. */
 export function parseTimestamp(text: string): bigint | undefined {
-  const [, date = '', clock] = TIMESTAMP_TEXT.exec(text) ?? [];
-  const days = parseDate(date);
-  const nanos = clock === undefined ? 0 : nanosOfDay(clock);
+  const gap = Math.max(text.indexOf(' '), text.indexOf('T'));
+  const days = daysIn(text, gap < 0 ? text.length : gap);
+  const nanos = gap < 0 ? 0 : nanosOfDay(text, gap + 1);
   if (days === undefined || nanos === undefined) return undefined;
   return BigInt(days * 86_400) * NANOS_PER_SECOND + BigInt(nanos);
 }
 
-function nanosOfDay(text: string): number | undefined {
-  const match = CLOCK_TEXT.exec(text);
-  if (!match) return undefined;
-  const [hours, minutes, seconds] = [Number(match[1]), Number(match[2]), Number(match[3] ?? 0)];
-  if (hours > 23 || minutes > 59 || seconds > 59) return undefined;
-  return ((hours * 60 + minutes) * 60 + seconds) * 1e9 + Number((match[4] ?? '').padEnd(9, '0'));
+/** Reads `h:m[:s[.fraction]]`. */
+function nanosOfDay(text: string, start: number): number | undefined {
+  const { length } = text;
+  const first = text.indexOf(':', start);
+  const second = text.indexOf(':', first + 1);
+  const point = second < 0 ? -1 : text.indexOf('.', second);
+  const hours = numberIn(text, start, first, 2);
+  const minutes = numberIn(text, first + 1, second < 0 ? length : second, 2);
+  const seconds = second < 0 ? 0 : numberIn(text, second + 1, point < 0 ? length : point, 2);
+  const fraction = point < 0 ? 0 : numberIn(text, point + 1, length, 9) * 10 ** (10 + point - length);
+  if (!(hours <= 23 && minutes <= 59 && seconds <= 59 && fraction >= 0)) return undefined;
+  return ((hours * 60 + minutes) * 60 + seconds) * 1e9 + fraction;
 }
+
+const FRACTION_UNITS = Array.from({ length: 10 }, (_, precision) => 10n ** BigInt(9 - precision));
 
 /** Drops the fraction digits past `precision`. */
 export function truncateTimestamp(nanos: bigint, precision: number): bigint {
-  const unit = 10n ** BigInt(9 - precision);
-  return floorDivide(nanos, unit) * unit;
+  const unit = FRACTION_UNITS[precision]!;
+  const rest = nanos % unit;
+  return rest === 0n ? nanos : nanos - rest - (rest < 0n ? unit : 0n);
 }
