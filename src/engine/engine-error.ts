@@ -1,7 +1,10 @@
 import { type ErrorKind, LochanError, messageOf } from '../types/errors.ts';
 import { RAISED } from './sql-text.ts';
 
-const RAISED_ERROR = new RegExp(`${RAISED}(invalid|unsupported|conflict|unavailable|corrupt|internal):(.*)`, 's');
+const RAISED_ERROR = new RegExp(`${RAISED}(\\w+):(.*)`, 's');
+
+const DAMAGED_FILE =
+  /Failed to read file|No magic bytes|too small to be a Parquet|TProtocolException|Decompression fail/i;
 
 /** By the class that starts the engine's message. The other classes mean that Lochan wrote bad SQL. */
 const KINDS: Readonly<Record<string, ErrorKind>> = {
@@ -31,6 +34,14 @@ export function translateError(error: unknown): LochanError {
   if (errorClass === 'Out of Memory') {
     return new LochanError('unavailable', `out of memory: ${detail.split('\n')[0]}; raise --memory`);
   }
+  if (/More than one row returned by a subquery/.test(message)) {
+    return new LochanError(
+      'invalid',
+      'a subquery that is used as a value returned more than one row; aggregate it or add LIMIT 1',
+    );
+  }
+  if (DAMAGED_FILE.test(message))
+    return new LochanError('corrupt', `a data file is damaged: ${detail}`, { cause: error });
   const kind = KINDS[errorClass];
   return kind
     ? new LochanError(kind, detail, { cause: error })

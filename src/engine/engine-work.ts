@@ -177,7 +177,7 @@ export class EngineWork implements Work {
   }
 
   private async explain(error: unknown): Promise<never> {
-    if (this.signal.aborted || !(error instanceof LochanError)) throw error;
+    if (!(error instanceof LochanError) || error.kind === 'cancelled') throw error;
     // Taken off the list meanwhile, so that an explainer's own failures are not explained in turn.
     const explainers = this.explainers.splice(0);
     try {

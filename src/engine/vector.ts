@@ -1,14 +1,16 @@
 import { isAscii } from 'node:buffer';
-import { type DataType, entryTypes, types } from '../types/data-type.ts';
+import { type DataType, entryTypes, isNested, types } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { duckdb, type NativeChunk, type NativeVector } from './native.ts';
 import { holdsNanos } from './sql-text.ts';
 
 /** A string or binary value takes 16 bytes: its length, then up to 12 bytes inline or else a prefix and a pointer. */
 const STRING_WIDTH = 16;
-const MAX_INLINE = 12;
+export const MAX_INLINE = 12;
 /** Less than a memory page, so that the bytes between two values this close are readable too. */
 const MAX_GAP = 1024;
+const POINTER = new BigUint64Array(1);
+const NO_BYTES = Buffer.alloc(0);
 
 /** The bytes that each value takes in its vector. */
 export function valueWidth(type: DataType): number {
@@ -48,11 +50,21 @@ interface ArrayClass<T> {
   new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
 }
 
+/** Rows of a vector of strings or binary values, and the memory that holds those too long to be inline. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+  readonly bytes: Buffer;
+  /** The low half of the memory's address. A value starts at the low half of its pointer minus this. */
+  readonly base: number;
+}
+
 export type BytesVisitor = (row: number, bytes: Buffer, start: number, length: number) => void;
 
 /** One column of a chunk, read in place from the engine's memory. It is valid until the next chunk is asked for. */
 export class Vector {
   private readonly validity: Uint8Array | null;
+  private data: Uint8Array | undefined;
 
   constructor(
     private readonly native: NativeVector,
@@ -64,8 +76,12 @@ export class Vector {
     this.validity = length === 0 ? null : duckdb.vector_get_validity(native, Math.ceil(length / 64) * 8);
   }
 
-  get mayHaveNulls(): boolean {
-    return this.validity !== null;
+  hasNulls(): boolean {
+    const { validity, length } = this;
+    if (validity === null) return false;
+    for (let i = 0; i < length >> 3; i++) if (validity[i] !== 0xff) return true;
+    for (let row = length & ~7; row < length; row++) if (this.isNull(row)) return true;
+    return false;
   }
 
   isNull(row: number): boolean {
@@ -75,38 +91,59 @@ export class Vector {
   /** The raw values. Those of NULL rows are arbitrary. */
   view<T>(arrayClass: ArrayClass<T>): T {
     const size = this.length * valueWidth(this.type);
-    const data = size === 0 ? new Uint8Array() : duckdb.vector_get_data(this.native, size);
+    this.data ??= size === 0 ? new Uint8Array() : duckdb.vector_get_data(this.native, size);
+    const { data } = this;
     return new arrayClass(data.buffer as ArrayBuffer, data.byteOffset, size / arrayClass.BYTES_PER_ELEMENT);
   }
 
-  /** Visits the strings or binary values that are not NULL, in order, without copying them. */
-  forEachBytes(visit: BytesVisitor): void {
+  /** Neighbouring values lie in one allocation as a rule, and one call for all of them is much the cheaper. */
+  spans(): Span[] {
     const words = this.view(Uint32Array);
-    const inline = Buffer.from(words.buffer, words.byteOffset, words.byteLength);
-    const address = (row: number): number => words[row * 4 + 2]! + words[row * 4 + 3]! * 2 ** 32;
-    const pointer = new BigUint64Array(1);
-    // Neighbouring values lie in one allocation as a rule, and one call for all of them is much the cheaper.
-    for (let first = 0, end = 0; first < this.length; first = end) {
+    const spans: Span[] = [];
+    for (let start = 0, end = 0; start < this.length; start = end) {
       let low = 0;
       let high = 0;
       for (; end < this.length; end++) {
         const length = words[end * 4]!;
         if (length <= MAX_INLINE || this.isNull(end)) continue;
-        const at = address(end);
+        const at = words[end * 4 + 2]! + words[end * 4 + 3]! * 2 ** 32;
         if (high === 0) low = high = at;
         else if (at > high + MAX_GAP || at + length < low - MAX_GAP) break;
-        low = Math.min(low, at);
-        high = Math.max(high, at + length);
+        if (at < low) low = at;
+        if (at + length > high) high = at + length;
       }
-      pointer[0] = BigInt(low);
-      const span = high === 0 ? inline : (duckdb.get_data_from_pointer(pointer.buffer, 0, high - low) as Buffer);
-      for (let row = first; row < end; row++) {
+      POINTER[0] = BigInt(low);
+      const bytes = high === 0 ? NO_BYTES : (duckdb.get_data_from_pointer(POINTER.buffer, 0, high - low) as Buffer);
+      spans.push({ start, end, bytes, base: low | 0 });
+    }
+    return spans;
+  }
+
+  /** Visits the strings or binary values that are not NULL, in order, without copying them. */
+  forEachBytes(visit: BytesVisitor): void {
+    const words = this.view(Int32Array);
+    const inline = Buffer.from(words.buffer, words.byteOffset, words.byteLength);
+    for (const { start, end, bytes, base } of this.spans()) {
+      for (let row = start; row < end; row++) {
         if (this.isNull(row)) continue;
         const length = words[row * 4]!;
         if (length <= MAX_INLINE) visit(row, inline, row * STRING_WIDTH + 4, length);
-        else visit(row, span, address(row) - low, length);
+        else visit(row, bytes, (words[row * 4 + 2]! - base) | 0, length);
       }
     }
+  }
+
+  /** A row's fields, or all the elements of a list or map. A list's raw value is a 64-bit offset and length. */
+  children(): Vector[] {
+    const { type, native, chunk, length } = this;
+    if (type.kind === 'ROW') {
+      return type.fields.map(
+        (field, i) => new Vector(duckdb.struct_vector_get_child(native, i), field.type, length, chunk),
+      );
+    }
+    if (!isNested(type)) return [];
+    const count = length === 0 ? 0 : duckdb.list_vector_get_size(native);
+    return [new Vector(duckdb.list_vector_get_child(native), listElement(type), count, chunk)];
   }
 
   values(): Datum[] {
@@ -151,15 +188,11 @@ export class Vector {
         return values;
       }
       case 'ROW': {
-        const members = type.fields.map((field, i) =>
-          new Vector(duckdb.struct_vector_get_child(this.native, i), field.type, this.length, this.chunk).values(),
-        );
+        const members = this.children().map((member) => member.values());
         return this.build((row) => members.map((values) => values[row]!));
       }
       default: {
-        const count = this.length === 0 ? 0 : duckdb.list_vector_get_size(this.native);
-        const child = duckdb.list_vector_get_child(this.native);
-        const elements = new Vector(child, listElement(type), count, this.chunk).values();
+        const elements = this.children()[0]!.values();
         const spans = this.view(Uint32Array);
         return this.build((row) => elements.slice(spans[row * 4]!, spans[row * 4]! + spans[row * 4 + 2]!));
       }

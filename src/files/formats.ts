@@ -1,10 +1,10 @@
 import { unsupported } from '../types/errors.ts';
 import type { FileFormat } from './file-format.ts';
 import { readParquet } from './parquet/read.ts';
-import { writeParquet } from './parquet/write.ts';
+import { parquetWriters } from './parquet/write/writer.ts';
 
 const FORMATS: readonly FileFormat[] = [
-  { name: 'parquet', read: (_work, files, fields) => readParquet(files, fields), write: writeParquet },
+  { name: 'parquet', read: (_work, files, fields) => readParquet(files, fields), writers: parquetWriters },
 ];
 
 /** The format that a value of `file.format`, or a data file's suffix, names. */

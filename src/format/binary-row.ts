@@ -20,7 +20,8 @@ export function hashRow(values: readonly Datum[], types: readonly DataType[]): n
 }
 
 export function bucketOfHash(hash: number, buckets: number): number {
-  return Math.abs(hash % buckets);
+  // Without the `| 0` a remainder of -0 would make this floating-point arithmetic.
+  return Math.abs((hash % buckets) | 0);
 }
 
 export type BucketFunction = 'default' | 'mod';

@@ -3,6 +3,7 @@ import type { Staged, Work } from '../../engine/work.ts';
 import { types } from '../../types/data-type.ts';
 import { RowKind } from '../../types/datum.ts';
 import type { BucketFiles } from '../log/live-files.ts';
+import { mergeOptions } from '../merge/options.ts';
 import { placeFiles } from '../scan/deletion-vectors.ts';
 import { findRecords } from '../scan/find-records.ts';
 import { groupedEngine, mergeFound } from '../scan/merged.ts';
@@ -10,8 +11,8 @@ import { allFields, columnList, groupField, IS_ROW, valueAt } from '../scan/reco
 import type { Table } from '../table.ts';
 
 /**
- * Where the primary key lacks a partition column, a key may already live in any bucket. Returns the changes in order
- * of `seq`, each in the partition that must take it, with the key's present bucket in `bucket`, or NULL if the key is
+ * Where the primary key lacks a partition column, a key may already live in any bucket. Returns the changes, each key's
+ * in order and in the partition that must take them, with the key's present bucket in `bucket`, or NULL if the key is
  * new there.
  */
 export async function followKeys(
@@ -20,50 +21,51 @@ export async function followKeys(
   changes: Staged,
   live: readonly BucketFiles[],
 ): Promise<string> {
-  const engine = groupedEngine(table);
   const key = columnList(table.primaryKey);
   const movable = table.partitionKey.filter((position) => !table.primaryKey.includes(position));
-  const partition = (from: string): string => `row(${movable.map((position) => `${from}.${column(position)}`)})`;
-  const stays = `${partition('home')} IS NOT DISTINCT FROM ${partition('change')}`;
-  const arrivals = `(SELECT *, rowid AS seq FROM ${changes.table})`;
-  // The key, the partition, and whatever orders the key's records.
-  const identifying = engine.fieldsNeeded([]).filter((position) => position !== groupField(table));
+  const partitionOf = (from: string): string => `row(${movable.map((position) => `${from}.${column(position)}`)})`;
+  const differ = (left: string, right: string): string => `${partitionOf(left)} IS DISTINCT FROM ${partitionOf(right)}`;
+  const select = (partitionValue: (name: string) => string, rest: string): string => {
+    const value = (position: number): string =>
+      movable.includes(position) ? partitionValue(column(position)) : `change.${column(position)}`;
+    return `SELECT ${allFields(table).map((position) => `${value(position)} AS ${column(position)}`)}, ${rest}`;
+  };
   const homes = (await findHomes(work, table, changes, live)).table;
-  const select = (from: (position: number) => string, rest: string): string =>
-    `SELECT ${allFields(table).map((position) => `${from(position)} AS ${column(position)}`)}, ${rest}`;
-  const own = (position: number): string => `change.${column(position)}`;
+  const arrivals = `(SELECT *, rowid AS seq FROM ${changes.table})`;
+  const [[distinct]] = (await work.rows(`SELECT count(*) FROM (SELECT DISTINCT ${key} FROM ${changes.table})`, [
+    types.bigint,
+  ])) as [[bigint]];
+  // Most writes bring each key once, which saves a join or two, and all thought of order.
+  const repeats = Number(distinct) < changes.rowCount;
+  const order = repeats ? ' ORDER BY seq' : '';
+  const oneForEachKey = (pick: 'min' | 'max'): string =>
+    repeats
+      ? `(SELECT * FROM ${arrivals} WHERE seq IN (SELECT ${pick}(seq) FROM ${arrivals} GROUP BY ${key}))`
+      : arrivals;
 
-  if (!engine.keepsWholeRecords || engine.picks === 'first') {
+  if (mergeOptions.engine.read(table.options) !== 'deduplicate') {
     // The partition in which a key first appeared keeps it.
-    const firsts = `SELECT ${key}, ${movable.map((p) => `arg_min_null(${column(p)}, seq) AS ${column(p)}`)} FROM ${arrivals} GROUP BY ALL`;
-    const kept = (position: number): string =>
-      movable.includes(position)
-        ? `if(home.bucket IS NULL, earliest.${column(position)}, home.${column(position)})`
-        : own(position);
-    return `${select(kept, 'change.kind, change.seq, home.bucket')}
-      FROM ${arrivals} AS change JOIN (${firsts}) AS earliest USING (${key}) LEFT JOIN ${homes} AS home USING (${key})`;
+    const earliest = repeats ? 'earliest' : 'change';
+    return `${select((name) => `if(home.bucket IS NULL, ${earliest}.${name}, home.${name})`, 'change.kind, change.seq, home.bucket')}
+      FROM ${arrivals} AS change ${repeats ? `JOIN ${oneForEachKey('min')} AS earliest USING (${key})` : ''}
+      LEFT JOIN ${homes} AS home USING (${key})${repeats ? ' ORDER BY change.seq' : ''}`;
   }
 
   // A key moves to the partition of its last change, and what came before that move is void.
-  const lasts = await work.stage({
-    sql: `SELECT * FROM ${arrivals} WHERE seq IN (SELECT max(seq) FROM ${arrivals} GROUP BY ${key})`,
-    types: [],
-  });
-  const sinceMove =
-    lasts.rowCount === changes.rowCount
-      ? lasts.table
-      : `(SELECT change.* FROM ${arrivals} AS change ANTI JOIN (
-           SELECT ${table.primaryKey.map(own)}, change.seq FROM ${arrivals} AS change JOIN ${lasts.table} AS home USING (${key}) WHERE NOT (${stays})
-         ) AS void ON ${table.primaryKey.map((p) => `${own(p)} = void.${column(p)}`).join(' AND ')} AND change.seq <= void.seq)`;
-  const old = (position: number): string =>
-    identifying.includes(position) ? `home.${column(position)}` : own(position);
-  return `${select(own, `change.kind, change.seq, if(${stays}, home.bucket, NULL) AS bucket`)}
+  const lasts = oneForEachKey('max');
+  const sameKey = table.primaryKey.map((position) => `change.${column(position)} = astray.${column(position)}`);
+  const astray = `SELECT change.* FROM ${arrivals} AS change JOIN ${lasts} AS latest USING (${key}) WHERE ${differ('change', 'latest')}`;
+  const sinceMove = repeats
+    ? `(SELECT change.* FROM ${arrivals} AS change ANTI JOIN (${astray}) AS astray ON ${sameKey.join(' AND ')} AND change.seq <= astray.seq)`
+    : arrivals;
+  const moves = differ('change', 'home');
+  return `${select((name) => `change.${name}`, `change.kind, change.seq, if(${moves}, NULL, home.bucket) AS bucket`)}
     FROM ${sinceMove} AS change LEFT JOIN ${homes} AS home USING (${key})
-    UNION ALL ${select(old, `${RowKind.delete}::TINYINT, -1, home.bucket`)}
-    FROM ${lasts.table} AS change JOIN ${homes} AS home USING (${key}) WHERE NOT (${stays})`;
+    UNION ALL ${select((name) => `home.${name}`, `${RowKind.delete}::TINYINT, -1, home.bucket`)}
+    FROM ${lasts} AS change JOIN ${homes} AS home USING (${key}) WHERE ${moves}${order}`;
 }
 
-/** For each key that has a row: its identifying fields and its `bucket`. */
+/** For each key that has a row: its partition and its `bucket`. */
 async function findHomes(work: Work, table: Table, changes: Staged, live: readonly BucketFiles[]): Promise<Staged> {
   const fields = groupedEngine(table).fieldsNeeded([]);
   const files = (await Promise.all(live.map((bucket, group) => placeFiles(table, bucket, group)))).flat();

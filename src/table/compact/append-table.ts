@@ -1,4 +1,4 @@
-import { allFields, columnList, groupField, type PlacedFile, readRecords, rowCountOf } from '../scan/records.ts';
+import { allFields, groupField, type PlacedFile, readRecords, rowCountOf } from '../scan/records.ts';
 import { inWriteOrder } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import { writeDataFiles } from '../write/data-files.ts';
@@ -57,7 +57,7 @@ export async function rewriteAppendFiles(draft: Draft, rewrites: readonly Append
     })),
     async records(groups) {
       const files = groups.flatMap((group) => rewrites[group]!.files.map((placed) => ({ ...placed, group })));
-      return `SELECT ${columnList(fields)}, (file::BIGINT << 32) + pos AS seq FROM (${await readRecords(work, table, files, fields)})`;
+      return readRecords(work, table, files, fields);
     },
   });
   for (const [i, { revision, files }] of rewrites.entries()) {

@@ -51,6 +51,15 @@ export async function compactKeyBuckets(
   return topLevelChanges(draft, revisions, reachingTop);
 }
 
+/** Merges each revision's files into its top level, with no changelog. */
+export function compactToTop(draft: Draft, revisions: readonly Revision[]): Promise<void> {
+  const { table } = draft;
+  return rewrite(
+    draft,
+    revisions.flatMap((revision) => divide(table, revision, pickCompaction(table, revision.after, true)!)),
+  );
+}
+
 /** Takes the picked files out of the revision. Those that need no rewriting come back at once, on their new level. */
 function divide(table: Table, revision: Revision, { files, level, full }: Pick): Rewrite[] {
   const dropsRetractions = full || deletionVectorOptions.enabled.read(table.options);

@@ -1,4 +1,5 @@
 import { type Options, option, optionTypes } from '../../types/options.ts';
+import { mergeOptions } from '../merge/options.ts';
 
 const { boolean, choice, duration, integer, names, size } = optionTypes;
 
@@ -94,7 +95,7 @@ export const deletionVectorOptions = {
   }),
 };
 
-const isFirstRow = (options: Options): boolean => options['merge-engine']?.toLowerCase() === 'first-row';
+const isFirstRow = (options: Options): boolean => mergeOptions.engine.read(options) === 'first-row';
 
 /**
  * Each write is merged with its keys' stored rows as it leaves level 0. Above that level a key's newest record is

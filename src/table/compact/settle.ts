@@ -52,7 +52,9 @@ export async function settle(draft: Draft, revisions: readonly Revision[]): Prom
   const found = await findRecords(work, table, stored, keys, needsValues ? fields : key);
   const old = await stage(await withoutAbsorbed(work, table, stored, found));
 
-  const merge = (...parts: string[]): string => engine.merge(unionAll(parts.map(plain)), fields, { count: keys.count });
+  const retractions = [...incoming, ...stored].some((placed) => mayRetract(table, placed));
+  const merge = (...parts: string[]): string =>
+    engine.merge(unionAll(parts.map(plain)), fields, { work, count: keys.count, retractions });
   const merged = (): string => {
     if (engine.picks === undefined) return merge(arrived, old);
     // A first row is final, and stays where it is.
@@ -85,6 +87,6 @@ async function writeSettled(draft: Draft, revisions: readonly Revision[], rows: 
     rowCount: rowCountOf(after.filter(({ file }) => file.level === 0)),
   }));
   const records = (groups: readonly number[]): string => ofGroups(draft.table, rows, groups);
-  const files = await writeDataFiles(draft, { purpose: 'compaction', targets, sharedInput: true, records });
+  const files = await writeDataFiles(draft, { purpose: 'compaction', targets, records });
   return revisions.flatMap(({ bucket }, group) => files[group]!.map((file) => ({ bucket, group, file })));
 }

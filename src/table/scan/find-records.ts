@@ -4,8 +4,9 @@ import type { Work } from '../../engine/work.ts';
 import { RowWriter } from '../../format/binary-row.ts';
 import { isFloating, types } from '../../types/data-type.ts';
 import { compareRows, type Datum } from '../../types/datum.ts';
+import { lastNotAbove } from '../../types/search.ts';
 import type { Table } from '../table.ts';
-import { KeyIndex, lastNotAbove } from './key-index.ts';
+import { KeyIndex } from './key-index.ts';
 import { keyRangeOf } from './key-ranges.ts';
 import {
   columnList,

@@ -6,6 +6,7 @@ import type { Work } from '../../engine/work.ts';
 import { decodeRow } from '../../format/binary-row.ts';
 import { type DataType, isNested, types } from '../../types/data-type.ts';
 import { compareRows, type Datum } from '../../types/datum.ts';
+import { lastNotAbove } from '../../types/search.ts';
 import { VectorRows } from '../buckets/vector-rows.ts';
 
 const BLOCK_RECORDS = 128;
@@ -116,15 +117,4 @@ export class KeyIndex {
     if (add) this.filter[word]! |= bits;
     return present;
   }
-}
-
-/** The last index for which `order` is not positive, or -1. */
-export function lastNotAbove(length: number, order: (index: number) => number): number {
-  let [low, high] = [0, length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (order(middle) <= 0) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
 }

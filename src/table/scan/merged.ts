@@ -14,6 +14,7 @@ import {
   allFields,
   columnList,
   groupField,
+  mayRetract,
   type PlacedFile,
   readRecords,
   recordColumns,
@@ -80,7 +81,10 @@ export async function mergeFound(
   fields: readonly number[],
 ): Promise<string> {
   const records = usesLookup(table.options) ? await withoutAbsorbed(work, table, files, found) : found;
-  return groupedEngine(table).merge(`SELECT ${recordColumns(fields)} FROM (${records})`, fields);
+  return groupedEngine(table).merge(`SELECT ${recordColumns(fields)} FROM (${records})`, fields, {
+    work,
+    retractions: files.some((placed) => mayRetract(table, placed)),
+  });
 }
 
 /** Of the records found in the files of a lookup table: those on level 0, and for each key the newest above it. */
@@ -178,8 +182,13 @@ class Merger {
   async combined(sections: readonly (readonly PlacedFile[])[]): Promise<string> {
     const needed = this.engine.fieldsNeeded(this.fields);
     const plain = (records: string): string => `SELECT ${recordColumns(needed)} FROM (${records})`;
-    const merge = (...parts: string[]): string => this.engine.merge(unionAll(parts.map(plain)), needed);
     const files = sections.flat();
+    const facts = {
+      work: this.work,
+      retractions: files.some((placed) => mayRetract(this.table, placed)),
+      count: this.selective ? files.length : rowCountOf(files),
+    };
+    const merge = (...parts: string[]): string => this.engine.merge(unionAll(parts.map(plain)), needed, facts);
     if (this.lookup) {
       // The newest record above level 0 has absorbed the older ones already.
       const fresh = files.filter(({ file }) => file.level === 0);
