@@ -117,7 +117,7 @@ class PageWriter {
   writePlain(words: Int32Array): Bounds | undefined {
     const { column, storage } = this;
     const { width } = column.values;
-    const valueBytes = Math.max(4, column.plainLength / column.length);
+    const valueBytes = Math.max(4, column.plainLength / Math.max(1, column.length));
     const extremes: number[] = [];
     let bounded = true;
     for (const span of this.spans(Math.min(MAX_PAGE_ENTRIES, Math.ceil(PAGE_TARGET_BYTES / valueBytes)))) {
