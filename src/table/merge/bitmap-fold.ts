@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Roaring from 'roaring-wasm';
 import { type Field, types } from '../../types/data-type.ts';
-import { invalid, invariant } from '../../types/errors.ts';
+import { invalid } from '../../types/errors.ts';
 import type { Fold } from './fold.ts';
 
 /** The union of 32-bit Roaring bitmaps in their portable format. */
@@ -10,7 +10,6 @@ export function bitmapUnion({ name }: Field): Fold {
     commutes: true,
     cannotTake: (value) => `hex(${value}[:2]) NOT IN ('3A30', '3B30')`,
     sql({ value, work }) {
-      invariant(work, 'bitmaps are merged within a work');
       const union = work.function({
         key: `union of the bitmaps in ${name}`,
         parameters: [types.array(types.bytes)],

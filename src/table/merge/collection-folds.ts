@@ -100,11 +100,10 @@ export function nestedUpdate({ name, type }: Field, options: Options): Fold {
   return {
     canRetract: true,
     sql(input) {
-      const { work } = input;
       const updated = (rows: string): string => {
         if (key.length === 0) return rows;
         const latest = lastOfEach(rows, identity);
-        return work && !keyTypes.some(isNested) ? inHashOrder(work, latest, keyOf, keyTypes) : latest;
+        return keyTypes.some(isNested) ? latest : inHashOrder(input.work, latest, keyOf, keyTypes);
       };
       return stepwise(input, type, {
         add(total, next) {

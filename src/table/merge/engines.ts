@@ -18,7 +18,7 @@ export function mergeEngineOf(table: MergeTable): MergeEngine {
     picks: rules.picks,
     keepsWholeRecords: rules.keepsWholeRecords,
     fieldsNeeded: (wanted) => rising(wanted, groupingFields(table), sequenceFields(table), rules.companions(wanted)),
-    merge(records, fields, known = {}) {
+    merge(records, fields, known) {
       if (!dropsRetractions) return rules.merge(records, fields, known);
       return rules.merge(`SELECT * FROM (${records}) WHERE NOT ${RETRACTS}`, fields, { ...known, retractions: false });
     },

@@ -19,7 +19,7 @@ export interface FoldInput {
   readonly late: string | undefined;
   /** There are too many records to sort them only for the last digit of a floating-point result. */
   readonly many: boolean;
-  readonly work: Work | undefined;
+  readonly work: Work;
 }
 
 /** An aggregate function, bound to a column. */

@@ -14,7 +14,7 @@ export interface MergeTable {
 /** What the caller knows of the records, which allows a faster query. */
 export interface RecordFacts {
   /** The work that runs the query. Some aggregate functions call JavaScript. */
-  readonly work?: Work;
+  readonly work: Work;
   /** False if none has the kind -U or -D. */
   readonly retractions?: boolean;
   /** About how many there are. Among very many, floating-point values are added in any order. */
@@ -41,7 +41,7 @@ export interface MergeEngine {
    * One record per key, with the same columns. `fields` comes from `fieldsNeeded`. A key that ends up deleted has a
    * retracting kind, and `seq` is the one that Paimon would keep. A key's only record passes through unchanged.
    */
-  merge(records: string, fields: readonly number[], known?: RecordFacts): string;
+  merge(records: string, fields: readonly number[], known: RecordFacts): string;
   /**
    * Turns arriving changes (all fields, and `kind`) into records: applies `rowkind.field`, drops what
    * `ignore-delete` ignores, and raises an error for a record that a later merge would refuse. Keeps the order.
