@@ -1,7 +1,7 @@
 import { chmod, mkdir } from 'node:fs/promises';
 import type { FileStore } from '../storage/file-store.ts';
+import { requireSafeName } from '../storage/names.ts';
 import { corrupt, LochanError, messageOf } from '../types/errors.ts';
-import { requireSafeName } from './names.ts';
 
 /** Small values under names. */
 export interface Documents<T> {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { FileStore } from '../storage/file-store.ts';
+import { requireSafeName } from '../storage/names.ts';
 import { newSchema } from '../table/schema/create.ts';
 import type { TableDefinition } from '../table/schema/definition.ts';
 import { findTable, openTable, schemaLogAt, type TableContext } from '../table/table.ts';
@@ -8,7 +9,6 @@ import type { Options } from '../types/options.ts';
 import { MILLIS_PER_DAY } from '../types/temporal.ts';
 import type { Catalog, CatalogTable, Creation, ModuleFunction, ObjectId, View } from './catalog.ts';
 import { type Documents, FileDocuments, PrivateDocuments } from './documents.ts';
-import { requireSafeName } from './names.ts';
 import { catalogOptions, tableDefaults } from './options.ts';
 
 const DATABASE_SUFFIX = '.db';

@@ -11,7 +11,16 @@ import {
   withKeyRequired,
 } from '../table/schema/definition.ts';
 import { positionOf } from '../table/schema/edit-columns.ts';
-import { backquote, type DataType, type Field, isNested, isTimestamp, typeName, types } from '../types/data-type.ts';
+import {
+  backquote,
+  type DataType,
+  type Field,
+  isNested,
+  isTimestamp,
+  typeName,
+  types,
+  withNullable,
+} from '../types/data-type.ts';
 import { invalid, LochanError, type Position } from '../types/errors.ts';
 import type { Run } from './run.ts';
 
@@ -31,9 +40,25 @@ export async function columnOf(run: Run, column: ColumnDefinition): Promise<Colu
       };
     case 'physical': {
       const defaultValue = column.defaultValue && (await defaultText(run, column.defaultValue, column.type));
-      return { ...shared, kind: 'physical', type: column.type, ...(defaultValue !== undefined && { defaultValue }) };
+      return {
+        ...shared,
+        kind: 'physical',
+        type: withRowsLoosened(column.type),
+        ...(defaultValue !== undefined && { defaultValue }),
+      };
     }
   }
+}
+
+/** In Flink the fields of a nullable ROW are nullable, whatever they declare. */
+function withRowsLoosened(type: DataType): DataType {
+  if (type.kind === 'ROW') {
+    const loosen = (field: Field): DataType =>
+      withRowsLoosened(withNullable(field.type, type.nullable || field.type.nullable));
+    return { ...type, fields: type.fields.map((field) => ({ ...field, type: loosen(field) })) };
+  }
+  if (type.kind === 'MAP') return { ...type, key: withRowsLoosened(type.key), value: withRowsLoosened(type.value) };
+  return 'element' in type ? { ...type, element: withRowsLoosened(type.element) } : type;
 }
 
 export function watermarkOf({ column, text }: Watermark): WatermarkDefinition {

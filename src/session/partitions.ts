@@ -3,7 +3,7 @@ import { anyOf } from '../expr/predicate.ts';
 import { partitionText } from '../format/partition-path.ts';
 import { compilePartition } from '../sql/compile.ts';
 import type { Assignment, PartitionSpec, StatementOf, TableChange } from '../sql/parse/ast.ts';
-import { summarisePartitions } from '../table/history/partition-summary.ts';
+import { readablePartitions, summarisePartitions } from '../table/history/partition-summary.ts';
 import { type Partition, partitionMatches, partitionPredicate } from '../table/log/partition.ts';
 import { definitionOf } from '../table/schema/definition.ts';
 import type { Table } from '../table/table.ts';
@@ -16,7 +16,7 @@ import type { FullName } from './session.ts';
 import { targetOf } from './writes.ts';
 
 export async function showPartitions(run: Run, statement: StatementOf<'showPartitions'>): Promise<Outcome> {
-  const { table, matching } = await partitionsOf(run, run.session.qualify(statement.table));
+  const { table, matching } = await partitionsOf(run, run.session.qualify(statement.table), readablePartitions);
   const { partitionKeys } = table.schema;
   const names = (await matching(statement.partition)).map((partition) =>
     partitionKeys.map((name, i) => `${name}=${shownValue(table, partition, i)}`).join('/'),
@@ -30,7 +30,9 @@ export async function changePartitions(
   name: FullName,
   change: TableChange & { kind: 'addPartitions' | 'dropPartitions' },
 ): Promise<void> {
-  const { table, matching } = await partitionsOf(run, name);
+  const { table, matching } = await partitionsOf(run, name, async (own) =>
+    summarisePartitions(own, await own.snapshots.latest()),
+  );
   const named: Partition[][] = [];
   for (const spec of change.partitions) {
     const partitions = await matching(spec);
@@ -52,10 +54,11 @@ export async function changePartitions(
 async function partitionsOf(
   run: Run,
   name: FullName,
+  list: typeof readablePartitions,
 ): Promise<{ table: Table; matching(spec: PartitionSpec): Promise<Partition[]> }> {
   const { table } = await resolvePaimon(run.session, name, 'have its partitions listed or changed');
   if (table.partitionKey.length === 0) throw invalid(`table ${table.name} is not partitioned`);
-  const live = (await summarisePartitions(table, await table.snapshots.latest())).map(({ partition }) => partition);
+  const live = (await list(table)).map(({ partition }) => partition);
   const isShownAs = (partition: Partition, { column, value }: Assignment): boolean => {
     const i = table.schema.partitionKeys.indexOf(column.name);
     return i >= 0 && value.kind === 'literal' && value.value === shownValue(table, partition, i);

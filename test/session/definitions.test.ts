@@ -137,6 +137,12 @@ test('partitions can be named as SHOW PARTITIONS prints them', async () => {
   assert.match((await lake.query("EXPLAIN DELETE FROM days WHERE dt = DATE '2024-03-02'"))[0].result, /1 of 1 file/);
 });
 
+test('a view keeps the columns that it was made with', async () => {
+  await lake.query('CREATE TABLE base AS SELECT 1 AS n; CREATE VIEW whole AS SELECT * FROM base, base AS again');
+  await lake.query('ALTER TABLE base ADD extra INT FIRST');
+  assert.deepEqual(await lake.query('SELECT * FROM whole'), [{ n: 1, n0: 1 }]);
+});
+
 test('a view cannot come to read itself', async () => {
   await lake.query('CREATE VIEW lower_view AS SELECT 1 AS n; CREATE VIEW upper_view AS SELECT * FROM lower_view');
   await refuses('ALTER VIEW lower_view AS SELECT * FROM upper_view', /its own name/);
