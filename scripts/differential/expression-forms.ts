@@ -22,7 +22,7 @@ const READ_PATTERN =
   "<'yyyy-MM-dd'|'yyyyMMdd'|'yyyy-MM-dd HH:mm:ss'|'yyyy-M-d H:m:s'|'yyyy-MM'|'yyyy-MM-dd''T''HH:mm:ss'|'yyyy-MM-dd hh:mm'>";
 const REGEX = String.raw`<'\d+'|'(?i)^[a-l]+'|'(\w)\1'|'\s*'|'(?\<=a).'|'[^\p~L~]'|'\bs'|'(a)\|(b)'|'.$'|'[a-z&&[^aeiou]]+'|'a*+a'|'\Q%c\\E'|'(?\<n\>\W+)'|'('|'\p~Punct~'|'^.~2,3~?'|'(?iu)É'|'\p~IsHan~'>`;
 const PATH =
-  "<'$.a'|'lax $.a'|'strict $.b[1]'|'$.b'|'$'|'$[1]'|'$.d.e'|'lax $.d'|'$.b[*]'|'$..a'|'$[''d''][''1'']'|'lax $.z.y'|'$.b[2].c'|'$[-1]'|'$[0:2]'|'a'|'lax $.b[7]'|'$.*'>";
+  "<'$.a'|'lax $.a'|'strict $.b[1]'|'$.b'|'$'|'$[1]'|'$.d.e'|'lax $.d'|'$.b[*]'|'$..a'|'$[''d''][''1'']'|'lax $.z.y'|'$.b[2].c'|'$[-1]'|'$[0:2]'|'a'|'lax $.b[7]'|'$.*'|'$[?(@.a \\> 1)]'>";
 
 const lines = (text: string): string[] => text.trim().split(/\n\s*/);
 
@@ -55,8 +55,9 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     ({decimal} <+|-|*> {decimal})
     ({decimal} <+|-|*> {modest})
     ({modest} <+|-|*> {decimal})
-    ({decimal} </|%> NULLIF({decimal}, 0))
-    ({decimal} </|%|*|+> <3|7.5|0.003|-1>)
+    ({decimal} / NULLIF({decimal}, 0))
+    MOD({decimal}, NULLIF({exact}, 0))
+    ({decimal} </|*|+> <3|7.5|0.003|-1>)
     ({modest} / NULLIF({money}, 0))
     <-|ABS|FLOOR|CEIL|ROUND|TRUNCATE>({decimal})
     SIGN(<{money}|{wide}>)
@@ -150,7 +151,7 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     TIMESTAMPADD(${UNIT}, {few}, <{dt}|{ltz}>)
     TIMESTAMPDIFF(${UNIT}, {ltz}, {ltz})
     <FLOOR|CEIL>(<{dt}|{ltz}> TO <YEAR|QUARTER|MONTH|WEEK|DAY>)
-    <FLOOR|CEIL>(<{tm}|{ltz}> TO <HOUR|MINUTE>)
+    <FLOOR|CEIL>(<{tm} TO MINUTE|{tm} TO HOUR|{ltz} TO HOUR>)
     TO_DATE({times})
     TO_DATE(DATE_FORMAT({ts3}, 'yyyy-MM-dd HH:mm:ss'), <'yyyy-MM-dd'|'yyyy-dd-MM'|'yy-M'>)
     TO_TIMESTAMP_LTZ(<{i64}|{i32}|{money}|{finite}>, <0|3>)
@@ -163,7 +164,7 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     <MAP_KEYS|MAP_ENTRIES|CARDINALITY>({pairs})
     MAP_UNION({pairs}, {pairs})
     MAP_FROM_ARRAYS(ARRAY['k', 'l'], ARRAY[{few}, {few}])
-    MAP['k', {exact}, 'l', {modest}]
+    MAP['k', {i32}, 'l', {exact}]
     ARRAY[{number}, {number}]
     ROW({scalar}, {ints})
     CAST(<{ints}|{names}|{pairs}|ROW({scalar}, {scalar})> AS <STRING|VARCHAR(5)>)

@@ -151,7 +151,8 @@ export function edgeTable(shuffle: <T>(items: readonly T[]) => T[]): string[] {
 export const columnName = (name: string): string => `c_${name}`;
 
 export function typedValue(value: string, type: string): string {
-  // Flink fails on a constant that is not finite, so a random, empty suffix keeps it from being one.
-  const suffix = /NaN|Infinity/.test(value) && type !== 'STRING' ? " || REPEAT(' ', RAND_INTEGER(1))" : '';
+  // Flink holds constants as decimals, which lose NaN, -0.0 and a FLOAT's digits. A random, empty suffix prevents that.
+  const suffix =
+    /NaN|Infinity|-0\.0'|16777216/.test(value) && type !== 'STRING' ? " || REPEAT(' ', RAND_INTEGER(1))" : '';
   return `CAST(${value}${suffix} AS ${type})`;
 }

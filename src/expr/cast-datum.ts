@@ -144,7 +144,7 @@ function keepsOrder(from: DataType, to: DataType): boolean {
   if (isText(from)) return isText(to);
   if (isFloating(to)) return isFloating(from) || (isInteger(from) && bitsOf(from) < (to.kind === 'FLOAT' ? 32 : 64));
   if (to.kind === 'DECIMAL') return to.scale >= asDecimal(from).scale;
-  return !isTimestamp(to) || from.kind === to.kind || (from.kind === 'DATE' && to.kind === 'TIMESTAMP');
+  return !isTimestamp(to) || from.kind === to.kind;
 }
 
 /** False for a time outside the range of the engine's nanosecond timestamps, if the type needs those. */

@@ -61,6 +61,7 @@ function meetNested(left: DataType, right: DataType): DataType | undefined {
 
 /** The type in which two values are compared; undefined if they cannot be. Text is read as the other side's type. */
 export function comparisonType(left: DataType, right: DataType): DataType | undefined {
+  if ([left, right].some(isTimestamp) && (left.kind === 'DATE' || right.kind === 'DATE')) return undefined;
   const [text, other] = isText(left) ? [left, right] : [right, left];
   const readsText = isTimestamp(other) || other.kind === 'DATE' || other.kind === 'TIME' || other.kind === 'BOOLEAN';
   if (isText(text) && readsText) return withNullable(other, left.nullable || right.nullable);

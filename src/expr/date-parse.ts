@@ -67,7 +67,7 @@ function reader(letter: string, width: number, dialect: Dialect, beforeNumber: b
   if (!'yuYMLdDHkKhmsSn'.includes(letter) || (legacy && letter === 'u'))
     throw unsupported(`reading a date by the pattern letter ${letter}`);
   let shape = width === 1 && letter !== 'S' ? '\\d+' : `\\d{${width}}`;
-  if (legacy) shape = beforeNumber ? `\\d{1,${width}}(?<=\\d{${width}})` : '-?\\d+';
+  if (legacy) shape = beforeNumber ? `[-\\d]\\d{${width - 1}}(?<=\\d)|-?\\d{1,${width}}(?!\\d)` : '-?\\d+';
   const read = (text: string): number => {
     if (letter === 'n') return Math.floor(Number(text) / 1e6);
     if (letter === 'S' && !legacy) return Number(text.padEnd(3, '0').slice(0, 3));

@@ -73,6 +73,21 @@ for (const operator of ['+', '-', '*', '/', '%']) {
   });
 }
 
+test('a chain of decimal products is exact on both sides of 64 bits', async () => {
+  const type = types.decimal(12, 2);
+  const factor = fc.option(decimals(type), { freq: 20 });
+  const rows = fc.sample(fc.tuple(factor, factor, factor), { seed: 10, numRuns: 2000 });
+  const actual = await evaluateOver([type, type, type], rows, ([a, b, c], context) => {
+    const inner = resolveScalar('*', [{ type }, { type }], context);
+    const outer = resolveScalar('*', [inner, { type }], context);
+    return { type: outer.type, sql: outer.emit([inner.emit([a, b]), c]) };
+  });
+  assert.deepEqual(
+    actual,
+    rows.map(([a, b, c]) => ([a, b, c].includes(null) ? null : a * b * c)),
+  );
+});
+
 test('doubles are rounded by their printed digits', async () => {
   const nearTies = fc
     .tuple(fc.integer({ min: -1e6, max: 1e6 }), fc.nat(5))

@@ -13,7 +13,8 @@ import {
 import { invalid } from '../../types/errors.ts';
 import { arithmetic } from './arithmetic.ts';
 import type { AggregateCall, AggregateClauses, AggregateUse } from './call.ts';
-import { decimalResultType, type Operator } from './decimal-arithmetic.ts';
+import { decimalResultType } from './decimal-arithmetic.ts';
+import type { Operator } from './decimal-sql.ts';
 import {
   ANY,
   convertArgument,

@@ -3,7 +3,8 @@ import { bitsOf, integerRange, wrapInteger, wrapIntegerSql } from '../../expr/nu
 import { type DataType, isFloating, isInterval, isNumeric, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import type { Argument, ScalarCall } from './call.ts';
-import { checkDivisor, decimalArithmetic, guardDivisorSql, type Operator } from './decimal-arithmetic.ts';
+import { checkDivisor, decimalArithmetic, guardDivisorSql } from './decimal-arithmetic.ts';
+import type { Operator } from './decimal-sql.ts';
 import {
   constantCall,
   type Invocation,

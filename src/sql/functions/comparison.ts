@@ -1,5 +1,5 @@
 import { engineCast } from '../../expr/cast.ts';
-import { exactDatum, fitsEngine } from '../../expr/cast-datum.ts';
+import { exactDatum, fitsEngine, tryCastDatum } from '../../expr/cast-datum.ts';
 import { comparisonType } from '../../expr/coercion.ts';
 import type { Comparison } from '../../expr/predicate.ts';
 import { share } from '../../expr/share.ts';
@@ -35,8 +35,10 @@ function comparedType(call: Invocation, args: readonly Argument[] = call.args): 
   const constants = args.filter((arg) => arg.constant !== undefined && arg.constant !== null);
   const fitsOwn = (arg: Argument): boolean => exactDatum(arg.constant!, arg.type, own!, call.context) !== undefined;
   if (own && !('length' in type) && constants.every(fitsOwn) && own.kind !== 'NULL') return own;
-  const beyondNanos = constants.some((arg) => isTimestamp(arg.type) && !fitsEngine(arg.constant!, type));
-  return beyondNanos && isTimestamp(type) ? { ...type, precision: 6 } : type;
+  if (!isTimestamp(type)) return type;
+  // A bound such as the year 9999 has no value in nanoseconds, and is too far away for them to matter.
+  const fits = constants.every((arg) => fitsEngine(tryCastDatum(arg.constant!, arg.type, type, call.context), type));
+  return fits ? type : { ...type, precision: 6 };
 }
 
 /** An operand of a comparison. */
@@ -54,7 +56,9 @@ function compareSql(left: Side, operator: Comparison, right: Side, type: DataTyp
     return `(${comparableSql(left.sql, type)} ${operator} ${comparableSql(right.sql, type)})`;
   const plain = `${left.sql} ${operator} ${right.sql}`;
   const [high, low] = operator === '<' || operator === '<=' ? [right, left] : [left, right];
-  if (!mayBeNan(high) || ((operator === '=' || operator === '<>') && !mayBeNan(low))) return `(${plain})`;
+  // Against a decimal, Flink too takes NaN for the greatest.
+  if (!mayBeNan(high) || low.arg.type.kind === 'DECIMAL' || ((operator === '=' || operator === '<>') && !mayBeNan(low)))
+    return `(${plain})`;
   const orNull = low.arg.type.nullable ? ` OR ${low.sql} IS NULL` : '';
   const isNumber = `(${high.sql} <> ${engineCast("'nan'", type)}${orNull})`;
   return operator === '<>' ? `(${plain} OR NOT ${isNumber})` : `(${plain} AND ${isNumber})`;

@@ -1,8 +1,6 @@
 // Flink's decimals: exact results, rounded half up to a type that follows from the operands', and NULL on overflow.
-import { literal, raise } from '../../engine/sql-text.ts';
-import { engineCast } from '../../expr/cast.ts';
+import { raise } from '../../engine/sql-text.ts';
 import {
-  alwaysFits,
   asDecimal,
   type DecimalType,
   decimalType,
@@ -12,12 +10,11 @@ import {
   wholeDigits,
 } from '../../expr/numbers.ts';
 import { unlessNull } from '../../expr/share.ts';
-import { formatDecimal, rescale } from '../../types/decimal.ts';
+import { rescale } from '../../types/decimal.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Argument, ScalarCall } from './call.ts';
-import { anyNullable, type Invocation, translate } from './definition.ts';
-
-export type Operator = '+' | '-' | '*' | '/' | '%';
+import { nativeSql, type Operand, type Operator, withNarrowProduct } from './decimal-sql.ts';
+import { anyNullable, convertArgument, type Invocation, translate } from './definition.ts';
 
 const DIVISION_BY_ZERO = 'division by zero; NULLIF(divisor, 0) makes the result NULL instead';
 
@@ -52,7 +49,7 @@ export function decimalArithmetic(operator: Operator, call: Invocation): ScalarC
   const result = decimalResultType(operator, asDecimal(left.type), asDecimal(right.type));
   const [a, b] = [tightType(left), tightType(right)];
   const overflows = idealDigits(operator, a, b)[0] > wholeDigits(result);
-  return translate(call, [a, b], {
+  const general = translate(call, [a, b], {
     returns: result,
     nullable: anyNullable(call.args) || (overflows && call.args.some((arg) => arg.constant === undefined)),
     evaluate: (x: bigint, y: bigint) => fitDecimal(compute(operator, x, a.scale, y, b.scale, result.scale), result),
@@ -65,6 +62,16 @@ export function decimalArithmetic(operator: Operator, call: Invocation): ScalarC
       return operator === '/' || operator === '%' ? guardDivisorSql(x!, y!, right, exact) : exact;
     },
   });
+  if (operator !== '*' || general.constant !== undefined) return general;
+  const operand = (sql: string, arg: Argument, type: DecimalType): Operand => ({
+    sql: convertArgument(sql, arg, type, call.context),
+    type,
+  });
+  return {
+    ...general,
+    emit: (given) =>
+      withNarrowProduct(operand(given[0]!, left, a), operand(given[1]!, right, b), result, general.emit(given)),
+  };
 }
 
 /** A constant needs only its own digits, which often keeps the engine's arithmetic within 64 bits. */
@@ -89,69 +96,4 @@ function compute(operator: Operator, x: bigint, xScale: number, y: bigint, yScal
   const quotient = (a * powerOfTen(places)) / b;
   const kept = places - Math.max(0, digitCount(quotient) - MAX_PRECISION);
   return rescale(rescale(quotient, places, kept), kept, scale);
-}
-
-interface Operand {
-  readonly sql: string;
-  readonly type: DecimalType;
-}
-
-/** The most digits that the engine computes with in 64 bits, which is several times faster than in 128. */
-const NARROW = 18;
-
-/** Values with too many digits for the engine's 128 bits go to `script`. */
-function nativeSql(operator: Operator, a: Operand, b: Operand, result: DecimalType, script: () => string): string {
-  /** `exact` where the operands' unscaled values have at most so many digits. */
-  const within = (aDigits: number, bDigits: number, exact: Operand, otherwise = script): string => {
-    if (aDigits < 1 || bDigits < 1) return otherwise();
-    const rounded = `${alwaysFits(exact.type, result) ? '' : 'TRY_'}${engineCast(exact.sql, result)}`;
-    const tooWide = [...exceedsSql(a, aDigits), ...exceedsSql(b, bDigits)];
-    return tooWide.length === 0 ? rounded : `CASE WHEN ${tooWide.join(' OR ')} THEN ${otherwise()} ELSE ${rounded} END`;
-  };
-  const [aScale, bScale] = [a.type.scale, b.type.scale];
-  if (operator === '*') {
-    const scale = aScale + bScale;
-    if (scale >= MAX_PRECISION) return script();
-    const product = (most: number): Operand => ({
-      sql: `${a.sql} * ${b.sql}`,
-      type: decimalType(Math.min(a.type.precision + b.type.precision, most), scale),
-    });
-    if (a.type.precision > NARROW || b.type.precision > NARROW) {
-      return within(...shareDigits(a.type, b.type, MAX_PRECISION), product(MAX_PRECISION));
-    }
-    // The engine keeps the product of two narrow decimals narrow, and fails if it does not fit.
-    const wide = (): string => engineCast(`${engineCast(a.sql, decimalType(NARROW + 1, aScale))} * ${b.sql}`, result);
-    return scale >= NARROW ? wide() : within(...shareDigits(a.type, b.type, NARROW), product(NARROW), wide);
-  }
-  if (operator === '/') {
-    // The engine rounds half to even. Moving the dividend away from zero by a digit too small to matter breaks the ties.
-    const scale = result.scale + bScale + 1;
-    const whole = Math.min(wholeDigits(a.type), MAX_PRECISION - 1 - scale);
-    if (whole < 0) return script();
-    const fine = decimalType(whole + scale, scale);
-    const nudge = `CASE WHEN ${a.sql} < 0 THEN ${literal(-1n, fine)} ELSE ${literal(1n, fine)} END`;
-    const sql = `decimal_division(${engineCast(a.sql, fine)} + ${nudge}, ${b.sql}, ${result.scale})`;
-    return within(whole + aScale, MAX_PRECISION - 1, { sql, type: decimalType(whole + scale - 1, result.scale) });
-  }
-  const scale = Math.max(aScale, bScale);
-  const whole = Math.min(Math.max(wholeDigits(a.type), wholeDigits(b.type)), MAX_PRECISION - 1 - scale);
-  if (whole < 0) return script();
-  const common = decimalType(whole + scale, scale);
-  const sql = `${engineCast(a.sql, common)} ${operator} ${engineCast(b.sql, common)}`;
-  return within(whole + aScale, whole + bScale, { sql, type: decimalType(common.precision + 1, scale) });
-}
-
-/** Divides a product's digits between its factors: to each its scale, and of the rest half or what the other leaves. */
-function shareDigits(a: DecimalType, b: DecimalType, total: number): [number, number] {
-  const half = b.scale + Math.floor((total - a.scale - b.scale) / 2);
-  const bDigits = Math.min(b.precision, Math.max(half, total - a.precision));
-  return [total - bDigits, bDigits];
-}
-
-/** The condition that the unscaled value has more than `digits` digits, if it can. */
-function exceedsSql({ sql, type }: Operand, digits: number): string[] {
-  if (type.precision <= digits) return [];
-  const limit = (sign: bigint): string =>
-    engineCast(`'${formatDecimal(sign * (powerOfTen(digits) - 1n), type.scale)}'`, type);
-  return [`${sql} NOT BETWEEN ${limit(-1n)} AND ${limit(1n)}`];
 }

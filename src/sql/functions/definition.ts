@@ -141,7 +141,7 @@ export function fold(type: DataType, compute: () => Datum): ScalarCall | undefin
   try {
     return constantCall(compute(), type);
   } catch (error) {
-    if (error instanceof LochanError && error.kind === 'invalid') return undefined;
+    if (error instanceof RangeError || (error instanceof LochanError && error.kind === 'invalid')) return undefined;
     throw error;
   }
 }

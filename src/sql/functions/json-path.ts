@@ -12,6 +12,8 @@ interface Path {
   readonly steps: readonly Step[] | undefined;
   /** It names one value, rather than a list of all that match. */
   readonly definite: boolean;
+  /** How many of the first steps name one value, which strict mode requires to exist. */
+  readonly required: number;
 }
 
 /** In lax mode a missing value is null; in strict mode it is an error, and so is null. */
@@ -24,12 +26,13 @@ export function checkPath(path: string): void {
 }
 
 export function lookUp(text: string, pathText: string): Lookup {
-  const { lax, steps, definite } = paths.memo(pathText);
+  const { lax, steps, definite, required } = paths.memo(pathText);
   const document = parseJson(text);
   if (document === undefined) return lax ? { value: null, lax } : { error: 'the text is not JSON' };
   if (!steps) return { error: `'${pathText}' is not a valid JSON path` };
   const found = follow(steps, document);
-  const value = definite ? (found[0] ?? null) : found;
+  const broken = !definite && !lax && follow(steps.slice(0, required), document).length === 0;
+  const value = definite || broken ? (found[0] ?? null) : found;
   return (value === null && !lax) || document === null
     ? { error: `the document has no value at '${pathText}'` }
     : { value, lax };
@@ -56,16 +59,18 @@ function compile(text: string): Path {
   const path = /^[$@]/.test(given.trim()) ? given.trim() : `$.${given.trim()}`;
   const steps: Step[] = [];
   let definite = true;
+  let required = 0;
   const shape = new RegExp(STEP);
   for (shape.lastIndex = 1; shape.lastIndex < path.length; ) {
     const [, dots, name, bracketed] = shape.exec(path) ?? [];
     const step = name === undefined ? bracketed !== undefined && bracketStep(bracketed) : nameStep(name);
-    if (!step) return { lax, steps: undefined, definite };
+    if (!step) return { lax, steps: undefined, definite, required };
     if (dots === '..') steps.push(descendants);
     steps.push(step);
     if (dots === '..' || step === children || /^(\?|[-\d\s]*[,:])/.test(bracketed ?? '')) definite = false;
+    if (definite) required++;
   }
-  return { lax, steps, definite };
+  return { lax, steps, definite, required };
 }
 
 function nameStep(name: string): Step {

@@ -2,7 +2,7 @@
 import { unsupported } from '../../types/errors.ts';
 
 /** One character, safe anywhere in a pattern. */
-export function escapeCharacter(code: number): string {
+function escapeCharacter(code: number): string {
   return /[a-zA-Z\d]/.test(String.fromCodePoint(code)) ? String.fromCodePoint(code) : `\\u{${code.toString(16)}}`;
 }
 

@@ -13,6 +13,7 @@ import {
 } from '../../expr/timestamps.ts';
 import { type DataType, isInterval, isTimestamp, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
+import { invalid } from '../../types/errors.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
 import type { ScalarCall } from './call.ts';
 import {
@@ -28,7 +29,7 @@ import {
   translate,
 } from './definition.ts';
 
-export const MONTHS_IN = { YEAR: 12, QUARTER: 3, MONTH: 1 } as const;
+const MONTHS_IN = { YEAR: 12, QUARTER: 3, MONTH: 1 } as const;
 export const MILLIS_IN = {
   WEEK: 7 * MILLIS_PER_DAY,
   DAY: MILLIS_PER_DAY,
@@ -42,7 +43,11 @@ export const isTimePoint = (type: DataType): boolean =>
   isTimestamp(type) || type.kind === 'DATE' || type.kind === 'TIME';
 export const TIME_POINT = only(isTimePoint);
 
+/** About the farthest from 1970 that the engine's timestamps reach. */
+const MAX_YEARS = 250_000;
+
 function shift(time: Datum, type: DataType, amount: number, inMonths: boolean): Datum {
+  if (Math.abs(amount) > MAX_YEARS * (inMonths ? 12 : 365 * MILLIS_PER_DAY)) throw invalid('the interval is too long');
   if (type.kind === 'TIME') return inMonths ? time : floorMod((time as number) + amount, MILLIS_PER_DAY);
   if (type.kind === 'DATE')
     return inMonths ? addMonths(time as number, amount) : (time as number) + Math.trunc(amount / MILLIS_PER_DAY);
