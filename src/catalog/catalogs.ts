@@ -45,6 +45,10 @@ export class Catalogs {
     return [...new Set([...this.builtIn.keys(), ...(await this.saved.names())])];
   }
 
+  async has(name: string): Promise<boolean> {
+    return (await this.names()).includes(name);
+  }
+
   async definition(name: string): Promise<CatalogDefinition> {
     const builtIn = this.builtIn.get(name);
     const definition = builtIn ? { options: builtIn.options } : await this.saved.find(name);
@@ -66,7 +70,7 @@ export class Catalogs {
 
   /** False if the name is taken. */
   async create(name: string, definition: CatalogDefinition): Promise<boolean> {
-    return !(await this.names()).includes(name) && this.saved.create(name, await this.prepare(definition));
+    return !(await this.has(name)) && this.saved.create(name, await this.prepare(definition));
   }
 
   async alter(name: string, change: (definition: CatalogDefinition) => CatalogDefinition): Promise<void> {

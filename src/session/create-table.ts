@@ -10,7 +10,7 @@ import type { Options } from '../types/options.ts';
 import { columnOf, completeDefinition, watermarkOf } from './columns.ts';
 import { mergeLike } from './create-like.ts';
 import { DONE, type Outcome } from './outcome.ts';
-import { kindOf, resolve } from './resolve.ts';
+import { kindOf, openFound, resolve } from './resolve.ts';
 import type { Run } from './run.ts';
 import { type FullName, nameText, type Session } from './session.ts';
 import { prepareInsert, prepareInsertInto, runWrites } from './writes.ts';
@@ -42,7 +42,8 @@ export async function createTable(run: Run, statement: CreateTable): Promise<Out
     query &&
     (async (table: CatalogTable): Promise<void> => {
       const columns = statement.columns.length > 0 ? await queryColumnNames(run, statement) : undefined;
-      outcome = await runWrites([await prepareInsertInto(run, name, table, { ...PLAIN_INSERT, query, columns })]);
+      const into = table.kind === 'paimon' ? table : await openFound(session, { base: name }, table, {});
+      outcome = await runWrites([await prepareInsertInto(run, name, into, { ...PLAIN_INSERT, query, columns })]);
     });
   if (temporary) {
     if (definition.options.connector === 'paimon') checkOptions(definition.options);

@@ -20,6 +20,7 @@ export async function dropTableOrView(
   if (isMeant(hiding))
     throw invalid(`${nameText(name)} is a temporary ${what}; use DROP TEMPORARY ${what.toUpperCase()}`);
   if (name.name.includes('$')) throw invalid(`${nameText(name)} is part of another table, and cannot be dropped`);
+  if (ifExists && !(await session.catalogs.has(name.catalog))) return DONE;
   const catalog = await session.catalogs.get(name.catalog);
   const dropped = await (what === 'table' ? catalog.dropTable(name) : catalog.views(name.database).delete(name.name));
   if (dropped || ifExists) return DONE;

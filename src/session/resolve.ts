@@ -1,7 +1,8 @@
 // From a name in a statement to the table or view behind it.
-import type { View } from '../catalog/catalog.ts';
+import type { CatalogTable, View } from '../catalog/catalog.ts';
 import type { Source } from '../sql/ports.ts';
 import { overrideOptions } from '../table/options/changes.ts';
+import { withKeysSettled } from '../table/schema/create.ts';
 import { definitionOf, type TableDefinition } from '../table/schema/definition.ts';
 import { definitionOptions } from '../table/schema/options.ts';
 import { globalTable } from '../table/system/global.ts';
@@ -25,8 +26,8 @@ export type Resolved = Readonly<
 
 export interface TableName {
   readonly base: FullName;
-  readonly branch: string | undefined;
-  readonly system: string | undefined;
+  readonly branch?: string | undefined;
+  readonly system?: string | undefined;
 }
 
 /** Splits `t$branch_b$snapshots`. */
@@ -39,23 +40,29 @@ export function splitName(name: FullName): TableName {
 /** `hint` and the session's settings override the table's options. */
 export async function resolve(session: Session, name: FullName, hint: Options = {}): Promise<Resolved> {
   const whole = await session.find(name);
-  const { base, branch, system } = whole ? { base: name, branch: undefined, system: undefined } : splitName(name);
+  const parts = whole ? { base: name } : splitName(name);
+  const { base } = parts;
   const found = whole ?? (base.name !== '' && base.name !== name.name ? await session.find(base) : undefined);
   if (!found) return { kind: 'global', source: await globalSource(session, name) };
-  const isPaimon =
-    found.kind === 'paimon' || (found.kind === 'connector' && found.definition.options.connector === 'paimon');
-  if (!isPaimon && !whole) throw invalid(`${nameText(base)} is no Paimon table, so it has no '${name.name}'`);
-  if (found.kind === 'view') {
-    if (Object.keys(hint).length > 0) throw invalid(`${nameText(name)} is a view, which takes no OPTIONS hint`);
-    return found;
+  if (found.kind === 'view' && Object.keys(hint).length > 0) {
+    throw invalid(`${nameText(name)} is a view, which takes no OPTIONS hint`);
   }
-  if (found.kind === 'connector' && !isPaimon) {
-    return {
-      kind: 'connector',
-      definition: { ...found.definition, options: { ...found.definition.options, ...hint } },
-    };
-  }
+  const resolved = found.kind === 'view' ? found : await openFound(session, parts, found, hint);
+  if (whole || resolved.kind === 'paimon') return resolved;
+  throw invalid(`${nameText(base)} is no Paimon table, so it has no '${name.name}'`);
+}
 
+/** A table that is declared with `'connector' = 'paimon'` becomes the Paimon table at its path. */
+export async function openFound(
+  session: Session,
+  { base, branch, system }: TableName,
+  found: CatalogTable,
+  hint: Options,
+): Promise<Resolved & { kind: CatalogTable['kind'] }> {
+  const declared = found.kind === 'connector' ? found.definition : undefined;
+  if (declared && declared.options.connector !== 'paimon') {
+    return { kind: 'connector', definition: { ...declared, options: { ...declared.options, ...hint } } };
+  }
   const given = { ...hint, ...session.settings.tableOptions(pathOf(base)) };
   const opened =
     found.kind === 'paimon'
@@ -64,7 +71,7 @@ export async function resolve(session: Session, name: FullName, hint: Options = 
   const chosen = branch ?? definitionOptions.branch.read(opened.options);
   const table =
     chosen === undefined ? opened.table : await openTable(session.tableContext, { ...opened.table, branch: chosen });
-  const definition = found.kind === 'paimon' ? definitionOf(table.schema) : found.definition;
+  const definition = declared?.columns.length ? withKeysSettled(declared) : definitionOf(table.schema);
   return { kind: 'paimon', table: overrideOptions(table, opened.options), definition, system };
 }
 

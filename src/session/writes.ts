@@ -77,7 +77,7 @@ export async function prepareModification(run: Run, statement: Modification): Pr
   const verb = ({ update: 'UPDATE', delete: 'DELETE', merge: 'MERGE' } as const)[statement.kind];
   const name = run.session.qualify(statement.target.name);
   const { table, definition } = await resolvePaimon(run.session, name, `take ${verb}`, statement.target.options);
-  const target = targetOf(name, definition.columns.length > 0 ? definition : definitionOf(table.schema));
+  const target = targetOf(name, definition);
   const compiled = await compileModification(run.work, statement, { ...target, fields: table.fields }, run);
   return {
     explain: async () => `${verb} ${nameText(name)}\n${await compiled.explain(withoutRowIds(table))}`,

@@ -166,6 +166,11 @@ test('two spellings of a path are one table', async () => {
     INSERT INTO dotted VALUES (1, 2);
     UPDATE linked SET n = n + 1`);
   assert.deepEqual(await lake.query('SELECT * FROM t'), [{ id: 1, n: 3 }]);
+  await assert.rejects(lake.query('UPDATE linked SET id = 2'), /primary key/);
+  await lake.query(`
+    CREATE TEMPORARY TABLE copied WITH ('connector' = 'paimon', 'path' = '${links}/db/u', 'auto-create' = 'true')
+    AS SELECT n FROM dotted`);
+  assert.deepEqual(await lake.query('SELECT * FROM u'), [{ n: 3 }]);
 });
 
 test('other metastores and remote warehouses are refused by name, and not saved', async () => {
