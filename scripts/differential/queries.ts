@@ -3,6 +3,7 @@
 //   npx tsx scripts/differential/queries.ts SEED COUNT > queries.sql && peers/flink-sql --record queries.sql
 //
 // Every query has one right answer: a LIMIT or a ROWS frame comes only with an order over all columns.
+// The scripts kept in test/conformance/generated lack the queries that Flink fails to plan or answers wrongly.
 import fc from 'fast-check';
 
 type Kind = 'number' | 'text' | 'time';

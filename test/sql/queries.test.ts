@@ -12,7 +12,7 @@ await lake.query(`
 const repeated = (count, item, separator = ', ') => Array.from({ length: count }, (_, i) => item(i)).join(separator);
 const nested = (count, wrap, core) => Array.from({ length: count }).reduce(wrap, core);
 
-test('sessions, ordinality and subqueries in any place', () =>
+test('sessions, ordinality, frames and subqueries in any place', () =>
   assertScript(
     lake,
     `SELECT s, window_start, window_end, COUNT(*) FROM TABLE(SESSION(TABLE t PARTITION BY s, DESCRIPTOR(ts), INTERVAL '10' MINUTE))
@@ -42,7 +42,18 @@ test('sessions, ordinality and subqueries in any place', () =>
      SELECT a, (SELECT COUNT(*) FILTER (WHERE o.a = 1) FROM t) FROM t o WHERE a < 3;
      --: INT, BIGINT
      --> [1,4]
-     --> [2,0]`,
+     --> [2,0]
+     SELECT a, top FROM t o, LATERAL (SELECT MAX(a) AS top FROM t WHERE a > o.a) WHERE a > 2;
+     --: INT, INT
+     --> [3,4]
+     --> [4,null]
+     SELECT a, SUM(a) OVER (w ROWS 1 PRECEDING), COUNT(*) OVER (ORDER BY ts RANGE INTERVAL '5' MINUTE PRECEDING)
+     FROM t WINDOW w AS (ORDER BY a);
+     --: INT, INT, BIGINT
+     --> [1,1,1]
+     --> [2,3,1]
+     --> [3,5,1]
+     --> [4,7,2]`,
   ));
 
 test('errors name the place and the nearest name', async () => {
@@ -58,7 +69,7 @@ test('errors name the place and the nearest name', async () => {
     ['SELECT a FROM t WHERE RANK() OVER (ORDER BY a) = 1', 1, 23, /OVER is not allowed in WHERE/],
     ['SELECT DISTINCT s FROM t ORDER BY a', 1, 35, /only what is selected/],
     ['SELECT (SELECT SUM(o.a) FROM t) FROM t o', 1, 16, /outer query's columns alone is not supported/],
-    ['SELECT 1 FROM t, t', 1, 16, /own alias/],
+    ['SELECT 1 FROM t, t', 1, 18, /own alias/],
     ['WITH unused AS (SELECT b FROM t) SELECT 1', 1, 24, /no column 'b'/],
     ['SELECT * FROM stale', 1, 15, /in the definition of view .*stale: there is no column 'a'/],
     ['SELECT 1 FROM t JOIN t FOR SYSTEM_TIME AS OF t.ts AS u ON TRUE', 1, 46, /event time.* is not supported/],

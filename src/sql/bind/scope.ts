@@ -1,3 +1,4 @@
+import type { DataType } from '../../types/data-type.ts';
 import { invalid, type LochanError, type Position } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import type { Identifier } from '../parse/ast.ts';
@@ -40,7 +41,24 @@ export function findColumn(innermost: Scope, parts: readonly string[]): Found | 
     const column = columnNamed(scope.columns, parts[0]!);
     if (column && (parts.length === 1 || column.type.kind === 'ROW')) return { column, fields: parts.slice(1), scope };
   }
-  return undefined;
+  return findField(innermost, parts);
+}
+
+/** As in Flink, a ROW's field can be named without its column, if no column has that name. */
+function findField(scope: Scope, parts: readonly string[]): Found | undefined {
+  const table = parts.length > 1 ? findTable(scope, parts.slice(0, 1)) : undefined;
+  const [name, ...rest] = table ? parts.slice(1) : parts;
+  const paths = (type: DataType): string[][] =>
+    type.kind !== 'ROW'
+      ? []
+      : type.fields.flatMap((field) =>
+          field.name === name ? [[name]] : paths(field.type).map((path) => [field.name, ...path]),
+        );
+  const [found, other] = (table ?? scope).columns.flatMap((column) =>
+    paths(column.type).map((path) => ({ column, fields: [...path, ...rest], scope })),
+  );
+  if (other) throw invalid(`field '${name}' is ambiguous; put its column's name before it`);
+  return found;
 }
 
 export function findTable(scope: Scope, qualifier: readonly string[]): ScopeTable | undefined {

@@ -9,21 +9,27 @@ import { literalAt } from './literals.ts';
 import { hints } from './options.ts';
 import { query, seesSubquery } from './queries.ts';
 
-/** As in Flink, a comma binds like CROSS JOIN, so that an ON sees every table before it. */
+/** A comma binds more loosely than JOIN. */
 export function fromClause(cursor: Cursor): FromItem {
-  let left = fromItem(cursor);
-  for (let tables = 2; ; tables++) {
-    const joined = join(cursor, left);
-    if (!joined) return left;
-    enforce(limits.joins, tables, joined.at);
-    left = joined;
-  }
+  let tables = 0;
+  const joinedTables = (): FromItem => {
+    let item = fromItem(cursor);
+    for (;;) {
+      enforce(limits.joins, ++tables, item.at);
+      const joined = join(cursor, item);
+      if (!joined) return item;
+      item = joined;
+    }
+  };
+  return cursor
+    .list(joinedTables)
+    .reduce((left, right) => ({ kind: 'join', at: right.at, type: 'inner', left, right }));
 }
 
 function join(cursor: Cursor, left: FromItem): FromItem | undefined {
   const { at } = cursor;
   const base = { kind: 'join', at, left } as const;
-  if (cursor.accept(',') || cursor.accept('CROSS', 'JOIN')) return { ...base, type: 'inner', right: fromItem(cursor) };
+  if (cursor.accept('CROSS', 'JOIN')) return { ...base, type: 'inner', right: fromItem(cursor) };
   if (cursor.accept('CROSS', 'APPLY')) return { ...base, type: 'inner', right: fromItem(cursor, true) };
   if (cursor.accept('OUTER', 'APPLY')) {
     return { ...base, type: 'left', right: fromItem(cursor, true), on: literalAt(at, true, types.boolean) };

@@ -1,0 +1,42 @@
+-- Which names a clause sees, and window frames and interval literals.
+CREATE TABLE t (a INT, b INT, s STRING, d DATE, ts TIMESTAMP(3), l TIMESTAMP_LTZ(3), r ROW<x INT, y STRING>, xs ARRAY<INT>);
+INSERT INTO t VALUES
+  (1, 10, 'a', DATE '2024-01-01', TIMESTAMP '2024-01-01 23:10:00', TO_TIMESTAMP_LTZ(1704150600, 0), ROW(1, 'p'), ARRAY[1, 2]),
+  (2, CAST(NULL AS INT), 'a', DATE '2024-01-03', TIMESTAMP '2024-01-01 23:20:00', TO_TIMESTAMP_LTZ(1704151200, 0), ROW(1, 'q'), ARRAY[3]),
+  (3, 30, 'b', DATE '2024-01-04', TIMESTAMP '2024-01-02 00:40:00', TO_TIMESTAMP_LTZ(1704156000, 0), CAST(NULL AS ROW<x INT, y STRING>), CAST(NULL AS ARRAY<INT>));
+CREATE TABLE u (a INT, b INT);
+INSERT INTO u VALUES (1, 10), (2, 20), (2, 21), (4, CAST(NULL AS INT));
+SELECT x, t.y FROM t WHERE x = 1;
+--: INT, STRING
+--> [1,"p"]
+--> [1,"q"]
+SELECT t.a, u.b, v.n FROM t, u RIGHT JOIN (VALUES (10), (99)) v (n) ON u.b = v.n;
+--: INT, INT, INT
+--> [1,10,10]
+--> [1,null,99]
+--> [2,10,10]
+--> [2,null,99]
+--> [3,10,10]
+--> [3,null,99]
+SELECT * FROM (VALUES (7)) w (a), u JOIN (VALUES (1)) v (a) USING (a);
+--: INT, INT, INT
+--> [7,1,10]
+SELECT t.a, e, u.b FROM t, UNNEST(t.xs) AS z (e) JOIN u ON e = u.a;
+--! Table 't' not found
+SELECT a, e FROM t CROSS JOIN UNNEST(xs) AS z (e) WHERE e > a;
+--: INT, INT
+--> [1,2]
+--> [2,3]
+SELECT SUM((SELECT MAX(a) FROM u)) FROM t;
+--: INT
+--> [12]
+SELECT a, SUM(a) OVER (ORDER BY a ROWS 1 PRECEDING), COUNT(b) OVER (ORDER BY a ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING) FROM t;
+--: INT, INT, BIGINT
+--> [1,1,0]
+--> [2,3,1]
+--> [3,5,1]
+SELECT ts + INTERVAL '1 02:03:04.5' DAY TO SECOND, ts - INTERVAL '1-2' YEAR TO MONTH, ts + INTERVAL -'2' HOURS FROM t;
+--: TIMESTAMP(3), TIMESTAMP(3), TIMESTAMP(3)
+--> ["2024-01-03 01:13:04.5","2022-11-01 23:10:00","2024-01-01 21:10:00"]
+--> ["2024-01-03 01:23:04.5","2022-11-01 23:20:00","2024-01-01 21:20:00"]
+--> ["2024-01-03 02:43:04.5","2022-11-02 00:40:00","2024-01-01 22:40:00"]
