@@ -36,7 +36,7 @@ export const pathOf = ({ catalog, database, name }: FullName): string[] => [cata
 export const nameText = (name: FullName): string => pathOf(name).join('.');
 
 /** Objects that last as long as the session, and hide a catalog's of the same name. */
-export class Temporaries<T> {
+class Temporaries<T> {
   private readonly entries = new Map<string, { readonly name: FullName; readonly value: T }>();
 
   get(name: FullName): T | undefined {

@@ -1,7 +1,7 @@
 import type { Options } from './options.ts';
 
 /** What stands in for a secret wherever one could be shown. */
-export const MASK = '******';
+const MASK = '******';
 
 const SECRET_KEY =
   /passw(or)?d|secret|credential|token$|(api|access|account|service|private)[._-]?key|jaas|auth-params/i;

@@ -1,7 +1,7 @@
 import type { DataType, Field } from '../../types/data-type.ts';
 
 /** The type with `change` applied to the fields of its outermost ROWs. */
-export function mapRows(type: DataType, change: (fields: readonly Field[]) => Field[]): DataType {
+function mapRows(type: DataType, change: (fields: readonly Field[]) => Field[]): DataType {
   switch (type.kind) {
     case 'ROW':
       return { ...type, fields: change(type.fields) };
