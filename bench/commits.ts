@@ -1,9 +1,9 @@
 import type { Step } from '../scripts/conformance/script.ts';
 import { markdownTable } from '../scripts/markdown.ts';
+import { numbers, withOptions } from '../scripts/statements.ts';
 import { costOf, median, sum } from './judge.ts';
 import { duration, ratio } from './report.ts';
 import { inScratchFolder, requireSuccess, runStatements, type Settings } from './run.ts';
-import { numbers, withOptions } from './workload.ts';
 
 interface Kind {
   readonly options: Readonly<Record<string, string>>;

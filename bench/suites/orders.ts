@@ -1,4 +1,5 @@
-import { type Input, numbers, withOptions } from '../workload.ts';
+import { numbers, withOptions } from '../../scripts/statements.ts';
+import type { Input } from '../workload.ts';
 
 const COLUMN_TYPES = `id BIGINT NOT NULL, customer_id BIGINT, quantity INT, amount DECIMAL(12, 2), weight DOUBLE,
   status STRING, city STRING, note STRING, created TIMESTAMP(3)`;

@@ -1,4 +1,5 @@
-import { type Input, numbers } from '../workload.ts';
+import { numbers } from '../../scripts/statements.ts';
+import type { Input } from '../workload.ts';
 
 const PRIME = 2_147_483_647;
 

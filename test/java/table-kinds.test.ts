@@ -1,4 +1,5 @@
-import { numbers, type SharedTable, takeTurns } from './turns.ts';
+import { numbers, withOptions } from '../../scripts/statements.ts';
+import { type SharedTable, takeTurns } from './turns.ts';
 
 const COLUMNS = 'id INT, shard INT, amount BIGINT, note STRING, version INT, op STRING';
 
@@ -16,9 +17,6 @@ const READ = `SELECT 'all', t.* FROM t
   UNION ALL SELECT 'key', t.* FROM t WHERE id = 153 AND shard = 0
   UNION ALL SELECT 'range', t.* FROM t WHERE id > 390
   UNION ALL SELECT 'value', t.* FROM t WHERE amount = 3`;
-
-const withOptions = (options) =>
-  `WITH (${Object.entries(options).map(([key, value]) => `'${key}' = '${value}'`)})`.replace('WITH ()', '');
 
 function keyed(name, options, { key = 'id', partitioned = false, creator = undefined, ...rows } = {}): SharedTable {
   const allOptions = rows.deletes ? { ...options, 'rowkind.field': 'op' } : options;
@@ -102,5 +100,5 @@ takeTurns(
     append('append_vectors_32', vectors, 'PARTITIONED BY (shard)'),
     append('append_vectors_64', vectors64),
   ],
-  { setUp: [numbers(600)] },
+  { setUp: [numbers('numbers', 600, 'INT')] },
 );

@@ -21,10 +21,6 @@ export interface SharedTable {
 
 const TURNS = ['Lochan', 'Java', 'Lochan', 'Java'] as const;
 
-export const numbers = (count) => `CREATE TEMPORARY TABLE numbers (n INT) WITH ('connector' = 'datagen',
-  'rows-per-second' = '100000000', 'number-of-rows' = '${count}',
-  'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '${count - 1}')`;
-
 /** A turn compacts what the other left, and leaves something for the other to compact. */
 function statementsOf(table: SharedTable, turn: number) {
   const firstTurn = TURNS.indexOf(table.creator ?? 'Lochan');

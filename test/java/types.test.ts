@@ -1,4 +1,5 @@
-import { numbers, type SharedTable, takeTurns } from './turns.ts';
+import { numbers } from '../../scripts/statements.ts';
+import { type SharedTable, takeTurns } from './turns.ts';
 
 /** Java gives up a dictionary at 1 MiB, which is 131,072 values of eight bytes. */
 const ROWS = 170_000;
@@ -93,5 +94,8 @@ takeTurns(
     extremes('partition_types', 'part_types', `PARTITIONED BY (${PARTITION})`),
     extremes('partition_names', 'part_strings', 'PARTITIONED BY (p)', { filters: ["p = 'a/b'", 'p IS NULL'] }),
   ],
-  { setUp: [numbers(ROWS)], goldenTables: ['types_parquet', 'key_primary', 'part_types', 'part_strings'] },
+  {
+    setUp: [numbers('numbers', ROWS, 'INT')],
+    goldenTables: ['types_parquet', 'key_primary', 'part_types', 'part_strings'],
+  },
 );

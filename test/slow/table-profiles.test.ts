@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { basename } from 'node:path';
 import { describe, test } from 'node:test';
 import { runScript, scriptsAt } from '../../scripts/conformance/run.ts';
+import { withOptions } from '../../scripts/statements.ts';
 import { projectPath } from '../support/folders.ts';
 import { assertNoMismatch } from '../support/scripts.ts';
 
@@ -37,8 +38,7 @@ function withProfile(sql, { fits = /^/, unless = /(?!)/, options }) {
   if (!/^CREATE TABLE \w+ \(/.test(sql) || !fits.test(sql) || unless.test(sql)) return sql;
   const [, definition, given = ''] = /^(.*?)(?:\s*WITH \((.*)\))?$/s.exec(sql);
   const own = Object.fromEntries([...given.matchAll(/'([^']*)' = '([^']*)'/g)].map(([, key, value]) => [key, value]));
-  const pairs = Object.entries({ ...own, ...options }).map(([key, value]) => `'${key}' = '${value}'`);
-  return `${definition} WITH (${pairs.join(', ')})`;
+  return `${definition} ${withOptions({ ...own, ...options })}`;
 }
 
 const scripts = scriptsAt(projectPath('test/conformance/tables')).filter((path) => !LAYOUT_SCRIPTS.has(basename(path)));
