@@ -62,9 +62,7 @@ export class Column {
 
   /** The value of a scalar that is not NULL. */
   datumAt(id: number): Datum {
-    const words = new Int32Array(this.values.width);
-    this.values.gather(Int32Array.of(id), words);
-    return this.datumOf(words);
+    return this.datumOf(this.values.pick(Int32Array.of(id)));
   }
 
   /** `words` holds one value, as `values.gather` gives it, and starts its buffer. */

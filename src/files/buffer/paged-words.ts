@@ -45,6 +45,13 @@ export class PagedWords {
     return words;
   }
 
+  /** A copy of the values of `ids`. */
+  pick(ids: Int32Array): Int32Array {
+    const words = new Int32Array(ids.length * this.width);
+    this.gather(ids, words);
+    return words;
+  }
+
   /** Fills `target`, which starts at a multiple of 8 bytes, with the values of `ids`. */
   gather(ids: Int32Array, target: Int32Array): void {
     const { width } = this;

@@ -5,8 +5,8 @@ import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
 import { deletionVectorOptions, hidesLevel0 } from '../compact/options.ts';
 import { deltaEntries } from '../log/live-files.ts';
-import { longsOf, notListed } from '../scan/exclusion.ts';
 import { findRecords, type KeySet } from '../scan/find-records.ts';
+import { inverted, maskOf } from '../scan/masks.ts';
 import { groupedEngine, groupedKey, mergedRecords, mergeFound, mergeSections } from '../scan/merged.ts';
 import { allFields, columnList, IS_ROW, type PlacedFile, readRecords, rowCountOf, unionAll } from '../scan/records.ts';
 import { inWriteOrder } from '../scan/scan.ts';
@@ -118,18 +118,12 @@ async function markedRecords(
 ): Promise<string[]> {
   const marked = differences.flatMap((difference) => difference.marked);
   if (marked.length === 0) return [];
-  const records = await readRecords(
-    work,
-    table,
-    marked.map(({ placed }) => ({ ...placed, deleted: undefined })),
-    fields,
-  );
-  const unmarked = notListed(
-    work,
-    marked.map(({ positions }) => [longsOf(positions)]),
-    'pos',
-  );
-  return [`SELECT * FROM (${records}) WHERE NOT ${unmarked}`];
+  const files = marked.map(({ placed, positions }) => ({
+    ...placed,
+    deleted: undefined,
+    hidden: inverted(maskOf(placed.file.rowCount, positions, undefined)!),
+  }));
+  return [await readRecords(work, table, files, fields)];
 }
 
 /** A row that moves to another partition keeps its primary key, so it shows as an update. */

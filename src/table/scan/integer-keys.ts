@@ -1,54 +1,126 @@
+// Where the key is one integer, the keys that two sorted files share are found by stepping through both, at a
+// fraction of the cost of a join.
 import { LRUCache } from 'lru-cache';
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
+import { workFunction } from '../../engine/work-function.ts';
 import { isInteger, types } from '../../types/data-type.ts';
 import type { Table } from '../table.ts';
-import type { SortedLongs } from './exclusion.ts';
+import { emptyMask, hide, type Mask } from './masks.ts';
 import { type PlacedFile, readRecords, rowCountOf } from './records.ts';
 
 const BYTES_PER_KEY = 8;
-/** The share of the engine's memory that one scan may spend on keys. Past it, a join takes over, which can spill. */
+/** The share of the engine's memory for the keys in use. Past it, a join takes over, which can spill. */
 const MEMORY_SHARE = 1 / 8;
+/** The share for keys that are kept for later scans. */
+const CACHE_SHARE = 1 / 16;
+const MAX_CACHE_BYTES = 2 ** 27;
 
-const cache = new LRUCache<string, SortedLongs>({
-  maxSize: 32 * 2 ** 20,
-  sizeCalculation: (keys) => keys.byteLength + 256,
+let keyCache: LRUCache<string, BigInt64Array> | undefined;
+const maskCache = new LRUCache<string, Mask>({
+  maxSize: 2 ** 24,
+  sizeCalculation: (mask, name) => mask.length + name.length,
 });
 
-/** The records' key as a BIGINT, if it is one integer and the keys of `files` fit in memory. */
-export function integerKey(work: Work, table: Table, files: readonly PlacedFile[]): string | undefined {
-  const [position, ...others] = table.trimmedKey;
-  const fits = rowCountOf(files) * BYTES_PER_KEY <= work.memory * MEMORY_SHARE;
-  return others.length === 0 && isInteger(table.fields[position!]!.type) && fits
-    ? `${column(position!)}::BIGINT`
-    : undefined;
+function keysKept(work: Work): LRUCache<string, BigInt64Array> {
+  keyCache ??= new LRUCache({
+    maxSize: Math.ceil(Math.min(MAX_CACHE_BYTES, work.memory * CACHE_SHARE)),
+    sizeCalculation: (keys) => keys.byteLength + 256,
+  });
+  return keyCache;
 }
 
-/** All keys of each file. `key` comes from `integerKey`. */
-export async function readIntegerKeys(
+export const hasIntegerKey = (table: Table): boolean =>
+  table.trimmedKey.length === 1 && isInteger(table.fields[table.trimmedKey[0]!]!.type);
+
+/** The most keys that are worth handing to `rememberKeys`. */
+export const maxRememberedKeys = (work: Work): number => keysKept(work).maxSize / BYTES_PER_KEY;
+
+/** Saves the first scan after a write from reading the keys of the new file. */
+export function rememberKeys(work: Work, path: string, keys: BigInt64Array): void {
+  keysKept(work).set(path, keys);
+}
+
+/**
+ * For each file with rivals, a mask of the rows whose key one of them holds too. Undefined if the key is not an
+ * integer, or the keys would not fit in memory.
+ */
+export async function sharedKeyMasks(
+  work: Work,
+  table: Table,
+  rivalsOf: ReadonlyMap<PlacedFile, readonly PlacedFile[]>,
+): Promise<Map<PlacedFile, Mask> | undefined> {
+  const limit = (work.memory * MEMORY_SHARE) / BYTES_PER_KEY;
+  const contested = [...rivalsOf].filter(([, rivals]) => rivals.length > 0);
+  const tooHard = ([own, rivals]: [PlacedFile, readonly PlacedFile[]]): boolean =>
+    rowCountOf([own, ...rivals]) > limit || rivals.some(({ deleted }) => deleted);
+  if (!hasIntegerKey(table) || contested.some(tooHard)) return undefined;
+
+  const nameOf = (own: PlacedFile): string =>
+    `${pathOf(table, own)} ${rivalsOf.get(own)!.map(({ file }) => file.name)}`;
+  const masks = new Map<PlacedFile, Mask>();
+  const batches: { owners: PlacedFile[]; files: Set<PlacedFile>; rows: number }[] = [];
+  for (const [own, rivals] of contested) {
+    const known = maskCache.get(nameOf(own));
+    if (known) {
+      masks.set(own, known);
+      continue;
+    }
+    const fresh = (): PlacedFile[] => [own, ...rivals].filter((placed) => !batches.at(-1)?.files.has(placed));
+    if (batches.length === 0 || batches.at(-1)!.rows + rowCountOf(fresh()) > limit)
+      batches.push({ owners: [], files: new Set(), rows: 0 });
+    const batch = batches.at(-1)!;
+    batch.owners.push(own);
+    batch.rows += rowCountOf(fresh());
+    for (const placed of fresh()) batch.files.add(placed);
+  }
+  for (const { owners, files } of batches) {
+    const keys = await readKeys(work, table, [...files]);
+    for (const own of owners) {
+      const mask = emptyMask(own.file.rowCount);
+      for (const rival of rivalsOf.get(own)!) hideShared(keys.get(own)!, keys.get(rival)!, mask);
+      masks.set(own, mask);
+      maskCache.set(nameOf(own), mask);
+    }
+  }
+  return masks;
+}
+
+function hideShared(own: BigInt64Array, other: BigInt64Array, mask: Mask): void {
+  for (let i = 0, at = 0; i < other.length; i++) {
+    const key = other[i]!;
+    while (at < own.length && own[at]! < key) at++;
+    if (at === own.length) return;
+    if (own[at] === key) hide(mask, at);
+  }
+}
+
+const pathOf = (table: Table, { bucket, file }: PlacedFile): string => table.paths.dataFile(bucket, file);
+
+async function readKeys(
   work: Work,
   table: Table,
   files: readonly PlacedFile[],
-  key: string,
-): Promise<Map<PlacedFile, SortedLongs>> {
-  const pathOf = ({ bucket, file }: PlacedFile): string => table.paths.dataFile(bucket, file);
-  const missing = files.filter((placed) => !cache.has(pathOf(placed)));
+): Promise<Map<PlacedFile, BigInt64Array>> {
+  const cache = keysKept(work);
+  const missing = files.filter((placed) => !cache.has(pathOf(table, placed)));
   const keys = new Map(
-    files.map((placed) => [placed, cache.get(pathOf(placed)) ?? new Int32Array(placed.file.rowCount * 2)]),
+    files.map((placed) => [placed, cache.get(pathOf(table, placed)) ?? new BigInt64Array(placed.file.rowCount)]),
   );
   if (missing.length === 0) return keys;
-  const records = await readRecords(work, table, missing, table.trimmedKey);
-  let [index, filled] = [0, 0];
-  for await (const [vector] of work.vectors({ sql: `SELECT ${key} FROM (${records})`, types: [types.bigint] })) {
-    for (let words = vector!.view(Int32Array); words.length > 0; ) {
-      const target = keys.get(missing[index]!)!;
-      const part = words.subarray(0, target.length - filled);
-      target.set(part, filled);
-      words = words.subarray(part.length);
-      filled += part.length;
-      if (filled === target.length) [index, filled] = [index + 1, 0];
-    }
-  }
-  for (const placed of missing) cache.set(pathOf(placed), keys.get(placed)!);
+  const take = workFunction(work, {
+    parameters: [types.int, types.bigint, types.bigint],
+    returns: types.boolean,
+    volatile: true,
+    // With no filter in between, a vector holds neighbouring rows of one file.
+    compute([file, position, key], length) {
+      keys.get(missing[file!.view(Int32Array)[0]!]!)!.set(key!.view(BigInt64Array), position!.view(Uint32Array)[0]!);
+      return new Uint8Array(length);
+    },
+  });
+  const whole = missing.map(({ bucket, file }) => ({ bucket, file }));
+  const records = await readRecords(work, table, whole, table.trimmedKey);
+  await work.run(`SELECT bool_or(${take('file', 'pos', `${column(table.trimmedKey[0]!)}::BIGINT`)}) FROM (${records})`);
+  for (const placed of missing) cache.set(pathOf(table, placed), keys.get(placed)!);
   return keys;
 }

@@ -7,9 +7,9 @@ import { hidesLevel0, usesLookup } from '../compact/options.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
 import type { MergeEngine } from '../merge/merge-engine.ts';
 import type { Table } from '../table.ts';
-import { notListed } from './exclusion.ts';
-import { integerKey, readIntegerKeys } from './integer-keys.ts';
+import { sharedKeyMasks } from './integer-keys.ts';
 import { overlap, sectionsOf } from './key-ranges.ts';
+import { inverted, type Mask } from './masks.ts';
 import {
   allFields,
   columnList,
@@ -147,24 +147,20 @@ class Merger {
 
   /** Each key's record from the newest file that has one. */
   async newest(sections: readonly (readonly PlacedFile[])[], fields: readonly number[]): Promise<string> {
-    const { work, table } = this;
+    const { table } = this;
     const ordered = sections.map((section) => newestFirst(section, this.lookup));
     const files = ordered.flat();
-    const rivals = ordered.flatMap((section) =>
-      section.map((own, i) => section.slice(0, i).filter((other) => overlap(table, own.file, other.file))),
+    const rivals = new Map(
+      ordered.flatMap((section) => section.map((own, i) => [own, this.overlapping(own, section.slice(0, i))])),
     );
-    const newer = [...new Set(rivals.flat())];
+    const masks = await this.sharedKeys(rivals);
+    if (masks)
+      return this.read(
+        files.map((placed) => ({ ...placed, hidden: masks.get(placed) })),
+        fields,
+      );
+    const newer = [...new Set([...rivals.values()].flat())];
     if (newer.length === 0) return this.read(files, fields);
-    // A deletion vector may hide some of the keys that the lists would hold.
-    const key = this.selective || newer.some(({ deleted }) => deleted) ? undefined : integerKey(work, table, newer);
-    if (key) {
-      const [records, keys] = await Promise.all([
-        this.read(files, union(fields, table.trimmedKey)),
-        readIntegerKeys(work, table, newer, key),
-      ]);
-      const lists = rivals.map((others) => others.map((other) => keys.get(other)!));
-      return `SELECT * FROM (${records}) WHERE ${notListed(work, lists, key)}`;
-    }
     const ranks = new Map(files.map((placed, rank) => [placed, rank]));
     const otherRank = valueAt(
       'file',
@@ -195,41 +191,36 @@ class Merger {
       const settled = sections.map((section) => section.filter(({ file }) => file.level > 0));
       return merge(await this.read(fresh, needed), await this.newest(settled, needed));
     }
-    const bulk = new Set(this.selective ? [] : sections.flatMap((section) => bulkOf(this.table, section)));
-    const rest = files.filter((placed) => !bulk.has(placed));
-    if (rowCountOf([...bulk]) < BULK_RATIO * rowCountOf(rest)) return merge(await this.read(files, needed));
-    const [bulkRecords, restRecords] = await Promise.all([this.read([...bulk], needed), this.read(rest, needed)]);
-    const { apart, shared } = await this.splitBulk([...bulk], bulkRecords, rest, restRecords);
-    return unionAll([plain(apart), plain(merge(shared, restRecords))]);
+    const rivals = new Map(
+      (this.selective ? [] : sections).flatMap((section) =>
+        bulkOf(this.table, section).map((own) => [own, this.overlapping(own, section)]),
+      ),
+    );
+    const [bulk, rest] = [[...rivals.keys()], files.filter((placed) => !rivals.has(placed))];
+    if (rowCountOf(bulk) < BULK_RATIO * rowCountOf(rest)) return merge(await this.read(files, needed));
+    const [masks, restRecords] = await Promise.all([this.sharedKeys(rivals), this.read(rest, needed)]);
+    const bulkPart = async (shared: boolean): Promise<string> => {
+      if (!masks) {
+        const join = `${shared ? 'SEMI' : 'ANTI'} JOIN (${restRecords}) USING (${columnList(groupedKey(this.table))})`;
+        return `SELECT * FROM (${await this.read(bulk, needed)}) ${join}`;
+      }
+      const parts = shared
+        ? Array.from(masks, ([placed, mask]) => ({ ...placed, hidden: inverted(mask) }))
+        : bulk.map((placed) => ({ ...placed, hidden: masks.get(placed) }));
+      return this.read(parts, needed);
+    };
+    return unionAll([plain(await bulkPart(false)), plain(merge(await bulkPart(true), restRecords))]);
   }
 
-  private async splitBulk(
-    bulk: readonly PlacedFile[],
-    bulkRecords: string,
-    rest: readonly PlacedFile[],
-    restRecords: string,
-  ): Promise<{ apart: string; shared: string }> {
-    const { work, table } = this;
-    const key = integerKey(work, table, rest);
-    if (!key) {
-      const keys = columnList(groupedKey(table));
-      const join = (type: string): string =>
-        `SELECT * FROM (${bulkRecords}) ${type} JOIN (${restRecords}) USING (${keys})`;
-      return { apart: join('ANTI'), shared: join('SEMI') };
-    }
-    const byGroup = new Map<number | undefined, Int32Array[]>();
-    for (const [{ group }, keys] of await readIntegerKeys(work, table, rest, key)) {
-      byGroup.set(group, [...(byGroup.get(group) ?? []), keys]);
-    }
-    const apart = notListed(
-      work,
-      bulk.map(({ group }) => byGroup.get(group) ?? []),
-      key,
-    );
-    return {
-      apart: `SELECT * FROM (${bulkRecords}) WHERE ${apart}`,
-      shared: `SELECT * FROM (${bulkRecords}) WHERE NOT ${apart}`,
-    };
+  private overlapping(own: PlacedFile, others: readonly PlacedFile[]): PlacedFile[] {
+    return others.filter((other) => other !== own && overlap(this.table, own.file, other.file));
+  }
+
+  /** Under a filter on keys a join is the cheaper way, since it reads only the keys that pass. */
+  private async sharedKeys(
+    rivals: ReadonlyMap<PlacedFile, readonly PlacedFile[]>,
+  ): Promise<Map<PlacedFile, Mask> | undefined> {
+    return isAlways(this.keyFilter) ? sharedKeyMasks(this.work, this.table, rivals) : undefined;
   }
 }
 

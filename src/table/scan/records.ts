@@ -13,7 +13,7 @@ import type { Datum } from '../../types/datum.ts';
 import { corrupt, type LochanError } from '../../types/errors.ts';
 import type { BucketPlace } from '../log/paths.ts';
 import type { Table } from '../table.ts';
-import { longsOf, notListed } from './exclusion.ts';
+import { type Mask, maskOf, unmasked } from './masks.ts';
 
 export interface PlacedFile {
   readonly bucket: BucketPlace;
@@ -22,6 +22,8 @@ export interface PlacedFile {
   readonly group?: number;
   /** The positions that its deletion vector marks. */
   readonly deleted?: Uint32Array | undefined;
+  /** More rows to leave out of one read, such as those that newer files replace. */
+  readonly hidden?: Mask | undefined;
 }
 
 export const SEQUENCE_FIELD: Field = {
@@ -74,9 +76,8 @@ export async function readRecords(
   const stored = fields.filter((position) => position !== groupField(table) && !table.partitionKey.includes(position));
   const stretches = await stretchesOf(table, files, stored);
   const records = unionAll(await Promise.all(stretches.map((stretch) => readStretch(work, table, stretch, fields))));
-  if (!files.some(({ deleted }) => deleted)) return records;
-  const lists = files.map(({ deleted }) => (deleted ? [longsOf(deleted)] : []));
-  return `SELECT * FROM (${records}) WHERE ${notListed(work, lists, 'pos')}`;
+  const masks = files.map(({ file, deleted, hidden }) => maskOf(file.rowCount, deleted, hidden));
+  return masks.some((mask) => mask) ? `SELECT * FROM (${records}) WHERE ${unmasked(work, masks)}` : records;
 }
 
 function noRecords(table: Table, fields: readonly number[]): string {

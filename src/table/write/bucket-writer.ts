@@ -12,6 +12,7 @@ import type { Datum } from '../../types/datum.ts';
 import { lastNotAbove } from '../../types/search.ts';
 import { wallClockAt } from '../history/wall-clock.ts';
 import type { BucketPlace } from '../log/paths.ts';
+import { hasIntegerKey, maxRememberedKeys, rememberKeys } from '../scan/integer-keys.ts';
 import { KIND_FIELD, SEQUENCE_FIELD } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { allDone, type Draft } from './draft.ts';
@@ -32,6 +33,8 @@ interface Keys {
   readonly first: readonly Datum[];
   last: readonly Datum[];
   retractions: number;
+  /** All of them, in pieces, while they are integers and few enough to remember. */
+  integers: Int32Array[] | undefined;
 }
 
 interface GroupFiles {
@@ -47,6 +50,7 @@ const GROUPS_AT_ONCE = 4;
 export class BucketWriter {
   private readonly groups = new Map<number, GroupFiles>();
   private readonly table: Table;
+  private rememberable: number;
 
   private constructor(
     private readonly draft: Draft,
@@ -54,6 +58,7 @@ export class BucketWriter {
     private readonly newRoller: () => FileRoller,
   ) {
     this.table = draft.table;
+    this.rememberable = purpose !== 'changelog' && hasIntegerKey(this.table) ? maxRememberedKeys(draft.work) : 0;
   }
 
   static async use<T>(draft: Draft, purpose: Purpose, task: (writer: BucketWriter) => Promise<T>): Promise<T> {
@@ -96,9 +101,12 @@ export class BucketWriter {
       this.groups.set(group, files);
       await files.roller.write(sources, groupIds, draft.work.signal, (file, some) => {
         if (!keyed) return;
-        files.keys[file] ??= { first: keyAt(some[0]!), last: [], retractions: 0 };
+        files.keys[file] ??= { first: keyAt(some[0]!), last: [], retractions: 0, integers: [] };
         files.keys[file].last = keyAt(some.at(-1)!);
         files.keys[file].retractions += countRetractions(kinds!, some);
+        this.rememberable -= some.length;
+        if (this.rememberable < 0) files.keys[file].integers = undefined;
+        files.keys[file].integers?.push(values[table.trimmedKey[0]!]!.values.pick(some));
       });
       if (keyed && sequence !== undefined) files.roller.endFile();
     };
@@ -116,15 +124,19 @@ export class BucketWriter {
     const described = written.map((files, group) =>
       this.describe(files, destinations[group]!, this.groups.get(group)?.keys ?? []),
     );
-    await this.draft.adopt(
-      described.flatMap((files, group) =>
-        files.map((file, i) => ({
-          name: file.name,
-          localFile: written[group]![i]!.path,
-          path: this.table.paths.dataFile(destinations[group]!.place, file),
-        })),
-      ),
+    const moves = described.flatMap((files, group) =>
+      files.map((file, i) => ({
+        name: file.name,
+        localFile: written[group]![i]!.path,
+        path: this.table.paths.dataFile(destinations[group]!.place, file),
+        integers: this.groups.get(group)!.keys[i]?.integers,
+        rowCount: file.rowCount,
+      })),
     );
+    const adopted = this.draft.adopt(moves);
+    for (const { path, integers, rowCount } of moves)
+      if (integers) rememberKeys(this.draft.work, path, joinLongs(integers, rowCount));
+    await adopted;
     return described;
   }
 
@@ -180,6 +192,21 @@ export function countRetractions({ values }: Column, ids: Int32Array): number {
   let count = 0;
   for (let i = 0; i < ids.length; i++) count += values.word(ids[i]!, 0) & 1;
   return count;
+}
+
+/** `pieces` hold `count` integers in all, of one word each or of two. */
+function joinLongs(pieces: readonly Int32Array[], count: number): BigInt64Array {
+  const words = new Int32Array(count * 2);
+  let length = 0;
+  for (const piece of pieces) {
+    words.set(piece, length);
+    length += piece.length;
+  }
+  for (let i = length === count ? count - 1 : -1; i >= 0; i--) {
+    words[i * 2 + 1] = words[i]! >> 31;
+    words[i * 2] = words[i]!;
+  }
+  return new BigInt64Array(words.buffer);
 }
 
 function* byGroup({ values }: Column, ids: Int32Array): Generator<[group: number, ids: Int32Array]> {
