@@ -4,7 +4,7 @@ import { matches, type Parsing, unlessCanonical } from '../text/parse-value.ts';
 import { type Guess, wouldLose } from './guess.ts';
 import type { Reading } from './incoming.ts';
 import type { Leaf } from './settle.ts';
-import { DAY_OR_MONTH_FIRST, meansNull, readSpelled } from './spelling.ts';
+import { DAY_OR_MONTH_FIRST, isAmong, meansNull, readSpelled } from './spelling.ts';
 
 /** Reads each leaf as it was settled. */
 export function settledParsing(
@@ -22,9 +22,7 @@ export function settledParsing(
       const loses = guess.isUnproven ? wouldLose(text, guess) : 'false';
       if (loses !== 'false') value = `CASE WHEN NOT (${loses}) THEN ${value} END`;
       if (guess.spelling.decimal !== ',') value = unlessCanonical(text, type, value);
-      return options.nulls?.length
-        ? `CASE WHEN ${text} NOT IN (${options.nulls.map(quoteText)}) THEN ${value} END`
-        : value;
+      return options.nulls?.length ? `CASE WHEN NOT ${isAmong(text, options.nulls)} THEN ${value} END` : value;
     },
     meansNull: (text, type) => meansNull(text, type, options.nulls),
     hint(text, { type }) {

@@ -38,6 +38,7 @@ interface Evidence {
 }
 
 const SAMPLE_ROWS = 2048;
+const TOTAL = /^(grand |sub ?)?(totals?|sum):?$/i;
 const TEXT: Guess = { type: types.string, spelling: {} };
 
 /** One guess per leaf. */
@@ -56,6 +57,9 @@ export async function settle(source: Leaves, reading: Reading): Promise<Guess[]>
   }
   const settled: Guess[] = [];
   for (const evidence of all) settled.push(await decide(evidence, all, source, reading));
+  const empty = source.leaves.filter((_, i) => settled[i]!.empty).map(({ name }) => `'${name}'`);
+  if (empty.length > 0)
+    reading.warn(`no value shows the type of ${empty.join(', ')}, so STRING was chosen; --type changes that`);
   return settled;
 }
 
@@ -124,6 +128,11 @@ async function decide(evidence: Evidence, all: readonly Evidence[], source: Leav
     const [family, isMember] =
       Object.entries(FAMILIES).find(([, test]) => texts.filter(test).length * 2 >= texts.length) ?? [];
     const odd = impossible ?? (isMember && texts.find((text) => !isMember(text)));
+    if (family && odd && TOTAL.test(odd)) {
+      throw invalid(
+        `${await about(odd)} starts a row of totals; remove that row, or keep it with --type ${leaf.name}=STRING`,
+      );
+    }
     if (odd !== undefined && family && (leaf.mayBeNumbers || family === 'dates')) {
       reading.warn(
         `${await about(odd)} is unlike the ${family} around it, so the column is STRING; --null or --type changes that`,

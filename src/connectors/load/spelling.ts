@@ -46,7 +46,7 @@ export function readSpelled(text: string, type: DataType, spelling: Spelling, co
   }
   if (type.kind !== 'BOOLEAN') return flinkScalar(text, type, ' ');
   const word = `lower(trim(${text}))`;
-  return `CASE WHEN ${word} IN ('true', 't', 'yes', 'y', '1') THEN true WHEN ${word} IN ('false', 'f', 'no', 'n', '0') THEN false END`;
+  return `CASE WHEN ${isAmong(word, ['true', 't', 'yes', 'y', '1'])} THEN true WHEN ${isAmong(word, ['false', 'f', 'no', 'n', '0'])} THEN false END`;
 }
 
 /** A fraction with no more than `digits` digits that count. */
@@ -106,8 +106,14 @@ function readMoment(text: string, type: Moment, { dateOrder }: Spelling, context
   return `CASE WHEN ${matches(text, usual)} THEN TRY_CAST(${text} AS ${engineType(type)}) WHEN ${text} IS NOT NULL THEN ${other} END`;
 }
 
+/** Not IN, which the engine turns into a join for each column. */
+export function isAmong(text: string, texts: readonly string[] = []): string {
+  return texts.length > 0 ? `list_contains([${texts.map(quoteText)}], ${text})` : 'false';
+}
+
 /** A condition: the text stands for NULL in a column of the type. */
-export function meansNull(text: string, type: DataType, nulls: readonly string[] = []): string {
-  const given = nulls.length > 0 ? `${text} IN (${nulls.map(quoteText)})` : 'false';
-  return isText(type) ? given : `(${given} OR lower(trim(${text})) IN (${NULL_MARKS.map(quoteText)}))`;
+export function meansNull(text: string, type: DataType, nulls?: readonly string[]): string {
+  return isText(type)
+    ? isAmong(text, nulls)
+    : `(${isAmong(text, nulls)} OR ${isAmong(`lower(trim(${text}))`, NULL_MARKS)})`;
 }

@@ -1,6 +1,6 @@
 // SQL that turns values into the text of CSV and JSON. NULL stays NULL unless said otherwise.
 import { member } from '../../engine/relation.ts';
-import { quoteText, raise } from '../../engine/sql-text.ts';
+import { holdsNanos, quoteText, raise } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { transformList } from '../../expr/share.ts';
 import {
@@ -12,6 +12,7 @@ import {
   isInteger,
   isNested,
   isText,
+  isTimestamp,
   types,
 } from '../../types/data-type.ts';
 
@@ -29,7 +30,10 @@ export interface Printing {
 export function printValue(value: string, type: DataType, printing: Printing): string {
   const text = `CAST(${value} AS VARCHAR)`;
   // The engine calls the year 0 "1 BC".
-  const dated = `CASE WHEN ${value} < DATE '0001-01-01' THEN '0000' || replace(${text}[5:], ' (BC)', '') ELSE ${text} END`;
+  const dated =
+    isTimestamp(type) && holdsNanos(type)
+      ? text
+      : `CASE WHEN ${value} < DATE '0001-01-01' THEN '0000' || replace(${text}[5:], ' (BC)', '') ELSE ${text} END`;
   const separated = (separator: string): string =>
     separator === ' ' ? dated : `replace(${dated}, ' ', '${separator}')`;
   switch (type.kind) {

@@ -1,0 +1,218 @@
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { typeName } from '../../src/index.ts';
+import { scratchFolder } from '../support/folders.ts';
+import { openLake } from '../support/lake.ts';
+
+const { lake } = await openLake();
+let tables = 0;
+
+async function load(content, { name = 'data.csv', table = `t${tables++}`, ...options } = {}) {
+  const { fields, warnings } = await lake.load(join(scratchFolder({ [name]: content }), name), table, options);
+  const columns = fields.map((field) => `${field.name} ${typeName(field.type)}`).join(', ');
+  return {
+    columns,
+    warnings,
+    rows: (await lake.query(`SELECT * FROM ${table}`)).map((row) => fields.map(({ name }) => row[name])),
+  };
+}
+
+/** More rows than the first guess looks at. */
+const many = (line) => Array.from({ length: 3000 }, (_, i) => `${line(i + 1)}\n`).join('');
+
+const CLEAN = 'id,port,fare,sails\n1,Zürich,1234.50,2024-05-23\n2,,7.25,2024-06-01\n';
+const EXPECTED = {
+  columns: 'id BIGINT, port STRING, fare DECIMAL(18, 2), sails DATE',
+  rows: [
+    [1n, 'Zürich', '1234.50', '2024-05-23'],
+    [2n, null, '7.25', '2024-06-01'],
+  ],
+};
+
+test('files as people save them load like a clean one', async () => {
+  const semicolons = CLEAN.replaceAll(',', ';');
+  const variants = {
+    clean: [CLEAN],
+    'BOM and CRLF': [`\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`],
+    'UTF-16 with tabs': [Buffer.from(`\uFEFF${CLEAN.replaceAll(',', '\t')}`, 'utf16le')],
+    'a stated encoding': [Buffer.from(CLEAN, 'latin1'), { encoding: 'windows-1252' }],
+    gzip: [gzipSync(CLEAN), { name: 'DATA.CSV.GZ' }],
+    'padding and mixed line ends': [CLEAN.replaceAll(',', ', ').replace('\n', '\r')],
+    'empty rows and a last separator': [`${CLEAN.replaceAll('\n', ',\n\n')}  \n,,,,\n`],
+    'a title': [`Sailings,,,\nExported,today\n\n${CLEAN}`],
+    'a stated separator': [`sep=|\n${CLEAN.replaceAll(',', '|')}`],
+    continental: [
+      semicolons
+        .replace('1234.50', '1.234,50')
+        .replace('7.25', '7,25')
+        .replace(/(\d{4})-(\d\d)-(\d\d)/g, '$3.$2.$1'),
+    ],
+    American: [CLEAN.replace('1234.50', '"1,234.50"').replace(/(\d{4})-0(\d)-0?(\d+)/g, '$2/$3/$1')],
+    'exponents and month names': [
+      CLEAN.replace('1234.50', '1.2345E+03')
+        .replace('2024-05-23', '23 May 2024')
+        .replace('2024-06-01', '"June 1, 2024"'),
+    ],
+    'no header': [CLEAN.slice(CLEAN.indexOf('1')), { columns: ['id', 'port', 'fare', 'sails'] }],
+    'JSON lines': [
+      '{"id":1,"port":"Zürich","fare":1234.5,"sails":"2024-05-23"}\n{"sails":"2024-06-01","id":2,"fare":7.25}',
+      { name: 'a' },
+    ],
+    'a JSON array': [
+      '\uFEFF[\r\n {"id": 1, "port": "Zürich",\r\n "fare": 1234.5, "sails": "2024-05-23"},\r\n {"id": 2, "port": null, "fare": 7.25, "sails": "2024-06-01"}]',
+      { name: 'a.json' },
+    ],
+  };
+  for (const [name, [content, options]] of Object.entries(variants)) {
+    const { columns, rows } = await load(content, options);
+    assert.deepEqual({ columns, rows }, EXPECTED, name);
+  }
+  const piped = await lake.load(Readable.from([CLEAN]), 'piped');
+  assert.deepEqual([piped.count, piped.created, piped.table], [2, true, 'lake.default.piped']);
+});
+
+test('inference loses nothing, even if the odd value comes last', async () => {
+  const cases = [
+    ['7', '007', 'STRING'],
+    ['7', '+4477', 'STRING'],
+    ['7', '12E3', 'STRING'],
+    ['7', '0.125', 'DECIMAL(18, 3)'],
+    ['7', '9223372036854775808', 'DECIMAL(38, 0)'],
+    ['7', '1'.repeat(39), 'STRING'],
+    ['1.5', '12345678901234567.89', 'DECIMAL(38, 2)'],
+    ['0.30000000000000004', '0.30000000000000000004', 'DECIMAL(38, 20)'],
+    ['0.30000000000000004', '1.0e-300', 'DOUBLE', 1e-300],
+    ['true', '1', 'STRING'],
+    ['', '5', 'BIGINT', 5n],
+    ['2024-01-02', '2024-02-30', 'STRING'],
+    ['2024-01-02', '2024-01-02 03:04:05.000000006', 'TIMESTAMP(9)'],
+    ['2024-01-02T03:04:05Z', '2024-01-02 03:04:05', 'STRING'],
+    ['2024-01-02T03:04:05Z', '2024-01-02T03:04:05.5-05:30', 'TIMESTAMP_LTZ(6)', '2024-01-02T08:34:05.5Z'],
+    ['01/02/2024', '01/13/2024 1:05 PM', 'TIMESTAMP(6)', '2024-01-13 13:05:00'],
+    ['192.168.100.200', '192.168.100.201', 'STRING'],
+  ].map(([usual, odd, type, value = odd]) => ({ usual, odd, type, value }));
+  const line = (pick) => cases.map(pick).join();
+  const { columns, rows } = await load(
+    `${line((_, i) => `c${i}`)}\n${many(() => line(({ usual }) => usual))}${line(({ odd }) => odd)}\n`,
+  );
+  assert.equal(columns, cases.map(({ type }, i) => `c${i} ${type}`).join(', '));
+  assert.deepEqual(
+    rows.at(-1),
+    cases.map(({ value }) => value),
+  );
+
+  for (const { usual, odd, type } of cases.slice(0, 11)) {
+    assert.equal((await load(`n,v\n${many((n) => `${n},${usual}`)}0,${odd}\n`)).columns, `n BIGINT, v ${type}`, odd);
+  }
+});
+
+test('JSON gives nested types, and a late key is not missed', async () => {
+  const usual = (n) => `{"id":${n},"2":"01","guest":{"born":"2000-01-02"},"fares":[],"any":1,"none":{}}`;
+  const odd = '{"id":0,"guest":{"age":3},"fares":[{"sum":0.1234567890123456789012}],"any":[1],"late":true}';
+  const { columns, rows, warnings } = await load(`${many(usual)}${odd}\n`, { name: 'a.jsonl' });
+  assert.equal(
+    columns,
+    'id BIGINT, 2 STRING, guest ROW<`born` DATE, `age` BIGINT>, fares ARRAY<ROW<`sum` DECIMAL(38, 22)>>, any STRING, none STRING, late BOOLEAN',
+  );
+  assert.deepEqual(rows.at(-1), [
+    0n,
+    null,
+    { born: null, age: 3n },
+    [{ sum: '0.1234567890123456789012' }],
+    '[1]',
+    null,
+    true,
+  ]);
+  assert.match(warnings.join(), /'none'/);
+  const nested = await load(`${many(() => '{"r":{"a":1}}')}{"r":{"b":2}}`, { name: 'a.json' });
+  assert.equal(nested.columns, 'r ROW<`a` BIGINT, `b` BIGINT>');
+});
+
+test('what is ambiguous stops with the line, the value and the option', async () => {
+  const dates = 'n,day\n1,\n2,01/02/2024\n';
+  await assert.rejects(load(dates), /line 3: column 'day': '01\/02\/2024' .*--date-order/);
+  assert.equal((await load(dates, { dateOrder: 'mdy' })).rows[1][1], '2024-01-02');
+  await assert.rejects(load('n;sum\n1;1.234\n'), /line 2: column 'sum': '1.234' .*--decimal-separator/);
+  await assert.rejects(load('n,sum\n1,"1,234"\n'), /--decimal-separator/);
+  assert.deepEqual((await load('n;sum\n1;1.234\n', { decimalSeparator: ',' })).rows, [[1n, 1234n]]);
+  assert.deepEqual((await load('n;sum\n0,5;1.234\n')).rows, [['0.50', 1234n]]);
+  assert.deepEqual((await load('n,sum\n1,1.234\n')).rows, [[1n, '1.234']]);
+  await assert.rejects(load('1,Oban\n2,Mull\n'), /line 1: '1' looks like data.*--columns/);
+  await assert.rejects(load('n,sum\n1,2\n2,3\nTotal,5\n'), /line 4: .*row of totals/);
+  await assert.rejects(load(Buffer.from(CLEAN, 'latin1')), /line 2: .*--encoding/);
+});
+
+test('a column that one value makes STRING gets a warning', async () => {
+  const csv = 'n,sum\n1,2\n2,N/A\n3,#DIV/0!\n4,5\n';
+  assert.match((await load(csv)).warnings[0], /line 4: column 'sum': '#DIV\/0!'/);
+  assert.deepEqual(
+    (await load(csv, { nulls: ['#DIV/0!'] })).rows.map((row) => row[1]),
+    [2n, null, null, 5n],
+  );
+});
+
+test('a table that exists is upserted by column name', async () => {
+  const table = 'sailings';
+  await load(CLEAN, { table, key: ['ID'], types: { fare: 'DECIMAL(6, 2)' } });
+  const { rows } = await load('SAILS; Fare ;Port;Id\n24.05.2024;1;a;2\n25.05.2024;9,5;b;2\n', { table, key: ['id'] });
+  assert.deepEqual(rows.sort(), [EXPECTED.rows[0], [2n, 'b', '9.50', '2024-05-25']]);
+
+  const refused = [
+    ['id,port,fare,sails\n3,a,1.005,\n', /line 2: column 'fare': '1.005' is not a valid DECIMAL\(6, 2\).*ALTER TABLE/],
+    ['id,port,fare,sails\n3,a,1,\n,b,1,\n', /line 3: column 'id' is NOT NULL/],
+    ['id,port,fare,sails\n3,a,1,\n4,b', /line 3: expected 4 fields/],
+    ['id,porte,fare,sails\n', /no column 'porte'.*--ignore-extra; did you mean 'port'/],
+    ['id,fare\n1,1\n', /lacks the column 'port'.*--allow-missing/],
+    ['port\na\n', /lacks the column 'id'/],
+    [CLEAN, /exists, with the primary key \(id\)/, { key: ['port'] }],
+  ];
+  for (const [content, message, options] of refused)
+    await assert.rejects(load(content, { table, ...options }), message);
+  assert.deepEqual((await lake.query(`SELECT * FROM ${table} ORDER BY id`)).map(Object.values), rows);
+
+  const replaced = await load('id,other\n5,x\n', { table, overwrite: true, allowMissing: true, ignoreExtra: true });
+  assert.deepEqual(replaced.rows, [[5n, null, null, null]]);
+});
+
+test('defaults, zones and nested JSON in CSV reach a table that exists', async () => {
+  const { lake: zoned } = await openLake();
+  await zoned.query(`SET 'table.local-time-zone' = 'Europe/London';
+    CREATE TABLE t (seen TIMESTAMP_LTZ(3), ok BOOLEAN, tags ARRAY<INT>, n INT); CALL sys.alter_column_default_value('default.t', 'n', '7')`);
+  await zoned.load(Readable.from(['seen,ok,tags\n2024-07-01 12:00,Y,"[1,2]"\n']), 't');
+  assert.deepEqual(await zoned.query('SELECT * FROM t'), [
+    { seen: '2024-07-01T11:00:00Z', ok: true, tags: [1, 2], n: 7 },
+  ]);
+});
+
+test('a file with a fault creates no table', async () => {
+  await assert.rejects(
+    load(`n,v\n${many((n) => `${n},x`)},y\n`, { table: 'never', key: ['n'] }),
+    /line 3002: column 'n' is NOT NULL/,
+  );
+  await assert.rejects(load('[{"a":1},{"a":', { table: 'never', name: 'a.json' }), /a\.json: Malformed JSON/);
+  await assert.rejects(load('', { table: 'never' }), /is empty/);
+  await assert.rejects(load('PK\x03\x04', { table: 'never' }), { kind: 'unsupported' });
+  assert.ok(!(await lake.names()).tables.includes('never'));
+});
+
+test('a line end that changes deep inside a large file is no fault', async () => {
+  const half = `${'x'.repeat(999)},1\n`.repeat(5000);
+  await lake.load(Readable.from(['s,n\n', half, 'y,1\r\n', half]), 'mixed');
+  assert.deepEqual(await lake.query('SELECT SUM(n) AS n FROM mixed'), [{ n: 10001n }]);
+});
+
+test('Parquet keeps its own types', async () => {
+  const path = scratchFolder();
+  await lake.query(`CREATE TEMPORARY TABLE out_ (id INT, fare DECIMAL(5, 1), tags ARRAY<STRING>)
+    WITH ('connector' = 'filesystem', 'path' = '${path}', 'format' = 'parquet'); INSERT INTO out_ SELECT 1, 2.5, ARRAY['a']`);
+  const { fields } = await lake.load(join(path, readdirSync(path)[0]), 'copied', { key: ['id'] });
+  assert.deepEqual(
+    fields.map(({ type }) => typeName(type)),
+    ['INT NOT NULL', 'DECIMAL(5, 1)', 'ARRAY<STRING>'],
+  );
+  assert.deepEqual(await lake.query('SELECT * FROM copied'), [{ id: 1, fare: '2.5', tags: ['a'] }]);
+});
