@@ -53,7 +53,11 @@ test('sessions, ordinality, frames and subqueries in any place', () =>
      --> [1,1,1]
      --> [2,3,1]
      --> [3,5,1]
-     --> [4,7,2]`,
+     --> [4,7,2]
+     SELECT SUM(n), MIN(m) FROM (
+       SELECT ROW_NUMBER() OVER (ORDER BY RAND()) AS n, COUNT(*) OVER (ORDER BY (SELECT 1) RANGE 1 PRECEDING) AS m FROM t);
+     --: BIGINT, BIGINT
+     --> [10,4]`,
   ));
 
 test('errors name the place and the nearest name', async () => {
@@ -69,6 +73,7 @@ test('errors name the place and the nearest name', async () => {
     ['SELECT a FROM t WHERE RANK() OVER (ORDER BY a) = 1', 1, 23, /OVER is not allowed in WHERE/],
     ['SELECT DISTINCT s FROM t ORDER BY a', 1, 35, /only what is selected/],
     ['SELECT (SELECT SUM(o.a) FROM t) FROM t o', 1, 16, /outer query's columns alone is not supported/],
+    ['SELECT SUM(a) OVER (ROWS (SELECT a FROM t) PRECEDING) FROM t', 1, 26, /must be a constant/],
     ['SELECT 1 FROM t, t', 1, 18, /own alias/],
     ['WITH unused AS (SELECT b FROM t) SELECT 1', 1, 24, /no column 'b'/],
     ['SELECT * FROM stale', 1, 15, /in the definition of view .*stale: there is no column 'a'/],

@@ -51,7 +51,7 @@ export class Fingerprints {
       case 'call': {
         const { parts, distinct, nulls, operands, filter, over } = expression;
         const window = over && [over.base, over.frame?.unit, over.frame?.start.side, over.frame?.end.side];
-        const offsets = [over?.frame?.start.offset, over?.frame?.end.offset].map((offset) => offset && this.of(offset));
+        const offsets = [over?.frame?.start.offset, over?.frame?.end.offset].map(Boolean);
         const order = over?.orderBy.map((item) => [item.descending, item.nulls]);
         return labelOf(
           'call',

@@ -3,7 +3,7 @@ import { invalid, unsupported } from '../../types/errors.ts';
 import type { AggregateUse } from '../functions/call.ts';
 import { isAggregate, needsWindow, resolveAggregate } from '../functions/registry.ts';
 import type { Expression, ExpressionOf, Grouping, Ordering, Select } from '../parse/ast.ts';
-import { childrenOf, windowKeys } from '../parse/children.ts';
+import { childrenOf, windowParts } from '../parse/children.ts';
 import { constant, GROUPING } from '../plan/intrinsics.ts';
 import { type Aggregation, type Binding, type Column, extend, type Plan, type Scalar } from '../plan/plan.ts';
 import { mapSubqueries } from '../plan/traverse.ts';
@@ -17,7 +17,7 @@ import { bindGroupWindow, type GroupWindow } from './time-windows.ts';
 export function isGrouped(select: Select, ordering: Ordering | undefined, binder: Binder): boolean {
   if (select.groupBy || select.having) return true;
   const pending = [...select.items, ...(ordering?.orderBy ?? [])].map((item) => item.expression);
-  pending.push(...select.windows.flatMap(({ spec }) => windowKeys(spec)));
+  pending.push(...select.windows.flatMap(({ spec }) => windowParts(spec)));
   for (const expression of pending) {
     if (isAggregateCall(expression, binder)) return true;
     for (const child of childrenOf(expression)) pending.push(child);

@@ -2,7 +2,16 @@ import { isInteger, isNumeric, isTimestamp, typeName } from '../../types/data-ty
 import { invalid, unsupported } from '../../types/errors.ts';
 import { isAggregate } from '../functions/registry.ts';
 import type { Expression, FrameBound, Select, WindowSpec } from '../parse/ast.ts';
-import type { FrameEdge, OverWindow, Plan, Scalar, SortKey, WindowedAggregation } from '../plan/plan.ts';
+import {
+  type Binding,
+  extend,
+  type FrameEdge,
+  type OverWindow,
+  type Plan,
+  type Scalar,
+  type SortKey,
+  type WindowedAggregation,
+} from '../plan/plan.ts';
 import { bindExpression, builtInName, type Site } from './expression.ts';
 import type { Fingerprints } from './fingerprints.ts';
 import { bindAggregation } from './grouping.ts';
@@ -14,6 +23,7 @@ export class OverWindows {
   /** For expressions that may hold such calls. */
   readonly site: Site;
   private readonly named = new Map<string, WindowSpec>();
+  private readonly keys = new Map<number, Binding>();
   private readonly calls = new Map<number, WindowedAggregation>();
 
   constructor(
@@ -32,7 +42,9 @@ export class OverWindows {
   }
 
   above(input: Plan): Plan {
-    return this.calls.size === 0 ? input : { kind: 'over', input, calls: [...this.calls.values()] };
+    return this.calls.size === 0
+      ? input
+      : { kind: 'over', input: extend(input, [...this.keys.values()]), calls: [...this.calls.values()] };
   }
 
   private intercept(expression: Expression): Scalar | undefined {
@@ -41,10 +53,19 @@ export class OverWindows {
     const fingerprint = this.fingerprints.of(expression);
     if (!this.calls.has(fingerprint)) {
       const site = { ...this.below, clause: 'a window function' };
-      const over = bindWindow(this.completed(expression.over), site);
+      const over = bindWindow(this.completed(expression.over), site, (key) => this.key(key, site));
       this.calls.set(fingerprint, { ...bindAggregation(expression, site, { windowed: true }), over });
     }
     return this.calls.get(fingerprint)!.column;
+  }
+
+  /** Keys are computed beforehand, as the engine takes no subquery or volatile call in their place. */
+  private key(expression: Expression, site: Site): Scalar {
+    const fingerprint = this.fingerprints.of(expression);
+    const value = this.keys.get(fingerprint)?.column ?? bindExpression(expression, site);
+    if (value.kind === 'column' || value.kind === 'literal') return value;
+    this.keys.set(fingerprint, site.binder.define(`$key${this.keys.size}`, value));
+    return this.keys.get(fingerprint)!.column;
   }
 
   private completed(spec: WindowSpec): WindowSpec {
@@ -74,9 +95,13 @@ export class OverWindows {
 
 const SIDES = ['PRECEDING', 'CURRENT ROW', 'FOLLOWING'];
 
-function bindWindow({ partitionBy, orderBy, frame }: WindowSpec, site: Site): OverWindow {
-  const keys = orderBy.map((item) => sortKey(item, bindExpression(item.expression, site)));
-  const window = { partitionBy: partitionBy.map((key) => bindExpression(key, site)), orderBy: keys };
+function bindWindow(
+  { partitionBy, orderBy, frame }: WindowSpec,
+  site: Site,
+  bindKey: (key: Expression) => Scalar,
+): OverWindow {
+  const keys = orderBy.map((item) => sortKey(item, bindKey(item.expression)));
+  const window = { partitionBy: partitionBy.map(bindKey), orderBy: keys };
   if (!frame) return window;
   const { unit, start, end } = frame;
   const endless = (start.side === 'FOLLOWING' && !start.offset) || (end.side === 'PRECEDING' && !end.offset);

@@ -107,7 +107,10 @@ export class Resolution {
 
 /** `FOR SYSTEM_TIME AS OF` names a column in a temporal join, and a constant in time travel. */
 export function isTemporalJoin(asOf: Expression): boolean {
-  return asOf.kind === 'name' || (asOf.kind === 'call' && asOf.parts.join().toUpperCase() === 'PROCTIME');
+  return (
+    asOf.kind === 'name' ||
+    (asOf.kind === 'call' && asOf.operands.length === 0 && asOf.parts.join().toUpperCase() === 'PROCTIME')
+  );
 }
 
 function partsOf(node: Exclude<Syntax, { kind: 'table' | 'with' }>): readonly (Syntax | undefined)[] {
@@ -129,7 +132,7 @@ function partsOf(node: Exclude<Syntax, { kind: 'table' | 'with' }>): readonly (S
     case 'unnest':
       return node.operands;
     case 'windowed':
-      return [node.input];
+      return [node.input, ...node.intervals];
     case 'join':
       return [node.left, node.right, node.on];
     default:

@@ -7,7 +7,7 @@ export function childrenOf(expression: Expression): readonly Expression[] {
       return expression.operands;
     case 'call': {
       const { operands, filter, over } = expression;
-      return filter || over ? [...operands, ...(filter ? [filter] : []), ...(over ? windowKeys(over) : [])] : operands;
+      return filter || over ? [...operands, ...(filter ? [filter] : []), ...(over ? windowParts(over) : [])] : operands;
     }
     case 'cast':
     case 'field':
@@ -20,8 +20,9 @@ export function childrenOf(expression: Expression): readonly Expression[] {
   }
 }
 
-export function windowKeys(spec: WindowSpec): Expression[] {
-  return [...spec.partitionBy, ...spec.orderBy.map((item) => item.expression)];
+export function windowParts(spec: WindowSpec): Expression[] {
+  const offsets = [spec.frame?.start.offset, spec.frame?.end.offset].filter((offset) => offset !== undefined);
+  return [...spec.partitionBy, ...spec.orderBy.map((item) => item.expression), ...offsets];
 }
 
 /** The expressions of all clauses but FROM. */
@@ -30,7 +31,7 @@ export function expressionsOf(select: Select): Expression[] {
     ...select.items.map((item) => item.expression),
     ...[select.where, select.having].filter((condition) => condition !== undefined),
     ...(select.groupBy ?? []).flatMap(groupingKeys),
-    ...select.windows.flatMap(({ spec }) => windowKeys(spec)),
+    ...select.windows.flatMap(({ spec }) => windowParts(spec)),
   ];
 }
 
