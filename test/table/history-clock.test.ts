@@ -175,6 +175,6 @@ test('options that would fail after a commit are refused before', () => {
     /shorter than the period/,
   );
   assert.throws(() => validateHistoryOptions({ ...automatic, 'tag.creation-period-duration': '30 s' }, []), /minutes/);
-  assert.throws(() => validateHistoryOptions({ 'tag.batch.customized-name': '../x' }, []), /cannot contain/);
+  assert.throws(() => validateHistoryOptions({ 'tag.batch.customized-name': 'x/../y' }, []), /cannot contain/);
   assert.throws(() => validateHistoryOptions({ 'partition.expiration-time': '1 d' }, []), /partitioned table/);
 });

@@ -157,6 +157,18 @@ test('a branch keeps its files when the tag that it started from is deleted', as
   assert.ok(!existsSync(`${table.path}/p=0/bucket-0/f1`));
 });
 
+test('a branch is withdrawn if its tag is deleted while it is made', async () => {
+  const table = await overwritten(2);
+  await createTag(table, 'first', await table.snapshots.get(1));
+  await expireSnapshots(table, LAST_ONLY);
+  const racing = interceptedStore(async (method, _, proceed) => {
+    if (method === 'move') await deleteTags(table, ['first']);
+    return proceed();
+  });
+  await assert.rejects(createBranch(await reopenCold(table, racing), 'old', 'first'), { kind: 'conflict' });
+  assert.deepEqual(await listBranches(table), []);
+});
+
 for (const expired of [false, true]) {
   test(`a rollback to ${expired ? 'an expired' : 'a live'} snapshot can be cut at any write and repeated`, async () => {
     for (let allowed = 0, finished = false; !finished; allowed++) {

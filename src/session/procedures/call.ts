@@ -42,7 +42,7 @@ export async function callProcedure(
   name: string,
   args: readonly ProcedureArgument[],
 ): Promise<Outcome> {
-  const procedure = findProcedure(name.toLowerCase());
+  const procedure = findProcedure(name);
   const given = assign(procedure, args);
   const values: Record<string, unknown> = {};
   for (const [key, parameter] of Object.entries(procedure.parameters)) {

@@ -1,5 +1,5 @@
+import { requireSafeName } from '../../storage/names.ts';
 import { deleteConsumer, readConsumers, saveConsumer } from '../../table/history/consumers.ts';
-import { checkName } from '../../table/history/names.ts';
 import { number, optional, pattern, required, TABLE, text } from './parameters.ts';
 import { type Procedure, procedure } from './procedure.ts';
 
@@ -13,7 +13,7 @@ export const consumerProcedures: readonly Procedure[] = [
       next_snapshot_id: optional(number, 'The snapshot that it reads next. Without one the consumer is removed.'),
     },
     async run({ table, consumer_id, next_snapshot_id }) {
-      checkName('consumer', consumer_id);
+      requireSafeName(consumer_id, 'consumer');
       if (next_snapshot_id === undefined) await deleteConsumer(table, consumer_id);
       else await saveConsumer(table, consumer_id, (await table.snapshots.get(next_snapshot_id)).id);
     },

@@ -113,13 +113,12 @@ export interface TableName {
   readonly name: string;
 }
 
-/** As in Paimon, the first dot ends the database's name. Backquotes may surround either part. */
+/** As in Paimon, the first dot ends the database's name. */
 export const tableName = textual<TableName>({
   expected: "a name such as 'database.table'",
   parse(written) {
-    const [, database, name] = /^(`[^`]+`|[^.]+)\.(.+)$/s.exec(written) ?? [];
-    const unquote = (part: string): string => part.replace(/^`(.+)`$/s, '$1');
-    return database && name ? { database: unquote(database), name: unquote(name) } : undefined;
+    const [, database, name] = /^([^.]+)\.(.+)$/s.exec(written) ?? [];
+    return database && name ? { database, name } : undefined;
   },
 });
 

@@ -87,7 +87,9 @@ async function tagPeriods(table: Table, clock: typeof watermarkTime): Promise<vo
   }
 }
 
-async function tagBatch(table: Table): Promise<void> {
+/** Does nothing unless the mode is `batch`. As in Flink, it also applies to a `write-only` table. */
+export async function tagBatch(table: Table): Promise<void> {
+  if (autoTagOptions.mode.read(table.options) !== 'batch') return;
   const latest = await table.snapshots.latest();
   if (latest?.commitIdentifier !== BATCH_IDENTIFIER) return;
   const day = formatDate(Math.floor(commitTime(table, latest) / MILLIS_PER_DAY));

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { encodeSnapshot, encodeTag, type Snapshot } from '../../format/snapshot.ts';
+import { encodeSnapshot, encodeTag, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { listBranches } from '../log/branches.ts';
 import { isInLog } from '../log/live-state.ts';
 import { branchFolder, childPath, MAIN_BRANCH } from '../log/paths.ts';
-import { listTags, tagPath } from '../log/tags.ts';
+import { findTag, listTags, tagPath } from '../log/tags.ts';
 import { scanOptions } from '../scan/options.ts';
 import { findTable, openTable, type Table } from '../table.ts';
 import { checkName } from './names.ts';
@@ -24,15 +24,14 @@ export async function createBranch(table: Table, name: string, tagName?: string)
 
   const { store, environment } = table.context;
   const files = new Map<string, Uint8Array>();
-  let lastSchemaId = Infinity;
-  if (tagName !== undefined) {
-    const tag = await getTag(table, tagName);
-    files.set(childPath('tag', `tag-${tagName}`), encodeTag(tag));
+  const tag = tagName === undefined ? undefined : { name: tagName, ...(await getTag(table, tagName)) };
+  if (tag) {
+    files.set(childPath('tag', `tag-${tag.name}`), encodeTag(tag));
     files.set(`snapshot/snapshot-${tag.snapshot.id}`, encodeSnapshot(await withoutLostChangelog(table, tag.snapshot)));
-    lastSchemaId = tag.snapshot.schemaId;
   }
   for (const id of await table.schemas.ids()) {
-    if (id <= lastSchemaId) files.set(`schema/schema-${id}`, await contentOf(table, table.schemas.path(id)));
+    if (id <= (tag?.snapshot.schemaId ?? id))
+      files.set(`schema/schema-${id}`, await contentOf(table, table.schemas.path(id)));
   }
   // The branch appears whole or not at all.
   const draft = `${table.path}/branch/.${environment.uuid()}.tmp`;
@@ -41,6 +40,11 @@ export async function createBranch(table: Table, name: string, tagName?: string)
     await store.move(draft, branchFolder(table.path, name));
   } finally {
     await store.deleteTree(draft);
+  }
+  // Whoever deleted the tag may have looked for branches before this one appeared.
+  if (tag && !sameSnapshot((await findTag(table, tag.name))?.snapshot, tag.snapshot)) {
+    await deleteBranches(table, [name]);
+    throw new LochanError('conflict', `tag '${tag.name}' of table ${table.name} changed while it was being branched`);
   }
 }
 

@@ -2,7 +2,9 @@ import type { DataFile } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { liveBuckets } from '../log/live-files.ts';
 import type { Partition } from '../log/partition.ts';
-import type { Table } from '../table.ts';
+import { scanOptions } from '../scan/options.ts';
+import { openTable, type Table } from '../table.ts';
+import { snapshotToRead } from './travel.ts';
 
 export interface FileTotals {
   readonly records: number;
@@ -36,4 +38,15 @@ export async function summarisePartitions(table: Table, snapshot: Snapshot | und
     partitions.get(partition.key)!.buckets.push(files);
   }
   return Array.from(partitions.values(), ({ partition, buckets }) => ({ partition, ...totalsOf(buckets.flat()) }));
+}
+
+/** The partitions that a batch read sees, those of the fallback branch included. */
+export async function readablePartitions(table: Table): Promise<PartitionSummary[]> {
+  const own = await summarisePartitions(table, (await snapshotToRead(table)).snapshot);
+  const branch = scanOptions.fallbackBranch.read(table.options);
+  if (!branch) return own;
+  const fallback = await openTable(table.context, { path: table.path, name: table.name, branch });
+  const keys = new Set(own.map(({ partition }) => partition.key));
+  const others = await summarisePartitions(fallback, await fallback.snapshots.latest());
+  return [...own, ...others.filter(({ partition }) => !keys.has(partition.key))];
 }

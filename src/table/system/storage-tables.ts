@@ -2,7 +2,7 @@ import { decodeRow } from '../../format/binary-row.ts';
 import type { IndexEntry, ManifestFile } from '../../format/manifest.ts';
 import { types, withNullable } from '../../types/data-type.ts';
 import { compareDatums } from '../../types/datum.ts';
-import { type FileTotals, type PartitionSummary, summarisePartitions, totalsOf } from '../history/partition-summary.ts';
+import { type FileTotals, type PartitionSummary, readablePartitions, totalsOf } from '../history/partition-summary.ts';
 import { withoutLostChangelog } from '../history/rollback.ts';
 import { snapshotToRead } from '../history/travel.ts';
 import { liveBuckets } from '../log/live-files.ts';
@@ -37,10 +37,7 @@ function byLabel<Summary extends PartitionSummary>(
 }
 
 export function partitionsTable(table: Table): SystemTable {
-  return listing<Labelled>(
-    async () => byLabel(table, await summarisePartitions(table, (await snapshotToRead(table)).snapshot)),
-    [PARTITION, ...TOTALS],
-  );
+  return listing<Labelled>(async () => byLabel(table, await readablePartitions(table)), [PARTITION, ...TOTALS]);
 }
 
 export function bucketsTable(table: Table): SystemTable {
