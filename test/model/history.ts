@@ -15,8 +15,8 @@ async function checkLookup(lake, model) {
 }
 
 /** Runs one seeded history on a new table `t`, through either lake. A failure prints the script that leads to it. */
-export async function checkHistory({ lakes, warehouse }, profile, seed, length) {
-  const model = new Model(profile, chance(seed));
+export async function checkHistory({ lakes, warehouse }, profile, seed, { length, scale = 1 }) {
+  const model = new Model(profile, chance(seed), scale);
   const { random } = model;
   const script = [];
   const run = (sql) => {

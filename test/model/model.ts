@@ -15,6 +15,8 @@ export function chance(seed) {
   return { below, pick: (items) => items[below(items.length)], oneIn: (count) => below(count) === 0 };
 }
 
+export const plain = (value) => (typeof value === 'bigint' ? Number(value) : value);
+
 export const literal = (value, type) =>
   value === null
     ? `CAST(NULL AS ${type})`
@@ -29,7 +31,9 @@ export class Model {
   /** Paimon forgets a delete's `sequence.field` when it compacts, so no later record may have a lower one. */
   lowestVersion = 0;
 
-  constructor(profile, random) {
+  /** `scale` multiplies the number of keys, and the size of some writes. */
+  constructor(profile, random, scale) {
+    this.scale = scale;
     this.profile = profile;
     this.random = random;
     const types = { k: random.pick(['INT', 'BIGINT', 'STRING']), p: 'STRING', a: 'INT', s: 'STRING', v: 'INT' };
@@ -50,7 +54,7 @@ export class Model {
     if (id === 'p') return pick(PARTITIONS);
     if (id === 'op') return pick(['+I', '+I', '+U', '+U', '-U', '-D']);
     if (id === 'v') return this.lowestVersion + below(5);
-    if (id === 'k') return type === 'STRING' ? `${pick(WORDS)}${below(6)}` : below(40) - 10;
+    if (id === 'k') return type === 'STRING' ? `${pick(WORDS)}${below(6 * this.scale)}` : below(40 * this.scale) - 10;
     return type === 'STRING' ? pick(WORDS) : below(21) - 10;
   }
 
@@ -82,13 +86,19 @@ export class Model {
 
   write(rows) {
     const { engine, crossPartition } = this.profile;
-    for (const row of rows) {
-      const at = engine.merge ? this.rows.findIndex((old) => this.keyOf(old) === this.keyOf(row)) : -1;
-      const [old] = at < 0 ? [] : this.rows.splice(at, 1);
-      if (row.op?.startsWith('-')) continue;
-      const staysPut = old && crossPartition && !engine.movesKeys;
-      this.rows.push(old ? engine.merge(old, staysPut ? { ...row, p: old.p } : row) : row);
+    if (!engine.merge) {
+      this.rows = [...this.rows, ...rows];
+      return;
     }
+    const byKey = new Map(this.rows.map((row) => [this.keyOf(row), row]));
+    for (const row of rows) {
+      const key = this.keyOf(row);
+      const old = byKey.get(key);
+      const staysPut = old && crossPartition && !engine.movesKeys;
+      if (row.op?.startsWith('-')) byKey.delete(key);
+      else byKey.set(key, old ? engine.merge(old, staysPut ? { ...row, p: old.p } : row) : row);
+    }
+    this.rows = [...byKey.values()];
   }
 
   remove(matches) {
@@ -99,7 +109,6 @@ export class Model {
 
   /** One line per row, sorted, with the values of today's columns. `keyedBy` says how the rows name them. */
   lines(rows = this.rows, keyedBy = 'id') {
-    const plain = (value) => (typeof value === 'bigint' ? Number(value) : value);
     return rows.map((row) => JSON.stringify(this.columns.map((column) => plain(row[column[keyedBy]] ?? null)))).sort();
   }
 }

@@ -41,9 +41,9 @@ export const ENGINES = {
 const BUCKETS = {
   one: { options: { bucket: '1' }, key: ['k'] },
   fixed: { options: { bucket: '3' }, key: ['p', 'k'], partitioned: true },
-  dynamic: { options: { bucket: '-1', 'dynamic-bucket.target-row-num': '8' }, key: ['k', 'p'], partitioned: true },
+  dynamic: { options: { bucket: '-1' }, key: ['k', 'p'], partitioned: true },
   'cross-partition': {
-    options: { bucket: '-1', 'dynamic-bucket.target-row-num': '20' },
+    options: { bucket: '-1' },
     key: ['k'],
     partitioned: true,
   },

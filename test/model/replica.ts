@@ -5,6 +5,7 @@ import { openTable } from '../../src/table/table.ts';
 import { ROW_KIND_NAMES } from '../../src/types/datum.ts';
 import { engine } from '../support/engine.ts';
 import { newContext } from '../support/metadata.ts';
+import { plain } from './model.ts';
 
 /** A copy of the table that is kept by replaying its changes, as another process would. */
 export class Replica {
@@ -29,36 +30,34 @@ export class Replica {
     const table = await openTable(this.context, { path: this.path, name: 't' });
     const start = table.withOptions({ 'consumer-id': this.source });
     const stored = this.source !== 'changes';
+    const changes = [];
     let overwritten = false;
     await engine.withWork(async (work) => {
       for await (const step of streamOf(work, start, { stored, follow: false })) {
         overwritten ||= step.snapshot.commitKind === 'OVERWRITE';
         const relation = await step.changes(work);
         if (!relation || (stored && overwritten)) continue;
-        for await (const batch of work.batches(relation)) this.apply(rowsOf(batch));
+        for await (const batch of work.batches(relation)) changes.push(rowsOf(batch));
       }
     });
+    this.apply(changes.flat());
     // Paimon stores no changelog for an overwrite.
     if (stored && overwritten) this.rows = [...this.model.rows];
   }
 
   apply(changes) {
-    const { model } = this;
-    const identify = this.source === 'upserts' ? (row) => model.keyOf(row) : (row) => model.lines([row])[0];
+    const { model, source } = this;
+    const identify = source === 'upserts' ? (row) => model.keyOf(row) : (row) => model.lines([row])[0];
+    const copies = new Map();
+    const copiesOf = (row) => copies.get(identify(row)) ?? copies.set(identify(row), []).get(identify(row));
+    for (const row of this.rows) copiesOf(row).push(row);
     for (const values of changes) {
-      const row = Object.fromEntries(
-        model.columns.map(({ id }, i) => [id, typeof values[i] === 'bigint' ? Number(values[i]) : values[i]]),
-      );
-      const kind = ROW_KIND_NAMES[values.at(-1)];
-      if (kind.startsWith('-') || this.source === 'upserts') {
-        const at = this.rows.findIndex((other) => identify(other) === identify(row));
-        assert.ok(
-          at >= 0 || this.source === 'upserts',
-          `the ${this.source} retract ${identify(row)}, which was not there`,
-        );
-        if (at >= 0) this.rows.splice(at, 1);
-      }
-      if (kind.startsWith('+')) this.rows.push(row);
+      const row = Object.fromEntries(model.columns.map(({ id }, i) => [id, plain(values[i])]));
+      const adds = ROW_KIND_NAMES[values.at(-1)].startsWith('+');
+      if (source === 'upserts') copiesOf(row).pop();
+      else if (!adds) assert.ok(copiesOf(row).pop(), `the ${source} retract ${identify(row)}, which was not there`);
+      if (adds) copiesOf(row).push(row);
     }
+    this.rows = [...copies.values()].flat();
   }
 }

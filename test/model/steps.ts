@@ -8,7 +8,7 @@ function valuesOf(model, rows) {
 }
 
 const randomRows = (model) =>
-  Array.from({ length: 1 + model.random.below(model.random.oneIn(4) ? 40 : 6) }, () => model.randomRow());
+  Array.from({ length: 1 + model.random.below(model.random.oneIn(3) ? 40 * model.scale : 6) }, () => model.randomRow());
 
 function insert(model) {
   const rows = randomRows(model);
@@ -138,13 +138,14 @@ export function randomStep(model, number) {
   }
 }
 
-export function createTable({ columns, profile, random }) {
+export function createTable({ columns, profile, random, scale }) {
   const tuning = random.pick([
     {},
     { 'num-sorted-run.compaction-trigger': '2', 'compaction.min.file-num': '2', 'manifest.merge-min-count': '3' },
-    { 'num-sorted-run.compaction-trigger': '3', 'target-file-size': '1 kb' },
+    { 'num-sorted-run.compaction-trigger': '3', 'target-file-size': `${Math.ceil(scale / 20)} kb` },
     { 'num-sorted-run.compaction-trigger': '3', 'compaction.max-size-amplification-percent': '10000' },
   ]);
+  if (profile.options.bucket === '-1') tuning['dynamic-bucket.target-row-num'] = 8 * scale;
   const parts = columns.map(({ name, type }) => `${name} ${type}`);
   if (profile.key.length > 0) parts.push(`PRIMARY KEY (${profile.key.join(', ')}) NOT ENFORCED`);
   const options = Object.entries({ ...profile.options, ...tuning, owner: 'model' }).map(
