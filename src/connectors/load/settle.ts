@@ -6,7 +6,7 @@ import { invalid } from '../../types/errors.ts';
 import { decodeText, findRecord, type TextInput } from '../text/text-input.ts';
 import { FAMILIES, type Guess, guessesOf, spellingsOf, wouldLose } from './guess.ts';
 import type { Reading } from './incoming.ts';
-import { meansNull, readSpelled, type Spelling } from './spelling.ts';
+import { meansNull, NULL_MARKS, readSpelled, type Spelling } from './spelling.ts';
 
 /** A column, or a scalar inside a nested one. */
 export interface Leaf {
@@ -70,8 +70,11 @@ async function contradictions(
   reading: Reading,
 ): Promise<string[][]> {
   const { work, options, context } = reading;
+  const isValue = (text: string | null): boolean =>
+    text !== null && !options.nulls?.includes(text) && !NULL_MARKS.includes(text.trim().toLowerCase());
   const searches = open.map(({ leaf, guesses }) =>
     leaf.find((text) => {
+      if (sampling) return 'true';
       const misfits = guesses?.map((guess) => {
         const unread = `(${readSpelled(text, guess.type, guess.spelling, context)}) IS NULL`;
         return leaf.type ? unread : `${unread} OR ${wouldLose(text, guess)}`;
@@ -82,13 +85,14 @@ async function contradictions(
   const sql = decodeText(work, source.input, (records) => {
     const rows = source.prepare(sampling ? `SELECT * FROM (${records}) LIMIT ${SAMPLE_ROWS}` : records);
     const found = `SELECT ${selectList(searches)} FROM (${rows})`;
+    if (sampling) return found;
     return `SELECT * FROM (${found}) WHERE coalesce(${open.map((_, i) => `c${i}`)}) IS NOT NULL LIMIT ${SAMPLE_ROWS}`;
   });
   const rows = await work.rows(
     sql,
     open.map(() => types.string),
   );
-  return open.map((_, i) => rows.flatMap((row) => (row[i] === null ? [] : (row[i] as string).trim())));
+  return open.map((_, i) => rows.flatMap((row) => (isValue(row[i] as string | null) ? (row[i] as string).trim() : [])));
 }
 
 function learn(evidence: Evidence, found: readonly string[], given: Spelling): void {

@@ -15,7 +15,7 @@ export interface Spelling {
 
 const EXPONENT = '[eE][+-]?\\d{1,3}';
 export const NOT_FINITE = '[+-]?(?:nan|inf|infinity)';
-const NULL_MARKS = ['', 'null', '\\n', 'na', 'n/a', '#n/a'];
+export const NULL_MARKS = ['', 'null', '\\n', 'na', 'n/a', '#n/a'];
 
 export const groupMarks = (decimal: '.' | ','): string => `[${decimal === '.' ? ',' : '.'} \u00a0\u202f'’]`;
 
@@ -45,8 +45,8 @@ export function readSpelled(text: string, type: DataType, spelling: Spelling, co
     return `CASE WHEN ${matches(text, `\\s*(?:[01]?\\d|2[0-3]):\\d\\d(?::\\d\\d${fraction(Math.min(3, type.precision))})?\\s*`)} THEN TRY_CAST(${text} AS TIME) END`;
   }
   if (type.kind !== 'BOOLEAN') return flinkScalar(text, type, ' ');
-  const word = `lower(trim(${text}))`;
-  return `CASE WHEN ${isAmong(word, ['true', 't', 'yes', 'y', '1'])} THEN true WHEN ${isAmong(word, ['false', 'f', 'no', 'n', '0'])} THEN false END`;
+
+  return `CASE WHEN ${isWord(text, ['true', 't', 'yes', 'y', '1'])} THEN true WHEN ${isWord(text, ['false', 'f', 'no', 'n', '0'])} THEN false END`;
 }
 
 /** A fraction with no more than `digits` digits that count. */
@@ -106,14 +106,17 @@ function readMoment(text: string, type: Moment, { dateOrder }: Spelling, context
   return `CASE WHEN ${matches(text, usual)} THEN TRY_CAST(${text} AS ${engineType(type)}) WHEN ${text} IS NOT NULL THEN ${other} END`;
 }
 
-/** Not IN, which the engine turns into a join for each column. */
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** A pattern, since the engine plans IN and list_contains too slowly for files of many columns. */
 export function isAmong(text: string, texts: readonly string[] = []): string {
-  return texts.length > 0 ? `list_contains([${texts.map(quoteText)}], ${text})` : 'false';
+  return texts.length > 0 ? matches(text, texts.map(escaped).join('|')) : 'false';
 }
+
+const isWord = (text: string, words: readonly string[]): string =>
+  matches(text, `(?i)\\s*(?:${words.map(escaped).join('|')})\\s*`);
 
 /** A condition: the text stands for NULL in a column of the type. */
 export function meansNull(text: string, type: DataType, nulls?: readonly string[]): string {
-  return isText(type)
-    ? isAmong(text, nulls)
-    : `(${isAmong(text, nulls)} OR ${isAmong(`lower(trim(${text}))`, NULL_MARKS)})`;
+  return isText(type) ? isAmong(text, nulls) : `(${isAmong(text, nulls)} OR ${isWord(text, NULL_MARKS)})`;
 }
