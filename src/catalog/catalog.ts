@@ -16,8 +16,8 @@ export type CatalogTable =
 export interface View {
   readonly kind: 'view';
   readonly queryText: string;
-  /** The query's own columns when the view was made, which a `*` in it goes on meaning. */
-  readonly queryColumns: readonly string[];
+  /** The columns of the query's tables when the view was made, which a `*` in it goes on meaning. */
+  readonly viewed: Readonly<Record<string, readonly string[]>>;
   readonly columnNames: readonly string[];
   readonly comment?: string | undefined;
   /** Where the query's short names are looked up. Without a catalog, that is the one which holds the view. */

@@ -5,12 +5,12 @@ import { connectorSource } from '../connectors/registry.ts';
 import type { NamedTable, NamedView, RelationRequest, TableColumn } from '../sql/context.ts';
 import { parseType } from '../sql/parse/parse.ts';
 import type { Source } from '../sql/ports.ts';
+import { showingColumns } from '../sql/view-columns.ts';
 import { startOptions } from '../table/history/start-options.ts';
 import { withSchemaOfThen } from '../table/history/travel.ts';
 import { definitionOf, physicalFields, type TableDefinition } from '../table/schema/definition.ts';
 import { systemTable } from '../table/system/index.ts';
 import type { Table } from '../table/table.ts';
-import { backquote } from '../types/data-type.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import { kindOf, type Resolved, resolve } from './resolve.ts';
 import type { Run } from './run.ts';
@@ -84,10 +84,9 @@ function requireNoMetadata(table: Table, definition: TableDefinition): void {
 }
 
 export function namedView(run: Run, name: FullName, view: View): NamedView {
-  const { queryColumns, columnNames, scope } = view;
-  const queryText = `SELECT ${queryColumns.map(backquote).join(', ')} FROM (${view.queryText}\n)`;
+  const { queryText, viewed, columnNames, scope } = view;
   const names = run.namesIn({ catalog: scope.catalog ?? name.catalog, database: scope.database });
-  return { kind: 'view', path: pathOf(name), queryText, columnNames, names };
+  return { kind: 'view', path: pathOf(name), queryText, columnNames, names: showingColumns(names, viewed) };
 }
 
 /** Undefined if the columns are just the stored fields. */

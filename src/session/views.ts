@@ -2,6 +2,7 @@ import type { View } from '../catalog/catalog.ts';
 import { compileQuery } from '../sql/compile.ts';
 import type { Names } from '../sql/context.ts';
 import type { CreateView, StatementOf, StoredQuery } from '../sql/parse/ast.ts';
+import { recordingColumns } from '../sql/view-columns.ts';
 import { invalid } from '../types/errors.ts';
 import { alreadyExists, requirePlainName } from './create-table.ts';
 import { DONE, type Outcome } from './outcome.ts';
@@ -55,9 +56,9 @@ async function defineView(
   declaredNames: readonly string[] | undefined,
 ): Promise<View> {
   const { catalog, database } = run.session.current;
-  const { fields } = await compileQuery(run.work, query, { ...run, names: avoiding(run.names, name) });
-  const queryColumns = fields.map((field) => field.name);
-  const columnNames = declaredNames ?? queryColumns;
+  const { names, viewed } = recordingColumns(avoiding(run.names, name));
+  const { fields } = await compileQuery(run.work, query, { ...run, names });
+  const columnNames = declaredNames ?? fields.map((field) => field.name);
   if (columnNames.length !== fields.length) {
     throw invalid(`the view names ${columnNames.length} columns, but its query has ${fields.length}`);
   }
@@ -65,7 +66,7 @@ async function defineView(
   return {
     kind: 'view',
     queryText,
-    queryColumns,
+    viewed,
     columnNames,
     scope: { catalog: catalog === name.catalog ? undefined : catalog, database },
   };

@@ -83,6 +83,14 @@ test('errors name the place and the nearest name', async () => {
   }
 });
 
+test('a view keeps its meaning when its tables gain columns', async () => {
+  await lake.query(`
+    CREATE TABLE l (k INT); CREATE TABLE r (n INT); INSERT INTO l VALUES (1); INSERT INTO r VALUES (2);
+    CREATE VIEW pairs AS SELECT *, n + 1 FROM l, r;
+    ALTER TABLE l ADD n INT FIRST`);
+  assert.deepEqual(await recordedRows(lake, 'SELECT * FROM pairs'), ['[1,2,3]']);
+});
+
 test('EXPLAIN shows the columns read and the files pruned, also for a computed constant', async () => {
   const [plan] = await recordedRows(lake, "EXPLAIN SELECT a FROM t WHERE s = LOWER('Y')");
   assert.match(plan, /Scan lake\.default\.t \[a, s\]: .*\b1\b.* files?/);

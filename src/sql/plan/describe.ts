@@ -1,7 +1,7 @@
 // A plan as EXPLAIN shows it.
 import { castDatum } from '../../expr/cast-datum.ts';
 import { isNumeric, typeName, types, withNullable } from '../../types/data-type.ts';
-import type { Aggregation, Literal, Plan, PlanOf, Scalar, SortKey, WindowedAggregation } from './plan.ts';
+import type { Aggregation, Column, Literal, Plan, PlanOf, Scalar, SortKey, WindowedAggregation } from './plan.ts';
 import { inputsOf, subqueriesOf } from './traverse.ts';
 
 const MOST_ITEMS = 20;
@@ -34,7 +34,7 @@ function operatorText(plan: Plan): string {
     case 'filter':
       return `Filter ${scalarText(plan.condition)}`;
     case 'project':
-      return `Project [${listed(plan.bindings, ({ column, value }) => named(scalarText(value), column.name))}]`;
+      return `Project [${listed(plan.bindings, ({ column, value }) => named(scalarText(value), nameText(column)))}]`;
     case 'join':
       return `Join ${plan.type}${plan.lateral ? ' lateral' : ''}${plan.condition ? ` on ${scalarText(plan.condition)}` : ''}`;
     case 'unnest':
@@ -65,6 +65,7 @@ function listed<Item>(items: readonly Item[], text: (item: Item) => string, sepa
   return [...items.slice(0, MOST_ITEMS).map(text), ...rest].join(separator);
 }
 
+const nameText = ({ name, id }: Column): string => name || `$${id}`;
 const named = (text: string, name: string): string => (text === name ? text : `${text} AS ${name}`);
 const scalars = (all: readonly Scalar[]): string => listed(all, scalarText);
 const sortKeys = (keys: readonly SortKey[]): string =>
@@ -79,7 +80,7 @@ function windowedText(call: WindowedAggregation): string {
 }
 
 function scalarText(scalar: Scalar): string {
-  if (scalar.kind === 'column') return scalar.name;
+  if (scalar.kind === 'column') return nameText(scalar);
   if (scalar.kind === 'literal') return literalText(scalar);
   const { args } = scalar;
   if (scalar.kind === 'subquery') {
