@@ -1,6 +1,6 @@
 export const PAGE_SHIFT = 18;
 export const PAGE_BYTES = 1 << PAGE_SHIFT;
-const MAX_IDLE_PAGES = 256;
+const MAX_IDLE_PAGES = 384;
 
 /** Fresh memory costs a page fault for every 4 KB, and the collector frees the old too late to keep to a budget. */
 const idle: ArrayBufferLike[] = [];

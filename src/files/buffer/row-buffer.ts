@@ -194,6 +194,6 @@ export async function* buffersOf(
     if (rows.length > 0) yield inOrder();
   } finally {
     rows.release();
-    trimPages();
+    work.defer(trimPages);
   }
 }

@@ -1,6 +1,8 @@
 // The true changes of any table: how the rows that a batch read sees differ from one snapshot to another.
+
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
+import { ALWAYS } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
 import { deletionVectorOptions, hidesLevel0 } from '../compact/options.ts';

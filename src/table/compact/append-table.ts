@@ -55,9 +55,9 @@ export async function rewriteAppendFiles(draft: Draft, rewrites: readonly Append
       rowCount: rowCountOf(files),
       firstSequence: files[0]!.file.minSequence,
     })),
-    async records(groups) {
+    async *records(groups) {
       const files = groups.flatMap((group) => rewrites[group]!.files.map((placed) => ({ ...placed, group })));
-      return readRecords(work, table, files, fields);
+      yield readRecords(work, table, files, fields);
     },
   });
   for (const [i, { revision, files }] of rewrites.entries()) {

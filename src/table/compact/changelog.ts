@@ -30,8 +30,9 @@ export async function writeChangelog(
   const files = await writeDataFiles(draft, {
     purpose: 'changelog',
     targets,
-    records: (groups) =>
+    records: (groups) => [
       images(table, ofGroups(table, difference.before, groups), ofGroups(table, difference.after, groups)),
+    ],
   });
   return revisions.flatMap(({ bucket }, group) => files[group]!.map((file) => entryOf('add', bucket, file)));
 }

@@ -1,3 +1,4 @@
+import { ALWAYS } from '../../expr/predicate.ts';
 import type { ManifestEntry } from '../../format/manifest.ts';
 import { findRecords } from '../scan/find-records.ts';
 import { sectionsOf } from '../scan/key-ranges.ts';
@@ -21,6 +22,7 @@ import { writeChangelog } from './changelog.ts';
 import { changelogOptions, compactionOptions, deletionVectorOptions, usesLookup } from './options.ts';
 import { type Pick, pickCompaction } from './pick.ts';
 import { settle } from './settle.ts';
+import { keySlices } from './slices.ts';
 
 /** Neighbouring files of one bucket that become new files. */
 interface Rewrite {
@@ -97,18 +99,16 @@ async function rewrite(draft: Draft, rewrites: readonly Rewrite[]): Promise<void
       level,
       rowCount: rowCountOf(files),
     })),
-    async records(groups) {
-      const sections = groups.flatMap((group) =>
-        mergeSections(
-          table,
-          rewrites[group]!.files.map((placed) => ({ ...placed, group })),
-        ),
-      );
-      const records = await mergedRecords(work, table, sections, fields);
+    sliced: true,
+    async *records(groups) {
+      const grouped = groups.map((group) => rewrites[group]!.files.map((placed) => ({ ...placed, group })));
+      const sections = grouped.flatMap((files) => mergeSections(table, files));
       const keeping = groups.filter((group) => !rewrites[group]!.dropsRetractions);
-      if (keeping.length === groups.length) return records;
-      const exception = keeping.length > 0 ? ` OR ${columnList([groupField(table)])} IN (${keeping})` : '';
-      return `SELECT * FROM (${records}) WHERE ${IS_ROW}${exception}`;
+      const kept = `${IS_ROW}${keeping.length > 0 ? ` OR ${columnList([groupField(table)])} IN (${keeping})` : ''}`;
+      for (const slice of groups.length === 1 ? await keySlices(work, table, grouped[0]!) : [ALWAYS]) {
+        const records = await mergedRecords(work, table, sections, fields, { keys: slice, partOfWhole: true });
+        yield `SELECT * FROM (${records}) WHERE ${kept}`;
+      }
     },
   });
   for (const [i, { revision, files }] of rewrites.entries()) {

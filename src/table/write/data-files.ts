@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { column } from '../../engine/relation.ts';
 import { valueWidth } from '../../engine/vector.ts';
+import type { Work } from '../../engine/work.ts';
 import { buffersOf, capacityOf, GIVEN_GROUPS } from '../../files/buffer/row-buffer.ts';
 import { sortRows } from '../../files/buffer/sort.ts';
 import type { DataFile } from '../../format/manifest.ts';
@@ -19,8 +20,13 @@ export interface FileRequest {
   readonly purpose: Exclude<Purpose, 'write'>;
   /** By group. */
   readonly targets: readonly Target[];
-  /** The records of some groups, with all fields and the group field. An append table's keep their order. */
-  records(groups: readonly number[]): string | Promise<string>;
+  /**
+   * The records of some groups, with all fields and the group field, as one query or as several for rising ranges of
+   * keys. An append table's keep their order.
+   */
+  records(groups: readonly number[]): Iterable<string> | AsyncIterable<string>;
+  /** Large groups come in several queries. */
+  readonly sliced?: boolean;
 }
 
 /** Smaller groups share a query. */
@@ -34,33 +40,38 @@ export async function writeDataFiles(draft: Draft, request: FileRequest): Promis
   const { targets, purpose } = request;
   const keyed = table.primaryKey.length > 0;
   const fields = allFields(table);
-  const rowBytes = table.fields.reduce((sum, { type }) => sum + valueWidth(type), RECORD_BYTES);
   const buffersFor = (groups: readonly number[]): number =>
-    (groups.reduce((sum, group) => sum + targets[group]!.rowCount, 0) * rowBytes) / capacityOf(work);
+    request.sliced ? 0 : groups.reduce((sum, group) => sum + targets[group]!.rowCount, 0) / rowsPerBuffer(work, table);
   // A changelog has two records for an updated key, and their kinds put the old one first.
   const order = [...table.trimmedKey, ...(purpose === 'changelog' ? [fields.length] : [])];
   const batches = batchesOf(targets);
   // While one batch is encoded, the engine reads the next.
   const limit = pLimit(batches.every((groups) => buffersFor(groups) < 0.25) ? 2 : 1);
 
-  const writeBatch = async (writer: BucketWriter, groups: readonly number[]): Promise<void> => {
-    const selected = `${columnList(fields)}${keyed ? ', kind, seq' : ''}, ${column(groupField(table))}`;
-    const sql = `SELECT ${selected} FROM (${await request.records(groups)})`;
-    const relation = { sql, types: [...table.typesOf(fields), ...(keyed ? [types.tinyint, types.bigint] : [])] };
-    const largeSql = keyed
-      ? `${sql} ORDER BY ${[relation.types.length, ...order].map((position) => position + 1)}`
-      : sql;
-    const large = buffersFor(groups) > 1;
-    for await (const { rows, ids, streamed } of buffersOf(work, relation, { tagging: GIVEN_GROUPS, largeSql, large })) {
+  const selected = `${columnList(fields)}${keyed ? ', kind, seq' : ''}, ${column(groupField(table))}`;
+  const stored = [...table.typesOf(fields), ...(keyed ? [types.tinyint, types.bigint] : [])];
+  const writeQuery = async (writer: BucketWriter, records: string, large: boolean): Promise<void> => {
+    const sql = `SELECT ${selected} FROM (${records})`;
+    const largeSql = keyed ? `${sql} ORDER BY ${[stored.length, ...order].map((position) => position + 1)}` : sql;
+    const buffers = buffersOf(work, { sql, types: stored }, { tagging: GIVEN_GROUPS, largeSql, large });
+    for await (const { rows, ids, streamed } of buffers) {
       if (!streamed || !keyed) sortRows(ids, [rows.groups, ...order.map((position) => rows.columns[position]!)]);
       rows.arrange(ids);
       await writer.write(rows, ids);
     }
   };
+  const writeBatch = async (writer: BucketWriter, groups: readonly number[]): Promise<void> => {
+    for await (const records of request.records(groups)) await writeQuery(writer, records, buffersFor(groups) > 1);
+  };
   return BucketWriter.use(draft, purpose, async (writer) => {
     await allDone(batches.map((groups) => limit(writeBatch, writer, groups)));
     return writer.adopt(targets);
   });
+}
+
+/** At best: long strings and nested values take more room. */
+export function rowsPerBuffer(work: Work, table: Table): number {
+  return capacityOf(work) / table.fields.reduce((sum, { type }) => sum + valueWidth(type), RECORD_BYTES);
 }
 
 /** For `FileRequest.records`, where one query holds the records of all groups. */
