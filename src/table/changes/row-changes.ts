@@ -88,6 +88,7 @@ export async function changedRows(
           table,
           buckets.flatMap((bucket) => (bucket.length > 0 ? mergeSections(table, bucket) : [])),
           fields,
+          { keys: ALWAYS },
         );
     return `SELECT ${columnList(fields)}, kind FROM (${records}) WHERE ${IS_ROW}`;
   };
