@@ -21,7 +21,7 @@ const options = new Command('expressions')
   .option('--zone <name>', "the session's time zone", 'America/New_York')
   .option('--from <file>', 'takes the expressions from a file, one a line')
   .option('--answers <file>', "keeps Flink's answers, for another run with the same seed and zone")
-  .option('--script <file>', 'writes the expressions on which the two agree as a script, to be recorded')
+  .option('--script <file>', 'writes the expressions on which the two agree as a conformance script')
   .parse()
   .opts<{
     seed: number;
@@ -66,6 +66,17 @@ function columnOf(answer: Answer, index: number): Answer {
   const types = answer.types.match(/\w(?:[^,<(]|\([^)]*\)|<(?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*>)*/g)!;
   const rows = answer.rows.map((row) => parse(row) as unknown[]).map((row) => stringify([row[0], row[index + 1]])!);
   return { kind: 'rows', types: `${types[0]}, ${types[index + 1]}`, rows };
+}
+
+/** A query of several expressions with Flink's answers to them, as a script records it. */
+function recorded(expressions: readonly string[], known: Record<string, Answer>): string {
+  const columns = expressions.map((expression) => known[expression] as Extract<Answer, { kind: 'rows' }>);
+  const cells = columns.map(
+    ({ rows }) => new Map(rows.map((row) => [Number.parseInt(row.slice(1), 10), row.slice(row.indexOf(','), -1)])),
+  );
+  const rows = [...cells[0]!.keys()].map((id) => `[${id}${cells.map((column) => column.get(id)).join('')}]`);
+  const types = `INT${columns.map((column) => column.types.slice('INT'.length)).join('')}`;
+  return `${scriptOf([select(expressions)])}${answerLines({ kind: 'rows', types, rows }).join('\n')}\n`;
 }
 
 /** Fills in `known`. A batch that fails is split until the expressions at fault stand alone. */
@@ -130,8 +141,11 @@ try {
     if (lines.length > 0) console.log([expression, ...lines].join('\n    '));
     return lines.length === 0;
   });
-  if (options.script)
-    writeFileSync(options.script, scriptOf([...setUp, ...chunks(agreed.filter(works), BATCH).map(select)]));
+  if (options.script) {
+    const queries = chunks(agreed.filter(works), BATCH).map((batch) => recorded(batch, known));
+    const header = '-- Made by scripts/differential/expressions.ts. The answers are those of Flink 1.20.\n';
+    writeFileSync(options.script, header + scriptOf(setUp) + queries.join(''));
+  }
   console.log(`${agreed.length} agree, ${expressions.length - agreed.length} differ`);
   process.exitCode = agreed.length === expressions.length ? 0 : 1;
 } finally {
