@@ -113,7 +113,7 @@ test('inference loses nothing, even if the odd value comes last', async () => {
 test('JSON gives nested types, and a late key is not missed', async () => {
   const usual = (n) => `{"id":${n},"2":"01","guest":{"born":"2000-01-02"},"fares":[],"any":1,"none":{}}`;
   const odd = '{"id":0,"guest":{"age":3},"fares":[{"sum":0.1234567890123456789012}],"any":[1],"late":true}';
-  const { columns, rows, warnings } = await load(`${many(usual)}${odd}\n`, { name: 'a.jsonl' });
+  const { columns, rows } = await load(`${many(usual)}${odd}\n`, { name: 'a.jsonl' });
   assert.equal(
     columns,
     'id BIGINT, 2 STRING, guest ROW<`born` DATE, `age` BIGINT>, fares ARRAY<ROW<`sum` DECIMAL(38, 22)>>, any STRING, none STRING, late BOOLEAN',
@@ -127,7 +127,7 @@ test('JSON gives nested types, and a late key is not missed', async () => {
     null,
     true,
   ]);
-  assert.match(warnings.join(), /'none'/);
+  assert.deepEqual(rows[0], [1n, '01', { born: '2000-01-02', age: null }, [], '1', '{}', null]);
   const nested = await load(`${many(() => '{"r":{"a":1}}')}{"r":{"b":2}}`, { name: 'a.json' });
   assert.equal(nested.columns, 'r ROW<`a` BIGINT, `b` BIGINT>');
 });
@@ -147,6 +147,7 @@ test('what is ambiguous stops with the line, the value and the option', async ()
 });
 
 test('a column that one value makes STRING gets a warning', async () => {
+  assert.match((await load('n,blank\n1,\n')).warnings[0], /no value shows the type of 'blank'/);
   const csv = 'n,sum\n1,2\n2,N/A\n3,#DIV/0!\n4,5\n';
   assert.match((await load(csv)).warnings[0], /line 4: column 'sum': '#DIV\/0!'/);
   assert.deepEqual(

@@ -38,7 +38,7 @@ function setting(
   };
 }
 
-export const SHELL_COMMANDS: readonly ShellCommand[] = [
+const SHELL_COMMANDS: readonly ShellCommand[] = [
   {
     usage: '\\d [TABLE]',
     description: 'List the tables, or describe one.',

@@ -1,12 +1,13 @@
 import type { Work } from '../../engine/work.ts';
 import { transformList } from '../../expr/share.ts';
+import { exactPath } from '../../files/exact-path.ts';
 import { type DataType, type Field, isNested, types, withNullable } from '../../types/data-type.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
 import { jsonInput, keepDigits } from '../text/json-input.ts';
 import { isJson, jsonElements, jsonMembers, jsonRows, jsonTexts } from '../text/json-values.ts';
 import { copyLines } from '../text/print-value.ts';
 import { MAX_RECORD_BYTES, readBytes, scratchCopy, type TextFile, textChunks } from '../text/text-file.ts';
-import { decodeText, exactPath, type TextInput } from '../text/text-input.ts';
+import { decodeText, type TextInput } from '../text/text-input.ts';
 import type { Incoming, Reading } from './incoming.ts';
 import { type Shape, shapeOf, typeOfShape } from './json-shape.ts';
 import { settledParsing } from './parsing.ts';

@@ -1,7 +1,8 @@
 // The engine parses text files in one parallel pass that knows no line numbers. If that pass fails, a second one
 // numbers the records of each file in turn, and so finds the place.
-import { quoteText, raise } from '../../engine/sql-text.ts';
+import { raise } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
+import { exactPath } from '../../files/exact-path.ts';
 import { types } from '../../types/data-type.ts';
 import { invalid, type LochanError, messageOf } from '../../types/errors.ts';
 import { MAX_RECORD_BYTES, type TextFile } from './text-file.ts';
@@ -39,9 +40,6 @@ export function fault(problem: string): string {
 export function excerpt(text: string): string {
   return `'''' || left(${text}, 80) || CASE WHEN length(${text}) > 80 THEN '…''' ELSE '''' END`;
 }
-
-/** The engine takes a path for a pattern. */
-export const exactPath = (path: string): string => quoteText(path.replace(/[*?[]/g, '[$&]'));
 
 /** The engine's CSV reader on exactly these files, with no guessing. */
 export function readCsv(files: readonly TextFile[], columns: readonly string[], settings: string): string {

@@ -1,6 +1,7 @@
 import type { Relation } from '../../engine/relation.ts';
 import { emptyRelation, engineType, holdsNanos, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
 import { type DataType, type Field, isFloating, isTimestamp, type TypeOf, types } from '../../types/data-type.ts';
+import { exactPath } from '../exact-path.ts';
 import type { LocalFile } from '../file-format.ts';
 import { containsType, convertSql } from './convert-sql.ts';
 import { fieldsOf, schemaColumns } from './file-schema.ts';
@@ -37,7 +38,7 @@ export async function readParquet(files: readonly LocalFile[], fields: readonly 
     });
   });
   const parameters = [
-    `[${files.map((file) => quoteText(withoutWildcards(file.path))).join(', ')}]`,
+    `[${files.map((file) => exactPath(file.path)).join(', ')}]`,
     'hive_partitioning = false',
     ...(nanos ? ["int96_as = 'timestamp_ns'"] : []),
     // Some writers leave NaN out of their bounds.
@@ -49,10 +50,6 @@ export async function readParquet(files: readonly LocalFile[], fields: readonly 
     sql: `SELECT ${selectList(values)}, file_index::INTEGER AS file, file_row_number AS pos FROM ${scan}`,
     types: wanted,
   };
-}
-
-function withoutWildcards(path: string): string {
-  return path.replace(/[*?[]/g, '[$&]');
 }
 
 /** The engine reads an INT96 that it cannot hold as infinity. */
