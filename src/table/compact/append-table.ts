@@ -13,6 +13,7 @@ const TINY_FILE_BYTES = 2 ** 18;
 const GROWTH = 2;
 /** A file is rewritten once this share of its rows is deleted. */
 const DELETED_SHARE = 0.2;
+const FULL_COMPACTION_FILES = 3;
 
 export interface AppendRewrite {
   readonly revision: Revision;
@@ -26,8 +27,7 @@ export function pickAppendFiles(table: Table, files: readonly PlacedFile[], full
   const smallBelow = smallFileSize(table);
   const isDirty = ({ file, deleted }: PlacedFile): boolean =>
     rewritesAll || (deleted !== undefined && (full || deleted.length > file.rowCount * DELETED_SHARE));
-  // Without buckets a batch job of Flink's never compacts, and scripts that count snapshots should stay true for a while.
-  const least = full ? 2 : compactionOptions.minFiles.read(table.options) * (table.bucketMode === 'unaware' ? 2 : 1);
+  const least = leastFiles(table, full);
   const stretches: PlacedFile[][] = [[]];
   let size = 0;
   for (const placed of inWriteOrder(files).reverse()) {
@@ -42,6 +42,13 @@ export function pickAppendFiles(table: Table, files: readonly PlacedFile[], full
     }
   }
   return stretches.filter((stretch) => stretch.length >= Math.max(2, least) || stretch.some(isDirty));
+}
+
+/** As in Java, except that its batch writes never compact a table without buckets. Ours do, but late. */
+function leastFiles({ bucketMode, options }: Table, full: boolean): number {
+  const minFiles = compactionOptions.minFiles.read(options);
+  if (bucketMode === 'unaware') return full ? minFiles : 2 * minFiles;
+  return full ? Math.min(minFiles, FULL_COMPACTION_FILES) : minFiles;
 }
 
 export async function rewriteAppendFiles(draft: Draft, rewrites: readonly AppendRewrite[]): Promise<void> {

@@ -30,7 +30,7 @@ export class KeyIndex {
   size = 0;
 
   private constructor(
-    private readonly descriptor: number,
+    private descriptor: number,
     private readonly columnTypes: readonly DataType[],
     keyWidth: number,
     rowCount: number,
@@ -55,6 +55,8 @@ export class KeyIndex {
 
   close(): void {
     closeSync(this.descriptor);
+    // The number may soon mean another file.
+    this.descriptor = -1;
   }
 
   /** The record of a key, followed by its position in the file. `hash` is that of the key's binary row. */

@@ -12,7 +12,11 @@ export interface Bounds {
 export function boundsOf({ type, strings, values: { width } }: Column, words: Int32Array): Bounds | undefined {
   if (words.length === 0) return undefined;
   if (isFloating(type)) return floatBounds(width === 1 ? Float32Array : Float64Array, words);
-  const [min, max] = strings ? stringExtremes(strings, words) : integerExtremes(words, width);
+  const [min, max] = strings
+    ? stringExtremes(strings, words)
+    : width === 2
+      ? longExtremes(words)
+      : integerExtremes(words, width);
   return { min: words.slice(min, min + width), max: words.slice(max, max + width) };
 }
 
@@ -31,6 +35,17 @@ function floatBounds(floats: Float32ArrayConstructor | Float64ArrayConstructor, 
 }
 
 /** The offsets in `words` of the lowest and the highest. */
+function longExtremes(words: Int32Array): [number, number] {
+  const longs = new BigInt64Array(words.buffer, words.byteOffset, words.length / 2);
+  let min = 0;
+  let max = 0;
+  for (let i = 1; i < longs.length; i++) {
+    if (longs[i]! > longs[max]!) max = i;
+    else if (longs[i]! < longs[min]!) min = i;
+  }
+  return [min * 2, max * 2];
+}
+
 function integerExtremes(words: Int32Array, width: number): [number, number] {
   const top = width - 1;
   const isLess = (left: number, right: number): boolean => {

@@ -108,7 +108,10 @@ class PageWriter {
       const some = indexes.subarray(span.firstValue, span.endValue);
       this.addData(span, Encoding.dictionary, undefined, 1 + maxHybridLength(some.length, bitWidth), (page, at) => {
         page[at] = bitWidth;
-        return writeHybrid(some, bitWidth, page, at + 1);
+        const repeated = size === 1 && some.length > 0;
+        return repeated
+          ? writeRepeated(0, some.length, bitWidth, page, at + 1)
+          : writeHybrid(some, bitWidth, page, at + 1);
       });
     }
     return boundsOf(column, entries);

@@ -59,14 +59,17 @@ function writePacked(
   let at = writeVarint(groups * 2 + 1, target, offset);
   const last = at + groups * bitWidth;
   let pending = 0;
-  for (let i = start, bits = 0; i < end; i++) {
+  let bits = 0;
+  for (let i = start; i < end; i++) {
     pending |= values[i]! << bits;
-    for (bits += bitWidth; bits >= 8; bits -= 8) {
-      target[at++] = pending;
-      pending >>>= 8;
-    }
+    bits += bitWidth;
+    if (bits < 16) continue;
+    target[at++] = pending;
+    target[at++] = pending >>> 8;
+    pending >>>= 16;
+    bits -= 16;
   }
-  for (; at < last; pending = 0) target[at++] = pending;
+  for (; at < last; pending >>>= 8) target[at++] = pending;
   return last;
 }
 

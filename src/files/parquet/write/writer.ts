@@ -1,4 +1,5 @@
 import { open } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import type { ColumnStats } from '../../../format/stats.ts';
 import { type Field, isNested } from '../../../types/data-type.ts';
 import { compareDatums } from '../../../types/datum.ts';
@@ -18,6 +19,7 @@ const CREATED_BY = 'lochan version 1.0.0 (build 1)';
 const UNKNOWN: ColumnStats = { min: null, max: null, nullCount: null };
 /** Less waits in memory, so that a small file takes one write. */
 const WRITE_BYTES = 2 ** 18;
+const filesOpen = pLimit(16);
 
 export async function parquetWriters(fields: readonly Field[], options: Options): Promise<WriterFactory> {
   const [layout, compression] = [layOut(fields), await compressionOf(options)];
@@ -94,7 +96,7 @@ class ParquetWriter implements FileWriter {
   private async flush(): Promise<void> {
     const parts = this.unwritten;
     [this.unwritten, this.written] = [[], this.size];
-    await appendParts(this.path, parts).catch((cause) => {
+    await filesOpen(appendParts, this.path, parts).catch((cause) => {
       throw new LochanError('unavailable', `cannot write ${this.path}: ${messageOf(cause)}`, { cause });
     });
   }
