@@ -80,7 +80,8 @@ export class CsvTokenizer {
       else {
         const value = this.quoted(text);
         if (value === undefined) fault = `the quote that opens field ${fields.length + 1} never closes`;
-        else if (/[^ ]/.test(this.bare(text))) fault ??= `field ${fields.length + 1} goes on after its closing quote`;
+        else if (/[^ ]/.test(this.bare(text)))
+          fault ??= `field ${fields.length + 1} goes on after its closing quote; double the quotes inside it, or turn quoting off`;
         fields.push(value ?? '');
       }
     } while (text.charCodeAt(this.at++) === this.delimiter);
