@@ -3,9 +3,7 @@ import type { FileFormat } from './file-format.ts';
 import { readParquet } from './parquet/read.ts';
 import { parquetWriters } from './parquet/write/writer.ts';
 
-const FORMATS: readonly FileFormat[] = [
-  { name: 'parquet', read: (_work, files, fields) => readParquet(files, fields), writers: parquetWriters },
-];
+const FORMATS: readonly FileFormat[] = [{ name: 'parquet', read: readParquet, writers: parquetWriters }];
 
 /** The format that a value of `file.format`, or a data file's suffix, names. */
 export function fileFormat(name: string): FileFormat {

@@ -214,7 +214,7 @@ test('a missing, cut or damaged file is named', () =>
       missing: undefined,
       empty: '',
       cut: bytes.subarray(0, 900),
-      zeroed: Buffer.from(bytes).fill(255, 200, 9000),
+      zeroed: Buffer.from(bytes).fill(255, 40, 9000),
     };
     for (const [name, content] of Object.entries(damaged)) {
       const bad = { path: join(scratchFolder(), name), size: 0 };

@@ -1,6 +1,8 @@
 import type { Relation } from '../../engine/relation.ts';
 import { emptyRelation, engineType, holdsNanos, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
+import type { Work } from '../../engine/work.ts';
 import { type DataType, type Field, isFloating, isTimestamp, type TypeOf, types } from '../../types/data-type.ts';
+import { corrupt, type LochanError } from '../../types/errors.ts';
 import { exactPath } from '../exact-path.ts';
 import type { LocalFile } from '../file-format.ts';
 import { containsType, convertSql } from './convert-sql.ts';
@@ -17,7 +19,31 @@ export async function parquetFields({ path }: LocalFile, int96 = types.timestamp
 }
 
 /** A field that the files lack reads as NULL, as in Flink and Paimon. */
-export async function readParquet(files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
+export function readParquet(work: Work, files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
+  work.explainFailures((error) => findUnreadable(work, error, files, fields));
+  return scanOf(files, fields);
+}
+
+/** The engine does not name the file in which it finds a page damaged. */
+async function findUnreadable(
+  work: Work,
+  error: LochanError,
+  files: readonly LocalFile[],
+  fields: readonly Field[],
+): Promise<LochanError | undefined> {
+  if (error.kind !== 'corrupt' || files.some(({ path }) => error.message.includes(path))) return undefined;
+  for (const file of files) {
+    try {
+      await work.run(`SELECT max(hash(*COLUMNS(*))) FROM (${(await scanOf([file], fields)).sql})`);
+    } catch (cause) {
+      work.signal.throwIfAborted();
+      return corrupt(`the Parquet file ${file.path} is damaged`, { cause });
+    }
+  }
+  return undefined;
+}
+
+async function scanOf(files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
   const wanted = fields.map((field) => field.type);
   const [first] = files;
   if (!first)

@@ -5,7 +5,6 @@ import { column } from '../../engine/relation.ts';
 import { literal } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { evolveSql } from '../../expr/evolve.ts';
-import type { FileFormat, LocalFile } from '../../files/file-format.ts';
 import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { type DataType, type Field, types } from '../../types/data-type.ts';
@@ -128,9 +127,7 @@ async function readStretch(work: Work, table: Table, stretch: Stretch, fields: r
   );
 
   const read = [...stored.values(), ...(keyed ? [SEQUENCE_FIELD, KIND_FIELD] : [])];
-  work.explainFailures(
-    async (error) => (await findLost(table, files)) ?? findUnreadable(work, error, format, local, read),
-  );
+  work.explainFailures(() => findLost(table, files));
   const source = await format.read(work, local, read);
   const indexes = new Map([...stored.keys()].map((position, index) => [position, index]));
   const value = (position: number): string => {
@@ -151,26 +148,6 @@ async function readStretch(work: Work, table: Table, stretch: Stretch, fields: r
     `stored.file${firstIndex > 0 ? ` + ${firstIndex}` : ''} AS file, stored.pos AS pos`,
   ];
   return `SELECT ${selected.join(', ')} FROM (${source.sql}) AS stored`;
-}
-
-/** The engine does not name the file in which it finds a page damaged. */
-async function findUnreadable(
-  work: Work,
-  error: LochanError,
-  format: FileFormat,
-  files: readonly LocalFile[],
-  fields: readonly Field[],
-): Promise<LochanError | undefined> {
-  if (error.kind !== 'corrupt' || files.some(({ path }) => error.message.includes(path))) return undefined;
-  for (const file of files) {
-    try {
-      await work.run(`SELECT max(hash(*COLUMNS(*))) FROM (${(await format.read(work, [file], fields)).sql})`);
-    } catch (cause) {
-      work.signal.throwIfAborted();
-      return corrupt(`the data file ${file.path} is damaged`, { cause });
-    }
-  }
-  return undefined;
 }
 
 async function findLost(table: Table, files: readonly PlacedFile[]): Promise<LochanError | undefined> {
