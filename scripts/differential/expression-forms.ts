@@ -173,7 +173,7 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     TYPEOF(<{scalar}|{text}|{exact}>)`),
 };
 
-/** Each is evaluated over groups of rows. */
+/** Each is evaluated over groups of rows. Flink shuffles a group's rows, so none may depend on their order. */
 export const AGGREGATE_FORMS = lines(`
   <SUM|AVG|MIN|MAX>(<|DISTINCT >{integer})
   <SUM|AVG|MIN|MAX>(<|DISTINCT ><{money}|{ratio}|{long}>)
@@ -182,11 +182,11 @@ export const AGGREGATE_FORMS = lines(`
   COUNT(DISTINCT {scalar})
   SUM({modest}) FILTER (WHERE {bool})
   <VAR_POP|VAR_SAMP|STDDEV_POP|STDDEV_SAMP>(<{few}|{money}|{ratio}|{finite}>)
-  <FIRST_VALUE|LAST_VALUE>(<{integer}|{words}|{money}>)
-  LISTAGG({words}<|, '; '>)
+  <FIRST_VALUE|LAST_VALUE>(CASE WHEN id \\< 4 THEN <{integer}|{words}|{money}> END)
+  CHAR_LENGTH(LISTAGG({words}<|, '; '>))
   COLLECT(<{few}|{bit}>)
-  ARRAY_AGG({few}<| IGNORE NULLS>)
-  JSON_ARRAYAGG({few})
+  ARRAY_SORT(ARRAY_AGG({few}<| IGNORE NULLS>))
+  CHAR_LENGTH(JSON_ARRAYAGG({few}))
   JSON_OBJECTAGG(CAST(id AS STRING) VALUE {few}<| ABSENT ON NULL>)`);
 
 export const CAST_TARGETS = [

@@ -171,6 +171,16 @@ FROM edges;
 --> [8,-555,-555,-555,-555.0,-555.0,"-555.00","-555.0000000000","-555","-555  ","-55",true,9,9,9,9,9.0,9.0,"9.00","9.0000000000","9","9     ","9",null,null,null]
 --> [9,-1,-1,-1,-1.0,-1.0,"-1.00","-1.0000000000","-1","-1    ","-1",true,3,3,3,3,3.0,3.0,"3.00","3.0000000000","3","3     ","3",true,0,0]
 SELECT id,
+  TRY_CAST(c_f64 AS TINYINT),
+  TRY_CAST(c_f64 AS SMALLINT),
+  TRY_CAST(c_f64 AS INT),
+  TRY_CAST(c_f64 AS BIGINT),
+  TRY_CAST(c_f64 AS FLOAT),
+  TRY_CAST(c_f64 AS VARCHAR(3)),
+  TRY_CAST(c_finite AS BOOLEAN),
+  TRY_CAST(c_finite AS TINYINT),
+  TRY_CAST(c_finite AS SMALLINT),
+  TRY_CAST(c_finite AS INT),
   TRY_CAST(c_finite AS BIGINT),
   TRY_CAST(c_finite AS FLOAT),
   TRY_CAST(c_finite AS DOUBLE),
@@ -185,7 +195,31 @@ SELECT id,
   TRY_CAST(c_money AS INT),
   TRY_CAST(c_money AS BIGINT),
   TRY_CAST(c_money AS FLOAT),
-  TRY_CAST(c_money AS DOUBLE),
+  TRY_CAST(c_money AS DOUBLE)
+FROM edges;
+--: INT, TINYINT, SMALLINT, INT, BIGINT, FLOAT, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE
+--> [0,-128,-27008,10000000,10000000,1.0E7,"1.0",true,0,0,0,0,0.5,0.5,"0.50","0.5000000000","0.5","0.5   ","0.5",true,1,7937,-99999999,-99999999,-1.0E8,-9.999999999E7]
+--> [1,0,0,0,0,1.0E-4,"1.0",true,1,1,1,1,1.15,1.15,"1.15","1.1500000000","1.15","1.15  ","1.1",true,100,100,100,100,100.0,100.0]
+--> [10,-128,-27008,10000000,10000000,1.0E7,"1.0",null,null,null,null,null,null,null,null,null,null,null,null,true,-1,-7937,99999999,99999999,1.0E8,9.999999999E7]
+--> [11,0,0,0,0,0.1,"0.1",true,0,0,0,0,1.0E-4,1.0E-4,"0.00","0.0001000000","1.0E-4","1.0E-4","1.0",true,0,0,0,0,-0.05,-0.05]
+--> [12,-1,-1,-1,-1,-1.005,"-1.",true,0,0,0,0,0.5,0.5,"0.50","0.5000000000","0.5","0.5   ","0.5",false,0,0,0,0,0.0,0.0]
+--> [13,-1,-1,-1,-1,-1.005,"-1.",true,0,0,0,0,-0.5,-0.5,"-0.50","-0.5000000000","-0.5","-0.5  ","-0.",null,null,null,null,null,null,null]
+--> [14,-1,-1,2147483647,9223372036854775807,"Infinity","1.0",true,0,0,-2147483648,-3000000000,-3.0E9,-3.0E9,null,"-3000000000.0000000000","-3.0E9","-3.0E9","-3.",true,0,0,0,0,0.01,0.01]
+--> [15,0,0,0,0,-0.0,"-0.",true,2,2,2,2,2.675,2.675,"2.68","2.6750000000","2.675","2.675 ","2.6",true,100,100,100,100,100.0,100.0]
+--> [16,null,null,null,null,null,null,true,2,2,2,2,2.675,2.675,"2.68","2.6750000000","2.675","2.675 ","2.6",true,2,2,2,2,2.5,2.5]
+--> [17,64,-7616,123456,123456,123456.79,"123",true,-128,-27008,10000000,10000000,1.0E7,1.0E7,null,"10000000.0000000000","1.0E7","1.0E7 ","1.0",null,null,null,null,null,null,null]
+--> [18,0,0,0,0,0.1,"0.1",true,0,0,0,0,0.29,0.29,"0.29","0.2900000000","0.29","0.29  ","0.2",true,19,19,19,19,19.99,19.99]
+--> [19,0,0,0,0,-0.0,"-0.",true,-1,-1,-1,-1,-1.005,-1.005,"-1.01","-1.0050000000","-1.005","-1.005","-1.",false,0,0,0,0,0.0,0.0]
+--> [2,0,0,0,0,0.0,"0.0",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.0","0.0   ","0.0",true,0,0,0,0,0.01,0.01]
+--> [20,-1,-1,2147483647,9223372036854775807,9.3E18,"9.3",true,0,0,0,0,-0.5,-0.5,"-0.50","-0.5000000000","-0.5","-0.5  ","-0.",true,0,0,0,0,-0.05,-0.05]
+--> [3,0,0,0,0,0.285,"0.2",true,-1,-1,-1,-1,-1.005,-1.005,"-1.01","-1.0050000000","-1.005","-1.005","-1.",true,19,19,19,19,19.99,19.99]
+--> [4,2,2,2,2,2.5,"2.5",true,-1,-1,2147483647,1000000000000000,9.9999999E14,1.0E15,null,"1000000000000000.0000000000","1.0E15","1.0E15","1.0",true,1,7937,-99999999,-99999999,-1.0E8,-9.999999999E7]
+--> [5,0,0,0,0,1.0E-4,"1.0",true,64,-7616,123456,123456,123456.79,123456.789,null,"123456.7890000000","123456.789","123456","123",true,-7,-7,-7,-7,-7.45,-7.45]
+--> [6,0,0,-2147483648,-9223372036854775808,"-Infinity","-In",true,-128,-27008,10000000,10000000,1.0E7,1.0E7,null,"10000000.0000000000","1.0E7","1.0E7 ","1.0",true,-1,-7937,99999999,99999999,1.0E8,9.999999999E7]
+--> [7,0,0,0,0,"NaN","NaN",true,-1,-1,2147483647,1000000000000000,9.9999999E14,1.0E15,null,"1000000000000000.0000000000","1.0E15","1.0E15","1.0",false,0,0,0,0,0.0,0.0]
+--> [8,2,2,2,2,2.5,"2.5",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.0","0.0   ","0.0",true,-7,-7,-7,-7,-7.45,-7.45]
+--> [9,0,0,0,0,0.0,"0.0",true,0,0,0,0,1.0E-4,1.0E-4,"0.00","0.0001000000","1.0E-4","1.0E-4","1.0",true,2,2,2,2,2.5,2.5]
+SELECT id,
   TRY_CAST(c_money AS DECIMAL(5, 2)),
   TRY_CAST(c_money AS DECIMAL(38, 10)),
   TRY_CAST(c_money AS STRING),
@@ -195,31 +229,7 @@ SELECT id,
   TRY_CAST(c_ratio AS TINYINT),
   TRY_CAST(c_ratio AS SMALLINT),
   TRY_CAST(c_ratio AS INT),
-  TRY_CAST(c_ratio AS BIGINT)
-FROM edges;
---: INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT
---> [0,0,0.5,0.5,"0.50","0.5000000000","0.5","0.5   ","0.5",true,1,7937,-99999999,-99999999,-1.0E8,-9.999999999E7,null,"-99999999.9900000000","-99999999.99","-99999","-99",true,0,0,0,0]
---> [1,1,1.15,1.15,"1.15","1.1500000000","1.15","1.15  ","1.1",true,100,100,100,100,100.0,100.0,"100.00","100.0000000000","100.00","100.00","100",true,0,0,0,0]
---> [10,null,null,null,null,null,null,null,null,true,-1,-7937,99999999,99999999,1.0E8,9.999999999E7,null,"99999999.9900000000","99999999.99","999999","999",true,0,0,0,0]
---> [11,0,1.0E-4,1.0E-4,"0.00","0.0001000000","1.0E-4","1.0E-4","1.0",true,0,0,0,0,-0.05,-0.05,"-0.05","-0.0500000000","-0.05","-0.05 ","-0.",true,0,0,0,0]
---> [12,0,0.5,0.5,"0.50","0.5000000000","0.5","0.5   ","0.5",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.00","0.00  ","0.0",true,0,0,0,0]
---> [13,0,-0.5,-0.5,"-0.50","-0.5000000000","-0.5","-0.5  ","-0.",null,null,null,null,null,null,null,null,null,null,null,null,false,0,0,0,0]
---> [14,-3000000000,-3.0E9,-3.0E9,null,"-3000000000.0000000000","-3.0E9","-3.0E9","-3.",true,0,0,0,0,0.01,0.01,"0.01","0.0100000000","0.01","0.01  ","0.0",true,0,0,0,0]
---> [15,2,2.675,2.675,"2.68","2.6750000000","2.675","2.675 ","2.6",true,100,100,100,100,100.0,100.0,"100.00","100.0000000000","100.00","100.00","100",true,0,0,0,0]
---> [16,2,2.675,2.675,"2.68","2.6750000000","2.675","2.675 ","2.6",true,2,2,2,2,2.5,2.5,"2.50","2.5000000000","2.50","2.50  ","2.5",true,0,0,0,0]
---> [17,10000000,1.0E7,1.0E7,null,"10000000.0000000000","1.0E7","1.0E7 ","1.0",null,null,null,null,null,null,null,null,null,null,null,null,true,0,0,0,0]
---> [18,0,0.29,0.29,"0.29","0.2900000000","0.29","0.29  ","0.2",true,19,19,19,19,19.99,19.99,"19.99","19.9900000000","19.99","19.99 ","19.",true,0,0,0,0]
---> [19,-1,-1.005,-1.005,"-1.01","-1.0050000000","-1.005","-1.005","-1.",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.00","0.00  ","0.0",true,0,0,0,0]
---> [2,0,0.0,0.0,"0.00","0.0000000000","0.0","0.0   ","0.0",true,0,0,0,0,0.01,0.01,"0.01","0.0100000000","0.01","0.01  ","0.0",true,0,0,0,0]
---> [20,0,-0.5,-0.5,"-0.50","-0.5000000000","-0.5","-0.5  ","-0.",true,0,0,0,0,-0.05,-0.05,"-0.05","-0.0500000000","-0.05","-0.05 ","-0.",true,0,0,0,0]
---> [3,-1,-1.005,-1.005,"-1.01","-1.0050000000","-1.005","-1.005","-1.",true,19,19,19,19,19.99,19.99,"19.99","19.9900000000","19.99","19.99 ","19.",true,0,0,0,0]
---> [4,1000000000000000,9.9999999E14,1.0E15,null,"1000000000000000.0000000000","1.0E15","1.0E15","1.0",true,1,7937,-99999999,-99999999,-1.0E8,-9.999999999E7,null,"-99999999.9900000000","-99999999.99","-99999","-99",null,null,null,null,null]
---> [5,123456,123456.79,123456.789,null,"123456.7890000000","123456.789","123456","123",true,-7,-7,-7,-7,-7.45,-7.45,"-7.45","-7.4500000000","-7.45","-7.45 ","-7.",false,0,0,0,0]
---> [6,10000000,1.0E7,1.0E7,null,"10000000.0000000000","1.0E7","1.0E7 ","1.0",true,-1,-7937,99999999,99999999,1.0E8,9.999999999E7,null,"99999999.9900000000","99999999.99","999999","999",null,null,null,null,null]
---> [7,1000000000000000,9.9999999E14,1.0E15,null,"1000000000000000.0000000000","1.0E15","1.0E15","1.0",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.00","0.00  ","0.0",false,0,0,0,0]
---> [8,0,0.0,0.0,"0.00","0.0000000000","0.0","0.0   ","0.0",true,-7,-7,-7,-7,-7.45,-7.45,"-7.45","-7.4500000000","-7.45","-7.45 ","-7.",true,0,0,0,0]
---> [9,0,1.0E-4,1.0E-4,"0.00","0.0001000000","1.0E-4","1.0E-4","1.0",true,2,2,2,2,2.5,2.5,"2.50","2.5000000000","2.50","2.50  ","2.5",null,null,null,null,null]
-SELECT id,
+  TRY_CAST(c_ratio AS BIGINT),
   TRY_CAST(c_ratio AS FLOAT),
   TRY_CAST(c_ratio AS DOUBLE),
   TRY_CAST(c_ratio AS DECIMAL(5, 2)),
@@ -234,7 +244,31 @@ SELECT id,
   TRY_CAST(c_long AS BIGINT),
   TRY_CAST(c_long AS FLOAT),
   TRY_CAST(c_long AS DOUBLE),
-  TRY_CAST(c_long AS DECIMAL(5, 2)),
+  TRY_CAST(c_long AS DECIMAL(5, 2))
+FROM edges;
+--: INT, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2)
+--> [0,null,"-99999999.9900000000","-99999999.99","-99999","-99",true,0,0,0,0,1.0E-4,1.0E-4,"0.00","0.0001000000","0.0001","0.0001","0.0",true,64,-7616,123456,123456,123456.66,123456.654321,null]
+--> [1,"100.00","100.0000000000","100.00","100.00","100",true,0,0,0,0,0.5,0.5,"0.50","0.5000000000","0.5000","0.5000","0.5",null,null,null,null,null,null,null,null]
+--> [10,null,"99999999.9900000000","99999999.99","999999","999",true,0,0,0,0,-0.9999,-0.9999,"-1.00","-0.9999000000","-0.9999","-0.999","-0.",null,null,null,null,null,null,null,null]
+--> [11,"-0.05","-0.0500000000","-0.05","-0.05 ","-0.",true,0,0,0,0,0.5,0.5,"0.50","0.5000000000","0.5000","0.5000","0.5",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00"]
+--> [12,"0.00","0.0000000000","0.00","0.00  ","0.0",true,0,0,0,0,0.3333,0.3333,"0.33","0.3333000000","0.3333","0.3333","0.3",null,null,null,null,null,null,null,null]
+--> [13,null,null,null,null,null,false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.0000","0.0000","0.0",true,0,0,0,0,1.0E-6,1.0E-6,"0.00"]
+--> [14,"0.01","0.0100000000","0.01","0.01  ","0.0",true,0,0,0,0,1.0E-4,1.0E-4,"0.00","0.0001000000","0.0001","0.0001","0.0",false,0,0,0,0,0.0,0.0,"0.00"]
+--> [15,"100.00","100.0000000000","100.00","100.00","100",true,0,0,0,0,0.125,0.125,"0.13","0.1250000000","0.1250","0.1250","0.1",true,64,-7616,123456,123456,123456.66,123456.654321,null]
+--> [16,"2.50","2.5000000000","2.50","2.50  ","2.5",true,0,0,0,0,-0.9999,-0.9999,"-1.00","-0.9999000000","-0.9999","-0.999","-0.",true,-1,4095,-727379969,999999999999,1.0E12,1.0E12,null]
+--> [17,null,null,null,null,null,true,0,0,0,0,0.125,0.125,"0.13","0.1250000000","0.1250","0.1250","0.1",true,-1,4095,-727379969,999999999999,1.0E12,1.0E12,null]
+--> [18,"19.99","19.9900000000","19.99","19.99 ","19.",true,0,0,0,0,0.3333,0.3333,"0.33","0.3333000000","0.3333","0.3333","0.3",true,-1,-1,-1,-1,-1.5,-1.5,"-1.50"]
+--> [19,"0.00","0.0000000000","0.00","0.00  ","0.0",true,0,0,0,0,1.0E-4,1.0E-4,"0.00","0.0001000000","0.0001","0.0001","0.0",false,0,0,0,0,0.0,0.0,"0.00"]
+--> [2,"0.01","0.0100000000","0.01","0.01  ","0.0",true,0,0,0,0,0.5,0.5,"0.50","0.5000000000","0.5000","0.5000","0.5",true,-1,4095,-727379969,999999999999,1.0E12,1.0E12,null]
+--> [20,"-0.05","-0.0500000000","-0.05","-0.05 ","-0.",true,0,0,0,0,0.125,0.125,"0.13","0.1250000000","0.1250","0.1250","0.1",true,-1,-1,-1,-1,-1.5,-1.5,"-1.50"]
+--> [3,"19.99","19.9900000000","19.99","19.99 ","19.",true,0,0,0,0,-0.9999,-0.9999,"-1.00","-0.9999000000","-0.9999","-0.999","-0.",false,0,0,0,0,0.0,0.0,"0.00"]
+--> [4,null,"-99999999.9900000000","-99999999.99","-99999","-99",null,null,null,null,null,null,null,null,null,null,null,null,true,-1,-1,-1,-1,-1.5,-1.5,"-1.50"]
+--> [5,"-7.45","-7.4500000000","-7.45","-7.45 ","-7.",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.0000","0.0000","0.0",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00"]
+--> [6,null,"99999999.9900000000","99999999.99","999999","999",null,null,null,null,null,null,null,null,null,null,null,null,true,0,0,0,0,1.0E-6,1.0E-6,"0.00"]
+--> [7,"0.00","0.0000000000","0.00","0.00  ","0.0",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.0000","0.0000","0.0",true,64,-7616,123456,123456,123456.66,123456.654321,null]
+--> [8,"-7.45","-7.4500000000","-7.45","-7.45 ","-7.",true,0,0,0,0,0.3333,0.3333,"0.33","0.3333000000","0.3333","0.3333","0.3",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00"]
+--> [9,"2.50","2.5000000000","2.50","2.50  ","2.5",null,null,null,null,null,null,null,null,null,null,null,null,true,0,0,0,0,1.0E-6,1.0E-6,"0.00"]
+SELECT id,
   TRY_CAST(c_long AS DECIMAL(38, 10)),
   TRY_CAST(c_long AS STRING),
   TRY_CAST(c_long AS CHAR(6)),
@@ -244,31 +278,7 @@ SELECT id,
   TRY_CAST(c_wide AS SMALLINT),
   TRY_CAST(c_wide AS INT),
   TRY_CAST(c_wide AS BIGINT),
-  TRY_CAST(c_wide AS FLOAT)
-FROM edges;
---: INT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT
---> [0,1.0E-4,1.0E-4,"0.00","0.0001000000","0.0001","0.0001","0.0",true,64,-7616,123456,123456,123456.66,123456.654321,null,"123456.6543210000","123456.654321","123456","123",true,3,3,3,3,3.0]
---> [1,0.5,0.5,"0.50","0.5000000000","0.5000","0.5000","0.5",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [10,-0.9999,-0.9999,"-1.00","-0.9999000000","-0.9999","-0.999","-0.",null,null,null,null,null,null,null,null,null,null,null,null,true,0,0,0,0,-1.0E-18]
---> [11,0.5,0.5,"0.50","0.5000000000","0.5000","0.5000","0.5",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00","-3.0000000000","-3.000000","-3.000","-3.",true,1,1,1,1,1.5]
---> [12,0.3333,0.3333,"0.33","0.3333000000","0.3333","0.3333","0.3",null,null,null,null,null,null,null,null,null,null,null,null,true,1,1,1,1,1.5]
---> [13,0.0,0.0,"0.00","0.0000000000","0.0000","0.0000","0.0",true,0,0,0,0,1.0E-6,1.0E-6,"0.00","0.0000010000","0.000001","0.0000","0.0",false,0,0,0,0,0.0]
---> [14,1.0E-4,1.0E-4,"0.00","0.0001000000","0.0001","0.0001","0.0",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.000000","0.0000","0.0",true,57,12345,12345,12345,12345.679]
---> [15,0.125,0.125,"0.13","0.1250000000","0.1250","0.1250","0.1",true,64,-7616,123456,123456,123456.66,123456.654321,null,"123456.6543210000","123456.654321","123456","123",true,-7,-7,-7,-7,-7.0]
---> [16,-0.9999,-0.9999,"-1.00","-0.9999000000","-0.9999","-0.999","-0.",true,-1,4095,-727379969,999999999999,1.0E12,1.0E12,null,"999999999999.9999990000","999999999999.999999","999999","999",true,-1,-1,1661992959,7766279631452241919,1.0E20]
---> [17,0.125,0.125,"0.13","0.1250000000","0.1250","0.1250","0.1",true,-1,4095,-727379969,999999999999,1.0E12,1.0E12,null,"999999999999.9999990000","999999999999.999999","999999","999",true,0,0,0,0,-1.0E-18]
---> [18,0.3333,0.3333,"0.33","0.3333000000","0.3333","0.3333","0.3",true,-1,-1,-1,-1,-1.5,-1.5,"-1.50","-1.5000000000","-1.500000","-1.500","-1.",true,0,0,0,0,-1.0E-18]
---> [19,1.0E-4,1.0E-4,"0.00","0.0001000000","0.0001","0.0001","0.0",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.000000","0.0000","0.0",true,3,3,3,3,3.0]
---> [2,0.5,0.5,"0.50","0.5000000000","0.5000","0.5000","0.5",true,-1,4095,-727379969,999999999999,1.0E12,1.0E12,null,"999999999999.9999990000","999999999999.999999","999999","999",false,0,0,0,0,0.0]
---> [20,0.125,0.125,"0.13","0.1250000000","0.1250","0.1250","0.1",true,-1,-1,-1,-1,-1.5,-1.5,"-1.50","-1.5000000000","-1.500000","-1.500","-1.",true,-7,-7,-7,-7,-7.0]
---> [3,-0.9999,-0.9999,"-1.00","-0.9999000000","-0.9999","-0.999","-0.",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.000000","0.0000","0.0",true,-1,-1,1661992959,7766279631452241919,1.0E20]
---> [4,null,null,null,null,null,null,null,true,-1,-1,-1,-1,-1.5,-1.5,"-1.50","-1.5000000000","-1.500000","-1.500","-1.",true,1,1,1,1,1.5]
---> [5,0.0,0.0,"0.00","0.0000000000","0.0000","0.0000","0.0",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00","-3.0000000000","-3.000000","-3.000","-3.",true,-1,-1,1661992959,7766279631452241919,1.0E20]
---> [6,null,null,null,null,null,null,null,true,0,0,0,0,1.0E-6,1.0E-6,"0.00","0.0000010000","0.000001","0.0000","0.0",null,null,null,null,null,null]
---> [7,0.0,0.0,"0.00","0.0000000000","0.0000","0.0000","0.0",true,64,-7616,123456,123456,123456.66,123456.654321,null,"123456.6543210000","123456.654321","123456","123",true,57,12345,12345,12345,12345.679]
---> [8,0.3333,0.3333,"0.33","0.3333000000","0.3333","0.3333","0.3",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00","-3.0000000000","-3.000000","-3.000","-3.",false,0,0,0,0,0.0]
---> [9,null,null,null,null,null,null,null,true,0,0,0,0,1.0E-6,1.0E-6,"0.00","0.0000010000","0.000001","0.0000","0.0",true,57,12345,12345,12345,12345.679]
-SELECT id,
+  TRY_CAST(c_wide AS FLOAT),
   TRY_CAST(c_wide AS DOUBLE),
   TRY_CAST(c_wide AS DECIMAL(5, 2)),
   TRY_CAST(c_wide AS DECIMAL(38, 10)),
@@ -283,7 +293,31 @@ SELECT id,
   TRY_CAST(c_huge AS FLOAT),
   TRY_CAST(c_huge AS DOUBLE),
   TRY_CAST(c_huge AS DECIMAL(5, 2)),
-  TRY_CAST(c_huge AS DECIMAL(38, 10)),
+  TRY_CAST(c_huge AS DECIMAL(38, 10))
+FROM edges;
+--: INT, DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10)
+--> [0,"123456.6543210000","123456.654321","123456","123",true,3,3,3,3,3.0,3.0,"3.00","3.0000000000","3.000000000000000000","3.0000","3.0",true,1,1,1,1,1.8446744E19,1.8446744073709552E19,null,"18446744073709551617.0000000000"]
+--> [1,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,true,1,1,1,1,1.0,1.0,"1.00","1.0000000000"]
+--> [10,null,null,null,null,true,0,0,0,0,-1.0E-18,-1.0E-18,"0.00","0.0000000000","-0.000000000000000001","-0.000","-0.",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000"]
+--> [11,"-3.0000000000","-3.000000","-3.000","-3.",true,1,1,1,1,1.5,1.5,"1.50","1.5000000000","1.500000000000000000","1.5000","1.5",true,53,-17611,-1900168395,-4807115922877859019,-1.2345679E22,-1.2345678901234568E22,null,"-12345678901234567890123.0000000000"]
+--> [12,null,null,null,null,true,1,1,1,1,1.5,1.5,"1.50","1.5000000000","1.500000000000000000","1.5000","1.5",null,null,null,null,null,null,null,null,null]
+--> [13,"0.0000010000","0.000001","0.0000","0.0",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.000000000000000000","0.0000","0.0",true,53,-17611,-1900168395,-4807115922877859019,-1.2345679E22,-1.2345678901234568E22,null,"-12345678901234567890123.0000000000"]
+--> [14,"0.0000000000","0.000000","0.0000","0.0",true,57,12345,12345,12345,12345.679,12345.678901234567,null,"12345.6789012346","12345.678901234567890123","12345.","123",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000"]
+--> [15,"123456.6543210000","123456.654321","123456","123",true,-7,-7,-7,-7,-7.0,-7.0,"-7.00","-7.0000000000","-7.000000000000000000","-7.000","-7.",null,null,null,null,null,null,null,null,null]
+--> [16,"999999999999.9999990000","999999999999.999999","999999","999",true,-1,-1,1661992959,7766279631452241919,1.0E20,1.0E20,null,"100000000000000000000.0000000000","99999999999999999999.999999999999999999","999999","999",true,1,1,1,1,1.8446744E19,1.8446744073709552E19,null,"18446744073709551617.0000000000"]
+--> [17,"999999999999.9999990000","999999999999.999999","999999","999",true,0,0,0,0,-1.0E-18,-1.0E-18,"0.00","0.0000000000","-0.000000000000000001","-0.000","-0.",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00","-3.0000000000"]
+--> [18,"-1.5000000000","-1.500000","-1.500","-1.",true,0,0,0,0,-1.0E-18,-1.0E-18,"0.00","0.0000000000","-0.000000000000000001","-0.000","-0.",true,53,-17611,-1900168395,-4807115922877859019,-1.2345679E22,-1.2345678901234568E22,null,"-12345678901234567890123.0000000000"]
+--> [19,"0.0000000000","0.000000","0.0000","0.0",true,3,3,3,3,3.0,3.0,"3.00","3.0000000000","3.000000000000000000","3.0000","3.0",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000"]
+--> [2,"999999999999.9999990000","999999999999.999999","999999","999",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.000000000000000000","0.0000","0.0",true,1,1,1,1,1.0,1.0,"1.00","1.0000000000"]
+--> [20,"-1.5000000000","-1.500000","-1.500","-1.",true,-7,-7,-7,-7,-7.0,-7.0,"-7.00","-7.0000000000","-7.000000000000000000","-7.000","-7.",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00","-3.0000000000"]
+--> [3,"0.0000000000","0.000000","0.0000","0.0",true,-1,-1,1661992959,7766279631452241919,1.0E20,1.0E20,null,"100000000000000000000.0000000000","99999999999999999999.999999999999999999","999999","999",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00","-3.0000000000"]
+--> [4,"-1.5000000000","-1.500000","-1.500","-1.",true,1,1,1,1,1.5,1.5,"1.50","1.5000000000","1.500000000000000000","1.5000","1.5",true,1,1,1,1,1.8446744E19,1.8446744073709552E19,null,"18446744073709551617.0000000000"]
+--> [5,"-3.0000000000","-3.000000","-3.000","-3.",true,-1,-1,1661992959,7766279631452241919,1.0E20,1.0E20,null,"100000000000000000000.0000000000","99999999999999999999.999999999999999999","999999","999",null,null,null,null,null,null,null,null,null]
+--> [6,"0.0000010000","0.000001","0.0000","0.0",null,null,null,null,null,null,null,null,null,null,null,null,true,1,1,1,1,1.0,1.0,"1.00","1.0000000000"]
+--> [7,"123456.6543210000","123456.654321","123456","123",true,57,12345,12345,12345,12345.679,12345.678901234567,null,"12345.6789012346","12345.678901234567890123","12345.","123",true,-1,-1,-1,687399551400673279,1.0E38,1.0E38,null,null]
+--> [8,"-3.0000000000","-3.000000","-3.000","-3.",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0.000000000000000000","0.0000","0.0",true,-1,-1,-1,687399551400673279,1.0E38,1.0E38,null,null]
+--> [9,"0.0000010000","0.000001","0.0000","0.0",true,57,12345,12345,12345,12345.679,12345.678901234567,null,"12345.6789012346","12345.678901234567890123","12345.","123",true,-1,-1,-1,687399551400673279,1.0E38,1.0E38,null,null]
+SELECT id,
   TRY_CAST(c_huge AS STRING),
   TRY_CAST(c_huge AS CHAR(6)),
   TRY_CAST(c_huge AS VARCHAR(3)),
@@ -293,31 +327,7 @@ SELECT id,
   TRY_CAST(c_words AS INT),
   TRY_CAST(c_words AS BIGINT),
   TRY_CAST(c_words AS FLOAT),
-  TRY_CAST(c_words AS DOUBLE)
-FROM edges;
---: INT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE
---> [0,3.0,"3.00","3.0000000000","3.000000000000000000","3.0000","3.0",true,1,1,1,1,1.8446744E19,1.8446744073709552E19,null,"18446744073709551617.0000000000","18446744073709551617","184467","184",null,null,null,null,null,null,null]
---> [1,null,null,null,null,null,null,true,1,1,1,1,1.0,1.0,"1.00","1.0000000000","1","1     ","1",null,null,null,null,null,null,null]
---> [10,-1.0E-18,"0.00","0.0000000000","-0.000000000000000001","-0.000","-0.",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0","0     ","0",null,null,null,null,null,null,null]
---> [11,1.5,"1.50","1.5000000000","1.500000000000000000","1.5000","1.5",true,53,-17611,-1900168395,-4807115922877859019,-1.2345679E22,-1.2345678901234568E22,null,"-12345678901234567890123.0000000000","-12345678901234567890123","-12345","-12",null,null,null,null,null,null,null]
---> [12,1.5,"1.50","1.5000000000","1.500000000000000000","1.5000","1.5",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [13,0.0,"0.00","0.0000000000","0.000000000000000000","0.0000","0.0",true,53,-17611,-1900168395,-4807115922877859019,-1.2345679E22,-1.2345678901234568E22,null,"-12345678901234567890123.0000000000","-12345678901234567890123","-12345","-12",null,null,null,null,null,null,null]
---> [14,12345.678901234567,null,"12345.6789012346","12345.678901234567890123","12345.","123",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0","0     ","0",null,null,null,null,null,null,null]
---> [15,-7.0,"-7.00","-7.0000000000","-7.000000000000000000","-7.000","-7.",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [16,1.0E20,null,"100000000000000000000.0000000000","99999999999999999999.999999999999999999","999999","999",true,1,1,1,1,1.8446744E19,1.8446744073709552E19,null,"18446744073709551617.0000000000","18446744073709551617","184467","184",null,null,null,null,null,null,null]
---> [17,-1.0E-18,"0.00","0.0000000000","-0.000000000000000001","-0.000","-0.",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00","-3.0000000000","-3","-3    ","-3",null,null,null,null,null,null,null]
---> [18,-1.0E-18,"0.00","0.0000000000","-0.000000000000000001","-0.000","-0.",true,53,-17611,-1900168395,-4807115922877859019,-1.2345679E22,-1.2345678901234568E22,null,"-12345678901234567890123.0000000000","-12345678901234567890123","-12345","-12",null,null,null,null,null,null,null]
---> [19,3.0,"3.00","3.0000000000","3.000000000000000000","3.0000","3.0",false,0,0,0,0,0.0,0.0,"0.00","0.0000000000","0","0     ","0",null,null,null,null,null,null,null]
---> [2,0.0,"0.00","0.0000000000","0.000000000000000000","0.0000","0.0",true,1,1,1,1,1.0,1.0,"1.00","1.0000000000","1","1     ","1",null,null,null,null,null,null,null]
---> [20,-7.0,"-7.00","-7.0000000000","-7.000000000000000000","-7.000","-7.",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00","-3.0000000000","-3","-3    ","-3",null,null,null,null,null,null,null]
---> [3,1.0E20,null,"100000000000000000000.0000000000","99999999999999999999.999999999999999999","999999","999",true,-3,-3,-3,-3,-3.0,-3.0,"-3.00","-3.0000000000","-3","-3    ","-3",null,null,null,null,null,null,null]
---> [4,1.5,"1.50","1.5000000000","1.500000000000000000","1.5000","1.5",true,1,1,1,1,1.8446744E19,1.8446744073709552E19,null,"18446744073709551617.0000000000","18446744073709551617","184467","184",null,null,null,null,null,null,null]
---> [5,1.0E20,null,"100000000000000000000.0000000000","99999999999999999999.999999999999999999","999999","999",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [6,null,null,null,null,null,null,true,1,1,1,1,1.0,1.0,"1.00","1.0000000000","1","1     ","1",null,null,null,null,null,null,null]
---> [7,12345.678901234567,null,"12345.6789012346","12345.678901234567890123","12345.","123",true,-1,-1,-1,687399551400673279,1.0E38,1.0E38,null,null,"99999999999999999999999999999999999999","999999","999",null,null,null,null,null,null,null]
---> [8,0.0,"0.00","0.0000000000","0.000000000000000000","0.0000","0.0",true,-1,-1,-1,687399551400673279,1.0E38,1.0E38,null,null,"99999999999999999999999999999999999999","999999","999",null,null,null,null,null,null,null]
---> [9,12345.678901234567,null,"12345.6789012346","12345.678901234567890123","12345.","123",true,-1,-1,-1,687399551400673279,1.0E38,1.0E38,null,null,"99999999999999999999999999999999999999","999999","999",null,null,null,null,null,null,null]
-SELECT id,
+  TRY_CAST(c_words AS DOUBLE),
   TRY_CAST(c_words AS DECIMAL(5, 2)),
   TRY_CAST(c_words AS DECIMAL(38, 10)),
   TRY_CAST(c_words AS STRING),
@@ -332,7 +342,31 @@ SELECT id,
   TRY_CAST(c_words AS TIMESTAMP(9)),
   TRY_CAST(c_words AS TIMESTAMP_LTZ(3)),
   TRY_CAST(c_bit AS BOOLEAN),
-  TRY_CAST(c_bit AS TINYINT),
+  TRY_CAST(c_bit AS TINYINT)
+FROM edges;
+--: INT, STRING, STRING, STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BYTES, BYTES, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), BOOLEAN, TINYINT
+--> [0,"18446744073709551617","184467","184",null,null,null,null,null,null,null,null,null,"AB-123 ab","AB-123","AB-","x'41422d313233206162'","x'41422d'",null,null,null,null,null,null,null,null]
+--> [1,"1","1     ","1",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [10,"0","0     ","0",null,null,null,null,null,null,null,null,null,"a_b%c\\d","a_b%c\\","a_b","x'615f6225635c64'","x'615f62'",null,null,null,null,null,null,null,null]
+--> [11,"-12345678901234567890123","-12345","-12",null,null,null,null,null,null,null,null,null,"déjà vu 湖","déjà v","déj","x'64c3a96ac3a020767520e6b996'","x'64c3a9'",null,null,null,null,null,null,null,null]
+--> [12,null,null,null,null,null,null,null,null,null,null,null,null,"  x,y,,z ","  x,y,","  x","x'2020782c792c2c7a20'","x'202078'",null,null,null,null,null,null,null,null]
+--> [13,"-12345678901234567890123","-12345","-12",null,null,null,null,null,null,null,null,null,"","      ","","x''","x'000000'",null,null,null,null,null,null,null,null]
+--> [14,"0","0     ","0",null,null,null,null,null,null,null,null,null,"a_b%c\\d","a_b%c\\","a_b","x'615f6225635c64'","x'615f62'",null,null,null,null,null,null,null,null]
+--> [15,null,null,null,null,null,null,null,null,null,null,null,null,"déjà vu 湖","déjà v","déj","x'64c3a96ac3a020767520e6b996'","x'64c3a9'",null,null,null,null,null,null,null,null]
+--> [16,"18446744073709551617","184467","184",null,null,null,null,null,null,null,null,null,"  x,y,,z ","  x,y,","  x","x'2020782c792c2c7a20'","x'202078'",null,null,null,null,null,null,null,null]
+--> [17,"-3","-3    ","-3",null,null,null,null,null,null,null,null,null,"a🌊b","a🌊b   ","a🌊b","x'61f09f8c8a62'","x'61f09f'",null,null,null,null,null,null,null,null]
+--> [18,"-12345678901234567890123","-12345","-12",null,null,null,null,null,null,null,null,null,"Loch Ness","Loch N","Loc","x'4c6f6368204e657373'","x'4c6f63'",null,null,null,null,null,null,null,null]
+--> [19,"0","0     ","0",null,null,null,null,null,null,null,null,null,"Loch Ness","Loch N","Loc","x'4c6f6368204e657373'","x'4c6f63'",null,null,null,null,null,null,null,null]
+--> [2,"1","1     ","1",null,null,null,null,null,null,null,null,null," ","      "," ","x'20'","x'200000'",null,null,null,null,null,null,null,null]
+--> [20,"-3","-3    ","-3",null,null,null,null,null,null,null,null,null," ","      "," ","x'20'","x'200000'",null,null,null,null,null,null,null,null]
+--> [3,"-3","-3    ","-3",null,null,null,null,null,null,null,null,null,"aaa","aaa   ","aaa","x'616161'","x'616161'",null,null,null,null,null,null,null,null]
+--> [4,"18446744073709551617","184467","184",null,null,null,null,null,null,null,null,null,"Straße İ","Straße","Str","x'53747261c39f6520c4b0'","x'537472'",null,null,null,null,null,null,null,null]
+--> [5,null,null,null,null,null,null,null,null,null,null,null,null,"","      ","","x''","x'000000'",null,null,null,null,null,null,null,null]
+--> [6,"1","1     ","1",null,null,null,null,null,null,null,null,null,"Straße İ","Straße","Str","x'53747261c39f6520c4b0'","x'537472'",null,null,null,null,null,null,null,null]
+--> [7,"99999999999999999999999999999999999999","999999","999",null,null,null,null,null,null,null,null,null,"éa","éa   ","éa","x'65cc8161'","x'65cc81'",null,null,null,null,null,null,null,null]
+--> [8,"99999999999999999999999999999999999999","999999","999",null,null,null,null,null,null,null,null,null,"a=1,b=2,c","a=1,b=","a=1","x'613d312c623d322c63'","x'613d31'",null,null,null,null,null,null,null,null]
+--> [9,"99999999999999999999999999999999999999","999999","999",null,null,null,null,null,null,null,null,null,"a🌊b","a🌊b   ","a🌊b","x'61f09f8c8a62'","x'61f09f'",null,null,null,null,null,null,null,null]
+SELECT id,
   TRY_CAST(c_bit AS SMALLINT),
   TRY_CAST(c_bit AS INT),
   TRY_CAST(c_bit AS BIGINT),
@@ -342,31 +376,7 @@ SELECT id,
   TRY_CAST(c_bit AS STRING),
   TRY_CAST(c_bit AS CHAR(6)),
   TRY_CAST(c_bit AS VARCHAR(3)),
-  TRY_CAST(c_bit AS BYTES)
-FROM edges;
---: INT, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BYTES, BYTES, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(38, 10), STRING, STRING, STRING, BYTES
---> [0,null,null,"AB-123 ab","AB-123","AB-","x'41422d313233206162'","x'41422d'",null,null,null,null,null,null,null,null,null,null,null,null,null,null," ","      "," ","x'20'"]
---> [1,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ab","ab    ","ab","x'6162'"]
---> [10,null,null,"a_b%c\\d","a_b%c\\","a_b","x'615f6225635c64'","x'615f62'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"aa","aa    ","aa","x'6161'"]
---> [11,null,null,"déjà vu 湖","déjà v","déj","x'64c3a96ac3a020767520e6b996'","x'64c3a9'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"湖","湖     ","湖","x'e6b996'"]
---> [12,null,null,"  x,y,,z ","  x,y,","  x","x'2020782c792c2c7a20'","x'202078'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [13,null,null,"","      ","","x''","x'000000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"","      ","","x''"]
---> [14,null,null,"a_b%c\\d","a_b%c\\","a_b","x'615f6225635c64'","x'615f62'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"s","s     ","s","x'73'"]
---> [15,null,null,"déjà vu 湖","déjà v","déj","x'64c3a96ac3a020767520e6b996'","x'64c3a9'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"aa","aa    ","aa","x'6161'"]
---> [16,null,null,"  x,y,,z ","  x,y,","  x","x'2020782c792c2c7a20'","x'202078'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"🌊","🌊     ","🌊","x'f09f8c8a'"]
---> [17,null,null,"a🌊b","a🌊b   ","a🌊b","x'61f09f8c8a62'","x'61f09f'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"","      ","","x''"]
---> [18,null,null,"Loch Ness","Loch N","Loc","x'4c6f6368204e657373'","x'4c6f63'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [19,null,null,"Loch Ness","Loch N","Loc","x'4c6f6368204e657373'","x'4c6f63'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"a","a     ","a","x'61'"]
---> [2,null,null," ","      "," ","x'20'","x'200000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"a","a     ","a","x'61'"]
---> [20,null,null," ","      "," ","x'20'","x'200000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,",",",     ",",","x'2c'"]
---> [3,null,null,"aaa","aaa   ","aaa","x'616161'","x'616161'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"🌊","🌊     ","🌊","x'f09f8c8a'"]
---> [4,null,null,"Straße İ","Straße","Str","x'53747261c39f6520c4b0'","x'537472'",null,null,null,null,null,null,null,null,null,null,null,null,null,null," ","      "," ","x'20'"]
---> [5,null,null,"","      ","","x''","x'000000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"","      ","","x''"]
---> [6,null,null,"Straße İ","Straße","Str","x'53747261c39f6520c4b0'","x'537472'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"湖","湖     ","湖","x'e6b996'"]
---> [7,null,null,"éa","éa   ","éa","x'65cc8161'","x'65cc81'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ab","ab    ","ab","x'6162'"]
---> [8,null,null,"a=1,b=2,c","a=1,b=","a=1","x'613d312c623d322c63'","x'613d31'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,",",",     ",",","x'2c'"]
---> [9,null,null,"a🌊b","a🌊b   ","a🌊b","x'61f09f8c8a62'","x'61f09f'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"s","s     ","s","x'73'"]
-SELECT id,
+  TRY_CAST(c_bit AS BYTES),
   TRY_CAST(c_bit AS BINARY(3)),
   TRY_CAST(c_bit AS DATE),
   TRY_CAST(c_bit AS TIME),
@@ -381,7 +391,31 @@ SELECT id,
   TRY_CAST(c_fixed AS BIGINT),
   TRY_CAST(c_fixed AS FLOAT),
   TRY_CAST(c_fixed AS DOUBLE),
-  TRY_CAST(c_fixed AS DECIMAL(5, 2)),
+  TRY_CAST(c_fixed AS DECIMAL(5, 2))
+FROM edges;
+--: INT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(38, 10), STRING, STRING, STRING, BYTES, BYTES, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2)
+--> [0,null,null,null,null,null,null," ","      "," ","x'20'","x'200000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [1,null,null,null,null,null,null,"ab","ab    ","ab","x'6162'","x'616200'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [10,null,null,null,null,null,null,"aa","aa    ","aa","x'6161'","x'616100'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [11,null,null,null,null,null,null,"湖","湖     ","湖","x'e6b996'","x'e6b996'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [12,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [13,null,null,null,null,null,null,"","      ","","x''","x'000000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [14,null,null,null,null,null,null,"s","s     ","s","x'73'","x'730000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [15,null,null,null,null,null,null,"aa","aa    ","aa","x'6161'","x'616100'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [16,null,null,null,null,null,null,"🌊","🌊     ","🌊","x'f09f8c8a'","x'f09f8c'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [17,null,null,null,null,null,null,"","      ","","x''","x'000000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [18,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [19,null,null,null,null,null,null,"a","a     ","a","x'61'","x'610000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [2,null,null,null,null,null,null,"a","a     ","a","x'61'","x'610000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [20,null,null,null,null,null,null,",",",     ",",","x'2c'","x'2c0000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [3,null,null,null,null,null,null,"🌊","🌊     ","🌊","x'f09f8c8a'","x'f09f8c'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [4,null,null,null,null,null,null," ","      "," ","x'20'","x'200000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [5,null,null,null,null,null,null,"","      ","","x''","x'000000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [6,null,null,null,null,null,null,"湖","湖     ","湖","x'e6b996'","x'e6b996'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [7,null,null,null,null,null,null,"ab","ab    ","ab","x'6162'","x'616200'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [8,null,null,null,null,null,null,",",",     ",",","x'2c'","x'2c0000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [9,null,null,null,null,null,null,"s","s     ","s","x'73'","x'730000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+SELECT id,
   TRY_CAST(c_fixed AS DECIMAL(38, 10)),
   TRY_CAST(c_fixed AS STRING),
   TRY_CAST(c_fixed AS CHAR(6)),
@@ -391,32 +425,95 @@ SELECT id,
   TRY_CAST(c_fixed AS DATE),
   TRY_CAST(c_fixed AS TIME),
   TRY_CAST(c_fixed AS TIMESTAMP(0)),
-  TRY_CAST(c_clocks AS DECIMAL(5, 2))
+  TRY_CAST(c_fixed AS TIMESTAMP(4)),
+  TRY_CAST(c_fixed AS TIMESTAMP(9)),
+  TRY_CAST(c_fixed AS TIMESTAMP_LTZ(3)),
+  TRY_CAST(c_digits AS BOOLEAN),
+  TRY_CAST(c_digits AS TINYINT),
+  TRY_CAST(c_digits AS SMALLINT),
+  TRY_CAST(c_digits AS INT),
+  TRY_CAST(c_digits AS BIGINT),
+  TRY_CAST(c_digits AS FLOAT),
+  TRY_CAST(c_digits AS DOUBLE),
+  TRY_CAST(c_digits AS DECIMAL(38, 10)),
+  TRY_CAST(c_digits AS STRING),
+  TRY_CAST(c_digits AS CHAR(6)),
+  TRY_CAST(c_digits AS VARCHAR(3)),
+  TRY_CAST(c_digits AS TIMESTAMP(4)),
+  TRY_CAST(c_digits AS TIMESTAMP(9))
 FROM edges;
---: INT, BYTES, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BYTES, BYTES, DATE, TIME(0), TIMESTAMP(0), DECIMAL(5, 2)
---> [0,"x'200000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"12.00"]
---> [1,"x'616200'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"abcd","abcd  ","abc","x'61626364'","x'616263'",null,null,null,null]
---> [10,"x'616100'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [11,"x'e6b996'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [12,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"abcd","abcd  ","abc","x'61626364'","x'616263'",null,null,null,null]
---> [13,"x'000000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ab  ","ab    ","ab ","x'61622020'","x'616220'",null,null,null,"12.00"]
---> [14,"x'730000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"    ","      ","   ","x'20202020'","x'202020'",null,null,null,null]
---> [15,"x'616100'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"    ","      ","   ","x'20202020'","x'202020'",null,null,null,null]
---> [16,"x'f09f8c'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"é   ","é     ","é  ","x'c3a9202020'","x'c3a920'",null,null,null,null]
---> [17,"x'000000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"    ","      ","   ","x'20202020'","x'202020'",null,null,null,null]
---> [18,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"12.00"]
---> [19,"x'610000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"é   ","é     ","é  ","x'c3a9202020'","x'c3a920'",null,null,null,null]
---> [2,"x'610000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"abcd","abcd  ","abc","x'61626364'","x'616263'",null,null,null,null]
---> [20,"x'2c0000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"abcd","abcd  ","abc","x'61626364'","x'616263'",null,null,null,null]
---> [3,"x'f09f8c'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ab  ","ab    ","ab ","x'61622020'","x'616220'",null,null,null,null]
---> [4,"x'200000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"é   ","é     ","é  ","x'c3a9202020'","x'c3a920'",null,null,null,null]
---> [5,"x'000000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"    ","      ","   ","x'20202020'","x'202020'",null,null,null,null]
---> [6,"x'e6b996'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ab  ","ab    ","ab ","x'61622020'","x'616220'",null,null,null,null]
---> [7,"x'616200'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ab  ","ab    ","ab ","x'61622020'","x'616220'",null,null,null,null]
---> [8,"x'2c0000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ab  ","ab    ","ab ","x'61622020'","x'616220'",null,null,null,null]
---> [9,"x'730000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"é   ","é     ","é  ","x'c3a9202020'","x'c3a920'",null,null,null,null]
+--: INT, DECIMAL(38, 10), STRING, STRING, STRING, BYTES, BYTES, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(38, 10), STRING, STRING, STRING, TIMESTAMP(4), TIMESTAMP(9)
+--> [0,null,null,null,null,null,null,null,null,null,null,null,null,null,-3,-3,-3,-3,-3.99,-3.99,"-3.9900000000","-3.99","-3.99 ","-3.",null,null]
+--> [1,null,"abcd","abcd  ","abc","x'61626364'","x'616263'",null,null,null,null,null,null,null,5,5,5,5,5.0,5.0,"5.0000000000","5.","5.    ","5.",null,null]
+--> [10,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,1.0E20,1.0E20,"99999999999999999999.0000000000","99999999999999999999","999999","999",null,null]
+--> [11,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,1.5,1.5,null,"1.5d","1.5d  ","1.5",null,null]
+--> [12,null,"abcd","abcd  ","abc","x'61626364'","x'616263'",null,null,null,null,null,null,null,null,128,128,128,128.0,128.0,"128.0000000000","128","128   ","128",null,null]
+--> [13,null,"ab  ","ab    ","ab ","x'61622020'","x'616220'",null,null,null,null,null,null,null,null,null,null,2147483648,2.14748365E9,2.147483648E9,"2147483648.0000000000","2147483648","214748","214",null,null]
+--> [14,null,"    ","      ","   ","x'20202020'","x'202020'",null,null,null,null,null,null,null,7,7,7,7,7.0,7.0,"7.0000000000","+7","+7    ","+7",null,null]
+--> [15,null,"    ","      ","   ","x'20202020'","x'202020'",null,null,null,null,null,null,null,0,0,0,0,0.5,0.5,"0.5000000000",".5",".5    ",".5",null,null]
+--> [16,null,"é   ","é     ","é  ","x'c3a9202020'","x'c3a920'",null,null,null,null,null,null,true,null,null,null,null,null,null,null,"true","true  ","tru",null,null]
+--> [17,null,"    ","      ","   ","x'20202020'","x'202020'",null,null,null,null,null,null,null,null,null,null,null,"NaN","NaN",null,"NaN","NaN   ","NaN",null,null]
+--> [18,null,null,null,null,null,null,null,null,null,null,null,null,null,42,42,42,42,42.0,42.0,"42.0000000000"," 42 "," 42   "," 42",null,null]
+--> [19,null,"é   ","é     ","é  ","x'c3a9202020'","x'c3a920'",null,null,null,null,null,null,false,0,0,0,0,0.0,0.0,"0.0000000000","0","0     ","0",null,null]
+--> [2,null,"abcd","abcd  ","abc","x'61626364'","x'616263'",null,null,null,null,null,null,false,null,null,null,null,null,null,null,"N","N     ","N",null,null]
+--> [20,null,"abcd","abcd  ","abc","x'61626364'","x'616263'",null,null,null,null,null,null,null,1,1,1,1,1.255,1.255,"1.2550000000","1.255","1.255 ","1.2",null,null]
+--> [3,null,"ab  ","ab    ","ab ","x'61622020'","x'616220'",null,null,null,null,null,null,null,-7,-7,-7,-7,-7.0,-7.0,"-7.0000000000","-7","-7    ","-7",null,null]
+--> [4,null,"é   ","é     ","é  ","x'c3a9202020'","x'c3a920'",null,null,null,null,null,null,null,null,null,null,null,"-Infinity","-Infinity",null,"-Infinity","-Infin","-In",null,null]
+--> [5,null,"    ","      ","   ","x'20202020'","x'202020'",null,null,null,null,null,null,null,null,null,null,null,1000.0,1000.0,"1000.0000000000","1e3","1e3   ","1e3",null,null]
+--> [6,null,"ab  ","ab    ","ab ","x'61622020'","x'616220'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"0x10","0x10  ","0x1",null,null]
+--> [7,null,"ab  ","ab    ","ab ","x'61622020'","x'616220'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"1_0","1_0   ","1_0",null,null]
+--> [8,null,"ab  ","ab    ","ab ","x'61622020'","x'616220'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,"abc","abc   ","abc",null,null]
+--> [9,null,"é   ","é     ","é  ","x'c3a9202020'","x'c3a920'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
 SELECT id,
-  TRY_CAST(c_clocks AS DECIMAL(38, 10)),
+  TRY_CAST(c_digits AS TIMESTAMP_LTZ(3)),
+  TRY_CAST(c_times AS BOOLEAN),
+  TRY_CAST(c_times AS TINYINT),
+  TRY_CAST(c_times AS SMALLINT),
+  TRY_CAST(c_times AS INT),
+  TRY_CAST(c_times AS BIGINT),
+  TRY_CAST(c_times AS FLOAT),
+  TRY_CAST(c_times AS DOUBLE),
+  TRY_CAST(c_times AS DECIMAL(5, 2)),
+  TRY_CAST(c_times AS DECIMAL(38, 10)),
+  TRY_CAST(c_times AS STRING),
+  TRY_CAST(c_times AS CHAR(6)),
+  TRY_CAST(c_times AS VARCHAR(3)),
+  TRY_CAST(c_times AS TIMESTAMP(4)),
+  TRY_CAST(c_times AS TIMESTAMP(9)),
+  TRY_CAST(c_times AS TIMESTAMP_LTZ(3)),
+  TRY_CAST(c_clocks AS BOOLEAN),
+  TRY_CAST(c_clocks AS TINYINT),
+  TRY_CAST(c_clocks AS SMALLINT),
+  TRY_CAST(c_clocks AS INT),
+  TRY_CAST(c_clocks AS BIGINT),
+  TRY_CAST(c_clocks AS FLOAT),
+  TRY_CAST(c_clocks AS DOUBLE),
+  TRY_CAST(c_clocks AS DECIMAL(5, 2)),
+  TRY_CAST(c_clocks AS DECIMAL(38, 10))
+FROM edges;
+--: INT, TIMESTAMP_LTZ(3), BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10)
+--> [0,null,null,null,null,null,null,null,null,null,null,"2024-3-9 7:5:1","2024-3","202","2024-03-09 07:05:01","2024-03-09 07:05:01","2024-03-09 12:05:01Z",null,12,12,12,12,12.0,12.0,"12.00","12.0000000000"]
+--> [1,null,null,null,null,null,null,null,null,null,null,"soon","soon  ","soo",null,null,null,null,null,null,null,null,null,null,null,null]
+--> [10,null,null,null,null,null,null,null,null,null,null,"2024-02-29","2024-0","202","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 05:00:00Z",null,null,null,null,null,null,null,null,null]
+--> [11,null,null,null,null,null,null,null,null,null,null,"2024-01-01 10:00","2024-0","202",null,null,null,null,null,null,null,null,null,null,null,null]
+--> [12,null,null,null,null,null,null,null,null,null,null,"2024-05","2024-0","202",null,null,null,null,null,null,null,null,null,null,null,null]
+--> [13,null,null,null,null,null,null,null,null,null,null,"2024-11-03 01:30:00.123456","2024-1","202","2024-11-03 01:30:00.1234","2024-11-03 01:30:00.123456","2024-11-03 05:30:00.123Z",null,12,12,12,12,12.0,12.0,"12.00","12.0000000000"]
+--> [14,null,null,null,null,null,null,null,null,null,null,"2024-11-03 01:30:00.123456","2024-1","202","2024-11-03 01:30:00.1234","2024-11-03 01:30:00.123456","2024-11-03 05:30:00.123Z",null,null,null,null,null,null,null,null,null]
+--> [15,null,null,null,null,null,null,null,null,null,null,"2023-02-30 10:00:00","2023-0","202","2023-02-28 10:00:00","2023-02-28 10:00:00","2023-02-28 15:00:00Z",null,null,null,null,null,null,null,null,null]
+--> [16,null,null,null,null,null,null,null,null,null,null,"2024-03-10 02:30:00","2024-0","202","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 07:30:00Z",null,null,null,null,null,null,null,null,null]
+--> [17,null,null,null,null,null,null,null,null,null,null,"2024-01-01 10:00","2024-0","202",null,null,null,null,null,null,null,null,null,null,null,null]
+--> [18,null,null,null,null,null,null,null,null,null,null,"2024-13-01","2024-1","202",null,null,null,null,12,12,12,12,12.0,12.0,"12.00","12.0000000000"]
+--> [19,null,null,null,null,null,null,null,null,null,null,"2024-3-9 7:5:1","2024-3","202","2024-03-09 07:05:01","2024-03-09 07:05:01","2024-03-09 12:05:01Z",null,null,null,null,null,null,null,null,null]
+--> [2,null,null,null,null,null,null,null,null,null,null,"2024-01-01 24:00:00","2024-0","202","2024-01-02 00:00:00","2024-01-02 00:00:00","2024-01-02 05:00:00Z",null,null,null,null,null,null,null,null,null]
+--> [20,null,null,null,null,null,null,null,null,null,null,"2024-01-01 24:00:00","2024-0","202","2024-01-02 00:00:00","2024-01-02 00:00:00","2024-01-02 05:00:00Z",null,null,null,null,null,null,null,null,null]
+--> [3,null,null,null,null,null,null,null,null,null,null,"2024-02-29","2024-0","202","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 05:00:00Z",null,null,null,null,null,null,null,null,null]
+--> [4,null,null,null,null,null,null,null,null,null,null,"2024-13-01","2024-1","202",null,null,null,null,null,null,null,null,null,null,null,null]
+--> [5,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [6,null,null,null,null,null,null,null,null,null,null,"2024-03-10 02:30:00","2024-0","202","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 07:30:00Z",null,null,null,null,null,null,null,null,null]
+--> [7,null,null,null,null,null,null,null,null,null,null,"2024-01-01T10:00:00","2024-0","202",null,null,null,null,null,null,null,null,null,null,null,null]
+--> [8,null,null,null,null,null,null,null,null,null,null,"2023-02-30 10:00:00","2023-0","202","2023-02-28 10:00:00","2023-02-28 10:00:00","2023-02-28 15:00:00Z",null,null,null,null,null,null,null,null,null]
+--> [9,null,null,null,null,20240309,20240309,2.0240308E7,2.0240309E7,null,"20240309.0000000000","20240309","202403","202",null,null,null,null,null,null,null,null,null,null,null,null]
+SELECT id,
   TRY_CAST(c_clocks AS STRING),
   TRY_CAST(c_clocks AS CHAR(6)),
   TRY_CAST(c_clocks AS VARCHAR(3)),
@@ -440,32 +537,32 @@ SELECT id,
   TRY_CAST(c_json AS STRING),
   TRY_CAST(c_json AS CHAR(6)),
   TRY_CAST(c_json AS VARCHAR(3)),
-  TRY_CAST(c_json AS BYTES)
+  TRY_CAST(c_json AS BYTES),
+  TRY_CAST(c_json AS BINARY(3))
 FROM edges;
---: INT, DECIMAL(38, 10), STRING, STRING, STRING, BYTES, BYTES, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BYTES
---> [0,"12.0000000000","12","12    ","12","x'3132'","x'313200'","0012-01-01","12:00:00",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [1,null,"7:5","7:5   ","7:5","x'373a35'","x'373a35'",null,"07:05:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"","      ","","x''"]
---> [10,null,"7:5","7:5   ","7:5","x'373a35'","x'373a35'",null,"07:05:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"[1,\"two\",[3],{\"a\":4}]","[1,\"tw","[1,","x'5b312c2274776f222c5b335d2c7b2261223a347d5d'"]
---> [11,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"[1,]","[1,]  ","[1,","x'5b312c5d'"]
---> [12,null,"10:00:00+01:00","10:00:","10:","x'31303a30303a30302b30313a3030'","x'31303a'",null,"11:00:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"{a:1}","{a:1} ","{a:","x'7b613a317d'"]
---> [13,"12.0000000000","12","12    ","12","x'3132'","x'313200'","0012-01-01","12:00:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":1,\"b\":[1,2.50,{\"c\":null}],\"d\":{\"e\":\"x\\ny\",\"2\":true,\"1\":1e2}}","{\"a\":1","{\"a","x'7b2261223a312c2262223a5b312c322e35302c7b2263223a6e756c6c7d5d2c2264223a7b2265223a22785c6e79222c2232223a747275652c2231223a3165327d7d'"]
---> [14,null,"10:00:00.5","10:00:","10:","x'31303a30303a30302e35'","x'31303a'",null,"10:00:00.5",null,null,null,null,null,null,null,null,null,null,null,null,null,"[1,]","[1,]  ","[1,","x'5b312c5d'"]
---> [15,null,"7:5","7:5   ","7:5","x'373a35'","x'373a35'",null,"07:05:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"\"a\"","\"a\"   ","\"a\"","x'226122'"]
---> [16,null,"07:05:01","07:05:","07:","x'30373a30353a3031'","x'30373a'",null,"07:05:01",null,null,null,null,null,null,null,null,null,null,null,null,null,"{a:1}","{a:1} ","{a:","x'7b613a317d'"]
---> [17,null,"noon","noon  ","noo","x'6e6f6f6e'","x'6e6f6f'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"[1,\"two\",[3],{\"a\":4}]","[1,\"tw","[1,","x'5b312c2274776f222c5b335d2c7b2261223a347d5d'"]
---> [18,"12.0000000000","12","12    ","12","x'3132'","x'313200'","0012-01-01","12:00:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"\"a\"","\"a\"   ","\"a\"","x'226122'"]
---> [19,null,"07:05:01","07:05:","07:","x'30373a30353a3031'","x'30373a'",null,"07:05:01",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":null,\"b\":[]}","{\"a\":n","{\"a","x'7b2261223a6e756c6c2c2262223a5b5d7d'"]
---> [2,null,"23:59:59","23:59:","23:","x'32333a35393a3539'","x'32333a'",null,"23:59:59",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":null,\"b\":[]}","{\"a\":n","{\"a","x'7b2261223a6e756c6c2c2262223a5b5d7d'"]
---> [20,null,"noon","noon  ","noo","x'6e6f6f6e'","x'6e6f6f'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"null","null  ","nul","x'6e756c6c'"]
---> [3,null,"23:59:59","23:59:","23:","x'32333a35393a3539'","x'32333a'",null,"23:59:59",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":\"é\",\"a\":12345678901234567890}","{\"a\":\"","{\"a","x'7b2261223a22c3a9222c2261223a31323334353637383930313233343536373839307d'"]
---> [4,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":{\"a\":-0.5},\"b\":[\"x\"]}","{\"a\":{","{\"a","x'7b2261223a7b2261223a2d302e357d2c2262223a5b2278225d7d'"]
---> [5,null,"10:00:00.5","10:00:","10:","x'31303a30303a30302e35'","x'31303a'",null,"10:00:00.5",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":{\"a\":-0.5},\"b\":[\"x\"]}","{\"a\":{","{\"a","x'7b2261223a7b2261223a2d302e357d2c2262223a5b2278225d7d'"]
---> [6,null,"07:05:01","07:05:","07:","x'30373a30353a3031'","x'30373a'",null,"07:05:01",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":1,\"b\":[1,2.50,{\"c\":null}],\"d\":{\"e\":\"x\\ny\",\"2\":true,\"1\":1e2}}","{\"a\":1","{\"a","x'7b2261223a312c2262223a5b312c322e35302c7b2263223a6e756c6c7d5d2c2264223a7b2265223a22785c6e79222c2232223a747275652c2231223a3165327d7d'"]
---> [7,null,"10:00:00.5","10:00:","10:","x'31303a30303a30302e35'","x'31303a'",null,"10:00:00.5",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":\"é\",\"a\":12345678901234567890}","{\"a\":\"","{\"a","x'7b2261223a22c3a9222c2261223a31323334353637383930313233343536373839307d'"]
---> [8,null,"10:00:00+01:00","10:00:","10:","x'31303a30303a30302b30313a3030'","x'31303a'",null,"11:00:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"null","null  ","nul","x'6e756c6c'"]
---> [9,null,"23:59:59","23:59:","23:","x'32333a35393a3539'","x'32333a'",null,"23:59:59",null,null,null,null,null,null,null,null,null,null,null,null,null,"","      ","","x''"]
+--: INT, STRING, STRING, STRING, BYTES, BYTES, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BYTES, BYTES
+--> [0,"12","12    ","12","x'3132'","x'313200'","0012-01-01","12:00:00",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [1,"7:5","7:5   ","7:5","x'373a35'","x'373a35'",null,"07:05:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"","      ","","x''","x'000000'"]
+--> [10,"7:5","7:5   ","7:5","x'373a35'","x'373a35'",null,"07:05:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"[1,\"two\",[3],{\"a\":4}]","[1,\"tw","[1,","x'5b312c2274776f222c5b335d2c7b2261223a347d5d'","x'5b312c'"]
+--> [11,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"[1,]","[1,]  ","[1,","x'5b312c5d'","x'5b312c'"]
+--> [12,"10:00:00+01:00","10:00:","10:","x'31303a30303a30302b30313a3030'","x'31303a'",null,"11:00:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"{a:1}","{a:1} ","{a:","x'7b613a317d'","x'7b613a'"]
+--> [13,"12","12    ","12","x'3132'","x'313200'","0012-01-01","12:00:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":1,\"b\":[1,2.50,{\"c\":null}],\"d\":{\"e\":\"x\\ny\",\"2\":true,\"1\":1e2}}","{\"a\":1","{\"a","x'7b2261223a312c2262223a5b312c322e35302c7b2263223a6e756c6c7d5d2c2264223a7b2265223a22785c6e79222c2232223a747275652c2231223a3165327d7d'","x'7b2261'"]
+--> [14,"10:00:00.5","10:00:","10:","x'31303a30303a30302e35'","x'31303a'",null,"10:00:00.5",null,null,null,null,null,null,null,null,null,null,null,null,null,"[1,]","[1,]  ","[1,","x'5b312c5d'","x'5b312c'"]
+--> [15,"7:5","7:5   ","7:5","x'373a35'","x'373a35'",null,"07:05:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"\"a\"","\"a\"   ","\"a\"","x'226122'","x'226122'"]
+--> [16,"07:05:01","07:05:","07:","x'30373a30353a3031'","x'30373a'",null,"07:05:01",null,null,null,null,null,null,null,null,null,null,null,null,null,"{a:1}","{a:1} ","{a:","x'7b613a317d'","x'7b613a'"]
+--> [17,"noon","noon  ","noo","x'6e6f6f6e'","x'6e6f6f'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"[1,\"two\",[3],{\"a\":4}]","[1,\"tw","[1,","x'5b312c2274776f222c5b335d2c7b2261223a347d5d'","x'5b312c'"]
+--> [18,"12","12    ","12","x'3132'","x'313200'","0012-01-01","12:00:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"\"a\"","\"a\"   ","\"a\"","x'226122'","x'226122'"]
+--> [19,"07:05:01","07:05:","07:","x'30373a30353a3031'","x'30373a'",null,"07:05:01",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":null,\"b\":[]}","{\"a\":n","{\"a","x'7b2261223a6e756c6c2c2262223a5b5d7d'","x'7b2261'"]
+--> [2,"23:59:59","23:59:","23:","x'32333a35393a3539'","x'32333a'",null,"23:59:59",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":null,\"b\":[]}","{\"a\":n","{\"a","x'7b2261223a6e756c6c2c2262223a5b5d7d'","x'7b2261'"]
+--> [20,"noon","noon  ","noo","x'6e6f6f6e'","x'6e6f6f'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"null","null  ","nul","x'6e756c6c'","x'6e756c'"]
+--> [3,"23:59:59","23:59:","23:","x'32333a35393a3539'","x'32333a'",null,"23:59:59",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":\"é\",\"a\":12345678901234567890}","{\"a\":\"","{\"a","x'7b2261223a22c3a9222c2261223a31323334353637383930313233343536373839307d'","x'7b2261'"]
+--> [4,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":{\"a\":-0.5},\"b\":[\"x\"]}","{\"a\":{","{\"a","x'7b2261223a7b2261223a2d302e357d2c2262223a5b2278225d7d'","x'7b2261'"]
+--> [5,"10:00:00.5","10:00:","10:","x'31303a30303a30302e35'","x'31303a'",null,"10:00:00.5",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":{\"a\":-0.5},\"b\":[\"x\"]}","{\"a\":{","{\"a","x'7b2261223a7b2261223a2d302e357d2c2262223a5b2278225d7d'","x'7b2261'"]
+--> [6,"07:05:01","07:05:","07:","x'30373a30353a3031'","x'30373a'",null,"07:05:01",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":1,\"b\":[1,2.50,{\"c\":null}],\"d\":{\"e\":\"x\\ny\",\"2\":true,\"1\":1e2}}","{\"a\":1","{\"a","x'7b2261223a312c2262223a5b312c322e35302c7b2263223a6e756c6c7d5d2c2264223a7b2265223a22785c6e79222c2232223a747275652c2231223a3165327d7d'","x'7b2261'"]
+--> [7,"10:00:00.5","10:00:","10:","x'31303a30303a30302e35'","x'31303a'",null,"10:00:00.5",null,null,null,null,null,null,null,null,null,null,null,null,null,"{\"a\":\"é\",\"a\":12345678901234567890}","{\"a\":\"","{\"a","x'7b2261223a22c3a9222c2261223a31323334353637383930313233343536373839307d'","x'7b2261'"]
+--> [8,"10:00:00+01:00","10:00:","10:","x'31303a30303a30302b30313a3030'","x'31303a'",null,"11:00:00",null,null,null,null,null,null,null,null,null,null,null,null,null,"null","null  ","nul","x'6e756c6c'","x'6e756c'"]
+--> [9,"23:59:59","23:59:","23:","x'32333a35393a3539'","x'32333a'",null,"23:59:59",null,null,null,null,null,null,null,null,null,null,null,null,null,"","      ","","x''","x'000000'"]
 SELECT id,
-  TRY_CAST(c_json AS BINARY(3)),
   TRY_CAST(c_json AS DATE),
   TRY_CAST(c_json AS TIME),
   TRY_CAST(c_json AS TIMESTAMP(0)),
@@ -489,32 +586,32 @@ SELECT id,
   TRY_CAST(c_urls AS DATE),
   TRY_CAST(c_urls AS TIME),
   TRY_CAST(c_urls AS TIMESTAMP(0)),
-  TRY_CAST(c_urls AS TIMESTAMP(4))
+  TRY_CAST(c_urls AS TIMESTAMP(4)),
+  TRY_CAST(c_urls AS TIMESTAMP(9))
 FROM edges;
---: INT, BYTES, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BYTES, BYTES, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4)
---> [0,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"file:/tmp/x","file:/","fil","x'66696c653a2f746d702f78'","x'66696c'",null,null,null,null]
---> [1,"x'000000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"http://h","http:/","htt","x'687474703a2f2f68'","x'687474'",null,null,null,null]
---> [10,"x'5b312c'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"http://h","http:/","htt","x'687474703a2f2f68'","x'687474'",null,null,null,null]
---> [11,"x'5b312c'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"https://u:p@Shop.example:8080/a/../b%20c?x=1&y=&x=2#top","https:","htt","x'68747470733a2f2f753a704053686f702e6578616d706c653a383038302f612f2e2e2f62253230633f783d3126793d26783d3223746f70'","x'687474'",null,null,null,null]
---> [12,"x'7b613a'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ftp://h/p?","ftp://","ftp","x'6674703a2f2f682f703f'","x'667470'",null,null,null,null]
---> [13,"x'7b2261'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"HTTP://[::1]/?y=湖","HTTP:/","HTT","x'485454503a2f2f5b3a3a315d2f3f793de6b996'","x'485454'",null,null,null,null]
---> [14,"x'5b312c'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"file:/tmp/x","file:/","fil","x'66696c653a2f746d702f78'","x'66696c'",null,null,null,null]
---> [15,"x'226122'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"HTTP://[::1]/?y=湖","HTTP:/","HTT","x'485454503a2f2f5b3a3a315d2f3f793de6b996'","x'485454'",null,null,null,null]
---> [16,"x'7b613a'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"http://h:x/","http:/","htt","x'687474703a2f2f683a782f'","x'687474'",null,null,null,null]
---> [17,"x'5b312c'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"nope","nope  ","nop","x'6e6f7065'","x'6e6f70'",null,null,null,null]
---> [18,"x'226122'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ftp://h/p?","ftp://","ftp","x'6674703a2f2f682f703f'","x'667470'",null,null,null,null]
---> [19,"x'7b2261'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ftp://h/p?","ftp://","ftp","x'6674703a2f2f682f703f'","x'667470'",null,null,null,null]
---> [2,"x'7b2261'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"nope","nope  ","nop","x'6e6f7065'","x'6e6f70'",null,null,null,null]
---> [20,"x'6e756c'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [3,"x'7b2261'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [4,"x'7b2261'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"http://h","http:/","htt","x'687474703a2f2f68'","x'687474'",null,null,null,null]
---> [5,"x'7b2261'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"s3://b/k","s3://b","s3:","x'73333a2f2f622f6b'","x'73333a'",null,null,null,null]
---> [6,"x'7b2261'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"https://u:p@Shop.example:8080/a/../b%20c?x=1&y=&x=2#top","https:","htt","x'68747470733a2f2f753a704053686f702e6578616d706c653a383038302f612f2e2e2f62253230633f783d3126793d26783d3223746f70'","x'687474'",null,null,null,null]
---> [7,"x'7b2261'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"http://h:x/","http:/","htt","x'687474703a2f2f683a782f'","x'687474'",null,null,null,null]
---> [8,"x'6e756c'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"https://u:p@Shop.example:8080/a/../b%20c?x=1&y=&x=2#top","https:","htt","x'68747470733a2f2f753a704053686f702e6578616d706c653a383038302f612f2e2e2f62253230633f783d3126793d26783d3223746f70'","x'687474'",null,null,null,null]
---> [9,"x'000000'",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"s3://b/k","s3://b","s3:","x'73333a2f2f622f6b'","x'73333a'",null,null,null,null]
+--: INT, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL(5, 2), DECIMAL(38, 10), STRING, STRING, STRING, BYTES, BYTES, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9)
+--> [0,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"file:/tmp/x","file:/","fil","x'66696c653a2f746d702f78'","x'66696c'",null,null,null,null,null]
+--> [1,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"http://h","http:/","htt","x'687474703a2f2f68'","x'687474'",null,null,null,null,null]
+--> [10,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"http://h","http:/","htt","x'687474703a2f2f68'","x'687474'",null,null,null,null,null]
+--> [11,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"https://u:p@Shop.example:8080/a/../b%20c?x=1&y=&x=2#top","https:","htt","x'68747470733a2f2f753a704053686f702e6578616d706c653a383038302f612f2e2e2f62253230633f783d3126793d26783d3223746f70'","x'687474'",null,null,null,null,null]
+--> [12,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ftp://h/p?","ftp://","ftp","x'6674703a2f2f682f703f'","x'667470'",null,null,null,null,null]
+--> [13,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"HTTP://[::1]/?y=湖","HTTP:/","HTT","x'485454503a2f2f5b3a3a315d2f3f793de6b996'","x'485454'",null,null,null,null,null]
+--> [14,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"file:/tmp/x","file:/","fil","x'66696c653a2f746d702f78'","x'66696c'",null,null,null,null,null]
+--> [15,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"HTTP://[::1]/?y=湖","HTTP:/","HTT","x'485454503a2f2f5b3a3a315d2f3f793de6b996'","x'485454'",null,null,null,null,null]
+--> [16,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"http://h:x/","http:/","htt","x'687474703a2f2f683a782f'","x'687474'",null,null,null,null,null]
+--> [17,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"nope","nope  ","nop","x'6e6f7065'","x'6e6f70'",null,null,null,null,null]
+--> [18,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ftp://h/p?","ftp://","ftp","x'6674703a2f2f682f703f'","x'667470'",null,null,null,null,null]
+--> [19,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"ftp://h/p?","ftp://","ftp","x'6674703a2f2f682f703f'","x'667470'",null,null,null,null,null]
+--> [2,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"nope","nope  ","nop","x'6e6f7065'","x'6e6f70'",null,null,null,null,null]
+--> [20,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [3,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [4,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"http://h","http:/","htt","x'687474703a2f2f68'","x'687474'",null,null,null,null,null]
+--> [5,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"s3://b/k","s3://b","s3:","x'73333a2f2f622f6b'","x'73333a'",null,null,null,null,null]
+--> [6,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"https://u:p@Shop.example:8080/a/../b%20c?x=1&y=&x=2#top","https:","htt","x'68747470733a2f2f753a704053686f702e6578616d706c653a383038302f612f2e2e2f62253230633f783d3126793d26783d3223746f70'","x'687474'",null,null,null,null,null]
+--> [7,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"http://h:x/","http:/","htt","x'687474703a2f2f683a782f'","x'687474'",null,null,null,null,null]
+--> [8,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"https://u:p@Shop.example:8080/a/../b%20c?x=1&y=&x=2#top","https:","htt","x'68747470733a2f2f753a704053686f702e6578616d706c653a383038302f612f2e2e2f62253230633f783d3126793d26783d3223746f70'","x'687474'",null,null,null,null,null]
+--> [9,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"s3://b/k","s3://b","s3:","x'73333a2f2f622f6b'","x'73333a'",null,null,null,null,null]
 SELECT id,
-  TRY_CAST(c_urls AS TIMESTAMP(9)),
   TRY_CAST(c_urls AS TIMESTAMP_LTZ(3)),
   TRY_CAST(c_bin AS STRING),
   TRY_CAST(c_bin AS CHAR(6)),
@@ -538,32 +635,32 @@ SELECT id,
   TRY_CAST(c_tm AS TIMESTAMP(9)),
   TRY_CAST(c_tm AS TIMESTAMP_LTZ(3)),
   TRY_CAST(c_ts0 AS STRING),
-  TRY_CAST(c_ts0 AS CHAR(6))
+  TRY_CAST(c_ts0 AS CHAR(6)),
+  TRY_CAST(c_ts0 AS VARCHAR(3))
 FROM edges;
---: INT, TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING, STRING, BYTES, BYTES, STRING, STRING, STRING, DATE, TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING, STRING, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING
---> [0,null,null,"\u0000","\u0000     ","\u0000","x'00'","x'000000'","2024-02-29","2024-0","202","2024-02-29","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 05:00:00Z","00:00:00","00:00:","00:","00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","2024-01-31 00:00:00","2024-0"]
---> [1,null,null,"\u0000","\u0000     ","\u0000","x'00'","x'000000'",null,null,null,null,null,null,null,null,"00:00:00","00:00:","00:","00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","2024-11-03 01:30:00","2024-1"]
---> [10,null,null,"é","é     ","é","x'c3a9'","x'c3a900'","1970-01-01","1970-0","197","1970-01-01","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z",null,null,null,null,null,null,null,null,"1999-12-31 23:59:59","1999-1"]
---> [11,null,null,null,null,null,null,null,"1969-12-31","1969-1","196","1969-12-31","1969-12-31 00:00:00","1969-12-31 00:00:00","1969-12-31 00:00:00","1969-12-31 05:00:00Z","07:05:01","07:05:","07:","07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 12:05:01Z","2024-03-10 02:30:00","2024-0"]
---> [12,null,null,"\u0000","\u0000     ","\u0000","x'00'","x'000000'","2024-01-31","2024-0","202","2024-01-31","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z","12:30:00","12:30:","12:","12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 17:30:00Z","2024-11-03 01:30:00","2024-1"]
---> [13,null,null,null,null,null,null,null,"2024-02-29","2024-0","202","2024-02-29","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 05:00:00Z","12:30:00","12:30:","12:","12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 17:30:00Z","2024-01-31 00:00:00","2024-0"]
---> [14,null,null,"��","��    ","��","x'ff80'","x'ff8000'","2021-01-03","2021-0","202","2021-01-03","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 05:00:00Z","12:30:00","12:30:","12:","12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 17:30:00Z","2024-03-10 02:30:00","2024-0"]
---> [15,null,null,"é","é     ","é","x'c3a9'","x'c3a900'","2024-01-31","2024-0","202","2024-01-31","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z","07:05:01","07:05:","07:","07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 12:05:01Z","2024-02-29 12:00:00","2024-0"]
---> [16,null,null,"","     ","","x'7f'","x'7f0000'","1969-12-31","1969-1","196","1969-12-31","1969-12-31 00:00:00","1969-12-31 00:00:00","1969-12-31 00:00:00","1969-12-31 05:00:00Z",null,null,null,null,null,null,null,null,"2024-11-03 01:30:00","2024-1"]
---> [17,null,null,"","     ","","x'7f'","x'7f0000'","2024-02-29","2024-0","202","2024-02-29","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 05:00:00Z","07:05:01","07:05:","07:","07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 12:05:01Z","2024-02-29 12:00:00","2024-0"]
---> [18,null,null,"loch","loch  ","loc","x'6c6f6368'","x'6c6f63'","1900-03-01","1900-0","190","1900-03-01","1900-03-01 00:00:00","1900-03-01 00:00:00","1900-03-01 00:00:00","1900-03-01 05:00:00Z","00:00:00","00:00:","00:","00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","2024-03-10 02:30:00","2024-0"]
---> [19,null,null,"loch","loch  ","loc","x'6c6f6368'","x'6c6f63'","2001-01-01","2001-0","200","2001-01-01","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z",null,null,null,null,null,null,null,null,"2024-01-31 00:00:00","2024-0"]
---> [2,null,null,"��","��    ","��","x'ff80'","x'ff8000'","2023-04-01","2023-0","202","2023-04-01","2023-04-01 00:00:00","2023-04-01 00:00:00","2023-04-01 00:00:00","2023-04-01 04:00:00Z","23:59:59","23:59:","23:","23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-02 04:59:59Z","2024-11-03 01:30:00","2024-1"]
---> [20,null,null,"��","��    ","��","x'ff80'","x'ff8000'","1970-01-01","1970-0","197","1970-01-01","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","00:00:00","00:00:","00:","00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","2024-03-10 02:30:00","2024-0"]
---> [3,null,null,"\u0000","\u0000     ","\u0000","x'00'","x'000000'","2023-04-01","2023-0","202","2023-04-01","2023-04-01 00:00:00","2023-04-01 00:00:00","2023-04-01 00:00:00","2023-04-01 04:00:00Z","23:59:59","23:59:","23:","23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-02 04:59:59Z",null,null]
---> [4,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"07:05:01","07:05:","07:","07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 12:05:01Z",null,null]
---> [5,null,null,"","     ","","x'7f'","x'7f0000'","1900-03-01","1900-0","190","1900-03-01","1900-03-01 00:00:00","1900-03-01 00:00:00","1900-03-01 00:00:00","1900-03-01 05:00:00Z","12:30:00","12:30:","12:","12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 17:30:00Z","1999-12-31 23:59:59","1999-1"]
---> [6,null,null,"loch","loch  ","loc","x'6c6f6368'","x'6c6f63'","2000-12-31","2000-1","200","2000-12-31","2000-12-31 00:00:00","2000-12-31 00:00:00","2000-12-31 00:00:00","2000-12-31 05:00:00Z","00:00:00","00:00:","00:","00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","2024-02-29 12:00:00","2024-0"]
---> [7,null,null,"loch","loch  ","loc","x'6c6f6368'","x'6c6f63'","2021-01-03","2021-0","202","2021-01-03","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 05:00:00Z",null,null,null,null,null,null,null,null,"1999-12-31 23:59:59","1999-1"]
---> [8,null,null,"é","é     ","é","x'c3a9'","x'c3a900'","2000-12-31","2000-1","200","2000-12-31","2000-12-31 00:00:00","2000-12-31 00:00:00","2000-12-31 00:00:00","2000-12-31 05:00:00Z","23:59:59","23:59:","23:","23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-02 04:59:59Z","2024-01-31 00:00:00","2024-0"]
---> [9,null,null,"��","��    ","��","x'ff80'","x'ff8000'","2001-01-01","2001-0","200","2001-01-01","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z","23:59:59","23:59:","23:","23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-02 04:59:59Z",null,null]
+--: INT, TIMESTAMP_LTZ(3), STRING, STRING, STRING, BYTES, BYTES, STRING, STRING, STRING, DATE, TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING, STRING, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING, STRING
+--> [0,null,"\u0000","\u0000     ","\u0000","x'00'","x'000000'","2024-02-29","2024-0","202","2024-02-29","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 05:00:00Z","00:00:00","00:00:","00:","00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","2024-01-31 00:00:00","2024-0","202"]
+--> [1,null,"\u0000","\u0000     ","\u0000","x'00'","x'000000'",null,null,null,null,null,null,null,null,"00:00:00","00:00:","00:","00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","2024-11-03 01:30:00","2024-1","202"]
+--> [10,null,"é","é     ","é","x'c3a9'","x'c3a900'","1970-01-01","1970-0","197","1970-01-01","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z",null,null,null,null,null,null,null,null,"1999-12-31 23:59:59","1999-1","199"]
+--> [11,null,null,null,null,null,null,"1969-12-31","1969-1","196","1969-12-31","1969-12-31 00:00:00","1969-12-31 00:00:00","1969-12-31 00:00:00","1969-12-31 05:00:00Z","07:05:01","07:05:","07:","07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 12:05:01Z","2024-03-10 02:30:00","2024-0","202"]
+--> [12,null,"\u0000","\u0000     ","\u0000","x'00'","x'000000'","2024-01-31","2024-0","202","2024-01-31","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z","12:30:00","12:30:","12:","12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 17:30:00Z","2024-11-03 01:30:00","2024-1","202"]
+--> [13,null,null,null,null,null,null,"2024-02-29","2024-0","202","2024-02-29","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 05:00:00Z","12:30:00","12:30:","12:","12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 17:30:00Z","2024-01-31 00:00:00","2024-0","202"]
+--> [14,null,"��","��    ","��","x'ff80'","x'ff8000'","2021-01-03","2021-0","202","2021-01-03","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 05:00:00Z","12:30:00","12:30:","12:","12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 17:30:00Z","2024-03-10 02:30:00","2024-0","202"]
+--> [15,null,"é","é     ","é","x'c3a9'","x'c3a900'","2024-01-31","2024-0","202","2024-01-31","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z","07:05:01","07:05:","07:","07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 12:05:01Z","2024-02-29 12:00:00","2024-0","202"]
+--> [16,null,"","     ","","x'7f'","x'7f0000'","1969-12-31","1969-1","196","1969-12-31","1969-12-31 00:00:00","1969-12-31 00:00:00","1969-12-31 00:00:00","1969-12-31 05:00:00Z",null,null,null,null,null,null,null,null,"2024-11-03 01:30:00","2024-1","202"]
+--> [17,null,"","     ","","x'7f'","x'7f0000'","2024-02-29","2024-0","202","2024-02-29","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 00:00:00","2024-02-29 05:00:00Z","07:05:01","07:05:","07:","07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 12:05:01Z","2024-02-29 12:00:00","2024-0","202"]
+--> [18,null,"loch","loch  ","loc","x'6c6f6368'","x'6c6f63'","1900-03-01","1900-0","190","1900-03-01","1900-03-01 00:00:00","1900-03-01 00:00:00","1900-03-01 00:00:00","1900-03-01 05:00:00Z","00:00:00","00:00:","00:","00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","2024-03-10 02:30:00","2024-0","202"]
+--> [19,null,"loch","loch  ","loc","x'6c6f6368'","x'6c6f63'","2001-01-01","2001-0","200","2001-01-01","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z",null,null,null,null,null,null,null,null,"2024-01-31 00:00:00","2024-0","202"]
+--> [2,null,"��","��    ","��","x'ff80'","x'ff8000'","2023-04-01","2023-0","202","2023-04-01","2023-04-01 00:00:00","2023-04-01 00:00:00","2023-04-01 00:00:00","2023-04-01 04:00:00Z","23:59:59","23:59:","23:","23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-02 04:59:59Z","2024-11-03 01:30:00","2024-1","202"]
+--> [20,null,"��","��    ","��","x'ff80'","x'ff8000'","1970-01-01","1970-0","197","1970-01-01","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","00:00:00","00:00:","00:","00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","2024-03-10 02:30:00","2024-0","202"]
+--> [3,null,"\u0000","\u0000     ","\u0000","x'00'","x'000000'","2023-04-01","2023-0","202","2023-04-01","2023-04-01 00:00:00","2023-04-01 00:00:00","2023-04-01 00:00:00","2023-04-01 04:00:00Z","23:59:59","23:59:","23:","23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-02 04:59:59Z",null,null,null]
+--> [4,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"07:05:01","07:05:","07:","07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 07:05:01","1970-01-01 12:05:01Z",null,null,null]
+--> [5,null,"","     ","","x'7f'","x'7f0000'","1900-03-01","1900-0","190","1900-03-01","1900-03-01 00:00:00","1900-03-01 00:00:00","1900-03-01 00:00:00","1900-03-01 05:00:00Z","12:30:00","12:30:","12:","12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 12:30:00","1970-01-01 17:30:00Z","1999-12-31 23:59:59","1999-1","199"]
+--> [6,null,"loch","loch  ","loc","x'6c6f6368'","x'6c6f63'","2000-12-31","2000-1","200","2000-12-31","2000-12-31 00:00:00","2000-12-31 00:00:00","2000-12-31 00:00:00","2000-12-31 05:00:00Z","00:00:00","00:00:","00:","00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 00:00:00","1970-01-01 05:00:00Z","2024-02-29 12:00:00","2024-0","202"]
+--> [7,null,"loch","loch  ","loc","x'6c6f6368'","x'6c6f63'","2021-01-03","2021-0","202","2021-01-03","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 05:00:00Z",null,null,null,null,null,null,null,null,"1999-12-31 23:59:59","1999-1","199"]
+--> [8,null,"é","é     ","é","x'c3a9'","x'c3a900'","2000-12-31","2000-1","200","2000-12-31","2000-12-31 00:00:00","2000-12-31 00:00:00","2000-12-31 00:00:00","2000-12-31 05:00:00Z","23:59:59","23:59:","23:","23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-02 04:59:59Z","2024-01-31 00:00:00","2024-0","202"]
+--> [9,null,"��","��    ","��","x'ff80'","x'ff8000'","2001-01-01","2001-0","200","2001-01-01","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z","23:59:59","23:59:","23:","23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-01 23:59:59","1970-01-02 04:59:59Z",null,null,null]
 SELECT id,
-  TRY_CAST(c_ts0 AS VARCHAR(3)),
   TRY_CAST(c_ts0 AS DATE),
   TRY_CAST(c_ts0 AS TIME),
   TRY_CAST(c_ts0 AS TIMESTAMP(0)),
@@ -587,32 +684,32 @@ SELECT id,
   TRY_CAST(c_ts9 AS TIMESTAMP(0)),
   TRY_CAST(c_ts9 AS TIMESTAMP(4)),
   TRY_CAST(c_ts9 AS TIMESTAMP(9)),
-  TRY_CAST(c_ts9 AS TIMESTAMP_LTZ(3))
+  TRY_CAST(c_ts9 AS TIMESTAMP_LTZ(3)),
+  TRY_CAST(c_ltz AS STRING)
 FROM edges;
---: INT, STRING, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING, STRING, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING, STRING, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3)
---> [0,"202","2024-01-31","00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [1,"202","2024-11-03","01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 05:30:00Z","2021-01-03 00:00:00.000","2021-0","202","2021-01-03","00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 05:00:00Z","2024-02-29 23:59:59.999999999","2024-0","202","2024-02-29","23:59:59.999","2024-02-29 23:59:59","2024-02-29 23:59:59.9999","2024-02-29 23:59:59.999999999","2024-03-01 04:59:59.999Z"]
---> [10,"199","1999-12-31","23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","2000-01-01 04:59:59Z","1971-01-01 00:00:00.000","1971-0","197","1971-01-01","00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 05:00:00Z","2001-01-01 00:00:00.000000000","2001-0","200","2001-01-01","00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z"]
---> [11,"202","2024-03-10","02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 07:30:00Z","2023-04-01 00:00:00.500","2023-0","202","2023-04-01","00:00:00.5","2023-04-01 00:00:00","2023-04-01 00:00:00.5","2023-04-01 00:00:00.5","2023-04-01 04:00:00.5Z","2020-06-15 08:00:00.100000001","2020-0","202","2020-06-15","08:00:00.1","2020-06-15 08:00:00","2020-06-15 08:00:00.1","2020-06-15 08:00:00.100000001","2020-06-15 12:00:00.1Z"]
---> [12,"202","2024-11-03","01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 05:30:00Z","2021-01-03 00:00:00.000","2021-0","202","2021-01-03","00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 05:00:00Z","2038-01-19 03:14:08.123456789","2038-0","203","2038-01-19","03:14:08.123","2038-01-19 03:14:08","2038-01-19 03:14:08.1234","2038-01-19 03:14:08.123456789","2038-01-19 08:14:08.123Z"]
---> [13,"202","2024-01-31","00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z","2024-03-31 08:00:00.000","2024-0","202","2024-03-31","08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 12:00:00Z",null,null,null,null,null,null,null,null,null]
---> [14,"202","2024-03-10","02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 07:30:00Z","2024-03-31 08:00:00.000","2024-0","202","2024-03-31","08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 12:00:00Z","2001-01-01 00:00:00.000000000","2001-0","200","2001-01-01","00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z"]
---> [15,"202","2024-02-29","12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 17:00:00Z",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
---> [16,"202","2024-11-03","01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 05:30:00Z",null,null,null,null,null,null,null,null,null,"2020-06-15 08:00:00.100000001","2020-0","202","2020-06-15","08:00:00.1","2020-06-15 08:00:00","2020-06-15 08:00:00.1","2020-06-15 08:00:00.100000001","2020-06-15 12:00:00.1Z"]
---> [17,"202","2024-02-29","12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 17:00:00Z","2021-01-03 00:00:00.000","2021-0","202","2021-01-03","00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 05:00:00Z","2020-06-15 08:00:00.100000001","2020-0","202","2020-06-15","08:00:00.1","2020-06-15 08:00:00","2020-06-15 08:00:00.1","2020-06-15 08:00:00.100000001","2020-06-15 12:00:00.1Z"]
---> [18,"202","2024-03-10","02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 07:30:00Z","2024-03-31 08:00:00.000","2024-0","202","2024-03-31","08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 12:00:00Z","2038-01-19 03:14:08.123456789","2038-0","203","2038-01-19","03:14:08.123","2038-01-19 03:14:08","2038-01-19 03:14:08.1234","2038-01-19 03:14:08.123456789","2038-01-19 08:14:08.123Z"]
---> [19,"202","2024-01-31","00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z","2024-01-31 22:45:30.123","2024-0","202","2024-01-31","22:45:30.123","2024-01-31 22:45:30","2024-01-31 22:45:30.123","2024-01-31 22:45:30.123","2024-02-01 03:45:30.123Z","2001-01-01 00:00:00.000000000","2001-0","200","2001-01-01","00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z"]
---> [2,"202","2024-11-03","01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 05:30:00Z","2024-12-30 12:00:00.999","2024-1","202","2024-12-30","12:00:00.999","2024-12-30 12:00:00","2024-12-30 12:00:00.999","2024-12-30 12:00:00.999","2024-12-30 17:00:00.999Z","2020-06-15 08:00:00.100000001","2020-0","202","2020-06-15","08:00:00.1","2020-06-15 08:00:00","2020-06-15 08:00:00.1","2020-06-15 08:00:00.100000001","2020-06-15 12:00:00.1Z"]
---> [20,"202","2024-03-10","02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 07:30:00Z","1971-01-01 00:00:00.000","1971-0","197","1971-01-01","00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 05:00:00Z","2024-02-29 23:59:59.999999999","2024-0","202","2024-02-29","23:59:59.999","2024-02-29 23:59:59","2024-02-29 23:59:59.9999","2024-02-29 23:59:59.999999999","2024-03-01 04:59:59.999Z"]
---> [3,null,null,null,null,null,null,null,"2023-04-01 00:00:00.500","2023-0","202","2023-04-01","00:00:00.5","2023-04-01 00:00:00","2023-04-01 00:00:00.5","2023-04-01 00:00:00.5","2023-04-01 04:00:00.5Z","2038-01-19 03:14:08.123456789","2038-0","203","2038-01-19","03:14:08.123","2038-01-19 03:14:08","2038-01-19 03:14:08.1234","2038-01-19 03:14:08.123456789","2038-01-19 08:14:08.123Z"]
---> [4,null,null,null,null,null,null,null,"2024-01-31 22:45:30.123","2024-0","202","2024-01-31","22:45:30.123","2024-01-31 22:45:30","2024-01-31 22:45:30.123","2024-01-31 22:45:30.123","2024-02-01 03:45:30.123Z",null,null,null,null,null,null,null,null,null]
---> [5,"199","1999-12-31","23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","2000-01-01 04:59:59Z","1971-01-01 00:00:00.000","1971-0","197","1971-01-01","00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 05:00:00Z","2024-02-29 23:59:59.999999999","2024-0","202","2024-02-29","23:59:59.999","2024-02-29 23:59:59","2024-02-29 23:59:59.9999","2024-02-29 23:59:59.999999999","2024-03-01 04:59:59.999Z"]
---> [6,"202","2024-02-29","12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 17:00:00Z","2023-04-01 00:00:00.500","2023-0","202","2023-04-01","00:00:00.5","2023-04-01 00:00:00","2023-04-01 00:00:00.5","2023-04-01 00:00:00.5","2023-04-01 04:00:00.5Z","2024-02-29 23:59:59.999999999","2024-0","202","2024-02-29","23:59:59.999","2024-02-29 23:59:59","2024-02-29 23:59:59.9999","2024-02-29 23:59:59.999999999","2024-03-01 04:59:59.999Z"]
---> [7,"199","1999-12-31","23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","2000-01-01 04:59:59Z","2024-01-31 22:45:30.123","2024-0","202","2024-01-31","22:45:30.123","2024-01-31 22:45:30","2024-01-31 22:45:30.123","2024-01-31 22:45:30.123","2024-02-01 03:45:30.123Z","2001-01-01 00:00:00.000000000","2001-0","200","2001-01-01","00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z"]
---> [8,"202","2024-01-31","00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z","2024-12-30 12:00:00.999","2024-1","202","2024-12-30","12:00:00.999","2024-12-30 12:00:00","2024-12-30 12:00:00.999","2024-12-30 12:00:00.999","2024-12-30 17:00:00.999Z","2024-02-29 23:59:59.999999999","2024-0","202","2024-02-29","23:59:59.999","2024-02-29 23:59:59","2024-02-29 23:59:59.9999","2024-02-29 23:59:59.999999999","2024-03-01 04:59:59.999Z"]
---> [9,null,null,null,null,null,null,null,"2024-12-30 12:00:00.999","2024-1","202","2024-12-30","12:00:00.999","2024-12-30 12:00:00","2024-12-30 12:00:00.999","2024-12-30 12:00:00.999","2024-12-30 17:00:00.999Z","2038-01-19 03:14:08.123456789","2038-0","203","2038-01-19","03:14:08.123","2038-01-19 03:14:08","2038-01-19 03:14:08.1234","2038-01-19 03:14:08.123456789","2038-01-19 08:14:08.123Z"]
+--: INT, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING, STRING, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING, STRING, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING
+--> [0,"2024-01-31","00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null]
+--> [1,"2024-11-03","01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 05:30:00Z","2021-01-03 00:00:00.000","2021-0","202","2021-01-03","00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 05:00:00Z","2024-02-29 23:59:59.999999999","2024-0","202","2024-02-29","23:59:59.999","2024-02-29 23:59:59","2024-02-29 23:59:59.9999","2024-02-29 23:59:59.999999999","2024-03-01 04:59:59.999Z","2024-03-10 03:00:00.000000"]
+--> [10,"1999-12-31","23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","2000-01-01 04:59:59Z","1971-01-01 00:00:00.000","1971-0","197","1971-01-01","00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 05:00:00Z","2001-01-01 00:00:00.000000000","2001-0","200","2001-01-01","00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z","2024-11-03 01:30:00.654321"]
+--> [11,"2024-03-10","02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 07:30:00Z","2023-04-01 00:00:00.500","2023-0","202","2023-04-01","00:00:00.5","2023-04-01 00:00:00","2023-04-01 00:00:00.5","2023-04-01 00:00:00.5","2023-04-01 04:00:00.5Z","2020-06-15 08:00:00.100000001","2020-0","202","2020-06-15","08:00:00.1","2020-06-15 08:00:00","2020-06-15 08:00:00.1","2020-06-15 08:00:00.100000001","2020-06-15 12:00:00.1Z","1986-05-04 23:15:00.250000"]
+--> [12,"2024-11-03","01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 05:30:00Z","2021-01-03 00:00:00.000","2021-0","202","2021-01-03","00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 05:00:00Z","2038-01-19 03:14:08.123456789","2038-0","203","2038-01-19","03:14:08.123","2038-01-19 03:14:08","2038-01-19 03:14:08.1234","2038-01-19 03:14:08.123456789","2038-01-19 08:14:08.123Z","2024-07-01 00:00:00.000000"]
+--> [13,"2024-01-31","00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z","2024-03-31 08:00:00.000","2024-0","202","2024-03-31","08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 12:00:00Z",null,null,null,null,null,null,null,null,null,"2023-12-31 23:59:59.999999"]
+--> [14,"2024-03-10","02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 07:30:00Z","2024-03-31 08:00:00.000","2024-0","202","2024-03-31","08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 12:00:00Z","2001-01-01 00:00:00.000000000","2001-0","200","2001-01-01","00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z","2024-11-03 01:30:00.654321"]
+--> [15,"2024-02-29","12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 17:00:00Z",null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"1986-05-04 23:15:00.250000"]
+--> [16,"2024-11-03","01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 05:30:00Z",null,null,null,null,null,null,null,null,null,"2020-06-15 08:00:00.100000001","2020-0","202","2020-06-15","08:00:00.1","2020-06-15 08:00:00","2020-06-15 08:00:00.1","2020-06-15 08:00:00.100000001","2020-06-15 12:00:00.1Z",null]
+--> [17,"2024-02-29","12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 17:00:00Z","2021-01-03 00:00:00.000","2021-0","202","2021-01-03","00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 00:00:00","2021-01-03 05:00:00Z","2020-06-15 08:00:00.100000001","2020-0","202","2020-06-15","08:00:00.1","2020-06-15 08:00:00","2020-06-15 08:00:00.1","2020-06-15 08:00:00.100000001","2020-06-15 12:00:00.1Z","2024-11-03 01:30:00.654321"]
+--> [18,"2024-03-10","02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 07:30:00Z","2024-03-31 08:00:00.000","2024-0","202","2024-03-31","08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 08:00:00","2024-03-31 12:00:00Z","2038-01-19 03:14:08.123456789","2038-0","203","2038-01-19","03:14:08.123","2038-01-19 03:14:08","2038-01-19 03:14:08.1234","2038-01-19 03:14:08.123456789","2038-01-19 08:14:08.123Z","2023-12-31 23:59:59.999999"]
+--> [19,"2024-01-31","00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z","2024-01-31 22:45:30.123","2024-0","202","2024-01-31","22:45:30.123","2024-01-31 22:45:30","2024-01-31 22:45:30.123","2024-01-31 22:45:30.123","2024-02-01 03:45:30.123Z","2001-01-01 00:00:00.000000000","2001-0","200","2001-01-01","00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z","2024-03-10 03:00:00.000000"]
+--> [2,"2024-11-03","01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 01:30:00","2024-11-03 05:30:00Z","2024-12-30 12:00:00.999","2024-1","202","2024-12-30","12:00:00.999","2024-12-30 12:00:00","2024-12-30 12:00:00.999","2024-12-30 12:00:00.999","2024-12-30 17:00:00.999Z","2020-06-15 08:00:00.100000001","2020-0","202","2020-06-15","08:00:00.1","2020-06-15 08:00:00","2020-06-15 08:00:00.1","2020-06-15 08:00:00.100000001","2020-06-15 12:00:00.1Z",null]
+--> [20,"2024-03-10","02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 02:30:00","2024-03-10 07:30:00Z","1971-01-01 00:00:00.000","1971-0","197","1971-01-01","00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 05:00:00Z","2024-02-29 23:59:59.999999999","2024-0","202","2024-02-29","23:59:59.999","2024-02-29 23:59:59","2024-02-29 23:59:59.9999","2024-02-29 23:59:59.999999999","2024-03-01 04:59:59.999Z","2024-07-01 00:00:00.000000"]
+--> [3,null,null,null,null,null,null,"2023-04-01 00:00:00.500","2023-0","202","2023-04-01","00:00:00.5","2023-04-01 00:00:00","2023-04-01 00:00:00.5","2023-04-01 00:00:00.5","2023-04-01 04:00:00.5Z","2038-01-19 03:14:08.123456789","2038-0","203","2038-01-19","03:14:08.123","2038-01-19 03:14:08","2038-01-19 03:14:08.1234","2038-01-19 03:14:08.123456789","2038-01-19 08:14:08.123Z","2024-11-03 01:30:00.654321"]
+--> [4,null,null,null,null,null,null,"2024-01-31 22:45:30.123","2024-0","202","2024-01-31","22:45:30.123","2024-01-31 22:45:30","2024-01-31 22:45:30.123","2024-01-31 22:45:30.123","2024-02-01 03:45:30.123Z",null,null,null,null,null,null,null,null,null,"2024-07-01 00:00:00.000000"]
+--> [5,"1999-12-31","23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","2000-01-01 04:59:59Z","1971-01-01 00:00:00.000","1971-0","197","1971-01-01","00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 00:00:00","1971-01-01 05:00:00Z","2024-02-29 23:59:59.999999999","2024-0","202","2024-02-29","23:59:59.999","2024-02-29 23:59:59","2024-02-29 23:59:59.9999","2024-02-29 23:59:59.999999999","2024-03-01 04:59:59.999Z","2024-03-10 03:00:00.000000"]
+--> [6,"2024-02-29","12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 12:00:00","2024-02-29 17:00:00Z","2023-04-01 00:00:00.500","2023-0","202","2023-04-01","00:00:00.5","2023-04-01 00:00:00","2023-04-01 00:00:00.5","2023-04-01 00:00:00.5","2023-04-01 04:00:00.5Z","2024-02-29 23:59:59.999999999","2024-0","202","2024-02-29","23:59:59.999","2024-02-29 23:59:59","2024-02-29 23:59:59.9999","2024-02-29 23:59:59.999999999","2024-03-01 04:59:59.999Z","2024-03-10 03:00:00.000000"]
+--> [7,"1999-12-31","23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","1999-12-31 23:59:59","2000-01-01 04:59:59Z","2024-01-31 22:45:30.123","2024-0","202","2024-01-31","22:45:30.123","2024-01-31 22:45:30","2024-01-31 22:45:30.123","2024-01-31 22:45:30.123","2024-02-01 03:45:30.123Z","2001-01-01 00:00:00.000000000","2001-0","200","2001-01-01","00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 00:00:00","2001-01-01 05:00:00Z","2023-12-31 23:59:59.999999"]
+--> [8,"2024-01-31","00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 00:00:00","2024-01-31 05:00:00Z","2024-12-30 12:00:00.999","2024-1","202","2024-12-30","12:00:00.999","2024-12-30 12:00:00","2024-12-30 12:00:00.999","2024-12-30 12:00:00.999","2024-12-30 17:00:00.999Z","2024-02-29 23:59:59.999999999","2024-0","202","2024-02-29","23:59:59.999","2024-02-29 23:59:59","2024-02-29 23:59:59.9999","2024-02-29 23:59:59.999999999","2024-03-01 04:59:59.999Z","2024-07-01 00:00:00.000000"]
+--> [9,null,null,null,null,null,null,"2024-12-30 12:00:00.999","2024-1","202","2024-12-30","12:00:00.999","2024-12-30 12:00:00","2024-12-30 12:00:00.999","2024-12-30 12:00:00.999","2024-12-30 17:00:00.999Z","2038-01-19 03:14:08.123456789","2038-0","203","2038-01-19","03:14:08.123","2038-01-19 03:14:08","2038-01-19 03:14:08.1234","2038-01-19 03:14:08.123456789","2038-01-19 08:14:08.123Z","1986-05-04 23:15:00.250000"]
 SELECT id,
-  TRY_CAST(c_ltz AS STRING),
   TRY_CAST(c_ltz AS CHAR(6)),
   TRY_CAST(c_ltz AS VARCHAR(3)),
   TRY_CAST(c_ltz AS DATE),
@@ -631,25 +728,25 @@ SELECT id,
   TRY_CAST(c_pairs AS CHAR(6)),
   TRY_CAST(c_pairs AS VARCHAR(3))
 FROM edges;
---: INT, STRING, STRING, STRING, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING, STRING, STRING, STRING, STRING, STRING, STRING, STRING
---> [0,null,null,null,null,null,null,null,null,null,"[7]","[7]   ","[7]",null,null,null,null,null,null]
---> [1,"2024-03-10 03:00:00.000000","2024-0","202","2024-03-10","03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 07:00:00Z","[1, 2, 3, 4, 2]","[1, 2,","[1,","[, NULL, 湖]","[, NUL","[, ","{=0}","{=0}  ","{=0"]
---> [10,"2024-11-03 01:30:00.654321","2024-1","202","2024-11-03","01:30:00.654","2024-11-03 01:30:00","2024-11-03 01:30:00.6543","2024-11-03 01:30:00.654321","2024-11-03 05:30:00.654Z","[3, 1, NULL, 3]","[3, 1,","[3,","[a]","[a]   ","[a]","{ab=NULL}","{ab=NU","{ab"]
---> [11,"1986-05-04 23:15:00.250000","1986-0","198","1986-05-04","23:15:00.25","1986-05-04 23:15:00","1986-05-04 23:15:00.25","1986-05-04 23:15:00.25","1986-05-05 03:15:00.25Z","[7]","[7]   ","[7]",null,null,null,"{a=1}","{a=1} ","{a="]
---> [12,"2024-07-01 00:00:00.000000","2024-0","202","2024-07-01","00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 04:00:00Z","[0, -1]","[0, -1","[0,","[, NULL, 湖]","[, NUL","[, ","{a=1}","{a=1} ","{a="]
---> [13,"2023-12-31 23:59:59.999999","2023-1","202","2023-12-31","23:59:59.999","2023-12-31 23:59:59","2023-12-31 23:59:59.9999","2023-12-31 23:59:59.999999","2024-01-01 04:59:59.999Z","[7]","[7]   ","[7]","[a]","[a]   ","[a]","{a=1}","{a=1} ","{a="]
---> [14,"2024-11-03 01:30:00.654321","2024-1","202","2024-11-03","01:30:00.654","2024-11-03 01:30:00","2024-11-03 01:30:00.6543","2024-11-03 01:30:00.654321","2024-11-03 05:30:00.654Z","[NULL]","[NULL]","[NU","[, NULL, 湖]","[, NUL","[, ","{ab=NULL}","{ab=NU","{ab"]
---> [15,"1986-05-04 23:15:00.250000","1986-0","198","1986-05-04","23:15:00.25","1986-05-04 23:15:00","1986-05-04 23:15:00.25","1986-05-04 23:15:00.25","1986-05-05 03:15:00.25Z","[NULL]","[NULL]","[NU","[b, a, b]","[b, a,","[b,","{ab=NULL}","{ab=NU","{ab"]
---> [16,null,null,null,null,null,null,null,null,null,"[NULL]","[NULL]","[NU",null,null,null,"{a=1}","{a=1} ","{a="]
---> [17,"2024-11-03 01:30:00.654321","2024-1","202","2024-11-03","01:30:00.654","2024-11-03 01:30:00","2024-11-03 01:30:00.6543","2024-11-03 01:30:00.654321","2024-11-03 05:30:00.654Z","[0, -1]","[0, -1","[0,","[a]","[a]   ","[a]","{=0}","{=0}  ","{=0"]
---> [18,"2023-12-31 23:59:59.999999","2023-1","202","2023-12-31","23:59:59.999","2023-12-31 23:59:59","2023-12-31 23:59:59.9999","2023-12-31 23:59:59.999999","2024-01-01 04:59:59.999Z","[3, 1, NULL, 3]","[3, 1,","[3,","[, NULL, 湖]","[, NUL","[, ",null,null,null]
---> [19,"2024-03-10 03:00:00.000000","2024-0","202","2024-03-10","03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 07:00:00Z","[1, 2, 3, 4, 2]","[1, 2,","[1,","[, NULL, 湖]","[, NUL","[, ","{=0}","{=0}  ","{=0"]
---> [2,null,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"{=0}","{=0}  ","{=0"]
---> [20,"2024-07-01 00:00:00.000000","2024-0","202","2024-07-01","00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 04:00:00Z",null,null,null,"[b, a, b]","[b, a,","[b,",null,null,null]
---> [3,"2024-11-03 01:30:00.654321","2024-1","202","2024-11-03","01:30:00.654","2024-11-03 01:30:00","2024-11-03 01:30:00.6543","2024-11-03 01:30:00.654321","2024-11-03 05:30:00.654Z",null,null,null,"[b, a, b]","[b, a,","[b,","{ab=NULL}","{ab=NU","{ab"]
---> [4,"2024-07-01 00:00:00.000000","2024-0","202","2024-07-01","00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 04:00:00Z","[NULL]","[NULL]","[NU","[a]","[a]   ","[a]","{a=1}","{a=1} ","{a="]
---> [5,"2024-03-10 03:00:00.000000","2024-0","202","2024-03-10","03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 07:00:00Z","[3, 1, NULL, 3]","[3, 1,","[3,",null,null,null,"{=0}","{=0}  ","{=0"]
---> [6,"2024-03-10 03:00:00.000000","2024-0","202","2024-03-10","03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 07:00:00Z","[1, 2, 3, 4, 2]","[1, 2,","[1,","[b, a, b]","[b, a,","[b,","{a=1}","{a=1} ","{a="]
---> [7,"2023-12-31 23:59:59.999999","2023-1","202","2023-12-31","23:59:59.999","2023-12-31 23:59:59","2023-12-31 23:59:59.9999","2023-12-31 23:59:59.999999","2024-01-01 04:59:59.999Z","[3, 1, NULL, 3]","[3, 1,","[3,","[b, a, b]","[b, a,","[b,",null,null,null]
---> [8,"2024-07-01 00:00:00.000000","2024-0","202","2024-07-01","00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 04:00:00Z","[0, -1]","[0, -1","[0,","[b, a, b]","[b, a,","[b,",null,null,null]
---> [9,"1986-05-04 23:15:00.250000","1986-0","198","1986-05-04","23:15:00.25","1986-05-04 23:15:00","1986-05-04 23:15:00.25","1986-05-04 23:15:00.25","1986-05-05 03:15:00.25Z","[7]","[7]   ","[7]","[a]","[a]   ","[a]","{ab=NULL}","{ab=NU","{ab"]
+--: INT, STRING, STRING, DATE, TIME(0), TIMESTAMP(0), TIMESTAMP(4), TIMESTAMP(9), TIMESTAMP_LTZ(3), STRING, STRING, STRING, STRING, STRING, STRING, STRING, STRING, STRING
+--> [0,null,null,null,null,null,null,null,null,"[7]","[7]   ","[7]",null,null,null,null,null,null]
+--> [1,"2024-0","202","2024-03-10","03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 07:00:00Z","[1, 2, 3, 4, 2]","[1, 2,","[1,","[, NULL, 湖]","[, NUL","[, ","{=0}","{=0}  ","{=0"]
+--> [10,"2024-1","202","2024-11-03","01:30:00.654","2024-11-03 01:30:00","2024-11-03 01:30:00.6543","2024-11-03 01:30:00.654321","2024-11-03 05:30:00.654Z","[3, 1, NULL, 3]","[3, 1,","[3,","[a]","[a]   ","[a]","{ab=NULL}","{ab=NU","{ab"]
+--> [11,"1986-0","198","1986-05-04","23:15:00.25","1986-05-04 23:15:00","1986-05-04 23:15:00.25","1986-05-04 23:15:00.25","1986-05-05 03:15:00.25Z","[7]","[7]   ","[7]",null,null,null,"{a=1}","{a=1} ","{a="]
+--> [12,"2024-0","202","2024-07-01","00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 04:00:00Z","[0, -1]","[0, -1","[0,","[, NULL, 湖]","[, NUL","[, ","{a=1}","{a=1} ","{a="]
+--> [13,"2023-1","202","2023-12-31","23:59:59.999","2023-12-31 23:59:59","2023-12-31 23:59:59.9999","2023-12-31 23:59:59.999999","2024-01-01 04:59:59.999Z","[7]","[7]   ","[7]","[a]","[a]   ","[a]","{a=1}","{a=1} ","{a="]
+--> [14,"2024-1","202","2024-11-03","01:30:00.654","2024-11-03 01:30:00","2024-11-03 01:30:00.6543","2024-11-03 01:30:00.654321","2024-11-03 05:30:00.654Z","[NULL]","[NULL]","[NU","[, NULL, 湖]","[, NUL","[, ","{ab=NULL}","{ab=NU","{ab"]
+--> [15,"1986-0","198","1986-05-04","23:15:00.25","1986-05-04 23:15:00","1986-05-04 23:15:00.25","1986-05-04 23:15:00.25","1986-05-05 03:15:00.25Z","[NULL]","[NULL]","[NU","[b, a, b]","[b, a,","[b,","{ab=NULL}","{ab=NU","{ab"]
+--> [16,null,null,null,null,null,null,null,null,"[NULL]","[NULL]","[NU",null,null,null,"{a=1}","{a=1} ","{a="]
+--> [17,"2024-1","202","2024-11-03","01:30:00.654","2024-11-03 01:30:00","2024-11-03 01:30:00.6543","2024-11-03 01:30:00.654321","2024-11-03 05:30:00.654Z","[0, -1]","[0, -1","[0,","[a]","[a]   ","[a]","{=0}","{=0}  ","{=0"]
+--> [18,"2023-1","202","2023-12-31","23:59:59.999","2023-12-31 23:59:59","2023-12-31 23:59:59.9999","2023-12-31 23:59:59.999999","2024-01-01 04:59:59.999Z","[3, 1, NULL, 3]","[3, 1,","[3,","[, NULL, 湖]","[, NUL","[, ",null,null,null]
+--> [19,"2024-0","202","2024-03-10","03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 07:00:00Z","[1, 2, 3, 4, 2]","[1, 2,","[1,","[, NULL, 湖]","[, NUL","[, ","{=0}","{=0}  ","{=0"]
+--> [2,null,null,null,null,null,null,null,null,null,null,null,null,null,null,"{=0}","{=0}  ","{=0"]
+--> [20,"2024-0","202","2024-07-01","00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 04:00:00Z",null,null,null,"[b, a, b]","[b, a,","[b,",null,null,null]
+--> [3,"2024-1","202","2024-11-03","01:30:00.654","2024-11-03 01:30:00","2024-11-03 01:30:00.6543","2024-11-03 01:30:00.654321","2024-11-03 05:30:00.654Z",null,null,null,"[b, a, b]","[b, a,","[b,","{ab=NULL}","{ab=NU","{ab"]
+--> [4,"2024-0","202","2024-07-01","00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 04:00:00Z","[NULL]","[NULL]","[NU","[a]","[a]   ","[a]","{a=1}","{a=1} ","{a="]
+--> [5,"2024-0","202","2024-03-10","03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 07:00:00Z","[3, 1, NULL, 3]","[3, 1,","[3,",null,null,null,"{=0}","{=0}  ","{=0"]
+--> [6,"2024-0","202","2024-03-10","03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 03:00:00","2024-03-10 07:00:00Z","[1, 2, 3, 4, 2]","[1, 2,","[1,","[b, a, b]","[b, a,","[b,","{a=1}","{a=1} ","{a="]
+--> [7,"2023-1","202","2023-12-31","23:59:59.999","2023-12-31 23:59:59","2023-12-31 23:59:59.9999","2023-12-31 23:59:59.999999","2024-01-01 04:59:59.999Z","[3, 1, NULL, 3]","[3, 1,","[3,","[b, a, b]","[b, a,","[b,",null,null,null]
+--> [8,"2024-0","202","2024-07-01","00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 00:00:00","2024-07-01 04:00:00Z","[0, -1]","[0, -1","[0,","[b, a, b]","[b, a,","[b,",null,null,null]
+--> [9,"1986-0","198","1986-05-04","23:15:00.25","1986-05-04 23:15:00","1986-05-04 23:15:00.25","1986-05-04 23:15:00.25","1986-05-05 03:15:00.25Z","[7]","[7]   ","[7]","[a]","[a]   ","[a]","{ab=NULL}","{ab=NU","{ab"]
