@@ -220,7 +220,8 @@ test('a missing, cut or damaged file is named', () =>
       const bad = { path: join(scratchFolder(), name), size: 0 };
       if (content !== undefined) writeFileSync(bad.path, content);
       for (const files of [[bad], [good, bad]]) {
-        await assert.rejects(read(work, files, fields), (error: Error) => error.message.includes(bad.path));
+        const reading = engine.withWork((own) => read(own, files, fields));
+        await assert.rejects(reading, (error: Error) => error.message.includes(bad.path));
       }
     }
   }));
