@@ -13,8 +13,14 @@ import { changelogOptions, compactionOptions, hidesLevel0, usesLookup } from './
  * here, and an error would invite the caller to repeat it, so a failure is only a warning. The next write tries again.
  */
 export async function maintain(work: Work, table: Table, partitions: readonly Partition[]): Promise<void> {
+  if (!compactionOptions.writeOnly.read(table.options)) await compactAfterWrite(work, table, partitions);
+  await upkeep(table).catch((error) =>
+    warn(`the write to ${table.name} is committed, but the expiry after it failed`, error),
+  );
+}
+
+async function compactAfterWrite(work: Work, table: Table, partitions: readonly Partition[]): Promise<void> {
   const { options } = table;
-  if (compactionOptions.writeOnly.read(options)) return;
   const keyed = table.primaryKey.length > 0;
   const logsAtTop = keyed && changelogOptions.producer.read(options) === 'full-compaction';
   const full = logsAtTop || (keyed && compactionOptions.fullEveryCommits.isSet(options));
@@ -33,9 +39,6 @@ export async function maintain(work: Work, table: Table, partitions: readonly Pa
       keyed && hidesLevel0(options) ? 'reads will not show it until the next write or CALL sys.compact, as its' : 'its';
     if (!harmless) warn(`the write to ${table.name} is committed, but ${effect} compaction failed`, error);
   }
-  await upkeep(table).catch((error) =>
-    warn(`the write to ${table.name} is committed, but the expiry after it failed`, error),
-  );
 }
 
 function warn(message: string, error: unknown): void {
