@@ -132,6 +132,9 @@ class PageWriter {
       else bounded &&= some.length === 0;
       const statistics = {
         ...this.statisticsOf(bounds),
+        // Given equal and exact bounds, the engine skips the page under IS NULL and then takes all its rows for NULL.
+        minIsExact: false,
+        maxIsExact: false,
         nullCount: span.end - span.start - (span.endValue - span.firstValue),
       };
       this.addData(span, Encoding.plain, statistics, length, (page, at) => writePlain(column, storage, some, page, at));
