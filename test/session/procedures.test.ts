@@ -113,3 +113,11 @@ test('$statistics shows what an ANALYZE has stored', async () => {
     JSON.stringify([1, 0, 2, null, printed]),
   ]);
 });
+
+test('a batch write is tagged even if the table is write-only', async () => {
+  const { lake } = await openLake();
+  await lake.query(`
+    CREATE TABLE t (n INT) WITH ('write-only' = 'true', 'tag.automatic-creation' = 'batch', 'tag.batch.customized-name' = 'last');
+    INSERT INTO t VALUES (1)`);
+  assert.deepEqual(await recordedRows(lake, 'SELECT tag_name, snapshot_id FROM `t$tags`'), ['["last",1]']);
+});
