@@ -83,11 +83,14 @@ takeTurns(
       { bucket: -1, 'dynamic-bucket.target-row-num': 50 },
       { key: 'id, shard', partitioned: true, creator: 'Java' },
     ),
-    keyed(
-      'cross_partition',
-      { bucket: -1, 'dynamic-bucket.target-row-num': 100 },
-      { partitioned: true, shard: (round) => `MOD(n * ${round + 1}, 3)` },
-    ),
+    {
+      ...keyed(
+        'cross_partition',
+        { bucket: -1, 'dynamic-bucket.target-row-num': 100, 'num-sorted-run.compaction-trigger': 2 },
+        { partitioned: true, shard: (round) => `MOD(n * ${round + 1}, 3)` },
+      ),
+      javaRefusesCompact: true,
+    },
     keyed('vectors_32', { bucket: 2, ...vectors }, { deletes }),
     keyed('vectors_64', { bucket: -1, ...vectors64 }, { deletes }),
     keyed('changelog_input', { bucket: 2, 'changelog-producer': 'input' }, { deletes }),

@@ -15,6 +15,8 @@ export interface SharedTable {
   creator?: 'Java';
   /** The statements of a round of writing. Each turn has two rounds. */
   write(round: number, writer: 'Java' | 'Lochan'): string[];
+  /** Java refuses `sys.compact` for it, and compacts it only while writing. */
+  javaRefusesCompact?: boolean;
   /** Must give at least one row. */
   read: string;
 }
@@ -28,10 +30,9 @@ function statementsOf(table: SharedTable, turn: number) {
   const [first, second] = [2 * turn, 2 * turn + 1].map((round) => table.write(round, TURNS[turn]));
   const named = (statements) => statements.map((sql) => sql.replace(/\bt\b/g, table.name));
   if (turn === firstTurn) return { reads: [], changes: named([table.create, ...first, ...second]) };
-  return {
-    reads: named([table.read]),
-    changes: named([...first, "CALL sys.compact(`table` => 'default.t')", ...second]),
-  };
+  const refused = table.javaRefusesCompact && TURNS[turn] === 'Java';
+  const compaction = refused ? [] : ["CALL sys.compact(`table` => 'default.t')"];
+  return { reads: named([table.read]), changes: named([...first, ...compaction, ...second]) };
 }
 
 /**
