@@ -93,8 +93,9 @@ export function takeTurns(title: string, tables: SharedTable[], { setUp = [], go
     }
   }
 
-  describe(title, needsJava, () => {
+  describe(title, () => {
     before(async () => {
+      if (needsJava.skip) return;
       const [shared, twin] = [await open(), await open()];
       for (const [turn, writer] of TURNS.entries()) {
         if (writer === 'Java') {
@@ -110,7 +111,7 @@ export function takeTurns(title: string, tables: SharedTable[], { setUp = [], go
       }
     });
     for (const table of tables) {
-      test(table.name, () => {
+      test(table.name, needsJava, () => {
         const [first] = faults.get(table);
         if (first) assert.fail(first);
         assert.equal(comparisons.get(table), table.creator === 'Java' ? 3 : 4);
