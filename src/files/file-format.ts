@@ -3,29 +3,35 @@ import type { Work } from '../engine/work.ts';
 import type { ColumnStats } from '../format/stats.ts';
 import type { Field } from '../types/data-type.ts';
 import type { Options } from '../types/options.ts';
-import type { Selection } from './buffer/column.ts';
 
 export interface LocalFile {
   readonly path: string;
   readonly size: number;
 }
 
+export interface WriteRequest {
+  /** A query with the columns `c0`, `c1`, …, and `grp` if `grouped`. Files keep its order. */
+  readonly sql: string;
+  /** The names, types and field ids that the columns get in the files. */
+  readonly fields: readonly Field[];
+  /** An existing local folder that receives the files, under names that mean nothing. */
+  readonly folder: string;
+  /** Rows with different values in the INTEGER column `grp` go to different files. */
+  readonly grouped?: boolean;
+  /** With `grouped`: the columns that order each group's rows, as the query's own order is then lost. They need not be fields. */
+  readonly orderBy?: readonly string[];
+  /** A new file starts once one is about this large. */
+  readonly targetSize: number;
+  /** The table's options, for the compression and the like. */
+  readonly options: Options;
+}
+
 export interface WrittenFile extends LocalFile {
+  readonly group: number;
   readonly rowCount: number;
   /** One entry per field. */
   readonly stats: readonly ColumnStats[];
 }
-
-/** Writes one local file. */
-export interface FileWriter {
-  /** The bytes so far. It lags behind `write` by a row group or two. */
-  readonly size: number;
-  /** Adds a row group, given as one selection for each field. They may change as soon as the call has returned. */
-  write(selections: readonly Selection[]): Promise<void>;
-  finish(): Promise<WrittenFile>;
-}
-
-export type WriterFactory = (path: string) => FileWriter;
 
 /** A codec between data files and the engine's relations. The table layer never learns which one it has. */
 export interface FileFormat {
@@ -36,6 +42,6 @@ export interface FileFormat {
    * nothing unless used: `file`, the INTEGER index into `files`, and `pos`, the BIGINT row position from 0.
    */
   read(work: Work, files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation>;
-  /** `fields` gives the names, types and ids that the columns get in the files. */
-  writers(fields: readonly Field[], options: Options): Promise<WriterFactory>;
+  /** Returns the files in the order of their rows. No rows give no file. */
+  write(work: Work, request: WriteRequest): Promise<WrittenFile[]>;
 }

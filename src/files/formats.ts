@@ -1,9 +1,9 @@
 import { unsupported } from '../types/errors.ts';
 import type { FileFormat } from './file-format.ts';
 import { readParquet } from './parquet/read.ts';
-import { parquetWriters } from './parquet/write/writer.ts';
+import { writeParquet } from './parquet/write.ts';
 
-const FORMATS: readonly FileFormat[] = [{ name: 'parquet', read: readParquet, writers: parquetWriters }];
+const FORMATS: readonly FileFormat[] = [{ name: 'parquet', read: readParquet, write: writeParquet }];
 
 /** The format that a value of `file.format`, or a data file's suffix, names. */
 export function fileFormat(name: string): FileFormat {

@@ -5,7 +5,6 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { batchOf } from '../../src/engine/relation.ts';
 import { quoteText } from '../../src/engine/sql-text.ts';
-import { writeFiles } from '../../src/files/file-roller.ts';
 import { fileFormat } from '../../src/files/formats.ts';
 import { parquetFields } from '../../src/files/parquet/read.ts';
 import { isNested, typeName, types } from '../../src/types/data-type.ts';
@@ -17,7 +16,7 @@ import { anyValue } from '../support/values.ts';
 const parquet = fileFormat('parquet');
 const named = (list) => list.map((type, id) => ({ name: `field ${id}`, type, id }));
 const write = (work, sql, fields, more = {}) =>
-  writeFiles(work, parquet, sql, { fields, folder: scratchFolder(), targetSize: 2 ** 27, options: {}, ...more });
+  parquet.write(work, { sql, fields, folder: scratchFolder(), targetSize: 2 ** 27, options: {}, ...more });
 const writeRows = async (work, rows, fields, more = {}) => {
   const staged = await work.load(
     fields.map((field) => field.type),
@@ -58,8 +57,6 @@ for (const [count, compression] of [
   [30, 'zstd'],
   [30, 'none'],
   [30, 'snappy'],
-  [30, 'gzip'],
-  [30, 'lz4'],
   [7000, 'zstd'],
 ] as const) {
   test(`${count} rows of every type come back from ${compression} files, within their statistics`, () =>
@@ -133,9 +130,33 @@ for (const type of [types.bigint, types.timestamp(9)]) {
     }));
 }
 
+test('large groups are each sorted as a whole, even by a column that is not stored', () =>
+  engine.withWork(async (work) => {
+    const fields = named([types.bigint]);
+    const sql = 'SELECT i AS c0, -i AS arrival, (i % 2)::INTEGER AS grp FROM range(2400000) t(i)';
+    const files = await write(work, sql, fields, { grouped: true, orderBy: ['arrival'] });
+    assert.deepEqual(
+      files.map((file) => [file.group, file.rowCount]),
+      [
+        [0, 1_200_000],
+        [1, 1_200_000],
+      ],
+    );
+    assert.equal((await parquetFields(files[0])).length, 1);
+    const { sql: scan } = await parquet.read(work, files, fields);
+    const misplaced = `SELECT count(*) FROM (${scan}) WHERE c0 <> 2399998 + file - 2 * pos`;
+    assert.deepEqual(await work.rows(misplaced, [types.bigint]), [[0n]]);
+  }));
+
 test('no rows give no file', () =>
   engine.withWork(async (work) => {
-    assert.deepEqual(await write(work, 'SELECT 1 AS c0 WHERE false', named([types.int])), []);
+    for (const grouped of [false, true]) {
+      const folder = scratchFolder();
+      assert.deepEqual(
+        await write(work, 'SELECT 1 AS c0, 0 AS grp WHERE false', named([types.int]), { folder, grouped }),
+        [],
+      );
+    }
   }));
 
 test('bounds of long strings hold, and NaN leaves none', () =>

@@ -1,4 +1,4 @@
-// The paths that only many rows take: several buffers, key indexes, and merges that skip the bulk of a bucket.
+// The paths that only many rows take: spilling, key indexes, and merges that skip the bulk of a bucket.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -54,14 +54,20 @@ for (const type of ['BIGINT', 'STRING']) {
   }
 }
 
-test('a write larger than memory leaves several runs, the last of which wins', async () => {
-  const { lake } = await lakeWithNumbers(1_500_000, { memory: '256MB' });
-  await lake.query("CREATE TABLE t (k BIGINT PRIMARY KEY NOT ENFORCED, v BIGINT) WITH ('write-only' = 'true')");
-  await lake.query('INSERT INTO t SELECT MOD(n, 10), n FROM numbers');
-  const [runs] = await one(lake, 'SELECT COUNT(DISTINCT max_sequence_number) FROM `t$files`');
-  assert.ok(runs > 1n);
-  assert.deepEqual(await one(lake, 'SELECT COUNT(*), MIN(v) FROM t'), [10n, 1_499_990n]);
-});
+for (const type of ['BIGINT', 'STRING']) {
+  test(`one repeated ${type} key among many, which a sample misses, is still merged`, async () => {
+    const { lake } = await lakeWithNumbers(200_001);
+    await lake.query(
+      `CREATE TABLE t (k ${type} PRIMARY KEY NOT ENFORCED, v BIGINT) WITH ('target-file-size' = '200 kb')`,
+    );
+    for (const repeated of [5, 6, 7]) {
+      const key = keyOf[type](`IF(n = 200000, ${repeated}, 199999 - n)`);
+      await lake.query(`INSERT OVERWRITE t SELECT ${key}, n FROM numbers`);
+      assert.deepEqual(await one(lake, 'SELECT SUM(record_count) FROM `t$files`'), [200_000n]);
+      assert.deepEqual(await one(lake, `SELECT v FROM t WHERE k = ${keyOf[type](repeated)}`), [200_000n]);
+    }
+  });
+}
 
 for (const options of ["'changelog-producer' = 'lookup'", "'deletion-vectors.enabled' = 'true'"]) {
   test(`small commits probe a key index once their files are hot, with ${options}`, async () => {

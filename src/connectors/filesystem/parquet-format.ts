@@ -3,7 +3,6 @@ import { engineType, literal, quoteText, raise, selectList } from '../../engine/
 import type { Work } from '../../engine/work.ts';
 import { canAssign, partsAgree } from '../../expr/cast-rules.ts';
 import type { LocalFile } from '../../files/file-format.ts';
-import { writeFiles } from '../../files/file-roller.ts';
 import { fileFormat } from '../../files/formats.ts';
 import { parquetFields } from '../../files/parquet/read.ts';
 import {
@@ -65,7 +64,7 @@ export async function readParquetFiles(
     else runs.push({ stored, first, files: [file] });
   }
   work.explainFailures(async (error) => {
-    if (error.kind !== 'corrupt' && !READER_ERROR.test(error.message)) return undefined;
+    if (error.cause === undefined || !READER_ERROR.test(error.message)) return undefined;
     for (const file of files) {
       const { sql } = await fileFormat('parquet').read(work, [file], await parquetFields(file));
       const failure = await work.run(`SELECT max(hash(COLUMNS(*))) FROM (${sql})`).catch(messageOf);
@@ -137,7 +136,8 @@ export const parquetFormat: Format = {
 
   async write(work, { sql }, fields, folder, options) {
     const settings = { 'file.compression': parquetFormatOptions.compression.read(options) };
-    const files = await writeFiles(work, fileFormat('parquet'), sql, {
+    const files = await fileFormat('parquet').write(work, {
+      sql,
       fields,
       folder,
       targetSize: FILE_BYTES,

@@ -1,4 +1,4 @@
-// The parts of Parquet's metadata that Lochan reads or writes, with the ids that the format gives them.
+// The parts of Parquet's metadata that Lochan reads or rewrites, with the ids that the format gives them.
 import { binary, bool, type Decoded, i8, i32, i64, list, struct, text } from './thrift.ts';
 
 export const Physical = { boolean: 0, int32: 1, int64: 2, int96: 3, float: 4, double: 5, bytes: 6, fixed: 7 } as const;
@@ -112,7 +112,7 @@ export const pageHeaderCodec = struct(
       5,
       struct(
         { valueCount: [1, i32], encoding: [2, i32], definitionEncoding: [3, i32], repetitionEncoding: [4, i32] },
-        { statistics: [5, statistics] },
+        {},
       ),
     ],
     dictionary: [7, struct({ valueCount: [1, i32], encoding: [2, i32] }, {})],
@@ -123,5 +123,3 @@ export type Footer = Decoded<typeof footerCodec>;
 export type SchemaElement = Decoded<typeof schemaElement>;
 export type RowGroup = Decoded<typeof rowGroup>;
 export type Chunk = Decoded<typeof chunkMetadata>;
-export type PageHeader = Decoded<typeof pageHeaderCodec>;
-export type Statistics = Decoded<typeof statistics>;

@@ -1,5 +1,5 @@
 import type { Relation } from '../../engine/relation.ts';
-import { emptyRelation, engineType, holdsNanos, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
+import { emptyRelation, engineType, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { type DataType, type Field, isFloating, isTimestamp, type TypeOf, types } from '../../types/data-type.ts';
 import { corrupt, type LochanError } from '../../types/errors.ts';
@@ -8,9 +8,8 @@ import type { LocalFile } from '../file-format.ts';
 import { containsType, convertSql } from './convert-sql.ts';
 import { fieldsOf, schemaColumns } from './file-schema.ts';
 import { readFooter } from './footer.ts';
+import { isNanosecond } from './int96.ts';
 import { footerSchemaCodec } from './metadata.ts';
-
-const isNanosecond = (type: DataType): boolean => isTimestamp(type) && holdsNanos(type);
 
 /** The columns of a Parquet file, whoever wrote it. */
 export async function parquetFields({ path }: LocalFile, int96 = types.timestamp(9)): Promise<Field[]> {

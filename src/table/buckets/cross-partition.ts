@@ -11,8 +11,8 @@ import { allFields, columnList, groupField, IS_ROW, valueAt } from '../scan/reco
 import type { Table } from '../table.ts';
 
 /**
- * Where the primary key lacks a partition column, a key may already live in any bucket. Returns the changes, each key's
- * in order and in the partition that must take them, with the key's present bucket in `bucket`, or NULL if the key is
+ * Where the primary key lacks a partition column, a key may already live in any bucket. Returns the changes with their
+ * order in `seq`, each in the partition that must take it, with the key's present bucket in `bucket`, or NULL if the key is
  * new there.
  */
 export async function followKeys(
@@ -35,9 +35,8 @@ export async function followKeys(
   const [[distinct]] = (await work.rows(`SELECT count(*) FROM (SELECT DISTINCT ${key} FROM ${changes.table})`, [
     types.bigint,
   ])) as [[bigint]];
-  // Most writes bring each key once, which saves a join or two, and all thought of order.
+  // Most writes bring each key once, which saves a join or two.
   const repeats = Number(distinct) < changes.rowCount;
-  const order = repeats ? ' ORDER BY seq' : '';
   const oneForEachKey = (pick: 'min' | 'max'): string =>
     repeats
       ? `(SELECT * FROM ${arrivals} WHERE seq IN (SELECT ${pick}(seq) FROM ${arrivals} GROUP BY ${key}))`
@@ -48,7 +47,7 @@ export async function followKeys(
     const earliest = repeats ? 'earliest' : 'change';
     return `${select((name) => `if(home.bucket IS NULL, ${earliest}.${name}, home.${name})`, 'change.kind, change.seq, home.bucket')}
       FROM ${arrivals} AS change ${repeats ? `JOIN ${oneForEachKey('min')} AS earliest USING (${key})` : ''}
-      LEFT JOIN ${homes} AS home USING (${key})${repeats ? ' ORDER BY change.seq' : ''}`;
+      LEFT JOIN ${homes} AS home USING (${key})`;
   }
 
   // A key moves to the partition of its last change, and what came before that move is void.
@@ -62,7 +61,7 @@ export async function followKeys(
   return `${select((name) => `change.${name}`, `change.kind, change.seq, if(${moves}, NULL, home.bucket) AS bucket`)}
     FROM ${sinceMove} AS change LEFT JOIN ${homes} AS home USING (${key})
     UNION ALL ${select((name) => `home.${name}`, `${RowKind.delete}::TINYINT, -1, home.bucket`)}
-    FROM ${lasts} AS change JOIN ${homes} AS home USING (${key}) WHERE ${moves}${order}`;
+    FROM ${lasts} AS change JOIN ${homes} AS home USING (${key}) WHERE ${moves}`;
 }
 
 /** For each key that has a row: its partition and its `bucket`. */

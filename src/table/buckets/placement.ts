@@ -1,208 +1,162 @@
-import type { Relation } from '../../engine/relation.ts';
-import type { Work } from '../../engine/work.ts';
+import { column } from '../../engine/relation.ts';
+import type { Staged, Work } from '../../engine/work.ts';
 import { ALWAYS, anyOf, type Predicate } from '../../expr/predicate.ts';
-import type { RowBuffer } from '../../files/buffer/row-buffer.ts';
-import { bucketOfHash } from '../../format/binary-row.ts';
-import type { DataFile, IndexEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
-import { types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { type Partition, partitionMatches, partitionOf, partitionPredicate } from '../log/partition.ts';
-import { allFields, columnList } from '../scan/records.ts';
+import { allFields, columnList, groupField } from '../scan/records.ts';
 import type { Table } from '../table.ts';
-import { allDone, type Draft } from '../write/draft.ts';
 import { writeOptions } from '../write/options.ts';
 import { followKeys } from './cross-partition.ts';
 import { HashBuckets } from './hash-buckets.ts';
 import { HashIndex } from './hash-index.ts';
-import { Router } from './router.ts';
+import { type Assigner, type Group, Router } from './router.ts';
 
-/** The bucket that some rows of a write go to. */
-export interface Group {
-  readonly partition: Partition;
-  readonly bucket: number;
-  /** The files that it keeps. */
-  readonly stored: readonly DataFile[];
-}
-
-interface OpenPartition {
-  readonly partition: Partition;
+/** The rows of one write, each with its bucket. */
+export interface Placement {
+  /** With all fields and the group field. `seq` rises in the order of arrival. */
+  readonly records: string;
+  readonly groups: readonly Group[];
+  /** The buckets that stay live in the partitions written. */
   readonly live: readonly BucketFiles[];
-  /** Absent if the buckets are fixed. */
-  readonly assigner: HashBuckets | undefined;
-  readonly groupByBucket: number[];
+  /** The partitions that an overwrite replaces. */
+  readonly replaced?: Predicate | undefined;
+  /** The partitions on whose rows the choice of buckets rests. */
+  readonly read?: Predicate | undefined;
+  readonly hashIndexes?: readonly HashIndex[];
 }
 
-export const distinctPartitions = (partitions: readonly Partition[]): Partition[] => [
-  ...new Map(partitions.map((partition) => [partition.key, partition])).values(),
+/** `changes` has all fields and `kind`. `overwrite` is what the statement's PARTITION clause covers. */
+export async function place(
+  work: Work,
+  table: Table,
+  base: Snapshot | undefined,
+  changes: string,
+  overwrite: Predicate | undefined,
+): Promise<Placement> {
+  const placer = new Placer(work, table, base, overwrite);
+  if (table.bucketMode === 'dynamic') return placer.dynamic(changes);
+  return table.bucketMode === 'cross-partition' ? placer.crossPartition(changes) : placer.fixed(changes);
+}
+
+export function byPartition(buckets: readonly BucketFiles[]): Map<string, BucketFiles[]> {
+  const lists = new Map<string, BucketFiles[]>();
+  for (const bucket of buckets) {
+    if (!lists.has(bucket.partition.key)) lists.set(bucket.partition.key, []);
+    lists.get(bucket.partition.key)!.push(bucket);
+  }
+  return lists;
+}
+
+export const partitionsOf = (groups: readonly { readonly partition: Partition }[]): Partition[] => [
+  ...new Map(groups.map(({ partition }) => [partition.key, partition])).values(),
 ];
 
-/** Finds the bucket of each row of one write, in any bucket mode. */
-export class Placement {
-  readonly router: Router;
-  readonly groups: Group[] = [];
-  /** The table's fields, the kind, and the router's extra columns. */
-  rows: Relation;
-  /** The rows that arrived, if `rows` has others too. */
-  rowCount: number | undefined;
-  /** By the router's numbers. */
-  private readonly open: OpenPartition[] = [];
-  private readonly indexes = new Map<Partition, HashIndex>();
-  /** Known beforehand in a cross-partition write, whose rows may then go to others too. */
-  private arriving: ReadonlyMap<string, Partition> | undefined;
-
-  private constructor(
+class Placer {
+  constructor(
+    private readonly work: Work,
     private readonly table: Table,
     private readonly base: Snapshot | undefined,
-    changes: string,
     private readonly overwrite: Predicate | undefined,
-  ) {
-    this.router = new Router(table);
-    const fields = allFields(table);
-    this.rows = {
-      sql: `SELECT ${columnList(fields)}, kind FROM (${changes})`,
-      types: [...table.typesOf(fields), types.tinyint],
-    };
-  }
+  ) {}
 
-  /** `changes` has all fields and `kind`. `overwrite` is what the statement's PARTITION clause covers. */
-  static async of(
-    work: Work,
-    table: Table,
-    base: Snapshot | undefined,
-    changes: string,
-    overwrite: Predicate | undefined,
-  ): Promise<Placement> {
-    const placement = new Placement(table, base, changes, overwrite);
-    if (table.bucketMode === 'cross-partition') await placement.followKeys(work);
-    return placement;
-  }
-
-  get overwrites(): boolean {
-    return this.overwrite !== undefined;
-  }
-
-  /** Those written so far. */
-  get partitions(): Partition[] {
-    return this.open.flatMap(({ partition }) => [partition]);
-  }
-
-  /** The partitions that an overwrite replaces. */
-  get replaced(): Predicate | undefined {
-    if (!this.replacesOnlyWritten) return this.overwrite;
-    const written = this.arriving ? [...this.arriving.values()] : this.partitions;
-    return written.length > 0 ? this.anyOf(written) : undefined;
-  }
-
-  /** The partitions on whose rows the choice of buckets rests. */
-  get read(): Predicate | undefined {
-    if (this.table.bucketMode === 'cross-partition') return ALWAYS;
-    const grown = [...this.indexes].flatMap(([partition, { buckets }]) => (buckets.gained.size > 0 ? [partition] : []));
-    return grown.length > 0 && !this.overwrite ? this.anyOf(grown) : undefined;
-  }
-
-  /** For a partition that rows go to, or for any in a cross-partition write. */
-  replaces(partition: Partition): boolean {
-    if (this.replacesOnlyWritten) return this.arriving?.has(partition.key) ?? true;
-    return this.overwrite !== undefined && partitionMatches(this.table, partition, this.overwrite);
-  }
-
-  /** Turns the router's tags into groups. `ids` are in the order of arrival. */
-  async assign(rows: RowBuffer, ids: Int32Array): Promise<void> {
-    const [tags, hashes] = [rows.groups.values.toArray(), rows.hashes.values.toArray()];
-    const used = new Uint8Array(this.router.partitions.length);
-    markPartitions(tags, used);
-    await this.openPartitions([...used.keys()].filter((number) => used[number] === 1 && !this.open[number]));
-    this.replaceTags(tags, hashes, ids);
-    rows.groups.release();
-    rows.groups.appendWords(tags);
-  }
-
-  async saveIndexes(draft: Draft): Promise<IndexEntry[]> {
-    return (await allDone(Array.from(this.indexes.values(), (index) => index.save(draft)))).flat();
-  }
-
-  committed(): void {
-    for (const index of this.indexes.values()) index.keep();
-  }
-
-  private get replacesOnlyWritten(): boolean {
-    const { partitionKey, options } = this.table;
-    return this.overwrites && partitionKey.length > 0 && writeOptions.dynamicOverwrite.read(options);
-  }
-
-  private async followKeys(work: Work): Promise<void> {
+  async fixed(changes: string): Promise<Placement> {
     const { table } = this;
-    const changes = await work.stage(this.rows);
-    if (this.replacesOnlyWritten) {
-      const found = await work.rows(
-        `SELECT DISTINCT ${columnList(table.partitionKey)} FROM ${changes.table}`,
-        table.typesOf(table.partitionKey),
-      );
-      this.arriving = new Map(
-        found.map((values) => partitionOf(table, values)).map((partition) => [partition.key, partition]),
+    const routed = this.needsNoStaging() ? this.unstaged(changes) : await this.route(new Router(table), changes);
+    const { live, replaced } = await this.survivors(partitionsOf(routed.groups));
+    const other = live.find(
+      ({ totalBuckets, files }) => files.length > 0 && totalBuckets > 0 && totalBuckets !== table.bucketCount,
+    );
+    if (other) {
+      const name = table.paths.partitionName(other.partition.values);
+      throw invalid(
+        `${name ? `partition ${name} of ` : ''}table ${table.name} is stored in ${other.totalBuckets} buckets, but 'bucket' is now ${table.bucketCount}; rewrite it first with CALL sys.rescale or INSERT OVERWRITE`,
       );
     }
-    const live = (await liveBuckets(table, this.base)).filter(({ partition }) => !this.replaces(partition));
-    const sql = `SELECT ${columnList(allFields(table))}, kind, bucket FROM (${await followKeys(work, table, changes, live)})`;
-    [this.rows, this.rowCount] = [{ ...this.rows, sql }, changes.rowCount];
+    return { ...routed, live, replaced };
   }
 
-  private async openPartitions(numbers: readonly number[]): Promise<void> {
+  async dynamic(changes: string): Promise<Placement> {
     const { table } = this;
-    const partitions = numbers.map((number) => this.router.partitions[number]!);
-    const lists = new Map(partitions.map(({ key }): [string, BucketFiles[]] => [key, []]));
-    const kept = partitions.filter((partition) => !this.replaces(partition));
-    for (const bucket of await liveBuckets(table, this.base, kept)) lists.get(bucket.partition.key)!.push(bucket);
-    for (const [i, partition] of partitions.entries()) {
-      const live = lists.get(partition.key)!;
-      this.open[numbers[i]!] = { partition, live, assigner: await this.assignerOf(partition, live), groupByBucket: [] };
+    // The hash indexes must be at hand before the rows pass by, so the partitions are found first.
+    const first = table.partitionKey.length > 0 ? await this.route(new Router(table), changes) : this.unstaged(changes);
+    const partitions = partitionsOf(first.groups);
+    const { live, replaced } = await this.survivors(partitions);
+    const lists = byPartition(live);
+    const indexes = new Map<string, HashIndex>();
+    for (const partition of partitions) {
+      indexes.set(partition.key, await HashIndex.load(table, partition, lists.get(partition.key) ?? []));
     }
+    const router = new Router(table, ({ key }) => assignerOf(indexes.get(key)!.buckets));
+    const routed = await this.route(router, first.records);
+    const grown = partitions.filter(({ key }) => indexes.get(key)!.buckets.gained.size > 0);
+    const read = grown.length > 0 && !replaced ? this.anyOf(grown) : undefined;
+    return { ...routed, live, replaced, read, hashIndexes: [...indexes.values()] };
   }
 
-  private async assignerOf(partition: Partition, live: readonly BucketFiles[]): Promise<HashBuckets | undefined> {
-    const { table } = this;
-    if (table.bucketMode === 'dynamic') {
-      this.indexes.set(partition, await HashIndex.load(table, partition, live));
-      return this.indexes.get(partition)!.buckets;
-    }
-    if (table.bucketMode === 'cross-partition') {
+  async crossPartition(changes: string): Promise<Placement> {
+    const { work, table } = this;
+    const first = await this.route(new Router(table), changes);
+    const { live, replaced } = await this.survivors(partitionsOf(first.groups), ALWAYS);
+    const lists = byPartition(live);
+    const router = new Router(table, ({ key }) => {
       const buckets = new HashBuckets();
       buckets.begin(table.options);
-      for (const { bucket, files } of live)
+      for (const { bucket, files } of lists.get(key) ?? []) {
         buckets.record(
           bucket,
           files.reduce((sum, file) => sum + file.rowCount, 0),
         );
-      return buckets;
-    }
-    const other = live.find(
-      ({ totalBuckets, files }) => files.length > 0 && totalBuckets > 0 && totalBuckets !== table.bucketCount,
-    );
-    if (!other) return undefined;
-    const name = table.paths.partitionName(partition.values);
-    throw invalid(
-      `${name ? `partition ${name} of ` : ''}table ${table.name} is stored in ${other.totalBuckets} buckets, but 'bucket' is now ${table.bucketCount}; rewrite it first with CALL sys.rescale or INSERT OVERWRITE`,
-    );
+      }
+      return assignerOf(buckets);
+    });
+    const followed = await followKeys(work, table, first.staged, live);
+    const staged = await this.stage(router.groupSql(work, 'bucket'), followed, ', seq');
+    return { records: staged.sql, groups: router.groups, live, replaced, read: ALWAYS };
   }
 
-  private replaceTags(tags: Int32Array, hashes: Int32Array, ids: Int32Array): void {
-    const count = Math.max(1, this.table.bucketCount);
-    for (let i = 0; i < ids.length; i++) {
-      const id = ids[i]!;
-      const tag = tags[id]!;
-      const hash = hashes[id]!;
-      const open = this.open[tag < 0 ? ~tag : tag]!;
-      const bucket = tag < 0 ? hash : open.assigner ? open.assigner.assign(hash) : bucketOfHash(hash, count);
-      tags[id] = open.groupByBucket[bucket] ?? this.openGroup(open, bucket);
-    }
+  /** All rows go to one bucket in their own order, so they can stream straight into files. */
+  private needsNoStaging(): boolean {
+    const { primaryKey, partitionKey, bucketCount } = this.table;
+    return primaryKey.length === 0 && partitionKey.length === 0 && bucketCount <= 1;
   }
 
-  private openGroup({ partition, live, groupByBucket }: OpenPartition, bucket: number): number {
-    const stored = live.find((other) => other.bucket === bucket)?.files ?? [];
-    groupByBucket[bucket] = this.groups.push({ partition, bucket, stored }) - 1;
-    return groupByBucket[bucket];
+  private unstaged(changes: string): Pick<Placement, 'records' | 'groups'> {
+    const { table } = this;
+    return {
+      records: `SELECT *, 0 AS ${column(groupField(table))}, 0::BIGINT AS seq FROM (${changes})`,
+      groups: [{ partition: partitionOf(table, []), bucket: 0, rowCount: Number.POSITIVE_INFINITY }],
+    };
+  }
+
+  private async route(
+    router: Router,
+    changes: string,
+  ): Promise<Pick<Placement, 'records' | 'groups'> & { staged: Staged }> {
+    const staged = await this.stage(router.groupSql(this.work), changes);
+    return { staged, records: `SELECT *, rowid AS seq FROM ${staged.table}`, groups: router.groups };
+  }
+
+  private stage(group: string, changes: string, more = ''): Promise<Staged> {
+    const { work, table } = this;
+    const sql = `SELECT ${columnList(allFields(table))}, ${group} AS ${column(groupField(table))}, kind${more} FROM (${changes})`;
+    return work.stage({ sql, types: [] });
+  }
+
+  private async survivors(
+    written: readonly Partition[],
+    selection: Predicate | readonly Partition[] = written,
+  ): Promise<Pick<Placement, 'live' | 'replaced'>> {
+    const { table, overwrite } = this;
+    const live = await liveBuckets(table, this.base, selection);
+    if (!overwrite) return { live };
+    const onlyWritten = table.partitionKey.length > 0 && writeOptions.dynamicOverwrite.read(table.options);
+    const keys = new Set(written.map(({ key }) => key));
+    const goes = ({ partition }: BucketFiles): boolean =>
+      onlyWritten ? keys.has(partition.key) : partitionMatches(table, partition, overwrite);
+    const replaced = !onlyWritten ? overwrite : written.length > 0 ? this.anyOf(written) : undefined;
+    return { live: live.filter((bucket) => !goes(bucket)), replaced };
   }
 
   private anyOf(partitions: readonly Partition[]): Predicate {
@@ -210,6 +164,7 @@ export class Placement {
   }
 }
 
-function markPartitions(tags: Int32Array, used: Uint8Array): void {
-  for (let id = 0; id < tags.length; id++) used[tags[id]! < 0 ? ~tags[id]! : tags[id]!] = 1;
-}
+const assignerOf =
+  (buckets: HashBuckets): Assigner =>
+  (hash) =>
+    buckets.assign(hash);

@@ -1,63 +1,90 @@
+import { column } from '../../engine/relation.ts';
 import type { Vector } from '../../engine/vector.ts';
-import type { RowBuffer, Tagging } from '../../files/buffer/row-buffer.ts';
-import { bucketOf } from '../../format/binary-row.ts';
-import { type DataType, types } from '../../types/data-type.ts';
+import type { Work } from '../../engine/work.ts';
+import { workFunction } from '../../engine/work-function.ts';
+import { bucketOf, bucketOfHash } from '../../format/binary-row.ts';
+import { types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { type Partition, partitionOf } from '../log/partition.ts';
 import type { Table } from '../table.ts';
 import { VectorRows } from './vector-rows.ts';
 
+/** The rows of one write that go to one bucket. */
+export interface Group {
+  readonly partition: Partition;
+  readonly bucket: number;
+  rowCount: number;
+}
+
+/** Picks buckets within one partition, by the hash of a key. */
+export type Assigner = (hash: number) => number;
+
+interface Destination {
+  readonly partition: Partition;
+  readonly assign: Assigner;
+  readonly groupByBucket: number[];
+}
+
 /** A tree with one level for each partition column. */
 interface Branch {
   readonly children: Map<unknown, Branch>;
-  number?: number;
+  destination?: Destination;
 }
 
-/**
- * Tags rows as they arrive: the group becomes the number of the row's partition, and the hash that of its bucket key.
- * Where the bucket is known already it takes the hash's place, and the partition's number is complemented.
- */
-export class Router implements Tagging {
-  /** By number. */
-  readonly partitions: Partition[] = [];
-  /** A cross-partition write ends each row with its key's bucket, or NULL for a new key. */
-  readonly extraTypes: readonly DataType[];
+/** Gives each row the number of its group while the engine stages it, so that the input is read only once. */
+export class Router {
+  readonly groups: Group[] = [];
   private readonly root: Branch = { children: new Map() };
   private readonly hashed: readonly number[];
   private readonly keys: VectorRows;
 
-  constructor(private readonly table: Table) {
-    this.extraTypes = table.bucketMode === 'cross-partition' ? [types.int] : [];
-    this.hashed = table.bucketCount > 1 ? table.bucketKey : table.bucketCount === 1 ? [] : table.trimmedKey;
+  /** Without `assignerOf` the buckets are fixed, or there are none. */
+  constructor(
+    private readonly table: Table,
+    private readonly assignerOf?: (partition: Partition) => Assigner,
+  ) {
+    this.hashed = assignerOf ? table.trimmedKey : table.bucketCount > 1 ? table.bucketKey : [];
     this.keys = new VectorRows(table.typesOf(this.hashed));
   }
 
-  tag(rows: RowBuffer, vectors: readonly Vector[], length: number): void {
-    const { table, keys } = this;
-    const partitionValues = table.partitionKey.map((position) => vectors[position]!.values());
-    const partitions = new Int32Array(length).fill(this.numberOf(partitionValues, 0));
-    if (partitionValues.length > 0)
-      for (let row = 1; row < length; row++) partitions[row] = this.numberOf(partitionValues, row);
-
-    const hashes = new Int32Array(length);
-    keys.use(this.hashed.map((position) => vectors[position]!));
-    if (this.hashed.length > 0) for (let row = 0; row < length; row++) hashes[row] = keys.at(row).hash();
-    this.knownBuckets(vectors)?.forEach((bucket, row) => {
-      if (bucket !== null) [partitions[row], hashes[row]] = [~partitions[row]!, bucket as number];
+  /** The expression for a row's group. `bucket` is an INTEGER expression that decides where it is not NULL. */
+  groupSql(work: Work, bucket?: string): string {
+    const fields = [...this.table.partitionKey, ...this.hashed];
+    const call = workFunction(work, {
+      parameters: [...this.table.typesOf(fields), ...(bucket ? [types.int] : [])],
+      returns: types.int,
+      volatile: true,
+      compute: (vectors, length) => this.route(vectors.slice(0, fields.length), vectors[fields.length], length),
     });
-    rows.groups.appendWords(partitions);
-    rows.hashes.appendWords(hashes);
+    return call(...fields.map(column), ...(bucket ? [bucket] : []));
   }
 
-  private knownBuckets(vectors: readonly Vector[]): Datum[] | undefined {
-    if (this.extraTypes.length > 0) return vectors.at(-1)!.values();
-    const { bucketCount, bucketFunction } = this.table;
-    if (bucketCount <= 1 || bucketFunction !== 'mod') return undefined;
-    const key = vectors[this.hashed[0]!]!;
-    return key.values().map((value) => bucketOf([value], [key.type], bucketCount, 'mod'));
+  private route(vectors: readonly Vector[], given: Vector | undefined, length: number): Int32Array {
+    const { table, groups } = this;
+    const partitionValues = vectors.slice(0, table.partitionKey.length).map((vector) => vector.values());
+    const keyVectors = vectors.slice(table.partitionKey.length);
+    const buckets = given?.values() ?? this.modBuckets(keyVectors);
+    this.keys.use(keyVectors);
+    const routed = new Int32Array(length);
+    for (let row = 0; row < length; row++) {
+      const { partition, assign, groupByBucket } = this.destinationOf(partitionValues, row);
+      const bucket =
+        (buckets?.[row] as number | null) ?? (keyVectors.length > 0 ? assign(this.keys.at(row).hash()) : 0);
+      groupByBucket[bucket] ??= groups.push({ partition, bucket, rowCount: 0 }) - 1;
+      routed[row] = groupByBucket[bucket];
+      groups[routed[row]!]!.rowCount++;
+    }
+    return routed;
   }
 
-  private numberOf(partitionValues: readonly Datum[][], row: number): number {
+  private modBuckets([key]: readonly Vector[]): number[] | undefined {
+    const { table } = this;
+    if (!key || this.assignerOf || table.bucketFunction !== 'mod') return undefined;
+    const count = table.bucketCount;
+    return key.values().map((value) => bucketOf([value], [key.type], count, 'mod'));
+  }
+
+  private destinationOf(partitionValues: readonly Datum[][], row: number): Destination {
     let branch = this.root;
     for (const values of partitionValues) {
       const key = identityOf(values[row]!);
@@ -68,14 +95,16 @@ export class Router implements Tagging {
       }
       branch = child;
     }
-    branch.number ??=
-      this.partitions.push(
-        partitionOf(
-          this.table,
-          partitionValues.map((values) => values[row]!),
-        ),
-      ) - 1;
-    return branch.number;
+    if (!branch.destination) {
+      const partition = partitionOf(
+        this.table,
+        partitionValues.map((values) => values[row]!),
+      );
+      const count = this.table.bucketCount;
+      const assign = this.assignerOf?.(partition) ?? ((hash) => bucketOfHash(hash, count));
+      branch.destination = { partition, assign, groupByBucket: [] };
+    }
+    return branch.destination;
   }
 }
 

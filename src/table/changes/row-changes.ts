@@ -2,7 +2,6 @@
 
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
-import { ALWAYS } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
 import { deletionVectorOptions, hidesLevel0 } from '../compact/options.ts';
@@ -88,7 +87,6 @@ export async function changedRows(
           table,
           buckets.flatMap((bucket) => (bucket.length > 0 ? mergeSections(table, bucket) : [])),
           fields,
-          { keys: ALWAYS },
         );
     return `SELECT ${columnList(fields)}, kind FROM (${records}) WHERE ${IS_ROW}`;
   };

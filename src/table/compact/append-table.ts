@@ -1,4 +1,4 @@
-import { allFields, groupField, type PlacedFile, readRecords, rowCountOf } from '../scan/records.ts';
+import { allFields, columnList, groupField, type PlacedFile, readRecords, rowCountOf } from '../scan/records.ts';
 import { inWriteOrder } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import { writeDataFiles } from '../write/data-files.ts';
@@ -62,9 +62,9 @@ export async function rewriteAppendFiles(draft: Draft, rewrites: readonly Append
       rowCount: rowCountOf(files),
       firstSequence: files[0]!.file.minSequence,
     })),
-    async *records(groups) {
+    async records(groups) {
       const files = groups.flatMap((group) => rewrites[group]!.files.map((placed) => ({ ...placed, group })));
-      yield readRecords(work, table, files, fields);
+      return `SELECT ${columnList(fields)}, (file::BIGINT << 32) + pos AS seq FROM (${await readRecords(work, table, files, fields)})`;
     },
   });
   for (const [i, { revision, files }] of rewrites.entries()) {

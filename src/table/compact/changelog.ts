@@ -3,7 +3,7 @@ import type { ManifestEntry } from '../../format/manifest.ts';
 import { RowKind } from '../../types/datum.ts';
 import { entryOf } from '../log/live-files.ts';
 import { groupedKey } from '../scan/merged.ts';
-import { allFields, columnList, groupField, IS_ROW, type PlacedFile } from '../scan/records.ts';
+import { allFields, columnList, groupField, IS_ROW, type PlacedFile, rowCountOf } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { ofGroups, writeDataFiles } from '../write/data-files.ts';
 import type { Draft } from '../write/draft.ts';
@@ -26,13 +26,14 @@ export async function writeChangelog(
 ): Promise<ManifestEntry[]> {
   const { table } = draft;
   const targets = revisions.map(({ bucket }) => ({ place: bucket, level: 0, rowCount: 0 }));
-  for (const placed of difference.incoming) targets[placed.group!]!.rowCount += 2 * placed.file.rowCount;
+  for (const placed of difference.incoming) targets[placed.group!]!.rowCount += rowCountOf([placed]);
   const files = await writeDataFiles(draft, {
     purpose: 'changelog',
     targets,
-    records: (groups) => [
+    sharedInput: true,
+    tieBreak: 'kind',
+    records: (groups) =>
       images(table, ofGroups(table, difference.before, groups), ofGroups(table, difference.after, groups)),
-    ],
   });
   return revisions.flatMap(({ bucket }, group) => files[group]!.map((file) => entryOf('add', bucket, file)));
 }

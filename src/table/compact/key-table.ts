@@ -1,4 +1,3 @@
-import { ALWAYS } from '../../expr/predicate.ts';
 import type { ManifestEntry } from '../../format/manifest.ts';
 import { findRecords } from '../scan/find-records.ts';
 import { sectionsOf } from '../scan/key-ranges.ts';
@@ -22,7 +21,6 @@ import { writeChangelog } from './changelog.ts';
 import { changelogOptions, compactionOptions, deletionVectorOptions, usesLookup } from './options.ts';
 import { type Pick, pickCompaction } from './pick.ts';
 import { settle } from './settle.ts';
-import { keySlices } from './slices.ts';
 
 /** Neighbouring files of one bucket that become new files. */
 interface Rewrite {
@@ -51,15 +49,6 @@ export async function compactKeyBuckets(
   await rewrite(draft, rewrites);
   if (changelogOptions.producer.read(table.options) !== 'full-compaction') return changelog;
   return topLevelChanges(draft, revisions, reachingTop);
-}
-
-/** Merges each revision's files into its top level, with no changelog. */
-export function compactToTop(draft: Draft, revisions: readonly Revision[]): Promise<void> {
-  const { table } = draft;
-  return rewrite(
-    draft,
-    revisions.flatMap((revision) => divide(table, revision, pickCompaction(table, revision.after, true)!)),
-  );
 }
 
 /** Takes the picked files out of the revision. Those that need no rewriting come back at once, on their new level. */
@@ -99,16 +88,18 @@ async function rewrite(draft: Draft, rewrites: readonly Rewrite[]): Promise<void
       level,
       rowCount: rowCountOf(files),
     })),
-    sliced: true,
-    async *records(groups) {
-      const grouped = groups.map((group) => rewrites[group]!.files.map((placed) => ({ ...placed, group })));
-      const sections = grouped.flatMap((files) => mergeSections(table, files));
+    async records(groups) {
+      const sections = groups.flatMap((group) =>
+        mergeSections(
+          table,
+          rewrites[group]!.files.map((placed) => ({ ...placed, group })),
+        ),
+      );
+      const records = await mergedRecords(work, table, sections, fields);
       const keeping = groups.filter((group) => !rewrites[group]!.dropsRetractions);
-      const kept = `${IS_ROW}${keeping.length > 0 ? ` OR ${columnList([groupField(table)])} IN (${keeping})` : ''}`;
-      for (const slice of groups.length === 1 ? await keySlices(work, table, grouped[0]!) : [ALWAYS]) {
-        const records = await mergedRecords(work, table, sections, fields, { keys: slice, partOfWhole: true });
-        yield `SELECT * FROM (${records}) WHERE ${kept}`;
-      }
+      if (keeping.length === groups.length) return records;
+      const exception = keeping.length > 0 ? ` OR ${columnList([groupField(table)])} IN (${keeping})` : '';
+      return `SELECT * FROM (${records}) WHERE ${IS_ROW}${exception}`;
     },
   });
   for (const [i, { revision, files }] of rewrites.entries()) {

@@ -86,7 +86,7 @@ async function writeSettled(draft: Draft, revisions: readonly Revision[], rows: 
     level: JUST_SETTLED,
     rowCount: rowCountOf(after.filter(({ file }) => file.level === 0)),
   }));
-  const records = (groups: readonly number[]): string[] => [ofGroups(draft.table, rows, groups)];
-  const files = await writeDataFiles(draft, { purpose: 'compaction', targets, records });
+  const records = (groups: readonly number[]): string => ofGroups(draft.table, rows, groups);
+  const files = await writeDataFiles(draft, { purpose: 'compaction', targets, sharedInput: true, records });
   return revisions.flatMap(({ bucket }, group) => files[group]!.map((file) => ({ bucket, group, file })));
 }

@@ -1,4 +1,4 @@
-import { parquetOptions } from '../../files/parquet/write/compression.ts';
+import { parquetOptions } from '../../files/parquet/write.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';

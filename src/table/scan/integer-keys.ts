@@ -30,15 +30,24 @@ function keysKept(work: Work): LRUCache<string, BigInt64Array> {
   return keyCache;
 }
 
-export const hasIntegerKey = (table: Table): boolean =>
+const keyLimit = (work: Work): number => (work.memory * MEMORY_SHARE) / BYTES_PER_KEY;
+
+const hasIntegerKey = (table: Table): boolean =>
   table.trimmedKey.length === 1 && isInteger(table.fields[table.trimmedKey[0]!]!.type);
 
-/** The most keys that are worth handing to `rememberKeys`. */
-export const maxRememberedKeys = (work: Work): number => keysKept(work).maxSize / BYTES_PER_KEY;
+/** Whether a sorted file holds some key twice; undefined as for `sharedKeyMasks`. The keys then serve the next scan. */
+export async function repeatsIntegerKey(
+  work: Work,
+  table: Table,
+  files: readonly PlacedFile[],
+): Promise<boolean | undefined> {
+  if (!hasIntegerKey(table) || rowCountOf(files) > keyLimit(work)) return undefined;
+  return [...(await readKeys(work, table, files)).values()].some(hasRepeat);
+}
 
-/** Saves the first scan after a write from reading the keys of the new file. */
-export function rememberKeys(work: Work, path: string, keys: BigInt64Array): void {
-  keysKept(work).set(path, keys);
+function hasRepeat(keys: BigInt64Array): boolean {
+  for (let i = 1; i < keys.length; i++) if (keys[i] === keys[i - 1]) return true;
+  return false;
 }
 
 /**
@@ -50,7 +59,7 @@ export async function sharedKeyMasks(
   table: Table,
   rivalsOf: ReadonlyMap<PlacedFile, readonly PlacedFile[]>,
 ): Promise<Map<PlacedFile, Mask> | undefined> {
-  const limit = (work.memory * MEMORY_SHARE) / BYTES_PER_KEY;
+  const limit = keyLimit(work);
   const contested = [...rivalsOf].filter(([, rivals]) => rivals.length > 0);
   const tooHard = ([own, rivals]: [PlacedFile, readonly PlacedFile[]]): boolean =>
     rowCountOf([own, ...rivals]) > limit || rivals.some(({ deleted }) => deleted);

@@ -1,6 +1,6 @@
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
-import { allowedValues, isAlways, type Predicate, predicateSql } from '../../expr/predicate.ts';
+import { ALWAYS, allowedValues, isAlways, type Predicate, predicateSql } from '../../expr/predicate.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { types } from '../../types/data-type.ts';
 import { hidesLevel0, usesLookup } from '../compact/options.ts';
@@ -48,22 +48,15 @@ export function mergeSections(table: Table, files: readonly PlacedFile[]): Place
   return disjoint ? files.map((placed) => [placed]) : sectionsOf(table, files);
 }
 
-export interface KeyFilter {
-  /** A condition on the trimmed key. */
-  readonly keys: Predicate;
-  /** The other keys will be read too, so work that serves them all is worth doing. */
-  readonly partOfWhole?: boolean;
-}
-
-/** One record for each key of the sections that passes, in no order. A deleted key may keep its retraction. */
+/** One record for each key of the sections that passes the filter, in no order. A deleted key may keep its retraction. */
 export async function mergedRecords(
   work: Work,
   table: Table,
   sections: readonly (readonly PlacedFile[])[],
   fields: readonly number[],
-  filter: KeyFilter,
+  keyFilter: Predicate = ALWAYS,
 ): Promise<string> {
-  const merger = new Merger(work, table, fields, filter);
+  const merger = new Merger(work, table, fields, keyFilter);
   const alone = sections.filter((section) => section.length === 1).flat();
   const shared = sections.filter((section) => section.length > 1);
   const replacing = new Set(shared.filter((section) => merger.onlyReplaces(section)));
@@ -125,16 +118,15 @@ class Merger {
     private readonly work: Work,
     private readonly table: Table,
     private readonly fields: readonly number[],
-    private readonly filter: KeyFilter,
+    private readonly keyFilter: Predicate,
   ) {
     this.engine = groupedEngine(table);
     this.lookup = usesLookup(table.options);
-    this.selective = table.trimmedKey.every((position) => allowedValues(filter.keys, position));
+    this.selective = table.trimmedKey.every((position) => allowedValues(keyFilter, position));
   }
 
   async read(files: readonly PlacedFile[], fields: readonly number[]): Promise<string> {
-    const { work, table } = this;
-    const keyFilter = this.filter.keys;
+    const { work, table, keyFilter } = this;
     if (isAlways(keyFilter)) return readRecords(work, table, files, fields);
     const records = await readRecords(work, table, files, union(fields, table.trimmedKey));
     return `SELECT * FROM (${records}) WHERE ${predicateSql(keyFilter, table.typesOf(allFields(table)))}`;
@@ -225,9 +217,7 @@ class Merger {
   private async sharedKeys(
     rivals: ReadonlyMap<PlacedFile, readonly PlacedFile[]>,
   ): Promise<Map<PlacedFile, Mask> | undefined> {
-    return isAlways(this.filter.keys) || this.filter.partOfWhole
-      ? sharedKeyMasks(this.work, this.table, rivals)
-      : undefined;
+    return isAlways(this.keyFilter) ? sharedKeyMasks(this.work, this.table, rivals) : undefined;
   }
 }
 

@@ -96,7 +96,7 @@ export async function scanBuckets(
   const fields = [...new Set(columns)];
   const records =
     table.primaryKey.length > 0
-      ? await mergedRecords(work, table, sections, fields, { keys: restrictTo(filter, table.trimmedKey) })
+      ? await mergedRecords(work, table, sections, fields, restrictTo(filter, table.trimmedKey))
       : await readRecords(work, table, files, fields);
   const rowsOnly = !keepRetractions && files.some((placed) => mayRetract(table, placed));
   const selected = selectList(columns.map((position) => `merged.${column(position)}`));

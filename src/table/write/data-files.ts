@@ -1,96 +1,121 @@
 import pLimit from 'p-limit';
 import { column } from '../../engine/relation.ts';
-import { valueWidth } from '../../engine/vector.ts';
-import type { Work } from '../../engine/work.ts';
-import { buffersOf, capacityOf, GIVEN_GROUPS } from '../../files/buffer/row-buffer.ts';
-import { sortRows } from '../../files/buffer/sort.ts';
+import { selectList } from '../../engine/sql-text.ts';
+import type { WrittenFile } from '../../files/file-format.ts';
+import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
-import { types } from '../../types/data-type.ts';
-import { allFields, columnList, groupField } from '../scan/records.ts';
+import type { Field } from '../../types/data-type.ts';
+import type { BucketPlace } from '../log/paths.ts';
+import { allFields, columnList, groupField, KIND_FIELD, SEQUENCE_FIELD } from '../scan/records.ts';
 import type { Table } from '../table.ts';
-import { BucketWriter, type Destination, type Purpose } from './bucket-writer.ts';
+import { describeFiles } from './describe-files.ts';
 import { allDone, type Draft } from './draft.ts';
+import { targetFileSize, writeOptions } from './options.ts';
 
-export interface Target extends Destination {
+/** Where the records of one group go. */
+export interface Target {
+  readonly place: BucketPlace;
+  readonly level: number;
   /** An estimate. A target with 0 is skipped. */
   readonly rowCount: number;
+  /** In an append table, the sequence number of the first row. */
+  readonly firstSequence?: bigint;
 }
 
 export interface FileRequest {
-  readonly purpose: Exclude<Purpose, 'write'>;
+  readonly purpose: 'write' | 'compaction' | 'changelog';
   /** By group. */
   readonly targets: readonly Target[];
-  /**
-   * The records of some groups, with all fields and the group field, as one query or as several for rising ranges of
-   * keys. An append table's keep their order.
-   */
-  records(groups: readonly number[]): Iterable<string> | AsyncIterable<string>;
-  /** Large groups come in several queries. */
-  readonly sliced?: boolean;
+  /** The records of some groups, with all fields and the group field. An append table's come in the order of `seq`. */
+  records(groups: readonly number[]): string | Promise<string>;
+  /** Every call of `records` reads the same input. */
+  readonly sharedInput?: boolean;
+  /** The records are in key order already. */
+  readonly sorted?: boolean;
+  /** What orders the records of one key, which only a changelog has several of. */
+  readonly tieBreak?: 'seq' | 'kind';
+  /** The sequence number that all records get in place of their own. */
+  readonly sequence?: bigint;
 }
 
-/** Smaller groups share a query. */
-const BATCH_ROWS = 500_000;
-/** What a buffer holds for each record besides its fields. */
-const RECORD_BYTES = 40;
+/** A group of this many rows gets a query of its own, which the engine sorts a third faster than a grouped one. */
+const OWN_QUERY_ROWS = 20_000;
+const MAX_PASSES_OVER_SHARED_INPUT = 8;
+const MAX_ROWS_OF_SMALL_GROUPS = 2_000_000;
+const KEY_FIELD_ID_BASE = 1073741823;
 
-/** Writes each group's records as one sorted run of durable files in its bucket. Returns the files by group. */
+/** Writes each group's records to durable files in its bucket. Returns them by group, each group's in row order. */
 export async function writeDataFiles(draft: Draft, request: FileRequest): Promise<DataFile[][]> {
   const { work, table } = draft;
-  const { targets, purpose } = request;
-  const keyed = table.primaryKey.length > 0;
-  const fields = allFields(table);
-  const buffersFor = (groups: readonly number[]): number =>
-    request.sliced ? 0 : groups.reduce((sum, group) => sum + targets[group]!.rowCount, 0) / rowsPerBuffer(work, table);
-  // A changelog has two records for an updated key, and their kinds put the old one first.
-  const order = [...table.trimmedKey, ...(purpose === 'changelog' ? [fields.length] : [])];
-  const batches = batchesOf(targets);
-  // While one batch is encoded, the engine reads the next.
-  const limit = pLimit(batches.every((groups) => buffersFor(groups) < 0.25) ? 2 : 1);
-
-  const selected = `${columnList(fields)}${keyed ? ', kind, seq' : ''}, ${column(groupField(table))}`;
-  const stored = [...table.typesOf(fields), ...(keyed ? [types.tinyint, types.bigint] : [])];
-  const writeQuery = async (writer: BucketWriter, records: string, large: boolean): Promise<void> => {
-    const sql = `SELECT ${selected} FROM (${records})`;
-    const largeSql = keyed ? `${sql} ORDER BY ${[stored.length, ...order].map((position) => position + 1)}` : sql;
-    const buffers = buffersOf(work, { sql, types: stored }, { tagging: GIVEN_GROUPS, largeSql, large });
-    for await (const { rows, ids, streamed } of buffers) {
-      if (!streamed || !keyed) sortRows(ids, [rows.groups, ...order.map((position) => rows.columns[position]!)]);
-      rows.arrange(ids);
-      await writer.write(rows, ids);
-    }
-  };
-  const writeBatch = async (writer: BucketWriter, groups: readonly number[]): Promise<void> => {
-    for await (const records of request.records(groups)) await writeQuery(writer, records, buffersFor(groups) > 1);
-  };
-  return BucketWriter.use(draft, purpose, async (writer) => {
-    await allDone(batches.map((groups) => limit(writeBatch, writer, groups)));
-    return writer.adopt(targets);
-  });
-}
-
-/** At best: long strings and nested values take more room. */
-export function rowsPerBuffer(work: Work, table: Table): number {
-  return capacityOf(work) / table.fields.reduce((sum, { type }) => sum + valueWidth(type), RECORD_BYTES);
+  const limit = pLimit(work.threads);
+  const batches = await allDone(batchesOf(request).map((groups) => limit(writeBatch, draft, request, groups)));
+  const written = batches.flat();
+  const described = await describeFiles(work, table, request, written);
+  await draft.adopt(
+    described.map((file, i) => ({
+      name: file.name,
+      localFile: written[i]!.path,
+      path: table.paths.dataFile(request.targets[written[i]!.group]!.place, file),
+    })),
+  );
+  const byGroup = request.targets.map((): DataFile[] => []);
+  for (const [i, file] of described.entries()) byGroup[written[i]!.group]!.push(file);
+  return byGroup;
 }
 
 /** For `FileRequest.records`, where one query holds the records of all groups. */
 export function ofGroups(table: Table, records: string, groups: readonly number[]): string {
-  return `SELECT * FROM (${records}) WHERE ${column(groupField(table))} BETWEEN ${groups[0]} AND ${groups.at(-1)}`;
+  return `SELECT * FROM (${records}) WHERE ${column(groupField(table))} IN (${groups})`;
 }
 
-/** Neighbouring groups, in rising order. */
-function batchesOf(targets: readonly Target[]): number[][] {
-  const batches: number[][] = [];
-  let rows = Number.POSITIVE_INFINITY;
-  for (const [group, { rowCount }] of targets.entries()) {
-    if (rowCount === 0) continue;
-    if (rows + rowCount > BATCH_ROWS) {
-      batches.push([]);
-      rows = 0;
-    }
+function batchesOf({ targets, sharedInput }: FileRequest): number[][] {
+  const groups = targets.flatMap(({ rowCount }, group) => (rowCount > 0 ? [group] : []));
+  const isLarge = (group: number): boolean => targets[group]!.rowCount >= OWN_QUERY_ROWS;
+  const batches = groups.filter(isLarge).map((group) => [group]);
+  if (sharedInput && batches.length > MAX_PASSES_OVER_SHARED_INPUT) return [groups];
+  let rows: number | undefined;
+  for (const group of groups.filter((candidate) => !isLarge(candidate))) {
+    if (rows === undefined || (!sharedInput && rows > MAX_ROWS_OF_SMALL_GROUPS))
+      [batches[batches.length], rows] = [[], 0];
     batches.at(-1)!.push(group);
-    rows += rowCount;
+    rows += targets[group]!.rowCount;
   }
   return batches;
+}
+
+async function writeBatch(draft: Draft, request: FileRequest, groups: readonly number[]): Promise<WrittenFile[]> {
+  const { work, table } = draft;
+  const format = fileFormat(writeOptions.format.read(table.options));
+  const keyed = table.primaryKey.length > 0;
+  const grouped = groups.length > 1;
+  const keyCopies = keyed && !writeOptions.thinFiles.read(table.options) ? table.trimmedKey : [];
+  const sequence = request.sequence === undefined ? 'seq' : `${request.sequence}::BIGINT`;
+  const values = [...keyCopies.map(column), ...(keyed ? [sequence, 'kind'] : []), ...allFields(table).map(column)];
+  const fields = [
+    ...keyCopies.map((position) => keyField(table, position)),
+    ...(keyed ? [SEQUENCE_FIELD, KIND_FIELD] : []),
+    ...table.fields,
+  ];
+  const tieBreak = keyed ? request.tieBreak : 'seq';
+  const records = await request.records(groups);
+  const common = {
+    fields,
+    folder: await draft.stagingFolder(),
+    targetSize: targetFileSize(table),
+    options: table.options,
+  };
+  if (grouped) {
+    const sql = `SELECT ${selectList(values)}, ${tieBreak ?? 'NULL'} AS tie, ${column(groupField(table))} AS grp FROM (${records})`;
+    const keys = table.trimmedKey.map((position) => column(values.indexOf(column(position))));
+    return format.write(work, { ...common, sql, grouped, orderBy: [...keys, ...(tieBreak ? ['tie'] : [])] });
+  }
+  const order =
+    keyed && !request.sorted ? ` ORDER BY ${columnList(table.trimmedKey)}${tieBreak ? `, ${tieBreak}` : ''}` : '';
+  const sql = `SELECT ${selectList(values)} FROM (SELECT * FROM (${records})${order})`;
+  return (await format.write(work, { ...common, sql })).map((file) => ({ ...file, group: groups[0]! }));
+}
+
+function keyField(table: Table, position: number): Field {
+  const { name, type, id } = table.fields[position]!;
+  return { name: `_KEY_${name}`, type, id: KEY_FIELD_ID_BASE + id! };
 }

@@ -1,69 +1,80 @@
-import { buffersOf } from '../../files/buffer/row-buffer.ts';
-import { sortRows } from '../../files/buffer/sort.ts';
+import { column } from '../../engine/relation.ts';
 import type { DataFile, ManifestEntry } from '../../format/manifest.ts';
-import type { Placement } from '../buckets/placement.ts';
-import { compactToTop } from '../compact/key-table.ts';
-import { changelogOptions, usesLookup } from '../compact/options.ts';
+import { types } from '../../types/data-type.ts';
+import { byPartition, type Placement } from '../buckets/placement.ts';
+import { changelogOptions, topLevel, usesLookup } from '../compact/options.ts';
 import { entryOf } from '../log/live-files.ts';
-import { BucketWriter } from './bucket-writer.ts';
+import { partitionMatches } from '../log/partition.ts';
+import { groupField, IS_ROW, valueAt } from '../scan/records.ts';
+import { type FileRequest, ofGroups, writeDataFiles } from './data-files.ts';
 import { allDone, type Draft } from './draft.ts';
-import { mergeRepeats } from './merge-repeats.ts';
-import type { Revision } from './revision.ts';
+import { oneRecordPerKey, type Run, repeatsKey } from './repeats.ts';
 
 export interface Flushed {
   readonly files: ManifestEntry[];
   readonly changelog: ManifestEntry[];
-  readonly rowCount: number;
 }
 
-/**
- * Writes the placement's rows to new files, in one pass. Each buffer of rows becomes a sorted run in the buckets of a
- * primary-key table. `headroom` leaves sequence numbers free for writers that commit meanwhile.
- */
-export function flush(draft: Draft, placement: Placement, headroom: bigint): Promise<Flushed> {
+/** Writes placed rows to new files. `headroom` leaves sequence numbers free for writers that commit meanwhile. */
+export async function flush(draft: Draft, placement: Placement, headroom: bigint): Promise<Flushed> {
   const { work, table } = draft;
+  const { groups, replaced } = placement;
   const keyed = table.primaryKey.length > 0;
   const producer = keyed ? changelogOptions.producer.read(table.options) : 'none';
-
-  const writeAll = async (data: BucketWriter, log?: BucketWriter): Promise<Flushed> => {
-    let [rowCount, sequence] = [0, -1n];
-    for await (const { rows, ids } of buffersOf(work, placement.rows, { tagging: placement.router })) {
-      rowCount += ids.length;
-      await placement.assign(rows, ids);
-      const repeats = sortRows(ids, [rows.groups, ...table.trimmedKey.map((position) => rows.columns[position]!)]);
-      rows.arrange(ids);
-      // A run holds each key once, so one number serves all its records, and compresses to nothing.
-      const least = nextSequence(placement.groups.flatMap(({ stored }) => stored)) + headroom;
-      sequence = least > sequence ? least : sequence + 1n;
-      await log?.write(rows, ids, sequence);
-      await data.write(rows, keyed ? await mergeRepeats(work, table, rows, ids, repeats) : ids, sequence);
-    }
-    const { groups } = placement;
-    const destinations = groups.map((place) => ({ place, level: 0, firstSequence: nextSequence(place.stored) }));
-    const [files, logs = []] = await allDone([data, ...(log ? [log] : [])].map((writer) => writer.adopt(destinations)));
-    const revisions = groups.map((place, group): Revision => {
-      const bucket = { ...place, totalBuckets: table.bucketCount, files: [], indexes: [] };
-      return { bucket, before: [], after: files![group]!.map((file) => ({ bucket, group, file })) };
-    });
-    // Level 0 of these tables is still owed a changelog or a lookup, and the rows of an overwrite get neither.
-    if (keyed && (usesLookup(table.options) || producer === 'full-compaction')) {
-      await compactToTop(
-        draft,
-        revisions.filter(({ bucket, after }) => after.length > 0 && placement.replaces(bucket.partition)),
-      );
-    }
-    return {
-      files: revisions.flatMap(({ bucket, after }) => after.map(({ file }) => entryOf('add', bucket, file))),
-      changelog: logs.flatMap((some, group) => some.map((file) => entryOf('add', revisions[group]!.bucket, file))),
-      rowCount,
-    };
-  };
-
-  return BucketWriter.use(draft, 'write', (data) =>
-    producer === 'input' && !placement.overwrites
-      ? BucketWriter.use(draft, 'changelog', (log) => writeAll(data, log))
-      : writeAll(data),
+  // Level 0 of these tables is still owed a changelog or a lookup, and the rows of an overwrite get neither.
+  const skipsLevel0 = keyed && (usesLookup(table.options) || producer === 'full-compaction');
+  const live = byPartition(placement.live);
+  const stored = groups.map(
+    ({ partition, bucket }) => live.get(partition.key)?.find((other) => other.bucket === bucket)?.files ?? [],
   );
+  const targets = groups.map((group, i) => ({
+    place: group,
+    rowCount: group.rowCount,
+    level: skipsLevel0 && replaced && partitionMatches(table, group.partition, replaced) ? topLevel(table.options) : 0,
+    firstSequence: nextSequence(stored[i]!),
+  }));
+  // A file holds each key once, so one number serves all records of a commit, and it compresses to nothing.
+  const sequence = nextSequence(stored.flat()) + headroom;
+  const group = column(groupField(table));
+  const write = (
+    records: string,
+    request: Pick<FileRequest, 'purpose' | 'sorted' | 'tieBreak'>,
+  ): Promise<DataFile[][]> =>
+    writeDataFiles(draft, {
+      ...request,
+      targets,
+      sequence,
+      sharedInput: true,
+      records: (some) => (some.length === groups.length ? records : ofGroups(table, records, some)),
+    });
+  const entriesOf = (files: readonly DataFile[][]): ManifestEntry[] =>
+    files.flatMap((some, i) =>
+      some.map((file) => entryOf('add', { ...groups[i]!, totalBuckets: table.bucketCount }, file)),
+    );
+  if (!keyed || groups.length === 0) {
+    return { files: entriesOf(await write(placement.records, { purpose: 'write' })), changelog: [] };
+  }
+
+  const levels = targets.map(({ level }) => level);
+  const dropsRetractions = levels.some((level) => level > 0);
+  const writeRun = ({ records, sorted }: Run): Promise<DataFile[][]> => {
+    const kept = `SELECT * FROM (${records}) WHERE ${IS_ROW} OR ${valueAt(group, levels, types.int)} = 0`;
+    return write(dropsRetractions ? kept : records, { purpose: 'write', sorted });
+  };
+  const writeMerged = async (): Promise<DataFile[][]> => {
+    // A dropped retraction would hide that its key repeats.
+    const run = await oneRecordPerKey(work, table, placement, !dropsRetractions);
+    const files = await writeRun(run);
+    const placed = files.map((some, i) => some.map((file) => ({ bucket: groups[i]!, file })));
+    const wasWrong = run.guessed && (await repeatsKey(work, table, placed));
+    return wasWrong ? writeRun(await oneRecordPerKey(work, table, placement, false)) : files;
+  };
+  const logsInput = producer === 'input' && !replaced;
+  const [files, changelog] = await allDone([
+    writeMerged(),
+    logsInput ? write(placement.records, { purpose: 'changelog', tieBreak: 'seq' }) : Promise.resolve([]),
+  ]);
+  return { files: entriesOf(files!), changelog: entriesOf(changelog!) };
 }
 
 function nextSequence(files: readonly DataFile[]): bigint {

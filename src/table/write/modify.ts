@@ -4,7 +4,7 @@ import type { Work } from '../../engine/work.ts';
 import { anyOf, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { type Field, types } from '../../types/data-type.ts';
-import { distinctPartitions } from '../buckets/placement.ts';
+import { partitionsOf } from '../buckets/placement.ts';
 import { rewriteAppendFiles } from '../compact/append-table.ts';
 import { maintain } from '../compact/maintain.ts';
 import { deletionVectorOptions } from '../compact/options.ts';
@@ -132,10 +132,7 @@ class CurrentRows implements RowSource {
     }
     return {
       changes: admit(table, withoutIds(table, `${staged.sql} WHERE ${IS_ROW}`)),
-      revised: {
-        ...(await entriesOf(draft, revisions)),
-        partitions: distinctPartitions(buckets.map(({ partition }) => partition)),
-      },
+      revised: { ...(await entriesOf(draft, revisions)), partitions: partitionsOf(buckets) },
       rowCount: staged.rowCount,
     };
   }

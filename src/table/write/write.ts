@@ -2,14 +2,14 @@ import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
-import { distinctPartitions, Placement } from '../buckets/placement.ts';
+import { partitionsOf, place } from '../buckets/placement.ts';
 import type { Change, Conflict } from '../commit/commit.ts';
 import { maintain } from '../compact/maintain.ts';
 import type { Partition } from '../log/partition.ts';
 import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
 import { admit } from './admit.ts';
-import type { Draft } from './draft.ts';
+import { allDone, type Draft } from './draft.ts';
 import { flush } from './flush.ts';
 import { inTurn, untilCommitted } from './turns.ts';
 
@@ -70,28 +70,33 @@ async function attemptWrite(
 ): Promise<Attempted> {
   const { work, table } = draft;
   const { revised } = planned;
+  work.step(`reading rows for ${table.name}`);
+  const placement = await place(work, table, base, planned.changes, planned.overwrite);
+  const { groups, replaced, hashIndexes = [] } = placement;
   work.step(`writing ${table.name}`);
-  const placement = await Placement.of(work, table, base, planned.changes, planned.overwrite);
   // Each retry leaves more room, so that a slow write cannot lose to quick ones for ever.
-  const { files, changelog, ...flushed } = await flush(draft, placement, 16n ** BigInt(Math.min(attempt, 8)) - 1n);
-  const rowCount = planned.rowCount ?? placement.rowCount ?? flushed.rowCount;
-  const { replaced } = placement;
+  const flushing = flush(draft, placement, 16n ** BigInt(Math.min(attempt, 8)) - 1n);
+  const saving = allDone(hashIndexes.map((index) => index.save(draft)));
+  await allDone<unknown>([flushing, saving]);
+  const { files, changelog } = await flushing;
+  const routed = groups.reduce((sum, group) => sum + group.rowCount, 0);
+  const rowCount =
+    planned.rowCount ?? (Number.isFinite(routed) ? routed : files.reduce((sum, { file }) => sum + file.rowCount, 0));
   const revises = revised !== undefined && revised.partitions.length > 0;
   if (files.length === 0 && !replaced && !revises) return { rowCount };
-  const read = [planned.read, placement.read].filter((partitions) => partitions !== undefined);
   const conflict = await draft.commit({
     kind: replaced || revises ? 'OVERWRITE' : 'APPEND',
     base,
     files: [...(revised?.files ?? []), ...files],
     changelog,
-    indexes: [...(revised?.indexes ?? []), ...(await placement.saveIndexes(draft))],
+    indexes: [...(revised?.indexes ?? []), ...(await saving).flat()],
     overwrite: replaced,
-    read: read.length > 0 ? anyOf(read) : undefined,
+    read: planned.read && placement.read ? anyOf([planned.read, placement.read]) : (planned.read ?? placement.read),
   });
-  if (!conflict) placement.committed();
+  if (!conflict) for (const index of hashIndexes) index.keep();
   return {
     conflict,
     rowCount,
-    partitions: distinctPartitions([...placement.partitions, ...(revised?.partitions ?? [])]),
+    partitions: partitionsOf([...groups, ...(revised?.partitions ?? []).map((partition) => ({ partition }))]),
   };
 }

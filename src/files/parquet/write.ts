@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { column } from '../../engine/relation.ts';
+import { quoteText, selectList } from '../../engine/sql-text.ts';
+import type { Work } from '../../engine/work.ts';
+import { types } from '../../types/data-type.ts';
+import { invariant } from '../../types/errors.ts';
+import { option, optionTypes } from '../../types/options.ts';
+import type { WriteRequest, WrittenFile } from '../file-format.ts';
+import { containsType } from './convert-sql.ts';
+import { finishFile } from './finish.ts';
+import { isNanosecond } from './int96.ts';
+import { storedSql } from './layout.ts';
+
+const ROW_GROUP_ROWS = 122_880;
+/** Files roll between row groups, so a small target size gets small groups. */
+const TARGET_BYTES_PER_GROUP_ROW = 256;
+const LEAST_ROW_GROUP_ROWS = 2048;
+const PAGE_BYTES = 2 ** 20;
+/** Building a larger dictionary costs more time than it saves space. */
+const DICTIONARY_ENTRIES = 4096;
+const FILES_FINISHED_AT_ONCE = 8;
+/** Otherwise the engine writes a large group in several flushes, each sorted on its own. */
+const ONE_FLUSH = `SET SESSION partitioned_write_flush_threshold = ${2 ** 48};`;
+
+export const parquetOptions = {
+  compression: option(optionTypes.choice('zstd', 'snappy', 'gzip', 'lz4', 'none', 'uncompressed'), {
+    key: 'file.compression',
+    aliases: ['parquet.compression'],
+    default: 'zstd',
+    description: 'How new data files are compressed. Files with timestamps finer than microseconds use zstd or none.',
+  }),
+  zstdLevel: option(optionTypes.integer(), {
+    key: 'file.compression.zstd-level',
+    default: '1',
+    description: 'From 1, the fastest, to 22, the smallest.',
+  }),
+};
+
+let writes = 0;
+
+export async function writeParquet(work: Work, request: WriteRequest): Promise<WrittenFile[]> {
+  const { fields, grouped, orderBy = [], targetSize } = request;
+  const target = join(request.folder, `rows-${process.pid}-${writes++}`);
+  const zstdLevel = Math.min(22, parquetOptions.zstdLevel.read(request.options));
+  const settings = writerSettings(request, zstdLevel);
+  const selected = [selectList(fields.map((field, i) => storedSql(column(i), field.type)))];
+  if (grouped) {
+    // The engine sorts only by what it writes. Finishing drops the columns that are not fields.
+    selected.push(...orderBy.filter((name) => !fields.some((_, i) => column(i) === name)), 'grp');
+    settings.push('partition_by (grp)', ...(orderBy.length > 0 ? [`order_by (${orderBy.join(', ')})`] : []));
+  }
+  const [[, paths]] = (await work.rows(
+    `${grouped ? ONE_FLUSH : ''} COPY (SELECT ${selected.join(', ')} FROM (${request.sql})) TO ${quoteText(target)} (${settings.join(', ')})`,
+    [types.bigint, types.array(types.string)],
+  )) as [[bigint, string[]]];
+  const written = paths
+    .map((path) => ({ path, group: grouped ? Number(/grp=(-?\d+)[^=]*$/.exec(path)![1]) : 0 }))
+    .sort((left, right) => left.group - right.group);
+  invariant(
+    orderBy.length === 0 || new Set(written.map(({ group }) => group)).size === written.length,
+    'the engine writes each ordered group to one file',
+  );
+  const finish = { fields, targetSize, zstdLevel, signal: work.signal };
+  const limit = pLimit(FILES_FINISHED_AT_ONCE);
+  return (await Promise.all(written.map(({ path, group }) => limit(finishFile, path, group, finish)))).flat();
+}
+
+function writerSettings({ fields, options, targetSize }: WriteRequest, zstdLevel: number): string[] {
+  const asked = parquetOptions.compression.read(options).replace('none', 'uncompressed');
+  // Nanosecond columns are re-encoded outside the engine, where zstd is the only codec.
+  const reEncoded = fields.some((field) => containsType(field.type, isNanosecond));
+  const codec = reEncoded && asked !== 'uncompressed' ? 'zstd' : asked;
+  const groupRows = Math.max(LEAST_ROW_GROUP_ROWS, Math.ceil(targetSize / TARGET_BYTES_PER_GROUP_ROW));
+  return [
+    'format parquet',
+    // Java misreads the encodings of version 2.
+    'parquet_version v1',
+    `compression ${codec}`,
+    ...(codec === 'zstd' ? [`compression_level ${zstdLevel}`] : []),
+    `row_group_size ${Math.min(ROW_GROUP_ROWS, groupRows)}`,
+    `data_page_size_limit ${PAGE_BYTES}`,
+    `dictionary_size_limit ${DICTIONARY_ENTRIES}`,
+    'write_bloom_filter false',
+    'return_files',
+  ];
+}
