@@ -22,6 +22,8 @@ export interface WriteRequest {
   readonly orderBy?: readonly string[];
   /** A new file starts once one is about this large. */
   readonly targetSize: number;
+  /** An estimate, if there is one. */
+  readonly rowCount?: number;
   /** The table's options, for the compression and the like. */
   readonly options: Options;
 }

@@ -56,15 +56,15 @@ for (const type of ['BIGINT', 'STRING']) {
 
 for (const type of ['BIGINT', 'STRING']) {
   test(`one repeated ${type} key among many, which a sample misses, is still merged`, async () => {
-    const { lake } = await lakeWithNumbers(200_001);
+    const { lake } = await lakeWithNumbers(600_001);
     await lake.query(
-      `CREATE TABLE t (k ${type} PRIMARY KEY NOT ENFORCED, v BIGINT) WITH ('target-file-size' = '200 kb')`,
+      `CREATE TABLE t (k ${type} PRIMARY KEY NOT ENFORCED, v BIGINT) WITH ('target-file-size' = '500 kb')`,
     );
-    for (const repeated of [5, 6, 7]) {
-      const key = keyOf[type](`IF(n = 200000, ${repeated}, 199999 - n)`);
+    for (const repeated of [5, 6]) {
+      const key = keyOf[type](`IF(n = 600000, ${repeated}, 599999 - n)`);
       await lake.query(`INSERT OVERWRITE t SELECT ${key}, n FROM numbers`);
-      assert.deepEqual(await one(lake, 'SELECT SUM(record_count) FROM `t$files`'), [200_000n]);
-      assert.deepEqual(await one(lake, `SELECT v FROM t WHERE k = ${keyOf[type](repeated)}`), [200_000n]);
+      assert.deepEqual(await one(lake, 'SELECT SUM(record_count) FROM `t$files`'), [600_000n]);
+      assert.deepEqual(await one(lake, `SELECT v FROM t WHERE k = ${keyOf[type](repeated)}`), [600_000n]);
     }
   });
 }

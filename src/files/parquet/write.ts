@@ -13,10 +13,13 @@ import { isNanosecond } from './int96.ts';
 import { storedSql } from './layout.ts';
 
 const ROW_GROUP_ROWS = 122_880;
+/** Lets all threads share the work on a smaller file. */
+const SMALL_FILE_GROUP_ROWS = 32_768;
 /** Files roll between row groups, so a small target size gets small groups. */
 const TARGET_BYTES_PER_GROUP_ROW = 256;
 const LEAST_ROW_GROUP_ROWS = 2048;
-const PAGE_BYTES = 2 ** 20;
+/** A look-up decodes one page of each column. */
+const PAGE_BYTES = 2 ** 18;
 /** Building a larger dictionary costs more time than it saves space. */
 const DICTIONARY_ENTRIES = 4096;
 const FILES_FINISHED_AT_ONCE = 8;
@@ -66,7 +69,10 @@ export async function writeParquet(work: Work, request: WriteRequest): Promise<W
   return (await Promise.all(written.map(({ path, group }) => limit(finishFile, path, group, finish)))).flat();
 }
 
-function writerSettings({ fields, options, targetSize }: WriteRequest, zstdLevel: number): string[] {
+function writerSettings(
+  { fields, options, targetSize, rowCount = Number.POSITIVE_INFINITY }: WriteRequest,
+  zstdLevel: number,
+): string[] {
   const asked = parquetOptions.compression.read(options).replace('none', 'uncompressed');
   // Nanosecond columns are re-encoded outside the engine, where zstd is the only codec.
   const reEncoded = fields.some((field) => containsType(field.type, isNanosecond));
@@ -78,7 +84,7 @@ function writerSettings({ fields, options, targetSize }: WriteRequest, zstdLevel
     'parquet_version v1',
     `compression ${codec}`,
     ...(codec === 'zstd' ? [`compression_level ${zstdLevel}`] : []),
-    `row_group_size ${Math.min(ROW_GROUP_ROWS, groupRows)}`,
+    `row_group_size ${Math.min(rowCount < 4 * ROW_GROUP_ROWS ? SMALL_FILE_GROUP_ROWS : ROW_GROUP_ROWS, groupRows)}`,
     `data_page_size_limit ${PAGE_BYTES}`,
     `dictionary_size_limit ${DICTIONARY_ENTRIES}`,
     'write_bloom_filter false',

@@ -21,7 +21,7 @@ export type Assigner = (hash: number) => number;
 
 interface Destination {
   readonly partition: Partition;
-  readonly assign: Assigner;
+  readonly assign: Assigner | undefined;
   readonly groupByBucket: number[];
 }
 
@@ -64,15 +64,18 @@ export class Router {
     const partitionValues = vectors.slice(0, table.partitionKey.length).map((vector) => vector.values());
     const keyVectors = vectors.slice(table.partitionKey.length);
     const buckets = given?.values() ?? this.modBuckets(keyVectors);
-    this.keys.use(keyVectors);
-    const routed = new Int32Array(length);
+    const routed = this.keys.hashesOf(keyVectors, length);
+    const fixed = Math.max(1, table.bucketCount);
+    let destination = this.destinationOf(partitionValues, 0);
     for (let row = 0; row < length; row++) {
-      const { partition, assign, groupByBucket } = this.destinationOf(partitionValues, row);
-      const bucket =
-        (buckets?.[row] as number | null) ?? (keyVectors.length > 0 ? assign(this.keys.at(row).hash()) : 0);
-      groupByBucket[bucket] ??= groups.push({ partition, bucket, rowCount: 0 }) - 1;
-      routed[row] = groupByBucket[bucket];
-      groups[routed[row]!]!.rowCount++;
+      if (partitionValues.length > 0) destination = this.destinationOf(partitionValues, row);
+      const { partition, assign, groupByBucket } = destination;
+      const known = buckets ? (buckets[row] as number | null) : null;
+      const bucket = known ?? (assign ? assign(routed[row]!) : bucketOfHash(routed[row]!, fixed));
+      const group = groupByBucket[bucket] ?? groups.push({ partition, bucket, rowCount: 0 }) - 1;
+      groupByBucket[bucket] = group;
+      groups[group]!.rowCount++;
+      routed[row] = group;
     }
     return routed;
   }
@@ -100,9 +103,7 @@ export class Router {
         this.table,
         partitionValues.map((values) => values[row]!),
       );
-      const count = this.table.bucketCount;
-      const assign = this.assignerOf?.(partition) ?? ((hash) => bucketOfHash(hash, count));
-      branch.destination = { partition, assign, groupByBucket: [] };
+      branch.destination = { partition, assign: this.assignerOf?.(partition), groupByBucket: [] };
     }
     return branch.destination;
   }

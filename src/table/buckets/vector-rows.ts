@@ -25,6 +25,14 @@ export class VectorRows {
     });
   }
 
+  /** The hash of each row. With no vectors all are 0. */
+  hashesOf(vectors: readonly Vector[], length: number): Int32Array {
+    const hashes = new Int32Array(length);
+    this.use(vectors);
+    if (vectors.length > 0) for (let row = 0; row < length; row++) hashes[row] = this.at(row).hash();
+    return hashes;
+  }
+
   /** The writer, holding one row of the vectors in use. */
   at(row: number): RowWriter {
     const { writer, setters } = this;

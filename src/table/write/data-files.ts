@@ -40,6 +40,7 @@ export interface FileRequest {
 
 /** A group of this many rows gets a query of its own, which the engine sorts a third faster than a grouped one. */
 const OWN_QUERY_ROWS = 20_000;
+const PARALLEL_QUERY_ROWS = 500_000;
 const MAX_PASSES_OVER_SHARED_INPUT = 8;
 const MAX_ROWS_OF_SMALL_GROUPS = 2_000_000;
 const KEY_FIELD_ID_BASE = 1073741823;
@@ -47,19 +48,23 @@ const KEY_FIELD_ID_BASE = 1073741823;
 /** Writes each group's records to durable files in its bucket. Returns them by group, each group's in row order. */
 export async function writeDataFiles(draft: Draft, request: FileRequest): Promise<DataFile[][]> {
   const { work, table } = draft;
-  const limit = pLimit(work.threads);
-  const batches = await allDone(batchesOf(request).map((groups) => limit(writeBatch, draft, request, groups)));
-  const written = batches.flat();
-  const described = await describeFiles(work, table, request, written);
-  await draft.adopt(
-    described.map((file, i) => ({
-      name: file.name,
-      localFile: written[i]!.path,
-      path: table.paths.dataFile(request.targets[written[i]!.group]!.place, file),
-    })),
-  );
+  // A large query keeps all threads busy by itself, and the next one then reuses its memory.
+  const limit = pLimit(request.targets.some(({ rowCount }) => rowCount > PARALLEL_QUERY_ROWS) ? 1 : work.threads);
   const byGroup = request.targets.map((): DataFile[] => []);
-  for (const [i, file] of described.entries()) byGroup[written[i]!.group]!.push(file);
+  // While one batch is synced to disk, the engine writes the next.
+  const finishBatch = async (groups: readonly number[]): Promise<void> => {
+    const written = await limit(writeBatch, draft, request, groups);
+    const described = await describeFiles(work, table, request, written);
+    await draft.adopt(
+      described.map((file, i) => ({
+        name: file.name,
+        localFile: written[i]!.path,
+        path: table.paths.dataFile(request.targets[written[i]!.group]!.place, file),
+      })),
+    );
+    for (const [i, file] of described.entries()) byGroup[written[i]!.group]!.push(file);
+  };
+  await allDone(batchesOf(request).map(finishBatch));
   return byGroup;
 }
 
@@ -103,6 +108,7 @@ async function writeBatch(draft: Draft, request: FileRequest, groups: readonly n
     folder: await draft.stagingFolder(),
     targetSize: targetFileSize(table),
     options: table.options,
+    rowCount: groups.reduce((sum, group) => sum + request.targets[group]!.rowCount, 0),
   };
   if (grouped) {
     const sql = `SELECT ${selectList(values)}, ${tieBreak ?? 'NULL'} AS tie, ${column(groupField(table))} AS grp FROM (${records})`;

@@ -20,9 +20,9 @@ import type { Table } from '../table.ts';
 
 /** Up to here, merging every key is quicker than first finding those that need it. */
 const ALWAYS_MERGED_ROWS = 10_000;
-/** About this many keys are sampled for repeats, and never less than one in `SPARSEST_SAMPLE`. */
-const SAMPLED_KEYS = 30_000;
-const SPARSEST_SAMPLE = 16;
+/** Up to here the keys fit the cache, and searching them all for repeats is quick. */
+const ALWAYS_SEARCHED_ROWS = 500_000;
+const KEYS_PER_SAMPLE = 16;
 
 export interface Run {
   readonly records: string;
@@ -54,10 +54,11 @@ export async function oneRecordPerKey(
 
   const key = columnList(groupedKey(table));
   const repeatedIn = (rows: string): string => `SELECT ${key} FROM (${rows}) GROUP BY ALL HAVING count(*) > 1`;
-  const sample = `SELECT * FROM (${records}) WHERE hash(${columnList(table.trimmedKey)}) % ${Math.min(SPARSEST_SAMPLE, Math.ceil(count / SAMPLED_KEYS))} = 0`;
+  const sample = `SELECT * FROM (${records}) WHERE hash(${columnList(table.trimmedKey)}) % ${KEYS_PER_SAMPLE} = 0`;
   // The first query ends at the first key out of order, so it costs next to nothing on unsorted rows.
   if (!(await exists(followers(table, records, '<=')))) return { records, sorted: true };
-  if (mayGuess && !(await exists(repeatedIn(sample)))) return { records, guessed: true };
+  if (mayGuess && count > ALWAYS_SEARCHED_ROWS && !(await exists(repeatedIn(sample))))
+    return { records, guessed: true };
 
   const repeated = await work.stage({ sql: repeatedIn(records), types: [] });
   if (repeated.rowCount === 0) return { records };
