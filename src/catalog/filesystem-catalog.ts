@@ -15,10 +15,14 @@ const DATABASE_SUFFIX = '.db';
 const DROPPED = '.dropped-';
 const DRAFT = '.new-';
 const DRAFT_LIFETIME = 7 * MILLIS_PER_DAY;
+/** Within a draft's folder, where Java's catalog takes neither for a table: the new one's parent, and the old one. */
+const INCOMING = 'incoming';
+const REPLACED = 'replaced';
 
 /**
  * Paimon's catalog of folders, `<warehouse>/<database>.db/<table>`. A table appears and vanishes in one step, by the
  * creation of its first schema or by a rename, so processes need no lock and a crash leaves no half of a table.
+ * A replacement takes two renames. The first decides it, and whoever then misses the table does the second.
  */
 export class FilesystemCatalog implements Catalog {
   readonly type = 'paimon';
@@ -63,17 +67,27 @@ export class FilesystemCatalog implements Catalog {
 
   async tables(database: string): Promise<string[]> {
     const folder = this.databasePath(database);
+    await this.finishReplacements(folder);
     const names = await this.folders(folder);
     const present = await Promise.all(names.map((name) => this.holdsTable(`${folder}/${name}`)));
     return names.filter((_, i) => present[i]);
   }
 
   async findTable(id: ObjectId): Promise<CatalogTable | undefined> {
-    const table = await findTable(this.context, { path: this.tablePath(id), name: `${id.database}.${id.name}` });
+    const location = { path: this.tablePath(id), name: `${id.database}.${id.name}` };
+    let table = await findTable(this.context, location);
+    if (!table) {
+      await this.finishReplacements(this.databasePath(id.database));
+      table = await findTable(this.context, location);
+    }
     return table && { kind: 'paimon', table };
   }
 
-  async createTable(id: ObjectId, definition: TableDefinition, { fill, replace }: Creation = {}): Promise<boolean> {
+  async createTable(
+    id: ObjectId,
+    definition: TableDefinition,
+    { fill, replace = false }: Creation = {},
+  ): Promise<boolean> {
     const { connector = 'paimon' } = definition.options;
     if (connector !== 'paimon') {
       throw invalid(`a Paimon catalog holds only Paimon tables; use CREATE TEMPORARY TABLE for '${connector}'`);
@@ -81,29 +95,34 @@ export class FilesystemCatalog implements Catalog {
     const [path, name] = [this.tablePath(id), `${id.database}.${id.name}`];
     const options = { ...tableDefaults(this.options), ...definition.options };
     const schema = newSchema(name, { ...definition, options }, this.context.environment.now());
+    const folder = this.databasePath(id.database);
+    await this.finishReplacements(folder);
     if (!replace && (await this.holdsTable(path))) return false;
     await this.requireNoLeftovers(path);
     if (!fill && !replace) return schemaLogAt(this.context, { path }).publish(schema);
 
-    const folder = this.databasePath(id.database);
-    // One level down, where Java's catalog does not take it for a table.
     const drafts = `${folder}/${DRAFT}${this.context.environment.uuid()}`;
-    const draft = { name, path: `${drafts}/table` };
+    const draft = { name, path: `${drafts}/${INCOMING}/${id.name}` };
     try {
       await schemaLogAt(this.context, draft).publish(schema);
       await fill?.({ kind: 'paimon', table: await openTable(this.context, draft) });
-      if (replace) await this.hide(folder, path);
-      const created = await this.moveIfFree(draft.path, path);
+      const replaced =
+        replace && (await this.holdsTable(path)) && (await this.moveIfFree(path, `${drafts}/${REPLACED}`));
+      // Whoever has missed the table may have been quicker to move the draft in.
+      const created = (await this.moveIfFree(draft.path, path)) || (replaced && !(await this.holdsTable(draft.path)));
+      await this.store.deleteTree(drafts);
       await this.sweep(folder);
       return created;
-    } finally {
-      await this.store.deleteTree(drafts);
+    } catch (error) {
+      if (!(await this.isDecided(drafts))) await this.store.deleteTree(drafts);
+      throw error;
     }
   }
 
   async dropTable(id: ObjectId): Promise<boolean> {
-    const path = this.tablePath(id);
-    return (await this.holdsTable(path)) && this.remove(this.databasePath(id.database), path);
+    const [folder, path] = [this.databasePath(id.database), this.tablePath(id)];
+    await this.finishReplacements(folder);
+    return (await this.holdsTable(path)) && this.remove(folder, path);
   }
 
   async renameTable(id: ObjectId, to: ObjectId): Promise<boolean> {
@@ -165,15 +184,33 @@ export class FilesystemCatalog implements Catalog {
     }
   }
 
-  private async remove(parent: string, path: string): Promise<boolean> {
-    const hidden = await this.hide(parent, path);
-    await this.sweep(parent);
-    return hidden;
+  /** The old table has made way for the draft, which therefore must not be lost. */
+  private async isDecided(drafts: string): Promise<boolean> {
+    return (await this.store.status(`${drafts}/${REPLACED}`)) !== undefined;
   }
 
-  private async hide(parent: string, path: string): Promise<boolean> {
-    if (!(await this.store.status(path))) return false;
-    return this.moveIfFree(path, `${parent}/${DROPPED}${this.context.environment.uuid()}`);
+  /** Moves in the drafts of processes that are between their two renames, or died there. */
+  private async finishReplacements(folder: string): Promise<void> {
+    for (const { name } of await this.store.list(folder)) {
+      const drafts = `${folder}/${name}`;
+      if (!name.startsWith(DRAFT) || !(await this.isDecided(drafts))) continue;
+      for (const table of await this.folders(`${drafts}/${INCOMING}`)) {
+        // One that has lost its name to another table must not appear when that is dropped.
+        if (!(await this.moveIfFree(`${drafts}/${INCOMING}/${table}`, `${folder}/${table}`))) {
+          await this.moveIfFree(`${drafts}/${REPLACED}`, this.droppedPath(folder));
+        }
+      }
+    }
+  }
+
+  private async remove(parent: string, path: string): Promise<boolean> {
+    const removed = (await this.store.status(path)) && (await this.moveIfFree(path, this.droppedPath(parent)));
+    await this.sweep(parent);
+    return removed ?? false;
+  }
+
+  private droppedPath(parent: string): string {
+    return `${parent}/${DROPPED}${this.context.environment.uuid()}`;
   }
 
   /** Deletes what has been dropped, and what processes that died have left. */

@@ -3,6 +3,11 @@ import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'nod
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { inspect } from 'node:util';
+import { FilesystemCatalog } from '../../src/catalog/filesystem-catalog.ts';
+import { LocalStore } from '../../src/storage/local-store.ts';
+import { physical } from '../../src/table/schema/definition.ts';
+import { types } from '../../src/types/data-type.ts';
+import { systemEnvironment } from '../../src/types/environment.ts';
 import { scratchFolder } from '../support/folders.ts';
 import { openLake, recordedRows } from '../support/lake.ts';
 
@@ -151,6 +156,51 @@ test('a failed CREATE TABLE AS leaves nothing, and a failed REPLACE leaves the o
   assert.deepEqual(readdirSync(`${warehouse}/default.db`), ['words']);
   await lake.query('REPLACE TABLE words AS SELECT UPPER(word) AS loud FROM words');
   assert.deepEqual(await lake.query('SELECT * FROM words'), [{ loud: 'ONE' }]);
+});
+
+/** Replaces the table `t` with one that has the column `fresh`, and runs `between` between the two renames. */
+function replaceAround(warehouse, between) {
+  class PausingStore extends LocalStore {
+    async move(from, to) {
+      if (to === `${warehouse}/default.db/t`) await between();
+      await super.move(from, to);
+    }
+  }
+  const context = { store: new PausingStore(), environment: systemEnvironment };
+  const columns = [physical({ name: 'fresh', type: types.int })];
+  return new FilesystemCatalog(context, warehouse, scratchFolder(), {}).createTable(
+    { database: 'default', name: 't' },
+    { columns, primaryKey: [], partitionKeys: [], options: {} },
+    { replace: true },
+  );
+}
+
+test('a REPLACE that stops between its renames is finished by whoever misses the table', async () => {
+  const { lake, warehouse } = await openLake();
+  const interrupt = () =>
+    assert.rejects(
+      replaceAround(warehouse, () => assert.fail('power cut')),
+      /power cut/,
+    );
+  await lake.query('CREATE TABLE t (stale INT); CREATE TABLE other (n INT)');
+  await interrupt();
+  await lake.query('DROP TABLE other');
+  assert.deepEqual(await lake.columns('t'), ['fresh']);
+  await interrupt();
+  assert.deepEqual(await recordedRows(lake, 'SHOW TABLES'), ['["t"]']);
+  await interrupt();
+  await assert.rejects(lake.query('CREATE TABLE t (n INT)'), /already exists/);
+  await interrupt();
+  assert.deepEqual(await lake.query('DROP TABLE t; SHOW TABLES'), []);
+});
+
+test('a reader between the renames of a REPLACE finds the new table, and the REPLACE succeeds', async () => {
+  const { lake, warehouse } = await openLake();
+  await lake.query('CREATE TABLE t (stale INT)');
+  const seen = [];
+  assert.equal(await replaceAround(warehouse, async () => seen.push(await lake.columns('t'))), true);
+  assert.deepEqual(seen, [['fresh']]);
+  assert.deepEqual(readdirSync(`${warehouse}/default.db`), ['t']);
 });
 
 test('two spellings of a path are one table', async () => {
