@@ -12,6 +12,22 @@ await lake.query(`
 const repeated = (count, item, separator = ', ') => Array.from({ length: count }, (_, i) => item(i)).join(separator);
 const nested = (count, wrap, core) => Array.from({ length: count }).reduce(wrap, core);
 
+test('a lookup join on processing time is an ordinary join; event time and its windows need a stream', async () => {
+  await lake.query(`
+    CREATE TABLE arrivals (a INT, arrived AS PROCTIME());
+    INSERT INTO arrivals VALUES (4), (5);
+    CREATE TEMPORARY VIEW stamped AS SELECT a, PROCTIME() AS arrived FROM arrivals`);
+  for (const source of ['arrivals', 'stamped', '(SELECT a, arrived FROM arrivals WHERE a > 0)']) {
+    const join = `SELECT o.a, s FROM ${source} AS o LEFT JOIN t FOR SYSTEM_TIME AS OF o.arrived ON o.a = t.a ORDER BY 1`;
+    assert.deepEqual(await recordedRows(lake, join), ['[4,"y"]', '[5,null]'], source);
+  }
+  await assert.rejects(lake.query('SELECT * FROM t AS o JOIN t FOR SYSTEM_TIME AS OF o.ts ON o.a = t.a'), /event time/);
+  await assert.rejects(
+    lake.query("SELECT * FROM TABLE(TUMBLE(TABLE arrivals, DESCRIPTOR(arrived), INTERVAL '1' HOUR))"),
+    /processing time/,
+  );
+});
+
 test('sessions, ordinality, frames and subqueries in any place', () =>
   assertScript(
     lake,

@@ -20,8 +20,8 @@ export interface BoundQuery {
 export class Binder {
   /** For each WITH query in sight, the scope around its definition. */
   readonly commonTables = new Map<CommonTable, { readonly outer: Scope | undefined; used: boolean }>();
-  /** The ids of columns that hold PROCTIME(). */
-  readonly processingTimes = new Set<number>();
+  /** The calls of PROCTIME(), which are folded to constants like any other, and the ids of the columns that hold one. */
+  private readonly processingTimes = new Set<Scalar | number>();
   private columns = 0;
   private queries = 0;
   private queryDepth = 0;
@@ -40,10 +40,12 @@ export class Binder {
   /** A new column that holds `value`. */
   define(name: string, value: Scalar): Binding {
     const column = this.column(name, value.type);
-    const isClock =
-      value.kind === 'column' ? this.processingTimes.has(value.id) : 'name' in value && value.name === 'PROCTIME';
-    if (isClock) this.processingTimes.add(column.id);
+    if (this.isProcessingTime(value)) this.processingTimes.add(column.id);
     return { column, value };
+  }
+
+  isProcessingTime(value: Scalar): boolean {
+    return this.processingTimes.has(value.kind === 'column' ? value.id : value);
   }
 
   call(name: string, ...args: Scalar[]): Scalar {
@@ -51,7 +53,10 @@ export class Binder {
   }
 
   apply(name: string, args: readonly Scalar[]): Scalar {
-    return applied(name.toUpperCase(), resolveScalar(name, args, this.context), args);
+    const upperName = name.toUpperCase();
+    const result = applied(upperName, resolveScalar(name, args, this.context), args);
+    if (upperName === 'PROCTIME') this.processingTimes.add(result);
+    return result;
   }
 
   /** All of the conditions; nothing if there are none. */

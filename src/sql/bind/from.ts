@@ -64,7 +64,7 @@ function bindReference(reference: TableReference, binder: Binder, lateral: Scope
   if (asOf && isTemporalJoin(asOf)) {
     const time = bindExpression(asOf, { binder, scope: lateral ?? EMPTY_SCOPE, clause: 'FOR SYSTEM_TIME AS OF' });
     // A lookup at processing time sees the table as it is now, as any join does.
-    if (time.kind === 'column' && !binder.processingTimes.has(time.id)) {
+    if (!binder.isProcessingTime(time)) {
       throw unsupported('a temporal join on event time, which only a stream can run,', { position: asOf.at });
     }
   } else if (asOf && referent.kind !== 'table') {

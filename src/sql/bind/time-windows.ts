@@ -26,7 +26,7 @@ interface Assigner {
 function assigner(name: WindowFunction, time: Scalar, intervals: readonly Expression[], binder: Binder): Assigner {
   if (!isTimestamp(time.type))
     throw invalid(`${name} needs a TIMESTAMP or TIMESTAMP_LTZ column, not ${typeName(time.type)}`);
-  if (time.kind === 'column' && binder.processingTimes.has(time.id)) {
+  if (binder.isProcessingTime(time)) {
     throw unsupported('a window of processing time, which only a stream has,');
   }
   const windows = shapeOf(
