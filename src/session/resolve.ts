@@ -9,7 +9,6 @@ import { globalTable } from '../table/system/global.ts';
 import { openTable, type Table } from '../table/table.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
-import { maskOptions } from '../types/secrecy.ts';
 import { openByPath } from './path-tables.ts';
 import { type FullName, nameText, pathOf, type Session } from './session.ts';
 
@@ -105,7 +104,7 @@ async function globalSource(session: Session, name: FullName): Promise<Source> {
     return all;
   };
   const isGlobal = catalog.type === 'paimon' && name.database === SYSTEM_DATABASE;
-  const source = isGlobal && globalTable(name.name, { catalogOptions: maskOptions(catalog.options), tables });
+  const source = isGlobal && globalTable(name.name, { catalogOptions: catalog.options, tables });
   if (!source) throw await session.missing('table', name);
   return source;
 }

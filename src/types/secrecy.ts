@@ -5,11 +5,13 @@ const MASK = '******';
 
 const SECRET_KEY =
   /passw(or)?d|secret|credential|token$|(api|access|account|service|private)[._-]?key|jaas|auth-params/i;
+/** The names of these options hold a column's, which may well be `password`. */
+const ABOUT_A_COLUMN = /^(fields|file-index)\.|#/;
 const SECRET_REFERENCE = /^\$\{secret_values\.[^}]+\}$/;
 const URL_PASSWORD = /(?<=:\/\/[^/:@\s]*:)[^/\s]+(?=@)/g;
 
 export function isSecretOption(key: string): boolean {
-  return SECRET_KEY.test(key) && !key.startsWith('fields.');
+  return SECRET_KEY.test(key) && !ABOUT_A_COLUMN.test(key);
 }
 
 /** The secrets that stand in the options as plain text. A reference to a stored secret is not one. */

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { inspect } from 'node:util';
@@ -70,7 +70,29 @@ test('secrets are private on disk and shown nowhere', async () => {
     filesIn(home).map((path) => statSync(path).mode & 0o777),
     [0o600, 0o600],
   );
-  await assert.rejects(lake.query("ALTER TABLE t SET ('fs.oss.accessKeySecret' = 'x')"), /is a secret/);
+});
+
+test("a secret in plain text never reaches a table's files, and one that is there already is masked", async () => {
+  const { lake, warehouse } = await openLake();
+  await lake.query(`
+    CREATE TABLE t (password STRING) WITH ('file-index.bloom-filter.password.fpp' = '0.1', 'team' = 'plain-secret');
+    CREATE TEMPORARY TABLE remote (n INT) WITH ('connector' = 'paimon', 'password' = 'plain-secret')`);
+  const statements = [
+    "CREATE TABLE u (n INT) WITH ('password' = 'plain-secret')",
+    "CREATE TABLE u WITH ('origin' = 'mysql://me:url-secret@host/db') AS SELECT 1 AS n",
+    'CREATE TABLE u LIKE remote',
+    "ALTER TABLE t SET ('fs.oss.accessKeySecret' = 'plain-secret')",
+  ];
+  for (const statement of statements) await assert.rejects(lake.query(statement), /holds a secret/, statement);
+
+  const schema = `${warehouse}/default.db/t/schema/schema-0`;
+  assert.deepEqual(filesIn(warehouse), [schema]);
+  writeFileSync(schema, readFileSync(schema, 'utf8').replace('"team"', '"api-key"'));
+  for (const table of ['`t$options`', '`t$schemas`', 'sys.all_table_options']) {
+    const shown = inspect(await lake.query(`SELECT * FROM ${table}`), { depth: null });
+    assert.doesNotMatch(shown, /plain-secret/, table);
+    assert.match(shown, /\*{6}/, table);
+  }
 });
 
 test('a secret comes from the environment or the store, at the moment of use', async (t) => {

@@ -4,7 +4,7 @@ import type { TableSchema } from '../../format/schema.ts';
 import { type DataType, type Field, isInteger, isInterval, isNested, typeName } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
-import { isSecretOption } from '../../types/secrecy.ts';
+import { secretsIn } from '../../types/secrecy.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { validateMergeOptions } from '../merge/engines.ts';
 import { requireCompatibleOptions } from '../options/combinations.ts';
@@ -33,15 +33,16 @@ export function validateSchema(name: string, schema: TableSchema): void {
   validateMergeOptions({ name, fields, primaryKey, partitionKey, options });
 }
 
-/** Options that describe a connection to a table have no place in its files. */
+/** Secrets, and options that describe a connection to a table, have no place in its files. */
 export function requireStorable(options: Options): void {
-  for (const key of Object.keys(options)) {
+  for (const [key, value] of Object.entries(options)) {
     if (key === definitionOptions.path.key) {
       throw invalid("a table in a catalog lies in its warehouse; use CREATE TEMPORARY TABLE to open one by 'path'");
     }
     if (key === definitionOptions.branch.key) throw invalid("'branch' cannot be stored; use it in an OPTIONS hint");
-    if (key.startsWith('fs.') && isSecretOption(key)) {
-      throw invalid(`'${key}' is a secret, which the table's files would show; set it on the catalog`);
+    if (secretsIn({ [key]: value }).length > 0) {
+      const remedy = "set it on the catalog, or store it with 'lochan secret set' and refer to that";
+      throw invalid(`'${key}' holds a secret, which the table's files would show; ${remedy}`);
     }
   }
 }

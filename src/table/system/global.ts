@@ -1,11 +1,11 @@
 import type { Options } from '../../types/options.ts';
+import { maskOptions } from '../../types/secrecy.ts';
 import type { Table } from '../table.ts';
 import { listing, nullable, type SystemTable, text } from './listing.ts';
 import { optionsTable } from './schema-tables.ts';
 
 /** What the tables of the database `sys` show of a catalog. */
 export interface CatalogContents {
-  /** With secrets masked. */
   readonly catalogOptions: Options;
   tables(): Promise<readonly { readonly database: string; readonly name: string; readonly table: Table }[]>;
 }
@@ -13,7 +13,11 @@ export interface CatalogContents {
 function allTableOptions(catalog: CatalogContents): SystemTable {
   const rows = async (): Promise<string[][]> =>
     (await catalog.tables()).flatMap(({ database, name, table }) =>
-      Object.entries({ ...table.schema.options, path: table.path }).map((entry) => [database, name, ...entry]),
+      Object.entries({ ...maskOptions(table.schema.options), path: table.path }).map((entry) => [
+        database,
+        name,
+        ...entry,
+      ]),
     );
   const names = ['database_name', 'table_name', 'key', 'value'];
   return listing<string[]>(

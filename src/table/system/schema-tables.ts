@@ -2,6 +2,7 @@ import type { TableSchema } from '../../format/schema.ts';
 import { encodeField } from '../../format/type-json.ts';
 import { type Field, typeName } from '../../types/data-type.ts';
 import type { Options } from '../../types/options.ts';
+import { maskOptions } from '../../types/secrecy.ts';
 import type { Table } from '../table.ts';
 import { listText } from './java-text.ts';
 import { bigint, instant, listing, nullable, type SystemTable, text } from './listing.ts';
@@ -14,7 +15,7 @@ export function schemasTable(table: Table): SystemTable {
       text('fields', (schema) => JSON.stringify(schema.fields.map(encodeField))),
       text('partition_keys', (schema) => JSON.stringify(schema.partitionKeys)),
       text('primary_keys', (schema) => JSON.stringify(schema.primaryKeys)),
-      text('options', (schema) => JSON.stringify(schema.options)),
+      text('options', (schema) => JSON.stringify(maskOptions(schema.options))),
       nullable(text('comment', (schema) => schema.comment)),
       instant('update_time', (schema) => schema.timeMillis),
     ],
@@ -23,7 +24,7 @@ export function schemasTable(table: Table): SystemTable {
 
 export function optionsTable(options: Options): SystemTable {
   return listing<[string, string]>(
-    async () => Object.entries(options),
+    async () => Object.entries(maskOptions(options)),
     [text('key', ([key]) => key), text('value', ([, value]) => value)],
   );
 }
