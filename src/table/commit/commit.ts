@@ -37,6 +37,10 @@ export const commitOptions = {
     key: 'commit.timeout',
     description: 'How long a commit keeps trying.',
   }),
+  userPrefix: option(optionTypes.text, {
+    key: 'commit.user-prefix',
+    description: "How each snapshot's `commit_user` starts, which tells writers apart in `$snapshots`.",
+  }),
 };
 
 /**
@@ -156,6 +160,7 @@ async function nextSnapshot(
   const base = metadata.addList(await mergeManifests(table, earlier, metadata, change.mergeAllManifests ?? false));
   const delta = metadata.addList(metadata.addManifests(content.files));
   const changelog = change.changelog?.length ? metadata.addList(metadata.addManifests(change.changelog)) : undefined;
+  const userPrefix = commitOptions.userPrefix.read(table.options);
   const deltaRecordCount = recordCount(content.files);
   return {
     id: (latest?.id ?? 0) + 1,
@@ -167,7 +172,7 @@ async function nextSnapshot(
     changelogManifestList: changelog?.name,
     changelogManifestListSize: changelog?.size,
     indexManifest: await nextIndexManifest(table, content.indexes, latest, metadata),
-    commitUser: environment.uuid(),
+    commitUser: userPrefix === undefined ? environment.uuid() : `${userPrefix}_${environment.uuid()}`,
     commitIdentifier: BATCH_IDENTIFIER,
     commitKind: change.kind,
     // Time travel searches by time, which therefore must not go back with the clock.

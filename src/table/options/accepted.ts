@@ -93,11 +93,7 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
       `file.block-size file-index.in-manifest-threshold deletion-vector.index-file.target-size
        manifest.full-compaction-threshold-size`,
     ],
-    [
-      boolean,
-      `file-index.read.enabled file.suffix.include.compression snapshot.clean-empty-directories
-       snapshot.expire.clean-empty-directories`,
-    ],
+    [boolean, 'file-index.read.enabled file.suffix.include.compression'],
     [text, 'file.compression.per.level changelog-file.compression changelog-file.stats-mode manifest.compression'],
     [text, 'file-index.<name> parquet.<name> orc.<name> avro.<name> mosaic.<name> lance.<name>'],
   ),
@@ -119,10 +115,14 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     [text, 'lookup.refresh.time-periods-blacklist scan.watermark.alignment.group'],
   ),
   group(
-    "They shape Flink's commits. Lochan commits when rows change, and its DELETE always retracts each row.",
-    [boolean, 'commit.force-create-snapshot snapshot.ignore-empty-commit delete.force-produce-changelog'],
-    [text, 'commit.user-prefix'],
+    "They ask streaming jobs and Java's API for snapshots without rows. A batch INSERT makes none, in Flink as here.",
+    [boolean, 'commit.force-create-snapshot snapshot.ignore-empty-commit'],
   ),
+  group("Lochan's DELETE always retracts each row.", [boolean, 'delete.force-produce-changelog']),
+  group('Lochan leaves emptied folders in place.', [
+    boolean,
+    'snapshot.clean-empty-directories snapshot.expire.clean-empty-directories',
+  ]),
   group(
     'They are for Hive, for other metastores, or for the record.',
     [boolean, 'metastore.partitioned-table'],
