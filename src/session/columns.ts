@@ -1,5 +1,7 @@
 // From the columns that a statement declares to those of a table's definition.
+
 import { castDatum } from '../expr/cast-datum.ts';
+import { storedDefault } from '../expr/default-value.ts';
 import { evaluateConstants, typeExpression } from '../sql/compile.ts';
 import type { ColumnDefinition, Expression, StoredExpression, Watermark } from '../sql/parse/ast.ts';
 import { Lexer } from '../sql/parse/lexer.ts';
@@ -39,7 +41,7 @@ export async function columnOf(run: Run, column: ColumnDefinition): Promise<Colu
         typeText: storedTypeName(column.type),
       };
     case 'physical': {
-      const defaultValue = column.defaultValue && (await defaultText(run, column.defaultValue, column.type));
+      const defaultValue = column.defaultValue && (await declaredDefault(run, column.defaultValue, column.type));
       return {
         ...shared,
         kind: 'physical',
@@ -143,7 +145,11 @@ async function storedExpressionType(
 }
 
 /** Paimon stores a default as text, which it casts on each write. */
-async function defaultText(run: Run, { expression }: StoredExpression, type: DataType): Promise<string | undefined> {
+async function declaredDefault(
+  run: Run,
+  { expression }: StoredExpression,
+  type: DataType,
+): Promise<string | undefined> {
   if (!isWrittenOut(expression) || isNested(type)) {
     throw invalid('a DEFAULT must be a literal, and its column of a type that is not nested', {
       position: expression.at,
@@ -154,8 +160,8 @@ async function defaultText(run: Run, { expression }: StoredExpression, type: Dat
     [{ kind: 'cast', at: expression.at, operand: expression, type, lenient: false }],
     run,
   );
-  const text = castDatum(constant!.value, type, types.string, { timeZone: 'UTC' }) as string | null;
-  return text?.startsWith("'") ? `'${text}'` : (text ?? undefined);
+  const text = castDatum(constant!.value, type, types.string, run) as string | null;
+  return text === null ? undefined : storedDefault(text);
 }
 
 function isWrittenOut(expression: Expression): boolean {

@@ -1,4 +1,5 @@
 // DESCRIBE and SHOW CREATE, in Flink's layouts.
+import { defaultText } from '../expr/default-value.ts';
 import { compileQuery } from '../sql/compile.ts';
 import type { Name, StatementOf } from '../sql/parse/ast.ts';
 import { parseQuery } from '../sql/parse/parse.ts';
@@ -171,7 +172,7 @@ async function objectText(run: Run, object: 'table' | 'view', written: Name): Pr
 function columnText(column: Column): string {
   const type =
     column.kind === 'physical' ? storedTypeName(column.type) : column.kind === 'metadata' ? column.typeText : undefined;
-  const fallback = column.kind === 'physical' ? column.defaultValue?.replace(/^'(.*)'$/s, '$1') : undefined;
+  const fallback = column.kind === 'physical' ? defaultText(column) : undefined;
   const parts = [
     backquote(column.name),
     type,

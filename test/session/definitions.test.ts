@@ -128,6 +128,36 @@ test('the text of SHOW CREATE TABLE creates the same table', async () => {
   assert.match(copy, /DEFAULT '''q'''.*`next` AS `date` \+/s);
 });
 
+test("a default is written as it was declared, be it the word null or a time in the session's zone", async () =>
+  assertScript(
+    (await openLake()).lake,
+    `SET 'table.local-time-zone' = 'Asia/Tokyo';
+     CREATE TABLE t (n INT, word STRING DEFAULT 'null', absent STRING DEFAULT NULL,
+       since TIMESTAMP_LTZ(0) DEFAULT TIMESTAMP '2024-01-01 09:00:00');
+     INSERT INTO t (n) VALUES (1);
+     SELECT word, absent, CAST(since AS STRING) FROM t;
+     --: STRING, STRING, STRING
+     --> ["null",null,"2024-01-01 09:00:00"]`,
+  ));
+
+test('a list of columns is stored without the spaces that Java would take for part of a name', async () => {
+  await lake.query(`
+    CREATE TABLE ordered (k INT PRIMARY KEY NOT ENFORCED, a INT, b INT) WITH ('sequence.field' = 'a, b');
+    CREATE TABLE grouped (k INT PRIMARY KEY NOT ENFORCED, a INT, b INT, c INT, d INT)
+      WITH ('merge-engine' = 'partial-update');
+    ALTER TABLE grouped SET ('fields.a, b.sequence-group' = ' c , d')`);
+  assert.equal((await optionsOf('ordered'))['sequence.field'], 'a,b');
+  assert.equal((await optionsOf('grouped'))['fields.a,b.sequence-group'], 'c,d');
+});
+
+test('commits are signed with the prefix that the table gives', async () => {
+  await lake.query("CREATE TABLE signed WITH ('commit.user-prefix' = 'nightly') AS SELECT 1 AS n");
+  assert.match(
+    (await lake.query('SELECT commit_user FROM `signed$snapshots`'))[0].commit_user,
+    /^nightly_[\da-f-]{36}$/,
+  );
+});
+
 test('partitions can be named as SHOW PARTITIONS prints them', async () => {
   await lake.query(`
     CREATE TABLE days (n INT, dt DATE) PARTITIONED BY (dt);
