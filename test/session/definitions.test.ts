@@ -74,6 +74,18 @@ test('an ALTER that would make stored rows unreadable or misplace them is refuse
   await refuses("ALTER TABLE summed SET ('deletion-vectors.enabled' = 'true')", /holds data/);
 });
 
+test('lookups are switched on or off only where no stored value would be counted twice or lost', async () => {
+  await lake.query(`
+    CREATE TABLE totals (k INT PRIMARY KEY NOT ENFORCED, n INT)
+      WITH ('merge-engine' = 'aggregation', 'fields.n.aggregate-function' = 'sum', 'changelog-producer' = 'lookup')`);
+  await (await lake.table('totals')).write(Array.from({ length: 1000 }, (_, k) => ({ k, n: 5 * k * k })));
+  await lake.query('INSERT INTO totals VALUES (1, 1)');
+  await refuses("SELECT * FROM totals /*+ OPTIONS('changelog-producer' = 'none') */", /one statement cannot change/);
+  await refuses("ALTER TABLE totals RESET ('changelog-producer')", /CALL sys.compact first/);
+  await lake.query("CALL sys.compact('default.totals'); ALTER TABLE totals RESET ('changelog-producer')");
+  assert.deepEqual(await lake.query('SELECT n FROM totals WHERE k = 1'), [{ n: 6 }]);
+});
+
 test('options follow a renamed column, and keep a named one from being dropped', async () => {
   await lake.query(`
     CREATE TABLE parts (k INT PRIMARY KEY NOT ENFORCED, a INT, b INT, v INT, op STRING) WITH (

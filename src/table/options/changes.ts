@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { invalid, messageOf } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
-import { deletionVectorOptions } from '../compact/options.ts';
+import { deletionVectorOptions, usesLookup } from '../compact/options.ts';
+import { mergeEngineOf } from '../merge/engines.ts';
 import { validateSchema } from '../schema/validate.ts';
 import { bucketOptions, type Table } from '../table.ts';
 import { checkOptions, findOption } from './known.ts';
@@ -19,7 +20,21 @@ export function overrideOptions(table: Table, overrides: Options): Table {
   const problem = problemWith(overridden);
   // What another writer has stored is not the statement's fault.
   if (problem && messageOf(problem) !== messageOf(problemWith(table))) throw problem;
+  if (readsLevelsOtherwise(table, overridden.options)) {
+    throw invalid(`${LOOKUP_SWITCH} decides how table ${table.name} is stored, so one statement cannot change it`);
+  }
   return overridden;
+}
+
+export const LOOKUP_SWITCH = "'changelog-producer' = 'lookup' or 'force-lookup'";
+
+/**
+ * With lookups, a key's newest record above level 0 has absorbed the older ones, and without them it has not. That
+ * makes a difference unless the newest record simply wins.
+ */
+export function readsLevelsOtherwise(table: Table, options: Options): boolean {
+  if (table.primaryKey.length === 0 || usesLookup(table.options) === usesLookup(options)) return false;
+  return mergeEngineOf(table).picks !== 'last';
 }
 
 function problemWith({ name, schema, options }: Table): unknown {

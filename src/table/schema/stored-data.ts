@@ -7,7 +7,7 @@ import type { Snapshot } from '../../format/snapshot.ts';
 import { type DataType, typeName, types } from '../../types/data-type.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
-import { changedKeys } from '../options/changes.ts';
+import { changedKeys, LOOKUP_SWITCH, readsLevelsOtherwise } from '../options/changes.ts';
 import { placeFiles } from '../scan/deletion-vectors.ts';
 import { readRecords } from '../scan/records.ts';
 import { scanBuckets } from '../scan/scan.ts';
@@ -21,6 +21,7 @@ export async function requireReadable(
   snapshot: Snapshot,
   schema: TableSchema,
 ): Promise<void> {
+  if (readsLevelsOtherwise(table, schema.options)) requireOneLevel(table, await liveBuckets(table, snapshot));
   const altered = table.withSchema(schema);
   const oldTypes = schema.fields.map((field) => table.fields.find(({ id }) => id === field.id)?.type);
   const retyped = schema.fields.flatMap(({ type }, i) =>
@@ -53,6 +54,12 @@ export async function requireReadable(
     const columns = schema.fields.map((_, i) => i);
     await evaluate(work, (await scanBuckets(work, altered, retracting, { columns, filter: ALWAYS })).sql, columns);
   });
+}
+
+function requireOneLevel(table: Table, buckets: readonly BucketFiles[]): void {
+  const compactedLevels = ({ files }: BucketFiles): number => new Set(files.flatMap(({ level }) => level || [])).size;
+  if (buckets.every((bucket) => compactedLevels(bucket) <= 1)) return;
+  throw invalid(`${LOOKUP_SWITCH} changes how the files of table ${table.name} merge; CALL sys.compact first`);
 }
 
 /** A file is converted straight from the type that it was written with, not by the steps in between. */
