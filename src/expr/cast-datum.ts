@@ -1,6 +1,7 @@
 // CAST in JavaScript. This is the definition: the engine's SQL serves only for the values on which it agrees.
 import { holdsNanos } from '../engine/sql-text.ts';
 import {
+  bareTypeName,
   type DataType,
   isBinary,
   isFloating,
@@ -9,9 +10,7 @@ import {
   isText,
   isTimestamp,
   type TypeOf,
-  typeName,
   types,
-  withNullable,
 } from '../types/data-type.ts';
 import { compareDatums, type Datum } from '../types/datum.ts';
 import { formatDecimal, parseDecimal, rescale } from '../types/decimal.ts';
@@ -57,7 +56,7 @@ export function tryCastDatum(value: Datum, from: DataType, to: DataType, context
 }
 
 function cannotCast(what: string, to: DataType): LochanError {
-  return invalid(`cannot cast ${what} to ${typeName(withNullable(to, true))}; TRY_CAST gives NULL for such values`);
+  return invalid(`cannot cast ${what} to ${bareTypeName(to)}; TRY_CAST gives NULL for such values`);
 }
 
 function abbreviate(text: string): string {

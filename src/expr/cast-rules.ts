@@ -11,6 +11,7 @@ import {
   isText,
   isTimestamp,
 } from '../types/data-type.ts';
+import { bitsOf } from './numbers.ts';
 
 /** The types directly inside a nested type: its element, its key and value, or its fields. */
 export function partsOf(type: DataType): readonly DataType[] {
@@ -38,14 +39,12 @@ export function canCast(from: DataType, to: DataType): boolean {
   return (to.kind === 'DATE' || to.kind === 'TIME') && isTimestamp(from);
 }
 
-const INTEGER_ORDER = ['TINYINT', 'SMALLINT', 'INT', 'BIGINT'];
-
 /** Whether INSERT converts a value to its column's type without a CAST. NULLs are checked when rows are written. */
 export function canAssign(from: DataType, to: DataType): boolean {
   if (from.kind === 'NULL') return true;
   if (isNested(from) || isNested(to)) return partsAgree(from, to, canAssign);
   if (from.kind === to.kind) return true;
-  if (isInteger(to)) return isInteger(from) && INTEGER_ORDER.indexOf(from.kind) < INTEGER_ORDER.indexOf(to.kind);
+  if (isInteger(to)) return isInteger(from) && bitsOf(from) < bitsOf(to);
   if (to.kind === 'FLOAT') return isNumeric(from) && !isFloating(from);
   if (isNumeric(to)) return isNumeric(from);
   if (to.kind === 'VARCHAR') return isText(from);

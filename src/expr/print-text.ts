@@ -1,9 +1,8 @@
 // Values to text, by the rules of a cast.
 import { type DataType, entryTypes } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
-import { formatDecimal } from '../types/decimal.ts';
-import { formatDouble, formatFloat } from '../types/floating.ts';
-import { formatDate, formatTime, formatTimestamp, MILLIS_PER_DAY } from '../types/temporal.ts';
+import { scalarText } from '../types/scalar-text.ts';
+import { formatTime, MILLIS_PER_DAY } from '../types/temporal.ts';
 import { type TimeZone, toWallTime } from './time-zone.ts';
 
 /** Where Flink's CAST and Paimon's change of a column's type spell a value differently. */
@@ -19,23 +18,10 @@ export function printText(value: Datum, type: DataType, zone: TimeZone, spelling
   const print = (part: Datum | undefined, partType: DataType): string => printText(part!, partType, zone, spelling);
   if (value === null || typeof value === 'boolean') return spelling.word(String(value));
   switch (type.kind) {
-    case 'FLOAT':
-      return formatFloat(value as number);
-    case 'DOUBLE':
-      return formatDouble(value as number);
-    case 'DECIMAL':
-      return formatDecimal(value as bigint, type.scale);
-    case 'BINARY':
-    case 'VARBINARY':
-      return Buffer.from(value as Uint8Array).toString();
-    case 'DATE':
-      return formatDate(value as number);
     case 'TIME':
       return formatTime(value as number, 0);
-    case 'TIMESTAMP':
-      return formatTimestamp(value as bigint, type.precision);
     case 'TIMESTAMP_LTZ':
-      return formatTimestamp(toWallTime(value as bigint, zone), type.precision);
+      return scalarText(toWallTime(value as bigint, zone), type);
     case 'INTERVAL_MONTHS':
       return signed(Number(value), (size) => `${Math.floor(size / 12)}-${String(size % 12).padStart(2, '0')}`);
     case 'INTERVAL_MILLIS':
@@ -54,7 +40,7 @@ export function printText(value: Datum, type: DataType, zone: TimeZone, spelling
     case 'ROW':
       return spelling.row(type.fields.map((field, i) => print((value as Datum[])[i], field.type)).join(', '));
     default:
-      return String(value);
+      return scalarText(value, type);
   }
 }
 

@@ -1,11 +1,9 @@
 import type { DataType, Field } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
-import { formatDecimal } from '../types/decimal.ts';
 import { unsupported } from '../types/errors.ts';
-import { formatDouble, formatFloat } from '../types/floating.ts';
 import { type Options, option, optionTypes } from '../types/options.ts';
-import { formatDate, formatTime, formatTimestamp } from '../types/temporal.ts';
-import { asBuffer } from './damage.ts';
+import { scalarText } from '../types/scalar-text.ts';
+import { formatTime, formatTimestamp } from '../types/temporal.ts';
 
 export const partitionNameOptions = {
   defaultName: option(optionTypes.text, {
@@ -65,26 +63,7 @@ function legacyText(value: NonNullable<Datum>, type: DataType): string {
 }
 
 function castText(value: NonNullable<Datum>, type: DataType): string {
-  switch (type.kind) {
-    case 'FLOAT':
-      return formatFloat(value as number);
-    case 'DOUBLE':
-      return formatDouble(value as number);
-    case 'DECIMAL':
-      return formatDecimal(value as bigint, type.scale);
-    case 'DATE':
-      return formatDate(value as number);
-    case 'TIME':
-      return timeText(value as number, type.precision);
-    case 'TIMESTAMP':
-    case 'TIMESTAMP_LTZ':
-      return formatTimestamp(value as bigint, type.precision);
-    case 'BINARY':
-    case 'VARBINARY':
-      return asBuffer(value as Uint8Array).toString();
-    default:
-      return String(value);
-  }
+  return type.kind === 'TIME' ? timeText(value as number, type.precision) : scalarText(value, type);
 }
 
 /** Java prints at least one fraction digit if the type has any, and stops when the rest is zero. */

@@ -135,7 +135,7 @@ async function storedExpressionType(
   owner: string,
 ): Promise<DataType> {
   try {
-    return (await typeExpression(run.work, parseExpression(text), [...fields], run)).type;
+    return await typeExpression(run.work, parseExpression(text), fields, run);
   } catch (cause) {
     // Its position would be one within the stored text.
     throw cause instanceof LochanError

@@ -4,7 +4,7 @@ import { compileQuery } from '../sql/compile.ts';
 import type { Name, StatementOf } from '../sql/parse/ast.ts';
 import { parseQuery } from '../sql/parse/parse.ts';
 import { type Column, definitionOf, physical, type TableDefinition } from '../table/schema/definition.ts';
-import { backquote, type Field, typeName, types, withNullable } from '../types/data-type.ts';
+import { backquote, bareTypeName, type Field, typeName, types } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
@@ -63,7 +63,7 @@ export async function describeColumns(run: Run, name: Name): Promise<Outcome & {
     const isProcessingTime = column.kind === 'computed' && /^PROCTIME\s*\(\s*\)$/i.test(column.expression);
     return [
       column.name,
-      typeName(withNullable(type, true)) + (isProcessingTime ? ' *PROCTIME*' : ''),
+      bareTypeName(type) + (isProcessingTime ? ' *PROCTIME*' : ''),
       type.nullable,
       primaryKey.includes(column.name) ? `PRI(${primaryKey.join(', ')})` : null,
       derivation(column) ?? null,

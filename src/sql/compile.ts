@@ -3,10 +3,10 @@ import { column as columnName, type Relation } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import { castDatum } from '../expr/cast-datum.ts';
 import { allOf, holds, type Predicate } from '../expr/predicate.ts';
+import { millisOf } from '../expr/time-zone.ts';
 import { type DataType, type Field, isTimestamp, typeName, types } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { invalid, invariant } from '../types/errors.ts';
-import { floorDivide, NANOS_PER_MILLI } from '../types/temporal.ts';
 import { Binder } from './bind/binder.ts';
 import { bindCondition, bindExpression, type Site } from './bind/expression.ts';
 import { bindInsert, staticPartition } from './bind/insert.ts';
@@ -19,7 +19,7 @@ import { type Execution, evaluate, explanationOf, foldConstants, relationOf } fr
 import { ScalarWriter } from './emit/scalars.ts';
 import type { Constant, Expression, Insert, Modification, PartitionSpec, Query } from './parse/ast.ts';
 import { partsOfModification } from './parse/children.ts';
-import type { Plan, Scalar } from './plan/plan.ts';
+import type { Plan } from './plan/plan.ts';
 import { impliedBy } from './plan/to-predicate.ts';
 import { mapSubqueries } from './plan/traverse.ts';
 import type { Source } from './ports.ts';
@@ -106,15 +106,15 @@ export async function evaluateConstants(
   return (await evaluate(scalars, { work, ...context })).map((value, i) => ({ value, type: scalars[i]!.type }));
 }
 
-/** The type of a computed column or a watermark, and the names of the fields that it reads. */
+/** The type of a computed column or a watermark. */
 export async function typeExpression(
   work: Work,
   expression: Expression,
   fields: readonly Field[],
   context: CompileContext,
-): Promise<{ type: DataType; columns: string[] }> {
+): Promise<DataType> {
   const scalar = bindExpression(expression, await rowSite(work, expression, fields, 'a column definition', context));
-  return { type: scalar.type, columns: columnsRead(scalar, expression) };
+  return mapSubqueries(scalar, () => refuseSubquery(expression)).type;
 }
 
 /** A condition on one row: as SQL over `c<position>`, and as a predicate, which may keep more rows unless `exact`. */
@@ -162,16 +162,6 @@ async function rowSite(
   return { binder, scope: { tables: [], columns: fields.map(({ name, type }) => binder.column(name, type)) }, clause };
 }
 
-function columnsRead(scalar: Scalar, expression: Expression): string[] {
-  const names = new Set<string>();
-  mapSubqueries(
-    scalar,
-    () => refuseSubquery(expression),
-    ({ name }) => names.add(name),
-  );
-  return [...names];
-}
-
 function refuseSubquery({ at }: Expression): never {
   throw invalid('this expression sees one row, so it cannot have a subquery', { position: at });
 }
@@ -182,7 +172,7 @@ async function pointInTime(work: Work, asOf: Expression, context: CompileContext
     const given = value === null ? 'NULL' : typeName(type);
     throw invalid(`FOR SYSTEM_TIME AS OF needs a timestamp, not ${given}`, { position: asOf.at });
   }
-  return Number(floorDivide(castDatum(value, type, types.timestampLtz(3), context) as bigint, NANOS_PER_MILLI));
+  return millisOf(castDatum(value, type, types.timestampLtz(3), context) as bigint);
 }
 
 async function partitionValues(

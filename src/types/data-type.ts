@@ -97,10 +97,11 @@ export function entryTypes(type: TypeOf<'MAP' | 'MULTISET'>): [key: DataType, va
 
 /** The type as Flink prints it, such as ``ARRAY<ROW<`id` INT NOT NULL>>``. */
 export function typeName(type: DataType): string {
-  return bareName(type) + (type.nullable ? '' : ' NOT NULL');
+  return bareTypeName(type) + (type.nullable ? '' : ' NOT NULL');
 }
 
-function bareName(type: DataType): string {
+/** The type's name without its own NOT NULL. */
+export function bareTypeName(type: DataType): string {
   switch (type.kind) {
     case 'DECIMAL':
       return `DECIMAL(${type.precision}, ${type.scale})`;

@@ -1,7 +1,15 @@
 /// <reference lib="es2024.string" />
 // Values as the library's users give and get them, to and from `Datum`, without loss.
 import { inspect } from 'node:util';
-import { type DataType, entryTypes, type Field, type TypeOf, typeName, withNullable } from './data-type.ts';
+import {
+  bareTypeName,
+  type DataType,
+  entryTypes,
+  type Field,
+  type TypeOf,
+  typeName,
+  withNullable,
+} from './data-type.ts';
 import type { Datum } from './datum.ts';
 import { formatDecimal, parseDecimal } from './decimal.ts';
 import { invalid } from './errors.ts';
@@ -141,7 +149,7 @@ export function datumConverter(type: DataType): ToDatum {
     }
     const datum = convert(value);
     if (datum !== undefined) return datum;
-    throw invalid(`${typeName(withNullable(type, true))} takes ${expected}, not ${show(value)}`);
+    throw invalid(`${bareTypeName(type)} takes ${expected}, not ${show(value)}`);
   };
 }
 

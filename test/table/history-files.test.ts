@@ -11,11 +11,10 @@ import { removeOrphans } from '../../src/table/history/orphans.ts';
 import { purgeFiles } from '../../src/table/history/purge.ts';
 import { referencedFiles } from '../../src/table/history/references.ts';
 import { rollbackTo } from '../../src/table/history/rollback.ts';
-import { getTag, tagNames } from '../../src/table/history/tag-files.ts';
 import { createTag, deleteTags, renameTag, replaceTag } from '../../src/table/history/tags.ts';
 import { listBranches } from '../../src/table/log/branches.ts';
 import { entryOf, liveBuckets } from '../../src/table/log/live-files.ts';
-import { listTags } from '../../src/table/log/tags.ts';
+import { getTag, listTags, tagNames } from '../../src/table/log/tags.ts';
 import { openTable } from '../../src/table/table.ts';
 import { systemEnvironment } from '../../src/types/environment.ts';
 import {

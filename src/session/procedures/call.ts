@@ -1,4 +1,4 @@
-import { type DataType, typeName, withNullable } from '../../types/data-type.ts';
+import { bareTypeName, type DataType } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
@@ -108,6 +108,6 @@ async function readArgument(
 ): Promise<unknown> {
   const read = await parameter.type.read(value!, type, context);
   if (read !== undefined) return read;
-  const shown = typeof value === 'string' ? `'${value}'` : `the ${typeName(withNullable(type, true))} that it is`;
+  const shown = typeof value === 'string' ? `'${value}'` : `the ${bareTypeName(type)} that it is`;
   throw invalid(`${subject} must be ${parameter.type.expected}, not ${shown}`);
 }

@@ -1,9 +1,9 @@
 import type { Snapshot } from '../../format/snapshot.ts';
 import { rollbackTo } from '../../table/history/rollback.ts';
 import { hasReached, snapshotsAround, watermarkOf } from '../../table/history/snapshot-search.ts';
-import { getTag } from '../../table/history/tag-files.ts';
 import { reachableSnapshot } from '../../table/history/tags.ts';
 import { snapshotAt } from '../../table/history/travel.ts';
+import { getTag } from '../../table/log/tags.ts';
 import type { Table } from '../../table/table.ts';
 import { types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';

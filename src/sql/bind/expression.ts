@@ -1,4 +1,4 @@
-import { typeName, types, withNullable } from '../../types/data-type.ts';
+import { bareTypeName, typeName, types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { isAggregate, needsWindow } from '../functions/registry.ts';
 import { userFunction } from '../functions/user-function.ts';
@@ -39,7 +39,7 @@ export function bindCondition(expression: Expression, site: Site): Scalar {
     const condition = bindExpression(expression, site);
     if (condition.type.kind === 'BOOLEAN' || condition.type.kind === 'NULL')
       return binder.cast(condition, types.boolean);
-    throw invalid(`${site.clause} needs a BOOLEAN condition, not ${typeName(withNullable(condition.type, true))}`);
+    throw invalid(`${site.clause} needs a BOOLEAN condition, not ${bareTypeName(condition.type)}`);
   });
 }
 

@@ -1,6 +1,6 @@
 import { castDatum } from '../../expr/cast-datum.ts';
 import { canCast } from '../../expr/cast-rules.ts';
-import { type DataType, isTimestamp, typeName, types, withNullable } from '../../types/data-type.ts';
+import { bareTypeName, type DataType, isTimestamp, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
@@ -32,8 +32,7 @@ export function staticPartition(
       }
       const { value, type: from } = values[i]!;
       const { type } = target.fields[positions[i]!]!;
-      if (!canCast(from, type))
-        throw invalid(`partition column '${column.name}' is ${typeName(withNullable(type, true))}`);
+      if (!canCast(from, type)) throw invalid(`partition column '${column.name}' is ${bareTypeName(type)}`);
       return [positions[i]!, partitionValue(value, from, type, zone)] as const;
     } catch (error) {
       return rethrowAt(error, column.at);

@@ -1,5 +1,5 @@
 import { commonType } from '../../expr/coercion.ts';
-import { type DataType, typeName, withNullable } from '../../types/data-type.ts';
+import { bareTypeName, type DataType } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Query, QueryOf } from '../parse/ast.ts';
 import { enforce, limits } from '../parse/limits.ts';
@@ -68,6 +68,6 @@ function bindSetOperation(query: QueryOf<'setOperation'>, binder: Binder, outer:
 export function requireCommonType(members: readonly DataType[], owner: string): DataType {
   const common = commonType(members);
   if (common) return common;
-  const names = new Map(members.map((type) => [type.kind, typeName(withNullable(type, true))]));
+  const names = new Map(members.map((type) => [type.kind, bareTypeName(type)]));
   throw invalid(`${owner} mixes the types ${[...names.values()].join(' and ')}; use CAST to make them agree`);
 }

@@ -2,7 +2,7 @@
 
 import { canAssign } from '../../expr/cast-rules.ts';
 import { defaultOf } from '../../expr/default-value.ts';
-import { isBinary, isText, typeName, types, withNullable } from '../../types/data-type.ts';
+import { bareTypeName, isBinary, isText, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
@@ -65,7 +65,7 @@ export class SinkFitter {
       const unbounded = isText(type) ? types.string : isBinary(type) ? types.bytes : type;
       return this.binder.cast(this.trims ? this.binder.cast(value, unbounded) : value, type);
     }
-    const [given, wanted] = [value.type, type].map((each) => typeName(withNullable(each, true)));
+    const [given, wanted] = [value.type, type].map(bareTypeName);
     throw invalid(
       `column '${name}' of ${targetName(this.target)} is ${wanted}, but its value is ${given}; convert it with CAST`,
     );

@@ -7,12 +7,12 @@ import type { ExpressionContext } from '../../expr/context.ts';
 import { type Evaluator, scripted } from '../../expr/scripted.ts';
 import { share } from '../../expr/share.ts';
 import {
+  bareTypeName,
   type DataType,
   isBinary,
   isInteger,
   isNumeric,
   isText,
-  typeName,
   types,
   withNullable,
 } from '../../types/data-type.ts';
@@ -43,7 +43,7 @@ export interface ScalarFunction extends Documented {
 }
 
 export function mismatch(call: Invocation): LochanError {
-  const given = call.args.map((arg) => typeName(withNullable(arg.type, true))).join(', ');
+  const given = call.args.map((arg) => bareTypeName(arg.type)).join(', ');
   return invalid(
     `cannot apply ${call.name} to (${given}); its form is ${call.syntax}, and CAST changes a value's type`,
   );

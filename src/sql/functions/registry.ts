@@ -4,7 +4,14 @@ import { castDatum, tryCastDatum } from '../../expr/cast-datum.ts';
 import { canCast } from '../../expr/cast-rules.ts';
 import type { ExpressionContext } from '../../expr/context.ts';
 import { alwaysFits, asDecimal } from '../../expr/numbers.ts';
-import { type DataType, isFloating, isNumeric, isTimestamp, typeName, withNullable } from '../../types/data-type.ts';
+import {
+  bareTypeName,
+  type DataType,
+  isFloating,
+  isNumeric,
+  isTimestamp,
+  withNullable,
+} from '../../types/data-type.ts';
 import { invalid, type LochanError, unsupported } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { AGGREGATES, type AggregateFunction } from './aggregates.ts';
@@ -115,7 +122,7 @@ export function resolveAggregate(
 export function resolveCast(arg: Argument, to: DataType, mode: 'cast' | 'try', context: ExpressionContext): ScalarCall {
   const from = arg.type;
   if (!canCast(from, to)) {
-    const [source, target] = [from, to].map((type) => typeName(withNullable(type, true)));
+    const [source, target] = [from, to].map(bareTypeName);
     const remedy =
       isNumeric(from) && isTimestamp(to)
         ? '; use TO_TIMESTAMP_LTZ(seconds, 0) or TO_TIMESTAMP_LTZ(milliseconds, 3)'

@@ -13,7 +13,7 @@ import {
   wallTimeSql,
   withPrecisionSql,
 } from '../../expr/timestamps.ts';
-import { type DataType, isInterval, isTimestamp, typeName, types, withNullable } from '../../types/data-type.ts';
+import { bareTypeName, type DataType, isInterval, isTimestamp, types, withNullable } from '../../types/data-type.ts';
 import { invalid, type LochanError } from '../../types/errors.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
 import type { ScalarCall } from './call.ts';
@@ -68,8 +68,7 @@ const CLOCK_FIELDS: Readonly<Record<string, readonly [size: number, period: numb
 
 const FIELDS = [...Object.keys(DATE_FIELDS), ...Object.keys(CLOCK_FIELDS), 'EPOCH'];
 
-const lacks = (type: DataType, unit: string): LochanError =>
-  invalid(`${typeName(withNullable(type, true))} has no ${unit}`);
+const lacks = (type: DataType, unit: string): LochanError => invalid(`${bareTypeName(type)} has no ${unit}`);
 
 function intervalFieldSql(unit: string, type: DataType): (count: string) => string {
   const clock = CLOCK_FIELDS[unit];

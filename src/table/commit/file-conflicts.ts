@@ -1,5 +1,4 @@
 // Whether a change still fits the live files and indexes. Each check looks only at the buckets that it touches.
-import { decodeRow } from '../../format/binary-row.ts';
 import {
   type DataFile,
   fileIdentity,
@@ -8,10 +7,10 @@ import {
   IndexType,
   type ManifestEntry,
 } from '../../format/manifest.ts';
-import { compareRows, type Datum } from '../../types/datum.ts';
 import type { FileSet, LiveBucket } from '../log/file-set.ts';
 import { indexesAt, type LiveIndexes } from '../log/live-indexes.ts';
 import { bucketKeyOf, partitionKeyOf, placeOf } from '../log/partition.ts';
+import { overlap } from '../scan/key-ranges.ts';
 import type { Table } from '../table.ts';
 import type { CommitContent, Conflict } from './change.ts';
 
@@ -78,24 +77,15 @@ function survivors({ deleted }: BucketChange, live: LiveBucket | undefined): rea
 
 function misorderedKeys(table: Table, change: BucketChange, live: LiveBucket | undefined): Conflict | undefined {
   if (table.primaryKey.length === 0 || change.added.length === 0) return undefined;
-  const types = table.typesOf(table.trimmedKey);
-  const ranges = new Map<DataFile, Datum[][]>();
-  const rangeOf = (file: DataFile): Datum[][] => {
-    if (!ranges.has(file)) ranges.set(file, [decodeRow(file.minKey, types), decodeRow(file.maxKey, types)]);
-    return ranges.get(file)!;
-  };
-  const startsBy = (left: DataFile, right: DataFile): boolean =>
-    compareRows(rangeOf(left)[0]!, rangeOf(right)[1]!) <= 0;
-  const overlap = (left: DataFile, right: DataFile): boolean => startsBy(left, right) && startsBy(right, left);
-
   const others = survivors(change, live);
   const moved = new Set(change.deleted.map((file) => file.name));
   for (const file of change.added) {
     if (file.source !== 'compaction' && !moved.has(file.name)) {
-      const newer = others.find((other) => other.maxSequence >= file.minSequence && overlap(file, other));
+      const newer = others.find((other) => other.maxSequence >= file.minSequence && overlap(table, file, other));
       if (newer) return { reason: 'sequence', message: `${newer.name} has later records of the same keys` };
     }
-    const neighbour = file.level > 0 && others.find((other) => other.level === file.level && overlap(file, other));
+    const neighbour =
+      file.level > 0 && others.find((other) => other.level === file.level && overlap(table, file, other));
     if (neighbour) return { reason: 'files', message: `${neighbour.name} has the same keys on level ${file.level}` };
   }
   return undefined;

@@ -5,13 +5,12 @@ import { didYouMean } from '../../types/suggest.ts';
 import { listBranches } from '../log/branches.ts';
 import { isInLog } from '../log/live-state.ts';
 import { branchFolder, childPath, MAIN_BRANCH } from '../log/paths.ts';
-import { findTag, listTags, tagPath } from '../log/tags.ts';
+import { findTag, getTag, listTags, tagPath } from '../log/tags.ts';
 import { scanOptions } from '../scan/options.ts';
 import { findTable, openTable, type Table } from '../table.ts';
 import { checkName } from './names.ts';
 import { reclaim, surveyReleased } from './reclaim.ts';
 import { rewind, withoutLostChangelog } from './rollback.ts';
-import { getTag } from './tag-files.ts';
 
 const locationOf = ({ path, name }: Table, branch: string): Parameters<typeof openTable>[1] => ({ path, name, branch });
 

@@ -2,6 +2,7 @@ import { ALWAYS } from '../../expr/predicate.ts';
 import { commit, conflictError } from '../commit/commit.ts';
 import { listBranches } from '../log/branches.ts';
 import { MAIN_BRANCH } from '../log/paths.ts';
+import { tagNames } from '../log/tags.ts';
 import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
 import { deleteBranches } from './branches.ts';
@@ -9,7 +10,6 @@ import { deleteConsumer, readConsumers } from './consumers.ts';
 import { expireSnapshots } from './expire.ts';
 import { removeOrphans } from './orphans.ts';
 import { reclaim, surveyReleased } from './reclaim.ts';
-import { tagNames } from './tag-files.ts';
 import { deleteTags } from './tags.ts';
 
 /** Leaves the schemas and one empty snapshot. Young orphans stay, as they may be another writer's next commit. */

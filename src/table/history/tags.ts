@@ -2,12 +2,11 @@ import { encodeTag, type Snapshot, sameSnapshot, type Tag } from '../../format/s
 import { invalid } from '../../types/errors.ts';
 import { option, optionTypes } from '../../types/options.ts';
 import { isInLog } from '../log/live-state.ts';
-import { findTag, listTags, tagPath } from '../log/tags.ts';
+import { findTag, getTag, listTags, tagPath } from '../log/tags.ts';
 import type { Table } from '../table.ts';
 import { checkName } from './names.ts';
 import { type FileSurvey, reclaim, surveyReleased } from './reclaim.ts';
 import { snapshotsAround } from './snapshot-search.ts';
-import { getTag } from './tag-files.ts';
 import { wallClockAt } from './wall-clock.ts';
 
 export const tagOptions = {

@@ -1,11 +1,10 @@
 import { BATCH_IDENTIFIER, type Snapshot } from '../../format/snapshot.ts';
 import { invalid } from '../../types/errors.ts';
 import { compactionOptions } from '../compact/options.ts';
-import { findTag } from '../log/tags.ts';
+import { findTag, getTag } from '../log/tags.ts';
 import type { Table } from '../table.ts';
 import { hasReached, snapshotsAround } from './snapshot-search.ts';
 import { startModeOf, startOptions, startTimeOf } from './start-options.ts';
-import { getTag } from './tag-files.ts';
 import { wallClockAt } from './wall-clock.ts';
 
 export interface ReadPoint {

@@ -1,7 +1,9 @@
 // Paimon keeps some times without a zone and compares them with the clock of the machine it runs on.
 // A wall-clock time is held as the milliseconds since 1970 that it would be in UTC.
+
+import { millisOf } from '../../expr/time-zone.ts';
 import type { OptionType } from '../../types/options.ts';
-import { floorDivide, NANOS_PER_MILLI, parseTimestamp } from '../../types/temporal.ts';
+import { parseTimestamp } from '../../types/temporal.ts';
 
 const offsetAt = (instant: number): number => -60_000 * new Date(instant).getTimezoneOffset();
 
@@ -18,6 +20,6 @@ export const localTime: OptionType<number> = {
   expected: "a time such as '2025-01-31 23:59:00'",
   parse(text) {
     const nanos = parseTimestamp(text.trim());
-    return nanos === undefined ? undefined : instantOf(Number(floorDivide(nanos, NANOS_PER_MILLI)));
+    return nanos === undefined ? undefined : instantOf(millisOf(nanos));
   },
 };

@@ -1,4 +1,6 @@
 import { decodeTag, type Tag } from '../../format/snapshot.ts';
+import { invalid } from '../../types/errors.ts';
+import { didYouMean } from '../../types/suggest.ts';
 import type { Table } from '../table.ts';
 import { listNames } from './listing.ts';
 import { childPath } from './paths.ts';
@@ -8,8 +10,10 @@ export interface NamedTag {
   readonly tag: Tag;
 }
 
+const tagFolder = (table: Table): string => `${table.paths.branchFolder}/tag`;
+
 export function tagPath(table: Table, name: string): string {
-  return childPath(`${table.paths.branchFolder}/tag`, `tag-${name}`);
+  return childPath(tagFolder(table), `tag-${name}`);
 }
 
 export async function findTag(table: Table, name: string): Promise<Tag | undefined> {
@@ -17,10 +21,21 @@ export async function findTag(table: Table, name: string): Promise<Tag | undefin
   return bytes && decodeTag(bytes, tagPath(table, name));
 }
 
+/** Sorted. It reads no tag. */
+export function tagNames(table: Table): Promise<string[]> {
+  return listNames(table.context.store, tagFolder(table), 'tag-');
+}
+
+export async function getTag(table: Table, name: string): Promise<Tag> {
+  const tag = await findTag(table, name);
+  if (tag) return tag;
+  throw invalid(`table ${table.name} has no tag '${name}'${didYouMean(name, await tagNames(table))}`);
+}
+
 /** The tags of the table's branch, by snapshot id and then by name. */
 export async function listTags(table: Table): Promise<NamedTag[]> {
   const tags: NamedTag[] = [];
-  for (const name of await listNames(table.context.store, `${table.paths.branchFolder}/tag`, 'tag-')) {
+  for (const name of await tagNames(table)) {
     const tag = await findTag(table, name);
     if (tag) tags.push({ name, tag });
   }

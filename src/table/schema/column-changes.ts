@@ -2,7 +2,7 @@
 import { partsOf } from '../../expr/cast-rules.ts';
 import { commonType } from '../../expr/coercion.ts';
 import { canEvolve } from '../../expr/evolve.ts';
-import { type DataType, type Field, isNested, typeName, withNullable } from '../../types/data-type.ts';
+import { bareTypeName, type DataType, type Field, isNested, typeName } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { bucketOptions, type Table } from '../table.ts';
@@ -17,7 +17,7 @@ export function requireSameKeys(table: Table, fields: readonly Field[]): void {
       const field = fields.find(({ id }) => id === old.id);
       const refuse = (what: string): Error => invalid(`'${old.name}' is part of the ${role}, so it cannot ${what}`);
       if (!field) throw refuse('be dropped');
-      if (bareName(field.type) !== bareName(old.type)) throw refuse('change its type');
+      if (bareTypeName(field.type) !== bareTypeName(old.type)) throw refuse('change its type');
       if (field.name !== old.name && role !== 'bucket key') throw refuse('be renamed');
     }
   }
@@ -42,7 +42,7 @@ function requireTypeChange(from: DataType, to: DataType, name: string, options: 
   if (from.nullable && !to.nullable && keepNullable.read(options)) {
     throw invalid(`'${name}' cannot become NOT NULL unless the table sets '${keepNullable.key}' = 'false'`);
   }
-  const change = `'${name}' cannot change from ${bareName(from)} to ${bareName(to)}`;
+  const change = `'${name}' cannot change from ${bareTypeName(from)} to ${bareTypeName(to)}`;
   if (from.kind === 'ROW' && to.kind === 'ROW') {
     const kept = to.fields.map((field) => from.fields.findIndex(({ id }) => id === field.id)).filter((i) => i >= 0);
     if (kept.some((position, i) => position < kept[i - 1]!))
@@ -64,7 +64,5 @@ function requireTypeChange(from: DataType, to: DataType, name: string, options: 
 export function widens(from: DataType, to: DataType): boolean {
   if (isNested(to)) return typeName(from) === typeName(to);
   const common = commonType([from, to]);
-  return common !== undefined && bareName(common) === bareName(to);
+  return common !== undefined && bareTypeName(common) === bareTypeName(to);
 }
-
-const bareName = (type: DataType): string => typeName(withNullable(type, true));
