@@ -89,7 +89,7 @@ function readTime(text: string): number | undefined {
 const TIMESTAMP_TEXT = /^(\d{4})-(\d\d?)-(\d\d?)(?: (\d\d?):(\d\d?):(\d\d?)(?:\.(\d{0,9}))?)?$/;
 
 /** As in Java, a day up to 31 that the month lacks becomes its last, and 24:00:00 is the next midnight. */
-export function readTimestamp(text: string, precision: number): bigint | undefined {
+function readTimestamp(text: string, precision: number): bigint | undefined {
   const match = TIMESTAMP_TEXT.exec(text);
   if (!match) return undefined;
   const [year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0] = match.slice(1, 7).map((n) => Number(n ?? 0));

@@ -64,7 +64,7 @@ async function renameTable(session: Session, name: FullName, to: FullName): Prom
   throw (await session.findStored(to)) ? alreadyExists(to) : await session.missing('table', name);
 }
 
-export function changeOptions(options: Options, change: OptionChange): Options {
+export function applyOptionChange(options: Options, change: OptionChange): Options {
   return change.kind === 'set' ? { ...options, ...change.options } : withoutOptions(options, change.keys);
 }
 
@@ -75,7 +75,7 @@ async function applyChange(run: Run, definition: TableDefinition, change: Defini
   const keys = change.kind === 'set' ? Object.keys(change.options) : change.keys;
   const fixed = keys.find((key) => key === 'connector' || isFlinkColumnOption(key));
   if (fixed) throw invalid(`ALTER TABLE cannot set or reset '${fixed}'`);
-  return { ...definition, options: changeOptions(definition.options, change) };
+  return { ...definition, options: applyOptionChange(definition.options, change) };
 }
 
 async function reshape(

@@ -1,7 +1,7 @@
 // The statements about catalogs and databases.
 import type { Name, StatementOf } from '../sql/parse/ast.ts';
 import { invalid, unsupported } from '../types/errors.ts';
-import { changeOptions } from './alter-table.ts';
+import { applyOptionChange } from './alter-table.ts';
 import { SYSTEM_DATABASE } from './resolve.ts';
 import type { Scope, Session } from './session.ts';
 
@@ -23,7 +23,7 @@ export function alterCatalog(
   return session.catalogs.alter(catalogName(name), (definition) =>
     change.kind === 'comment'
       ? { ...definition, comment: change.comment }
-      : { ...definition, options: changeOptions(definition.options, change) },
+      : { ...definition, options: applyOptionChange(definition.options, change) },
   );
 }
 

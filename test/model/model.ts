@@ -1,6 +1,6 @@
 // A table as a plain list of rows. A row's properties are column ids, which renaming leaves alone.
 
-export const PARTITIONS = ['x', 'a/b', ' ', 'é😀'];
+const PARTITIONS = ['x', 'a/b', ' ', 'é😀'];
 const WORDS = ['', 'ant', 'antelope', "it's", '～', '😀', 'a string of more than sixteen characters'];
 
 /** The same choices for the same seed (mulberry32). */

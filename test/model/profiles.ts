@@ -5,7 +5,7 @@ const overlay = (old, row) => Object.fromEntries(Object.keys(row).map((id) => [i
 const fold = (left, right, combine) => (left === null || right === null ? orElse(left, right) : combine(left, right));
 
 /** `merge(old, row)` is the row after `row` arrives at a key that holds `old`. */
-export const ENGINES = {
+const ENGINES = {
   deduplicate: { options: {}, merge: (_, row) => row, updates: true, deletes: true, movesKeys: true },
   rowkind: { options: { 'rowkind.field': 'op' }, merge: (_, row) => row, kinds: true, movesKeys: true },
   sequence: {

@@ -19,7 +19,7 @@ const LEVELS = new Map<string, number>([
   ...['*', '/', '%', '||'].map((key) => [key, Level.product] as const),
 ]);
 
-export function operator(at: Position, name: string, ...operands: Expression[]): Expression {
+function operator(at: Position, name: string, ...operands: Expression[]): Expression {
   return { kind: 'operator', at, name, operands };
 }
 

@@ -15,7 +15,7 @@ import { mergeManifests } from './merge-manifests.ts';
 import { MetadataFiles } from './metadata-files.ts';
 import { publish } from './publish.ts';
 
-export type { Change, CommitOutcome, Conflict };
+export type { Change, Conflict };
 
 export const commitOptions = {
   maxRetries: option(optionTypes.integer(0), {

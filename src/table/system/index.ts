@@ -26,10 +26,6 @@ const SYSTEM_TABLES = new Map<string, (table: Table) => SystemTable>([
   ['binlog', binlogTable],
 ]);
 
-export function isSystemTableName(name: string): boolean {
-  return SYSTEM_TABLES.has(name.toLowerCase());
-}
-
 /** The table `t$name`; undefined if there is no such system table. */
 export function systemTable(table: Table, name: string): SystemTable | undefined {
   if (name.toLowerCase() === 'row_tracking') throw unsupported('the system table $row_tracking');
