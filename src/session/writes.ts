@@ -4,8 +4,10 @@ import { connectorSink } from '../connectors/registry.ts';
 import { ALWAYS } from '../expr/predicate.ts';
 import { compileInsert, compileModification } from '../sql/compile.ts';
 import type { Target } from '../sql/context.ts';
-import type { Insert, Modification, Name } from '../sql/parse/ast.ts';
+import type { Insert, MergeClause, Modification, Name } from '../sql/parse/ast.ts';
 import type { Sink, Source } from '../sql/ports.ts';
+import { mergeEngineOf } from '../table/merge/engines.ts';
+import { mergeOptions } from '../table/merge/options.ts';
 import { definitionOf, physicalFields, type TableDefinition } from '../table/schema/definition.ts';
 import type { Table } from '../table/table.ts';
 import { dropPartitions, modifyTable } from '../table/write/modify.ts';
@@ -77,12 +79,26 @@ export async function prepareModification(run: Run, statement: Modification): Pr
   const verb = ({ update: 'UPDATE', delete: 'DELETE', merge: 'MERGE' } as const)[statement.kind];
   const name = run.session.qualify(statement.target.name);
   const { table, definition } = await resolvePaimon(run.session, name, `take ${verb}`, statement.target.options);
-  const target = targetOf(name, definition);
-  const compiled = await compileModification(run.work, statement, { ...target, fields: table.fields }, run);
+  const keyed = table.primaryKey.length > 0;
+  if (keyed && statement.kind === 'merge') requireClauses(table, statement.clauses);
+  const target = { ...targetOf(name, definition), fields: table.fields, pinsPartitions: keyed && !movesKeys(table) };
+  const compiled = await compileModification(run.work, statement, target, run);
   return {
     explain: async () => `${verb} ${nameText(name)}\n${await compiled.explain(withoutRowIds(table))}`,
     start: async () => () => modifyTable(run.work, table, verb, (current) => compiled.changes(current)),
   };
+}
+
+/** A clause of MERGE writes the same records as the statement that it is named after. */
+function requireClauses(table: Table, clauses: readonly MergeClause[]): void {
+  for (const { action } of clauses) {
+    if (action.kind !== 'insert') mergeEngineOf(table).requireStatement(action.kind === 'update' ? 'UPDATE' : 'DELETE');
+  }
+}
+
+/** Elsewhere the old row would stay behind, or would keep the key in its partition. */
+function movesKeys(table: Table): boolean {
+  return table.bucketMode === 'cross-partition' && mergeOptions.engine.read(table.options) === 'deduplicate';
 }
 
 /** Enough for EXPLAIN, which reads no row. */

@@ -68,6 +68,8 @@ export interface Target {
   readonly fields: readonly Field[];
   readonly partitionKeys: readonly string[];
   readonly primaryKey: readonly string[];
+  /** A key that is written to another partition would not move there, so no update may ask for that. */
+  readonly pinsPartitions?: boolean;
   /** As in `NamedTable`: UPDATE, DELETE and MERGE may read computed columns. */
   readonly columns?: readonly TableColumn[] | undefined;
 }

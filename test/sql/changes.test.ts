@@ -84,3 +84,36 @@ test('changes pass through a filter, and an update that leaves it deletes the ro
     INSERT INTO small SELECT id, n * 2 FROM filtered_log WHERE n < 10`);
   assert.deepEqual(await contents('small'), ['[3,6]', '[4,8]', '[6,0]']);
 });
+
+test('MERGE updates and deletes only where the merge engine lets UPDATE and DELETE do so', async () => {
+  const engines = {
+    summed: "'merge-engine' = 'aggregation', 'fields.n.aggregate-function' = 'sum'",
+    earliest: "'merge-engine' = 'first-row'",
+  };
+  for (const [table, options] of Object.entries(engines)) {
+    await lake.query(`CREATE TABLE ${table} (k INT PRIMARY KEY NOT ENFORCED, n INT) WITH (${options})`);
+    const merge = (clause) =>
+      lake.query(`MERGE INTO ${table} t USING (VALUES (1, 7)) s (k, n) ON t.k = s.k WHEN ${clause}`);
+    await merge('NOT MATCHED THEN INSERT *');
+    await assert.rejects(merge('MATCHED THEN UPDATE SET n = s.n'), /UPDATE cannot be used/);
+    await assert.rejects(merge('MATCHED THEN DELETE'), /DELETE cannot be used/);
+    assert.deepEqual(await lake.query(`SELECT * FROM ${table}`), [{ k: 1, n: 7 }]);
+  }
+});
+
+test('an update moves a row to another partition, or is refused where the key would not follow', async () => {
+  const layouts = { moving: "'bucket' = '-1'", fixed: "'bucket' = '1'", patched: "'merge-engine' = 'partial-update'" };
+  for (const [table, options] of Object.entries(layouts)) {
+    await lake.query(`
+      CREATE TABLE ${table} (k INT PRIMARY KEY NOT ENFORCED, dt STRING, n INT) PARTITIONED BY (dt) WITH (${options});
+      INSERT INTO ${table} VALUES (1, 'mon', 1)`);
+    const merge = (dt) =>
+      `MERGE INTO ${table} t USING (VALUES (1, '${dt}', 2)) s (k, dt, n) ON t.k = s.k WHEN MATCHED THEN UPDATE SET *`;
+    await lake.query(merge('mon'));
+    for (const move of [merge('tue'), `UPDATE ${table} SET dt = 'wed'`]) {
+      await (table === 'moving' ? lake.query(move) : assert.rejects(lake.query(move), /another partition/));
+    }
+    const dt = table === 'moving' ? 'wed' : 'mon';
+    assert.deepEqual(await lake.query(`SELECT * FROM ${table}`), [{ k: 1, dt, n: 2 }]);
+  }
+});

@@ -79,13 +79,21 @@ export class ModificationBinder {
       const { column, value } = assignments[i]!;
       const bound = bindExpression(value, this.site(names, 'SET'));
       if (!target.primaryKey.includes(column.name)) {
-        row[position] = binder.within(value.at, () => this.fitter.assigned(bound, position));
+        row[position] = binder.within(value.at, () => this.newValue(bound, position));
       } else if (!this.keepsValue(this.fields[position]!, bound)) {
         const message = `column '${column.name}' is in the primary key of ${targetName(target)}, so it cannot be updated; delete the row and insert a new one`;
         throw invalid(message, { position: column.at });
       }
     });
     return row;
+  }
+
+  private newValue(value: Scalar, position: number): Scalar {
+    const { target, binder } = this;
+    const [field, assigned] = [this.fields[position]!, this.fitter.assigned(value, position)];
+    if (!target.pinsPartitions || !target.partitionKeys.includes(field.name)) return assigned;
+    const message = `a row of ${targetName(target)} cannot move to another partition, so '${field.name}' cannot be updated; delete the row and insert a new one`;
+    return unless(binder.call('IS DISTINCT FROM', assigned, field), message, field);
   }
 
   private keepsValue(field: Column, value: Scalar): boolean {
@@ -159,7 +167,7 @@ export class ModificationBinder {
       const row =
         action.assignments === '*'
           ? target.fields.map(({ name }, i) =>
-              target.primaryKey.includes(name) ? this.fields[i]! : fitter.assigned(namesake(name), i),
+              target.primaryKey.includes(name) ? this.fields[i]! : this.newValue(namesake(name), i),
             )
           : this.updated(action.assignments, names);
       return [...row, kindOf(RowKind.updateAfter)];
