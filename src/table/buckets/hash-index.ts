@@ -15,7 +15,7 @@ interface Loaded {
 
 /** An entry is taken out while a write changes it, and comes back only with that write's commit. */
 const cache = new LRUCache<string, Loaded>({
-  maxSize: 2 ** 30,
+  maxSize: 2 ** 31,
   sizeCalculation: ({ buckets }) => buckets.byteLength + 1024,
   ttl: 10 * 60_000,
   ttlAutopurge: true,

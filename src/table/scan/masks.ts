@@ -17,6 +17,12 @@ export function hide(mask: Mask, position: number): void {
 
 export const inverted = (mask: Mask): Mask => mask.map((bits) => ~bits);
 
+export function hiddenCount(mask: Mask): number {
+  let count = 0;
+  for (let i = 0; i < mask.length; i++) for (let bits = mask[i]!; bits !== 0; bits &= bits - 1) count++;
+  return count;
+}
+
 const ofPositions = new WeakMap<Uint32Array, Mask>();
 
 /** Hides what a deletion vector marks, and whatever `hidden` does. */

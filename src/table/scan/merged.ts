@@ -9,7 +9,7 @@ import type { MergeEngine } from '../merge/merge-engine.ts';
 import type { Table } from '../table.ts';
 import { sharedKeyMasks } from './integer-keys.ts';
 import { overlap, sectionsOf } from './key-ranges.ts';
-import { inverted, type Mask } from './masks.ts';
+import { hiddenCount, inverted, type Mask } from './masks.ts';
 import {
   allFields,
   columnList,
@@ -25,8 +25,8 @@ import {
 
 /** Comparing every pair of a section's files stops paying off here. */
 const MAX_COMPARED_FILES = 200;
-/** Reading the bulk of a bucket twice beats merging it if it is this many times the rest. */
-const BULK_RATIO = 2;
+/** Reading files twice beats merging all their records if only one record in this many needs it. */
+const SKIPPING_RATIO = 2;
 
 /** The table's merge engine for records that carry the group field, within which they merge. */
 export function groupedEngine(table: Table): MergeEngine {
@@ -171,7 +171,7 @@ class Merger {
     );
   }
 
-  /** Through the merge engine, which the keys that only the bulk of a section holds can skip. */
+  /** Through the merge engine, which the keys that only one file holds can skip. */
   async combined(sections: readonly (readonly PlacedFile[])[]): Promise<string> {
     const needed = this.engine.fieldsNeeded(this.fields);
     const plain = (records: string): string => `SELECT ${recordColumns(needed)} FROM (${records})`;
@@ -188,25 +188,32 @@ class Merger {
       const settled = sections.map((section) => section.filter(({ file }) => file.level > 0));
       return merge(await this.read(fresh, needed), await this.newest(settled, needed));
     }
-    const rivals = new Map(
-      (this.selective ? [] : sections).flatMap((section) =>
-        bulkOf(this.table, section).map((own) => [own, this.overlapping(own, section)]),
-      ),
+    const all = async (): Promise<string> => merge(await this.read(files, needed));
+    if (this.selective || sections.some(({ length }) => length > MAX_COMPARED_FILES)) return all();
+    const masks = await this.sharedKeys(
+      new Map(sections.flatMap((section) => section.map((own) => [own, this.overlapping(own, section)]))),
     );
-    const [bulk, rest] = [[...rivals.keys()], files.filter((placed) => !rivals.has(placed))];
-    if (rowCountOf(bulk) < BULK_RATIO * rowCountOf(rest)) return merge(await this.read(files, needed));
-    const [masks, restRecords] = await Promise.all([this.sharedKeys(rivals), this.read(rest, needed)]);
-    const bulkPart = async (shared: boolean): Promise<string> => {
-      if (!masks) {
-        const join = `${shared ? 'SEMI' : 'ANTI'} JOIN (${restRecords}) USING (${columnList(groupedKey(this.table))})`;
-        return `SELECT * FROM (${await this.read(bulk, needed)}) ${join}`;
-      }
-      const parts = shared
-        ? Array.from(masks, ([placed, mask]) => ({ ...placed, hidden: inverted(mask) }))
-        : bulk.map((placed) => ({ ...placed, hidden: masks.get(placed) }));
-      return this.read(parts, needed);
-    };
-    return unionAll([plain(await bulkPart(false)), plain(merge(await bulkPart(true), restRecords))]);
+    if (masks) {
+      const shared = [...masks].filter(([, mask]) => hiddenCount(mask) > 0);
+      if (shared.reduce((sum, [, mask]) => sum + hiddenCount(mask), 0) * SKIPPING_RATIO > rowCountOf(files))
+        return all();
+      const apart = await this.read(
+        files.map((placed) => ({ ...placed, hidden: masks.get(placed) })),
+        needed,
+      );
+      const merging = await this.read(
+        shared.map(([placed, mask]) => ({ ...placed, hidden: inverted(mask) })),
+        needed,
+      );
+      return shared.length === 0 ? apart : unionAll([plain(apart), plain(merge(merging))]);
+    }
+    const bulk = new Set(sections.flatMap((section) => bulkOf(this.table, section)));
+    const rest = files.filter((placed) => !bulk.has(placed));
+    if (rowCountOf(rest) * (SKIPPING_RATIO + 1) > rowCountOf(files)) return all();
+    const [bulkRecords, restRecords] = await Promise.all([this.read([...bulk], needed), this.read(rest, needed)]);
+    const join = (type: string): string =>
+      `SELECT * FROM (${bulkRecords}) ${type} JOIN (${restRecords}) USING (${columnList(groupedKey(this.table))})`;
+    return unionAll([plain(join('ANTI')), plain(merge(join('SEMI'), restRecords))]);
   }
 
   private overlapping(own: PlacedFile, others: readonly PlacedFile[]): PlacedFile[] {
@@ -233,7 +240,7 @@ function newestFirst(files: readonly PlacedFile[], byLevel: boolean): PlacedFile
 function bulkOf(table: Table, section: readonly PlacedFile[]): PlacedFile[] {
   const bulk: PlacedFile[] = [];
   const largest = section.toSorted((left, right) => right.file.rowCount - left.file.rowCount);
-  for (const placed of largest.slice(0, MAX_COMPARED_FILES)) {
+  for (const placed of largest) {
     if (!bulk.some(({ file }) => overlap(table, file, placed.file))) bulk.push(placed);
   }
   return bulk;

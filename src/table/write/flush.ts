@@ -2,13 +2,15 @@ import { column } from '../../engine/relation.ts';
 import type { DataFile, ManifestEntry } from '../../format/manifest.ts';
 import { types } from '../../types/data-type.ts';
 import { byPartition, type Placement } from '../buckets/placement.ts';
-import { changelogOptions, topLevel, usesLookup } from '../compact/options.ts';
+import { changelogOptions, compactionOptions, topLevel, usesLookup } from '../compact/options.ts';
 import { entryOf } from '../log/live-files.ts';
 import { partitionMatches } from '../log/partition.ts';
 import { groupField, IS_ROW, valueAt } from '../scan/records.ts';
 import { type FileRequest, ofGroups, writeDataFiles } from './data-files.ts';
 import { allDone, type Draft } from './draft.ts';
 import { oneRecordPerKey, type Run, repeatsKey } from './repeats.ts';
+
+const BULK_ROWS = 100_000;
 
 export interface Flushed {
   readonly files: ManifestEntry[];
@@ -74,7 +76,14 @@ export async function flush(draft: Draft, placement: Placement, headroom: bigint
     writeMerged(),
     logsInput ? write(placement.records, { purpose: 'changelog', tieBreak: 'seq' }) : Promise.resolve([]),
   ]);
-  return { files: entriesOf(files!), changelog: entriesOf(changelog!) };
+  // Left on level 0, a bulk load would be rewritten along with the first few writes that follow it.
+  const mayRise = !skipsLevel0 && headroom === 0n && !compactionOptions.writeOnly.read(table.options);
+  const isBulkLoad = (some: readonly DataFile[], i: number): boolean =>
+    stored[i]!.length === 0 && groups[i]!.rowCount >= BULK_ROWS && some.every((file) => file.deleteRowCount === 0);
+  const levelled = files!.map((some, i) =>
+    mayRise && isBulkLoad(some, i) ? some.map((file) => ({ ...file, level: topLevel(table.options) })) : some,
+  );
+  return { files: entriesOf(levelled), changelog: entriesOf(changelog!) };
 }
 
 function nextSequence(files: readonly DataFile[]): bigint {
