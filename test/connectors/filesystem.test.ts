@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { deflateSync, gzipSync } from 'node:zlib';
 import { Encoder } from '@toondepauw/node-zstd';
-import { scratchFolder } from '../support/folders.ts';
+import { projectPath, scratchFolder } from '../support/folders.ts';
 import { openLake } from '../support/lake.ts';
 
 const { lake } = await openLake();
@@ -320,4 +320,27 @@ test('INSERT OVERWRITE replaces the partitions that it fills or names in full', 
     await after(`INSERT OVERWRITE ${name} PARTITION (p = 'a', q = 2) SELECT n FROM ${name} WHERE n > 9`),
     [3, 4],
   );
+});
+
+test('filters tell NULL from the only string of a page that pyarrow wrote without a dictionary', async () => {
+  const data = readFileSync(projectPath('test/connectors/fixtures/pyarrow-plain-pages.parquet'));
+  const { name } = await declare('k INT, s STRING, b BYTES, r ROW<s STRING>', 'parquet', { data });
+  for (const filter of ['s IS NULL', 'b IS NULL', 'r.s IS NULL', "s IS DISTINCT FROM 'a'", "COALESCE(s, 'z') = 'z'"])
+    assert.deepEqual(await select(`SELECT k FROM ${name} WHERE ${filter}`), [[2]], filter);
+});
+
+test('a NULL key that the table refuses is traced to its line', async () => {
+  await lake.query('CREATE TABLE keyed (s STRING PRIMARY KEY NOT ENFORCED)');
+  const parquet = readFileSync(projectPath('test/connectors/fixtures/pyarrow-plain-pages.parquet'));
+  for (const [format, data, place, options] of [
+    ['json', '{"s":"a"}\n\n{}\n', 'line 3'],
+    ['csv', 'a\nNULL\n', 'line 2', { 'csv.null-literal': 'NULL' }],
+    ['debezium-json', '{"op":"c","after":{"s":"a"}}\n{"op":"c","after":{"s":null}}\n', 'line 2'],
+    ['parquet', parquet, 'row 2'],
+  ]) {
+    const { name } = await declare('s STRING', format, { data }, options);
+    const message = new RegExp(`column 's' of .*keyed is NOT NULL.*/data, ${place}\\)`);
+    await assert.rejects(lake.query(`INSERT INTO keyed SELECT * FROM ${name}`), { kind: 'invalid', message });
+  }
+  assert.deepEqual(await select('SELECT * FROM `keyed$snapshots`'), []);
 });

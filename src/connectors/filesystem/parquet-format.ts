@@ -4,6 +4,7 @@ import type { Work } from '../../engine/work.ts';
 import { canAssign, partsAgree } from '../../expr/cast-rules.ts';
 import type { LocalFile } from '../../files/file-format.ts';
 import { fileFormat } from '../../files/formats.ts';
+import { containsType } from '../../files/parquet/convert-sql.ts';
 import { parquetFields } from '../../files/parquet/read.ts';
 import {
   type DataType,
@@ -91,7 +92,7 @@ async function readRun(work: Work, { stored, first, files }: Run, fields: readon
   );
   const fail = (problem: string): string => raise(`${paths}[file + 1] || ', row ' || (pos + 1) || ': ' || ${problem}`);
   const values = fields.map(({ name, type }, i) => {
-    let value = column(i);
+    let value = containsType(type, isString) ? unfiltered(column(i)) : column(i);
     if (engineType(read[i]!.type) !== engineType(type)) {
       const cast = `TRY_CAST(${value} AS ${engineType(type)})`;
       const problem = `${quoteText(`column '${name}': `)} || ${value} || ' is not a valid ${typeName(withNullable(type, true))}'`;
@@ -105,6 +106,14 @@ async function readRun(work: Work, { stored, first, files }: Run, fields: readon
   const { sql } = await fileFormat('parquet').read(work, files, read);
   return `SELECT ${selectList(values)}, file + ${first} AS file FROM (${sql})`;
 }
+
+const isString = (type: DataType): boolean => isText(type) || isBinary(type);
+
+/**
+ * Keeps filters out of the engine's scan. There, a page whose header bounds it to one string is taken to have no NULL,
+ * and a filter that accepts NULL gets all of its rows as NULL.
+ */
+const unfiltered = (sql: string): string => `CASE WHEN file >= 0 THEN ${sql} END`;
 
 /** Whether the reader's conversion keeps the values. */
 function fits(from: DataType, to: DataType): boolean {

@@ -11,6 +11,7 @@ import { invalid } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { NANOS_PER_MILLI } from '../../types/temporal.ts';
 import type { ConnectorContext, ConnectorTable, MetadataField } from '../connector.ts';
+import { locateNulls } from './first-null.ts';
 import { type FoundFile, findFiles, partitionValues } from './folder.ts';
 import { filesystemOptions, type Layout, layoutOf } from './options.ts';
 
@@ -83,7 +84,9 @@ export function filesystemSource(table: ConnectorTable, { timeZone, environment 
 
       const read = [...new Set(columns.filter((position) => stored.includes(position)))];
       const wanted = read.map((position) => stored.indexOf(position));
-      const rows = await format.read(work, { files, fields: layout.storedFields, columns: wanted, options });
+      const request = { files, fields: layout.storedFields, columns: wanted, options };
+      const rows = await format.read(work, request);
+      locateNulls(work, format, request);
       const perFile = (of: (file: PartitionedFile) => Datum, type: DataType): string =>
         `${literal(files.map(of), types.array(type))}[file + 1]`;
       const values = columns.map((position) => {
