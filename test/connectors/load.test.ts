@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { typeName } from '../../src/index.ts';
-import { scratchFolder } from '../support/folders.ts';
+import { projectPath, scratchFolder } from '../support/folders.ts';
 import { openLake } from '../support/lake.ts';
 
 const { lake } = await openLake();
@@ -194,7 +194,7 @@ test('a file with a fault creates no table', async () => {
     load(`n,v\n${many((n) => `${n},x`)},y\n`, { table: 'never', key: ['n'] }),
     /line 3002: column 'n' is NOT NULL/,
   );
-  await assert.rejects(load('[{"a":1},{"a":', { table: 'never', name: 'a.json' }), /a\.json: Malformed JSON/);
+  await assert.rejects(load('[{"a":1},{"a":', { table: 'never', name: 'a.json' }), /a\.json: the array never closes/);
   await assert.rejects(load('', { table: 'never' }), /is empty/);
   await assert.rejects(load('PK\x03\x04', { table: 'never' }), { kind: 'unsupported' });
   assert.ok(!(await lake.names()).tables.includes('never'));
@@ -216,4 +216,28 @@ test('Parquet keeps its own types', async () => {
     ['INT NOT NULL', 'DECIMAL(5, 1)', 'ARRAY<STRING>'],
   );
   assert.deepEqual(await lake.query('SELECT * FROM copied'), [{ id: 1, fare: '2.5', tags: ['a'] }]);
+});
+
+test('a load warns of the digits that times in Parquet lose', async () => {
+  const file = projectPath('test/connectors/fixtures/pyarrow-plain-pages.parquet');
+  const { warnings } = await lake.load(file, 'coarse', { types: { ts: 'TIMESTAMP(3)' } });
+  assert.deepEqual(
+    warnings,
+    ['t', 'ts'].map((name) => `column '${name}' has 6 digits after the second, of which 3 are kept`),
+  );
+});
+
+test('gzip that is cut anywhere, or has no suffix, is refused', async () => {
+  const whole = gzipSync(`id\n${Array.from({ length: 50_000 }, (_, i) => i).join('\n')}`);
+  for (const length of [5, 40_000, whole.length - 4])
+    await assert.rejects(load(whole.subarray(0, length), { name: 'a.csv.gz' }), /a.csv.gz is cut or corrupt/);
+  await assert.rejects(lake.load(Readable.from([whole]), 'packed'), /the input is compressed/);
+});
+
+test('a JSON array that is cut anywhere is refused, and a malformed record is named', async () => {
+  const whole = '[{"id":[1]},\n {"id":[2]} ]';
+  for (let length = 1; length < whole.length; length++)
+    await assert.rejects(load(whole.slice(0, length), { name: 'a.json' }), /a.json.*cut short/, `${length}`);
+  await assert.rejects(load('[{"id":1},{"id":2,,},{"id":3}]', { name: 'a.json' }), /a.json, record 2: /);
+  await assert.rejects(load('{\n"id":1\n}\n{\n"id":\n}\n', { name: 'a.json' }), /a.json, record 2: /);
 });

@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import type { Work } from '../../engine/work.ts';
 import { transformList } from '../../expr/share.ts';
 import { exactPath } from '../../files/exact-path.ts';
@@ -12,6 +13,8 @@ import type { Incoming, Reading } from './incoming.ts';
 import { type Shape, shapeOf, typeOfShape } from './json-shape.ts';
 import { settledParsing } from './parsing.ts';
 import { type Leaf, settle } from './settle.ts';
+
+const TAIL_BYTES = 2 ** 16;
 
 /** `head` is the start of the file's text. */
 export async function openJson(file: TextFile, head: string, reading: Reading): Promise<Incoming> {
@@ -109,6 +112,9 @@ function scalarsOf({ name, type }: Field): Scalar[] {
 async function recordsOf(work: Work, file: TextFile, head: string): Promise<TextInput> {
   const isArray = /^\s*\[/.test(head);
   if (!isArray && !/^\s*\{(.*[^}\s]\s*)?[\r\n]\s*"/.test(head)) return jsonInput(work, [file]);
+  // The engine takes an array that is cut after a comma for a whole one.
+  if (isArray && !(await tailOf(file)).trimEnd().endsWith(']'))
+    throw invalid(`${file.name}: the array never closes; is the file cut short?`);
   const marked = (await readBytes(file.path, 0, 1))[0] === 0xef;
   const source = marked ? await scratchCopy(work, file.name, textChunks(work, file)) : file;
   const path = await work.scratchPath();
@@ -117,12 +123,18 @@ async function recordsOf(work: Work, file: TextFile, head: string): Promise<Text
   const line = `replace(replace(CAST(json AS VARCHAR), chr(10), ' '), chr(13), ' ')`;
   await copyLines(work, `SELECT ${line} FROM ${records}`, path).catch((error: unknown) => {
     if (!(error instanceof LochanError) || error.kind !== 'invalid') throw error;
-    const problem = error.message
-      .replace(`in file "${source.path}"`, '')
-      .replace(/\s+(Try|Did you mean).*/s, '')
-      .replace(' ,', ',');
-    throw invalid(`${file.name}: ${problem.trim()}`, { cause: error });
+    // The engine's count of records is one ahead.
+    const [, count] = /Malformed JSON.* in record\/value (\d+)/s.exec(error.message) ?? [];
+    const problem = count
+      ? `, record ${Number(count) - 1}: the JSON is malformed or cut short`
+      : `: ${error.message.replace(`in file "${source.path}"`, '').replace(/\s+(Try|Did you mean).*/s, '')}`;
+    throw invalid(file.name + problem, { cause: error });
   });
   const input = jsonInput(work, [{ name: file.name, path }]);
   return { ...input, files: [{ ...input.files[0]!, placeOf: async (record) => `${file.name}, record ${record}` }] };
+}
+
+async function tailOf({ path }: TextFile): Promise<string> {
+  const { size } = await stat(path);
+  return (await readBytes(path, Math.max(0, size - TAIL_BYTES), TAIL_BYTES)).toString();
 }

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Work } from '../../engine/work.ts';
 import { parquetFields } from '../../files/parquet/read.ts';
-import { withNullable } from '../../types/data-type.ts';
+import { type DataType, isTimestamp, withNullable } from '../../types/data-type.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
 import { localPathOf, unreadable } from '../filesystem/folder.ts';
 import { readParquetFiles } from '../filesystem/parquet-format.ts';
@@ -27,17 +27,24 @@ const OTHER_FORMATS: readonly (readonly [magic: RegExp, name: string])[] = [
   // biome-ignore lint/suspicious/noControlCharactersInRegex: as above
   [/^Obj\x01|^ORC[\x00-\x1f\x80-\xff]/, 'an Avro or ORC file'],
 ];
+// biome-ignore lint/suspicious/noControlCharactersInRegex: as above
+const COMPRESSED = /^\x1f\x8b|^\x28\xb5\x2f\xfd/;
 
 export async function readyFile(work: Work, source: FileSource, { format, encoding }: FileOptions): Promise<ReadyFile> {
   const file = typeof source === 'string' ? await onDisk(work, source) : await scratchCopy(work, 'the input', source);
-  const magic = (
-    await readBytes(file.path, 0, 4).catch((error) => Promise.reject(unreadable(file.name, error)))
-  ).toString('latin1');
-  if (format ? format === 'parquet' : magic === 'PAR1' || contentSuffix(file.name) === '.parquet')
+  if (format ? format === 'parquet' : (await magicOf(file)) === 'PAR1' || contentSuffix(file.name) === '.parquet')
     return { ...file, isParquet: true };
+  const magic = await magicOf(file);
   const other = OTHER_FORMATS.find(([pattern]) => pattern.test(magic));
   if (other) throw unsupported(`${file.name}: loading ${other[1]}`);
-  return { ...(await plainText(work, file, encoding)), isParquet: false };
+  const text = await plainText(work, file, encoding);
+  if (COMPRESSED.test(await magicOf(text)))
+    throw invalid(`${file.name} is compressed, but has no suffix such as .gz or .zst; unpack it first`);
+  return { ...text, isParquet: false };
+}
+
+async function magicOf({ name, path }: TextFile): Promise<string> {
+  return (await readBytes(path, 0, 4).catch((error) => Promise.reject(unreadable(name, error)))).toString('latin1');
 }
 
 async function onDisk(work: Work, name: string): Promise<TextFile> {
@@ -62,7 +69,7 @@ export async function openFile(file: ReadyFile, reading: Reading): Promise<Incom
   return openCsv(file, findHeader(file, head, whole, reading), reading);
 }
 
-async function openParquet({ path }: TextFile, { work }: Reading): Promise<Incoming> {
+async function openParquet({ path }: TextFile, { work, warn }: Reading): Promise<Incoming> {
   const file = { path, size: (await stat(path)).size };
   const stored = await parquetFields(file);
   return {
@@ -72,8 +79,17 @@ async function openParquet({ path }: TextFile, { work }: Reading): Promise<Incom
         name,
         type: type ?? withNullable(stored.find((field) => field.name === name)!.type, !required),
       }));
+      for (const { name, type } of fields) {
+        const [had, kept] = [digitsOf(stored.find((field) => field.name === name)!.type), keptDigits(type)];
+        if (kept < had) warn(`column '${name}' has ${had} digits after the second, of which ${kept} are kept`);
+      }
       const rows = await readParquetFiles(work, [file], fields);
       return { sql: `SELECT * EXCLUDE (file) FROM (${rows})`, types: fields.map((field) => field.type) };
     },
   };
 }
+
+const digitsOf = (type: DataType): number => (type.kind === 'TIME' || isTimestamp(type) ? type.precision : 0);
+
+/** Parquet stores milli-, micro- or nanoseconds, and a TIME always holds milliseconds. */
+const keptDigits = (type: DataType): number => (isTimestamp(type) ? Math.max(3, Math.ceil(type.precision / 3) * 3) : 3);

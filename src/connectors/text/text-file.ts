@@ -2,12 +2,13 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { open, readFile, stat } from 'node:fs/promises';
 import { extname } from 'node:path';
-import type { Transform } from 'node:stream';
+import { pipeline as pipe, type Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createInflate } from 'node:zlib';
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import type { Work } from '../../engine/work.ts';
 import { invalid, LochanError, messageOf, unsupported } from '../../types/errors.ts';
+import { holdFailure } from '../hold-failure.ts';
 
 export interface TextFile {
   /** What the user calls the file. */
@@ -23,8 +24,8 @@ const MAX_ZSTD_BYTES = 128 * 2 ** 20;
 
 type Chunks = AsyncIterable<Uint8Array>;
 
-const through = (transform: () => Transform) => (path: string) =>
-  createReadStream(path).compose<Transform>(transform());
+/** The last stream of a pipeline throws any failure to its reader. */
+const through = (transform: () => Transform) => (path: string) => pipe(createReadStream(path), transform(), () => {});
 
 async function* unzstd(path: string): Chunks {
   if ((await stat(path)).size > MAX_ZSTD_BYTES) throw unsupported(`${path}: a zstd file of more than 128 MB`);
@@ -58,6 +59,7 @@ export async function scratchCopy(
   name: string,
   content: AsyncIterable<string | Uint8Array>,
 ): Promise<TextFile> {
+  holdFailure(content);
   const path = await work.scratchPath();
   await pipeline(content, createWriteStream(path), { signal: work.signal }).catch((error: unknown) => {
     work.signal.throwIfAborted();
