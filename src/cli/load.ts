@@ -18,14 +18,8 @@ export function loadCommand(file: string, table: string, flags: LoadFlags): Prom
   return withLake(flags, async (lake) => {
     const progress = showProgress();
     const signal = interruption();
-    const options = {
-      ...flags,
-      types: flags.type,
-      tableOptions: flags.option,
-      nulls: flags.null,
-      signal,
-      onProgress: progress.onProgress,
-    };
+    const { warehouse, memory, type: types, option: tableOptions, null: nulls, ...others } = flags;
+    const options = { ...others, types, tableOptions, nulls, signal, onProgress: progress.onProgress };
     const result = await lake
       .load(file === '-' ? addAbortSignal(signal, process.stdin) : file, table, options)
       .finally(progress.stop);

@@ -9,6 +9,7 @@ import { ROW_KIND_NAMES, type RowKind } from '../types/datum.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { rowMaker } from '../types/values.ts';
+import { requireKnownOptions, WORK_OPTIONS } from './arguments.ts';
 import { Rows } from './rows.ts';
 
 export interface Change<T> {
@@ -43,6 +44,7 @@ export function tableChanges<T>(
 ): Rows<Change<T>> {
   const { follow = true, stored = false, onProgress } = request;
   return new Rows(async function* () {
+    requireKnownOptions('changes', request, ['consumer', 'from', 'follow', 'stored', 'options', ...WORK_OPTIONS]);
     const lifetime = engine.begin(request);
     try {
       const table = overrideOptions(await open(), optionsOf(request));

@@ -1,3 +1,4 @@
+import { holdFailure } from '../connectors/hold-failure.ts';
 import type { WorkOptions } from '../engine/engine-work.ts';
 import { rowsOf } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
@@ -5,13 +6,14 @@ import { ALWAYS } from '../expr/predicate.ts';
 import { resolvePaimon } from '../session/resolve.ts';
 import { beginRun } from '../session/run.ts';
 import type { FullName, Session } from '../session/session.ts';
-import { parseName } from '../sql/parse/parse.ts';
 import { lookupKeys } from '../table/scan/lookup.ts';
 import { allFields } from '../table/scan/records.ts';
 import type { Table } from '../table/table.ts';
 import { writeTable } from '../table/write/write.ts';
 import type { Field } from '../types/data-type.ts';
+import { invalid } from '../types/errors.ts';
 import { type Row, rowMaker } from '../types/values.ts';
+import { requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
 import { type Change, type ChangesOptions, tableChanges } from './changes.ts';
 import { deleteKeys, keyColumns, keyText } from './keys.ts';
 import { objectBatches } from './result.ts';
@@ -38,7 +40,7 @@ export class LakeTable<T extends object = Row> {
 
   /** @internal */
   static async open<T extends object>(session: Session, text: string): Promise<LakeTable<T>> {
-    const name = session.qualify(parseName(text));
+    const name = session.qualify(tableName(text));
     return new LakeTable(session, name, await openNamed(session, name));
   }
 
@@ -54,6 +56,7 @@ export class LakeTable<T extends object = Row> {
 
   /** Deletes the rows with these primary keys, and gives the number that there were. Whole rows serve as keys too. */
   delete(keys: RowInput<Partial<T>>, options?: WorkOptions): Promise<number> {
+    holdFailure(keys);
     return this.use(options, (work, table) => deleteKeys(work, table, keys));
   }
 
@@ -64,6 +67,7 @@ export class LakeTable<T extends object = Row> {
   /** The row of each key, in the order of the keys. */
   getMany(keys: readonly Partial<T>[], options?: WorkOptions): Promise<(T | undefined)[]> {
     return this.use(options, async (work, table) => {
+      if (!Array.isArray(keys)) throw invalid('getMany takes an array of keys; get takes one');
       const wanted = rowsOf({ length: keys.length, columns: keyColumns(table, keys, 0) });
       const found = new Map<string, unknown>();
       if (keys.length === 0) return [];
@@ -86,6 +90,7 @@ export class LakeTable<T extends object = Row> {
   ): Rows<Pick<T, Column>> {
     const { session, name } = this;
     return new Rows(async function* () {
+      requireKnownOptions('scan', options, ['where', 'parameters', 'columns', 'at', ...WORK_OPTIONS]);
       const work = session.engine.begin(options);
       try {
         const compiled = await scanQuery(beginRun(session, work), name, await openNamed(session, name), options);
@@ -102,6 +107,7 @@ export class LakeTable<T extends object = Row> {
   }
 
   private store(rows: RowInput<unknown>, overwrite: boolean, options: WorkOptions | undefined): Promise<number> {
+    holdFailure(rows);
     return this.use(options, async (work, table) => {
       const staged = await work.load(
         table.typesOf(allFields(table)),
@@ -111,10 +117,11 @@ export class LakeTable<T extends object = Row> {
     });
   }
 
-  private use<Result>(
+  private async use<Result>(
     options: WorkOptions | undefined,
     task: (work: Work, table: Table) => Promise<Result>,
   ): Promise<Result> {
+    requireKnownOptions('this method', options ?? {}, WORK_OPTIONS);
     return this.session.engine.withWork(async (work) => task(work, await openNamed(this.session, this.name)), options);
   }
 }

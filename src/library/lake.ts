@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { canonicalPath } from '../catalog/location.ts';
 import type { Secrets } from '../catalog/secrets.ts';
 import type { ConnectorContext } from '../connectors/connector.ts';
+import { holdFailure } from '../connectors/hold-failure.ts';
 import type { FileSource } from '../connectors/load/open-file.ts';
 import { Engine } from '../engine/engine.ts';
 import type { WorkOptions } from '../engine/engine-work.ts';
@@ -12,11 +13,12 @@ import { checkedFunction, type ScalarFunction } from '../session/functions.ts';
 import { beginRun } from '../session/run.ts';
 import { type Scope, Session } from '../session/session.ts';
 import { listNames } from '../session/show.ts';
-import { parseName, parseScript } from '../sql/parse/parse.ts';
+import { parseScript } from '../sql/parse/parse.ts';
 import { type Environment, systemEnvironment } from '../types/environment.ts';
 import { invalid } from '../types/errors.ts';
 import { optionTypes } from '../types/options.ts';
 import type { Row } from '../types/values.ts';
+import { requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
 import { LakeTable } from './lake-table.ts';
 import type { LoadOptions, LoadResult } from './load.ts';
 import { constantsOf } from './parameters.ts';
@@ -49,6 +51,15 @@ export interface ExecuteOptions extends WorkOptions {
 
 /** Opens a warehouse. Nothing is written until a statement asks for it. */
 export async function connect(options: ConnectOptions = {}): Promise<Lake> {
+  requireKnownOptions('connect', options, [
+    'warehouse',
+    'home',
+    'memory',
+    'threads',
+    'variables',
+    'print',
+    'environment',
+  ]);
   const { memory, threads, variables = {} } = options;
   const bytes = typeof memory === 'string' ? optionTypes.size.parse(memory) : memory;
   if (memory !== undefined && !Number.isFinite(bytes))
@@ -108,6 +119,8 @@ export class Lake implements AsyncDisposable {
 
   /** Runs each statement of a script when its result is asked for. A failure ends the script. */
   async *execute(script: string, options: ExecuteOptions = {}): AsyncGenerator<StatementResult, void> {
+    if (typeof script !== 'string') throw invalid(`expected SQL as a string, not ${script}`);
+    requireKnownOptions('a query', options, ['parameters', 'variables', ...WORK_OPTIONS]);
     const { session } = this;
     const variables = new Map(Object.entries({ ...this.variables, ...options.variables }));
     const parameters = constantsOf(options.parameters ?? []);
@@ -132,6 +145,7 @@ export class Lake implements AsyncDisposable {
 
   /** Loads CSV with a header, JSON or Parquet by column name. A table that is absent is created from the file. */
   async load(file: FileSource, table: string, options?: LoadOptions): Promise<LoadResult> {
+    holdFailure(file);
     return (await import('./load.ts')).load(this.session, file, table, options);
   }
 
@@ -155,7 +169,7 @@ export class Lake implements AsyncDisposable {
   /** The names of the columns of a table or view. */
   columns(table: string): Promise<string[]> {
     return this.session.engine.withWork(async (work) =>
-      (await shapeOf(beginRun(this.session, work), parseName(table))).columns.map(({ name }) => name),
+      (await shapeOf(beginRun(this.session, work), tableName(table))).columns.map(({ name }) => name),
     );
   }
 

@@ -11,7 +11,7 @@ import { alreadyExists, createStored } from '../session/create-table.ts';
 import { resolvePaimon } from '../session/resolve.ts';
 import { beginRun, type Run } from '../session/run.ts';
 import { type FullName, nameText, type Session } from '../session/session.ts';
-import { parseName, parseType } from '../sql/parse/parse.ts';
+import { parseType } from '../sql/parse/parse.ts';
 import { mergeOptions } from '../table/merge/options.ts';
 import { physical } from '../table/schema/definition.ts';
 import type { Table } from '../table/table.ts';
@@ -20,6 +20,7 @@ import { type DataType, type Field, typeName, withNullable } from '../types/data
 import { invalid, LochanError, messageOf } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { didYouMean } from '../types/suggest.ts';
+import { requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
 
 export interface LoadOptions extends FileOptions, WorkOptions {
   /** These four describe a new table. A table that exists must agree with them, so a load can be repeated as it is. */
@@ -35,6 +36,22 @@ export interface LoadOptions extends FileOptions, WorkOptions {
   /** Columns that the table lacks are left out. */
   readonly ignoreExtra?: boolean | undefined;
 }
+
+const OPTION_NAMES = [
+  ...(['key', 'partitionBy', 'types', 'tableOptions', 'overwrite', 'allowMissing', 'ignoreExtra'] as const),
+  ...([
+    'format',
+    'encoding',
+    'delimiter',
+    'quotes',
+    'skip',
+    'columns',
+    'nulls',
+    'dateOrder',
+    'decimalSeparator',
+  ] as const),
+  ...WORK_OPTIONS,
+];
 
 export interface LoadResult {
   /** The table's full name. */
@@ -55,7 +72,8 @@ export async function load(
   table: string,
   options: LoadOptions = {},
 ): Promise<LoadResult> {
-  const name = session.qualify(parseName(table));
+  requireKnownOptions('load', options, OPTION_NAMES);
+  const name = session.qualify(tableName(table));
   await session.catalogWith(name);
   return session.engine.withWork(async (outer) => {
     const file = await readyFile(outer, source, options);

@@ -1,6 +1,10 @@
 import assert from 'node:assert/strict';
+import { createReadStream } from 'node:fs';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { test } from 'node:test';
+import { connect } from '../../src/index.ts';
+import { scratchFolder } from '../support/folders.ts';
 import { openLake } from '../support/lake.ts';
 
 const { lake } = await openLake();
@@ -105,4 +109,28 @@ test('a handle follows ALTER TABLE and fills in defaults', async () => {
   const rows = [];
   for await (const row of table.scan()) rows.push(row);
   assert.deepEqual(rows, [{ id: 1, state: 'new', note: 'n' }]);
+});
+
+test('a stream that fails before it is read fails the call, not the process', async () => {
+  const table = await create('(id INT PRIMARY KEY NOT ENFORCED)');
+  const missing = () => createReadStream(join(scratchFolder(), 'missing'));
+  for (const method of ['write', 'overwrite', 'delete']) await assert.rejects(table[method](missing()), /ENOENT/);
+  await assert.rejects(lake.load(missing(), 'unloaded'), /ENOENT/);
+});
+
+test('a misspelt option or a misshapen argument is refused, not taken for the default', async () => {
+  const table = await create('(id INT PRIMARY KEY NOT ENFORCED)');
+  for (const [call, message] of [
+    [() => connect({ warehous: 'w' }), /did you mean 'warehouse'/],
+    [() => connect('./w'), /must be an object/],
+    [() => lake.query('SELECT 1', { signl: AbortSignal.abort() }), /did you mean 'signal'/],
+    [() => lake.query(undefined), /expected SQL/],
+    [() => lake.load('a.csv', 'a', { keys: ['id'] }), /did you mean 'key'/],
+    [() => lake.table('my-table'), /'my-table' is not a table's name/],
+    [() => table.write([{ id: 1 }], { overwrite: true }), /no option 'overwrite'/],
+    [() => table.scan({ filter: 'id = 1' }).toArray(), /no option 'filter'; it has where/],
+    [() => table.changes({ consumr: 'a', follow: false }).toArray(), /did you mean 'consumer'/],
+    [() => table.getMany({ id: 1 }), /array of keys/],
+  ])
+    await assert.rejects(call, { kind: 'invalid', message });
 });
