@@ -22,6 +22,6 @@ export async function withLake(
 /** Aborts at the first Ctrl-C or termination, so that the work can clean up. A second one ends the process. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => controller.abort());
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => controller.abort());
   return controller.signal;
 }

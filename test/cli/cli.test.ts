@@ -75,3 +75,18 @@ test('secrets are listed by name only', async () => {
   assert.equal((await run(['secret', 'list'])).stdout, 'db.password\n');
   assert.match((await run(['secret', 'remove', 'db.pasword'])).stderr, /did you mean 'db.password'/);
 });
+
+test('the demo merges its changes, and keeps clear of a database of its name', async () => {
+  const warehouse = scratchFolder();
+  await run(['sql', '-e', 'CREATE DATABASE demo'], { warehouse });
+  const { stdout, stderr, status } = await run(['demo'], { warehouse });
+  assert.deepEqual([stderr, status], ['', 0]);
+  const kept = { booked: 0, sailed: 0 };
+  for (let n = 1; n <= 1_000_000; n++) {
+    const deleted = ((n * n) % 7919) % 4 === 3 && (n * 7919) % 9000 < 200;
+    if (!deleted) kept[n % 10 === 0 ? 'sailed' : 'booked']++;
+  }
+  assert.match(stdout, new RegExp(`│ booked │ +${kept.booked} │.*\n│ sailed │ +${kept.sailed} │`));
+  assert.match(stdout, /│ 10 │ booked +│ sailed +│/);
+  assert.match(stdout, /The table is demo_2.bookings in /);
+});

@@ -45,7 +45,11 @@ const SHELL_COMMANDS: readonly ShellCommand[] = [
     run: (table) => ({ text: table ? `DESCRIBE ${table}` : 'SHOW TABLES' }),
   },
   { usage: '\\l', description: 'List the databases.', run: () => ({ text: 'SHOW DATABASES' }) },
-  { usage: '\\i FILE', description: 'Run a script.', run: (path) => readScript(resolve(path)) },
+  {
+    usage: '\\i FILE',
+    description: 'Run a script.',
+    run: (path) => (path ? readScript(resolve(path)) : Promise.reject(invalid('write it as \\i FILE'))),
+  },
   setting('\\format table|csv|jsonl', 'Choose how results are printed.', /^(table|csv|jsonl)$/, (format, state) => {
     state.format = format as ResultFormat;
   }),
