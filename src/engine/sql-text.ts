@@ -6,11 +6,6 @@ import { type ErrorKind, invalid } from '../types/errors.ts';
 import { floorDivide, formatDate, formatTime, formatTimestamp } from '../types/temporal.ts';
 import { column, member, type Relation } from './relation.ts';
 
-export function quoteName(name: string): string {
-  if (name.includes('\0')) throw invalid('a name cannot contain the character U+0000');
-  return `"${name.replaceAll('"', '""')}"`;
-}
-
 export function quoteText(text: string): string {
   // The engine's parser stops at U+0000.
   if (text.includes('\0')) return `decode(${quoteBytes(Buffer.from(text))})`;

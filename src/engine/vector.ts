@@ -6,7 +6,7 @@ import { holdsNanos } from './sql-text.ts';
 
 /** A string or binary value takes 16 bytes: its length, then up to 12 bytes inline or else a prefix and a pointer. */
 const STRING_WIDTH = 16;
-export const MAX_INLINE = 12;
+const MAX_INLINE = 12;
 /** Less than a memory page, so that the bytes between two values this close are readable too. */
 const MAX_GAP = 1024;
 const POINTER = new BigUint64Array(1);
@@ -51,7 +51,7 @@ interface ArrayClass<T> {
 }
 
 /** Rows of a vector of strings or binary values, and the memory that holds those too long to be inline. */
-export interface Span {
+interface Span {
   readonly start: number;
   readonly end: number;
   readonly bytes: Buffer;
@@ -97,7 +97,7 @@ export class Vector {
   }
 
   /** Neighbouring values lie in one allocation as a rule, and one call for all of them is much the cheaper. */
-  spans(): Span[] {
+  private spans(): Span[] {
     const words = this.view(Uint32Array);
     const spans: Span[] = [];
     for (let start = 0, end = 0; start < this.length; start = end) {

@@ -7,6 +7,8 @@ import type { Options } from '../types/options.ts';
 export interface LocalFile {
   readonly path: string;
   readonly size: number;
+  /** Its path never has other content, so what is learnt about it can be kept. */
+  readonly immutable?: boolean;
 }
 
 export interface WriteRequest {

@@ -1,10 +1,12 @@
 // Calls that only touch the page cache are synchronous, as a trip through the thread pool costs more than they do.
 // Syncs, large reads and listings, which do wait, run in the pool and side by side.
+
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { promisify } from 'node:util';
 import pLimit from 'p-limit';
+import { allDone } from '../types/all-done.ts';
 import { LochanError, messageOf } from '../types/errors.ts';
 import type { Creation, FileStatus, FileStore, FinishedFile, FolderEntry, NewFile } from './file-store.ts';
 import { temporaryFiles } from './temporary-files.ts';
@@ -51,7 +53,7 @@ export class LocalStore implements FileStore {
         }),
       );
       if (!linked) return 'taken';
-      await settleAll([removeTemporaries(path), syncPath(dirname(path))]);
+      await allDone([removeTemporaries(path), syncPath(dirname(path))]);
       return (await this.read(path))?.equals(bytes) ? 'created' : 'unknown';
     });
   }
@@ -68,7 +70,7 @@ export class LocalStore implements FileStore {
   }
 
   makeFolder(path: string): Promise<void> {
-    return attempt('make the folder', path, {}, () => settleAll(makeFolders(path).map(syncPath)));
+    return attempt('make the folder', path, {}, async () => void (await allDone(makeFolders(path).map(syncPath))));
   }
 
   move(from: string, to: string): Promise<void> {
@@ -76,7 +78,7 @@ export class LocalStore implements FileStore {
       if (fs.existsSync(to)) throw new LochanError('conflict', `cannot move ${from}: ${to} already exists`);
       const changed = new Set([...makeFolders(dirname(to)), dirname(to), dirname(from)]);
       fs.renameSync(from, to);
-      await settleAll([...changed].map(syncPath));
+      await allDone([...changed].map(syncPath));
     });
   }
 
@@ -121,11 +123,6 @@ async function attempt<T>(
   }
 }
 
-/** Like `Promise.all`, but nothing is still running when it fails. */
-async function settleAll(tasks: readonly Promise<unknown>[]): Promise<void> {
-  for (const result of await Promise.allSettled(tasks)) if (result.status === 'rejected') throw result.reason;
-}
-
 function syncPath(path: string): Promise<void> {
   return syncs(async () => {
     const descriptor = fs.openSync(path, 'r');
@@ -157,7 +154,7 @@ async function placeAll<File extends { readonly path: string }>(
       unsynced.add(file.path);
     });
   }
-  await settleAll([...unsynced].map((path) => attempt('sync', path, {}, () => syncPath(path))));
+  await allDone([...unsynced].map((path) => attempt('sync', path, {}, () => syncPath(path))));
 }
 
 /** Java parses every name that starts with `snapshot-`, so temporary names start with a dot, as its own do. */
@@ -173,7 +170,7 @@ async function withTemporary<T>(
   const descriptor = fs.openSync(temporary, 'wx');
   try {
     fs.writeFileSync(descriptor, bytes);
-    await settleAll([...(durable ? [fsync(descriptor)] : []), ...changed.map(syncPath)]);
+    await allDone([...(durable ? [fsync(descriptor)] : []), ...changed.map(syncPath)]);
     return await publish(temporary);
   } finally {
     fs.closeSync(descriptor);

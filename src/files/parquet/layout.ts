@@ -4,7 +4,7 @@ import { invariant } from '../../types/errors.ts';
 import { containsType, convertSql } from './convert-sql.ts';
 import type { SchemaNode } from './file-schema.ts';
 import { isNanosecond } from './int96.ts';
-import { Converted, Physical, Repetition, type SchemaElement } from './metadata.ts';
+import { Converted, PAIMON_ROOT, Physical, Repetition, type SchemaElement } from './metadata.ts';
 
 /** A column of scalars, which has one chunk in each row group. */
 export interface Leaf {
@@ -58,7 +58,7 @@ function annotation(type: DataType): Partial<SchemaElement> {
 
 /** Gives the written columns the names, ids and annotations of `fields`. Columns past those are left out. */
 export function layOut(written: readonly SchemaNode[], fields: readonly Field[]): Layout {
-  const schema: SchemaElement[] = [{ name: 'paimon_schema', childCount: fields.length }];
+  const schema: SchemaElement[] = [{ name: PAIMON_ROOT, childCount: fields.length }];
   const leaves: Leaf[] = [];
 
   /** `owner` is the id of the nearest named field, `depth` levels up. */

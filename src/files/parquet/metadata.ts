@@ -1,6 +1,9 @@
 // The parts of Parquet's metadata that Lochan reads or rewrites, with the ids that the format gives them.
 import { binary, bool, type Decoded, i8, i32, i64, list, struct, text } from './thrift.ts';
 
+/** The name that Java and Lochan give a file's schema. */
+export const PAIMON_ROOT = 'paimon_schema';
+
 export const Physical = { boolean: 0, int32: 1, int64: 2, int96: 3, float: 4, double: 5, bytes: 6, fixed: 7 } as const;
 export const Repetition = { required: 0, optional: 1, repeated: 2 } as const;
 

@@ -1,7 +1,18 @@
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import type { Relation } from '../../engine/relation.ts';
 import { emptyRelation, engineType, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
-import { type DataType, type Field, isFloating, isTimestamp, type TypeOf, types } from '../../types/data-type.ts';
+import {
+  type DataType,
+  type Field,
+  isBinary,
+  isFloating,
+  isText,
+  isTimestamp,
+  type TypeOf,
+  types,
+} from '../../types/data-type.ts';
 import { corrupt, type LochanError } from '../../types/errors.ts';
 import { exactPath } from '../exact-path.ts';
 import type { LocalFile } from '../file-format.ts';
@@ -9,12 +20,24 @@ import { containsType, convertSql } from './convert-sql.ts';
 import { fieldsOf, schemaColumns } from './file-schema.ts';
 import { readFooter } from './footer.ts';
 import { isNanosecond } from './int96.ts';
-import { footerSchemaCodec } from './metadata.ts';
+import { type Footer, footerSchemaCodec, PAIMON_ROOT, type SchemaElement } from './metadata.ts';
+
+const footersRead = pLimit(16);
+const schemas = new LRUCache<string, SchemaElement[]>({
+  maxSize: 200_000,
+  sizeCalculation: (schema) => schema.length + 1,
+});
+
+async function schemaOf({ path, immutable }: LocalFile): Promise<SchemaElement[]> {
+  const schema =
+    schemas.get(path) ?? (await footersRead(readFooter<Pick<Footer, 'schema'>>, path, footerSchemaCodec)).schema;
+  if (immutable) schemas.set(path, schema);
+  return schema;
+}
 
 /** The columns of a Parquet file, whoever wrote it. */
-export async function parquetFields({ path }: LocalFile, int96 = types.timestamp(9)): Promise<Field[]> {
-  const { schema } = await readFooter(path, footerSchemaCodec);
-  return fieldsOf(schemaColumns(schema, path), int96);
+export async function parquetFields(file: LocalFile, int96 = types.timestamp(9)): Promise<Field[]> {
+  return fieldsOf(schemaColumns(await schemaOf(file), file.path), int96);
 }
 
 /** A field that the files lack reads as NULL, as in Flink and Paimon. */
@@ -52,15 +75,23 @@ async function scanOf(files: readonly LocalFile[], fields: readonly Field[]): Pr
   // INT96 is read in nanoseconds only on demand, as their range is small.
   const stored = await parquetFields(first, types.timestamp(nanos ? 9 : 6));
   const source = (from: readonly Field[], { name }: Field): number => from.findIndex((field) => field.name === name);
+  const foreign =
+    holds(isString) && (await Promise.all(files.map(schemaOf))).some(([root]) => root?.name !== PAIMON_ROOT);
   const values = fields.map((field) => {
     const position = source(stored, field);
     if (position < 0) return literal(null, field.type);
-    return convertSql(`stored${position}`, stored[position]!.type, field.type, {
-      source,
-      subject: `column '${field.name}' of ${first.path}`,
-      scalar: (sql, from, to) =>
-        readScalar(isNanosecond(from) ? inRange(`CAST(${sql} AS TIMESTAMP_NS)`, field) : sql, from, to),
-    });
+    const name = `stored${position}`;
+    return convertSql(
+      foreign && containsType(field.type, isString) ? unfiltered(name) : name,
+      stored[position]!.type,
+      field.type,
+      {
+        source,
+        subject: `column '${field.name}' of ${first.path}`,
+        scalar: (sql, from, to) =>
+          readScalar(isNanosecond(from) ? inRange(`CAST(${sql} AS TIMESTAMP_NS)`, field) : sql, from, to),
+      },
+    );
   });
   const parameters = [
     `[${files.map((file) => exactPath(file.path)).join(', ')}]`,
@@ -76,6 +107,14 @@ async function scanOf(files: readonly LocalFile[], fields: readonly Field[]): Pr
     types: wanted,
   };
 }
+
+const isString = (type: DataType): boolean => isText(type) || isBinary(type);
+
+/**
+ * Keeps filters out of the engine's scan. There, a page whose header bounds it to one string is taken to have no NULL,
+ * and a filter that accepts NULL gets all of its rows as NULL. Arrow writes such headers; Java and Lochan do not.
+ */
+const unfiltered = (sql: string): string => `CASE WHEN file_row_number >= 0 THEN ${sql} END`;
 
 /** The engine reads an INT96 that it cannot hold as infinity. */
 function inRange(sql: string, field: Field): string {

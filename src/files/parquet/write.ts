@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { column } from '../../engine/relation.ts';
 import { quoteText, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
+import { allDone } from '../../types/all-done.ts';
 import { types } from '../../types/data-type.ts';
 import { invariant } from '../../types/errors.ts';
 import { option, optionTypes } from '../../types/options.ts';
@@ -66,7 +67,7 @@ export async function writeParquet(work: Work, request: WriteRequest): Promise<W
   );
   const finish = { fields, targetSize, zstdLevel, signal: work.signal };
   const limit = pLimit(FILES_FINISHED_AT_ONCE);
-  return (await Promise.all(written.map(({ path, group }) => limit(finishFile, path, group, finish)))).flat();
+  return (await allDone(written.map(({ path, group }) => limit(finishFile, path, group, finish)))).flat();
 }
 
 function writerSettings(

@@ -1,6 +1,8 @@
 // Takes a bound plan the rest of the way: rewrites it, opens its scans and writes its SQL.
+
 import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
+import { allDone } from '../../types/all-done.ts';
 import type { Datum } from '../../types/datum.ts';
 import { LochanError } from '../../types/errors.ts';
 import { describePlan } from '../plan/describe.ts';
@@ -52,8 +54,7 @@ async function open(bound: Plan, execution: Execution): Promise<{ plan: Plan; in
     }
   });
   // No scan may still be opening when a failure ends the work.
-  await Promise.allSettled(opening);
-  await Promise.all(opening);
+  await allDone(opening);
   return { plan, inputs };
 }
 

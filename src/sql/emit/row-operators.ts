@@ -1,4 +1,5 @@
 // The operators that the engine has no single clause for. Each is a query over `from`.
+import { floorModSql } from '../../expr/numbers.ts';
 import { RowKind } from '../../types/datum.ts';
 import { type Column, outputsOf, type PlanOf } from '../plan/plan.ts';
 import { nameOf, namesOf } from './scalars.ts';
@@ -47,7 +48,7 @@ function windowBounds(
     return { rows: opened, start: 'opened', end: `max(moment) OVER (${session}) + ${windows.gap}` };
   }
   const { size, step, offset } = windows;
-  const floor = (unit: bigint): string => `(moment - ((moment - (${offset})) % ${unit} + ${unit}) % ${unit})`;
+  const floor = (unit: bigint): string => `(moment - ${floorModSql(`(moment - (${offset}))`, unit)})`;
   if (windows.kind === 'cumulate') {
     const ends = `unnest(range(${floor(step)} + ${step}, ${floor(size)} + ${size + 1n}, ${step})) AS closes`;
     return { rows: adding(ends), start: floor(size), end: 'closes' };

@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { decodeHashIndex, encodeHashIndex } from '../../format/hash-index.ts';
 import { type IndexEntry, type IndexFile, IndexType } from '../../format/manifest.ts';
+import { allDone } from '../../types/all-done.ts';
 import type { BucketFiles, Partition } from '../log/live-files.ts';
 import { readIndexFile } from '../scan/deletion-vectors.ts';
 import type { Table } from '../table.ts';
-import { allDone, type Draft } from '../write/draft.ts';
+import type { Draft } from '../write/draft.ts';
 import { HashBuckets } from './hash-buckets.ts';
 
 interface Loaded {

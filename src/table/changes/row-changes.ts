@@ -9,11 +9,20 @@ import { deltaEntries } from '../log/live-files.ts';
 import { findRecords, type KeySet } from '../scan/find-records.ts';
 import { inverted, maskOf } from '../scan/masks.ts';
 import { groupedEngine, groupedKey, mergedRecords, mergeFound, mergeSections } from '../scan/merged.ts';
-import { allFields, columnList, IS_ROW, type PlacedFile, readRecords, rowCountOf, unionAll } from '../scan/records.ts';
+import {
+  allFields,
+  columnList,
+  IS_ROW,
+  type PlacedFile,
+  readRecords,
+  rowCountOf,
+  unionAll,
+  withKind,
+} from '../scan/records.ts';
 import { inWriteOrder } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import { commitDifferences, type Difference } from './differences.ts';
-import { storedChanges, withKind } from './stored.ts';
+import { storedChanges } from './stored.ts';
 
 /** What one commit did to the table's rows, as `changedRows` gives it; undefined if nothing. */
 export async function commitChanges(work: Work, table: Table, snapshot: Snapshot): Promise<string | undefined> {

@@ -1,4 +1,5 @@
 // Changes as Paimon stores them: the files that a commit wrote, or its changelog.
+
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { ManifestEntry } from '../../format/manifest.ts';
@@ -7,7 +8,7 @@ import { RowKind } from '../../types/datum.ts';
 import { changelogOptions } from '../compact/options.ts';
 import { type BucketFiles, changelogEntries, deltaEntries } from '../log/live-files.ts';
 import { partitionMatches, placeOf } from '../log/partition.ts';
-import { allFields, columnList, type PlacedFile, readRecords, unionAll } from '../scan/records.ts';
+import { allFields, columnList, type PlacedFile, readRecords, unionAll, withKind } from '../scan/records.ts';
 import { scanBuckets } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import { commitDifferences } from './differences.ts';
@@ -71,8 +72,4 @@ async function replacedRows(work: Work, table: Table, snapshot: Snapshot): Promi
 
 export async function rowsOfBuckets(work: Work, table: Table, buckets: readonly BucketFiles[]): Promise<string> {
   return (await scanBuckets(work, table, buckets, { columns: allFields(table), filter: ALWAYS })).sql;
-}
-
-export function withKind(rows: string, kind: RowKind): string {
-  return `SELECT *, ${kind}::TINYINT AS kind FROM (${rows})`;
 }

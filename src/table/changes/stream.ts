@@ -6,13 +6,13 @@ import { changelogOptions, hidesLevel0, topLevel } from '../compact/options.ts';
 import { hasReached } from '../history/snapshot-search.ts';
 import { liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
-import { allFields } from '../scan/records.ts';
+import { allFields, withKind } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { Cursor } from './cursor.ts';
 import { changeOptions } from './options.ts';
 import { commitChanges } from './row-changes.ts';
 import { type Start, startOf } from './start.ts';
-import { rowsOfBuckets, storedChanges, withKind } from './stored.ts';
+import { rowsOfBuckets, storedChanges } from './stored.ts';
 
 export interface StreamRequest {
   /** The records that Paimon stored for its own streams, instead of the true changes of the rows. */

@@ -19,7 +19,7 @@ import { smallFileSize } from '../write/options.ts';
 import type { Revision } from '../write/revision.ts';
 import { writeChangelog } from './changelog.ts';
 import { changelogOptions, compactionOptions, deletionVectorOptions, usesLookup } from './options.ts';
-import { type Pick, pickCompaction } from './pick.ts';
+import { type Picked, pickCompaction } from './pick.ts';
 import { settle } from './settle.ts';
 
 /** Neighbouring files of one bucket that become new files. */
@@ -39,7 +39,7 @@ export async function compactKeyBuckets(
   const { table } = draft;
   const changelog = usesLookup(table.options) ? await settle(draft, revisions) : [];
   const rewrites: Rewrite[] = [];
-  const reachingTop = new Map<Revision, Pick>();
+  const reachingTop = new Map<Revision, Picked>();
   for (const revision of revisions) {
     const pick = pickCompaction(table, revision.after, full);
     if (!pick) continue;
@@ -52,7 +52,7 @@ export async function compactKeyBuckets(
 }
 
 /** Takes the picked files out of the revision. Those that need no rewriting come back at once, on their new level. */
-function divide(table: Table, revision: Revision, { files, level, full }: Pick): Rewrite[] {
+function divide(table: Table, revision: Revision, { files, level, full }: Picked): Rewrite[] {
   const dropsRetractions = full || deletionVectorOptions.enabled.read(table.options);
   const rewritesAll = compactionOptions.rewriteAll.read(table.options);
   const smallBelow = smallFileSize(table);
@@ -114,7 +114,7 @@ async function rewrite(draft: Draft, rewrites: readonly Rewrite[]): Promise<void
 async function topLevelChanges(
   draft: Draft,
   revisions: readonly Revision[],
-  picks: ReadonlyMap<Revision, Pick>,
+  picks: ReadonlyMap<Revision, Picked>,
 ): Promise<ManifestEntry[]> {
   const { work, table } = draft;
   const picked = (onTop: boolean): PlacedFile[] =>

@@ -59,6 +59,7 @@ export const compactionOptions = {
   forceLookup: option(boolean, {
     key: 'force-lookup',
     default: 'false',
+    immutable: true,
     description: "Every write merges its rows with their keys' stored rows at once.",
   }),
 };

@@ -13,7 +13,7 @@ interface Run {
   readonly files: PlacedFile[];
 }
 
-export interface Pick {
+export interface Picked {
   readonly files: readonly PlacedFile[];
   readonly level: number;
   /** No older file stays behind. */
@@ -37,7 +37,7 @@ function runsOf(files: readonly PlacedFile[]): Run[] {
   return runs;
 }
 
-export function pickCompaction(table: Table, files: readonly PlacedFile[], full: boolean): Pick | undefined {
+export function pickCompaction(table: Table, files: readonly PlacedFile[], full: boolean): Picked | undefined {
   const runs = runsOf(files);
   const top = Math.max(topLevel(table.options), runs.at(-1)?.level ?? 0);
   let count = full || fullIsDue(table, runs) ? runs.length : runsDue(table, runs);

@@ -1,9 +1,10 @@
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS, isAlways, type Predicate } from '../../expr/predicate.ts';
+import { RowKind } from '../../types/datum.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
 import { liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
-import { allFields } from '../scan/records.ts';
+import { allFields, withKind } from '../scan/records.ts';
 import { scanBuckets } from '../scan/scan.ts';
 import { bucketOptions, type Table } from '../table.ts';
 import { writeOptions } from '../write/options.ts';
@@ -29,7 +30,7 @@ export async function rescaleTable(work: Work, stored: Table, request: RescaleRe
   await commitWrite(work, table, async (_, base) => {
     const live = await liveBuckets(table, base, partitions);
     const { sql } = await scanBuckets(work, table, live, { columns: allFields(table), filter: ALWAYS });
-    return { changes: `SELECT *, 0::TINYINT AS kind FROM (${sql})`, overwrite: partitions, read: partitions };
+    return { changes: withKind(sql, RowKind.insert), overwrite: partitions, read: partitions };
   });
 }
 

@@ -1,5 +1,7 @@
 // Lookup compaction: merges level 0 with the stored rows of its keys, which are looked up rather than rewritten.
+
 import type { ManifestEntry } from '../../format/manifest.ts';
+import { allDone } from '../../types/all-done.ts';
 import { markDeleted } from '../scan/deletion-vectors.ts';
 import { findRecords } from '../scan/find-records.ts';
 import { sectionsOf } from '../scan/key-ranges.ts';
@@ -11,13 +13,13 @@ import {
   IS_ROW,
   mayRetract,
   type PlacedFile,
+  plainRecords,
   readRecords,
-  recordColumns,
   rowCountOf,
   unionAll,
 } from '../scan/records.ts';
 import { ofGroups, writeDataFiles } from '../write/data-files.ts';
-import { allDone, type Draft } from '../write/draft.ts';
+import type { Draft } from '../write/draft.ts';
 import type { Revision } from '../write/revision.ts';
 import { writeChangelog } from './changelog.ts';
 import { changelogOptions, deletionVectorOptions } from './options.ts';
@@ -36,7 +38,7 @@ export async function settle(draft: Draft, revisions: readonly Revision[]): Prom
   const logs = changelogOptions.producer.read(table.options) === 'lookup';
   const fields = [...allFields(table), groupField(table)];
   const key = groupedKey(table);
-  const plain = (records: string): string => `SELECT ${recordColumns(fields)} FROM (${records})`;
+  const plain = (records: string): string => plainRecords(records, fields);
   const stage = async (sql: string): Promise<string> => (await work.stage({ sql, types: [] })).sql;
 
   // Then the new records are the new rows, and their files only have to move.

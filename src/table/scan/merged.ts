@@ -6,6 +6,7 @@ import { types } from '../../types/data-type.ts';
 import { hidesLevel0, usesLookup } from '../compact/options.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
 import type { MergeEngine } from '../merge/merge-engine.ts';
+import { rising } from '../merge/records.ts';
 import type { Table } from '../table.ts';
 import { sharedKeyMasks } from './integer-keys.ts';
 import { overlap, sectionsOf } from './key-ranges.ts';
@@ -16,8 +17,8 @@ import {
   groupField,
   mayRetract,
   type PlacedFile,
+  plainRecords,
   readRecords,
-  recordColumns,
   rowCountOf,
   unionAll,
   valueAt,
@@ -66,7 +67,7 @@ export async function mergedRecords(
     ...(replacing.size > 0 ? [merger.newest([...replacing], fields)] : []),
     ...(combining.length > 0 ? [merger.combined(combining)] : []),
   ]);
-  return unionAll(parts.map((part) => `SELECT ${recordColumns(fields)} FROM (${part})`));
+  return unionAll(parts.map((part) => plainRecords(part, fields)));
 }
 
 /** Merges what `findRecords` found in `files`. `fields` comes from the grouped engine's `fieldsNeeded`. */
@@ -78,7 +79,7 @@ export async function mergeFound(
   fields: readonly number[],
 ): Promise<string> {
   const records = usesLookup(table.options) ? await withoutAbsorbed(work, table, files, found) : found;
-  return groupedEngine(table).merge(`SELECT ${recordColumns(fields)} FROM (${records})`, fields, {
+  return groupedEngine(table).merge(plainRecords(records, fields), fields, {
     work,
     retractions: files.some((placed) => mayRetract(table, placed)),
   });
@@ -106,8 +107,6 @@ function withoutReplaced(table: Table, records: string, others: string): string 
   return `SELECT * FROM (${records}) AS own ANTI JOIN (${others}) AS other ON ${sameKey.join(' AND ')} AND other.rank < own.rank`;
 }
 
-const union = (...lists: (readonly number[])[]): number[] => [...new Set(lists.flat())].sort((a, b) => a - b);
-
 class Merger {
   private readonly engine: MergeEngine;
   private readonly lookup: boolean;
@@ -128,7 +127,7 @@ class Merger {
   async read(files: readonly PlacedFile[], fields: readonly number[]): Promise<string> {
     const { work, table, keyFilter } = this;
     if (isAlways(keyFilter)) return readRecords(work, table, files, fields);
-    const records = await readRecords(work, table, files, union(fields, table.trimmedKey));
+    const records = await readRecords(work, table, files, rising(fields, table.trimmedKey));
     return `SELECT * FROM (${records}) WHERE ${predicateSql(keyFilter, table.typesOf(allFields(table)))}`;
   }
 
@@ -166,7 +165,7 @@ class Merger {
     );
     return withoutReplaced(
       table,
-      `SELECT *, file AS rank FROM (${await this.read(files, union(fields, groupedKey(table)))})`,
+      `SELECT *, file AS rank FROM (${await this.read(files, rising(fields, groupedKey(table)))})`,
       `SELECT *, ${otherRank} AS rank FROM (${await this.read(newer, groupedKey(table))})`,
     );
   }
@@ -174,7 +173,7 @@ class Merger {
   /** Through the merge engine, which the keys that only one file holds can skip. */
   async combined(sections: readonly (readonly PlacedFile[])[]): Promise<string> {
     const needed = this.engine.fieldsNeeded(this.fields);
-    const plain = (records: string): string => `SELECT ${recordColumns(needed)} FROM (${records})`;
+    const plain = (records: string): string => plainRecords(records, needed);
     const files = sections.flat();
     const facts = {
       work: this.work,

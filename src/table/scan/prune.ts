@@ -1,3 +1,4 @@
+import { bitsOf } from '../../expr/numbers.ts';
 import {
   allowedValues,
   type ColumnRange,
@@ -9,7 +10,7 @@ import {
 import { bucketOf } from '../../format/binary-row.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { columnStatsOf } from '../../format/stats.ts';
-import { type DataType, isFloating, isInteger, typeName, withNullable } from '../../types/data-type.ts';
+import { bareTypeName, type DataType, isFloating, isInteger } from '../../types/data-type.ts';
 import { compareDatums, type Datum } from '../../types/datum.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import type { Table } from '../table.ts';
@@ -96,11 +97,9 @@ function rangeIn(
   };
 }
 
-const INTEGERS = ['TINYINT', 'SMALLINT', 'INT', 'BIGINT'];
-
 /** After any other change of type, an old file's statistics say nothing about the values that it now gives. */
 function keepsValues(from: DataType, to: DataType): boolean {
-  if (isInteger(from) && isInteger(to)) return INTEGERS.indexOf(from.kind) <= INTEGERS.indexOf(to.kind);
+  if (isInteger(from) && isInteger(to)) return bitsOf(from) <= bitsOf(to);
   if (from.kind === 'VARCHAR' && to.kind === 'VARCHAR') return from.length <= to.length;
-  return typeName(withNullable(from, true)) === typeName(withNullable(to, true));
+  return bareTypeName(from) === bareTypeName(to);
 }

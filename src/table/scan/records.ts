@@ -8,7 +8,7 @@ import { evolveSql } from '../../expr/evolve.ts';
 import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { type DataType, type Field, types } from '../../types/data-type.ts';
-import type { Datum } from '../../types/datum.ts';
+import { type Datum, RowKind } from '../../types/datum.ts';
 import { corrupt, type LochanError } from '../../types/errors.ts';
 import type { BucketPlace } from '../log/paths.ts';
 import type { Table } from '../table.ts';
@@ -33,7 +33,7 @@ export const SEQUENCE_FIELD: Field = {
 export const KIND_FIELD: Field = { name: '_VALUE_KIND', id: 2147483645, type: { kind: 'TINYINT', nullable: false } };
 
 /** True of a record that leaves its key with a row. */
-export const IS_ROW = 'kind IN (0, 2)';
+export const IS_ROW = `kind IN (${RowKind.insert}, ${RowKind.updateAfter})`;
 
 /** A field after the table's own that holds each record's group, so that one query can serve many buckets. */
 export const groupField = (table: Table): number => table.fields.length;
@@ -45,6 +45,12 @@ export const fieldType = (table: Table, position: number): DataType => table.fie
 export const columnList = (fields: readonly number[]): string => fields.map(column).join(', ');
 
 export const recordColumns = (fields: readonly number[]): string => [...fields.map(column), 'seq', 'kind'].join(', ');
+
+/** The records with just the columns that the merge engine takes. */
+export const plainRecords = (records: string, fields: readonly number[]): string =>
+  `SELECT ${recordColumns(fields)} FROM (${records})`;
+
+export const withKind = (rows: string, kind: RowKind): string => `SELECT *, ${kind}::TINYINT AS kind FROM (${rows})`;
 
 export const unionAll = (queries: readonly string[]): string =>
   queries.length === 1 ? queries[0]! : queries.map((query) => `(${query})`).join(' UNION ALL ');
@@ -123,6 +129,7 @@ async function readStretch(work: Work, table: Table, stretch: Stretch, fields: r
     files.map(async ({ bucket, file }) => ({
       path: await table.context.store.localPath(table.paths.dataFile(bucket, file)),
       size: file.size,
+      immutable: true,
     })),
   );
 

@@ -74,7 +74,7 @@ export async function visibleBuckets(
 ): Promise<BucketFiles[]> {
   requireSupport(table, 'read');
   const { snapshot, filesCreatedSince } = await snapshotToRead(table);
-  if (snapshot) await pinSnapshot(work, table, snapshot);
+  pinSnapshot(work, table, snapshot);
   const keyed = table.primaryKey.length > 0;
   const lowestLevel = !keyed ? 0 : mode.topLevelOnly ? topLevel(table.options) : Number(hidesLevel0(table.options));
   const visible = (file: DataFile): boolean =>

@@ -4,13 +4,13 @@ import { type DataType, isBinary, isNested, isText, isTimestamp } from '../../ty
 import { type Datum, RowKind } from '../../types/datum.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
 import { mergeOptions } from '../merge/options.ts';
-import { IS_ROW } from '../scan/records.ts';
+import { IS_ROW, withKind } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 
 /** The rows as the table will store them, with `kind`. The query fails at a row that the table cannot take. */
 export function admit(table: Table, rows: Relation): string {
   const keyed = table.primaryKey.length > 0;
-  const changes = rows.changes ? rows.sql : `SELECT *, ${RowKind.insert}::TINYINT AS kind FROM (${rows.sql})`;
+  const changes = rows.changes ? rows.sql : withKind(rows.sql, RowKind.insert);
   const admitted = keyed ? mergeEngineOf(table).admit(changes) : rows.changes ? onlyInserts(table, changes) : changes;
   const values = table.fields.map(({ name, type }, position) => {
     const value = `admitted.${column(position)}`;

@@ -4,12 +4,13 @@ import { selectList } from '../../engine/sql-text.ts';
 import type { WrittenFile } from '../../files/file-format.ts';
 import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
+import { allDone } from '../../types/all-done.ts';
 import type { Field } from '../../types/data-type.ts';
 import type { BucketPlace } from '../log/paths.ts';
 import { allFields, columnList, groupField, KIND_FIELD, SEQUENCE_FIELD } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { describeFiles } from './describe-files.ts';
-import { allDone, type Draft } from './draft.ts';
+import type { Draft } from './draft.ts';
 import { targetFileSize, writeOptions } from './options.ts';
 
 /** Where the records of one group go. */

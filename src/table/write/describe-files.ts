@@ -1,4 +1,3 @@
-import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import type { WrittenFile } from '../../files/file-format.ts';
 import { fileFormat } from '../../files/formats.ts';
@@ -8,6 +7,7 @@ import { type ColumnStats, EMPTY_STATS, encodeStats, valueStatsOf } from '../../
 import { isInteger, types } from '../../types/data-type.ts';
 import { type Datum, RowKind } from '../../types/datum.ts';
 import { wallClockAt } from '../history/wall-clock.ts';
+import { RETRACTS } from '../merge/records.ts';
 import type { KeyRange } from '../scan/key-ranges.ts';
 import { columnList, KIND_FIELD } from '../scan/records.ts';
 import type { Table } from '../table.ts';
@@ -102,7 +102,7 @@ async function retractionCounts(work: Work, table: Table, written: readonly Writ
   const counted = new Map<WrittenFile, number>();
   if (mixed.length > 0) {
     const kinds = await fileFormat(writeOptions.format.read(table.options)).read(work, mixed, [KIND_FIELD]);
-    const sql = `SELECT file, count(*) FILTER (${column(0)} IN (1, 3)) FROM (${kinds.sql}) GROUP BY file`;
+    const sql = `SELECT file, count(*) FILTER (${RETRACTS}) FROM (${kinds.sql}) AS kinds(kind) GROUP BY file`;
     for (const [file, count] of await work.rows(sql, [types.int, types.bigint]))
       counted.set(mixed[file as number]!, Number(count));
   }

@@ -72,9 +72,3 @@ export class Draft {
     }
   }
 }
-
-/** Like `Promise.all`, but a failure waits for the others, so that nothing is still writing when the draft is discarded. */
-export async function allDone<T>(tasks: readonly Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(tasks);
-  return Promise.all(tasks);
-}

@@ -1,5 +1,6 @@
 import { column } from '../../engine/relation.ts';
 import type { DataFile, ManifestEntry } from '../../format/manifest.ts';
+import { allDone } from '../../types/all-done.ts';
 import { types } from '../../types/data-type.ts';
 import { byPartition, type Placement } from '../buckets/placement.ts';
 import { changelogOptions, compactionOptions, topLevel, usesLookup } from '../compact/options.ts';
@@ -7,7 +8,7 @@ import { entryOf } from '../log/live-files.ts';
 import { partitionMatches } from '../log/partition.ts';
 import { groupField, IS_ROW, valueAt } from '../scan/records.ts';
 import { type FileRequest, ofGroups, writeDataFiles } from './data-files.ts';
-import { allDone, type Draft } from './draft.ts';
+import type { Draft } from './draft.ts';
 import { oneRecordPerKey, type Run, repeatsKey } from './repeats.ts';
 
 const BULK_ROWS = 100_000;

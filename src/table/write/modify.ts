@@ -9,6 +9,7 @@ import { rewriteAppendFiles } from '../compact/append-table.ts';
 import { maintain } from '../compact/maintain.ts';
 import { deletionVectorOptions } from '../compact/options.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
+import { bucketKeyOf } from '../log/partition.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
 import { requireSupport } from '../options/support.ts';
 import { markDeleted, placeFiles } from '../scan/deletion-vectors.ts';
@@ -98,7 +99,8 @@ class CurrentRows implements RowSource {
       const { sql } = await scanBuckets(work, table, buckets, { columns: own, filter: ownFilter });
       return select('NULL::BIGINT', `(${sql}) AS stored${own.length > 0 ? `(${columnList(own)})` : ''}`);
     }
-    for (const bucket of buckets) this.bucketsRead.set(`${bucket.bucket}/${bucket.partition.key}`, bucket);
+    for (const bucket of buckets)
+      this.bucketsRead.set(bucketKeyOf({ ...bucket, partition: bucket.partition.bytes }), bucket);
     const files = (await planScan(table, buckets, ownFilter)).flat();
     const number = valueAt(
       'file',

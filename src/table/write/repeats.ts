@@ -12,8 +12,8 @@ import {
   groupField,
   IS_ROW,
   type PlacedFile,
+  plainRecords,
   readRecords,
-  recordColumns,
   unionAll,
 } from '../scan/records.ts';
 import type { Table } from '../table.ts';
@@ -44,7 +44,7 @@ export async function oneRecordPerKey(
 ): Promise<Run> {
   const fields = [...allFields(table), groupField(table)];
   const count = groups.reduce((sum, { rowCount }) => sum + rowCount, 0);
-  const plain = (rows: string): string => `SELECT ${recordColumns(fields)} FROM (${rows})`;
+  const plain = (rows: string): string => plainRecords(rows, fields);
   const exists = async (query: string): Promise<boolean> =>
     (await work.rows(`SELECT 1 FROM (${query}) LIMIT 1`, [])).length > 0;
   const merge = (rows: string, retractions: boolean): string =>

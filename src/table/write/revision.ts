@@ -1,10 +1,11 @@
 import { encodeDeletionVectors } from '../../format/deletion-vector.ts';
 import { fileIdentity, type IndexEntry, IndexType, type ManifestEntry } from '../../format/manifest.ts';
+import { allDone } from '../../types/all-done.ts';
 import { deletionVectorOptions } from '../compact/options.ts';
 import { type BucketFiles, entryOf } from '../log/live-files.ts';
 import { rememberVectors, vectorIndexesOf } from '../scan/deletion-vectors.ts';
 import type { PlacedFile } from '../scan/records.ts';
-import { allDone, type Draft } from './draft.ts';
+import type { Draft } from './draft.ts';
 
 /** All files of one bucket, as they are and as they are to be. */
 export interface Revision {

@@ -2,6 +2,7 @@ import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
+import { allDone } from '../../types/all-done.ts';
 import { partitionsOf, place } from '../buckets/placement.ts';
 import type { Change, Conflict } from '../commit/commit.ts';
 import { maintain } from '../compact/maintain.ts';
@@ -9,7 +10,7 @@ import type { Partition } from '../log/partition.ts';
 import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
 import { admit } from './admit.ts';
-import { allDone, type Draft } from './draft.ts';
+import type { Draft } from './draft.ts';
 import { flush } from './flush.ts';
 import { inTurn, untilCommitted } from './turns.ts';
 
