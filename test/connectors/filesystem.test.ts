@@ -344,3 +344,10 @@ test('a NULL key that the table refuses is traced to its line', async () => {
   }
   assert.deepEqual(await select('SELECT * FROM `keyed$snapshots`'), []);
 });
+
+test('a decimal too wide to keep its digits is refused, unless its column is left out', async () => {
+  const data = readFileSync(projectPath('test/connectors/fixtures/pyarrow-wide-decimals.parquet'));
+  for (const columns of ['d DECIMAL(38, 2)', 'a ARRAY<DOUBLE>'])
+    await assert.rejects(read(columns, 'parquet', data), { kind: 'unsupported', message: /more than 38 digits/ });
+  assert.deepEqual(await read('k INT', 'parquet', data), [[1]]);
+});

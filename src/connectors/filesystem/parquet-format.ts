@@ -2,9 +2,12 @@ import { column } from '../../engine/relation.ts';
 import { engineType, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { canAssign, partsAgree } from '../../expr/cast-rules.ts';
+import { MAX_PRECISION } from '../../expr/numbers.ts';
 import type { LocalFile } from '../../files/file-format.ts';
 import { fileFormat } from '../../files/formats.ts';
-import { containsType } from '../../files/parquet/convert-sql.ts';
+import { type SchemaNode, schemaColumns } from '../../files/parquet/file-schema.ts';
+import { readFooter } from '../../files/parquet/footer.ts';
+import { footerSchemaCodec } from '../../files/parquet/metadata.ts';
 import { parquetFields } from '../../files/parquet/read.ts';
 import {
   type DataType,
@@ -18,7 +21,7 @@ import {
   types,
   withNullable,
 } from '../../types/data-type.ts';
-import { corrupt, invalid, messageOf } from '../../types/errors.ts';
+import { corrupt, invalid, messageOf, unsupported } from '../../types/errors.ts';
 import { option, optionTypes } from '../../types/options.ts';
 import { withoutEffect } from '../known-options.ts';
 import type { Format } from './format.ts';
@@ -78,6 +81,7 @@ export async function readParquetFiles(
 }
 
 async function readRun(work: Work, { stored, first, files }: Run, fields: readonly Field[]): Promise<string> {
+  await refuseWideDecimals(files[0]!, fields);
   const read = fields.map(({ name, type }) => {
     const from = stored.find((field) => field.name === name)?.type ?? type;
     if (isNumeric(from) && isNumeric(type) && !isFloating(type)) return { name, type: from };
@@ -92,7 +96,7 @@ async function readRun(work: Work, { stored, first, files }: Run, fields: readon
   );
   const fail = (problem: string): string => raise(`${paths}[file + 1] || ', row ' || (pos + 1) || ': ' || ${problem}`);
   const values = fields.map(({ name, type }, i) => {
-    let value = containsType(type, isString) ? unfiltered(column(i)) : column(i);
+    let value = column(i);
     if (engineType(read[i]!.type) !== engineType(type)) {
       const cast = `TRY_CAST(${value} AS ${engineType(type)})`;
       const problem = `${quoteText(`column '${name}': `)} || ${value} || ' is not a valid ${typeName(withNullable(type, true))}'`;
@@ -107,13 +111,15 @@ async function readRun(work: Work, { stored, first, files }: Run, fields: readon
   return `SELECT ${selectList(values)}, file + ${first} AS file FROM (${sql})`;
 }
 
-const isString = (type: DataType): boolean => isText(type) || isBinary(type);
-
-/**
- * Keeps filters out of the engine's scan. There, a page whose header bounds it to one string is taken to have no NULL,
- * and a filter that accepts NULL gets all of its rows as NULL.
- */
-const unfiltered = (sql: string): string => `CASE WHEN file >= 0 THEN ${sql} END`;
+/** The engine would read them as doubles, with other digits. */
+async function refuseWideDecimals({ path }: LocalFile, fields: readonly Field[]): Promise<void> {
+  const isWide = ({ element, children }: SchemaNode): boolean =>
+    (element.precision ?? 0) > MAX_PRECISION || children.some(isWide);
+  const wide = schemaColumns((await readFooter(path, footerSchemaCodec)).schema, path).find(
+    (node) => isWide(node) && fields.some(({ name }) => name === node.element.name),
+  );
+  if (wide) throw unsupported(`${path}: column '${wide.element.name}': a decimal of more than ${MAX_PRECISION} digits`);
+}
 
 /** Whether the reader's conversion keeps the values. */
 function fits(from: DataType, to: DataType): boolean {
