@@ -177,15 +177,15 @@ export class RowWriter {
     return 4 + this.end * 4;
   }
 
-  copyTo(target: Buffer, offset: number): void {
-    target.writeInt32BE(this.types.length, offset);
-    for (let i = 0; i < this.end; i++) target.writeInt32LE(this.words[i]!, offset + 4 + i * 4);
+  copyTo(target: DataView, offset: number): void {
+    target.setInt32(offset, this.types.length);
+    for (let i = 0; i < this.end; i++) target.setInt32(offset + 4 + i * 4, this.words[i]!, true);
   }
 
   /** A copy of the row with its field count in front. */
   toBytes(): Uint8Array {
     const stored = Buffer.allocUnsafe(this.byteLength);
-    this.copyTo(stored, 0);
+    this.copyTo(new DataView(stored.buffer), stored.byteOffset);
     return stored;
   }
 

@@ -80,10 +80,10 @@ export class KeyIndex {
 
   private async fill(chunks: AsyncIterable<readonly Vector[]>): Promise<void> {
     const [keys, records] = [new VectorRows(this.keyTypes), new VectorRows(this.rowTypes)];
-    let pending = Buffer.allocUnsafe(FLUSH_BYTES);
+    let pending = new DataView(new ArrayBuffer(FLUSH_BYTES));
     let [used, count] = [0, 0];
     const flush = (): void => {
-      writeFileSync(this.descriptor, pending.subarray(0, used));
+      writeFileSync(this.descriptor, new Uint8Array(pending.buffer, 0, used));
       used = 0;
     };
     for await (const vectors of chunks) {
@@ -98,9 +98,9 @@ export class KeyIndex {
         }
         const record = records.at(row);
         const length = 4 + record.byteLength;
-        if (used + length > pending.length) flush();
-        if (length > pending.length) pending = Buffer.allocUnsafe(length);
-        pending.writeUInt32LE(record.byteLength, used);
+        if (used + length > pending.byteLength) flush();
+        if (length > pending.byteLength) pending = new DataView(new ArrayBuffer(length));
+        pending.setUint32(used, record.byteLength, true);
         record.copyTo(pending, used + 4);
         used += length;
         this.size += length;
