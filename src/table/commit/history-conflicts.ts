@@ -12,7 +12,7 @@ import type { Change, Conflict } from './change.ts';
 
 export async function findReadConflict(
   table: Table,
-  { base, read }: Change,
+  { base, read }: Pick<Change, 'base' | 'read'>,
   latest: Snapshot | undefined,
 ): Promise<Conflict | undefined> {
   if (!read || sameSnapshot(base, latest)) return undefined;

@@ -7,6 +7,7 @@ import { compareRows } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import { hidesLevel0, topLevel } from '../compact/options.ts';
 import { pinSnapshot } from '../history/pins.ts';
+import { startModeOf } from '../history/start-options.ts';
 import { snapshotToRead } from '../history/travel.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
@@ -15,6 +16,7 @@ import { placeFiles } from './deletion-vectors.ts';
 import { groupedEngine, mergedRecords, mergeSections } from './merged.ts';
 import { scanOptions } from './options.ts';
 import { bucketPruner, filePruner } from './prune.ts';
+import { noteRead } from './reads.ts';
 import { IS_ROW, mayRetract, type PlacedFile, readRecords, unionAll } from './records.ts';
 
 export interface TableRead {
@@ -75,6 +77,8 @@ export async function visibleBuckets(
   requireSupport(table, 'read');
   const { snapshot, filesCreatedSince } = await snapshotToRead(table);
   pinSnapshot(work, table, snapshot);
+  if (startModeOf(table.options) === 'latest-full')
+    noteRead(work, table, snapshot, restrictTo(filter, table.partitionKey));
   const keyed = table.primaryKey.length > 0;
   const lowestLevel = !keyed ? 0 : mode.topLevelOnly ? topLevel(table.options) : Number(hidesLevel0(table.options));
   const visible = (file: DataFile): boolean =>

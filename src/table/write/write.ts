@@ -1,13 +1,15 @@
 import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
-import { ALWAYS, anyOf, type Predicate } from '../../expr/predicate.ts';
+import { ALWAYS, allOf, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { allDone } from '../../types/all-done.ts';
 import { partitionsOf, place } from '../buckets/placement.ts';
-import type { Change, Conflict } from '../commit/commit.ts';
+import { type Change, type Conflict, conflictError } from '../commit/commit.ts';
+import { findReadConflict } from '../commit/history-conflicts.ts';
 import { maintain } from '../compact/maintain.ts';
 import type { Partition } from '../log/partition.ts';
 import { requireSupport } from '../options/support.ts';
+import { readsOf } from '../scan/reads.ts';
 import type { Table } from '../table.ts';
 import { admit } from './admit.ts';
 import type { Draft } from './draft.ts';
@@ -23,7 +25,16 @@ export interface WriteRequest {
 /** Writes all the rows in one commit, or none of them, and returns their number. They have the table's own types. */
 export function writeTable(work: Work, table: Table, rows: Relation, request: WriteRequest = {}): Promise<number> {
   const overwrite = request.overwrite ? (request.partition ?? ALWAYS) : undefined;
-  return commitWrite(work, table, async () => ({ changes: admit(table, rows), overwrite }));
+  // Rows worked out from the table itself would replace, unseen, whatever others have written since it was read.
+  const reads = overwrite ? readsOf(work, table) : [];
+  const read = reads.length > 0 ? allOf([overwrite!, anyOf(reads.map(({ partitions }) => partitions))]) : undefined;
+  return commitWrite(work, table, async (_, latest) => {
+    for (const { snapshot } of reads) {
+      const conflict = await findReadConflict(table, { base: snapshot, read }, latest);
+      if (conflict) throw conflictError(table, conflict);
+    }
+    return { changes: admit(table, rows), overwrite, read };
+  });
 }
 
 export interface PlannedWrite {
