@@ -1,6 +1,5 @@
 import { holdsNanos } from '../../engine/sql-text.ts';
 import { type Vector, valueWidth } from '../../engine/vector.ts';
-import { microsToMillis } from '../../engine/words.ts';
 import { RowWriter } from '../../format/binary-row.ts';
 import { isCompact } from '../../format/row-writer.ts';
 import { type DataType, isBinary, isNested, isText, isTimestamp } from '../../types/data-type.ts';
@@ -71,10 +70,12 @@ function setterOf(writer: RowWriter, field: number, vector: Vector, pack?: (valu
 function microsSetter(writer: RowWriter, field: number, vector: Vector): FieldSetter {
   const words = vector.view(Int32Array);
   const compact = isCompact(vector.type);
-  const millis = new Int32Array(2);
   return (row) => {
-    const micros = microsToMillis(words[row * 2]!, words[row * 2 + 1]!, millis);
-    if (compact) writer.setWords(field, millis[0]!, millis[1]!);
-    else writer.setFineTimestamp(field, millis[0]!, millis[1]!, micros * 1000);
+    // Long division by 1,000, half by half, since 64 bits do not fit a double and a bigint is slow.
+    const high = Math.floor(words[row * 2 + 1]! / 1000);
+    const rest = (words[row * 2 + 1]! - high * 1000) * 2 ** 32 + (words[row * 2]! >>> 0);
+    const low = Math.floor(rest / 1000);
+    if (compact) writer.setWords(field, low, high);
+    else writer.setFineTimestamp(field, low, high, (rest - low * 1000) * 1000);
   };
 }

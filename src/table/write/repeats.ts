@@ -1,6 +1,5 @@
 // A data file holds each key once, so the records of a key that a write repeats are merged first.
 import type { Work } from '../../engine/work.ts';
-import { types } from '../../types/data-type.ts';
 import { compareRows } from '../../types/datum.ts';
 import type { Placement } from '../buckets/placement.ts';
 import { repeatsIntegerKey } from '../scan/integer-keys.ts';
@@ -45,8 +44,6 @@ export async function oneRecordPerKey(
   const fields = [...allFields(table), groupField(table)];
   const count = groups.reduce((sum, { rowCount }) => sum + rowCount, 0);
   const plain = (rows: string): string => plainRecords(rows, fields);
-  const exists = async (query: string): Promise<boolean> =>
-    (await work.rows(`SELECT 1 FROM (${query}) LIMIT 1`, [])).length > 0;
   const merge = (rows: string, retractions: boolean): string =>
     groupedEngine(table).merge(plain(rows), fields, { work, count, retractions });
   if (count === 1) return { records, sorted: true };
@@ -56,14 +53,14 @@ export async function oneRecordPerKey(
   const repeatedIn = (rows: string): string => `SELECT ${key} FROM (${rows}) GROUP BY ALL HAVING count(*) > 1`;
   const sample = `SELECT * FROM (${records}) WHERE hash(${columnList(table.trimmedKey)}) % ${KEYS_PER_SAMPLE} = 0`;
   // The first query ends at the first key out of order, so it costs next to nothing on unsorted rows.
-  if (!(await exists(followers(table, records, '<=')))) return { records, sorted: true };
-  if (mayGuess && count > ALWAYS_SEARCHED_ROWS && !(await exists(repeatedIn(sample))))
+  if (!(await hasRows(work, followers(table, records, '<=')))) return { records, sorted: true };
+  if (mayGuess && count > ALWAYS_SEARCHED_ROWS && !(await hasRows(work, repeatedIn(sample))))
     return { records, guessed: true };
 
   const repeated = await work.stage({ sql: repeatedIn(records), types: [] });
   if (repeated.rowCount === 0) return { records };
   const join = (type: string): string => `SELECT * FROM (${records}) ${type} JOIN ${repeated.table} USING (${key})`;
-  const retractions = await exists(`SELECT * FROM (${records}) WHERE NOT ${IS_ROW}`);
+  const retractions = await hasRows(work, `SELECT * FROM (${records}) WHERE NOT ${IS_ROW}`);
   const merged = await work.stage({ sql: merge(join('SEMI'), retractions), types: [] });
   return { records: unionAll([plain(join('ANTI')), plain(merged.sql)]) };
 }
@@ -82,9 +79,11 @@ export async function repeatsKey(
   const known = await repeatsIntegerKey(work, table, groups.flat());
   if (known !== undefined) return known;
   const records = await readRecords(work, table, groups.flat(), table.trimmedKey);
-  return (
-    (await work.rows(`SELECT 1 FROM (${followers(table, records, '=')}) WHERE pos > 0 LIMIT 1`, [types.int])).length > 0
-  );
+  return hasRows(work, `SELECT * FROM (${followers(table, records, '=')}) WHERE pos > 0`);
+}
+
+async function hasRows(work: Work, query: string): Promise<boolean> {
+  return (await work.rows(`SELECT 1 FROM (${query}) LIMIT 1`, [])).length > 0;
 }
 
 /** The records whose key compares so with that of the record before. */
