@@ -1,0 +1,64 @@
+// Change capture: many tables from one source, with the changes to their schemas. Pipelines and CTAS read it.
+import type { Relation } from '../engine/relation.ts';
+import type { JobContext, Reader, Standing } from '../sql/streams.ts';
+import type { Field } from '../types/data-type.ts';
+import type { Json } from '../types/json.ts';
+
+export interface TableId {
+  readonly database: string;
+  readonly name: string;
+}
+
+export interface CapturedTable extends TableId {
+  readonly fields: readonly Field[];
+  /** Empty if there is none. */
+  readonly primaryKey: readonly string[];
+  readonly comment?: string | undefined;
+}
+
+export type SchemaEvent = Readonly<
+  /** Comes before a table's first rows. With `reload`, the table is known and its rows will be given again. */
+  | { kind: 'create'; table: CapturedTable; reload?: boolean }
+  /** `origins[i]` is the position in `before` of `table.fields[i]`, or undefined for a new column. */
+  | { kind: 'alter'; table: CapturedTable; before: CapturedTable; origins: readonly (number | undefined)[] }
+  | { kind: 'truncate' | 'drop'; table: CapturedTable }
+>;
+
+export interface CapturedRows {
+  readonly table: CapturedTable;
+  /**
+   * The table's fields and then the metadata that was asked for, in the source's order. An update is a -U directly
+   * followed by its +U. Without `changes` all rows are inserts.
+   */
+  readonly rows: Relation;
+  readonly rowCount: number;
+}
+
+/** It has schema events or rows, never both, and ends between transactions. */
+export interface CaptureBatch extends Standing {
+  readonly events: readonly SchemaEvent[];
+  /** At most one entry for a table. */
+  readonly changes: readonly CapturedRows[];
+  /** The place in the source in its own terms, for messages. */
+  readonly place: string;
+}
+
+export interface CaptureRequest {
+  readonly job: JobContext;
+  /** From the checkpoint; undefined at the job's first start. */
+  readonly position: Json | undefined;
+  includes(table: TableId): boolean;
+  /** Keys of `CaptureSource.metadata`. */
+  readonly metadata: readonly string[];
+  /** Tables to copy again from the start. */
+  reloads(table: TableId): boolean;
+  /** False if the table's sink needs only the last state of each key, so that a -U of an unchanged key may be left out. */
+  needsOldRows(table: TableId): boolean;
+}
+
+export interface CaptureSource {
+  /** The columns that a row can carry besides its table's. */
+  readonly metadata: readonly Field[];
+  /** Checks the source, with errors that say how to mend it. */
+  open(request: CaptureRequest): Promise<Reader<CaptureBatch>>;
+}

@@ -1,0 +1,29 @@
+// What the job loop runs: a SQL statement, a CTAS or a pipeline.
+import type { Delivery, JobContext, Reader, Standing, StreamSink } from '../sql/streams.ts';
+import type { Json } from '../types/json.ts';
+
+export interface Output extends Delivery {
+  /** For `JobDefinition.sink`. A step has at most one output for a sink. */
+  readonly sink: string;
+}
+
+/** Its position holds all that the flow needs to go on: its sources' positions, and the names of its state's files. */
+export interface Step extends Standing {
+  readonly outputs: readonly Output[];
+}
+
+export type Flow = Reader<Step>;
+
+export interface JobDefinition {
+  readonly name: string;
+  /** Where the checkpoint lives: see `jobFolder`. Undefined for a query, which starts afresh each time. */
+  readonly folder: string | undefined;
+  /** What the saved position depends on. A job is not resumed under another. It must hold no secret. */
+  readonly fingerprint: string;
+  /** The least time between commits, if the user has set it. */
+  readonly intervalMillis?: number | undefined;
+  /** It may be asked before `start`, for a commit that the last run left unfinished. Each is asked for once. */
+  sink(id: string): Promise<StreamSink>;
+  /** `position` is undefined at the first start. Every step up to it is committed. */
+  start(job: JobContext, position: Json | undefined): Promise<Flow>;
+}

@@ -1,0 +1,42 @@
+import type { CopyProgress } from '../sql/streams.ts';
+
+export interface JobStatus {
+  readonly name: string;
+  readonly state: 'starting' | 'running' | 'stopped' | 'finished' | 'failed';
+  /** Source rows committed in this run. */
+  readonly rows: number;
+  /** Over the last few seconds. */
+  readonly rowsPerSecond: number;
+  /** Steps of this run that wrote something. */
+  readonly commits: number;
+  /** All that the sources held at the last step is committed. */
+  readonly caughtUp: boolean;
+  /** From the source's taking the newest committed change to its commit here; 0 while nothing waits. */
+  readonly lagMillis: number | undefined;
+  readonly copies: readonly CopyProgress[];
+}
+
+export interface JobNotice {
+  readonly level: 'info' | 'warning';
+  readonly message: string;
+}
+
+/** A job that is running, or has run. */
+export interface Job {
+  readonly status: JobStatus;
+  /** Resolves when the job has finished or stopped, and rejects if it fails. */
+  readonly done: Promise<void>;
+  /** Finishes the step under way, and then is `done`. The next run resumes there. */
+  stop(): Promise<void>;
+}
+
+export interface JobOptions {
+  /** Finish once all that the sources held at launch is committed. */
+  readonly once?: boolean | undefined;
+  /** Forget the checkpoint and start from the beginning. What the sinks hold stays. */
+  readonly fresh?: boolean | undefined;
+  /** Aborting it stops the job. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onStatus?: ((status: JobStatus) => void) | undefined;
+  readonly onNotice?: ((notice: JobNotice) => void) | undefined;
+}
