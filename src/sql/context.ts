@@ -30,9 +30,11 @@ export interface RelationRequest {
   readonly options: Options;
   /** `FOR SYSTEM_TIME AS OF`, in milliseconds since 1970. */
   readonly asOf: number | undefined;
+  /** The table is a lookup join's dimension, so its `scan` and `lookup` give only the partitions chosen for that. */
+  readonly lookup?: boolean | undefined;
 }
 
-/** A column that is one of the source's fields, by name, or else computed from those by a stored expression. */
+/** One of the source's fields, by name, or else computed from those by a stored expression, such as `PROCTIME()`. */
 export interface TableColumn {
   readonly name: string;
   readonly expression?: string | undefined;
@@ -47,8 +49,10 @@ export interface NamedTable {
   readonly source: Source;
   /** The columns in their declared order, if they are not just the source's fields. */
   readonly columns?: readonly TableColumn[] | undefined;
-  /** Tells which row a change is about, if the source yields changes. */
+  /** Tells which row a change is about, if the source or its stream yields changes. */
   readonly primaryKey?: readonly string[] | undefined;
+  /** The event-time column, and the stored expression over the table's columns that gives a row's watermark. */
+  readonly watermark?: { readonly column: string; readonly expression: string } | undefined;
 }
 
 export interface NamedView {

@@ -1,8 +1,10 @@
 // What the SQL compiler needs of a table, whichever connector or catalog provides it.
 import type { Relation } from '../engine/relation.ts';
-import type { Work } from '../engine/work.ts';
+import type { Staged, Work } from '../engine/work.ts';
 import type { Predicate } from '../expr/predicate.ts';
 import type { Field } from '../types/data-type.ts';
+import type { Json } from '../types/json.ts';
+import type { JobContext, Reader, RowBatch, StreamSink } from './streams.ts';
 
 export interface ScanRequest {
   /** Positions in the source's fields; the relation's `c0` is the first of them. May be empty. */
@@ -21,6 +23,54 @@ export interface Source {
   /** The scan yields changes (`Relation.changes`), as a `debezium-json` file does. */
   readonly changes?: boolean;
   scan(work: Work, request: ScanRequest): Promise<Scan>;
+  /** Without it the source is bounded, and a job reads its `scan` in one step. */
+  readonly stream?: SourceStream | undefined;
+  /** Only if the table was asked for as a lookup join's dimension. Without it such a join reads `scan` at each step. */
+  readonly lookup?: SourceLookup | undefined;
+}
+
+/**
+ * - `inserts`: plain rows, with no column of kinds.
+ * - `upserts`: each change replaces or deletes the row of its primary key, and a deletion may hold only that key.
+ * - `changelog`: each update and deletion takes back the whole old row.
+ */
+export type ChangeMode = 'inserts' | 'upserts' | 'changelog';
+
+export interface StreamRequest extends ScanRequest {
+  /** Give an exact `changelog`, whatever `mode` says. Only for a source that has `oldRows`. */
+  readonly oldRows: boolean;
+  /** Tells this read from the job's others, the same after a restart. It is fit for a file's name. */
+  readonly id: string;
+  /** The rows are shown and not kept, so a source may pass over history that was rewritten, as Flink does. */
+  readonly shown?: boolean | undefined;
+}
+
+export interface SourceStream {
+  /** What it gives when it is not asked for old rows. Kinds then come as they were stored, and may repeat a key. */
+  readonly mode: ChangeMode;
+  /** It can work out an exact changelog, so no operator needs to keep its rows for that. Ask whenever one is needed. */
+  readonly oldRows?: boolean | undefined;
+  /** It ends by itself. */
+  readonly bounded?: boolean | undefined;
+  /** The batches have the request's columns. `position` is that of a batch, or undefined at the job's first start. */
+  open(job: JobContext, request: StreamRequest, position: Json | undefined): Promise<Reader<RowBatch>>;
+}
+
+export interface LookupRequest extends ScanRequest {
+  /** Positions in the source's fields that the join equates with the probe's values. May be empty. */
+  readonly keys: readonly number[];
+}
+
+export interface SourceLookup {
+  /** Positions of the fields that choose a row's bucket, if the buckets are fixed. */
+  readonly bucketKey?: readonly number[] | undefined;
+  /** What it caches is released with `lifetime`. */
+  open(lifetime: Work, request: LookupRequest): Dimension;
+}
+
+export interface Dimension {
+  /** At least those of the table's present rows that have one of the keys, which have the key fields' types. */
+  rows(work: Work, keys: Staged): Promise<Relation>;
 }
 
 export interface SinkRequest {
@@ -33,4 +83,14 @@ export interface Sink {
   readonly fields: readonly Field[];
   /** Writes all rows or none, and returns their number. The relation has exactly the sink's field types. */
   write(work: Work, rows: Relation, request: SinkRequest): Promise<number>;
+  /** Without it the sink cannot take a job's rows. */
+  readonly stream?: SinkStream | undefined;
+}
+
+export interface SinkStream {
+  /** The most that it takes. `upserts` are by the target's primary key, and need no old rows. */
+  readonly accepts: ChangeMode;
+  /** A deletion must hold the whole old row, although the sink has a key. */
+  readonly wholeDeletes?: boolean | undefined;
+  open(): Promise<StreamSink> | StreamSink;
 }
