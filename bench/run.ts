@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Step, scriptOf } from '../scripts/conformance/script.ts';
 import { transcribe } from '../scripts/flink.ts';
-import { cachePath } from './cache.ts';
+import { cachePath } from '../scripts/peers-cache.ts';
 import { ENGINES } from './engines/engines.ts';
 import type { EngineName, Input, Suite } from './workload.ts';
 

@@ -1,15 +1,14 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { parseSteps, type Step } from './conformance/script.ts';
+import { missingPrograms } from './programs.ts';
 import { projectPath } from './project.ts';
 
 export const FLINK_SQL = projectPath('peers/flink-sql');
 
 /** The programs that Flink's runner needs and this machine lacks. */
 export function missingForFlink(): string[] {
-  return ['java', 'javac', 'mvn', 'flock'].filter(
-    (program) => spawnSync('bash', ['-c', 'command -v "$0"', program]).status !== 0,
-  );
+  return missingPrograms('java', 'javac', 'mvn', 'flock');
 }
 
 /** Runs a program that prints a script with each answer under its statement, as peers/flink-sql does. */

@@ -4,8 +4,8 @@ import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
 import { projectPath } from './project.ts';
 
-/** Tests in these folders need Java, or minutes. */
-const SLOW = /^test\/(java|slow)\//;
+/** Tests in these folders need Java, a server, or minutes. */
+const SLOW = /^test\/(java|services|slow)\//;
 
 const { quick } = parseArgs({ options: { quick: { type: 'boolean' } } }).values;
 const files = readdirSync(projectPath('test'), { recursive: true, encoding: 'utf8' })

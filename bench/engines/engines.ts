@@ -4,8 +4,8 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { bundle } from '../../scripts/bundle.ts';
 import { FLINK_SQL } from '../../scripts/flink.ts';
+import { cachePath } from '../../scripts/peers-cache.ts';
 import { projectPath } from '../../scripts/project.ts';
-import { cachePath } from '../cache.ts';
 import type { EngineName } from '../workload.ts';
 
 export interface Command {

@@ -1,0 +1,147 @@
+// A throw-away MySQL on a free loopback port, with row binlog, GTIDs and time zone UTC.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { type Connection, createConnection } from 'mysql2/promise';
+import { BASE_ARGS, emptyDataFolder, installMysqld, type MysqlVersion } from './install.ts';
+
+export interface MysqlSettings {
+  readonly version?: MysqlVersion;
+  /** Options of mysqld, which override the usual ones. */
+  readonly args?: readonly string[];
+}
+
+export interface MysqlServer extends AsyncDisposable {
+  readonly hostname: string;
+  readonly port: number;
+  /** An account with just the privileges that capture needs. `root` has no password. */
+  readonly username: string;
+  readonly password: string;
+  /** It holds the binlog and the server's certificates, such as `ca.pem`. */
+  readonly dataFolder: string;
+  /** Runs one or more statements as root, always on the same connection. Dates and big numbers come as text. */
+  query<Row = Record<string, unknown>>(sql: string, values?: unknown[]): Promise<Row[]>;
+  /** Another connection as root. The caller ends it. */
+  connect(): Promise<Connection>;
+  /** Shuts the server down, and starts it again on the same port and data. */
+  restart(): Promise<void>;
+  /** Also removes the data. Both happen by themselves when this process ends, however it does. */
+  stop(): Promise<void>;
+}
+
+const ACCOUNT = { hostname: '127.0.0.1', username: 'capture', password: 'capture-s3cret' };
+const START_LIMIT_MILLIS = 180_000;
+
+const USUAL_ARGS = [
+  `--bind-address=${ACCOUNT.hostname}`,
+  '--mysqlx=OFF',
+  '--server-id=1',
+  '--log-bin=binlog',
+  '--gtid-mode=ON',
+  '--enforce-gtid-consistency=ON',
+  '--default-time-zone=+00:00',
+  '--performance-schema=OFF',
+  '--innodb-flush-log-at-trx-commit=0',
+  '--innodb-doublewrite=OFF',
+  '--sync-binlog=0',
+];
+
+/** Each line of input restarts the server. The input ends with the parent process, even one that is killed. */
+const SUPERVISOR = `
+  trap '' INT
+  while "$@" </dev/null & read -r; do kill $!; wait; echo; done
+  kill -9 $!; wait; rm -rf "$0"`;
+
+export async function startMysql({ version = '8.4', args = [] }: MysqlSettings = {}): Promise<MysqlServer> {
+  const mysqld = await installMysqld(version);
+  const template = await emptyDataFolder(mysqld, version, args);
+  const folder = mkdtempSync(join(tmpdir(), 'lochan-mysql-'));
+  const dataFolder = join(folder, 'data');
+  const log = join(folder, 'error.log');
+  // Without auto.cnf, each server makes up its own UUID.
+  cpSync(template, dataFolder, { recursive: true, filter: (path) => basename(path) !== 'auto.cnf' });
+  const port = await freePort();
+  const places = [`--datadir=${dataFolder}`, `--log-error=${log}`, `--socket=${folder}/socket`, `--port=${port}`];
+  const supervisor = spawn(
+    'bash',
+    ['-c', SUPERVISOR, folder, mysqld, ...BASE_ARGS, ...USUAL_ARGS, ...places, ...args],
+    {
+      stdio: ['pipe', 'pipe', 'ignore'],
+      detached: true,
+    },
+  );
+  const exited = once(supervisor, 'exit');
+  const output = supervisor.stdout as Socket;
+  for (const handle of [supervisor, supervisor.stdin as Socket, output]) handle.unref();
+
+  let root = await connectWhenReady(port, log);
+  await root.query(`
+    SET sql_log_bin = 0;
+    CREATE USER ${ACCOUNT.username} IDENTIFIED BY '${ACCOUNT.password}';
+    GRANT SELECT, SHOW DATABASES, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO ${ACCOUNT.username};
+    SET sql_log_bin = 1`);
+
+  const stop = async (): Promise<void> => {
+    root.destroy();
+    supervisor.ref();
+    supervisor.stdin.end();
+    await exited;
+  };
+  return {
+    ...ACCOUNT,
+    port,
+    dataFolder,
+    query: async <Row>(sql: string, values?: unknown[]) => (await root.query(sql, values))[0] as Row[],
+    connect: () => connectAsRoot(port),
+    async restart() {
+      root.destroy();
+      output.ref();
+      supervisor.stdin.write('\n');
+      await once(output, 'data');
+      output.unref();
+      root = await connectWhenReady(port, log);
+    },
+    stop,
+    [Symbol.asyncDispose]: stop,
+  };
+}
+
+async function connectAsRoot(port: number): Promise<Connection> {
+  const connection = await createConnection({
+    host: ACCOUNT.hostname,
+    port,
+    user: 'root',
+    charset: 'utf8mb4',
+    multipleStatements: true,
+    dateStrings: true,
+    supportBigNumbers: true,
+    jsonStrings: true,
+  });
+  // An idle connection that the server closes would end the process. Its next query still fails.
+  return connection.on('error', () => {});
+}
+
+async function connectWhenReady(port: number, log: string): Promise<Connection> {
+  for (const deadline = Date.now() + START_LIMIT_MILLIS; ; await setTimeout(100)) {
+    try {
+      return await connectAsRoot(port);
+    } catch (cause) {
+      const written = readFileSync(log, { encoding: 'utf8', flag: 'a+' });
+      if (Date.now() > deadline || written.includes('Aborting')) {
+        throw new Error(`MySQL did not start:\n${written}`, { cause });
+      }
+    }
+  }
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, ACCOUNT.hostname);
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}

@@ -1,0 +1,19 @@
+import { after, before } from 'node:test';
+import { missingForMysql } from '../../scripts/mysql/install.ts';
+import { type MysqlServer, type MysqlSettings, startMysql } from '../../scripts/mysql/server.ts';
+import { needs } from './needs.ts';
+
+export { type MysqlServer, startMysql };
+
+export const needsMysql = needs(missingForMysql('8.4'));
+export const needsMysql80 = needs(missingForMysql('8.0'));
+
+/** One server for the tests of a `describe(name, needsMysql, …)`. Its members are there once the first test runs. */
+export function sharedMysql(settings?: MysqlSettings) {
+  const server = {} as MysqlServer;
+  before(async () => {
+    Object.assign(server, await startMysql(settings));
+  });
+  after(() => server.stop?.());
+  return server;
+}
