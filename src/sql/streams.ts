@@ -71,11 +71,13 @@ export interface Delivery {
   readonly watermark?: number | undefined;
 }
 
-/** Names one step of one job. */
+/** Names one step of one job, for one of its sinks. */
 export interface Ticket {
   readonly job: JobContext;
   /** Rises with each step, across restarts. */
   readonly step: number;
+  /** The sink's id within the job. */
+  readonly sink: string;
 }
 
 export interface CommitTicket extends Ticket {
@@ -94,5 +96,5 @@ export interface StreamSink {
   /** Upkeep after a commit, such as compaction. It may run beside later steps, and must not throw. */
   maintain?(work: Work): Promise<void>;
   /** No checkpoint holds a commit for this sink any more. `stopping` is true if none will follow in this run. */
-  settled?(job: JobContext, stopping: boolean): Promise<void>;
+  settled?(job: JobContext, stopping: boolean, sink: string): Promise<void>;
 }

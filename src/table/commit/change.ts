@@ -18,7 +18,21 @@ export interface Change {
   readonly read?: Predicate | undefined;
   /** Merges the manifests even if they are not due. */
   readonly mergeAllManifests?: boolean | undefined;
+  /** In milliseconds. A table's watermark never falls. */
+  readonly watermark?: number | undefined;
+  /** With it, the change is committed once however often it is tried. */
+  readonly identity?: Identity | undefined;
 }
+
+export interface Identity {
+  readonly user: string;
+  readonly identifier: number;
+  /** Unique to the change. Two jobs may be given one user, so the two above are not. */
+  readonly token: string;
+}
+
+/** The snapshot property that holds `Identity.token`. */
+export const TOKEN_PROPERTY = 'lochan.commit';
 
 export type ConflictReason =
   | 'files' // a file to delete is gone, a file to add is there, or a level's keys would overlap

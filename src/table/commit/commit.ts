@@ -8,9 +8,9 @@ import { noteCommit, withLiveFiles } from '../log/live-state.ts';
 import { indexEntries, MissingMetadata, manifestsOf } from '../log/manifests.ts';
 import { bucketKeyOf, decodePartition, partitionKeyOf, partitionSatisfies } from '../log/partition.ts';
 import type { Table } from '../table.ts';
-import type { Change, CommitContent, CommitOutcome, Conflict } from './change.ts';
+import { type Change, type CommitContent, type CommitOutcome, type Conflict, TOKEN_PROPERTY } from './change.ts';
 import { findFileConflict } from './file-conflicts.ts';
-import { findReadConflict, findSchemaConflict } from './history-conflicts.ts';
+import { findOwnCommit, findReadConflict, findSchemaConflict } from './history-conflicts.ts';
 import { mergeManifests } from './merge-manifests.ts';
 import { MetadataFiles } from './metadata-files.ts';
 import { publish } from './publish.ts';
@@ -74,6 +74,11 @@ export async function compactManifests(table: Table): Promise<void> {
   if (outcome.kind === 'conflict') throw conflictError(table, outcome);
 }
 
+export function commitUserOf(table: Table, uuid: string): string {
+  const prefix = commitOptions.userPrefix.read(table.options);
+  return prefix === undefined ? uuid : `${prefix}_${uuid}`;
+}
+
 export function conflictError(table: Table, conflict: Conflict): LochanError {
   return new LochanError(
     'conflict',
@@ -94,6 +99,8 @@ async function tryCommit(
   change: Change,
   latest: Snapshot | undefined,
 ): Promise<CommitOutcome | undefined> {
+  const done = await findOwnCommit(table, change, latest);
+  if (done) return { kind: 'committed', snapshot: done };
   const schema = await table.schemas.latest();
   const earlier = (await findSchemaConflict(table, schema)) ?? (await findReadConflict(table, change, latest));
   if (earlier) return { kind: 'conflict', latest, ...earlier };
@@ -160,7 +167,7 @@ async function nextSnapshot(
   const base = metadata.addList(await mergeManifests(table, earlier, metadata, change.mergeAllManifests ?? false));
   const delta = metadata.addList(metadata.addManifests(content.files));
   const changelog = change.changelog?.length ? metadata.addList(metadata.addManifests(change.changelog)) : undefined;
-  const userPrefix = commitOptions.userPrefix.read(table.options);
+  const { identity, watermark } = change;
   const deltaRecordCount = recordCount(content.files);
   return {
     id: (latest?.id ?? 0) + 1,
@@ -172,8 +179,8 @@ async function nextSnapshot(
     changelogManifestList: changelog?.name,
     changelogManifestListSize: changelog?.size,
     indexManifest: await nextIndexManifest(table, content.indexes, latest, metadata),
-    commitUser: userPrefix === undefined ? environment.uuid() : `${userPrefix}_${environment.uuid()}`,
-    commitIdentifier: BATCH_IDENTIFIER,
+    commitUser: identity?.user ?? commitUserOf(table, environment.uuid()),
+    commitIdentifier: identity ? BigInt(identity.identifier) : BATCH_IDENTIFIER,
     commitKind: change.kind,
     // Time travel searches by time, which therefore must not go back with the clock.
     timeMillis: Math.max(environment.now(), latest?.timeMillis ?? 0),
@@ -181,7 +188,9 @@ async function nextSnapshot(
     totalRecordCount: (await totalRecordCount(table, latest)) + deltaRecordCount,
     deltaRecordCount,
     changelogRecordCount: recordCount(change.changelog ?? []),
-    watermark: latest?.watermark,
+    watermark:
+      watermark !== undefined && watermark > (latest?.watermark ?? -Infinity) ? BigInt(watermark) : latest?.watermark,
+    properties: identity && { [TOKEN_PROPERTY]: identity.token },
     statistics: latest?.schemaId === schemaId ? latest.statistics : undefined,
     nextRowId: latest?.nextRowId,
   };

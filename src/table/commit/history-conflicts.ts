@@ -3,12 +3,35 @@ import type { IndexEntry, ManifestEntry } from '../../format/manifest.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
 import { typeName } from '../../types/data-type.ts';
+import { invalid, type LochanError } from '../../types/errors.ts';
 import { deltaEntries } from '../log/live-files.ts';
 import { indexChanges } from '../log/live-indexes.ts';
 import { isInLog } from '../log/live-state.ts';
 import { decodePartition, partitionMatches } from '../log/partition.ts';
 import type { Table } from '../table.ts';
-import type { Change, Conflict } from './change.ts';
+import { type Change, type Conflict, TOKEN_PROPERTY } from './change.ts';
+
+/** The snapshot that an earlier try of a change with an identity made. Throws if the history cannot tell. */
+export async function findOwnCommit(
+  table: Table,
+  { base, identity }: Pick<Change, 'base' | 'identity'>,
+  latest: Snapshot | undefined,
+): Promise<Snapshot | undefined> {
+  if (!identity || sameSnapshot(base, latest)) return undefined;
+  for (let id = latest?.id ?? 0; id > (base?.id ?? 0); id--) {
+    const snapshot = await table.snapshots.find(id);
+    if (!snapshot) throw historyLost(table);
+    if (snapshot.properties?.[TOKEN_PROPERTY] === identity.token) return snapshot;
+  }
+  if (base && !(await isInLog(table, base))) throw historyLost(table);
+  return undefined;
+}
+
+function historyLost(table: Table): LochanError {
+  return invalid(
+    `cannot tell whether the job's last commit reached table ${table.name}: the snapshots of that time were expired, rolled back or dropped; empty the table and run the job with --fresh`,
+  );
+}
 
 export async function findReadConflict(
   table: Table,

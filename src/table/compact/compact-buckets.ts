@@ -20,13 +20,17 @@ export interface Compaction {
 }
 
 /** Compacts in one commit, or in none if there is nothing to do. After a conflict it plans again. */
-export function compactBuckets(work: Work, table: Table, { partitions, full, attempts }: Compaction): Promise<void> {
-  return untilCommitted(
+export async function compactBuckets(work: Work, table: Table, compaction: Compaction): Promise<void> {
+  const { partitions, full, attempts } = compaction;
+  let isOutdated = false;
+  await untilCommitted(
     work,
     table,
     async (draft, base) => {
       const due = (await liveBuckets(table, base, partitions)).filter((bucket) => mayBeDue(table, bucket, full));
-      if (due.length === 0) return undefined;
+      // Rewritten under an older schema, a file would lose its new columns.
+      isOutdated = due.some(({ files }) => files.some(({ schemaId }) => schemaId > table.schema.id));
+      if (due.length === 0 || isOutdated) return undefined;
       work.step(`compacting ${table.name}`);
       const revisions = await Promise.all(
         due.map(async (bucket, group): Promise<Revision> => {
@@ -44,6 +48,7 @@ export function compactBuckets(work: Work, table: Table, { partitions, full, att
     },
     attempts,
   );
+  if (isOutdated) await compactBuckets(work, await table.reopen(), compaction);
 }
 
 /** Decided from the manifests alone, so that an idle bucket costs no read. */

@@ -5,7 +5,7 @@ import { upkeep } from '../history/upkeep.ts';
 import type { Partition } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
-import { compactBuckets } from './compact-buckets.ts';
+import { type Compaction, compactBuckets } from './compact-buckets.ts';
 import { changelogOptions, compactionOptions, hidesLevel0, usesLookup } from './options.ts';
 
 /**
@@ -13,30 +13,36 @@ import { changelogOptions, compactionOptions, hidesLevel0, usesLookup } from './
  * here, and an error would invite the caller to repeat it, so a failure is only a warning. The next write tries again.
  */
 export async function maintain(work: Work, table: Table, partitions: readonly Partition[]): Promise<void> {
-  if (!compactionOptions.writeOnly.read(table.options)) await compactAfterWrite(work, table, partitions);
-  await upkeep(table).catch((error) =>
-    warn(`the write to ${table.name} is committed, but the expiry after it failed`, error),
-  );
-}
-
-async function compactAfterWrite(work: Work, table: Table, partitions: readonly Partition[]): Promise<void> {
   const { options } = table;
   const keyed = table.primaryKey.length > 0;
   const logsAtTop = keyed && changelogOptions.producer.read(options) === 'full-compaction';
   const full = logsAtTop || (keyed && compactionOptions.fullEveryCommits.isSet(options));
   const owed = logsAtTop || (keyed && usesLookup(options));
+  // Other writers may have left rows on level 0 too, and a key that has moved needs both of its partitions settled.
+  await compactAfterWrite(work, table, { partitions: owed && !full ? ALWAYS : partitions, full }, owed);
+  await expireAfterWrite(table);
+}
+
+export function compactIfDue(work: Work, table: Table, partitions: readonly Partition[]): Promise<void> {
+  return compactAfterWrite(work, table, { partitions, full: false }, false);
+}
+
+export function expireAfterWrite(table: Table): Promise<void> {
+  return upkeep(table).catch((error) =>
+    warn(`the write to ${table.name} is committed, but the expiry after it failed`, error),
+  );
+}
+
+/** Unless readers are `owed` the compaction, it gives way to other writers. */
+async function compactAfterWrite(work: Work, table: Table, compaction: Compaction, owed: boolean): Promise<void> {
+  if (compactionOptions.writeOnly.read(table.options)) return;
   try {
     requireSupport(table, 'compact');
-    // Other writers may have left rows on level 0 too, and a key that has moved needs both of its partitions settled.
-    await compactBuckets(work, table, {
-      partitions: owed && !full ? ALWAYS : partitions,
-      full,
-      ...(!owed && { attempts: 1 }),
-    });
+    await compactBuckets(work, table, { ...compaction, ...(!owed && { attempts: 1 }) });
   } catch (error) {
     const harmless = !owed && error instanceof LochanError && (error.kind === 'conflict' || error.kind === 'cancelled');
-    const effect =
-      keyed && hidesLevel0(options) ? 'reads will not show it until the next write or CALL sys.compact, as its' : 'its';
+    const hidden = table.primaryKey.length > 0 && hidesLevel0(table.options);
+    const effect = hidden ? 'reads will not show it until the next write or CALL sys.compact, as its' : 'its';
     if (!harmless) warn(`the write to ${table.name} is committed, but ${effect} compaction failed`, error);
   }
 }

@@ -25,6 +25,9 @@ export interface Consumer {
   readonly modified: number;
 }
 
+/** A job holds such a consumer in a table while its checkpoint has a commit for it. */
+export const WRITER_PREFIX = 'lochan-writer-';
+
 const folderOf = (table: Table): string => `${table.paths.branchFolder}/consumer`;
 const pathOf = (table: Table, id: string): string => childPath(folderOf(table), `consumer-${id}`);
 

@@ -3,6 +3,7 @@ import { invalid } from '../../types/errors.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
 import { pathOptions } from '../log/paths.ts';
 import type { Table } from '../table.ts';
+import { readConsumers, WRITER_PREFIX } from './consumers.ts';
 import { allBranches, surveyNeeds } from './reclaim.ts';
 
 const TEMPORARY = /^\.(staging-.*|.*\.tmp)$/;
@@ -28,15 +29,22 @@ export async function removeOrphans(table: Table, request: OrphanRequest = {}): 
   }
   // Listing comes first, so that the survey has seen every commit of a file that is listed.
   const candidates = [...(await tableFiles(table)), ...(await temporaries(table))];
+  const spareFrom = Math.min(olderThan, await oldestPreparedCommit(table));
   const isNeeded = await surveyNeeds(table);
   const orphans: Orphan[] = [];
   for (const path of candidates.filter((candidate) => !isNeeded(candidate))) {
     const extent = await extentOf(table, path);
-    if (!extent || extent.modified >= olderThan) continue;
+    if (!extent || extent.modified >= spareFrom) continue;
     if (!request.dryRun) await store.deleteTree(path);
     orphans.push({ path, size: extent.size });
   }
   return orphans;
+}
+
+/** A job that died between its checkpoint and its commit needs those files when it starts again, however late. */
+async function oldestPreparedCommit(table: Table): Promise<number> {
+  const consumers = (await Promise.all((await allBranches(table)).map(readConsumers))).flat();
+  return Math.min(...consumers.filter(({ id }) => id.startsWith(WRITER_PREFIX)).map(({ modified }) => modified));
 }
 
 /** Only folders that Paimon fills are looked into. */

@@ -53,21 +53,23 @@ export class Draft {
     return file;
   }
 
+  /** Spares the change's files. */
+  keep(change: Change): void {
+    for (const { file } of [...change.files, ...(change.changelog ?? []), ...(change.indexes ?? [])]) {
+      this.uncommitted.delete(file.name);
+    }
+  }
+
   /** Undefined once the change is committed. */
   async commit(change: Change): Promise<Conflict | undefined> {
     this.work.signal.throwIfAborted();
-    const keep = (): void => {
-      for (const { file } of [...change.files, ...(change.changelog ?? []), ...(change.indexes ?? [])]) {
-        this.uncommitted.delete(file.name);
-      }
-    };
     try {
       const outcome = await commit(this.table, change);
       if (outcome.kind === 'conflict') return outcome;
-      keep();
+      this.keep(change);
       return undefined;
     } catch (error) {
-      if (error instanceof UncertainCommit) keep();
+      if (error instanceof UncertainCommit) this.keep(change);
       throw error;
     }
   }

@@ -7,7 +7,7 @@ import { pinSnapshot } from '../history/pins.ts';
 import type { Table } from '../table.ts';
 import { Draft } from './draft.ts';
 
-const MAX_ATTEMPTS = 30;
+export const MAX_ATTEMPTS = 30;
 
 const queues = new WeakMap<FileStore, Map<string, LimitFunction>>();
 

@@ -4,7 +4,7 @@ import { ALWAYS, allOf, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { allDone } from '../../types/all-done.ts';
 import { partitionsOf, place } from '../buckets/placement.ts';
-import { type Change, type Conflict, conflictError } from '../commit/commit.ts';
+import { type Change, conflictError } from '../commit/commit.ts';
 import { findReadConflict } from '../commit/history-conflicts.ts';
 import { maintain } from '../compact/maintain.ts';
 import type { Partition } from '../log/partition.ts';
@@ -57,29 +57,35 @@ export async function commitWrite(
 ): Promise<number> {
   requireSupport(table, 'write');
   return inTurn(table, async () => {
-    let result: Attempted | undefined;
+    let drafted: Drafted | undefined;
     await untilCommitted(work, table, async (draft, base, attempt) => {
-      result = await attemptWrite(draft, base, await plan(draft, base), attempt);
-      return result.conflict;
+      drafted = await draftWrite(draft, base, await plan(draft, base), attempt);
+      const conflict = drafted.change && (await draft.commit(drafted.change));
+      if (drafted.change && !conflict) drafted.onCommit();
+      return conflict;
     });
-    if (result!.partitions) await maintain(work, table, result!.partitions);
-    return result!.rowCount;
+    if (drafted!.change) await maintain(work, table, drafted!.partitions);
+    return drafted!.rowCount;
   });
 }
 
-interface Attempted {
-  readonly conflict?: Conflict | undefined;
+export interface Drafted {
+  /** Undefined if there is nothing to commit. */
+  readonly change: Change | undefined;
   readonly rowCount: number;
-  /** Those written; absent if there was nothing to commit. */
-  readonly partitions?: readonly Partition[];
+  /** Those written. */
+  readonly partitions: readonly Partition[];
+  /** Lets the next write start from what this one has in memory. */
+  onCommit(): void;
 }
 
-async function attemptWrite(
+/** Writes the files of one attempt, counted from 0. */
+export async function draftWrite(
   draft: Draft,
   base: Snapshot | undefined,
   planned: PlannedWrite,
   attempt: number,
-): Promise<Attempted> {
+): Promise<Drafted> {
   const { work, table } = draft;
   const { revised } = planned;
   work.step(`reading rows for ${table.name}`);
@@ -95,8 +101,7 @@ async function attemptWrite(
   const rowCount =
     planned.rowCount ?? (Number.isFinite(routed) ? routed : files.reduce((sum, { file }) => sum + file.rowCount, 0));
   const revises = revised !== undefined && revised.partitions.length > 0;
-  if (files.length === 0 && !replaced && !revises) return { rowCount };
-  const conflict = await draft.commit({
+  const change: Change = {
     kind: replaced || revises ? 'OVERWRITE' : 'APPEND',
     base,
     files: [...(revised?.files ?? []), ...files],
@@ -104,11 +109,13 @@ async function attemptWrite(
     indexes: [...(revised?.indexes ?? []), ...(await saving).flat()],
     overwrite: replaced,
     read: planned.read && placement.read ? anyOf([planned.read, placement.read]) : (planned.read ?? placement.read),
-  });
-  if (!conflict) for (const index of hashIndexes) index.keep();
+  };
   return {
-    conflict,
+    change: files.length > 0 || replaced || revises ? change : undefined,
     rowCount,
     partitions: partitionsOf([...groups, ...(revised?.partitions ?? []).map((partition) => ({ partition }))]),
+    onCommit() {
+      for (const index of hashIndexes) index.keep();
+    },
   };
 }

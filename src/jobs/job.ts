@@ -1,0 +1,216 @@
+// The job loop. A step reads, prepares its commits, saves them with its position in one checkpoint, and then commits.
+// A restart makes the checkpoint's commits, which are idempotent, and reads on from its position.
+import type { Engine } from '../engine/engine.ts';
+import type { Work } from '../engine/work.ts';
+import type { JobContext } from '../sql/streams.ts';
+import type { TableContext } from '../table/table.ts';
+import type { Checkpoint } from './checkpoint.ts';
+import type { Flow, JobDefinition, Step } from './flow.ts';
+import { type Journal, openJournal } from './journal.ts';
+import { Meter } from './meter.ts';
+import { Pace } from './pace.ts';
+import { Sinks } from './sinks.ts';
+import type { Job, JobOptions } from './status.ts';
+
+export interface JobHost extends TableContext {
+  readonly engine: Engine;
+}
+
+/** How often a job with nothing to read looks up, to refresh its status and settle its sinks. */
+const IDLE_MILLIS = 2000;
+/** A sink that has had no rows for this long is settled. */
+const SETTLE_MILLIS = 5000;
+
+export function startJob(host: JobHost, definition: JobDefinition, options: JobOptions = {}): Job {
+  const stopping = new AbortController();
+  const stop = (): void => stopping.abort();
+  if (options.signal?.aborted) stop();
+  options.signal?.addEventListener('abort', stop);
+  const meter = new Meter(definition.name, host.environment, options.onStatus);
+  const done = run(host, definition, options, meter, stopping)
+    .then(
+      (state) => meter.update({ state }),
+      (error) => {
+        meter.update({ state: 'failed' });
+        throw error;
+      },
+    )
+    .finally(() => options.signal?.removeEventListener('abort', stop));
+  // A failure is for whoever awaits it, and must not end the process before they do.
+  done.catch(() => undefined);
+  return {
+    get status() {
+      return meter.status;
+    },
+    done,
+    stop() {
+      stop();
+      return done;
+    },
+  };
+}
+
+async function run(
+  host: JobHost,
+  definition: JobDefinition,
+  options: JobOptions,
+  meter: Meter,
+  stopping: AbortController,
+): Promise<'finished' | 'stopped'> {
+  const durable = definition.folder !== undefined;
+  // A query has nothing to finish, so stopping it cancels the step under way.
+  const lifetime = host.engine.begin(durable ? {} : { signal: stopping.signal });
+  lifetime.signal.addEventListener('abort', () => stopping.abort());
+  const { signal } = stopping;
+  let fenced: unknown;
+  let loop: Loop | undefined;
+  try {
+    const onFenced = (error: unknown): void => {
+      fenced = error;
+      stopping.abort();
+    };
+    const journal = await openJournal(definition, {
+      ...host,
+      lifetime,
+      fresh: options.fresh ?? false,
+      signal,
+      onFenced,
+    });
+    const context: JobContext = {
+      name: definition.name,
+      id: journal.first.id,
+      folder: journal.stateFolder,
+      durable,
+      once: options.once ?? false,
+      lifetime,
+      notice: (level, message) => options.onNotice?.({ level, message }),
+    };
+    loop = new Loop(host, definition, context, journal, meter, signal);
+    const ended = await loop.run();
+    if (fenced) throw fenced;
+    await loop.finish(ended);
+    return ended ? 'finished' : 'stopped';
+  } catch (error) {
+    // Cancelled between checkpoints, a job is as sound as one that stopped.
+    if (!fenced && (lifetime.signal.aborted || (signal.aborted && !loop))) return 'stopped';
+    throw fenced ?? error;
+  } finally {
+    await loop?.sinks.cancelUpkeep();
+    await lifetime.close();
+  }
+}
+
+class Loop {
+  readonly sinks: Sinks;
+  private readonly pace: Pace;
+  private checkpoint: Checkpoint;
+  /** By unsettled sink, when it last had rows. */
+  private readonly lastUse: Map<string, number>;
+
+  constructor(
+    private readonly host: JobHost,
+    private readonly definition: JobDefinition,
+    private readonly job: JobContext,
+    private readonly journal: Journal,
+    private readonly meter: Meter,
+    private readonly stopping: AbortSignal,
+  ) {
+    this.sinks = new Sinks(host.engine, definition);
+    this.pace = new Pace(host.environment, definition);
+    this.checkpoint = journal.first;
+    this.lastUse = new Map(journal.first.unsettled.map((id) => [id, host.environment.now()]));
+  }
+
+  /** True if the flow has ended, and false if the job was stopped. */
+  async run(): Promise<boolean> {
+    const { job, stopping, meter } = this;
+    await this.withWork((work) => this.commit(work, true));
+    const flow = await this.definition.start(job, this.checkpoint.position);
+    meter.update({ state: 'running' });
+    let last: Step | undefined;
+    while (!stopping.aborted) {
+      // The first step is taken even if nothing has come, which tells whether the job has caught up.
+      const hasInput = (await this.waitFor(flow)) || !last;
+      if (hasInput && !last?.behind && !job.once) await this.pace.wait(stopping);
+      if (stopping.aborted) break;
+      if (hasInput) last = await this.withWork((work) => this.step(work, flow));
+      else meter.idled();
+      if (last?.ended) return true;
+      await this.settleIdleSinks();
+      await this.sinks.maintain(hasInput && last!.behind);
+    }
+    return false;
+  }
+
+  async finish(ended: boolean): Promise<void> {
+    await (ended ? this.sinks.finishUpkeep() : this.sinks.cancelUpkeep());
+    await this.settle([...this.lastUse.keys()], true);
+  }
+
+  /** False if nothing came for a while. */
+  private async waitFor(flow: Flow): Promise<boolean> {
+    const waiting = new AbortController();
+    const abort = (): void => waiting.abort();
+    const timer = setTimeout(abort, IDLE_MILLIS);
+    this.stopping.addEventListener('abort', abort);
+    try {
+      await flow.wait(waiting.signal);
+      return !waiting.signal.aborted;
+    } finally {
+      clearTimeout(timer);
+      this.stopping.removeEventListener('abort', abort);
+    }
+  }
+
+  private async step(work: Work, flow: Flow): Promise<Step> {
+    const { job, checkpoint, lastUse } = this;
+    const began = this.host.environment.now();
+    const read = await flow.read(work);
+    const { outputs, position } = read;
+    const step = checkpoint.step + 1;
+    const commits = await this.sinks.prepare(work, outputs, { job, step });
+    for (const { sink } of outputs) lastUse.set(sink, began);
+    if (outputs.length > 0 || JSON.stringify(position) !== JSON.stringify(checkpoint.position)) {
+      await this.save({ step, position, commits, unsettled: [...lastUse.keys()] });
+      await this.commit(work, false);
+    }
+    await flow.committed?.();
+    if (outputs.length > 0) this.pace.stepped(began, outputs.length);
+    this.meter.stepped(read, commits.length > 0);
+    return read;
+  }
+
+  private commit(work: Work, recovering: boolean): Promise<void> {
+    const { commits, step } = this.checkpoint;
+    return this.sinks.commit(work, commits, { job: this.job, step, recovering }, (sink, prepared) =>
+      this.save({
+        commits: this.checkpoint.commits.map((commit) => (commit.sink === sink ? { sink, prepared } : commit)),
+      }),
+    );
+  }
+
+  private settleIdleSinks(): Promise<void> {
+    const idleSince = this.host.environment.now() - SETTLE_MILLIS;
+    return this.settle(
+      [...this.lastUse].flatMap(([id, used]) => (used <= idleSince ? [id] : [])),
+      false,
+    );
+  }
+
+  private async settle(ids: readonly string[], stopping: boolean): Promise<void> {
+    if (ids.length === 0) return;
+    if (this.checkpoint.commits.length > 0) await this.save({ commits: [] });
+    await this.sinks.settle(ids, this.job, stopping);
+    for (const id of ids) this.lastUse.delete(id);
+    await this.save({ unsettled: [...this.lastUse.keys()] });
+  }
+
+  private save(changes: Partial<Checkpoint>): Promise<void> {
+    this.checkpoint = { ...this.checkpoint, ...changes };
+    return this.journal.save(this.checkpoint);
+  }
+
+  private withWork<T>(task: (work: Work) => Promise<T>): Promise<T> {
+    return this.host.engine.withWork(task, { signal: this.job.lifetime.signal });
+  }
+}

@@ -1,0 +1,81 @@
+// The lease tells a second copy of a job that the first is alive. It is a courtesy: the checkpoints do the fencing.
+import { hostname } from 'node:os';
+import type { FileStore } from '../storage/file-store.ts';
+import type { Environment } from '../types/environment.ts';
+import { LochanError } from '../types/errors.ts';
+
+export const RENEWAL_MILLIS = 2000;
+/** A holder that is silent for this long has stalled or died. */
+const LEASE_MILLIS = 10_000;
+const WATCH_MILLIS = 250;
+
+interface Holder {
+  readonly host: string;
+  readonly pid: number;
+  readonly token: string;
+  readonly renewed: number;
+}
+
+/** A container's process has the same id after a restart, so this process knows its own leases by their tokens. */
+const heldHere = new Set<string>();
+
+export class Lease {
+  private readonly path: string;
+  private readonly token: string;
+
+  constructor(
+    private readonly store: FileStore,
+    private readonly environment: Environment,
+    folder: string,
+  ) {
+    this.path = `${folder}/lease`;
+    this.token = environment.uuid();
+  }
+
+  /** Throws if another copy is alive. It watches for a renewal, as the holder's clock may differ from ours. */
+  async acquire(name: string, signal: AbortSignal): Promise<void> {
+    const first = await this.holder();
+    const deadline = this.environment.now() + LEASE_MILLIS;
+    for (let holder = first; holder && mayLive(holder); holder = await this.holder()) {
+      if (heldHere.has(holder.token) || holder.renewed !== first!.renewed) {
+        throw new LochanError(
+          'conflict',
+          `job '${name}' is already running, as process ${holder.pid} on ${holder.host}; stop that one first, or give this one another name`,
+        );
+      }
+      if (this.environment.now() >= deadline) break;
+      await this.environment.sleep(WATCH_MILLIS, signal);
+    }
+    heldHere.add(this.token);
+    await this.renew();
+  }
+
+  renew(): Promise<void> {
+    const holder: Holder = { host: hostname(), pid: process.pid, token: this.token, renewed: this.environment.now() };
+    return this.store.replace(this.path, Buffer.from(JSON.stringify(holder)), { hint: true });
+  }
+
+  async release(): Promise<void> {
+    if (heldHere.delete(this.token) && (await this.holder())?.token === this.token) await this.store.delete(this.path);
+  }
+
+  private async holder(): Promise<Holder | undefined> {
+    const bytes = await this.store.read(this.path);
+    try {
+      return bytes && (JSON.parse(bytes.toString()) as Holder);
+    } catch {
+      // The file is not synced, so a power cut may have left it empty.
+      return undefined;
+    }
+  }
+}
+
+function mayLive({ host, pid, token }: Holder): boolean {
+  if (host !== hostname()) return true;
+  if (pid === process.pid) return heldHere.has(token);
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}

@@ -1,0 +1,202 @@
+// A Paimon table as the sink of a job.
+import { createHash } from 'node:crypto';
+import { column, type Relation } from '../engine/relation.ts';
+import { literal, selectList } from '../engine/sql-text.ts';
+import type { Work } from '../engine/work.ts';
+import { defaultOf } from '../expr/default-value.ts';
+import { evolveSql } from '../expr/evolve.ts';
+import { BATCH_IDENTIFIER, type Snapshot } from '../format/snapshot.ts';
+import type { CommitTicket, Delivery, JobContext, StreamSink, Ticket } from '../sql/streams.ts';
+import type { Identity } from '../table/commit/change.ts';
+import { backOff, commit, commitUserOf, conflictError } from '../table/commit/commit.ts';
+import { findOwnCommit } from '../table/commit/history-conflicts.ts';
+import { StreamUpkeep } from '../table/compact/stream-upkeep.ts';
+import { deleteConsumer, saveConsumer, WRITER_PREFIX } from '../table/history/consumers.ts';
+import { requireSupport } from '../table/options/support.ts';
+import type { Table } from '../table/table.ts';
+import { admit } from '../table/write/admit.ts';
+import {
+  discardOthers,
+  type PreparedWrite,
+  preparedChanges,
+  prepareWrite,
+  requirePreparedFiles,
+  restorePrepared,
+  type SavedWrite,
+  savePrepared,
+} from '../table/write/prepared.ts';
+import { MAX_ATTEMPTS } from '../table/write/turns.ts';
+import { invalid } from '../types/errors.ts';
+import type { Json } from '../types/json.ts';
+
+export interface TableSinkOptions {
+  /** Each snapshot's `commit_user`; by default the job's random id. */
+  readonly commitUser?: string | undefined;
+}
+
+/** The rows have the fields of `table` as it is given, whatever becomes of its schema later. */
+export function tableSink(table: Table, options: TableSinkOptions = {}): StreamSink {
+  requireSupport(table, 'write');
+  return new TableSink(table, options);
+}
+
+/** Differs between a table and one that is made under its name after it is dropped. */
+export async function birthOf(table: Table): Promise<number> {
+  return (await table.schemas.get(0)).timeMillis;
+}
+
+/** The pin lags the commits by up to this many snapshots, as each move costs two syncs. */
+const PIN_LAG = 8;
+
+class TableSink implements StreamSink {
+  private table: Table;
+  private readonly upkeep = new StreamUpkeep();
+  /** The write that the checkpoint holds. */
+  private held: PreparedWrite | undefined;
+  private pinned: number | undefined;
+  private lastIdentifier: number | undefined;
+
+  constructor(
+    private readonly given: Table,
+    private readonly options: TableSinkOptions,
+  ) {
+    this.table = given;
+  }
+
+  async prepare(
+    work: Work,
+    { rows, overwrite = false, watermark }: Delivery,
+    ticket: Ticket,
+  ): Promise<Json | undefined> {
+    const table = await this.current();
+    const base = await table.snapshots.latest();
+    await this.pin(ticket, this.held ? this.held.change.base : base);
+    const prepared = await prepareWrite(work, table, {
+      changes: admit(table, this.fitted(work, rows)),
+      overwrite,
+      base,
+      identity: await this.identityOf(ticket, base),
+      watermark: watermark !== undefined && Number.isSafeInteger(watermark) ? watermark : undefined,
+      attempt: 0,
+    });
+    this.held = prepared;
+    return prepared && savePrepared(prepared);
+  }
+
+  async commit(work: Work, saved: Json, ticket: CommitTicket): Promise<void> {
+    const tries = [ticket.recovering ? await this.recover(saved as SavedWrite) : this.held!];
+    const snapshot = await this.commitAny(work, tries, ticket);
+    this.held = tries.at(-1)!;
+    if (tries.length === 1) this.held.onCommit();
+    else await discardOthers(tries, snapshot);
+    await this.upkeep.afterCommit(
+      work,
+      this.table,
+      tries.flatMap(({ partitions }) => partitions),
+    );
+  }
+
+  async maintain(work: Work): Promise<void> {
+    await this.upkeep.maintain(work, this.table);
+  }
+
+  async settled(job: JobContext, _stopping: boolean, sink: string): Promise<void> {
+    const table = await this.current().catch(() => undefined);
+    // A table that is gone has taken its consumers along.
+    if (!table) return;
+    await this.upkeep.finish(job.lifetime, table, this.held === undefined && this.pinned === undefined);
+    await deleteConsumer(table, WRITER_PREFIX + writerId(job, sink));
+    this.held = this.pinned = undefined;
+  }
+
+  private async recover(saved: SavedWrite): Promise<PreparedWrite> {
+    const prepared = await restorePrepared(await this.current(), saved);
+    const { table, change } = prepared;
+    if (!(await findOwnCommit(table, change, await table.snapshots.latest()))) await requirePreparedFiles(prepared);
+    return prepared;
+  }
+
+  /** After each conflict it writes the rows again, and adds that to `tries`. */
+  private async commitAny(work: Work, tries: PreparedWrite[], ticket: CommitTicket): Promise<Snapshot> {
+    for (;;) {
+      const { table: written, change } = tries.at(-1)!;
+      const outcome = await commit(written, change);
+      if (outcome.kind === 'committed') return outcome.snapshot;
+      if (tries.length >= MAX_ATTEMPTS) throw conflictError(written, outcome);
+      await backOff(written, tries.length - 1, work.signal);
+      const table = await this.current();
+      const base = await table.snapshots.latest();
+      // A copy of the job that has been fenced off may still have made the commit.
+      const made = await findOwnCommit(table, change, base);
+      if (made) return made;
+      const again = await prepareWrite(work, table, {
+        ...change,
+        changes: await preparedChanges(work, table, change),
+        overwrite: change.overwrite !== undefined,
+        base,
+        attempt: tries.length,
+      });
+      tries.push(again!);
+      await ticket.revise(savePrepared(again!));
+    }
+  }
+
+  /** The table with its newest schema. */
+  private async current(): Promise<Table> {
+    const { schemas, schema, name } = this.table;
+    if ((await schemas.find(schema.id))?.timeMillis !== schema.timeMillis) {
+      throw invalid(
+        `table ${name} was dropped or replaced while the job wrote to it; run the job with --fresh to fill it again`,
+      );
+    }
+    if (await schemas.find(schema.id + 1)) {
+      this.table = await this.table.reopen();
+      requireSupport(this.table, 'write');
+    }
+    return this.table;
+  }
+
+  /** The rows under the table's present columns. */
+  private fitted(work: Work, rows: Relation): Relation {
+    const { given, table } = this;
+    if (table.schema.id === given.schema.id) return rows;
+    const values = table.fields.map((field) => {
+      const position = given.fields.findIndex(({ id }) => id === field.id);
+      return position < 0
+        ? literal(defaultOf(field, { timeZone: 'UTC' }), field.type)
+        : evolveSql(`given.${column(position)}`, given.fields[position]!.type, field.type, work);
+    });
+    const sql = `SELECT ${selectList(values)}${rows.changes ? ', kind' : ''} FROM (${rows.sql}) AS given`;
+    return { ...rows, sql, types: table.fields.map(({ type }) => type) };
+  }
+
+  /** Keeps the snapshots from `base` on, in which a restart looks for its commit, and the files that it may need. */
+  private async pin({ job, sink }: Ticket, base: Snapshot | undefined): Promise<void> {
+    const id = base?.id ?? 1;
+    if (this.pinned !== undefined && id >= this.pinned && id < this.pinned + PIN_LAG) return;
+    await saveConsumer(this.table, WRITER_PREFIX + writerId(job, sink), id);
+    this.pinned = id;
+  }
+
+  private async identityOf({ job, step, sink }: Ticket, latest: Snapshot | undefined): Promise<Identity> {
+    const user = this.options.commitUser ?? commitUserOf(this.table, job.id);
+    // Flink drops a commit whose identifier is not above its user's last.
+    this.lastIdentifier ??=
+      this.options.commitUser === undefined ? 0 : await lastIdentifierOf(this.table, user, latest);
+    this.lastIdentifier = Math.max(step, this.lastIdentifier + 1);
+    return { user, identifier: this.lastIdentifier, token: `${writerId(job, sink)}-${step}` };
+  }
+}
+
+/** A job may have several sinks on one table. */
+function writerId(job: JobContext, sink: string): string {
+  return `${job.id}-${createHash('sha256').update(sink).digest('hex').slice(0, 8)}`;
+}
+
+async function lastIdentifierOf(table: Table, user: string, latest: Snapshot | undefined): Promise<number> {
+  for (let snapshot = latest; snapshot; snapshot = await table.snapshots.find(snapshot.id - 1)) {
+    const { commitUser, commitIdentifier } = snapshot;
+    if (commitUser === user && commitIdentifier !== BATCH_IDENTIFIER) return Number(commitIdentifier);
+  }
+  return 0;
+}
