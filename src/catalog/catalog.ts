@@ -39,10 +39,13 @@ export interface Creation {
 
 /** Methods that give a boolean say whether they did it: false if the name was taken, or was not there. */
 export interface Catalog {
-  readonly type: 'paimon' | 'generic_in_memory';
+  readonly type: 'paimon' | 'generic_in_memory' | 'mysql' | 'kafka';
   /** As declared, so with references to secrets and not their values. */
   readonly options: Options;
   readonly defaultDatabase: string;
+
+  /** Only a catalog over another system has it. It proves the options, and that the system answers. */
+  check?(): Promise<void>;
 
   databases(): Promise<string[]>;
   hasDatabase(name: string): Promise<boolean>;

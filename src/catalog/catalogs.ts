@@ -18,8 +18,14 @@ export interface CatalogDefinition {
   readonly comment?: string | undefined;
 }
 
+/** Opens the read-only catalogs over other systems, by their type. */
+export type SourceCatalogs = ReadonlyMap<
+  string,
+  (declared: Options, resolve: (options: Options) => Promise<Options>) => Promise<Catalog>
+>;
+
 const TYPES = ['paimon', 'generic_in_memory'];
-const OTHER_TYPES = ['paimon-generic', 'mysql', 'kafka', 'hive', 'jdbc', 'iceberg'];
+const OTHER_TYPES = ['paimon-generic', 'hive', 'jdbc', 'iceberg'];
 const OTHER_METASTORES = ['rest', 'dlf', 'hive', 'jdbc'];
 
 /** The two catalogs that every connection has, and those that CREATE CATALOG has saved. */
@@ -33,6 +39,7 @@ export class Catalogs {
     private readonly secrets: Secrets,
     private readonly home: string,
     warehouse: string,
+    private readonly sources: SourceCatalogs,
   ) {
     this.saved = new PrivateDocuments(context.store, `${home}/catalogs`, 'catalog');
     this.builtIn = new Map<string, Catalog>([
@@ -98,7 +105,7 @@ export class Catalogs {
     }
     checkOptions(tableDefaults(options));
     const catalog = await this.open(options);
-    await catalog.createDatabase(catalog.defaultDatabase);
+    await (catalog.check?.() ?? catalog.createDatabase(catalog.defaultDatabase));
     const warehouse = catalogOptions.warehouse.read(options);
     if (warehouse === undefined || /^(\/|file:\/|\$\{)/.test(warehouse)) return { options, comment };
     return { options: { ...options, warehouse: absolutePath(warehouse) }, comment };
@@ -107,7 +114,9 @@ export class Catalogs {
   private async open(declared: Options): Promise<Catalog> {
     const type = catalogOptions.type.read(declared);
     if (type === undefined) throw invalid("a catalog needs the option 'type', such as 'type' = 'paimon'");
-    requireChoice('catalog type', type, TYPES, OTHER_TYPES);
+    requireChoice('catalog type', type, [...TYPES, ...this.sources.keys()], OTHER_TYPES);
+    const openSource = this.sources.get(type);
+    if (openSource) return openSource(declared, (options) => this.secrets.resolve(options));
     if (type !== 'paimon') return new MemoryCatalog(declared, catalogOptions.defaultDatabase.read(declared));
     requireChoice('metastore', catalogOptions.metastore.read(declared), ['filesystem'], OTHER_METASTORES);
     const warehouse = catalogOptions.warehouse.read(await this.secrets.resolve(declared));

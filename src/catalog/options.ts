@@ -6,7 +6,8 @@ const TABLE_DEFAULT = 'table-default.';
 export const catalogOptions = {
   type: option(text, {
     key: 'type',
-    description: '`paimon`, or `generic_in_memory` for definitions that are not kept.',
+    description:
+      '`paimon`; `mysql` or `kafka`, which are read-only; or `generic_in_memory` for definitions that are not kept.',
   }),
   metastore: option(text, { key: 'metastore', default: 'filesystem', description: 'Where tables are listed.' }),
   warehouse: option(text, { key: 'warehouse', description: 'The folder that holds the databases.' }),

@@ -1,3 +1,4 @@
+import type { SourceCatalogs } from '../catalog/catalogs.ts';
 import type { Sink, Source } from '../sql/ports.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import { didYouMean } from '../types/suggest.ts';
@@ -8,6 +9,10 @@ const CONNECTORS = new Map<string, () => Promise<Connector>>([
   ['datagen', async () => (await import('./datagen.ts')).datagen],
   ['filesystem', async () => (await import('./filesystem/filesystem.ts')).filesystem],
   ['print', async () => (await import('./print.ts')).print],
+]);
+
+export const SOURCE_CATALOGS: SourceCatalogs = new Map([
+  ['mysql', async (...given) => new (await import('./mysql/catalog.ts')).MysqlCatalog(...given)],
 ]);
 
 async function connectorOf(table: ConnectorTable): Promise<Connector> {

@@ -250,7 +250,7 @@ test('other metastores and remote warehouses are refused by name, and not saved'
   const refused = {
     rest: paimon(warehouse, ", 'metastore' = 'rest'"),
     oss: paimon('oss://bucket/lake'),
-    mysql: "WITH ('type' = 'mysql')",
+    hive: "WITH ('type' = 'hive')",
   };
   for (const [name, options] of Object.entries(refused)) {
     await assert.rejects(lake.query(`CREATE CATALOG c ${options}`), { kind: 'unsupported', message: new RegExp(name) });
