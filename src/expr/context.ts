@@ -6,5 +6,7 @@ export interface ExpressionContext {
   readonly timeZone: string;
   /** When the statement began, in milliseconds since 1970. */
   readonly now: number;
+  /** Only in a stream, where the current time moves: that of the step under way. */
+  readonly clock?: (() => number) | undefined;
   readonly function: Work['function'];
 }

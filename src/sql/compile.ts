@@ -139,15 +139,21 @@ function compiled(plan: Plan, fields: readonly Field[], execution: Execution, ch
   return { fields, rows: () => relationOf(plan, execution, changes), explain: () => explanationOf(plan, execution) };
 }
 
-async function binderFor(
+/** With a `clock`, it binds for a stream. */
+export async function binderFor(
   work: Work,
   syntax: Parameters<Resolution['add']>[0],
   context: CompileContext,
+  clock?: () => number,
 ): Promise<Binder> {
   const { names, timeZone, now, database } = context;
-  const resolution = new Resolution(names, (asOf) => pointInTime(work, asOf, context));
+  const resolution = new Resolution(names, (asOf) => pointInTime(work, asOf, context), clock !== undefined);
   await resolution.add(syntax);
-  return new Binder({ timeZone, now, function: (definition) => work.function(definition) }, resolution, database);
+  return new Binder(
+    { timeZone, now, clock, function: (definition) => work.function(definition) },
+    resolution,
+    database,
+  );
 }
 
 /** Each column's id is its field's position. */
@@ -175,7 +181,7 @@ async function pointInTime(work: Work, asOf: Expression, context: CompileContext
   return millisOf(castDatum(value, type, types.timestampLtz(3), context) as bigint);
 }
 
-async function partitionValues(
+export async function partitionValues(
   work: Work,
   spec: PartitionSpec,
   target: Target,

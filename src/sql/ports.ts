@@ -43,6 +43,8 @@ export interface StreamRequest extends ScanRequest {
   readonly id: string;
   /** The rows are shown and not kept, so a source may pass over history that was rewritten, as Flink does. */
   readonly shown?: boolean | undefined;
+  /** Rows can be late, so a batch must hold at most one of the source's commits, or else name its `partitions`. */
+  readonly eventTime?: boolean | undefined;
 }
 
 export interface SourceStream {

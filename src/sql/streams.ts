@@ -58,6 +58,10 @@ export interface RowBatch extends Standing {
   readonly rows: Relation | undefined;
   /** The source's own watermark, in milliseconds since 1970. */
   readonly watermark?: number | undefined;
+  /** More rows that were committed with these follow, so no watermark may rest on them yet. */
+  readonly unfinished?: boolean | undefined;
+  /** Logs that each keep an order of their own. The rows then have an INTEGER `part`, a position in this list. */
+  readonly partitions?: readonly string[] | undefined;
 }
 
 /** What one step gives one sink. */

@@ -20,8 +20,10 @@ export interface BoundQuery {
 export class Binder {
   /** For each WITH query in sight, the scope around its definition. */
   readonly commonTables = new Map<CommonTable, { readonly outer: Scope | undefined; used: boolean }>();
-  /** The calls of PROCTIME(), which are folded to constants like any other, and the ids of the columns that hold one. */
+  /** The calls of PROCTIME() and the ids of the columns that hold one. */
   private readonly processingTimes = new Set<Scalar | number>();
+  /** The ids of the columns that repeat a table's event time. */
+  private readonly eventTimes = new Set<number>();
   private columns = 0;
   private queries = 0;
   private queryDepth = 0;
@@ -41,7 +43,28 @@ export class Binder {
   define(name: string, value: Scalar): Binding {
     const column = this.column(name, value.type);
     if (this.isProcessingTime(value)) this.processingTimes.add(column.id);
+    if (this.isEventTime(value)) this.markEventTime(column);
     return { column, value };
+  }
+
+  /** A new column that holds any of `values`, as one of a union does. */
+  merged(name: string, type: DataType, values: readonly Scalar[]): Column {
+    const column = this.column(name, type);
+    if (values.every((value) => this.isProcessingTime(value))) this.processingTimes.add(column.id);
+    if (values.every((value) => this.isEventTime(value))) this.markEventTime(column);
+    return column;
+  }
+
+  get streaming(): boolean {
+    return this.context.clock !== undefined;
+  }
+
+  markEventTime({ id }: Column): void {
+    this.eventTimes.add(id);
+  }
+
+  isEventTime(value: Scalar): boolean {
+    return value.kind === 'column' && this.eventTimes.has(value.id);
   }
 
   isProcessingTime(value: Scalar): boolean {

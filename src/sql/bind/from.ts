@@ -1,6 +1,6 @@
 import { invalid, unsupported } from '../../types/errors.ts';
 import type { Alias, CommonTable, FromItem, TableReference } from '../parse/ast.ts';
-import { ONE_ROW, type Plan } from '../plan/plan.ts';
+import { ONE_ROW, type Plan, type Scalar } from '../plan/plan.ts';
 import type { Binder, BoundQuery } from './binder.ts';
 import { bindExpression } from './expression.ts';
 import { bindJoin } from './join.ts';
@@ -13,6 +13,8 @@ import { bindUnnest } from './unnest.ts';
 
 export interface BoundFrom extends Namespace {
   readonly plan: Plan;
+  /** Only in a stream: the time of `FOR SYSTEM_TIME AS OF`, if that is a time of the rows to its left. */
+  readonly asOf?: Scalar | undefined;
 }
 
 /** `lateral` is the scope with the tables to the item's left, which only a lateral item may see. */
@@ -27,8 +29,11 @@ export function bindFrom(
     switch (item.kind) {
       case 'join':
         return bindJoin(item, binder, outer);
-      case 'table':
-        return bindReference(item, binder, lateral);
+      case 'table': {
+        const asOf = bindJoinTime(item, binder, lateral);
+        const bound = bindReference(item, binder, asOf !== undefined && binder.isProcessingTime(asOf));
+        return binder.streaming ? { ...bound, asOf } : bound;
+      }
       case 'derived': {
         const bound = bindQuery(item.query, binder, item.lateral ? lateral : outer);
         return aliased(bound, item.query.kind === 'values' ? namingLoneColumn(item.alias, bound) : item.alias);
@@ -58,16 +63,19 @@ export function namingLoneColumn(alias: Alias | undefined, { columns }: BoundQue
   return alias && !alias.columns && columns.length === 1 ? { ...alias, columns: [alias] } : alias;
 }
 
-function bindReference(reference: TableReference, binder: Binder, lateral: Scope | undefined): BoundFrom {
-  const referent = binder.resolution.relations.get(reference)!;
+function bindJoinTime({ asOf }: TableReference, binder: Binder, lateral: Scope | undefined): Scalar | undefined {
+  if (!asOf || !isTemporalJoin(asOf)) return undefined;
+  const time = bindExpression(asOf, { binder, scope: lateral ?? EMPTY_SCOPE, clause: 'FOR SYSTEM_TIME AS OF' });
+  // In a batch, a lookup at processing time sees the table as it is now, as any join does.
+  if (binder.streaming || binder.isProcessingTime(time)) return time;
+  throw unsupported('a temporal join on event time, which only a stream can run,', { position: asOf.at });
+}
+
+function bindReference(reference: TableReference, binder: Binder, lookup: boolean): BoundFrom {
+  const { relations, dimensions } = binder.resolution;
+  const referent = (lookup && dimensions.get(reference)) || relations.get(reference)!;
   const { alias, asOf } = reference;
-  if (asOf && isTemporalJoin(asOf)) {
-    const time = bindExpression(asOf, { binder, scope: lateral ?? EMPTY_SCOPE, clause: 'FOR SYSTEM_TIME AS OF' });
-    // A lookup at processing time sees the table as it is now, as any join does.
-    if (!binder.isProcessingTime(time)) {
-      throw unsupported('a temporal join on event time, which only a stream can run,', { position: asOf.at });
-    }
-  } else if (asOf && referent.kind !== 'table') {
+  if (asOf && !isTemporalJoin(asOf) && referent.kind !== 'table') {
     throw invalid('FOR SYSTEM_TIME AS OF needs a table, not a view or a WITH query');
   }
   if (referent.kind !== 'table' && Object.keys(reference.options).length > 0) {
@@ -79,7 +87,7 @@ function bindReference(reference: TableReference, binder: Binder, lateral: Scope
   try {
     bound =
       referent.kind === 'table'
-        ? bindTable(referent, binder)
+        ? bindTable(referent, binder, binder.streaming && !lookup)
         : renamed(bindQuery(referent.query, binder), referent.columnNames, referent.path.at(-1)!);
   } catch (error) {
     rethrowWithin(error, referent);

@@ -153,9 +153,10 @@ export function bindAggregation(expression: ExpressionOf<'call'>, site: Site, us
   const name = builtInName(expression, binder)!;
   const countsRows = name === 'COUNT' && !distinct && operands.length === 1 && operands[0]!.kind === 'star';
   const args = countsRows ? [] : operands.map((operand) => bindExpression(operand, site));
-  const call = resolveAggregate(name, args, { ...use, distinct, nulls }, binder.context);
+  const used = { ...use, distinct, nulls };
+  const call = resolveAggregate(name, args, used, binder.context);
   const filter = expression.filter && bindCondition(expression.filter, { ...site, clause: 'FILTER' });
-  return { column: binder.column(name, call.type), name, call, args, filter };
+  return { column: binder.column(name, call.type), name, call, use: used, args, filter };
 }
 
 /** By the standard, such an aggregate belongs to the outer query. */

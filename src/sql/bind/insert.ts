@@ -67,6 +67,6 @@ export function bindInsert(
     fitter.enforced(plan, fitter.insertedRow(columns, positions, statics)),
   );
   // A table without a key cannot take back a row, so it gets those that the changes leave.
-  const changes = target.primaryKey.length > 0 ? passChanges(rows) : undefined;
+  const changes = target.primaryKey.length > 0 && !binder.streaming ? passChanges(rows) : undefined;
   return { plan: changes ?? rows, changes: changes !== undefined };
 }

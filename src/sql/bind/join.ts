@@ -1,6 +1,6 @@
 import { invalid } from '../../types/errors.ts';
 import type { FromOf, Identifier, JoinType } from '../parse/ast.ts';
-import { extend, filter, type Plan, type Scalar } from '../plan/plan.ts';
+import { extend, filter, type Plan, type PlanOf, type Scalar } from '../plan/plan.ts';
 import { type Binder, nullable } from './binder.ts';
 import { bindCondition, equalRows } from './expression.ts';
 import { type BoundFrom, bindFrom } from './from.ts';
@@ -26,16 +26,34 @@ export function bindJoin(join: FromOf<'join'>, binder: Binder, outer: Scope | un
   }
 
   const right = bindFrom(join.right, binder, outer, leftScope);
+  const inTime = joinInTime(type, right, binder);
   const joined = (test: Scalar | undefined): Plan =>
     // What a lateral side yields for one row can be filtered before the join, where the engine allows any condition.
     lateral
       ? { kind: 'join', type, left: left.plan, right: filter(right.plan, test), condition: undefined, lateral }
-      : { kind: 'join', type, left: left.plan, right: right.plan, condition: test, lateral };
+      : { kind: 'join', type, left: left.plan, right: right.plan, condition: test, lateral, ...inTime };
   const sides = padded(type, left, right);
   if (!using) return { ...sideBySide(...sides), plan: joined(condition(sideBySide(left, right))) };
   const shared = left.columns.filter(({ name }) => right.columns.some((column) => column.name === name));
   const names = using === 'natural' ? shared.map(({ name }) => ({ name, at: join.at })) : using;
   return bindUsing(names, type, sides, joined, binder);
+}
+
+/** What `FOR SYSTEM_TIME AS OF` makes of a join in a stream. */
+function joinInTime(
+  type: JoinType,
+  { asOf, columns }: BoundFrom,
+  binder: Binder,
+): Pick<PlanOf<'join'>, 'lookup' | 'temporal'> {
+  if (!asOf) return {};
+  if (type !== 'inner' && type !== 'left') throw invalid('FOR SYSTEM_TIME AS OF needs an inner join or a LEFT JOIN');
+  if (binder.isProcessingTime(asOf)) return { lookup: true };
+  if (asOf.kind !== 'column' || !binder.isEventTime(asOf)) {
+    throw invalid("FOR SYSTEM_TIME AS OF needs the left side's PROCTIME() column, or its column with a WATERMARK");
+  }
+  const version = columns.find((column) => binder.isEventTime(column));
+  if (version) return { temporal: { time: asOf, version } };
+  throw invalid('a temporal join on event time needs a WATERMARK on its right side too');
 }
 
 function bindUsing(

@@ -47,15 +47,14 @@ function bindSetOperation(query: QueryOf<'setOperation'>, binder: Binder, outer:
     const message = `the queries of ${operator} must have as many columns, but these have ${first.length} and ${columns.length}`;
     throw invalid(message, { position: query.inputs[i]!.at });
   });
-  const columns = first.map(({ name }, i) =>
-    binder.column(
-      name,
-      requireCommonType(
-        inputs.map((input) => input.columns[i]!.type),
-        `column ${i + 1} of ${operator}`,
-      ),
-    ),
-  );
+  const columns = first.map(({ name }, i) => {
+    const values = inputs.map((input) => input.columns[i]!);
+    const type = requireCommonType(
+      values.map((value) => value.type),
+      `column ${i + 1} of ${operator}`,
+    );
+    return binder.merged(name, type, values);
+  });
   const branches = inputs.map((input): Branch => {
     const casts = input.columns.map((column, i) => binder.cast(column, columns[i]!.type));
     if (casts.every((cast) => cast.kind === 'column')) return input;

@@ -24,8 +24,12 @@ type Syntax = Expression | Query | FromItem;
 
 export class Resolution {
   readonly relations = new Map<TableReference, Referent>();
+  /** The same, as a lookup join sees them. */
+  readonly dimensions = new Map<TableReference, Referent>();
   readonly functions = new Map<Expression, UserFunction>();
   readonly computed = new Map<TableColumn, Expression>();
+  /** By a table's `watermark`. */
+  readonly watermarks = new Map<NamedTable['watermark'], Expression>();
   /** Two uses of one name are looked up once, so they see one version of the table. */
   private readonly known = new Map<Names, Map<string, Referent>>();
   private views = 0;
@@ -33,6 +37,7 @@ export class Resolution {
   constructor(
     private readonly names: Names,
     private readonly pointInTime: (asOf: Expression) => Promise<number>,
+    private readonly streaming = false,
   ) {}
 
   add(nodes: readonly (Syntax | undefined)[]): Promise<void> {
@@ -45,6 +50,13 @@ export class Resolution {
       this.computed.set(column, parseExpression(column.expression));
       await this.walk([this.computed.get(column)], { names, commonTables: new Map(), viewDepth: 0 });
     }
+  }
+
+  private async addStored({ columns, watermark }: NamedTable, names: Names): Promise<void> {
+    await this.addComputed(columns, names);
+    if (!watermark || !this.streaming) return;
+    this.watermarks.set(watermark, parseExpression(watermark.expression));
+    await this.walk([this.watermarks.get(watermark)], { names, commonTables: new Map(), viewDepth: 0 });
   }
 
   /** Keeps its own stack, as the limits on depth are checked only later. */
@@ -82,15 +94,21 @@ export class Resolution {
     const asOf = travels ? await this.pointInTime(reference.asOf!) : undefined;
     const known = this.known.get(around.names) ?? new Map<string, Referent>();
     this.known.set(around.names, known);
-    const key = JSON.stringify([name.parts, options, asOf]);
-    if (!known.has(key))
-      known.set(key, await this.expand(await around.names.relation(name, { options, asOf }), around));
-    this.relations.set(reference, known.get(key)!);
+    const find = async (lookup: boolean): Promise<Referent> => {
+      const key = JSON.stringify([name.parts, options, asOf, lookup]);
+      if (!known.has(key))
+        known.set(key, await this.expand(await around.names.relation(name, { options, asOf, lookup }), around));
+      return known.get(key)!;
+    };
+    // Only binding can tell a lookup from a join on event time.
+    const joinsInTime = reference.asOf !== undefined && !travels;
+    if (joinsInTime) this.dimensions.set(reference, await find(true));
+    this.relations.set(reference, await find(joinsInTime && !this.streaming));
   }
 
   private async expand(named: NamedTable | NamedView, around: Surroundings): Promise<Referent> {
     if (named.kind === 'table') {
-      await this.addComputed(named.columns, around.names).catch((error) => rethrowWithin(error, named));
+      await this.addStored(named, around.names).catch((error) => rethrowWithin(error, named));
       return named;
     }
     enforce(limits.nesting, around.viewDepth);

@@ -3,23 +3,39 @@ import { types, withNullable } from '../../types/data-type.ts';
 import type { NamedTable } from '../context.ts';
 import { type Binding, extend, type Plan } from '../plan/plan.ts';
 import type { Binder, BoundQuery } from './binder.ts';
-import { bindExpression } from './expression.ts';
+import { bindExpression, builtInName } from './expression.ts';
 import { noSuchName } from './scope.ts';
 
 /** Here the plan may have more outputs than `columns`: the source's fields that the table does not show. */
-export function bindTable(
+export function bindTable(table: NamedTable, binder: Binder, streamed = false): BoundQuery {
+  const { plan, columns } = bindRows(table, binder, streamed);
+  const expression = streamed ? binder.resolution.watermarks.get(table.watermark) : undefined;
+  if (!expression) return { plan, columns };
+  const time = columns.find(({ name }) => name === table.watermark!.column)!;
+  binder.markEventTime(time);
+  const site = { binder, scope: { tables: [], columns }, clause: 'a watermark' };
+  const watermark =
+    builtInName(expression, binder) === 'SOURCE_WATERMARK' ? undefined : bindExpression(expression, site);
+  return { plan: { kind: 'watermark', input: plan, time, watermark }, columns };
+}
+
+function bindRows(
   { path, source, columns: declared, primaryKey = [] }: NamedTable,
   binder: Binder,
+  streamed: boolean,
 ): BoundQuery {
   const table = path.join('.');
   const stored = source.fields.map(({ name, type }) => binder.column(name, type));
   const fields = stored.map((column, field) => ({ column, field }));
-  const rowKind = source.changes ? binder.column('kind', withNullable(types.tinyint, false)) : undefined;
-  let plan: Plan = { kind: 'scan', table, source, fields, filter: ALWAYS, rowKind };
+  const changes = streamed && source.stream ? source.stream.mode !== 'inserts' : source.changes;
+  const metadata = stored.filter(({ name }) => declared?.some((column) => column.metadata && column.name === name));
+  const rowKind = changes ? binder.column('kind', withNullable(types.tinyint, false)) : undefined;
+  let plan: Plan = { kind: 'scan', table, source, fields, filter: ALWAYS, rowKind, metadata };
   if (rowKind) {
     const unique = primaryKey.length > 0;
-    const isData = (name: string): boolean => !declared?.some((column) => column.metadata && column.name === name);
-    const identity = stored.filter(({ name }) => (unique ? primaryKey.includes(name) : isData(name)));
+    const identity = stored.filter((column) =>
+      unique ? primaryKey.includes(column.name) : !metadata.includes(column),
+    );
     plan = { kind: 'settle', input: plan, rowKind, identity, unique };
   }
   if (!declared) return { plan, columns: stored };

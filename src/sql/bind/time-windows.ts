@@ -3,7 +3,7 @@ import { isTimestamp, typeName, types, withNullable } from '../../types/data-typ
 import { invalid, unsupported } from '../../types/errors.ts';
 import type { Expression, ExpressionOf, FromOf } from '../parse/ast.ts';
 import { enforce, limits } from '../parse/limits.ts';
-import { constant } from '../plan/intrinsics.ts';
+import { constant, windowTime } from '../plan/intrinsics.ts';
 import { type Column, extend, type Plan, type Scalar, type TimeWindows } from '../plan/plan.ts';
 import type { Binder, BoundQuery } from './binder.ts';
 import { bindExpression, type Site } from './expression.ts';
@@ -26,7 +26,7 @@ interface Assigner {
 function assigner(name: WindowFunction, time: Scalar, intervals: readonly Expression[], binder: Binder): Assigner {
   if (!isTimestamp(time.type))
     throw invalid(`${name} needs a TIMESTAMP or TIMESTAMP_LTZ column, not ${typeName(time.type)}`);
-  if (binder.isProcessingTime(time)) {
+  if (binder.isProcessingTime(time) && !binder.streaming) {
     throw unsupported('a window of processing time, which only a stream has,');
   }
   const windows = shapeOf(
@@ -35,13 +35,16 @@ function assigner(name: WindowFunction, time: Scalar, intervals: readonly Expres
   );
   const local = binder.define(time.kind === 'column' ? time.name : 'time', binder.cast(time, types.timestamp(3)));
   const [start, end] = [binder.column('window_start', BOUND), binder.column('window_end', BOUND)];
+  const attribute = binder.streaming ? binder.define(local.column.name, time) : undefined;
+  const last = binder.cast(binder.call('-', end, constant(1n, types.intervalMillis)), time.type);
   return {
     start,
     end,
-    last: binder.cast(binder.call('-', end, constant(1n, types.intervalMillis)), time.type),
+    last: binder.streaming ? windowTime(last, end) : last,
     above: (input, partitionBy) => ({
       kind: 'timeWindow',
-      input: extend(input, [local]),
+      input: extend(input, attribute ? [local, attribute] : [local]),
+      attribute: attribute?.column,
       time: local.column,
       windows: windows.kind === 'session' ? { ...windows, partitionBy } : windows,
       start,
@@ -96,6 +99,7 @@ export function bindGroupWindow(name: WindowFunction, call: ExpressionOf<'call'>
     [`${name}_START`, start],
     [`${name}_END`, end],
     [`${name}_ROWTIME`, last],
+    [`${name}_PROCTIME`, site.binder.call('PROCTIME')],
   ]);
   return {
     call,

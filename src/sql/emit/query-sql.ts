@@ -22,11 +22,16 @@ export function planSql(root: Plan, inputs: ReadonlyMap<Plan, Relation>, changes
   );
 }
 
+/** The plan's outputs under their own names. Each of `inputs` has its plan's outputs, in their order. */
+export function namedSql(root: Plan, inputs: ReadonlyMap<Plan, Pick<Relation, 'sql'>>): string {
+  return new QueryWriter(inputs).query(root);
+}
+
 class QueryWriter {
   private readonly writer = new ScalarWriter((plan) => this.query(plan));
   private aliases = 0;
 
-  constructor(private readonly inputs: ReadonlyMap<Plan, Relation>) {}
+  constructor(private readonly inputs: ReadonlyMap<Plan, Pick<Relation, 'sql'>>) {}
 
   query(plan: Plan, columns = outputsOf(plan), name: (column: Column, index: number) => string = nameOf): string {
     return render(this.block(plan), columns, name);
@@ -61,6 +66,8 @@ class QueryWriter {
         if (plan.rowKind)
           return { from: `(${changeFilterSql(plan.rowKind, writer.scalar(plan.condition), this.rows(plan.input))})` };
         return { ...this.open(plan.input, isBare), where: writer.scalar(plan.condition) };
+      case 'watermark':
+        return this.block(plan.input);
       case 'project':
         return this.project(plan);
       case 'join':

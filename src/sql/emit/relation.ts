@@ -38,11 +38,16 @@ export async function explanationOf(bound: Plan, execution: Execution): Promise<
   return describePlan(plan, (scan) => inputs.get(scan)?.summary);
 }
 
-async function open(bound: Plan, execution: Execution): Promise<{ plan: Plan; inputs: Map<Plan, Scan> }> {
-  const { work } = execution;
+/** The plan with each scan narrowed to the columns and rows that can reach the result. */
+export async function optimised(bound: Plan, execution: Execution): Promise<Plan> {
   const pruned = pruneColumns(bound);
   const conditions = operatorsOf(pruned).flatMap((plan) => ('condition' in plan && plan.condition) || []);
-  const plan = forEngine(pushPredicates(pruned, await foldConstants(conditions, execution)), execution);
+  return pushPredicates(pruned, await foldConstants(conditions, execution));
+}
+
+async function open(bound: Plan, execution: Execution): Promise<{ plan: Plan; inputs: Map<Plan, Scan> }> {
+  const { work } = execution;
+  const plan = forEngine(await optimised(bound, execution), execution);
   const inputs = new Map<Plan, Scan>();
   const opening = operatorsOf(plan).map(async (each) => {
     if (each.kind === 'scan') {

@@ -4,7 +4,7 @@ import { enforce, limits } from '../parse/limits.ts';
 import type { Aggregation, Column, FrameEdge, OverWindow, Plan, Scalar, SortKey } from '../plan/plan.ts';
 
 /** The engine's name for a column. It is unique in the statement, so it needs no table before it. */
-export const nameOf = (column: Column): string => `q${column.id}`;
+export const nameOf = (column: Column): string => (column.id < 0 ? column.name : `q${column.id}`);
 
 export const namesOf = (columns: readonly Column[]): string => columns.map(nameOf).join(', ');
 

@@ -136,6 +136,16 @@ export function constantCall(constant: Datum, type: DataType): ScalarCall {
   return { type: constant === null ? withNullable(type, true) : type, constant, emit: () => literal(constant, type) };
 }
 
+/** A value of the current time: a constant, but in a stream one for each step. */
+export function timeCall(
+  { now, clock }: ExpressionContext,
+  type: DataType,
+  valueAt: (millis: number) => Datum,
+): ScalarCall {
+  if (!clock) return constantCall(valueAt(now), type);
+  return { type, volatile: true, emit: () => literal(valueAt(clock()), type) };
+}
+
 /** A constant, unless computing it fails: that error belongs to the first row that needs the value, if any does. */
 export function fold(type: DataType, compute: () => Datum): ScalarCall | undefined {
   try {

@@ -19,12 +19,12 @@ import { MILLIS_PER_DAY } from '../../types/temporal.ts';
 import type { ScalarCall } from './call.ts';
 import {
   ANY,
-  constantCall,
   type Invocation,
   keyword,
   only,
   parameterTypes,
   type ScalarFunction,
+  timeCall,
   translate,
 } from './definition.ts';
 import { isTimePoint, MILLIS_IN, TIME_POINT } from './time-arithmetic.ts';
@@ -32,9 +32,8 @@ import { isTimePoint, MILLIS_IN, TIME_POINT } from './time-arithmetic.ts';
 function now(syntax: string, description: string, type: DataType): ScalarFunction {
   const resolve = (call: Invocation): ScalarCall => {
     parameterTypes(call, { takes: [] });
-    return constantCall(
-      castDatum(nanosOf(call.context.now), types.timestampLtz(3), type, call.context),
-      withNullable(type, false),
+    return timeCall(call.context, withNullable(type, false), (millis) =>
+      castDatum(nanosOf(millis), types.timestampLtz(3), type, call.context),
     );
   };
   return { syntax, description, resolve };

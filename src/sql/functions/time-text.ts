@@ -16,7 +16,6 @@ import { MILLIS_PER_DAY } from '../../types/temporal.ts';
 import type { ScalarCall } from './call.ts';
 import {
   BIGINT,
-  constantCall,
   INT,
   type Invocation,
   only,
@@ -24,6 +23,7 @@ import {
   type ScalarFunction,
   TEXT,
   textConstant,
+  timeCall,
   translate,
   typed,
 } from './definition.ts';
@@ -120,7 +120,7 @@ function toTimestamp(call: Invocation): ScalarCall {
 
 function unixTimestamp(call: Invocation): ScalarCall {
   if (call.args.length === 0)
-    return constantCall(BigInt(Math.floor(call.context.now / 1000)), withNullable(types.bigint, false));
+    return timeCall(call.context, withNullable(types.bigint, false), (millis) => BigInt(Math.floor(millis / 1000)));
   const zone = checkTimeZone(call.context.timeZone);
   const { fixedOffset } = zone;
   return typed({

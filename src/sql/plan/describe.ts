@@ -23,7 +23,7 @@ export function describePlan(root: Plan, summaryOf: (scan: PlanOf<'scan'>) => st
   return lines.join('\n');
 }
 
-function operatorText(plan: Plan): string {
+export function operatorText(plan: Plan): string {
   switch (plan.kind) {
     case 'scan':
       return `Scan ${plan.table} [${scalars(plan.fields.map(({ column }) => column))}]`;
@@ -37,6 +37,8 @@ function operatorText(plan: Plan): string {
       return `Project [${listed(plan.bindings, ({ column, value }) => named(scalarText(value), nameText(column)))}]`;
     case 'join':
       return `Join ${plan.type}${plan.lateral ? ' lateral' : ''}${plan.condition ? ` on ${scalarText(plan.condition)}` : ''}`;
+    case 'watermark':
+      return `Watermark for ${plan.time.name} as ${plan.watermark ? scalarText(plan.watermark) : "the source's"}`;
     case 'unnest':
       return `Unnest ${plan.outer ? 'outer ' : ''}${scalarText(plan.collection)}`;
     case 'aggregate': {
@@ -79,7 +81,7 @@ function windowedText(call: WindowedAggregation): string {
   return `${aggregationText(call)} by [${scalars(call.over.partitionBy)}] ordered [${sortKeys(call.over.orderBy)}]`;
 }
 
-function scalarText(scalar: Scalar): string {
+export function scalarText(scalar: Scalar): string {
   if (scalar.kind === 'column') return nameText(scalar);
   if (scalar.kind === 'literal') return literalText(scalar);
   const { args } = scalar;

@@ -4,7 +4,7 @@ import { quoteText, raise } from '../../engine/sql-text.ts';
 import { type DataType, type TypeOf, types, withNullable } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import type { AggregateCall } from '../functions/call.ts';
-import type { Literal, Scalar } from './plan.ts';
+import type { Column, Literal, Scalar } from './plan.ts';
 
 export function constant(value: Datum, type: DataType): Literal {
   return { kind: 'literal', constant: value, type: withNullable(type, value === null) };
@@ -22,6 +22,11 @@ export function unless(violated: Scalar, message: string, value: Scalar): Scalar
   const emit = ([test, result]: readonly string[]): string =>
     `CASE WHEN ${test} THEN ${raise(quoteText(message))} ELSE ${result} END`;
   return { kind: 'call', name: 'UNLESS', args: [violated, value], type: value.type, volatile: true, emit };
+}
+
+/** `value`, marked as the event time of the window that ends at `end`. */
+export function windowTime(value: Scalar, end: Column): Scalar {
+  return { kind: 'call', name: 'WINDOW_TIME', args: [end, value], type: value.type, emit: ([, sql]) => sql! };
 }
 
 /** A bit for each key, set where the row's grouping set lacks it. */

@@ -3,7 +3,7 @@
 import type { Predicate } from '../../expr/predicate.ts';
 import type { DataType } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
-import type { AggregateCall, ScalarCall } from '../functions/call.ts';
+import type { AggregateCall, AggregateUse, ScalarCall } from '../functions/call.ts';
 import type { JoinType, SetOperator } from '../parse/ast.ts';
 import type { Source } from '../ports.ts';
 
@@ -54,6 +54,7 @@ export interface Aggregation {
   readonly column: Column;
   readonly name: string;
   readonly call: AggregateCall;
+  readonly use?: AggregateUse | undefined;
   readonly args: readonly Scalar[];
   readonly filter?: Scalar | undefined;
 }
@@ -95,6 +96,8 @@ export type Plan = Readonly<
       filter: Predicate;
       /** Each row's kind, if the source yields changes. */
       rowKind?: Column | undefined;
+      /** The columns that describe a change, and not the row that changed. */
+      metadata?: readonly Column[] | undefined;
     }
   | { kind: 'values'; columns: readonly Column[]; rows: readonly (readonly Scalar[])[] }
   /** The rows that a sequence of changes leaves. With `unique`, the identity is a key. */
@@ -103,7 +106,20 @@ export type Plan = Readonly<
   | { kind: 'filter'; input: Plan; condition: Scalar; rowKind?: Column | undefined }
   | { kind: 'project'; input: Plan; bindings: readonly Binding[] }
   /** If `lateral`, the right side may refer to the left side's columns. */
-  | { kind: 'join'; type: JoinType; left: Plan; right: Plan; condition: Scalar | undefined; lateral: boolean }
+  | {
+      kind: 'join';
+      type: JoinType;
+      left: Plan;
+      right: Plan;
+      condition: Scalar | undefined;
+      lateral: boolean;
+      /** Only in a stream: each left row sees the right side as it is when the row arrives. */
+      lookup?: boolean | undefined;
+      /** Only in a stream: each left row sees the right rows whose `version` was the latest at its `time`. */
+      temporal?: { readonly time: Column; readonly version: Column } | undefined;
+    }
+  /** Only in a stream: `time` is event time. Without a `watermark` the source gives its own. */
+  | { kind: 'watermark'; input: Plan; time: Column; watermark: Scalar | undefined }
   /** Adds a row for each element. A map's element is a row of key and value. */
   | { kind: 'unnest'; input: Plan; collection: Scalar; element: Column; ordinal: Column | undefined; outer: boolean }
   | {
@@ -116,7 +132,16 @@ export type Plan = Readonly<
     }
   | { kind: 'over'; input: Plan; calls: readonly WindowedAggregation[] }
   /** Adds a row for each window that holds `time`, a TIMESTAMP(3). */
-  | { kind: 'timeWindow'; input: Plan; time: Column; windows: TimeWindows; start: Column; end: Column }
+  | {
+      kind: 'timeWindow';
+      input: Plan;
+      time: Column;
+      windows: TimeWindows;
+      start: Column;
+      end: Column;
+      /** Only in a stream: the column of which `time` is the wall-clock time. */
+      attribute?: Column | undefined;
+    }
   | { kind: 'sort'; input: Plan; keys: readonly SortKey[]; limit: bigint | undefined; offset: bigint | undefined }
   | {
       kind: 'setOperation';
@@ -142,6 +167,7 @@ export function outputsOf(plan: Plan): readonly Column[] {
     case 'settle':
       return outputsOf(plan.input).filter(({ id }) => id !== plan.rowKind.id);
     case 'filter':
+    case 'watermark':
     case 'sort':
       return outputsOf(plan.input);
     case 'project':

@@ -52,7 +52,15 @@ function columnsRead(plan: Plan): readonly Column[] {
     case 'aggregate':
       return plan.keys;
     case 'timeWindow':
-      return [plan.time, ...(plan.windows.kind === 'session' ? plan.windows.partitionBy : [])];
+      return [
+        plan.time,
+        plan.attribute ?? plan.time,
+        ...(plan.windows.kind === 'session' ? plan.windows.partitionBy : []),
+      ];
+    case 'watermark':
+      return [plan.time];
+    case 'join':
+      return plan.temporal ? [plan.temporal.time, plan.temporal.version] : [];
     case 'setOperation':
       return plan.branches.flatMap((branch) => branch.columns);
     default:

@@ -31,7 +31,8 @@ export function pushPredicates(root: Plan, constants: Constants): Plan {
       }
       case 'join': {
         const sides = joinSides(plan, wanted, implied(plan.condition));
-        return mapInputs(plan, (input, i) => push(input, sides[i]!));
+        // A version that is of no use still hides the one before it.
+        return mapInputs(plan, (input, i) => push(input, plan.temporal && i === 1 ? ALWAYS : sides[i]!));
       }
       case 'setOperation':
         return mapInputs(plan, (input, i) =>
@@ -60,6 +61,8 @@ function separableBy(plan: Plan): readonly Scalar[] {
       return plan.limit === undefined && plan.offset === undefined ? outputsOf(plan.input) : [];
     case 'timeWindow':
       return plan.windows.kind === 'session' ? plan.windows.partitionBy : outputsOf(plan.input);
+    case 'settle':
+      return plan.identity;
     case 'unnest':
       return outputsOf(plan.input);
     default:

@@ -32,6 +32,8 @@ export function mapScalars(plan: Plan, rewrite: (scalar: Scalar) => Scalar): Pla
       return { ...plan, bindings: plan.bindings.map(({ column, value }) => ({ column, value: rewrite(value) })) };
     case 'join':
       return { ...plan, condition: plan.condition && rewrite(plan.condition) };
+    case 'watermark':
+      return { ...plan, watermark: plan.watermark && rewrite(plan.watermark) };
     case 'unnest':
       return { ...plan, collection: rewrite(plan.collection) };
     case 'aggregate':
