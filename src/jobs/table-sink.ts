@@ -10,6 +10,7 @@ import type { CommitTicket, Delivery, JobContext, StreamSink, Ticket } from '../
 import type { Identity } from '../table/commit/change.ts';
 import { backOff, commit, commitUserOf, conflictError } from '../table/commit/commit.ts';
 import { findOwnCommit } from '../table/commit/history-conflicts.ts';
+import { expireAfterWrite } from '../table/compact/maintain.ts';
 import { StreamUpkeep } from '../table/compact/stream-upkeep.ts';
 import { deleteConsumer, saveConsumer, WRITER_PREFIX } from '../table/history/consumers.ts';
 import { requireSupport } from '../table/options/support.ts';
@@ -107,6 +108,7 @@ class TableSink implements StreamSink {
     await this.upkeep.finish(job.lifetime, table, this.held === undefined && this.pinned === undefined);
     await deleteConsumer(table, WRITER_PREFIX + writerId(job, sink));
     this.held = this.pinned = undefined;
+    await expireAfterWrite(table);
   }
 
   private async recover(saved: SavedWrite): Promise<PreparedWrite> {

@@ -102,7 +102,7 @@ async function tryCommit(
   const done = await findOwnCommit(table, change, latest);
   if (done) return { kind: 'committed', snapshot: done };
   const schema = await table.schemas.latest();
-  const earlier = (await findSchemaConflict(table, schema)) ?? (await findReadConflict(table, change, latest));
+  const earlier = (await findSchemaConflict(table, change, schema)) ?? (await findReadConflict(table, change, latest));
   if (earlier) return { kind: 'conflict', latest, ...earlier };
   const content = await contentOf(table, change, latest);
   const conflict = await checkFiles(table, content, latest);

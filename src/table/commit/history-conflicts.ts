@@ -72,13 +72,20 @@ const LAYOUT_OPTIONS = [
 ];
 
 /** `newest` is undefined if the table is gone. */
-export async function findSchemaConflict(table: Table, newest: TableSchema | undefined): Promise<Conflict | undefined> {
+export async function findSchemaConflict(
+  table: Table,
+  { files }: Change,
+  newest: TableSchema | undefined,
+): Promise<Conflict | undefined> {
   const { schema } = table;
   const stored = newest?.id === schema.id ? newest : await table.schemas.find(schema.id);
   if (!newest || stored?.timeMillis !== schema.timeMillis) {
     return { reason: 'schema', message: 'the table has been dropped or replaced' };
   }
   if (newest.id === schema.id) return undefined;
+  if (files.some(({ file }) => file.schemaId > schema.id) && files.some(({ kind }) => kind === 'add')) {
+    return { reason: 'schema', message: 'it rewrites rows that have newer columns' };
+  }
   if (keyLayout(newest) !== keyLayout(schema)) return { reason: 'schema', message: 'the key columns have changed' };
   const changed = LAYOUT_OPTIONS.find((key) => newest.options[key] !== schema.options[key]);
   return changed === undefined ? undefined : { reason: 'schema', message: `the option '${changed}' has changed` };

@@ -22,15 +22,15 @@ export interface Compaction {
 /** Compacts in one commit, or in none if there is nothing to do. After a conflict it plans again. */
 export async function compactBuckets(work: Work, table: Table, compaction: Compaction): Promise<void> {
   const { partitions, full, attempts } = compaction;
-  let isOutdated = false;
+  let schemaId = table.schema.id;
   await untilCommitted(
     work,
     table,
     async (draft, base) => {
       const due = (await liveBuckets(table, base, partitions)).filter((bucket) => mayBeDue(table, bucket, full));
       // Rewritten under an older schema, a file would lose its new columns.
-      isOutdated = due.some(({ files }) => files.some(({ schemaId }) => schemaId > table.schema.id));
-      if (due.length === 0 || isOutdated) return undefined;
+      for (const file of due.flatMap(({ files }) => files)) schemaId = Math.max(schemaId, file.schemaId);
+      if (due.length === 0 || schemaId > table.schema.id) return undefined;
       work.step(`compacting ${table.name}`);
       const revisions = await Promise.all(
         due.map(async (bucket, group): Promise<Revision> => {
@@ -48,7 +48,8 @@ export async function compactBuckets(work: Work, table: Table, compaction: Compa
     },
     attempts,
   );
-  if (isOutdated) await compactBuckets(work, await table.reopen(), compaction);
+  if (schemaId > table.schema.id)
+    await compactBuckets(work, table.withSchema(await table.schemas.get(schemaId)), compaction);
 }
 
 /** Decided from the manifests alone, so that an idle bucket costs no read. */
