@@ -33,7 +33,7 @@ test('a second copy is refused while the first runs, and resumes once it has sto
 for (const place of ['checkpoint-2', 'snapshot-1']) {
   test(`a copy that stalls before writing ${place} is fenced off by the one that takes over`, async () => {
     const { start, rows, folder } = await setUp();
-    let second;
+    let second = null;
     const store = interceptedStore(async (_, path) => {
       if (second || !String(path).endsWith(place)) return;
       rmSync(`${folder}/lease`);
