@@ -38,6 +38,7 @@ export class EngineWork implements Work {
   private readonly cleanups: (() => Promise<void> | void)[] = [];
   private readonly running = new Set<Promise<unknown>>();
   private readonly explainers: Explainer[] = [];
+  private readonly forks = new Set<Work>();
   private currentStep = 'running';
 
   constructor(
@@ -143,9 +144,16 @@ export class EngineWork implements Work {
     this.cleanups.push(cleanup);
   }
 
+  fork(): Work {
+    const fork = this.engine.begin({ signal: this.signal });
+    this.forks.add(fork);
+    fork.defer(() => void this.forks.delete(fork));
+    return fork;
+  }
+
   async close(): Promise<void> {
     this.ending.abort(ENDED);
-    await Promise.allSettled(this.running);
+    await Promise.allSettled([...this.running, ...[...this.forks].map((fork) => fork.close())]);
     // The statement's outcome stands whether or not its leftovers could be removed.
     for (const cleanup of this.cleanups.splice(0).reverse()) await Promise.allSettled([(async () => cleanup())()]);
   }

@@ -66,5 +66,7 @@ export interface Work {
   explainFailures(explain: Explainer): void;
   /** Runs `cleanup` when the work ends, last in first out. */
   defer(cleanup: () => Promise<void> | void): void;
+  /** A work that can be closed before this one, and ends with it at the latest. */
+  fork(): Work;
   close(): Promise<void>;
 }

@@ -59,23 +59,38 @@ export class KeyIndex {
     this.descriptor = -1;
   }
 
-  /** The record of a key, followed by its position in the file. `hash` is that of the key's binary row. */
-  find(key: readonly Datum[], hash: number): Datum[] | undefined {
-    if (!this.visitFilter(hash, false)) return undefined;
-    const block = lastNotAbove(this.firstKeys.length, (i) => compareRows(this.firstKeys[i]!, key));
-    if (block < 0) return undefined;
+  /**
+   * The first `limit` records of a key, each followed by its position in the file. `hash` is that of the key's binary
+   * row.
+   */
+  find(key: readonly Datum[], hash: number, limit = 1): Datum[][] {
+    const found: Datum[][] = [];
+    if (!this.visitFilter(hash, false)) return found;
+    const { firstKeys } = this;
+    const before = lastNotAbove(firstKeys.length, (i) => (compareRows(firstKeys[i]!, key) < 0 ? -1 : 1));
+    for (let block = Math.max(0, before); found.length < limit; block++) {
+      if (block === firstKeys.length || compareRows(firstKeys[block]!, key) > 0) break;
+      this.findInBlock(block, key, limit, found);
+    }
+    return found;
+  }
+
+  private findInBlock(block: number, key: readonly Datum[], limit: number, found: Datum[][]): void {
     const start = this.blockStarts[block]!;
-    const bytes = Buffer.allocUnsafe((this.blockStarts[block + 1] ?? this.size) - start);
-    readSync(this.descriptor, bytes, 0, bytes.length, start);
+    const length = (this.blockStarts[block + 1] ?? this.size) - start;
+    const bytes = Buffer.allocUnsafe(length);
+    readSync(this.descriptor, bytes, 0, length, start);
     const starts: number[] = [];
-    for (let at = 0; at < bytes.length; at += 4 + bytes.readUInt32LE(at)) starts.push(at + 4);
+    for (let at = 0; at < length; at += 4 + bytes.readUInt32LE(at)) starts.push(at + 4);
     const order = (i: number): number => compareRows(decodeRow(bytes.subarray(starts[i]), this.keyTypes), key);
-    const row = lastNotAbove(starts.length, order);
-    if (order(row) !== 0) return undefined;
-    const values = decodeRow(bytes.subarray(starts[row]), this.rowTypes).map((value, i) =>
-      value !== null && isNested(this.columnTypes[i]!) ? (deserialize(value as Uint8Array) as Datum) : value,
-    );
-    return [...values, BigInt(block * BLOCK_RECORDS + row)];
+    const first = lastNotAbove(starts.length, (i) => (order(i) < 0 ? -1 : 1)) + 1;
+    for (let row = first; row < starts.length && found.length < limit && order(row) === 0; row++) {
+      const values = decodeRow(bytes.subarray(starts[row]), this.rowTypes).map((value, i) =>
+        value !== null && isNested(this.columnTypes[i]!) ? (deserialize(value as Uint8Array) as Datum) : value,
+      );
+      values.push(BigInt(block * BLOCK_RECORDS + row));
+      found.push(values);
+    }
   }
 
   private async fill(chunks: AsyncIterable<readonly Vector[]>): Promise<void> {
