@@ -1,11 +1,12 @@
 export type { WorkOptions } from './engine/engine-work.ts';
 export type { Batch } from './engine/relation.ts';
 export type { Progress } from './engine/work.ts';
+export type { Job, JobNotice, JobOptions, JobStatus } from './jobs/status.ts';
 export type { Change, ChangesOptions } from './library/changes.ts';
 export { type ConnectOptions, connect, type ExecuteOptions, type Lake } from './library/lake.ts';
 export type { LakeTable } from './library/lake-table.ts';
 export type { LoadOptions, LoadResult } from './library/load.ts';
-export type { CountResult, DoneResult, QueryResult, StatementResult } from './library/result.ts';
+export type { CountResult, DoneResult, JobResult, QueryResult, StatementResult } from './library/result.ts';
 export type { RowInput } from './library/row-input.ts';
 export type { Rows } from './library/rows.ts';
 export type { ScanOptions } from './library/scan-query.ts';

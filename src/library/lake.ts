@@ -7,10 +7,11 @@ import { holdFailure } from '../connectors/hold-failure.ts';
 import type { FileSource } from '../connectors/load/open-file.ts';
 import { Engine } from '../engine/engine.ts';
 import type { WorkOptions } from '../engine/engine-work.ts';
+import type { Job, JobOptions } from '../jobs/status.ts';
 import { shapeOf } from '../session/describe.ts';
 import { execute } from '../session/execute.ts';
 import { checkedFunction, type ScalarFunction } from '../session/functions.ts';
-import { beginRun } from '../session/run.ts';
+import { beginRun, beginScript } from '../session/run.ts';
 import { type Scope, Session } from '../session/session.ts';
 import { listNames } from '../session/show.ts';
 import { parseScript } from '../sql/parse/parse.ts';
@@ -18,7 +19,7 @@ import { type Environment, systemEnvironment } from '../types/environment.ts';
 import { invalid } from '../types/errors.ts';
 import { optionTypes } from '../types/options.ts';
 import type { Row } from '../types/values.ts';
-import { requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
+import { JOB_OPTIONS, requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
 import { LakeTable } from './lake-table.ts';
 import type { LoadOptions, LoadResult } from './load.ts';
 import { constantsOf } from './parameters.ts';
@@ -42,7 +43,7 @@ export interface ConnectOptions {
   readonly environment?: Environment | undefined;
 }
 
-export interface ExecuteOptions extends WorkOptions {
+export interface ExecuteOptions extends WorkOptions, JobOptions {
   /** The values of the script's `?`, in order. */
   readonly parameters?: readonly unknown[] | undefined;
   /** Added to the connection's. */
@@ -103,6 +104,11 @@ export class Lake implements AsyncDisposable {
     return this.session.settings.timeZone;
   }
 
+  /** The last run of each job that this connection has started. */
+  get jobs(): Job[] {
+    return this.session.jobs.all.map(({ job }) => job);
+  }
+
   /** Like `query`. Each `${value}` of the template is bound as a parameter, and never becomes SQL. */
   readonly sql = async <T = Row>(strings: TemplateStringsArray, ...parameters: unknown[]): Promise<T[]> => {
     if (!Array.isArray(strings)) throw invalid('sql is a template tag: write sql`SELECT …`, or call query(text)');
@@ -120,15 +126,16 @@ export class Lake implements AsyncDisposable {
   /** Runs each statement of a script when its result is asked for. A failure ends the script. */
   async *execute(script: string, options: ExecuteOptions = {}): AsyncGenerator<StatementResult, void> {
     if (typeof script !== 'string') throw invalid(`expected SQL as a string, not ${script}`);
-    requireKnownOptions('a query', options, ['parameters', 'variables', ...WORK_OPTIONS]);
+    requireKnownOptions('a query', options, ['parameters', 'variables', ...WORK_OPTIONS, ...JOB_OPTIONS]);
     const { session } = this;
     const variables = new Map(Object.entries({ ...this.variables, ...options.variables }));
     const parameters = constantsOf(options.parameters ?? []);
+    const scriptRun = beginScript(options);
     for (const statement of parseScript(script, { variable: (name) => variables.get(name), parameters })) {
       const work = session.engine.begin(options);
       const explain = (error: unknown): unknown => session.presentError(error, statement.at);
       try {
-        const outcome = await execute(beginRun(session, work), statement).catch((error) =>
+        const outcome = await execute(beginRun(session, work, scriptRun), statement).catch((error) =>
           Promise.reject(explain(error)),
         );
         yield resultOf(statement, outcome, work, explain);
@@ -173,9 +180,10 @@ export class Lake implements AsyncDisposable {
     );
   }
 
-  /** Cancels what is still running and frees the engine. */
-  close(): Promise<void> {
-    return this.session.engine.close();
+  /** Stops the jobs, cancels what else is running and frees the engine. */
+  async close(): Promise<void> {
+    await this.session.jobs.stopAll();
+    await this.session.engine.close();
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,5 +1,6 @@
 import { type Batch, batchOf } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
+import type { Job } from '../jobs/status.ts';
 import type { Outcome } from '../session/outcome.ts';
 import type { Statement } from '../sql/parse/ast.ts';
 import type { Field } from '../types/data-type.ts';
@@ -25,6 +26,12 @@ export interface CountResult extends Ran {
   readonly count: number;
 }
 
+/** A statement that has started a job, such as a streaming INSERT. The script goes on beside it. */
+export interface JobResult extends Ran {
+  readonly kind: 'job';
+  readonly job: Job;
+}
+
 /** A query runs as it is read, which must happen before the script's next result is asked for. */
 export interface QueryResult extends Ran {
   readonly kind: 'rows';
@@ -37,7 +44,7 @@ export interface QueryResult extends Ran {
   format(format: TextFormat): AsyncIterable<string>;
 }
 
-export type StatementResult = DoneResult | CountResult | QueryResult;
+export type StatementResult = DoneResult | CountResult | JobResult | QueryResult;
 
 export function resultOf(
   statement: Statement,
@@ -46,7 +53,7 @@ export function resultOf(
   explain: (error: unknown) => unknown,
 ): StatementResult {
   const ran = { text: statement.text, position: statement.at };
-  if (outcome.kind === 'done' || outcome.kind === 'count') return { ...ran, ...outcome };
+  if (outcome.kind === 'done' || outcome.kind === 'count' || outcome.kind === 'job') return { ...ran, ...outcome };
   const { fields } = outcome;
   const columns = async function* (): AsyncIterable<Batch> {
     try {

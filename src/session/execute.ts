@@ -92,6 +92,8 @@ async function dispatch(run: Run, statement: Statement): Promise<Outcome | void>
       return textRows(['key', 'value'], sortedEntries(maskOptions(session.settings.values)));
     case 'reset':
       return session.settings.reset(statement.key);
+    case 'stopJob':
+      return session.jobs.stop(statement.name);
     case 'show':
       return show(run, statement);
     case 'showCurrent':

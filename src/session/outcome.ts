@@ -1,4 +1,5 @@
 import type { Relation } from '../engine/relation.ts';
+import type { Job } from '../jobs/status.ts';
 import { type Field, types } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { LochanError, type Position } from '../types/errors.ts';
@@ -7,6 +8,7 @@ import { LochanError, type Position } from '../types/errors.ts';
 export type Outcome = Readonly<
   | { kind: 'done' }
   | { kind: 'count'; count: number }
+  | { kind: 'job'; job: Job }
   | { kind: 'values'; fields: readonly Field[]; rows: readonly (readonly Datum[])[] }
   | { kind: 'relation'; fields: readonly Field[]; relation: Relation }
 >;

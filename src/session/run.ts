@@ -1,17 +1,28 @@
 import type { Work } from '../engine/work.ts';
+import type { JobOptions } from '../jobs/status.ts';
 import type { CompileContext, Names } from '../sql/context.ts';
 import { findFunction } from './functions.ts';
 import type { Scope, Session } from './session.ts';
 import { readRelation } from './sources.ts';
 
+/** What the statements of one script share. */
+export interface ScriptRun {
+  readonly jobOptions: JobOptions;
+  /** Of the jobs that it has started. */
+  readonly jobNames: Set<string>;
+}
+
+export const beginScript = (jobOptions: JobOptions = {}): ScriptRun => ({ jobOptions, jobNames: new Set() });
+
 /** One statement's view of its session. */
 export interface Run extends CompileContext {
   readonly session: Session;
   readonly work: Work;
+  readonly script: ScriptRun;
   namesIn(scope: Scope): Names;
 }
 
-export function beginRun(session: Session, work: Work): Run {
+export function beginRun(session: Session, work: Work, script = beginScript()): Run {
   const namesIn = (scope: Scope): Names => ({
     relation: (name, request) => readRelation(run, session.qualify(name, scope), request),
     function: (name) => findFunction(session, name, scope),
@@ -19,6 +30,7 @@ export function beginRun(session: Session, work: Work): Run {
   const run: Run = {
     session,
     work,
+    script,
     namesIn,
     names: namesIn(session.current),
     database: session.current.database,

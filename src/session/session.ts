@@ -11,6 +11,7 @@ import type { TableContext } from '../table/table.ts';
 import type { Environment } from '../types/environment.ts';
 import { invalid, LochanError, messageOf, type Position } from '../types/errors.ts';
 import { didYouMean } from '../types/suggest.ts';
+import { Jobs } from './jobs.ts';
 import { locate } from './outcome.ts';
 import { Settings } from './settings.ts';
 
@@ -66,6 +67,8 @@ export class Session {
   readonly print: ConnectorContext['print'];
   readonly secrets: Secrets;
   readonly catalogs: Catalogs;
+  readonly warehouse: string;
+  readonly jobs: Jobs;
   readonly settings = new Settings();
   readonly temporaryObjects = new Temporaries<CatalogObject>();
   readonly temporaryFunctions = new Temporaries<UserFunction>();
@@ -79,6 +82,8 @@ export class Session {
     this.tableContext = { store: new LocalStore(), environment };
     this.secrets = new Secrets(this.tableContext.store, home);
     this.catalogs = new Catalogs(this.tableContext, this.secrets, home, warehouse, SOURCE_CATALOGS);
+    this.warehouse = warehouse;
+    this.jobs = new Jobs({ ...this.tableContext, engine }, (error) => this.presentError(error));
   }
 
   qualify({ parts, at }: Name, scope: Scope = this.current): FullName {
@@ -117,9 +122,9 @@ export class Session {
   }
 
   /** The error as the caller gets it: with a place in the script, and without any secret. */
-  presentError(error: unknown, position: Position): unknown {
+  presentError(error: unknown, position?: Position): unknown {
     const message = this.secrets.mask(messageOf(error));
-    if (message === messageOf(error)) return locate(error, position);
+    if (message === messageOf(error)) return position ? locate(error, position) : error;
     // Its stack and its cause would show the secret too.
     const { kind, position: own } = error instanceof LochanError ? error : ({ kind: 'internal', position } as const);
     return new LochanError(kind, message, { position: own ?? position });

@@ -8,7 +8,20 @@ export const sessionSettings = {
   mode: option(optionTypes.choice('batch', 'streaming', 'automatic'), {
     key: 'execution.runtime-mode',
     default: 'batch',
-    description: 'In streaming mode, only an INSERT whose sources all end can run.',
+    description: 'In streaming mode a query gives changes as they come, and an INSERT is a job.',
+  }),
+  jobName: option(optionTypes.text, {
+    key: 'pipeline.name',
+    description: "The name under which the next job keeps its checkpoint; by default its sinks' names.",
+  }),
+  interval: option(optionTypes.duration, {
+    key: 'execution.checkpointing.interval',
+    description: "The least time between a job's commits; by default 500 ms, or more if many tables change at once.",
+  }),
+  waitsForJobs: option(optionTypes.boolean, {
+    key: 'table.dml-sync',
+    default: 'false',
+    description: 'A statement that starts a job waits for its end.',
   }),
   timeZone: option(optionTypes.text, {
     key: 'table.local-time-zone',

@@ -25,12 +25,24 @@ export async function show(run: Run, statement: Show): Promise<Outcome> {
       return { kind: 'values', fields, rows: [['core', true]] };
     }
     case 'jobs':
-      return textRows(['job id', 'job name', 'status', 'start time'], []);
+      return showJobs(run.session, matches);
     default: {
       const [heading, names] = await listNames(run.session, statement.objects, statement.within);
       return textColumn(heading, names.filter(matches).sort());
     }
   }
+}
+
+/** Flink's columns. A job's name serves as its id. */
+function showJobs({ jobs }: Session, matches: (name: string) => boolean): Outcome {
+  return textRows(
+    ['job id', 'job name', 'status', 'start time'],
+    jobs.all.flatMap(({ job: { status }, startedAt }) =>
+      matches(status.name)
+        ? [[status.name, status.name, status.state.toUpperCase(), new Date(startedAt).toISOString()]]
+        : [],
+    ),
+  );
 }
 
 export async function listNames(

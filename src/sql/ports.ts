@@ -1,6 +1,6 @@
 // What the SQL compiler needs of a table, whichever connector or catalog provides it.
 import type { Relation } from '../engine/relation.ts';
-import type { Staged, Work } from '../engine/work.ts';
+import type { Work } from '../engine/work.ts';
 import type { Predicate } from '../expr/predicate.ts';
 import type { Field } from '../types/data-type.ts';
 import type { Json } from '../types/json.ts';
@@ -41,7 +41,7 @@ export interface StreamRequest extends ScanRequest {
   readonly oldRows: boolean;
   /** Tells this read from the job's others, the same after a restart. It is fit for a file's name. */
   readonly id: string;
-  /** The rows are shown and not kept, so a source may pass over history that was rewritten, as Flink does. */
+  /** The rows are shown and not kept. A source with `oldRows` then gives the changelog that Flink would show. */
   readonly shown?: boolean | undefined;
   /** Rows can be late, so a batch must hold at most one of the source's commits, or else name its `partitions`. */
   readonly eventTime?: boolean | undefined;
@@ -70,9 +70,14 @@ export interface SourceLookup {
   open(lifetime: Work, request: LookupRequest): Dimension;
 }
 
+/** A query that is cheap to repeat. Keys may repeat, or be NULL. */
+export interface Probe extends Relation {
+  readonly rowCount: number;
+}
+
 export interface Dimension {
   /** At least those of the table's present rows that have one of the keys, which have the key fields' types. */
-  rows(work: Work, keys: Staged): Promise<Relation>;
+  rows(work: Work, keys: Probe): Promise<Relation>;
 }
 
 export interface SinkRequest {

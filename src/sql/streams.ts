@@ -60,6 +60,8 @@ export interface RowBatch extends Standing {
   readonly watermark?: number | undefined;
   /** More rows that were committed with these follow, so no watermark may rest on them yet. */
   readonly unfinished?: boolean | undefined;
+  /** A bounded source has `ended` only for this run, under `once`, so windows stay open for the next. */
+  readonly resumes?: boolean | undefined;
   /** Logs that each keep an order of their own. The rows then have an INTEGER `part`, a position in this list. */
   readonly partitions?: readonly string[] | undefined;
 }

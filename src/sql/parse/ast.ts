@@ -33,6 +33,7 @@ export type StatementBody = Readonly<
   /** A bare `SET` has no setting, and lists them all. */
   | { kind: 'set'; setting: { readonly key: string; readonly value: string } | undefined }
   | { kind: 'reset'; key: string | undefined }
+  | { kind: 'stopJob'; name: string }
   | Show
   | { kind: 'showCurrent'; object: 'catalog' | 'database' }
   | { kind: 'showCreate'; object: 'catalog' | 'table' | 'view'; name: Name }

@@ -18,7 +18,7 @@ function statementBody(cursor: Cursor): StatementBody {
   const { at } = cursor;
   const verb = cursor.acceptOneOf(...VERBS);
   if (verb) return STATEMENTS[verb]!(cursor);
-  const refused = cursor.acceptOneOf('ANALYZE', 'LOAD', 'UNLOAD', 'ADD', 'REMOVE', 'STOP', 'COMPILE');
+  const refused = cursor.acceptOneOf('ANALYZE', 'LOAD', 'UNLOAD', 'ADD', 'REMOVE', 'COMPILE');
   if (refused) throw unsupported(`${refused} ${cursor.token.key}`.trim(), { position: at });
   throw cursor.expected('a statement');
 }
@@ -42,6 +42,14 @@ const STATEMENTS: Readonly<Record<string, (cursor: Cursor) => StatementBody>> = 
     procedure: cursor.name(),
     arguments: cursor.accept('(', ')') ? [] : cursor.tuple(argument),
   }),
+  STOP(cursor) {
+    cursor.expect('JOB');
+    const name = cursor.string();
+    // A job always stops at a checkpoint.
+    cursor.accept('WITH', 'SAVEPOINT');
+    cursor.refuse('STOP JOB … WITH DRAIN', 'WITH', 'DRAIN');
+    return { kind: 'stopJob', name };
+  },
   USE(cursor) {
     cursor.refuse('USE MODULES', 'MODULES');
     return { kind: cursor.accept('CATALOG') ? 'useCatalog' : 'useDatabase', name: cursor.name() };

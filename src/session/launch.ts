@@ -1,0 +1,60 @@
+// How a statement becomes a job: its name, its settings, and whether the statement waits for it.
+import type { JobDefinition } from '../jobs/flow.ts';
+import { jobFolder } from '../jobs/folder.ts';
+import type { JobStatus } from '../jobs/status.ts';
+import { invalid } from '../types/errors.ts';
+import type { Outcome } from './outcome.ts';
+import type { Run } from './run.ts';
+import type { Session } from './session.ts';
+import { sessionSettings } from './settings.ts';
+
+export interface StatementJob extends Pick<JobDefinition, 'fingerprint' | 'sink' | 'start'> {
+  /** What the job is called unless `pipeline.name` is set: the names of its sinks. */
+  readonly defaultName: string;
+  /** All its sources end by themselves. */
+  readonly bounded?: boolean | undefined;
+}
+
+/** Resolves once the job has taken its first step's place in its sources, or has ended if the statement waits for that. */
+export async function launch(run: Run, statement: StatementJob): Promise<Outcome> {
+  const { session, settings, script } = run;
+  const { fingerprint, sink, start, bounded = false } = statement;
+  const given = sessionSettings.jobName.read(settings);
+  const name = freeName(run, given ?? statement.defaultName, fingerprint);
+  script.jobNames.add(name);
+  const folder = jobFolder(session.warehouse, name);
+  const intervalMillis = sessionSettings.interval.read(settings);
+  let onRunning: (() => void) | undefined;
+  const running = new Promise<void>((resolve) => {
+    onRunning = resolve;
+  });
+  const onStatus = (status: JobStatus): void => {
+    if (status.state === 'running') onRunning!();
+    script.jobOptions.onStatus?.(status);
+  };
+  const definition = { name, folder, fingerprint, intervalMillis, sink, start };
+  const job = await session.jobs.start(definition, { ...script.jobOptions, onStatus });
+  const { once = false } = script.jobOptions;
+  const waits = once || bounded || sessionSettings.waitsForJobs.read(settings);
+  await (waits ? job.done : Promise.race([running, job.done]));
+  // A statement that has run to its end can be repeated, like one in batch mode.
+  if (bounded && !once && given === undefined && job.status.state === 'finished') await forget(session, folder);
+  return { kind: 'job', job };
+}
+
+/** Several statements may fill one table, or follow one `pipeline.name`. The later ones are numbered. */
+function freeName({ session, script }: Run, stem: string, fingerprint: string): string {
+  const active = new Map(session.jobs.active.map((started) => [started.job.status.name, started.fingerprint]));
+  const twin = [...active].find(([name, other]) => name.startsWith(stem) && other === fingerprint);
+  if (twin) throw invalid(`this statement is already running, as job '${twin[0]}'`);
+  let name = stem;
+  for (let n = 2; active.has(name) || script.jobNames.has(name); n++) name = `${stem}-${n}`;
+  return name;
+}
+
+/** The folder first leaves its name, as a half-removed one could hold an older checkpoint. */
+async function forget({ tableContext: { store, environment } }: Session, folder: string): Promise<void> {
+  const removed = `${folder}~${environment.uuid()}`;
+  await store.move(folder, removed);
+  await store.deleteTree(removed);
+}
