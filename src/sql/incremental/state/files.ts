@@ -18,8 +18,10 @@ const SETTINGS = [
   'compression lz4',
   'dictionary_size_limit 16',
   'write_bloom_filter false',
-  'row_group_size 61440',
 ].join(', ');
+const ROW_GROUP_ROWS = 61_440;
+/** Each thread holds a row group several times over, and rows may be wide. */
+const MEMORY_PER_GROUP_ROW = 16_384;
 const READ_BYTES = 2 ** 20;
 
 /** The immutable Parquet files of one job's state. Parquet has no checksums, so the checkpoint holds them. */
@@ -49,7 +51,8 @@ export class StateFiles {
   async write(work: Work, sql: string): Promise<StateFile> {
     const name = `${this.environment.uuid()}.parquet`;
     await this.store.makeFolder(this.folder);
-    await work.run(`COPY (${sql}) TO ${quoteText(this.pathOf(name))} (${SETTINGS})`);
+    const groupRows = Math.min(ROW_GROUP_ROWS, Math.ceil(work.memory / work.threads / MEMORY_PER_GROUP_ROW));
+    await work.run(`COPY (${sql}) TO ${quoteText(this.pathOf(name))} (${SETTINGS}, row_group_size ${groupRows})`);
     this.unsynced.push(this.pathOf(name));
     return this.describe(name);
   }

@@ -17,6 +17,8 @@ export interface StateShape {
    * deletes it if its weight is not positive. Otherwise the state is a bag, in which the weights of equal rows add up.
    */
   readonly identityWidth?: number | undefined;
+  /** The bag is never given a negative weight, so its rows stay as they were written, which is quicker. */
+  readonly appendOnly?: boolean | undefined;
   /** The column for `due` and `drop`: a BIGINT or a timestamp. It is cheapest in a bag or within the identity. */
   readonly time?: number | undefined;
   /** The order of a key's rows, for `first`. Its columns lie within the identity, if there is one. */

@@ -25,10 +25,11 @@ export class Layout {
   readonly timeIsFixed: boolean;
 
   constructor(readonly shape: StateShape) {
-    const { keyWidth, identityWidth, time = 0, ttlMillis } = shape;
+    const { keyWidth, identityWidth, time = 0, ttlMillis, appendOnly } = shape;
     this.columns = leading(shape.types.length);
     this.key = leading(keyWidth);
-    this.identity = identityWidth === undefined ? (ttlMillis ? this.columns : undefined) : leading(identityWidth);
+    this.identity =
+      identityWidth === undefined ? (ttlMillis && !appendOnly ? this.columns : undefined) : leading(identityWidth);
     this.stored = [...this.columns, 'weight', 'written'].join(', ');
     this.storedTypes = [...shape.types.map(plainType), types.bigint, types.bigint];
     this.rowBytes = this.storedTypes.reduce((sum, type) => sum + valueWidth(type), 0);
@@ -60,6 +61,7 @@ export class Layout {
       const partition = identity.length > 0 ? `PARTITION BY ${identity}` : '';
       return `SELECT ${this.stored} FROM (${sql}) QUALIFY row_number() OVER (${partition} ORDER BY written DESC) = 1`;
     }
+    if (this.shape.appendOnly) return sql;
     const totals = [...columns, 'sum(weight)::BIGINT AS weight', '0::BIGINT AS written'];
     return `SELECT * FROM (SELECT ${totals} FROM (${sql}) GROUP BY (${columns})) WHERE weight <> 0`;
   }
