@@ -18,6 +18,8 @@ const SETTINGS = {
   max_expression_depth: '10000',
 };
 
+const IDLE_CONNECTIONS = 16;
+
 const scratchFolders = new Set<string>();
 process.once('exit', () => scratchFolders.forEach(removeScratch));
 
@@ -29,6 +31,8 @@ function removeScratch(folder: string): void {
 /** One DuckDB instance in memory, with a private folder to spill to. */
 export class Database {
   private registered = 0;
+  private closed = false;
+  private readonly idle: NativeConnection[] = [];
 
   private constructor(
     private readonly native: NativeDatabase,
@@ -49,16 +53,23 @@ export class Database {
     return new Database(native, control, scratch);
   }
 
-  /** A new connection, which can call all of `functions`. That list only ever grows. */
-  connect(functions: readonly EngineFunction[]): Promise<NativeConnection> {
+  /** A connection that can call all of `functions`. That list only ever grows. */
+  async connect(functions: readonly EngineFunction[]): Promise<NativeConnection> {
     for (; this.registered < functions.length; this.registered++) {
       this.register(functionName(this.registered), functions[this.registered]!);
     }
-    return duckdb.connect(this.native);
+    return this.idle.pop() ?? duckdb.connect(this.native);
+  }
+
+  /** Takes back a connection whose query has ended cleanly, as opening one costs a third of a small query. */
+  reuse(connection: NativeConnection): void {
+    if (this.closed || this.idle.length >= IDLE_CONNECTIONS) duckdb.disconnect_sync(connection);
+    else this.idle.push(connection);
   }
 
   close(): void {
-    duckdb.disconnect_sync(this.control);
+    this.closed = true;
+    for (const connection of [this.control, ...this.idle.splice(0)]) duckdb.disconnect_sync(connection);
     duckdb.close_sync(this.native);
     removeScratch(this.scratch);
   }

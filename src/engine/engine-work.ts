@@ -27,7 +27,8 @@ interface Link {
   readonly connection: NativeConnection;
   /** Makes one engine call, which can be cancelled and fails with a `LochanError`. */
   call<T>(native: () => Promise<T>): Promise<T>;
-  close(): void;
+  /** `clean` if its query succeeded and left nothing open. */
+  close(clean?: boolean): void;
 }
 
 export class EngineWork implements Work {
@@ -39,6 +40,7 @@ export class EngineWork implements Work {
   private readonly running = new Set<Promise<unknown>>();
   private readonly explainers: Explainer[] = [];
   private readonly forks = new Set<Work>();
+  private readonly tables: string[] = [];
   private currentStep = 'running';
 
   constructor(
@@ -160,25 +162,31 @@ export class EngineWork implements Work {
 
   private newTable(): string {
     const table = `staged${names++}`;
-    this.defer(async () => {
-      const connection = await (await this.engine.database()).connect([]);
-      await duckdb.query(connection, `DROP TABLE IF EXISTS ${table}`).finally(() => duckdb.disconnect_sync(connection));
-    });
+    if (this.tables.push(table) === 1) this.defer(() => this.dropTables());
     return table;
+  }
+
+  private async dropTables(): Promise<void> {
+    const database = await this.engine.database();
+    const connection = await database.connect([]);
+    const drops = this.tables.map((table) => `DROP TABLE IF EXISTS ${table}`);
+    await duckdb.query(connection, drops.join(';')).finally(() => database.reuse(connection));
   }
 
   private query<T>(sql: string, read: (result: NativeResult) => T): Promise<T> {
     const result = this.engine.heavyQueries(async () => {
       const link = await this.connect();
+      let clean = false;
       try {
         const result = await link.call(() => duckdb.query(link.connection, sql));
+        clean = true;
         try {
           return read(result);
         } finally {
           duckdb.destroy_result_sync(result);
         }
       } finally {
-        link.close();
+        link.close(clean);
       }
     });
     return result.catch((error) => this.explain(error));
@@ -238,9 +246,10 @@ export class EngineWork implements Work {
     return {
       connection,
       call: (native) => this.call(database, native),
-      close() {
+      close(clean) {
         clearInterval(poll);
-        duckdb.disconnect_sync(connection);
+        if (clean && !onProgress) database.reuse(connection);
+        else duckdb.disconnect_sync(connection);
       },
     };
   }

@@ -22,6 +22,8 @@ export interface WriteRequest {
   readonly grouped?: boolean;
   /** With `grouped`: the columns that order each group's rows, as the query's own order is then lost. They need not be fields. */
   readonly orderBy?: readonly string[];
+  /** A condition on the columns, whose rows each file counts. */
+  readonly tally?: string | undefined;
   /** A new file starts once one is about this large. */
   readonly targetSize: number;
   /** An estimate, if there is one. */
@@ -33,6 +35,8 @@ export interface WriteRequest {
 export interface WrittenFile extends LocalFile {
   readonly group: number;
   readonly rowCount: number;
+  /** The rows that meet `WriteRequest.tally`. */
+  readonly tally: number;
   /** One entry per field. */
   readonly stats: readonly ColumnStats[];
 }

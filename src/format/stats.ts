@@ -9,6 +9,8 @@ export interface ColumnStats {
   readonly min: Datum;
   readonly max: Datum;
   readonly nullCount: number | null;
+  /** The bounds are known to be values of the column. */
+  readonly exact?: boolean;
 }
 
 /** A number is the count of code points to which strings are cut. */

@@ -115,7 +115,7 @@ async function readRun(work: Work, { stored, first, files }: Run, fields: readon
 async function refuseWideDecimals({ path }: LocalFile, fields: readonly Field[]): Promise<void> {
   const isWide = ({ element, children }: SchemaNode): boolean =>
     (element.precision ?? 0) > MAX_PRECISION || children.some(isWide);
-  const wide = schemaColumns((await readFooter(path, footerSchemaCodec)).schema, path).find(
+  const wide = schemaColumns(readFooter(path, footerSchemaCodec).schema, path).find(
     (node) => isWide(node) && fields.some(({ name }) => name === node.element.name),
   );
   if (wide) throw unsupported(`${path}: column '${wide.element.name}': a decimal of more than ${MAX_PRECISION} digits`);

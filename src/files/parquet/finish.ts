@@ -1,6 +1,8 @@
 // Turns a file that the engine wrote into Paimon's data files. The engine keeps the order of rows only within one
 // file, so files are rolled here, by moving whole row groups.
-import { type FileHandle, open, rm } from 'node:fs/promises';
+import { closeSync, ftruncateSync, openSync, writeSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
 import type { Field } from '../../types/data-type.ts';
 import type { WrittenFile } from '../file-format.ts';
 import { schemaColumns } from './file-schema.ts';
@@ -14,6 +16,8 @@ export interface Finish {
   readonly fields: readonly Field[];
   readonly targetSize: number;
   readonly zstdLevel: number;
+  /** The file's last column is not NULL in the rows to count. It takes a few bytes, and the footer forgets it. */
+  readonly tallies: boolean;
   readonly signal: AbortSignal;
 }
 
@@ -23,36 +27,42 @@ const startOf = (chunk: Chunk): number => chunk.dictionaryOffset ?? chunk.dataOf
 const sizeOf = (chunks: readonly Chunk[]): number => sum(chunks.map((chunk) => chunk.size));
 
 export async function finishFile(path: string, group: number, finish: Finish): Promise<WrittenFile[]> {
-  const footer = await readFooter(path, footerCodec);
+  const footer = readFooter(path, footerCodec);
   const columns = schemaColumns(footer.schema, path);
   const layout = layOut(columns, finish.fields);
   const pieces = cut(footer.rowGroups, finish.targetSize);
   const firstStays =
     pieces.length > 0 &&
-    columns.length === finish.fields.length &&
+    columns.length === finish.fields.length + Number(finish.tallies) &&
     !layout.leaves.some((leaf) => isNanosecond(leaf.type));
   const files: WrittenFile[] = [];
-  const source = await open(path, 'r+');
+  const source = openSync(path, 'r+');
   try {
     // Last first, as finishing the first piece in place cuts off the others.
     for (const [i, groups] of [...pieces.entries()].reverse()) {
       const stays = i === 0 && firstStays;
       const target = stays ? path : `${path}.${i}`;
-      const output = stays ? source : await open(target, 'wx');
+      const output = stays ? source : openSync(target, 'wx');
       try {
-        const chunks = stays ? groups.map(chunksOf) : await copyGroups(source, output, groups, layout, finish);
+        const chunks = stays
+          ? groups.map((kept) => chunksOf(kept).slice(0, layout.leaves.length))
+          : await copyGroups(source, output, groups, layout, finish);
         const last = chunks.at(-1)!.at(-1)!;
         const end = startOf(last) + last.size;
         const rewritten = rewriteFooter(footer, layout, groups, chunks);
-        const size = await writeAt(output, end, encodeFooter(rewritten));
-        if (stays) await output.truncate(size);
-        files.unshift({ path: target, size, group, rowCount: rewritten.rowCount, stats: fieldStats(layout, groups) });
+        const size = writeAt(output, end, encodeFooter(rewritten));
+        if (stays) ftruncateSync(output, size);
+        const { rowCount } = rewritten;
+        const tally = finish.tallies
+          ? rowCount - sum(groups.map((some) => chunksOf(some).at(-1)!.statistics!.nullCount!))
+          : 0;
+        files.unshift({ path: target, size, group, rowCount, tally, stats: fieldStats(layout, groups) });
       } finally {
-        if (!stays) await output.close();
+        if (!stays) closeSync(output);
       }
     }
   } finally {
-    await source.close();
+    closeSync(source);
   }
   if (!firstStays) await rm(path);
   return files;
@@ -75,23 +85,24 @@ function cut(groups: readonly RowGroup[], targetSize: number): RowGroup[][] {
 
 /** Holds one column chunk in memory at a time. Returns each group's chunks as they now lie. */
 async function copyGroups(
-  source: FileHandle,
-  output: FileHandle,
+  source: number,
+  output: number,
   groups: readonly RowGroup[],
   layout: Layout,
   finish: Finish,
 ): Promise<Chunk[][]> {
-  let end = await writeAt(output, 0, MAGIC);
+  let end = writeAt(output, 0, MAGIC);
   const copied: Chunk[][] = [];
   for (const group of groups) {
+    await setImmediate();
     finish.signal.throwIfAborted();
     const chunks: Chunk[] = [];
     for (const [i, leaf] of layout.leaves.entries()) {
       const { chunk } = group.columns[i]!;
-      let part: ChunkBytes = { chunk: moved(chunk, 0), bytes: await readRange(source, startOf(chunk), chunk.size) };
+      let part: ChunkBytes = { chunk: moved(chunk, 0), bytes: readRange(source, startOf(chunk), chunk.size) };
       if (isNanosecond(leaf.type)) part = await widenChunk(part, leaf.levelRuns, finish.zstdLevel);
       chunks.push(moved(part.chunk, end));
-      end = await writeAt(output, end, part.bytes);
+      end = writeAt(output, end, part.bytes);
     }
     copied.push(chunks);
   }
@@ -104,9 +115,9 @@ function moved(chunk: Chunk, start: number): Chunk {
 }
 
 /** Returns the position after the bytes. */
-async function writeAt(file: FileHandle, position: number, bytes: Buffer): Promise<number> {
+function writeAt(file: number, position: number, bytes: Buffer): number {
   for (let done = 0; done < bytes.length; ) {
-    done += (await file.write(bytes, done, bytes.length - done, position + done)).bytesWritten;
+    done += writeSync(file, bytes, done, bytes.length - done, position + done);
   }
   return position + bytes.length;
 }

@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import pLimit from 'p-limit';
 import type { Relation } from '../../engine/relation.ts';
 import { emptyRelation, engineType, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
@@ -20,24 +19,22 @@ import { containsType, convertSql } from './convert-sql.ts';
 import { fieldsOf, schemaColumns } from './file-schema.ts';
 import { readFooter } from './footer.ts';
 import { isNanosecond } from './int96.ts';
-import { type Footer, footerSchemaCodec, PAIMON_ROOT, type SchemaElement } from './metadata.ts';
+import { footerSchemaCodec, PAIMON_ROOT, type SchemaElement } from './metadata.ts';
 
-const footersRead = pLimit(16);
 const schemas = new LRUCache<string, SchemaElement[]>({
   maxSize: 200_000,
   sizeCalculation: (schema) => schema.length + 1,
 });
 
-async function schemaOf({ path, immutable }: LocalFile): Promise<SchemaElement[]> {
-  const schema =
-    schemas.get(path) ?? (await footersRead(readFooter<Pick<Footer, 'schema'>>, path, footerSchemaCodec)).schema;
+function schemaOf({ path, immutable }: LocalFile): SchemaElement[] {
+  const schema = schemas.get(path) ?? readFooter(path, footerSchemaCodec).schema;
   if (immutable) schemas.set(path, schema);
   return schema;
 }
 
 /** The columns of a Parquet file, whoever wrote it. */
 export async function parquetFields(file: LocalFile, int96 = types.timestamp(9)): Promise<Field[]> {
-  return fieldsOf(schemaColumns(await schemaOf(file), file.path), int96);
+  return fieldsOf(schemaColumns(schemaOf(file), file.path), int96);
 }
 
 /** A field that the files lack reads as NULL, as in Flink and Paimon. */
@@ -75,8 +72,7 @@ async function scanOf(files: readonly LocalFile[], fields: readonly Field[]): Pr
   // INT96 is read in nanoseconds only on demand, as their range is small.
   const stored = await parquetFields(first, types.timestamp(nanos ? 9 : 6));
   const source = (from: readonly Field[], { name }: Field): number => from.findIndex((field) => field.name === name);
-  const foreign =
-    holds(isString) && (await Promise.all(files.map(schemaOf))).some(([root]) => root?.name !== PAIMON_ROOT);
+  const foreign = holds(isString) && files.map(schemaOf).some(([root]) => root?.name !== PAIMON_ROOT);
   const values = fields.map((field) => {
     const position = source(stored, field);
     if (position < 0) return literal(null, field.type);

@@ -42,7 +42,8 @@ function chunkStats(chunks: readonly Chunk[], type: DataType): ColumnStats {
   if (!bounded) return { ...UNKNOWN, nullCount };
   // The engine takes the two zeros for equal, and Java does not.
   if (isFloating(type)) return { min: min === 0 ? -0 : min, max: max === 0 ? 0 : max, nullCount };
-  return { min, max, nullCount };
+  const exact = chunks.every(({ statistics }) => statistics?.minIsExact && statistics.maxIsExact);
+  return { min, max, nullCount, exact };
 }
 
 /** A long string's bound is cut at a character, and raised if it is the upper one, so it still holds. */

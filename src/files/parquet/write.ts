@@ -54,6 +54,7 @@ export async function writeParquet(work: Work, request: WriteRequest): Promise<W
     selected.push(...orderBy.filter((name) => !fields.some((_, i) => column(i) === name)), 'grp');
     settings.push('partition_by (grp)', ...(orderBy.length > 0 ? [`order_by (${orderBy.join(', ')})`] : []));
   }
+  if (request.tally) selected.push(`CASE WHEN ${request.tally} THEN true END AS tally`);
   const [[, paths]] = (await work.rows(
     `${grouped ? ONE_FLUSH : ''} COPY (SELECT ${selected.join(', ')} FROM (${request.sql})) TO ${quoteText(target)} (${settings.join(', ')})`,
     [types.bigint, types.array(types.string)],
@@ -65,7 +66,7 @@ export async function writeParquet(work: Work, request: WriteRequest): Promise<W
     orderBy.length === 0 || new Set(written.map(({ group }) => group)).size === written.length,
     'the engine writes each ordered group to one file',
   );
-  const finish = { fields, targetSize, zstdLevel, signal: work.signal };
+  const finish = { fields, targetSize, zstdLevel, tallies: request.tally !== undefined, signal: work.signal };
   const limit = pLimit(FILES_FINISHED_AT_ONCE);
   return (await allDone(written.map(({ path, group }) => limit(finishFile, path, group, finish)))).flat();
 }

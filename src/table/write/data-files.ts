@@ -6,6 +6,7 @@ import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
 import type { Field } from '../../types/data-type.ts';
+import { RowKind } from '../../types/datum.ts';
 import type { BucketPlace } from '../log/paths.ts';
 import { allFields, columnList, groupField, KIND_FIELD, SEQUENCE_FIELD } from '../scan/records.ts';
 import type { Table } from '../table.ts';
@@ -109,6 +110,7 @@ async function writeBatch(draft: Draft, request: FileRequest, groups: readonly n
     folder: await draft.stagingFolder(),
     targetSize: targetFileSize(table),
     options: table.options,
+    tally: keyed ? `${column(values.indexOf('kind'))} IN (${RowKind.updateBefore}, ${RowKind.delete})` : undefined,
     rowCount: groups.reduce((sum, group) => sum + request.targets[group]!.rowCount, 0),
   };
   if (grouped) {

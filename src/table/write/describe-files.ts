@@ -4,12 +4,11 @@ import { fileFormat } from '../../files/formats.ts';
 import { EMPTY_ROW, encodeRow } from '../../format/binary-row.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { type ColumnStats, EMPTY_STATS, encodeStats, valueStatsOf } from '../../format/stats.ts';
-import { isInteger, types } from '../../types/data-type.ts';
-import { type Datum, RowKind } from '../../types/datum.ts';
+import { types } from '../../types/data-type.ts';
+import type { Datum } from '../../types/datum.ts';
 import { wallClockAt } from '../history/wall-clock.ts';
-import { RETRACTS } from '../merge/records.ts';
 import type { KeyRange } from '../scan/key-ranges.ts';
-import { columnList, KIND_FIELD } from '../scan/records.ts';
+import { columnList } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import type { FileRequest } from './data-files.ts';
 import { writeOptions } from './options.ts';
@@ -45,7 +44,6 @@ export async function describeFiles(
 
 /** The table's own columns come last in a file, after the sequence number and the kind. */
 const valueStats = (table: Table, file: WrittenFile): ColumnStats[] => file.stats.slice(-table.fields.length);
-const kindStats = (table: Table, file: WrittenFile): ColumnStats => file.stats.at(-table.fields.length - 1)!;
 const sequenceStats = (table: Table, file: WrittenFile): ColumnStats => file.stats.at(-table.fields.length - 2)!;
 
 function appendDetails(targets: FileRequest['targets'], written: readonly WrittenFile[]): KeyDetails[] {
@@ -60,10 +58,7 @@ function appendDetails(targets: FileRequest['targets'], written: readonly Writte
 
 async function keyDetails(work: Work, table: Table, written: readonly WrittenFile[]): Promise<KeyDetails[]> {
   const keyTypes = table.typesOf(table.trimmedKey);
-  const [ranges, retractions] = await Promise.all([
-    keyRanges(work, table, written),
-    retractionCounts(work, table, written),
-  ]);
+  const ranges = await keyRanges(work, table, written);
   return written.map((file, i) => ({
     minKey: encodeRow(ranges[i]!.first, keyTypes),
     maxKey: encodeRow(ranges[i]!.last, keyTypes),
@@ -73,14 +68,14 @@ async function keyDetails(work: Work, table: Table, written: readonly WrittenFil
     ),
     minSequence: sequenceStats(table, file).min as bigint,
     maxSequence: sequenceStats(table, file).max as bigint,
-    deleteRowCount: retractions[i]!,
+    deleteRowCount: file.tally,
   }));
 }
 
 async function keyRanges(work: Work, table: Table, written: readonly WrittenFile[]): Promise<KeyRange[]> {
   const keyTypes = table.typesOf(table.trimmedKey);
-  if (written.length === 0 || (keyTypes.length === 1 && isInteger(keyTypes[0]!))) {
-    const bounds = written.map((file) => valueStats(table, file)[table.trimmedKey[0]!]!);
+  const bounds = written.map((file) => valueStats(table, file)[table.trimmedKey[0]!]!);
+  if (bounds.every(({ exact }) => exact && keyTypes.length === 1)) {
     return bounds.map(({ min, max }) => ({ first: [min], last: [max] }));
   }
   const fields = table.trimmedKey.map((position) => table.fields[position]!);
@@ -95,17 +90,4 @@ async function keyRanges(work: Work, table: Table, written: readonly WrittenFile
   const ends = written.map((): Datum[][] => []);
   for (const [file, ...key] of rows) ends[file as number]!.push(key);
   return ends.map((keysAtEnds) => ({ first: keysAtEnds[0]!, last: keysAtEnds.at(-1)! }));
-}
-
-async function retractionCounts(work: Work, table: Table, written: readonly WrittenFile[]): Promise<number[]> {
-  const mixed = written.filter((file) => kindStats(table, file).min !== kindStats(table, file).max);
-  const counted = new Map<WrittenFile, number>();
-  if (mixed.length > 0) {
-    const kinds = await fileFormat(writeOptions.format.read(table.options)).read(work, mixed, [KIND_FIELD]);
-    const sql = `SELECT file, count(*) FILTER (${RETRACTS}) FROM (${kinds.sql}) AS kinds(kind) GROUP BY file`;
-    for (const [file, count] of await work.rows(sql, [types.int, types.bigint]))
-      counted.set(mixed[file as number]!, Number(count));
-  }
-  const retracts = (kind: Datum): boolean => kind === RowKind.updateBefore || kind === RowKind.delete;
-  return written.map((file) => counted.get(file) ?? (retracts(kindStats(table, file).min) ? file.rowCount : 0));
 }

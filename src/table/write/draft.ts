@@ -1,4 +1,4 @@
-import { rm } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
 import type { Work } from '../../engine/work.ts';
 import type { IndexFile } from '../../format/manifest.ts';
 import type { FinishedFile } from '../../storage/file-store.ts';
@@ -25,7 +25,7 @@ export class Draft {
     } finally {
       // What cannot be deleted is an orphan, which harms nothing.
       await Promise.allSettled([
-        draft.staging?.then((folder) => rm(folder, { recursive: true, force: true })),
+        draft.staging?.then((folder) => rmSync(folder, { recursive: true, force: true })),
         ...Array.from(draft.uncommitted.values(), (path) => table.context.store.delete(path)),
       ]);
     }
