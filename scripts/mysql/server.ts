@@ -44,6 +44,9 @@ const USUAL_ARGS = [
   '--gtid-mode=ON',
   '--enforce-gtid-consistency=ON',
   '--default-time-zone=+00:00',
+  // MySQL's own defaults, which conda-forge's build does not have.
+  '--character-set-server=utf8mb4',
+  '--collation-server=utf8mb4_0900_ai_ci',
   '--performance-schema=OFF',
   '--innodb-flush-log-at-trx-commit=0',
   '--innodb-doublewrite=OFF',
