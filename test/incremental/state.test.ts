@@ -81,12 +81,12 @@ for (const [name, kind] of Object.entries(SHAPES)) {
       }),
       keys: fc.array(key, { minLength: 1, maxLength: 3 }),
       bound: fc.integer({ min: -4, max: 5 }),
-      then: fc.constantFrom('drop', 'commit', 'commit', 'commit', 'crash', 'restart'),
+      next: fc.constantFrom('drop', 'commit', 'commit', 'commit', 'crash', 'restart'),
     });
     const property = fc.asyncProperty(fc.array(action, { minLength: 14, maxLength: 14 }), async (actions) => {
       const job = await openState(shape);
       let [model, committed] = [new Map(), new Map()];
-      for (const { rows, keys, bound, then } of actions) {
+      for (const { rows, keys, bound, next } of actions) {
         await job.write(rows);
         for (const values of rows) {
           const id = values.slice(0, kind.identityWidth ?? 3).join();
@@ -106,15 +106,15 @@ for (const [name, kind] of Object.entries(SHAPES)) {
           const first = wanted.filter((values) => new Set(ahead(values).map(([, time]) => time)).size < 2);
           assert.deepEqual(sorted(await job.read('first', staged, 2)), sorted(first));
         }
-        if (then === 'drop') {
+        if (next === 'drop') {
           await job.drop(bound);
           model = new Map([...model].filter(([, values]) => !isDue(values)));
-        } else if (then === 'crash') await job.saveOnly();
+        } else if (next === 'crash') await job.saveOnly();
         else {
           await job.checkpoint();
           committed = new Map(model);
         }
-        if (then === 'crash' || then === 'restart') {
+        if (next === 'crash' || next === 'restart') {
           await job.restart();
           model = new Map(committed);
         }
