@@ -3,9 +3,9 @@ import { catalogOptions } from '../../src/catalog/options.ts';
 import { program } from '../../src/cli/program.ts';
 import { datagenOptions } from '../../src/connectors/datagen.ts';
 import { csvOptions } from '../../src/connectors/filesystem/csv-format.ts';
-import { debeziumOptions, jsonOptions } from '../../src/connectors/filesystem/json-format.ts';
 import { filesystemOptions } from '../../src/connectors/filesystem/options.ts';
 import { parquetFormatOptions } from '../../src/connectors/filesystem/parquet-format.ts';
+import { JSON_FORMATS } from '../../src/connectors/json/formats.ts';
 import { printOptions } from '../../src/connectors/print.ts';
 import { PROCEDURES } from '../../src/session/procedures/call.ts';
 import type { Procedure } from '../../src/session/procedures/procedure.ts';
@@ -35,8 +35,7 @@ export function referencePages(): Record<string, string> {
       optionSections([
         ['filesystem', filesystemOptions],
         ['Format csv', csvOptions],
-        ['Format json', jsonOptions],
-        ['Format debezium-json', debeziumOptions],
+        ...JSON_FORMATS.map(({ name, options }): OptionGroup => [`Format ${name}`, options]),
         ['Format parquet', parquetFormatOptions],
         ['datagen', datagenOptions],
         ['print', printOptions],

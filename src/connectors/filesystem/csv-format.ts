@@ -11,7 +11,7 @@ import type { CsvSyntax } from '../text/csv-records.ts';
 import { checked, flinkScalar, type Parsing, withoutMissing } from '../text/parse-value.ts';
 import { printCsvLine, printValue } from '../text/print-value.ts';
 import { decodeText } from '../text/text-input.ts';
-import { type Format, textFiles, writeLines } from './format.ts';
+import { type Format, type ReadRequest, textFiles, writeLines } from './format.ts';
 
 export const csvCharacter: OptionType<string> = {
   expected: "one character, or an escape such as '\\t' or '\\u0001'",
@@ -43,7 +43,7 @@ export const csvOptions = {
   ...withoutEffect('csv.write-bigdecimal-in-scientific-notation'),
 };
 
-function syntaxOf(options: Options): CsvSyntax {
+export function syntaxOf(options: Options): CsvSyntax {
   const { delimiter, quote, noQuote, escape: escaper, comments } = csvOptions;
   if (noQuote.read(options) && quote.isSet(options))
     throw invalid(`'${quote.key}' and '${noQuote.key}' exclude each other`);
@@ -60,7 +60,7 @@ function syntaxOf(options: Options): CsvSyntax {
   return syntax;
 }
 
-function requireFlat({ name, type }: Field): void {
+export function requireFlat({ name, type }: Field): void {
   if (type.kind === 'MAP' || type.kind === 'MULTISET' || partsOf(type).some(isNested)) {
     throw invalid(`column '${name}': CSV cannot hold ${typeName(type)}; use the format 'json' or 'parquet'`);
   }
@@ -98,45 +98,67 @@ function printField(value: string, type: DataType, options: Options): string {
   return `CASE WHEN ${value} IS NOT NULL THEN concat_ws(${delimiter}, ${members}) END`;
 }
 
+/** A query of the wanted fields and the columns `kept`. `cell` gives a field's text in a record, by its position. */
+export function csvRows(
+  records: string,
+  { fields, columns, options }: Omit<ReadRequest, 'files'>,
+  cell: (position: number) => string,
+  kept: string,
+): string {
+  const nullText = csvOptions.nullText.read(options);
+  const parsing: Parsing = {
+    lenient: csvOptions.lenient.read(options),
+    scalar: (text, { type }) => flinkScalar(text, type, ' '),
+    hint: (text, { name }) => `CASE WHEN ${text} = '' THEN '; set ''csv.null-literal'' = '''' to read it as NULL'
+      WHEN lower(trim(${text})) = ${quoteText(name.toLowerCase())} THEN '; to load a file with a header, use lochan load' ELSE '' END`,
+  };
+  const texts = columns.map((position) => {
+    const text = nullText === undefined ? cell(position) : `nullif(${cell(position)}, ${quoteText(nullText)})`;
+    return `${text} AS ${csvField(position)}, `;
+  });
+  const values = columns.map((position) => parseField(csvField(position), fields[position]!, parsing, options));
+  return withoutMissing(
+    `SELECT ${selectList(values)}, ${kept} FROM (SELECT ${texts.join('')} record, ${kept} FROM (${records}))`,
+    columns.map((position) => fields[position]!),
+    parsing,
+  );
+}
+
+export function csvLine(values: readonly string[], fields: readonly Field[], options: Options): string {
+  fields.forEach(requireFlat);
+  const cells = fields.map(({ type }, i) => ({ text: printField(values[i]!, type, options), type }));
+  return printCsvLine(cells, { ...syntaxOf(options), nullText: csvOptions.nullText.read(options) ?? '' });
+}
+
 export const csvFormat: Format = {
   options: csvOptions,
   suffix: 'csv',
 
-  async read(work, { files, fields, columns, options }) {
+  async read(work, request) {
+    const { files, fields, options } = request;
     fields.forEach(requireFlat);
     const lenient = csvOptions.lenient.read(options);
-    const nullText = csvOptions.nullText.read(options);
     const input = await csvInput(work, await textFiles(work, files), {
       ...syntaxOf(options),
       width: fields.length,
       lenient,
     });
-    const parsing: Parsing = {
-      lenient,
-      scalar: (text, { type }) => flinkScalar(text, type, ' '),
-      hint: (text, { name }) => `CASE WHEN ${text} = '' THEN '; set ''csv.null-literal'' = '''' to read it as NULL'
-        WHEN lower(trim(${text})) = ${quoteText(name.toLowerCase())} THEN '; to load a file with a header, use lochan load' ELSE '' END`,
+    const cell = (position: number): string => {
+      const text = `coalesce(${csvField(position)}, '')`;
+      return lenient ? `nullif(${text}, ${quoteText(ABSENT_FIELD)})` : text;
     };
-    const nullTexts = [...(nullText === undefined ? [] : [nullText]), ...(lenient ? [ABSENT_FIELD] : [])];
-    const texts = columns.map(csvField).map((name) => {
-      const text = nullTexts.reduce((inner, mark) => `nullif(${inner}, ${quoteText(mark)})`, `coalesce(${name}, '')`);
-      return `${text} AS ${name}, `;
-    });
-    const wanted = columns.map((position) => fields[position]!);
-    const values = columns.map((position) => parseField(csvField(position), fields[position]!, parsing, options));
-    return decodeText(work, input, (records) =>
-      withoutMissing(
-        `SELECT ${selectList(values)}, file FROM (SELECT ${texts.join('')} file, record FROM (${records}))`,
-        wanted,
-        parsing,
-      ),
-    );
+    return decodeText(work, input, (records) => csvRows(records, request, cell, 'file'));
   },
 
-  write(work, rows, fields, folder, options) {
-    fields.forEach(requireFlat);
-    const cells = fields.map(({ type }, i) => ({ text: printField(column(i), type, options), type }));
-    const line = printCsvLine(cells, { ...syntaxOf(options), nullText: csvOptions.nullText.read(options) ?? '' });
-    return writeLines(work, rows, line, folder);
-  },
+  write: (work, rows, fields, folder, options) =>
+    writeLines(
+      work,
+      rows,
+      csvLine(
+        fields.map((_, i) => column(i)),
+        fields,
+        options,
+      ),
+      folder,
+    ),
 };

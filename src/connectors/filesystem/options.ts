@@ -3,17 +3,17 @@ import { invalid, unsupported } from '../../types/errors.ts';
 import { type OptionType, option, optionTypes } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import type { ConnectorTable } from '../connector.ts';
+import { JSON_FORMATS } from '../json/formats.ts';
 import { checkOptions, withoutEffect } from '../known-options.ts';
 import { csvFormat } from './csv-format.ts';
 import { localPathOf } from './folder.ts';
 import type { Format } from './format.ts';
-import { debeziumFormat, jsonFormat } from './json-format.ts';
+import { jsonLines } from './json-format.ts';
 import { parquetFormat } from './parquet-format.ts';
 
 export const FORMATS: ReadonlyMap<string, Format> = new Map([
   ['csv', csvFormat],
-  ['json', jsonFormat],
-  ['debezium-json', debeziumFormat],
+  ...JSON_FORMATS.map((format) => [format.name, jsonLines(format)] as const),
   ['parquet', parquetFormat],
 ]);
 

@@ -16,16 +16,19 @@ const IS_OBJECT = `(starts_with(line, '{') OR regexp_matches(line, '^\\s*\\{'))`
 // Kafka's tombstones are dumped as `null`.
 const IS_RECORD = `(starts_with(line, '{') OR NOT regexp_full_match(line, '\\s*(null)?\\s*'))`;
 
+/** A condition that keeps each `line` with a JSON object. Where `validate` is false, a bad one may fail later. */
+export function holdsObject(lenient: boolean | undefined, validate: boolean | string): string {
+  const valid = `CASE WHEN ${lenient || validate} THEN json_valid(line) ELSE true END`;
+  const otherwise = lenient ? 'false' : fault(`'expected one whole JSON object, but found ' || ${excerpt('line')}`);
+  return `CASE WHEN ${IS_OBJECT} AND ${valid} THEN true WHEN ${IS_RECORD} THEN ${otherwise} END`;
+}
+
 /** One JSON object a line, in the column `line`. */
 export function jsonInput(work: Work, files: readonly TextFile[], layout: JsonLayout = {}): TextInput {
   const query = (some: readonly TextFile[], numbered: boolean): string => {
-    const sound = `${IS_OBJECT}${numbered || layout.lenient || layout.validate ? ' AND json_valid(line)' : ''}`;
-    const otherwise = layout.lenient
-      ? 'false'
-      : fault(`'expected one whole JSON object, but found ' || ${excerpt('line')}`);
     const lines = `SELECT line, file_index::INTEGER AS file, ${numbered ? 'row_number() OVER ()' : 0} AS record
       FROM ${readCsv(some, ['line'], LINES)}`;
-    return `SELECT * FROM (${lines}) WHERE CASE WHEN ${sound} THEN true WHEN ${IS_RECORD} THEN ${otherwise} END`;
+    return `SELECT * FROM (${lines}) WHERE ${holdsObject(layout.lenient, numbered || layout.validate === true)}`;
   };
   return {
     sql: query(files, false),
