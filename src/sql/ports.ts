@@ -52,8 +52,6 @@ export interface SourceStream {
   readonly mode: ChangeMode;
   /** It can work out an exact changelog, so no operator needs to keep its rows for that. Ask whenever one is needed. */
   readonly oldRows?: boolean | undefined;
-  /** Its parts advance apart, so it follows the WATERMARK in each and gives the least as `RowBatch.watermark`. */
-  readonly splitWatermarks?: boolean | undefined;
   /** It ends by itself. */
   readonly bounded?: boolean | undefined;
   /** The batches have the request's columns. `position` is that of a batch, or undefined at the job's first start. */
