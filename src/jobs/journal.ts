@@ -1,6 +1,6 @@
 // A run's hold on its job: the lease, the checkpoint that it resumes from, and those that it saves.
 import { createHash } from 'node:crypto';
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import type { Work } from '../engine/work.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import type { Environment } from '../types/environment.ts';
@@ -60,7 +60,7 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   });
 
   const stateFolder = `${folder}/state`;
-  if (first.position === undefined) await rm(stateFolder, { recursive: true, force: true });
+  if (first.position === undefined) await store.deleteTree(stateFolder);
   await store.makeFolder(stateFolder);
   return { first, stateFolder, save: (checkpoint) => log.save(checkpoint) };
 }

@@ -15,6 +15,7 @@ import { beginRun, beginScript } from '../session/run.ts';
 import { type Scope, Session } from '../session/session.ts';
 import { listNames } from '../session/show.ts';
 import { parseScript } from '../sql/parse/parse.ts';
+import { LocalStore } from '../storage/local-store.ts';
 import { type Environment, systemEnvironment } from '../types/environment.ts';
 import { invalid } from '../types/errors.ts';
 import { optionTypes } from '../types/options.ts';
@@ -71,6 +72,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Lake> {
   const home = resolve(options.home ?? (process.env.LOCHAN_HOME || join(homedir(), '.lochan')));
   const session = new Session({
     engine: new Engine({ memory: bytes, threads }),
+    store: new LocalStore(),
     environment: options.environment ?? systemEnvironment,
     warehouse: await canonicalPath(options.warehouse ?? 'warehouse'),
     home,

@@ -6,7 +6,7 @@ import { SOURCE_CATALOGS } from '../connectors/registry.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { UserFunction } from '../sql/functions/user-function.ts';
 import type { Name } from '../sql/parse/ast.ts';
-import { LocalStore } from '../storage/local-store.ts';
+import type { FileStore } from '../storage/file-store.ts';
 import type { TableContext } from '../table/table.ts';
 import type { Environment } from '../types/environment.ts';
 import { invalid, LochanError, messageOf, type Position } from '../types/errors.ts';
@@ -17,6 +17,7 @@ import { Settings } from './settings.ts';
 
 export interface SessionOptions {
   readonly engine: Engine;
+  readonly store: FileStore;
   readonly environment: Environment;
   /** Absolute and canonical. */
   readonly warehouse: string;
@@ -76,10 +77,10 @@ export class Session {
   readonly systemFunctions = new Map<string, UserFunction>();
   current: Scope = { catalog: LAKE, database: 'default' };
 
-  constructor({ engine, environment, warehouse, home, print }: SessionOptions) {
+  constructor({ engine, store, environment, warehouse, home, print }: SessionOptions) {
     this.engine = engine;
     this.print = print;
-    this.tableContext = { store: new LocalStore(), environment };
+    this.tableContext = { store, environment };
     this.secrets = new Secrets(this.tableContext.store, home);
     this.catalogs = new Catalogs(this.tableContext, this.secrets, home, warehouse, SOURCE_CATALOGS);
     this.warehouse = warehouse;
