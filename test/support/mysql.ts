@@ -17,3 +17,8 @@ export function sharedMysql(settings?: MysqlSettings) {
   after(() => server.stop?.());
   return server;
 }
+
+/** The options with which a source logs in. */
+export function loginOf({ hostname, port, username, password }: MysqlServer) {
+  return { hostname, port: String(port), username, password };
+}

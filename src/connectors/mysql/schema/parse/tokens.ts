@@ -13,7 +13,6 @@ export interface Token {
 
 export type Quoting = Pick<SessionState, 'ansiQuotes' | 'noBackslashEscapes'>;
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a control character after `--` starts a comment
 const BLANK = /[ \t-\r]+|(?:#|--(?=[\0- ]|$))[^\n]*/y;
 /** It holds code. The server blanks the `!` of those that it passed over, before it logs the statement. */
 const VERSIONED_COMMENT = /\/\*!(?:\d{6}(?=\s)|\d{5})?/y;
