@@ -1,11 +1,10 @@
 // MySQL's programs and an initialised data folder, each made once in the peers' cache.
-import { execFile, spawnSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
 import { userInfo } from 'node:os';
-import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
+import { join } from 'node:path';
 import { cachePath } from '../peers-cache.ts';
 import { missingPrograms } from '../programs.ts';
+import { makeOnce } from '../servers.ts';
 
 export type MysqlVersion = '8.4' | '8.0';
 
@@ -39,11 +38,4 @@ export async function emptyDataFolder(mysqld: string, version: MysqlVersion, arg
   const folder = cachePath(`mysql-${version}-data`, command.join(' '));
   await makeOnce(folder, [...command, `--datadir=${folder}`]);
   return folder;
-}
-
-/** Test files run side by side, and any of them may be killed half-way. */
-async function makeOnce(folder: string, command: readonly string[]): Promise<void> {
-  mkdirSync(dirname(folder), { recursive: true });
-  const script = '[ -e "$0.done" ] || { rm -rf "$0" && "$@" && touch "$0.done"; }';
-  await promisify(execFile)('flock', [`${folder}.lock`, 'bash', '-c', script, folder, ...command]);
 }

@@ -1,12 +1,10 @@
 // A throw-away MySQL on a free loopback port, with row binlog, GTIDs and time zone UTC.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { cpSync, mkdtempSync, readFileSync } from 'node:fs';
-import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { type Connection, createConnection } from 'mysql2/promise';
+import { freePort, LOOPBACK, supervise } from '../servers.ts';
 import { BASE_ARGS, emptyDataFolder, installMysqld, type MysqlVersion } from './install.ts';
 
 export interface MysqlSettings {
@@ -33,7 +31,7 @@ export interface MysqlServer extends AsyncDisposable {
   stop(): Promise<void>;
 }
 
-const ACCOUNT = { hostname: '127.0.0.1', username: 'capture', password: 'capture-s3cret' };
+const ACCOUNT = { hostname: LOOPBACK, username: 'capture', password: 'capture-s3cret' };
 const START_LIMIT_MILLIS = 180_000;
 
 const USUAL_ARGS = [
@@ -53,12 +51,6 @@ const USUAL_ARGS = [
   '--sync-binlog=0',
 ];
 
-/** Each line of input restarts the server. The input ends with the parent process, even one that is killed. */
-const SUPERVISOR = `
-  trap '' INT
-  while "$@" </dev/null & read -r; do kill $!; wait; echo; done
-  kill -9 $!; wait; rm -rf "$0"`;
-
 export async function startMysql({ version = '8.4', args = [] }: MysqlSettings = {}): Promise<MysqlServer> {
   const mysqld = await installMysqld(version);
   const template = await emptyDataFolder(mysqld, version, args);
@@ -69,17 +61,7 @@ export async function startMysql({ version = '8.4', args = [] }: MysqlSettings =
   cpSync(template, dataFolder, { recursive: true, filter: (path) => basename(path) !== 'auto.cnf' });
   const port = await freePort();
   const places = [`--datadir=${dataFolder}`, `--log-error=${log}`, `--socket=${folder}/socket`, `--port=${port}`];
-  const supervisor = spawn(
-    'bash',
-    ['-c', SUPERVISOR, folder, mysqld, ...BASE_ARGS, ...USUAL_ARGS, ...places, ...args],
-    {
-      stdio: ['pipe', 'pipe', 'ignore'],
-      detached: true,
-    },
-  );
-  const exited = once(supervisor, 'exit');
-  const output = supervisor.stdout as Socket;
-  for (const handle of [supervisor, supervisor.stdin as Socket, output]) handle.unref();
+  const supervised = supervise(folder, [mysqld, ...BASE_ARGS, ...USUAL_ARGS, ...places, ...args]);
 
   let root = await connectWhenReady(port, log);
   await root.query(`
@@ -90,9 +72,7 @@ export async function startMysql({ version = '8.4', args = [] }: MysqlSettings =
 
   const stop = async (): Promise<void> => {
     root.destroy();
-    supervisor.ref();
-    supervisor.stdin.end();
-    await exited;
+    await supervised.stop();
   };
   return {
     ...ACCOUNT,
@@ -102,10 +82,7 @@ export async function startMysql({ version = '8.4', args = [] }: MysqlSettings =
     connect: () => connectAsRoot(port),
     async restart() {
       root.destroy();
-      output.ref();
-      supervisor.stdin.write('\n');
-      await once(output, 'data');
-      output.unref();
+      await supervised.restart();
       root = await connectWhenReady(port, log);
     },
     stop,
@@ -139,12 +116,4 @@ async function connectWhenReady(port: number, log: string): Promise<Connection> 
       }
     }
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, ACCOUNT.hostname);
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
