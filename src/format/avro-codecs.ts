@@ -26,7 +26,7 @@ export const BLOCK_DECODERS: ReadonlyMap<string, (block: Buffer) => Buffer> = ne
   [WRITTEN_CODEC, unzstd],
 ]);
 
-function unzstd(block: Buffer): Buffer {
+export function unzstd(block: Buffer): Buffer {
   decoder ??= new (zstd().Decoder)();
   return decoder.decodeSync(block);
 }

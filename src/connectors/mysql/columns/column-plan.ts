@@ -1,0 +1,94 @@
+// How each MySQL column is decoded and stored, whichever way its values arrive.
+import { column as columnName } from '../../../engine/relation.ts';
+import type { DataType } from '../../../types/data-type.ts';
+import { type MysqlColumn, type MysqlTypeName, SPATIAL_TYPES } from '../schema/table.ts';
+import { FieldType } from '../wire/field-types.ts';
+import type { TextDecoding } from './character-sets.ts';
+
+/** What the decoders switch on. */
+export const Form = {
+  int8: 0,
+  uint8: 1,
+  int16: 2,
+  uint16: 3,
+  int24: 4,
+  uint24: 5,
+  /** Also a FLOAT, whose bits are copied. */
+  int32: 6,
+  uint32: 7,
+  /** Also a DOUBLE. */
+  int64: 8,
+  uint64: 9,
+  /** FLOAT(m, d), which becomes the DOUBLE that the server prints. */
+  roundedFloat: 10,
+  decimal: 11,
+  decimalText: 12,
+  year: 13,
+  date: 14,
+  time: 15,
+  datetime: 16,
+  timestamp: 17,
+  /** Bytes, or text that is UTF-8 already. */
+  bytes: 18,
+  foreignText: 19,
+  paddedBytes: 20,
+  flag: 21,
+  bits: 22,
+  enum: 23,
+  set: 24,
+  json: 25,
+  geometry: 26,
+} as const;
+
+export interface ColumnPlan {
+  readonly source: MysqlColumn;
+  readonly type: DataType;
+  readonly form: number;
+  /** The `FieldType` that a table map gives it. */
+  readonly logged: number;
+  readonly decode: TextDecoding | undefined;
+}
+
+/** The type in a table map, the form, and the form if the column is unsigned. */
+const PLAIN: Partial<Record<MysqlTypeName, readonly [logged: number, form: number, unsigned?: number]>> = {
+  tinyint: [FieldType.tiny, Form.int8, Form.uint8],
+  smallint: [FieldType.short, Form.int16, Form.uint16],
+  mediumint: [FieldType.int24, Form.int24, Form.uint24],
+  int: [FieldType.long, Form.int32, Form.uint32],
+  bigint: [FieldType.longLong, Form.int64, Form.uint64],
+  float: [FieldType.float, Form.int32],
+  double: [FieldType.double, Form.int64],
+  decimal: [FieldType.decimal, Form.decimal],
+  bit: [FieldType.bit, Form.bits],
+  year: [FieldType.year, Form.year],
+  date: [FieldType.date, Form.date],
+  time: [FieldType.time2, Form.time],
+  datetime: [FieldType.datetime2, Form.datetime],
+  timestamp: [FieldType.timestamp2, Form.timestamp],
+  char: [FieldType.string, Form.bytes],
+  varchar: [FieldType.varchar, Form.bytes],
+  binary: [FieldType.string, Form.paddedBytes],
+  varbinary: [FieldType.varchar, Form.bytes],
+  enum: [FieldType.enum, Form.enum],
+  set: [FieldType.set, Form.set],
+  json: [FieldType.json, Form.json],
+  vector: [FieldType.vector, Form.bytes],
+  ...Object.fromEntries(SPATIAL_TYPES.map((name) => [name, [FieldType.geometry, Form.geometry]])),
+};
+
+export function planColumn(source: MysqlColumn, type: DataType, decode: TextDecoding | undefined): ColumnPlan {
+  const [logged, signed, unsigned = signed] = PLAIN[source.type] ?? [FieldType.blob, Form.bytes];
+  let form = source.unsigned ? unsigned : signed;
+  if (source.type === 'float' && type.kind === 'DOUBLE') form = Form.roundedFloat;
+  else if (form === Form.decimal && type.kind !== 'DECIMAL') form = Form.decimalText;
+  else if (form === Form.bits && type.kind === 'BOOLEAN') form = Form.flag;
+  else if (form === Form.bytes && decode) form = Form.foreignText;
+  return { source, type, form, logged, decode };
+}
+
+/** The stored column as a value of exactly `type`. A SET is stored as the server prints it. */
+export function storedValue(type: DataType, index: number): string {
+  const name = columnName(index);
+  if (type.kind === 'BOOLEAN') return `${name} <> 0`;
+  return type.kind === 'ARRAY' ? `CASE ${name} WHEN '' THEN []::VARCHAR[] ELSE string_split(${name}, ',') END` : name;
+}

@@ -1,0 +1,151 @@
+const TWO_32 = 2 ** 32;
+const FIRST_CAPACITY = 512;
+/** Below this, a loop is faster than a call into the runtime. */
+const SHORT_COPY = 96;
+const EMPTY: Buffer = Buffer.alloc(0);
+const EMPTY_VIEW = viewOf(EMPTY);
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** One column's values in Parquet's plain encoding, where a NULL takes no room and bytes follow their length. */
+export class Column {
+  bytes = EMPTY;
+  view = EMPTY_VIEW;
+  length = 0;
+  /** The rows that are NULL, in order. */
+  nulls: number[] = [];
+
+  /** `width` is the size of each value, or 0 if they differ. */
+  constructor(readonly width: number) {}
+
+  get values(): Buffer {
+    return this.bytes.subarray(0, this.length);
+  }
+
+  /** Adds room for a value, and returns its offset. */
+  extend(size: number): number {
+    const at = this.length;
+    if (at + size > this.bytes.length) this.grow(at + size);
+    this.length = at + size;
+    return at;
+  }
+
+  int32(value: number): void {
+    const at = this.extend(4);
+    this.view.setInt32(at, value, true);
+  }
+
+  halves(low: number, high: number): void {
+    const at = this.extend(8);
+    this.view.setInt32(at, low, true);
+    this.view.setInt32(at + 4, high, true);
+  }
+
+  /** `value` is at most 2^53 in size. */
+  int64(value: number): void {
+    const high = Math.floor(value / TWO_32);
+    this.halves(value - high * TWO_32, high);
+  }
+
+  double(value: number): void {
+    const at = this.extend(8);
+    this.view.setFloat64(at, value, true);
+  }
+
+  /** Microseconds pass 2^53 outside the years 1685 to 2255, so the product is made in two parts. */
+  micros(seconds: number, micros: number): void {
+    const upper = Math.floor(seconds / 65_536);
+    const high = Math.floor((upper * 1e6) / 65_536);
+    const rest = (upper * 1e6 - high * 65_536) * 65_536 + (seconds - upper * 65_536) * 1e6 + micros;
+    const carry = Math.floor(rest / TWO_32);
+    this.halves(rest - carry * TWO_32, high + carry);
+  }
+
+  /** The widest decimals are big-endian. `high` is at most 2^53 in size. */
+  int128(low: number, high: number): void {
+    const at = this.extend(16);
+    const sign = high < 0 ? -1 : 0;
+    this.view.setInt32(at, sign);
+    this.view.setInt32(at + 4, sign);
+    this.view.setInt32(at + 8, high);
+    this.view.setInt32(at + 12, low);
+  }
+
+  /** A decimal's digits as one number, of at most 2^53 in size. */
+  decimal(digits: number): void {
+    if (this.width === 4) this.int32(digits);
+    else if (this.width === 8) this.int64(digits);
+    else this.int128(digits % TWO_32, Math.floor(digits / TWO_32));
+  }
+
+  largeDecimal(digits: bigint): void {
+    const at = this.extend(this.width);
+    if (this.width === 16) {
+      this.view.setBigInt64(at, digits >> 64n);
+      this.view.setBigInt64(at + 8, digits);
+    } else if (this.width === 8) this.view.setBigInt64(at, digits, true);
+    else this.view.setInt32(at, Number(digits), true);
+  }
+
+  /** Throws if `source` ends before the value does. */
+  copy(source: DataView, start: number, size: number): void {
+    if (start + size > source.byteLength) throw new RangeError('a value is longer than its row');
+    const at = this.extend(4 + size) + 4;
+    const { view } = this;
+    view.setInt32(at - 4, size, true);
+    if (size > SHORT_COPY) {
+      this.bytes.set(new Uint8Array(source.buffer, source.byteOffset + start, size), at);
+      return;
+    }
+    let i = 0;
+    for (; i + 4 <= size; i += 4) view.setInt32(at + i, source.getInt32(start + i, true), true);
+    for (; i < size; i++) view.setUint8(at + i, source.getUint8(start + i));
+  }
+
+  /** Pads with zeros up to `size`. */
+  blob(value: Uint8Array, size = value.length): void {
+    const at = this.extend(4 + size) + 4;
+    this.view.setInt32(at - 4, size, true);
+    this.bytes.set(value, at);
+    if (size > value.length) this.bytes.fill(0, at + value.length, at + size);
+  }
+
+  text(value: string): void {
+    const size = Buffer.byteLength(value);
+    const at = this.extend(4 + size);
+    this.view.setInt32(at, size, true);
+    this.bytes.write(value, at + 4);
+  }
+
+  /** Removes the rows from `row` on, and returns them as a column of their own. */
+  split(row: number): Column {
+    const rest = new Column(this.width);
+    const kept = this.nulls.findLastIndex((nullRow) => nullRow < row) + 1;
+    rest.nulls = this.nulls.splice(kept).map((nullRow) => nullRow - row);
+    let at = (row - kept) * this.width;
+    if (this.width === 0) for (let i = kept; i < row; i++) at += 4 + this.view.getInt32(at, true);
+    rest.fill(this.values.subarray(at));
+    this.length = at;
+    return rest;
+  }
+
+  /** Adds values that are encoded already. */
+  fill(values: Uint8Array): void {
+    const at = this.extend(values.length);
+    this.bytes.set(values, at);
+  }
+
+  clear(): void {
+    this.length = 0;
+    this.nulls = [];
+  }
+
+  private grow(needed: number): void {
+    const bytes = Buffer.allocUnsafe(Math.max(needed, FIRST_CAPACITY, this.bytes.length * 2));
+    bytes.set(this.values);
+    this.bytes = bytes;
+    this.view = viewOf(bytes);
+  }
+}
