@@ -1,0 +1,70 @@
+import { nameOf } from '../../emit/scalars.ts';
+import type { Column } from '../../plan/plan.ts';
+import { hasColumn, listOf, millisSql, ONE, staged, stageRows } from '../changes.ts';
+import type { Stream, WindowColumns } from '../operator.ts';
+import { conditionSql } from './condition.ts';
+import { columnsOfJoin, describeJoin, isPreserved, type Join, keysOfJoin } from './join.ts';
+import { NamedState } from './named-state.ts';
+
+/** A join of inserts that equates the sides' windows. A window's rows are joined when it closes, and then forgotten. */
+export function windowJoin(join: Join): Stream | undefined {
+  const { kind, sides } = join;
+  const [left, right] = sides.map(({ window, mode }) => (mode === 'inserts' ? window : undefined));
+  if (!left || !right || left.byProcessingTime !== right.byProcessingTime) return undefined;
+  const equated = (bound: 'starts' | 'ends'): readonly Column[] | undefined =>
+    join.equalities
+      .map(({ values }) => values.filter((value) => value.kind === 'column'))
+      .find(([a, b]) => b && hasColumn(left[bound], a!) && hasColumn(right[bound], b));
+  const ends = equated('ends');
+  if (kind === 'mark' || join.single || !ends || !equated('starts')) return undefined;
+  const columns = columnsOfJoin(join);
+  // A side that is padded with NULLs no longer tells the window.
+  const whole = sides.filter((_, i) => !isPreserved(kind, i === 0 ? 1 : 0));
+  const shown = (pick: (side: Stream) => readonly Column[]): Column[] =>
+    whole.flatMap(pick).filter((column) => hasColumn(columns, column));
+  const window: WindowColumns = {
+    ...left,
+    starts: shown((side) => side.window!.starts),
+    ends: shown((side) => side.window!.ends),
+  };
+  return {
+    description: describeJoin('WindowJoin', join),
+    inputs: sides,
+    columns,
+    mode: 'inserts',
+    keys: keysOfJoin(join),
+    times: [],
+    window: whole.length > 0 ? window : undefined,
+    open(context) {
+      const waiting = sides.map(
+        (side, i) =>
+          new NamedState(context, i === 0 ? 'left' : 'right', side.columns, {
+            keyWidth: 0,
+            appendOnly: true,
+            time: ends[i],
+          }),
+      );
+      const earliest = (): number => Math.min(...waiting.map(({ state }) => state.earliest));
+      const closedAt = (time: number): number =>
+        Number.isFinite(time) ? Math.min(left.closed(time), right.closed(time)) : time;
+      return {
+        async step(inputs, { work, watermark, before, now, last }) {
+          const late = left.byProcessingTime ? Number.NEGATIVE_INFINITY : closedAt(before);
+          for (const [i, rows] of waiting.entries()) {
+            const changes = await staged(work, inputs[i]!.changes);
+            if (changes) await rows.write(work, changes, `epoch_ms(${nameOf(ends[i]!)}) > ${millisSql(late)}`);
+          }
+          const closed = closedAt(left.byProcessingTime ? (last ? Number.POSITIVE_INFINITY : now) : watermark);
+          if (waiting.every(({ state }) => state.empty) || earliest() > closed) return { changes: undefined };
+          const [lefts, rights] = [await waiting[0]!.due(work, closed), await waiting[1]!.due(work, closed)];
+          for (const { state } of waiting) await state.drop(work, closed);
+          const sql = `SELECT ${listOf(columns.map(nameOf), `${ONE} AS weight`)}
+            FROM (${lefts}) AS x ${kind.toUpperCase()} JOIN (${rights}) AS y ON ${conditionSql(join.conjuncts)}`;
+          return { changes: await stageRows(work, sql) };
+        },
+        wakeAt: () =>
+          left.byProcessingTime && Number.isFinite(earliest()) ? left.closing(earliest()) : Number.POSITIVE_INFINITY,
+      };
+    },
+  };
+}
