@@ -96,15 +96,20 @@ export class Catalogs {
     if (this.builtIn.has(name)) throw invalid(`catalog '${name}' is built in, and cannot be altered or dropped`);
   }
 
-  /** Proves that the catalog opens, and pins a relative warehouse to where it is now. */
-  private async prepare({ options, comment }: CatalogDefinition): Promise<CatalogDefinition> {
+  /** A catalog that is not saved. Misspelt options are refused. */
+  openChecked(options: Options): Promise<Catalog> {
     const keys = Object.values(catalogOptions).map(({ key }) => key);
     for (const key of Object.keys(options).filter((given) => !keys.includes(given))) {
       const meant = misspeltName(key, keys);
       if (meant) throw invalid(`unknown catalog option '${key}'; did you mean '${meant}'?`);
     }
     checkOptions(tableDefaults(options));
-    const catalog = await this.open(options);
+    return this.open(options);
+  }
+
+  /** Proves that the catalog opens, and pins a relative warehouse to where it is now. */
+  private async prepare({ options, comment }: CatalogDefinition): Promise<CatalogDefinition> {
+    const catalog = await this.openChecked(options);
     await (catalog.check?.() ?? catalog.createDatabase(catalog.defaultDatabase));
     const warehouse = catalogOptions.warehouse.read(options);
     if (warehouse === undefined || /^(\/|file:\/|\$\{)/.test(warehouse)) return { options, comment };

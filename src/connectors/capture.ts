@@ -53,12 +53,16 @@ export interface CaptureRequest {
   /** Tables to copy again from the start. */
   reloads(table: TableId): boolean;
   /** False if the table's sink needs only the last state of each key, so that a -U of an unchanged key may be left out. */
-  needsOldRows(table: TableId): boolean;
+  needsOldRows(table: CapturedTable): boolean;
+  /** Whether to reload a table that lost rows with no changes to show it, as by a dropped partition. If not, they stay. */
+  mirrorsRemovals?(table: TableId): boolean;
 }
 
 export interface CaptureSource {
   /** The columns that a row can carry besides its table's. */
   readonly metadata: readonly Field[];
+  /** It never gives an update or a delete, so its sinks need not be able to take one. */
+  readonly insertsOnly?: boolean;
   /** Checks the source, with errors that say how to mend it. */
   open(request: CaptureRequest): Promise<Reader<CaptureBatch>>;
 }

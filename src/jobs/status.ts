@@ -35,6 +35,8 @@ export interface JobOptions {
   readonly once?: boolean | undefined;
   /** Forget the checkpoint and start from the beginning. What the sinks hold stays. */
   readonly fresh?: boolean | undefined;
+  /** Source tables for a pipeline, CTAS or CDAS to copy again, in place of their rows: `database.table`, or patterns. */
+  readonly reload?: readonly string[] | undefined;
   /** Aborting it stops the job. */
   readonly signal?: AbortSignal | undefined;
   readonly onStatus?: ((status: JobStatus) => void) | undefined;

@@ -29,7 +29,8 @@ export async function alterTable(work: Work, table: Table, change: DefinitionCha
   throw new LochanError('conflict', `others kept altering table ${table.name}; run the statement again`);
 }
 
-async function nextSchema(work: Work, table: Table, definition: TableDefinition): Promise<TableSchema> {
+/** The schema that the definition would publish. Throws if the table cannot change so. */
+export async function nextSchema(work: Work, table: Table, definition: TableDefinition): Promise<TableSchema> {
   const old = table.schema;
   const { fields, highestFieldId } = assignIds(physicalFields(definition), old.highestFieldId);
   requireSameKeys(table, fields);

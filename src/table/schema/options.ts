@@ -40,6 +40,12 @@ export const definitionOptions = {
     default: 'false',
     description: 'ALTER TABLE refuses changes of type that could lose something.',
   }),
+  checksExisting: option(boolean, {
+    key: 'sink.existing-table.schema-check.enabled',
+    default: 'true',
+    description:
+      'A pipeline or CTAS that finds the table checks its keys, columns and types. Otherwise rows are fitted to it.',
+  }),
   flinkColumns: option(text, {
     key: 'schema.<property>',
     description: 'Computed columns, metadata columns and the watermark, as Flink stores them.',

@@ -1,0 +1,48 @@
+import { parse } from 'node:path';
+import type { JobOptions, PipelineOptions } from '../index.ts';
+import { invalid } from '../types/errors.ts';
+import { showJobs } from './job-progress.ts';
+import { noteNotice } from './output.ts';
+import type { LakeFlags } from './program.ts';
+import { readScript } from './read-script.ts';
+import { inScript, type Script } from './report-error.ts';
+import { runToEnd } from './run-script.ts';
+import { interruption, withLake } from './with-lake.ts';
+
+interface RunFlags extends LakeFlags, Pick<JobOptions, 'once' | 'fresh' | 'reload'> {
+  readonly var?: PipelineOptions['variables'];
+}
+
+export async function runCommand(file: string, flags: RunFlags): Promise<void> {
+  const { ext, name } = parse(file);
+  if (!/^\.(ya?ml|sql)$/i.test(ext))
+    throw invalid(`${file} must end in .yaml or .yml for a pipeline, or in .sql for a script`);
+  const script = await readScript(file);
+  const signal = interruption();
+  const display = showJobs();
+  const { once, fresh, reload } = flags;
+  const jobs = { once, fresh, reload, onStatus: display.onStatus, onNotice: noteNotice };
+  await withLake(
+    flags,
+    async (lake) => {
+      if (ext.toLowerCase() === '.sql')
+        return runToEnd(lake, [script], { format: 'table', signal, jobs, finished() {} });
+      try {
+        await (await lake.runPipeline(script.text, { ...jobs, signal, defaultName: name })).done;
+      } catch (error) {
+        throw inScript(error, quotable(script));
+      }
+    },
+    flags.var,
+  ).finally(display.stop);
+}
+
+const HARMLESS = /^[\s-]*(projection|filter|source-table|sink-table|tables|type|(primary|partition)-keys)\s*:/;
+
+/** A pipeline as an error may quote it. A line that is wrong may be a password's, so most show only their key. */
+export function quotable({ text, ...script }: Script): Script {
+  const lines = text
+    .split('\n')
+    .map((line) => (HARMLESS.test(line) ? line : `${/^[\s-]*(?:[\w.-]+\s*:)?/.exec(line)![0]} …`));
+  return { ...script, text: lines.join('\n') };
+}

@@ -1,0 +1,128 @@
+// A pipeline in Flink CDC's YAML, read into what a job needs. Reading connects to nothing and writes nothing.
+import type { Catalogs } from '../../catalog/catalogs.ts';
+import type { TableId } from '../../connectors/capture.ts';
+import type { ConnectorContext } from '../../connectors/connector.ts';
+import { withoutEffect } from '../../connectors/known-options.ts';
+import { checkTimeZone } from '../../expr/time-zone.ts';
+import { jobFolder } from '../../jobs/folder.ts';
+import { misspeltName } from '../../table/options/known.ts';
+import { invalid, unsupported } from '../../types/errors.ts';
+import { schemaPolicy } from '../schema/policy.ts';
+import { type Destination, keyOf, labelOf, type Sync } from '../sync.ts';
+import { metadataIn } from '../transform/transform.ts';
+import { Block, type References } from './block.ts';
+import { at, readYaml, type Setting } from './document.ts';
+import { pipelineOptions } from './options.ts';
+import { readRoute } from './route.ts';
+import { readSink } from './sink.ts';
+import { type PipelineSource, readSource } from './source.ts';
+import { readTransformRule } from './transform-rule.ts';
+
+export interface Pipeline extends Sync {
+  /** For what connects to the source by itself. */
+  readonly origin: Pick<PipelineSource, 'type' | 'options'>;
+  /** It asks to end once it has caught up. */
+  readonly once: boolean;
+}
+
+export interface PipelineContext extends References {
+  /** The name of a pipeline that states none. */
+  readonly defaultName: string;
+  readonly catalogs: Catalogs;
+  readonly connectors: ConnectorContext;
+  readonly expressions: Pick<Sync['expressions'], 'functions' | 'database'>;
+}
+
+const SECTIONS = withoutEffect('source', 'sink', 'route', 'transform', 'pipeline');
+/** Flink's own settings, which only tune its runtime. */
+const OF_FLINK =
+  /^(flink-conf$|(classloader|env|execution|heartbeat|high-availability|jobmanager|metrics|parallelism|pipeline|restart-strategy|state|table|taskmanager)\.)/;
+const REFUSED: Readonly<Record<string, string>> = {
+  'user-defined-function':
+    "a function in Java or Python ('user-defined-function'; a transform can call those of CREATE FUNCTION)",
+  model: "an AI model in a pipeline ('model')",
+  'dirty-data.collector': "passing over bad rows ('dirty-data.collector')",
+  'execution.savepoint.path': "starting from a savepoint of Flink ('execution.savepoint.path')",
+};
+
+export async function readPipeline(text: string, context: PipelineContext): Promise<Pipeline> {
+  const root = await Block.read(readYaml(text), context, { raw: /^/ });
+  root.check(SECTIONS);
+  const section = (key: string): Setting => {
+    const setting = root.setting(key);
+    if (!setting) throw invalid(`a pipeline needs a '${key}' block`, { position: root.placeOf(key) });
+    return setting;
+  };
+  const rules = async <T>(key: string, read: (rule: Setting, references: References) => Promise<T>): Promise<T[]> => {
+    const results: T[] = [];
+    for (const rule of root.setting(key)?.blocks() ?? []) results.push(await read(rule, context));
+    return results;
+  };
+  const settings = await readSettings(root.setting('pipeline') ?? readYaml(''), context);
+  const timeZone = timeZoneOf(settings, context.connectors);
+  const source = await readSource(section('source'), context, { ...context.connectors, timeZone });
+  const sink = await readSink(section('sink'), context, context.catalogs);
+  const routes = await rules('route', readRoute);
+  const transforms = await rules('transform', readTransformRule);
+
+  const behavior = source.sendsSchemaChanges ? settings.get(pipelineOptions.behavior) : 'IGNORE';
+  const policy = schemaPolicy(behavior, sink.included, sink.excluded);
+  const routeLimit = settings.get(pipelineOptions.routeMode) === 'FIRST_MATCH' ? 1 : routes.length;
+  const destinations = (table: TableId): Destination[] => {
+    const rule = transforms.find(({ matches }) => matches(table));
+    const routed = routes.flatMap((route) => route(table) ?? []).slice(0, routeLimit);
+    const targets = routed.length > 0 ? routed : [{ database: table.database, name: table.name }];
+    return [...new Map(targets.map((target) => [keyOf(target), target])).values()].map((target) => ({
+      table: target,
+      transform: rule?.transform,
+      policy,
+      partitionKeys: sink.partitionKeys(target) ?? rule?.partitionKeys ?? [],
+      sharedOptions: sink.tableOptions,
+      options: rule?.options ?? {},
+      crossPartition: sink.crossesPartitions(target),
+    }));
+  };
+  const name = settings.get(pipelineOptions.name) ?? context.defaultName;
+  return {
+    name,
+    folder: jobFolder(sink.warehouse, name),
+    // A server may be replaced and options tuned. What must stay the same for each table is in the position.
+    fingerprint: `pipeline from ${source.type}`,
+    intervalMillis: settings.get(pipelineOptions.interval),
+    once: settings.get(pipelineOptions.mode) === 'BATCH',
+    origin: { type: source.type, options: source.options },
+    source: source.capture,
+    metadata: metadataIn(
+      source.capture,
+      transforms.map(({ transform }) => transform),
+    ),
+    includes: source.includes,
+    destinations,
+    catalog: async () => sink.catalog,
+    checksExisting: sink.checksExisting,
+    commitUser: sink.commitUser,
+    writeOptions: sink.writeOptions,
+    expressions: { ...context.expressions, timeZone },
+    environment: context.connectors.environment,
+    howToReload: (table) => `run the job with --reload ${labelOf(table)}`,
+  };
+}
+
+async function readSettings(setting: Setting, references: References): Promise<Block> {
+  const block = await Block.read(setting, references, {
+    raw: /^(flink-conf|user-defined-function|model|dirty-data\.collector)$/,
+  });
+  for (const [key, feature] of Object.entries(REFUSED)) {
+    if (block.setting(key)) throw unsupported(feature, { position: block.placeOf(key) });
+  }
+  block.check(pipelineOptions, (key, declared) => OF_FLINK.test(key) && !misspeltName(key, declared));
+  return block;
+}
+
+function timeZoneOf(settings: Block, context: ConnectorContext): string {
+  const option = pipelineOptions.timeZone;
+  const zone = settings.get(option);
+  if (zone === option.default) return context.timeZone;
+  at(settings.placeOf(option.key), () => checkTimeZone(zone));
+  return zone;
+}

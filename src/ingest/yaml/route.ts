@@ -1,0 +1,40 @@
+import type { TableId } from '../../connectors/capture.ts';
+import { requireSafeName } from '../../storage/names.ts';
+import { invalid } from '../../types/errors.ts';
+import { routeMatcher } from '../table-pattern.ts';
+import { Block, type References } from './block.ts';
+import type { Setting } from './document.ts';
+import { routeOptions } from './options.ts';
+
+/** The sink of a table that takes the route. */
+export type Route = (table: TableId) => TableId | undefined;
+
+/** `database.table`, split at its one dot. */
+export function tableIdOf(text: string): TableId {
+  const [database, name, ...more] = text.split('.').map((part) => part.trim());
+  if (!database || !name || more.length > 0) throw invalid(`'${text}' must have the form database.table`);
+  return { database: requireSafeName(database, 'database'), name: requireSafeName(name, 'table') };
+}
+
+export async function readRoute(rule: Setting, references: References): Promise<Route> {
+  const block = await Block.read(rule, references);
+  block.check(routeOptions);
+  const { groupCount, match } = block.require(routeOptions.source, routeMatcher);
+  const symbol = block.get(routeOptions.symbol);
+  const GROUP = /\$(\d)/g;
+  const sink = block.require(routeOptions.sink, (text) => {
+    if (symbol) return tableIdOf(text.replaceAll(symbol, '${}'));
+    if (text.includes('<>'))
+      throw invalid("for <> to stand for the table's name, add 'replace-symbol: <>' to the route");
+    const stray = [...text.matchAll(GROUP)].find(([, group]) => Number(group) > groupCount);
+    if (stray) throw invalid(`the pattern of 'source-table' has no group ${stray[1]} in parentheses for ${stray[0]}`);
+    return tableIdOf(text);
+  });
+  return (table) => {
+    const groups = match(table);
+    if (!groups) return undefined;
+    const fill = (part: string): string =>
+      symbol ? part.replaceAll('${}', () => table.name) : part.replace(GROUP, (_, group) => groups[Number(group)]!);
+    return { database: fill(sink.database), name: fill(sink.name) };
+  };
+}
