@@ -3,6 +3,7 @@ import { invalid, unsupported } from '../../types/errors.ts';
 import { type Options, type OptionType, option, optionTypes } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { type OptionGroup, withoutEffect } from '../known-options.ts';
+import type { TypeMapping } from './schema/types.ts';
 import { connectionOptions } from './wire/settings.ts';
 
 const { boolean, choice, duration, integer, names, text } = optionTypes;
@@ -105,6 +106,13 @@ export const mysqlOptions = {
     'use.legacy.json.format',
   ),
 };
+
+export function typeMapping(options: Options): TypeMapping {
+  return {
+    tinyint1AsBoolean: mysqlOptions.tinyint1AsBoolean.read(options),
+    comments: mysqlOptions.comments.read(options),
+  };
+}
 
 /** A job resumes only between transactions, so these may be given only as 0. */
 const WITHIN_TRANSACTION = ['scan.startup.specific-offset.skip-events', 'scan.startup.specific-offset.skip-rows'];

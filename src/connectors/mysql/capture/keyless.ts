@@ -1,0 +1,96 @@
+// Without a key, nothing tells whether a read has seen a change. So the table is read from one view, which is taken
+// again until no transaction that it may or may not show touches the table.
+import { GtidSet } from '../binlog/gtid-set.ts';
+import type { MysqlTable } from '../schema/table.ts';
+import { MysqlConnection } from '../wire/connection.ts';
+import { isPassing } from '../wire/errors.ts';
+import { quoteTable } from './chunk-key.ts';
+import type { Follower } from './follower.ts';
+import { isBefore, tableText } from './position.ts';
+import type { Server, ViewBounds } from './server.ts';
+import type { Setup } from './setup.ts';
+import type { TableRows } from './table-rows.ts';
+
+const TRIES_BEFORE_LOCKING = 200;
+
+type Verdict = 'clear' | 'touched' | 'redefined';
+
+/**
+ * Appends the table's rows as of the follower's place afterwards, and returns their number. Undefined if a schema
+ * changed first.
+ */
+export async function copyWhole(
+  setup: Setup,
+  server: Server,
+  follower: Follower,
+  rows: TableRows,
+  isTransactional: boolean,
+): Promise<number | undefined> {
+  const { connection } = server;
+  const { table, buffer } = rows;
+  for (let tries = 1; ; tries++) {
+    await server.awaitShown(follower.place);
+    const lock =
+      tries % (isTransactional ? TRIES_BEFORE_LOCKING : 3) === 0 ? await pauseWriters(setup, server, table) : undefined;
+    let verdict: Verdict;
+    let count = 0;
+    try {
+      // Touching the table keeps schema changes out until the view ends.
+      const bounds = await server.openView(`SELECT 1 FROM ${quoteTable(table)} LIMIT 0`);
+      if (isTransactional) lock?.close();
+      else count = await buffer.copy(connection, '');
+      verdict = await judge(follower, table, isTransactional ? bounds : { ...bounds, atMost: await server.head() });
+      if (verdict === 'clear' && isTransactional) count = await buffer.copy(connection, '');
+    } catch (error) {
+      if (isPassing(error)) throw error;
+      verdict = await judge(follower, table, { atLeast: undefined, atMost: await server.head() });
+      if (verdict !== 'redefined') throw error;
+    } finally {
+      lock?.close();
+    }
+    await connection.query('COMMIT');
+    if (verdict === 'clear') return count;
+    rows.rollBack();
+    if (verdict === 'redefined') return undefined;
+  }
+}
+
+/** Follows the binlog through all that a view may show. */
+async function judge(follower: Follower, table: MysqlTable, { atLeast, atMost }: ViewBounds): Promise<Verdict> {
+  let verdict: Verdict = 'clear';
+  follower.watch = {
+    tables: new Set([table]),
+    touched(gtid, start) {
+      const isShown = atLeast instanceof GtidSet ? gtid && atLeast.has(gtid) : atLeast && isBefore(start, atLeast);
+      if (!isShown && verdict === 'clear') verdict = 'touched';
+    },
+    broken() {
+      verdict = 'redefined';
+    },
+  };
+  follower.reroute();
+  try {
+    await follower.follow(() => verdict === 'redefined' || follower.hasReached(atMost));
+  } finally {
+    follower.watch = undefined;
+    follower.reroute();
+  }
+  return verdict;
+}
+
+/** The last resort. It gives a connection that holds the table's writers off until it is closed, if it may. */
+async function pauseWriters(setup: Setup, server: Server, table: MysqlTable): Promise<MysqlConnection | undefined> {
+  const connection = await MysqlConnection.open(setup.settings, server.signal);
+  try {
+    await connection.queries(['SET lock_wait_timeout = 1', `LOCK TABLES ${quoteTable(table)} READ`]);
+    return connection;
+  } catch {
+    connection.close();
+    setup.warn(
+      `table ${tableText(table)} has no primary key and is written without a pause, so its copy is still waiting for ` +
+        'one; give it a primary key, or GRANT LOCK TABLES so that the job may hold its writers off for a moment',
+    );
+    await setup.environment.sleep(100, server.signal);
+    return undefined;
+  }
+}

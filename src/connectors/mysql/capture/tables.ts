@@ -1,0 +1,196 @@
+// Which tables are captured, with what schemas, and how far each has been copied.
+import { isDeepStrictEqual } from 'node:util';
+import type { SchemaEvent } from '../../capture.ts';
+import type { StatementEvent } from '../binlog/events.ts';
+import { mysqlOptions } from '../options.ts';
+import { asHelper } from '../schema/ghosts.ts';
+import { parseDdl } from '../schema/parse/parse.ts';
+import type { SchemaState } from '../schema/state.ts';
+import type { MysqlTable } from '../schema/table.ts';
+import { SchemaTracker } from '../schema/tracker.ts';
+import { capturedTable } from '../schema/types.ts';
+import { type Copy, isTable, nameOf, type TableName, type TablesState, tableText, without } from './position.ts';
+import { RELOAD_REMEDY, type Setup } from './setup.ts';
+
+const { copiesNewTables, followsNewTables, onlineSchemaChanges } = mysqlOptions;
+
+export function trackerOf(setup: Setup, state: SchemaState, adopts: (table: TableName) => boolean): SchemaTracker {
+  const { mapping, options } = setup;
+  return new SchemaTracker(state, { mapping, adopts, onlineSchemaChanges: onlineSchemaChanges.read(options) });
+}
+
+export function warnOfIgnored(setup: Setup, table: TableName): void {
+  setup.warn(
+    `table ${tableText(table)} matches but is not captured, as it came after the job's first start; ` +
+      `set '${copiesNewTables.key}' and restart, and set '${followsNewTables.key}' for tables to come`,
+  );
+}
+
+export class Tables {
+  private readonly tracker: SchemaTracker;
+  private rest: Omit<TablesState, 'schemas'>;
+
+  constructor(
+    private readonly setup: Setup,
+    { schemas, ...rest }: TablesState,
+  ) {
+    this.rest = rest;
+    this.tracker = this.track(schemas);
+  }
+
+  get state(): TablesState {
+    return { ...this.rest, schemas: this.tracker.state };
+  }
+
+  /** Some table has yet to be copied. */
+  get isCopying(): boolean {
+    return this.rest.copies.length > 0 || this.rest.newcomers.length > 0;
+  }
+
+  find(table: TableName): MysqlTable | undefined {
+    return this.tracker.table(table);
+  }
+
+  copyOf(table: TableName): Copy | undefined {
+    return this.rest.copies.find(isTable(table));
+  }
+
+  /** The events of a job's first start. */
+  announce(): SchemaEvent[] {
+    if (this.rest.announced) return [];
+    this.update({ announced: true });
+    return this.tracker.tables().map((table) => this.creation(table));
+  }
+
+  /** Records a copy's progress, or its end. */
+  copied(table: TableName, copy: Copy | undefined): void {
+    this.update({ copies: [...(copy ? [copy] : []), ...without(this.rest.copies, table)] });
+  }
+
+  /** Starts the copies of newcomers, given the schemas that those of them which exist have now. */
+  admit(newcomers: TablesState['newcomers'], tables: readonly MysqlTable[]): SchemaEvent[] {
+    for (const table of tables) this.tracker.set(table);
+    this.update({
+      newcomers: this.rest.newcomers.filter((table) => !newcomers.includes(table)),
+      copies: [...this.rest.copies, ...tables.map((table) => ({ ...nameOf(table), rows: 0 }))],
+    });
+    return tables.map((table) => this.creation(table, newcomers.find(isTable(table))?.reload));
+  }
+
+  /** For rows of a table that has no schema: the event that captures it under an assumed one, if there is one. */
+  assume(name: TableName): SchemaEvent[] {
+    const { assumption, newcomers } = this.rest;
+    if (newcomers.some(isTable(name))) return [];
+    const table = assumption?.unused.find(isTable(name));
+    if (!assumption || !table) {
+      const isHelper = asHelper(name, (original) => this.find(original) !== undefined);
+      if (!assumption && !isHelper && this.setup.request.includes(name)) warnOfIgnored(this.setup, name);
+      return [];
+    }
+    this.tracker.set(table);
+    const used = [...assumption.used, nameOf(table)];
+    this.update({ assumption: { ...assumption, unused: without(assumption.unused, table), used } });
+    return [this.creation(table)];
+  }
+
+  /** The binlog has reached the point at which the assumed schemas were read. */
+  confirm(): SchemaEvent[] {
+    const { assumption, newcomers } = this.rest;
+    const tables = assumption!.unused.filter((table) => !this.find(table) && !newcomers.some(isTable(table)));
+    for (const table of tables) this.tracker.set(table);
+    this.update({ assumption: undefined });
+    return tables.map((table) => this.creation(table));
+  }
+
+  /** Undefined if the statement leaves the captured tables as they were. */
+  apply(statement: StatementEvent): SchemaEvent[] | undefined {
+    if (this.isAssumedDone(statement)) return undefined;
+    const before = this.tracker.tables();
+    const { events, unlogged } = this.tracker.apply(statement);
+    const gone = events.flatMap(({ kind, table }) => (kind === 'drop' ? [nameOf(table)] : []));
+    for (const table of gone) this.release(table);
+    const wasCaptured = (table: TableName): boolean => before.some(isTable(table)) && !gone.some(isTable(table));
+    for (const table of unlogged) {
+      if (wasCaptured(table) && this.keepsRemovedRows(table, statement)) this.warnOfRemoval(table);
+      else this.copyAfresh(table, wasCaptured(table));
+    }
+    const replaced = before.filter((table) => this.find(table) !== table);
+    for (const table of replaced) {
+      const [through, now] = [this.copyOf(table)?.through, this.find(table)];
+      if (through && now && !isDeepStrictEqual(orderOf(table), orderOf(now))) this.copyAfresh(table, true);
+    }
+    return events.length + unlogged.length + replaced.length > 0 ? events : undefined;
+  }
+
+  /** An assumed schema is the outcome of the ALTER TABLEs before it was read, so they must not be applied to it. */
+  private isAssumedDone(statement: StatementEvent): boolean {
+    const { assumption } = this.rest;
+    const table = assumption && alteredInPlace(statement);
+    if (!table || !assumption.used.some(isTable(table))) return false;
+    this.setup.warn(
+      `table ${tableText(table)} was altered at ${statement.file}:${statement.end}, and its earlier rows were read ` +
+        `by its present columns; if columns were moved or redefined, ${RELOAD_REMEDY}`,
+    );
+    return true;
+  }
+
+  private keepsRemovedRows(table: TableName, statement: StatementEvent): boolean {
+    return alteredInPlace(statement) !== undefined && !this.setup.request.mirrorsRemovals?.(table);
+  }
+
+  private warnOfRemoval(table: TableName): void {
+    this.setup.request.job.notice(
+      'warning',
+      `rows of ${tableText(table)} changed in a way that the binlog does not show, such as a dropped partition, ` +
+        `and the job keeps them as they were; to follow suit, ${RELOAD_REMEDY}`,
+    );
+  }
+
+  private copyAfresh(table: TableName, reload: boolean): void {
+    this.tracker.forget(table);
+    this.copied(table, undefined);
+    const { newcomers } = this.rest;
+    if (!newcomers.some(isTable(table))) this.update({ newcomers: [...newcomers, { ...nameOf(table), reload }] });
+  }
+
+  private release(table: TableName): void {
+    const { assumption, dropped } = this.rest;
+    this.copied(table, undefined);
+    this.update({
+      dropped: followsNewTables.read(this.setup.options) ? [] : [...without(dropped, table), table],
+      assumption: assumption && { ...assumption, used: without(assumption.used, table) },
+    });
+  }
+
+  private track(schemas: SchemaState): SchemaTracker {
+    const { request, options } = this.setup;
+    return trackerOf(this.setup, schemas, (table) => {
+      const { assumption, dropped, newcomers } = this.rest;
+      if (!request.includes(table) || newcomers.some(isTable(table))) return false;
+      return followsNewTables.read(options) || assumption !== undefined || dropped.some(isTable(table));
+    });
+  }
+
+  private creation(table: MysqlTable, reload?: boolean): SchemaEvent {
+    return { kind: 'create', table: capturedTable(table, this.setup.mapping), ...(reload && { reload }) };
+  }
+
+  private update(changes: Partial<TablesState>): void {
+    this.rest = { ...this.rest, ...changes };
+  }
+}
+
+/** All that the meaning of a copy's bound depends on. */
+function orderOf(table: MysqlTable): unknown {
+  return table.primaryKey.map((name) => {
+    const { type, collation, unsigned, scale } = table.columns.find((column) => column.name === name)!;
+    return { name, type, collation, unsigned, scale };
+  });
+}
+
+/** The table of an ALTER TABLE that changes its definition or its rows, and not its name. */
+function alteredInPlace(logged: StatementEvent): TableName | undefined {
+  const statement = parseDdl(logged);
+  if (statement.kind !== 'alter-table' || statement.alterations.length === 0) return undefined;
+  return statement.alterations.some(({ kind }) => kind === 'rename') ? undefined : statement.table;
+}
