@@ -23,6 +23,8 @@ export interface Source {
   /** The scan yields changes (`Relation.changes`), as a `debezium-json` file does. */
   readonly changes?: boolean;
   scan(work: Work, request: ScanRequest): Promise<Scan>;
+  /** The options that decide which rows it gives. A job is not resumed under others. */
+  readonly identity?: string | undefined;
   /** Without it the source is bounded, and a job reads its `scan` in one step. */
   readonly stream?: SourceStream | undefined;
   /** Only if the table was asked for as a lookup join's dimension. Without it such a join reads `scan` at each step. */
@@ -64,6 +66,8 @@ export interface LookupRequest extends ScanRequest {
 }
 
 export interface SourceLookup {
+  /** Positions of its fields; none if it has no key. */
+  readonly primaryKey: readonly number[];
   /** Positions of the fields that choose a row's bucket, if the buckets are fixed. */
   readonly bucketKey?: readonly number[] | undefined;
   /** What it caches is released with `lifetime`. */
@@ -99,5 +103,7 @@ export interface SinkStream {
   readonly accepts: ChangeMode;
   /** A deletion must hold the whole old row, although the sink has a key. */
   readonly wholeDeletes?: boolean | undefined;
+  /** It folds the rows of a key into one, so each of them must reach it. */
+  readonly merges?: boolean | undefined;
   open(): Promise<StreamSink> | StreamSink;
 }

@@ -24,6 +24,8 @@ export class Binder {
   private readonly processingTimes = new Set<Scalar | number>();
   /** The ids of the columns that repeat a table's event time. */
   private readonly eventTimes = new Set<number>();
+  /** The ids of those among them that hold a window's last millisecond. */
+  private readonly windowTimes = new Set<number>();
   private columns = 0;
   private queries = 0;
   private queryDepth = 0;
@@ -43,7 +45,8 @@ export class Binder {
   define(name: string, value: Scalar): Binding {
     const column = this.column(name, value.type);
     if (this.isProcessingTime(value)) this.processingTimes.add(column.id);
-    if (this.isEventTime(value)) this.markEventTime(column);
+    if (this.isWindowTime(value)) this.windowTimes.add(column.id);
+    if (this.isEventTime(value) || this.isWindowTime(value)) this.markEventTime(column);
     return { column, value };
   }
 
@@ -61,6 +64,12 @@ export class Binder {
 
   markEventTime({ id }: Column): void {
     this.eventTimes.add(id);
+  }
+
+  isWindowTime(value: Scalar): boolean {
+    return value.kind === 'column'
+      ? this.windowTimes.has(value.id)
+      : value.kind === 'call' && value.name === 'WINDOW_TIME';
   }
 
   isEventTime(value: Scalar): boolean {

@@ -33,9 +33,11 @@ function assigner(name: WindowFunction, time: Scalar, intervals: readonly Expres
     name,
     intervals.map((interval) => millisOf(interval, binder)),
   );
-  const local = binder.define(time.kind === 'column' ? time.name : 'time', binder.cast(time, types.timestamp(3)));
+  // A row is dealt to a window of processing time when it gets here, however long it was kept before.
+  const current = binder.isProcessingTime(time) ? binder.call('PROCTIME') : time;
+  const local = binder.define(time.kind === 'column' ? time.name : 'time', binder.cast(current, types.timestamp(3)));
   const [start, end] = [binder.column('window_start', BOUND), binder.column('window_end', BOUND)];
-  const attribute = binder.streaming ? binder.define(local.column.name, time) : undefined;
+  const attribute = binder.streaming ? binder.define(local.column.name, current) : undefined;
   const last = binder.cast(binder.call('-', end, constant(1n, types.intervalMillis)), time.type);
   return {
     start,

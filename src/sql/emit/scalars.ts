@@ -1,5 +1,6 @@
 import { holdsNanos, literal } from '../../engine/sql-text.ts';
 import { isInteger, isNumeric, isTimestamp } from '../../types/data-type.ts';
+import type { AggregateClauses } from '../functions/call.ts';
 import { enforce, limits } from '../parse/limits.ts';
 import type { Aggregation, Column, FrameEdge, OverWindow, Plan, Scalar, SortKey } from '../plan/plan.ts';
 
@@ -39,9 +40,12 @@ export class ScalarWriter {
     return scalars.map((scalar) => this.scalar(scalar));
   }
 
-  aggregation({ column, call, args, filter }: Aggregation, over?: OverWindow): string {
-    const clauses = { filter: filter && this.scalar(filter), over: over && this.window(over) };
-    return `${call.emit(this.all(args), clauses)} AS ${nameOf(column)}`;
+  aggregation(aggregation: Aggregation, over?: OverWindow): string {
+    return `${this.aggregated(aggregation, { over: over && this.window(over) })} AS ${nameOf(aggregation.column)}`;
+  }
+
+  aggregated({ call, args, filter }: Aggregation, clauses: AggregateClauses): string {
+    return call.emit(this.all(args), { ...clauses, filter: filter && this.scalar(filter) });
   }
 
   orderBy(keys: readonly SortKey[], measure = (sql: string): string => sql): string {
@@ -52,7 +56,7 @@ export class ScalarWriter {
     return items.length === 0 ? '' : ` ORDER BY ${items.join(', ')}`;
   }
 
-  private window({ partitionBy, orderBy, frame }: OverWindow): string {
+  window({ partitionBy, orderBy, frame }: OverWindow): string {
     const partitions = partitionBy.length === 0 ? '' : `PARTITION BY ${this.all(partitionBy).join(', ')}`;
     if (!frame) return partitions + this.orderBy(orderBy);
     const measured = frame.unit === 'RANGE' && (frame.start.offset || frame.end.offset);

@@ -12,7 +12,7 @@ import {
 } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { arithmetic } from './arithmetic.ts';
-import type { AggregateCall, AggregateClauses, AggregateUse } from './call.ts';
+import type { AggregateCall, AggregateClauses, AggregateUse, Primitive } from './call.ts';
 import { decimalResultType } from './decimal-arithmetic.ts';
 import type { Operator } from './decimal-sql.ts';
 import {
@@ -37,7 +37,7 @@ export interface AggregateFunction extends Documented {
 }
 
 /** One of the engine's aggregates, with the query's DISTINCT, FILTER and OVER. `also` narrows its rows further. */
-export type Fold = (name: string, args: string, also?: string) => string;
+export type Fold = (name: string, args: string, also?: string, type?: DataType) => string;
 
 interface Aggregation extends Signature {
   returns(parameters: DataType[]): DataType;
@@ -52,18 +52,23 @@ export function aggregate(call: AggregateInvocation, aggregation: Aggregation): 
   return {
     type: withNullable(aggregation.returns(parameters), nullable),
     emit(given, clauses = {}) {
-      const fold: Fold = (name, args, also) => {
+      const fold: Fold = (name, args, also, type) => {
         const filter = [clauses.filter, also]
           .filter((condition) => condition !== undefined)
           .map((condition) => `(${condition})`)
           .join(' AND ');
-        const over = clauses.over === undefined ? '' : ` OVER (${clauses.over})`;
-        return `${name}(${call.use.distinct ? 'DISTINCT ' : ''}${args})${filter && ` FILTER (WHERE ${filter})`}${over}`;
+        const primitive = { name, args, distinct: call.use.distinct === true, filter, type };
+        return clauses.fold?.(primitive) ?? primitiveSql(primitive, clauses.over);
       };
       const args = call.args.map((arg, i) => convertArgument(given[i]!, arg, parameters[i]!, call.context));
       return aggregation.sql(args, fold, parameters, clauses);
     },
   };
+}
+
+export function primitiveSql({ name, args, distinct, filter }: Primitive, over?: string): string {
+  const window = over === undefined ? '' : ` OVER (${over})`;
+  return `${name}(${distinct ? 'DISTINCT ' : ''}${args})${filter && ` FILTER (WHERE ${filter})`}${window}`;
 }
 
 const NUMBER = only(isNumeric);
@@ -91,7 +96,7 @@ function convert(call: Invocation, { sql, type }: Term, to: DataType): Term {
 const sumType = (type: DataType): DataType => (type.kind === 'DECIMAL' ? decimalType(MAX_PRECISION, type.scale) : type);
 
 function sum(call: Invocation, { sql, type }: Term, fold: Fold, as: DataType = sumType(type)): Term {
-  const total = fold('sum', sql);
+  const total = fold('sum', sql, undefined, type);
   if (isInteger(as)) return { sql: wrapIntegerSql(total, as), type: as };
   return isFloating(as) ? convert(call, { sql: total, type: types.double }, as) : { sql: total, type: as };
 }

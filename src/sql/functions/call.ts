@@ -32,6 +32,19 @@ export interface AggregateClauses {
   readonly filter?: string | undefined;
   /** What stands between the parentheses of OVER (…). */
   readonly over?: string | undefined;
+  /** Writes each of the engine's aggregates in place of the usual call, as a stream does with what it has accumulated. */
+  readonly fold?: ((primitive: Primitive) => string) | undefined;
+}
+
+/** One of the engine's own aggregates. */
+export interface Primitive {
+  readonly name: string;
+  readonly args: string;
+  readonly distinct: boolean;
+  /** A condition, or empty. */
+  readonly filter: string;
+  /** For `sum`, the type of its argument. */
+  readonly type?: DataType | undefined;
 }
 
 export interface AggregateCall {

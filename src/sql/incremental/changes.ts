@@ -4,6 +4,7 @@ import { selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { types, withNullable } from '../../types/data-type.ts';
 import { RowKind } from '../../types/datum.ts';
+import type { Json } from '../../types/json.ts';
 import { nameOf } from '../emit/scalars.ts';
 import type { Column } from '../plan/plan.ts';
 import type { Changes } from './operator.ts';
@@ -12,6 +13,9 @@ import type { Changes } from './operator.ts';
 export const WEIGHT: Column = { kind: 'column', id: -1, name: 'weight', type: withNullable(types.bigint, false) };
 export const KIND: Column = { kind: 'column', id: -2, name: 'kind', type: withNullable(types.tinyint, false) };
 export const MET: Column = { kind: 'column', id: -3, name: 'met', type: types.bigint };
+export const PART: Column = { kind: 'column', id: -4, name: 'part', type: types.int };
+/** A row's number from `Arrivals`. */
+export const ARRIVAL: Column = { kind: 'column', id: -5, name: 'arrival', type: types.bigint };
 
 export const ONE = 'CAST(1 AS BIGINT)';
 
@@ -33,7 +37,7 @@ export async function stageRows(work: Work, sql: string): Promise<StagedChanges 
 export async function staged(work: Work, changes: Changes | undefined): Promise<StagedChanges | undefined> {
   if (!changes || changes.table !== undefined) return changes as StagedChanges | undefined;
   const rows = await stageRows(work, changes.sql);
-  return rows && { ...rows, met: changes.met };
+  return rows && { ...rows, met: changes.met, part: changes.part };
 }
 
 /** Items of a select list, leaving out the empty ones. */
@@ -67,3 +71,39 @@ export const watermarkMet = (changes: Changes, before: number): string =>
 
 export const hasColumn = (columns: readonly Column[], { id }: Column): boolean =>
   columns.some((column) => column.id === id);
+
+/** The columns once each. */
+export const distinctColumns = (columns: readonly Column[]): Column[] => [
+  ...new Map(columns.map((column) => [column.id, column])).values(),
+];
+
+export const withoutColumns = (columns: readonly Column[], unwanted: readonly Column[]): Column[] =>
+  columns.filter((column) => !hasColumn(unwanted, column));
+
+export const partitionSql = (keys: readonly Column[]): string =>
+  keys.length === 0 ? '' : `PARTITION BY ${keys.map(nameOf).join(', ')}`;
+
+export const groupSql = (keys: readonly Column[]): string => `GROUP BY ${keys.map(nameOf).join(', ') || '()'}`;
+
+/** A condition that joins rows of two relations by the keys. NULL is a key like any other. */
+export const sameKeysSql = (keys: readonly Column[], left: string, right: string): string =>
+  keys.map((key) => `${left}.${nameOf(key)} IS NOT DISTINCT FROM ${right}.${nameOf(key)}`).join(' AND ') || 'true';
+
+/** Numbers rows in their order of arrival, across steps and restarts. */
+export class Arrivals {
+  private count: number;
+
+  constructor(saved: Json | undefined) {
+    this.count = (saved as { rows: number } | undefined)?.rows ?? 0;
+  }
+
+  /** SQL for the number of each row of the table. */
+  number({ rowCount }: StagedChanges): string {
+    this.count += rowCount;
+    return `(rowid + ${this.count - rowCount})`;
+  }
+
+  save(): Json {
+    return { rows: this.count };
+  }
+}

@@ -1,10 +1,11 @@
 // A stream is a sequence of batches of weighted changes. An operator turns its inputs' batches into its own.
 import type { Work } from '../../engine/work.ts';
+import type { Environment } from '../../types/environment.ts';
 import type { Json } from '../../types/json.ts';
 import type { Binder } from '../bind/binder.ts';
 import type { Column, Plan } from '../plan/plan.ts';
 import type { ChangeMode } from '../ports.ts';
-import type { JobContext } from '../streams.ts';
+import type { JobContext, RowBatch } from '../streams.ts';
 import type { KeyedState, StateShape } from './state/keyed-state.ts';
 
 /** One step's changes to a stream. */
@@ -21,6 +22,10 @@ export interface Changes {
   readonly table?: string | undefined;
   /** They also have a BIGINT `met`: the watermark that each row met at its source, or NULL. See `watermarkMet`. */
   readonly met?: boolean | undefined;
+  /** They still have their source's `part`. */
+  readonly part?: boolean | undefined;
+  /** Running `sql` again gives the same rows, and for few columns costs less than staging all. */
+  readonly repeatable?: boolean | undefined;
 }
 
 export interface Delta {
@@ -32,6 +37,8 @@ export interface Delta {
   readonly watermark: number;
   /** Its sources have been silent for so long that it holds no other input's watermark back. */
   readonly idle?: boolean | undefined;
+  /** The source's batch, as long as the changes come from one source. */
+  readonly batch?: RowBatch | undefined;
 }
 
 export interface Input extends Delta {
@@ -43,6 +50,10 @@ export interface Step {
   readonly work: Work;
   /** Processing time, in milliseconds since 1970. It never falls. */
   readonly now: number;
+  /** The same, at the last step in which any stream changed. */
+  readonly earlier: number;
+  /** A source has given rows in this step, or all have ended. */
+  readonly begun: boolean;
   /** The sources have ended for good, so no step follows. */
   readonly last: boolean;
   /** The operator's own watermark: the least of its inputs' that are not idle. It never falls. */
@@ -55,6 +66,8 @@ export interface Step {
 export interface Result {
   readonly changes: Changes | undefined;
   readonly watermark?: number | undefined;
+  /** By default it is idle if its inputs are. */
+  readonly idle?: boolean | undefined;
 }
 
 export interface Operator {
@@ -68,6 +81,7 @@ export interface Operator {
 
 export interface OperatorContext {
   readonly job: JobContext;
+  readonly environment: Environment;
   /** `table.exec.state.ttl`, for the shapes of state that no watermark clears. */
   readonly ttlMillis: number | undefined;
   /** What `save` gave at the last step of an earlier run. */
@@ -80,10 +94,10 @@ export interface OperatorContext {
 export interface WindowColumns {
   readonly starts: readonly Column[];
   readonly ends: readonly Column[];
-  /** The watermark, or else the processing time, at which a window closes that ends at this wall-clock time. */
-  closing(end: number): number;
   /** The latest wall-clock end of a window that is closed at this watermark or processing time. */
   closed(time: number): number;
+  /** The same in SQL, as a TIMESTAMP. */
+  closedSql(time: string): string;
   readonly byProcessingTime: boolean;
 }
 

@@ -7,30 +7,45 @@ import { inputsOf, subqueriesOf } from './traverse.ts';
 const MOST_ITEMS = 20;
 
 export function describePlan(root: Plan, summaryOf: (scan: PlanOf<'scan'>) => string | undefined): string {
-  const lines: string[] = [];
-  const visit = (plan: Plan, lead: string, indent: string): void => {
+  return describeTree(root, (plan) => {
     const summary = plan.kind === 'scan' ? summaryOf(plan) : undefined;
-    lines.push(lead + operatorText(plan) + (summary ? `: ${summary}` : ''));
-    const inputs = inputsOf(plan);
-    const children = [...inputs, ...subqueriesOf(plan)];
-    children.forEach((child, i) => {
+    return {
+      lines: [operatorText(plan) + (summary ? `: ${summary}` : '')],
+      children: [
+        ...inputsOf(plan).map((child) => ({ child, label: '' })),
+        ...subqueriesOf(plan).map((child) => ({ child, label: 'Subquery: ' })),
+      ],
+    };
+  });
+}
+
+/** A node's further lines are shown as a chain below its first. */
+export function describeTree<Node>(
+  root: Node,
+  describe: (node: Node) => { lines: readonly string[]; children: readonly { child: Node; label: string }[] },
+): string {
+  const text: string[] = [];
+  const visit = (node: Node, lead: string, start: string): void => {
+    const { lines, children } = describe(node);
+    text.push(...lines.map((line, i) => (i === 0 ? lead : `${start}${'   '.repeat(i - 1)}+- `) + line));
+    const indent = start + '   '.repeat(lines.length - 1);
+    children.forEach(({ child, label }, i) => {
       const last = i === children.length - 1;
-      const label = i < inputs.length ? '' : 'Subquery: ';
       visit(child, `${indent}${last ? '+-' : ':-'} ${label}`, `${indent}${last ? ' ' : ':'}  `);
     });
   };
   visit(root, '', '');
-  return lines.join('\n');
+  return text.join('\n');
 }
 
 export function operatorText(plan: Plan): string {
   switch (plan.kind) {
     case 'scan':
-      return `Scan ${plan.table} [${scalars(plan.fields.map(({ column }) => column))}]`;
+      return `Scan ${plan.table} [${scalarsText(plan.fields.map(({ column }) => column))}]`;
     case 'values':
-      return `Values [${scalars(plan.columns)}], ${plan.rows.length} ${plan.rows.length === 1 ? 'row' : 'rows'}`;
+      return `Values [${scalarsText(plan.columns)}], ${plan.rows.length} ${plan.rows.length === 1 ? 'row' : 'rows'}`;
     case 'settle':
-      return `Apply changes by [${scalars(plan.identity)}]`;
+      return `Apply changes by [${scalarsText(plan.identity)}]`;
     case 'filter':
       return `Filter ${scalarText(plan.condition)}`;
     case 'project':
@@ -42,7 +57,7 @@ export function operatorText(plan: Plan): string {
     case 'unnest':
       return `Unnest ${plan.outer ? 'outer ' : ''}${scalarText(plan.collection)}`;
     case 'aggregate': {
-      const keys = plan.sets ? listed(plan.sets, (set) => `(${scalars(set)})`) : scalars(plan.keys);
+      const keys = plan.sets ? listed(plan.sets, (set) => `(${scalarsText(set)})`) : scalarsText(plan.keys);
       return `Aggregate [${listed(plan.calls, aggregationText)}]${keys && ` by [${keys}]`}`;
     }
     case 'over':
@@ -69,16 +84,16 @@ function listed<Item>(items: readonly Item[], text: (item: Item) => string, sepa
 
 const nameText = ({ name, id }: Column): string => name || `$${id}`;
 const named = (text: string, name: string): string => (text === name ? text : `${text} AS ${name}`);
-const scalars = (all: readonly Scalar[]): string => listed(all, scalarText);
+export const scalarsText = (all: readonly Scalar[]): string => listed(all, scalarText);
 const sortKeys = (keys: readonly SortKey[]): string =>
   listed(keys, ({ value, descending }) => scalarText(value) + (descending ? ' DESC' : ''));
 
 function aggregationText({ name, args, filter }: Aggregation): string {
-  return `${name}(${scalars(args)})${filter ? ` FILTER ${scalarText(filter)}` : ''}`;
+  return `${name}(${scalarsText(args)})${filter ? ` FILTER ${scalarText(filter)}` : ''}`;
 }
 
 function windowedText(call: WindowedAggregation): string {
-  return `${aggregationText(call)} by [${scalars(call.over.partitionBy)}] ordered [${sortKeys(call.over.orderBy)}]`;
+  return `${aggregationText(call)} by [${scalarsText(call.over.partitionBy)}] ordered [${sortKeys(call.over.orderBy)}]`;
 }
 
 export function scalarText(scalar: Scalar): string {
@@ -88,14 +103,14 @@ export function scalarText(scalar: Scalar): string {
   if (scalar.kind === 'subquery') {
     const { test } = scalar;
     if (typeof test === 'string') return test === 'exists' ? 'EXISTS (subquery)' : '(subquery)';
-    return `(${scalars(args)} ${test.operator} ${test.all ? 'ALL' : 'SOME'} (subquery))`;
+    return `(${scalarsText(args)} ${test.operator} ${test.all ? 'ALL' : 'SOME'} (subquery))`;
   }
   const { name } = scalar;
-  if (name.startsWith('FIELD ')) return `${scalars(args)}.${name.slice(6)}`;
-  if (name.endsWith('CAST')) return `${name}(${scalars(args)} AS ${typeName(withNullable(scalar.type, true))})`;
-  if (name.startsWith('IS ') && args.length === 1) return `(${scalars(args)} ${name})`;
+  if (name.startsWith('FIELD ')) return `${scalarsText(args)}.${name.slice(6)}`;
+  if (name.endsWith('CAST')) return `${name}(${scalarsText(args)} AS ${typeName(withNullable(scalar.type, true))})`;
+  if (name.startsWith('IS ') && args.length === 1) return `(${scalarsText(args)} ${name})`;
   const infix = args.length > 1 && /^(\W+|AND|OR|IS .*FROM)$/.test(name);
-  return infix ? `(${listed(args, scalarText, ` ${name} `)})` : `${name}(${scalars(args)})`;
+  return infix ? `(${listed(args, scalarText, ` ${name} `)})` : `${name}(${scalarsText(args)})`;
 }
 
 function literalText({ constant, type }: Literal): string {

@@ -130,7 +130,8 @@ export type Plan = Readonly<
       sets?: readonly (readonly Column[])[] | undefined;
       calls: readonly Aggregation[];
     }
-  | { kind: 'over'; input: Plan; calls: readonly WindowedAggregation[] }
+  /** With a `limit`, its one call is a rank, and it yields only the rows that rank no higher. Streams use that. */
+  | { kind: 'over'; input: Plan; calls: readonly WindowedAggregation[]; limit?: number | undefined }
   /** Adds a row for each window that holds `time`, a TIMESTAMP(3). */
   | {
       kind: 'timeWindow';

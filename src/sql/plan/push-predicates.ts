@@ -4,7 +4,7 @@ import { ALWAYS, allOf, anyOf, isAlways, type Predicate } from '../../expr/predi
 import { isFloating } from '../../types/data-type.ts';
 import { conjunctsOf, equatedColumns, outputsOf, type Plan, type PlanOf, type Scalar } from './plan.ts';
 import { type Constants, impliedBy } from './to-predicate.ts';
-import { mapInputs, mapScalars, mapSubqueries } from './traverse.ts';
+import { mapInputs, mapScalars, mapSubqueries, mayUseEventTime } from './traverse.ts';
 
 export function pushPredicates(root: Plan, constants: Constants): Plan {
   const implied = (condition: Scalar | undefined): Predicate =>
@@ -23,6 +23,9 @@ export function pushPredicates(root: Plan, constants: Constants): Plan {
       case 'filter':
         if (plan.rowKind) return into(ALWAYS);
         return into(acrossEqualities(allOf([wanted, implied(plan.condition)]), plan.condition));
+      case 'watermark':
+        // An unwanted row still moves the watermark.
+        return into(mayUseEventTime(root) ? ALWAYS : wanted);
       case 'project': {
         const sources = plan.bindings.flatMap(({ column, value }) =>
           value.kind === 'column' ? [[column.id, value.id] as const] : [],

@@ -91,3 +91,29 @@ export function mapOperators(plan: Plan, rewrite: (operator: Plan) => Plan): Pla
     ),
   );
 }
+
+/** Whether some operator could depend on a watermark. */
+export function mayUseEventTime(root: Plan): boolean {
+  return operatorsOf(root).some(
+    (plan) => /^(timeWindow|over|sort)$/.test(plan.kind) || (plan.kind === 'join' && !plan.lookup),
+  );
+}
+
+/** Whether two evaluations of the expression on one row may differ. */
+export function varies(scalar: Scalar): boolean {
+  if (scalar.kind === 'column' || scalar.kind === 'literal') return false;
+  // UNLESS is volatile only so that it is not folded.
+  return (scalar.kind === 'call' && scalar.volatile === true && scalar.name !== 'UNLESS') || scalar.args.some(varies);
+}
+
+/** The expressions that an operator evaluates. */
+export function scalarsOf(plan: Plan): Scalar[] {
+  const found: Scalar[] = [];
+  mapScalars(plan, (scalar) => found[found.push(scalar) - 1]!);
+  return found;
+}
+
+export function columnsIn(scalar: Scalar): Column[] {
+  if (scalar.kind === 'column') return [scalar];
+  return scalar.kind === 'literal' ? [] : scalar.args.flatMap(columnsIn);
+}

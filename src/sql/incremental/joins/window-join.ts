@@ -1,7 +1,8 @@
 import { nameOf } from '../../emit/scalars.ts';
 import type { Column } from '../../plan/plan.ts';
-import { hasColumn, listOf, millisSql, ONE, staged, stageRows } from '../changes.ts';
+import { hasColumn, listOf, ONE, staged, stageRows } from '../changes.ts';
 import type { Stream, WindowColumns } from '../operator.ts';
+import { WindowCloser } from '../time/windows.ts';
 import { conditionSql } from './condition.ts';
 import { columnsOfJoin, describeJoin, isPreserved, type Join, keysOfJoin } from './join.ts';
 import { NamedState } from './named-state.ts';
@@ -45,16 +46,17 @@ export function windowJoin(join: Join): Stream | undefined {
           }),
       );
       const earliest = (): number => Math.min(...waiting.map(({ state }) => state.earliest));
-      const closedAt = (time: number): number =>
-        Number.isFinite(time) ? Math.min(left.closed(time), right.closed(time)) : time;
+      const closers = sides.map((side) => WindowCloser.of(side, side.columns)!);
+      let time = 0;
       return {
-        async step(inputs, { work, watermark, before, now, last }) {
-          const late = left.byProcessingTime ? Number.NEGATIVE_INFINITY : closedAt(before);
+        async step(inputs, step) {
+          const { work } = step;
+          time = step.now;
           for (const [i, rows] of waiting.entries()) {
             const changes = await staged(work, inputs[i]!.changes);
-            if (changes) await rows.write(work, changes, `epoch_ms(${nameOf(ends[i]!)}) > ${millisSql(late)}`);
+            if (changes) await rows.write(work, changes, closers[i]!.isOpenSql(changes, step));
           }
-          const closed = closedAt(left.byProcessingTime ? (last ? Number.POSITIVE_INFINITY : now) : watermark);
+          const closed = Math.min(...closers.map((closer) => closer.closed(step)));
           if (waiting.every(({ state }) => state.empty) || earliest() > closed) return { changes: undefined };
           const [lefts, rights] = [await waiting[0]!.due(work, closed), await waiting[1]!.due(work, closed)];
           for (const { state } of waiting) await state.drop(work, closed);
@@ -62,8 +64,7 @@ export function windowJoin(join: Join): Stream | undefined {
             FROM (${lefts}) AS x ${kind.toUpperCase()} JOIN (${rights}) AS y ON ${conditionSql(join.conjuncts)}`;
           return { changes: await stageRows(work, sql) };
         },
-        wakeAt: () =>
-          left.byProcessingTime && Number.isFinite(earliest()) ? left.closing(earliest()) : Number.POSITIVE_INFINITY,
+        wakeAt: () => closers[0]!.wakeAt(earliest(), time),
       };
     },
   };

@@ -1,0 +1,108 @@
+// Chooses the incremental operator for each node of a plan.
+import type { Options } from '../../types/options.ts';
+import type { Binder } from '../bind/binder.ts';
+import { inStages } from '../emit/tall-expressions.ts';
+import type { Column, Plan, PlanOf } from '../plan/plan.ts';
+import { subqueriesOf } from '../plan/traverse.ts';
+import { aggregateStream } from './aggregate/aggregate.ts';
+import { withFilterInJoin } from './filter-joins.ts';
+import { joinStream, setOperationStream, subqueryStream } from './joins/joins.ts';
+import { lookupStream } from './lookup/lookup-join.ts';
+import type { Need, Planner, Stream } from './operator.ts';
+import { limitStream, withRankLimits } from './rank/limits.ts';
+import { topStream } from './rank/top-n.ts';
+import { endChain, rowStream } from './rows/chain.ts';
+import { remembering } from './rows/remember.ts';
+import { changesStream, scanStream, valuesStream } from './rows/scan.ts';
+import { unionStream } from './rows/union.ts';
+import { overStream } from './time/over.ts';
+import { sessionStream } from './time/session.ts';
+import { watermarkStream } from './time/watermark.ts';
+
+export class StreamPlanner implements Planner {
+  /** The ids of the ranks that pick a temporal join's versions. */
+  readonly versioned = new Set<number>();
+  /** By their lists of columns, which a rewrite of the plan leaves as they are. */
+  private readonly leaves = new Map<readonly Column[], Stream>();
+  /** The scans below a watermark that an operator goes by. */
+  private readonly watermarked = new Set<Plan>();
+
+  constructor(
+    readonly binder: Binder,
+    readonly settings: Options,
+    /** The rows go to a SELECT, and not into a table. */
+    readonly shown: boolean,
+    /** Some operator of the statement may go by event time. */
+    readonly timed: boolean,
+  ) {}
+
+  given(stream: Stream): Plan {
+    const leaf: Plan = { kind: 'values', columns: [...stream.columns], rows: [] };
+    this.leaves.set(leaf.columns, endChain(stream));
+    return leaf;
+  }
+
+  remembering(input: Stream, build: (input: Stream) => Stream): Stream {
+    return input.mode === 'inserts' ? build(input) : remembering(endChain(input), build, this.binder);
+  }
+
+  hasEventTime(scan: Plan): boolean {
+    return this.watermarked.has(scan);
+  }
+
+  stream(plan: Plan, need: Need = 'exact'): Stream {
+    const given = plan.kind === 'values' && this.leaves.get(plan.columns);
+    if (given) return given;
+    const { binder } = this;
+    const narrowed = withRankLimits(withFilterInJoin(plan, binder), binder);
+    if (narrowed !== plan) return this.stream(narrowed, need);
+    if (subqueriesOf(plan).length > 0) return subqueryStream(plan, this);
+    const lowered = inStages(plan, ({ type }) => binder.column('', type));
+    if (lowered !== plan) return this.stream(lowered, need);
+    switch (plan.kind) {
+      case 'scan':
+        return scanStream(plan, this);
+      case 'settle':
+        return changesStream(plan, need, this);
+      case 'values':
+        return valuesStream(plan);
+      case 'watermark':
+        return this.watermark(plan, need);
+      case 'timeWindow':
+        return plan.windows.kind === 'session' ? sessionStream(plan, this) : rowStream(plan, need, this);
+      case 'filter':
+      case 'project':
+      case 'unnest':
+        return rowStream(plan, need, this);
+      case 'aggregate':
+        return aggregateStream(plan, need, this);
+      case 'over':
+        return plan.limit === undefined ? overStream(plan, this) : topStream(plan, need, this);
+      case 'sort':
+        return limitStream(plan, need, this);
+      case 'join':
+        if (plan.temporal) this.markVersioned(plan.right);
+        return plan.lookup ? this.lookup(plan, need) : joinStream(plan, this);
+      case 'setOperation':
+        return plan.operator === 'UNION' ? unionStream(plan, need, this) : setOperationStream(plan, this);
+    }
+  }
+
+  private markVersioned(plan: Plan): void {
+    if (plan.kind === 'over') this.versioned.add(plan.calls[0]!.column.id);
+    else if (plan.kind === 'project' || plan.kind === 'filter') this.markVersioned(plan.input);
+  }
+
+  private watermark(plan: PlanOf<'watermark'>, need: Need): Stream {
+    let scan = plan.input;
+    while ('input' in scan) scan = scan.input;
+    if (this.timed) this.watermarked.add(scan);
+    return watermarkStream(plan, this.stream(plan.input, need), this);
+  }
+
+  private lookup(plan: PlanOf<'join'>, need: Need): Stream {
+    const build = (left: Stream): Stream => lookupStream(plan, left);
+    const shown = need === 'shown' ? this.stream(plan.left, need) : undefined;
+    return shown?.kinds ? build(shown) : this.remembering(this.stream(plan.left), build);
+  }
+}

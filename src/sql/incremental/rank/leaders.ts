@@ -1,0 +1,75 @@
+import type { Work } from '../../../engine/work.ts';
+import { types } from '../../../types/data-type.ts';
+import { nameOf, namesOf } from '../../emit/scalars.ts';
+import type { Column, SortKey } from '../../plan/plan.ts';
+import { listOf, ONE, partitionSql, type StagedChanges, staged, stageRows } from '../changes.ts';
+import type { Changes, OperatorContext } from '../operator.ts';
+import { RowState } from '../row-state.ts';
+import { writer } from '../rows/stateless.ts';
+
+export interface Ranking {
+  /** ROW_NUMBER, RANK or DENSE_RANK. */
+  readonly name: string;
+  readonly key: readonly Column[];
+  /** The input's other columns. */
+  readonly values: readonly Column[];
+  readonly order: readonly SortKey[];
+  /** Of rows that tie, the one that came later is ahead. */
+  readonly latestWins: boolean;
+  readonly rank: Column;
+  readonly limit: number;
+}
+
+export const rankSql = ({ name, key, order }: Pick<Ranking, 'name' | 'key' | 'order'>): string =>
+  `${name}() OVER (${partitionSql(key)}${writer.orderBy(order)})`;
+
+/** A row's position in its partition. Unlike a rank, no two rows share one. */
+const PLACE: Column = { kind: 'column', id: -10, name: 'place', type: types.bigint };
+const TURN: Column = { kind: 'column', id: -11, name: 'turn', type: types.bigint };
+
+/** The top rows of input that only inserts. A row that falls out can never return, so it is forgotten. */
+export class Leaders {
+  readonly state: RowState;
+
+  constructor(
+    context: OperatorContext,
+    private readonly ranking: Ranking,
+    time?: Column,
+  ) {
+    const { key, values, rank } = ranking;
+    this.state = new RowState(context, 'leaders', { key, identity: [PLACE], values: [...values, rank], time });
+  }
+
+  /** Gives the rows that moved, with `old_rank` and `new_rank`, each NULL outside the limit, and with `arrival`. */
+  async update(work: Work, changes: Changes | undefined): Promise<StagedChanges | undefined> {
+    const { key, values, order, rank, limit, name, latestWins } = this.ranking;
+    const input = await staged(work, changes);
+    if (!input) return undefined;
+    const names = namesOf([...key, ...values]);
+    const turn = latestWins ? '-1 - rowid' : `rowid + ${2 ** 53}`;
+    const rows = `SELECT ${listOf(names, `${turn} AS turn, rowid AS arrival`)} FROM ${input.table} UNION ALL BY NAME
+      SELECT ${listOf(names, `place AS turn, place AS old_place, ${nameOf(rank)} AS old_rank`)} FROM (${await this.state.fetch(work, input)})`;
+    const place = rankSql({
+      name: 'ROW_NUMBER',
+      key,
+      order: [...order, { value: TURN, descending: false, nullsFirst: false }],
+    });
+    const ranked = `SELECT *, ${place} AS place, ${name === 'ROW_NUMBER' ? 'place' : rankSql(this.ranking)} AS reached FROM (${rows})`;
+    const moved = await stageRows(
+      work,
+      `SELECT *, CASE WHEN reached <= ${limit} THEN reached END AS new_rank FROM (${ranked})
+      WHERE CASE WHEN old_place IS NULL THEN reached <= ${limit} ELSE old_place <> place OR old_rank <> reached END`,
+    );
+    if (!moved) return undefined;
+    const stored = (place: string, weight: string, where: string): Promise<void> =>
+      this.state.write(
+        work,
+        `SELECT ${listOf(names, `${place} AS place, new_rank AS ${nameOf(rank)}, ${weight} AS weight`)} FROM ${moved.table} WHERE ${where}`,
+        moved.rowCount,
+      );
+    // Rows that tie leave together, which can leave places empty.
+    if (name !== 'ROW_NUMBER') await stored('old_place', `-${ONE}`, 'old_place IS NOT NULL');
+    await stored('place', ONE, 'new_rank IS NOT NULL');
+    return moved;
+  }
+}
