@@ -135,7 +135,7 @@ class Probe {
     const { table, stored } = this;
     const { bucket, group = 0, deleted = new Uint32Array() } = placed;
     return keys.flatMap(({ key, hash }) => {
-      const [record] = index.find(key, hash);
+      const record = index.find(key, hash);
       if (!record) return [];
       const position = Number(record.at(-1));
       if (deleted[lastNotAbove(deleted.length, (i) => deleted[i]! - position)] === position) return [];

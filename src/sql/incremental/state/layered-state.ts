@@ -122,7 +122,9 @@ export class LayeredState implements KeyedState {
     if (first === undefined) return;
     const { layout } = this;
     const runs = this.runs.slice(first);
-    const merged = layout.merged(this.scan(runs));
+    const merged = layout.identity
+      ? layout.unreplaced(this.scan(runs), this.scan(runs.slice(1)))
+      : layout.merged(this.scan(runs));
     // With nothing older left, a deletion has nothing to hide.
     const kept = `SELECT * FROM (${merged})${first === 0 && layout.identity ? ' WHERE weight > 0' : ''}`;
     const sql = layout.shape.time === undefined ? kept : `${kept} ORDER BY ${layout.columns[layout.shape.time]}`;
@@ -146,7 +148,10 @@ export class LayeredState implements KeyedState {
       const found = indexed ? run.index.find(hashes!, limit) : undefined;
       if (!found) scanned.push(run);
       else if (found.length > 0) {
-        for (const row of found) rows.push([...row, probed.length]);
+        for (const row of found) {
+          row.push(probed.length);
+          rows.push(row);
+        }
         probed.push(run);
       }
     }

@@ -66,6 +66,12 @@ export class Layout {
     return `SELECT * FROM (SELECT ${totals} FROM (${sql}) GROUP BY (${columns})) WHERE weight <> 0`;
   }
 
+  /** As `merged`, for rows with an identity, but only the identities of the `newer` rows are held in memory. */
+  unreplaced(sql: string, newer: string): string {
+    const same = this.identity!.map((name) => `old.${name} IS NOT DISTINCT FROM new.${name}`);
+    return `SELECT * FROM (${sql}) AS old ANTI JOIN (${newer}) AS new ON ${[...same, 'old.written < new.written'].join(' AND ')}`;
+  }
+
   /** Bytes that sort as the rows of one key do. */
   get place(): string {
     const parts = this.shape.order!.map(
