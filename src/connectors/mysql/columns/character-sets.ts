@@ -1,6 +1,6 @@
 // The binlog holds text in each column's own character set. Conversion tables come from the server itself, since
 // libraries lack some of its sets and differ from it in others, and a snapshot must agree with the binlog.
-import { unsupported } from '../../../types/errors.ts';
+import { invalid, unsupported } from '../../../types/errors.ts';
 import { MysqlConnection } from '../wire/connection.ts';
 import { quoteName, quoteString } from '../wire/quote.ts';
 import type { ConnectionSettings } from '../wire/settings.ts';
@@ -8,8 +8,16 @@ import type { ConnectionSettings } from '../wire/settings.ts';
 /** Gives UTF-8. */
 export type TextDecoding = (bytes: Buffer) => Buffer;
 
+export const NOT_UNICODE = 'a value is not valid Unicode text';
+
 const fromUtf16 = (bytes: Buffer): Buffer => Buffer.from(bytes.toString('utf16le'));
 const fromBigUtf16 = (bytes: Buffer): Buffer => fromUtf16(Buffer.from(bytes).swap16());
+
+/** The server lets this set hold surrogates, which are no characters. */
+function fromUcs2(bytes: Buffer): Buffer {
+  if (bytes.some((byte, at) => at % 2 === 0 && byte >> 3 === 0x1b)) throw invalid(NOT_UNICODE);
+  return fromBigUtf16(bytes);
+}
 
 function fromUtf32(bytes: Buffer): Buffer {
   let text = '';
@@ -21,7 +29,7 @@ const UNICODE = new Map<string, TextDecoding | undefined>([
   ['utf8mb4', undefined],
   ['utf8mb3', undefined],
   ['binary', undefined],
-  ['ucs2', fromBigUtf16],
+  ['ucs2', fromUcs2],
   ['utf16', fromBigUtf16],
   ['utf16le', fromUtf16],
   ['utf32', fromUtf32],
@@ -31,11 +39,12 @@ type ByteRange = readonly [first: number, last: number];
 const ANY: ByteRange = [0, 0xff];
 const DIGIT: ByteRange = [0x30, 0x39];
 const HIGH: ByteRange = [0x81, 0xfe];
+const EUC: ByteRange = [0xa1, 0xfe];
 /** The byte sequences that may be characters, by the longest character of a set. */
 const SEQUENCES: Readonly<Record<string, readonly (readonly ByteRange[])[]>> = {
   1: [[ANY]],
   2: [[ANY], [HIGH, [0x40, 0xfe]]],
-  3: [[ANY], [HIGH, HIGH], [[0x8f, 0x8f], HIGH, HIGH]],
+  3: [[ANY], [EUC, EUC], [[0x8e, 0x8e], EUC], [[0x8f, 0x8f], EUC, EUC]],
   4: [[ANY], [HIGH, [0x40, 0xfe]], [[0x81, 0x84], DIGIT, HIGH, DIGIT]],
 };
 const QUESTION_MARK = 0x3f;
@@ -67,7 +76,8 @@ export class CharacterSets {
       const table = new Map<number, number>();
       for (const shape of shapes) {
         for (const [code, point] of await connection.query(conversionQuery(charset, shape))) {
-          table.set(Number(code), Number.parseInt(point!, 16));
+          // The first byte of a longer character may pass for a whole one, but converts to nothing.
+          if (point) table.set(Number(code), Number.parseInt(point, 16));
         }
       }
       return table;

@@ -152,7 +152,7 @@ function opaqueText(type: number, data: Buffer): string {
     case FieldType.timestamp:
       return `"${temporalText(type, data.readBigInt64LE())}"`;
     default:
-      return `"base64:type${type}:${data.toString('base64').replace(/.{76}(?=.)/g, '$&\n')}"`;
+      return `"base64:type${type}:${data.toString('base64').replace(/.{76}(?=.)/g, '$&\\n')}"`;
   }
 }
 

@@ -15,6 +15,7 @@ import { failureAt } from '../wire/errors.ts';
 import { quoteName } from '../wire/quote.ts';
 import { BinlogRows } from './binlog-rows.ts';
 import { Cell } from './cell.ts';
+import { NOT_UNICODE } from './character-sets.ts';
 import { type ColumnPlan, storedValue } from './column-plan.ts';
 import { checkResult, checkTableMap } from './layout-check.ts';
 import { RowGroup } from './row-group.ts';
@@ -222,7 +223,7 @@ export class RowBuffer {
     const broken = this.plans.find(
       (_, i) => this.elements[i]!.converted === Converted.utf8 && !holdsOnlyUtf8(group.columns[i]!),
     );
-    if (broken) throw invalid(`${this.name}: column ${broken.source.name}: a value is not valid Unicode text`);
+    if (broken) throw invalid(`${this.name}: column ${broken.source.name}: ${NOT_UNICODE}`);
     return { ...writeGroup(this.spool.newPath(), group, this.elements), changes: group.firstChange < group.rowCount };
   }
 
