@@ -83,6 +83,7 @@ async function run(
       durable,
       once: options.once ?? false,
       lifetime,
+      stopping: signal,
       notice: (level, message) => options.onNotice?.({ level, message }),
     };
     loop = new Loop(host, definition, context, journal, meter, signal);
@@ -92,7 +93,8 @@ async function run(
     return ended ? 'finished' : 'stopped';
   } catch (error) {
     // Cancelled between checkpoints, a job is as sound as one that stopped.
-    if (!fenced && (lifetime.signal.aborted || (signal.aborted && !loop))) return 'stopped';
+    if (!fenced && (lifetime.signal.aborted || (signal.aborted && (!loop || error === signal.reason))))
+      return 'stopped';
     throw fenced ?? error;
   } finally {
     await loop?.sinks.cancelUpkeep();

@@ -4,6 +4,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { Work } from '../engine/work.ts';
 import type { JobContext, StreamSink, Ticket } from '../sql/streams.ts';
 import { allDone } from '../types/all-done.ts';
+import { LochanError } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { JobDefinition, Output } from './flow.ts';
@@ -54,7 +55,11 @@ export class Sinks {
 
   async settle(ids: readonly string[], job: JobContext, stopping: boolean): Promise<void> {
     // A sink that the job no longer has, or whose table is gone, has nothing to release.
-    const sinks = await Promise.all(ids.map((id) => this.sink(id).catch(() => void this.opened.delete(id))));
+    const unlessGone = (id: string, error: unknown): undefined => {
+      this.opened.delete(id);
+      if (error instanceof LochanError && error.kind === 'unavailable') throw error;
+    };
+    const sinks = await allDone(ids.map((id) => this.sink(id).catch((error) => unlessGone(id, error))));
     await allDone(sinks.map((sink, i) => this.limit(() => sink?.settled?.(job, stopping, ids[i]!))));
   }
 

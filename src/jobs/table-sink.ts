@@ -14,7 +14,7 @@ import { expireAfterWrite } from '../table/compact/maintain.ts';
 import { StreamUpkeep } from '../table/compact/stream-upkeep.ts';
 import { deleteConsumer, saveConsumer, WRITER_PREFIX } from '../table/history/consumers.ts';
 import { requireSupport } from '../table/options/support.ts';
-import type { Table } from '../table/table.ts';
+import { type Table, wasDropped } from '../table/table.ts';
 import { admit } from '../table/write/admit.ts';
 import {
   discardOthers,
@@ -39,11 +39,6 @@ export interface TableSinkOptions {
 export function tableSink(table: Table, options: TableSinkOptions = {}): StreamSink {
   requireSupport(table, 'write');
   return new TableSink(table, options);
-}
-
-/** Differs between a table and one that is made under its name after it is dropped. */
-export async function birthOf(table: Table): Promise<number> {
-  return (await table.schemas.get(0)).timeMillis;
 }
 
 /** The pin lags the commits by up to this many snapshots, as each move costs two syncs. */
@@ -102,9 +97,9 @@ class TableSink implements StreamSink {
   }
 
   async settled(job: JobContext, _stopping: boolean, sink: string): Promise<void> {
-    const table = await this.current().catch(() => undefined);
     // A table that is gone has taken its consumers along.
-    if (!table) return;
+    if (await wasDropped(this.table)) return;
+    const table = await this.current();
     await this.upkeep.finish(job.lifetime, table, this.held === undefined && this.pinned === undefined);
     await deleteConsumer(table, WRITER_PREFIX + writerId(job, sink));
     this.held = this.pinned = undefined;
@@ -146,7 +141,7 @@ class TableSink implements StreamSink {
   /** The table with its newest schema. */
   private async current(): Promise<Table> {
     const { schemas, schema, name } = this.table;
-    if ((await schemas.find(schema.id))?.timeMillis !== schema.timeMillis) {
+    if (await wasDropped(this.table)) {
       throw invalid(
         `table ${name} was dropped or replaced while the job wrote to it; run the job with --fresh to fill it again`,
       );

@@ -1,5 +1,5 @@
 import { fileIdentity, type ManifestEntry } from '../../format/manifest.ts';
-import { encodeSnapshot, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
+import { encodeSnapshot, type Snapshot } from '../../format/snapshot.ts';
 import { LochanError, messageOf } from '../../types/errors.ts';
 import { deltaEntries } from '../log/live-files.ts';
 import { isInLog, withLiveFiles } from '../log/live-state.ts';
@@ -54,10 +54,12 @@ async function follows(table: Table, parent: Snapshot | undefined): Promise<bool
 /** Reads back whether the snapshot became part of the table, and takes it away if it stands apart from it. */
 async function resolve(table: Table, parent: Snapshot | undefined, snapshot: Snapshot): Promise<boolean> {
   const { later, isHeir } = await successorOf(table, snapshot);
-  if (isHeir) return true;
-  const holder = await table.snapshots.find(snapshot.id);
-  if (!sameSnapshot(holder, snapshot)) {
-    if (later && later.id > snapshot.id + 1) throw new Error('the snapshots around it have expired');
+  const isThere = await isInLog(table, snapshot);
+  const hasGap = later !== undefined && later.id > snapshot.id + 1;
+  // Expiry goes oldest first, so it leaves no gap after a snapshot of the table, however alike a later one looks.
+  if (isHeir && !(isThere && hasGap)) return true;
+  if (!isThere) {
+    if (hasGap) throw new Error('the snapshots around it have expired');
     return false;
   }
   if (!later && (await outlivedParent(table, parent))) return true;

@@ -4,7 +4,7 @@ import { option, optionTypes } from '../../types/options.ts';
 import { isInLog } from '../log/live-state.ts';
 import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
-import { consumerOptions, deleteConsumer, readConsumers } from './consumers.ts';
+import { consumerOptions, deleteConsumer, JOB_PREFIX, readConsumers } from './consumers.ts';
 import { droppedFiles, unheldFiles } from './expired-files.ts';
 import { isAbandonedPin, oldestPin, UNANNOUNCED_MILLIS } from './pins.ts';
 
@@ -119,6 +119,10 @@ async function expirable(table: Table, policy: Policy, latest: Snapshot): Promis
     (isSurplus(snapshot) || snapshot.timeMillis < policy.olderThanMillis);
   const earliest = await table.snapshots.earliest();
   if (!earliest || !isDue(earliest)) return [];
+  if (await table.snapshots.isStray(earliest.id)) {
+    await table.context.store.delete(table.snapshots.path(earliest.id));
+    return expirable(table, policy, latest);
+  }
   const end = Math.min(earliest.id + policy.maxDeletes, oldestPin(table), await oldestConsumer(table));
   const chain = [earliest];
   for (let last = earliest; last.id < end && isDue(last); chain.push(last)) {
@@ -137,7 +141,8 @@ async function oldestConsumer(table: Table): Promise<number> {
   const lifetime = consumerOptions.expirationTime.read(table.options) ?? Number.POSITIVE_INFINITY;
   let oldest = Number.POSITIVE_INFINITY;
   for (const consumer of await readConsumers(table)) {
-    if (now - consumer.modified > lifetime || isAbandonedPin(consumer, now)) await deleteConsumer(table, consumer.id);
+    const hasLapsed = now - consumer.modified > lifetime && !consumer.id.startsWith(JOB_PREFIX);
+    if (hasLapsed || isAbandonedPin(consumer, now)) await deleteConsumer(table, consumer.id);
     else oldest = Math.min(oldest, consumer.nextSnapshot - Number(consumer.keepsPrevious));
   }
   return oldest;

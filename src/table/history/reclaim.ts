@@ -22,7 +22,10 @@ export class FileSurvey {
   async addBranch(branch: Table, firstId = 0): Promise<void> {
     let previous: Snapshot | undefined;
     for (const id of await branch.snapshots.ids()) {
-      const snapshot = id >= firstId ? await branch.snapshots.find(id) : undefined;
+      const snapshot =
+        id >= firstId && (previous?.id === id - 1 || !(await branch.snapshots.isStray(id)))
+          ? await branch.snapshots.find(id)
+          : undefined;
       if (snapshot) await this.addSnapshot(branch, snapshot, previous?.id === id - 1 ? previous : undefined);
       previous = snapshot;
     }

@@ -61,8 +61,9 @@ export class SnapshotLog {
     let id = await this.readHint('LATEST');
     for (let probes = 0; id !== undefined && probes < PROBES; probes++, id++) {
       if (await this.exists(id + 1)) continue;
-      // Expiry goes oldest first, so a snapshot that outlasts the absence of the next was the newest.
-      return (await this.find(id)) ?? this.listedEnd(-1);
+      // Expiry goes oldest first, so a snapshot that outlasts the absence of the next was the newest, unless it is a stray.
+      const snapshot = await this.find(id);
+      return snapshot && (await this.exists(id - 1)) ? snapshot : this.listedEnd(-1);
     }
     return this.listedEnd(-1);
   }
@@ -71,6 +72,18 @@ export class SnapshotLog {
     const id = (await this.readHint('EARLIEST')) ?? 1;
     const hinted = id > 1 && (await this.exists(id - 1)) ? undefined : await this.find(id);
     return hinted ?? this.listedEnd(0);
+  }
+
+  /** See `FileStore.watch`. */
+  watch(onChange: () => void): (() => void) | undefined {
+    return this.store.watch(this.folder, (name) => name.startsWith('snapshot-') && onChange());
+  }
+
+  /** A writer that stalled can create an id that expiry has freed, and die before it takes that stray back. */
+  async isStray(id: number): Promise<boolean> {
+    if ((await this.exists(id - 1)) || (await this.exists(id + 1))) return false;
+    const newest = (await this.ids()).at(-1) ?? 0;
+    return newest > id && !(await this.exists(id + 1)) && this.exists(id);
   }
 
   writeHint(hint: Hint, id: number): Promise<void> {
