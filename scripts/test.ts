@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import { projectPath } from './project.ts';
 
 /** Tests in these folders need Java, a server, or minutes. */
-const SLOW = /^test\/(java|services|slow)\//;
+const SLOW = /^test\/(java|services|simulation|slow)\//;
 
 const { quick } = parseArgs({ options: { quick: { type: 'boolean' } } }).values;
 const files = readdirSync(projectPath('test'), { recursive: true, encoding: 'utf8' })

@@ -3,8 +3,9 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { startJob } from '../../src/jobs/job.ts';
 import { RowKind } from '../../src/types/datum.ts';
-import { hostOf, interceptedStore, scriptedJob } from '../support/jobs.ts';
+import { hostOf, interceptedStore } from '../support/jobs.ts';
 import { openLake, recordedRows } from '../support/lake.ts';
+import { scriptedJob } from '../support/scripted-job.ts';
 
 const { insert, delete: remove } = RowKind;
 const COLUMNS = 'k INT NOT NULL, p INT NOT NULL, v INT';
