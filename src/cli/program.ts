@@ -15,6 +15,8 @@ export type ScriptFlag = { readonly text: string } | { readonly path: string };
 export interface SqlFlags extends LakeFlags {
   readonly format: ResultFormat;
   readonly time?: boolean;
+  readonly once?: boolean;
+  readonly fresh?: boolean;
   readonly var?: Readonly<Record<string, string>>;
 }
 
@@ -54,8 +56,35 @@ export function program(): Command {
       new Option('--format <format>', 'how results are printed').choices(['table', 'csv', 'jsonl']).default('table'),
     )
     .option('--time', "print each statement's time on standard error")
+    .option('--once', 'end each streaming statement once it has taken all that its sources held at its start')
+    .option('--fresh', "start jobs from the beginning, and forget their checkpoints; their sinks' rows stay")
     .option('--var <name=value>', 'the value of ${name}; repeatable', pair)
     .action(async (_, command: Command) => (await import('./sql.ts')).sqlCommand(scripts, command.optsWithGlobals()));
+
+  lochan
+    .command('run')
+    .description(
+      'Run a YAML pipeline, or the jobs of a SQL script, from where it last stopped until it is interrupted.',
+    )
+    .argument('<file>', 'a .yaml, .yml or .sql file')
+    .option('--var <name=value>', 'the value of ${name}; repeatable', pair)
+    .option('--once', 'end when all that the sources held at launch is committed')
+    .option('--fresh', 'forget the checkpoint and start from the beginning; what the sinks hold stays')
+    .option('--reload <table>', "copy a pipeline's source table again, in place of its rows; repeatable", names)
+    .action(async (file: string, _, command: Command) =>
+      (await import('./run.ts')).runCommand(file, command.optsWithGlobals()),
+    );
+
+  lochan
+    .command('verify')
+    .description("Compare a pipeline's source with its tables, while both are live. It fails if they differ.")
+    .argument('<file>', "the pipeline's .yaml file")
+    .option('--var <name=value>', 'the value of ${name}; repeatable', pair)
+    .option('--repair', "write the source's rows over those that differ")
+    .option('--max-keys <count>', 'how many differences of each table to name (default: 20)', count)
+    .action(async (file: string, _, command: Command) =>
+      (await import('./verify.ts')).verifyCommand(file, command.optsWithGlobals()),
+    );
 
   lochan
     .command('load')
@@ -89,6 +118,17 @@ export function program(): Command {
     .addOption(new Option('--decimal-separator <character>', 'how to read 1,234 and 1.234').choices(['.', ',']))
     .action(async (file: string, table: string, _, command: Command) =>
       (await import('./load.ts')).loadCommand(file, table, command.optsWithGlobals()),
+    );
+
+  lochan
+    .command('doctor')
+    .description(
+      'Check tables for damage and poor shape, and print the SQL that mends each finding. It changes nothing.',
+    )
+    .argument('[table]', 'such as shop.orders; by default every table of the warehouse')
+    .addOption(new Option('--format <format>', 'how findings are printed').choices(['text', 'jsonl']).default('text'))
+    .action(async (table: string | undefined, _, command: Command) =>
+      (await import('./doctor.ts')).doctorCommand(table, command.optsWithGlobals()),
     );
 
   const secret = lochan.command('secret').description('Keep the values of ${secret_values.NAME}.');

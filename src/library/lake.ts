@@ -7,6 +7,7 @@ import { holdFailure } from '../connectors/hold-failure.ts';
 import type { FileSource } from '../connectors/load/open-file.ts';
 import { Engine } from '../engine/engine.ts';
 import type { WorkOptions } from '../engine/engine-work.ts';
+import type { VerifyReport } from '../ingest/verify/report.ts';
 import type { Job, JobOptions } from '../jobs/status.ts';
 import { shapeOf } from '../session/describe.ts';
 import { execute } from '../session/execute.ts';
@@ -21,10 +22,14 @@ import { invalid } from '../types/errors.ts';
 import { optionTypes } from '../types/options.ts';
 import type { Row } from '../types/values.ts';
 import { JOB_OPTIONS, requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
+import type { Checkup } from './doctor.ts';
+import type { PipelineOptions } from './jobs.ts';
 import { LakeTable } from './lake-table.ts';
 import type { LoadOptions, LoadResult } from './load.ts';
 import { constantsOf } from './parameters.ts';
-import { resultOf, type StatementResult } from './result.ts';
+import { changeRows, type RowChange, resultOf, type StatementResult } from './result.ts';
+import { Rows } from './rows.ts';
+import type { VerifyOptions } from './verify.ts';
 
 type Variables = Readonly<Record<string, string>>;
 
@@ -117,22 +122,41 @@ export class Lake implements AsyncDisposable {
     return this.query<T>(strings.map((text, i) => text ?? strings.raw[i]).join('?'), { parameters });
   };
 
-  /** Runs a script, and gives the rows of its last statement. */
+  /** Runs a script, and gives the rows of its last statement. Those of a streaming query have their kind as `op`. */
   async query<T = Row>(script: string, options?: ExecuteOptions): Promise<T[]> {
     let rows: Row[] = [];
-    for await (const result of this.execute(script, options))
-      rows = result.kind === 'rows' ? await result.rows.toArray() : [];
+    for await (const result of this.execute(script, options)) {
+      if (result.kind === 'changes') rows = await changeRows(result);
+      else rows = result.kind === 'rows' ? await result.rows.toArray() : [];
+    }
     return rows as T[];
   }
 
+  /** Runs a script in streaming mode, whatever the session's, and gives the changes to its query's result as they come. */
+  stream<T = Row>(script: string, options?: ExecuteOptions): Rows<RowChange<T>> {
+    const results = (): AsyncIterable<StatementResult> => this.run(script, options, true);
+    return new Rows(async function* () {
+      for await (const result of results())
+        if (result.kind === 'changes') yield* result.changes.batches() as AsyncIterable<RowChange<T>[]>;
+    });
+  }
+
   /** Runs each statement of a script when its result is asked for. A failure ends the script. */
-  async *execute(script: string, options: ExecuteOptions = {}): AsyncGenerator<StatementResult, void> {
+  execute(script: string, options?: ExecuteOptions): AsyncGenerator<StatementResult, void> {
+    return this.run(script, options, false);
+  }
+
+  private async *run(
+    script: string,
+    options: ExecuteOptions | undefined = {},
+    streaming: boolean,
+  ): AsyncGenerator<StatementResult, void> {
     if (typeof script !== 'string') throw invalid(`expected SQL as a string, not ${script}`);
     requireKnownOptions('a query', options, ['parameters', 'variables', ...WORK_OPTIONS, ...JOB_OPTIONS]);
     const { session } = this;
     const variables = new Map(Object.entries({ ...this.variables, ...options.variables }));
     const parameters = constantsOf(options.parameters ?? []);
-    const scriptRun = beginScript(options);
+    const scriptRun = { ...beginScript(options), streaming };
     for (const statement of parseScript(script, { variable: (name) => variables.get(name), parameters })) {
       const work = session.engine.begin(options);
       const explain = (error: unknown): unknown => session.presentError(error, statement.at);
@@ -156,6 +180,23 @@ export class Lake implements AsyncDisposable {
   async load(file: FileSource, table: string, options?: LoadOptions): Promise<LoadResult> {
     holdFailure(file);
     return (await import('./load.ts')).load(this.session, file, table, options);
+  }
+
+  /** Starts a pipeline in Flink CDC's YAML. A mistake in the text fails this call, and any other fails the job's `done`. */
+  async runPipeline(yaml: string, options: PipelineOptions = {}): Promise<Job> {
+    const variables = { ...this.variables, ...options.variables };
+    return (await import('./jobs.ts')).runPipeline(this.session, yaml, { ...options, variables });
+  }
+
+  /** Checks a table, or each table of the current catalog, for damage and poor shape. It reads all and changes nothing. */
+  async *doctor(table?: string, options: WorkOptions = {}): AsyncGenerator<Checkup> {
+    yield* (await import('./doctor.ts')).doctor(this.session, table, options);
+  }
+
+  /** Compares a pipeline's source with its tables, whether or not the job is running. */
+  async verifyPipeline(yaml: string, options: VerifyOptions = {}): Promise<VerifyReport> {
+    const variables = { ...this.variables, ...options.variables };
+    return (await import('./verify.ts')).verifyPipeline(this.session, yaml, { ...options, variables });
   }
 
   /** Makes a function callable from SQL in every database, until the connection closes. */

@@ -8,6 +8,7 @@ import { backquote, bareTypeName, type Field, typeName, types } from '../types/d
 import type { Datum } from '../types/datum.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
+import { quoteString } from '../types/scalar-text.ts';
 import { maskOptions } from '../types/secrecy.ts';
 import { constraintNameOf } from './alter-table.ts';
 import { fieldsOf, storedTypeName } from './columns.ts';
@@ -110,20 +111,21 @@ export async function shapeOf(run: Run, written: Name): Promise<TableDefinition>
 function derivation(column: Column): string | undefined {
   if (column.kind === 'physical') return undefined;
   if (column.kind === 'computed') return `AS ${column.expression}`;
-  return `METADATA${column.key === column.name ? '' : ` FROM ${quote(column.key)}`}${column.virtual ? ' VIRTUAL' : ''}`;
+  return `METADATA${column.key === column.name ? '' : ` FROM ${quoteString(column.key)}`}${column.virtual ? ' VIRTUAL' : ''}`;
 }
 
-const quote = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 const nameList = (names: readonly string[]): string => `(${names.map(backquote).join(', ')})`;
 const commentClause = (comment: string | undefined): string =>
-  comment === undefined ? '' : ` COMMENT ${quote(comment)}`;
+  comment === undefined ? '' : ` COMMENT ${quoteString(comment)}`;
 
 export function sortedEntries(options: Options): [string, string][] {
   return Object.entries(options).sort(([left], [right]) => (left < right ? -1 : 1));
 }
 
 function withClause(options: Options): string[] {
-  const lines = sortedEntries(maskOptions(options)).map(([key, value]) => `  ${quote(key)} = ${quote(value)}`);
+  const lines = sortedEntries(maskOptions(options)).map(
+    ([key, value]) => `  ${quoteString(key)} = ${quoteString(value)}`,
+  );
   return lines.length > 0 ? [`WITH (\n${lines.join(',\n')}\n)`] : [];
 }
 
@@ -162,7 +164,7 @@ async function objectText(run: Run, object: 'table' | 'view', written: Name): Pr
     );
   }
   const clauses = [
-    ...(comment === undefined ? [] : [`COMMENT ${quote(comment)}`]),
+    ...(comment === undefined ? [] : [`COMMENT ${quoteString(comment)}`]),
     ...(partitionKeys.length > 0 ? [`PARTITIONED BY ${nameList(partitionKeys)}`] : []),
     ...withClause(definition.options),
   ];
@@ -176,7 +178,7 @@ function columnText(column: Column): string {
   const parts = [
     backquote(column.name),
     type,
-    fallback === undefined ? derivation(column) : `DEFAULT ${quote(fallback)}`,
+    fallback === undefined ? derivation(column) : `DEFAULT ${quoteString(fallback)}`,
   ];
   return parts.filter((part) => part !== undefined).join(' ') + commentClause(column.description);
 }

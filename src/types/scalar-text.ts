@@ -25,3 +25,6 @@ export function scalarText(value: NonNullable<Datum>, type: DataType): string {
       return String(value);
   }
 }
+
+/** A string literal of Flink SQL. */
+export const quoteString = (text: string): string => `'${text.replaceAll("'", "''")}'`;

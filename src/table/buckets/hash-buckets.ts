@@ -63,6 +63,11 @@ export class HashBuckets {
     for (let i = 0; i < hashes.length; i++) this.put(this.slotOf(hashes[i]!), hashes[i]!, bucket);
   }
 
+  find(hash: number): number | undefined {
+    const stored = this.slots[this.slotOf(hash) + 1]!;
+    return stored === 0 ? undefined : stored - 1;
+  }
+
   assign(hash: number): number {
     this.reserve(1);
     const slot = this.slotOf(hash);

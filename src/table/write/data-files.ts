@@ -124,7 +124,7 @@ async function writeBatch(draft: Draft, request: FileRequest, groups: readonly n
   return (await format.write(work, { ...common, sql })).map((file) => ({ ...file, group: groups[0]! }));
 }
 
-function keyField(table: Table, position: number): Field {
+export function keyField(table: Table, position: number): Field {
   const { name, type, id } = table.fields[position]!;
   return { name: `_KEY_${name}`, type, id: KEY_FIELD_ID_BASE + id! };
 }
