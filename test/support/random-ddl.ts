@@ -22,7 +22,7 @@ const ENCODINGS = [
   'CHARACTER SET latin1',
   'CHARSET utf8',
   'charset gbk',
-  'CHARACTER SET utf16',
+  'CHARACTER SET gb18030',
   "CHAR SET 'ujis'",
   'CHARACTER SET binary',
   'CHARACTER SET utf8mb4 COLLATE utf8mb4_bin',
@@ -44,7 +44,7 @@ const OTHERS =
   DATETIME|DATETIME(6) DEFAULT NOW(6) ON UPDATE CURRENT_TIMESTAMP(6)|TIMESTAMP NULL|TIMESTAMP(2) DEFAULT CURRENT_TIMESTAMP(2)
   BINARY|BINARY(4) DEFAULT 0x41|VARBINARY(10) DEFAULT x'00ff'|TINYBLOB|BLOB|BLOB(200)|BLOB(70000)|LONG VARBINARY|LONGBLOB
   JSON|JSON DEFAULT (JSON_ARRAY(1, ')'))|POINT SRID 4326|GEOMETRYCOLLECTION|MULTIPOLYGON|NCHAR(3)|NATIONAL VARCHAR(5) BINARY
-  NVARCHAR(4) DEFAULT N'a' 'b'|NATIONAL CHARACTER VARYING(6)|CHAR(2) BYTE|CHAR(3) ASCII BINARY|CHAR(3) BINARY UNICODE
+  NVARCHAR(4) DEFAULT N'a' 'b'|NATIONAL CHARACTER VARYING(6)|CHAR(2) BYTE|TEXT CHARSET utf16|CHAR(3) ASCII BINARY|CHAR(3) BINARY UNICODE
   INT AS (1 + 1)|BIGINT GENERATED ALWAYS AS (2 * (3)) STORED|VARCHAR(9) COLLATE utf8mb4_bin AS ('x') VIRTUAL|INT AUTO_INCREMENT UNIQUE
   INT SERIAL DEFAULT VALUE|DECIMAL(4,2) DEFAULT -.5|DOUBLE DEFAULT 1e3|VARCHAR(8) DEFAULT _utf8mb4'a,b'`.split(
     /\||\n +/,
@@ -107,7 +107,6 @@ export function randomDdl(random, tables) {
     () => `${maybe('DROP PRIMARY KEY,')} ADD ${maybe('CONSTRAINT pk')} PRIMARY KEY (${made([oldColumn], 2)})`,
     () => random.pick(['DROP PRIMARY KEY', 'DROP INDEX `PRIMARY`', 'DROP CONSTRAINT `primary`']),
     () => `ADD ${random.pick(['INDEX', 'UNIQUE', 'KEY k'])} (${oldColumn()} DESC)`,
-    () => `CONVERT TO ${random.pick([...ENCODINGS, 'CHARACTER SET DEFAULT'])}`,
     () =>
       random.pick(['ALGORITHM = COPY', 'LOCK=DEFAULT', 'FORCE', 'ENABLE KEYS', `RENAME ${maybe('TO')} ${anyTable()}`]),
     options,
@@ -117,7 +116,10 @@ export function randomDdl(random, tables) {
     return `CREATE TABLE ${maybe('IF NOT EXISTS')} ${anyTable()} (${made([column], 4)} ${key}) ${options()}`;
   };
   const alter = () => `${random.pick(['ALTER TABLE', '/* deploy */ alter table'])} ${table()} ${made(clauses, 3)}`;
+  const convert = () => `CONVERT TO ${random.pick([...ENCODINGS, 'CHARACTER SET DEFAULT'])}`;
   const rare = [
+    () => `ALTER TABLE ${table()} ${convert()}`,
+    () => `ALTER TABLE ${table()} ADD ${column()}, ${convert()}, ${options()}`,
     () => `CREATE TABLE ${anyTable()} ${random.oneIn(2) ? `LIKE ${table()}` : `(LIKE ${table()})`}`,
     () => `CREATE TABLE ${anyTable()} ${maybe(`(${column()})`)} AS SELECT *, 1.5 AS more FROM ${table()}`,
     () => `CREATE TEMPORARY TABLE t (${column()}); CREATE TABLE ${anyTable()} LIKE t; DROP TABLE t`,

@@ -1,3 +1,4 @@
+import { invalid } from '../../../types/errors.ts';
 import { charsetOf, collationOf } from './collations.ts';
 import { columnIndex, converted, defineColumn, inlineKey, sameName, settled } from './define.ts';
 import type { Alteration, TableOptions } from './parse/statement.ts';
@@ -18,16 +19,17 @@ interface Slot {
 type Clause<Kind> = Extract<Alteration, { readonly kind: Kind }>;
 
 /** Clauses do not run in turn. As in the server, each names a column as it was, and AFTER names one as it will be. */
-export function alterTable(table: MysqlTable, alterations: readonly Alteration[], databaseCollation: string): Altered {
+export function alterTable(table: MysqlTable, alterations: readonly Alteration[], sessionCollation: string): Altered {
   const clauses = <Kind extends Alteration['kind']>(kind: Kind): Clause<Kind>[] =>
     alterations.filter((clause): clause is Clause<Kind> => clause.kind === kind);
+  for (const { reason } of clauses('unreadable')) throw invalid(reason);
   const options: TableOptions = Object.assign(
     {},
     ...alterations.map((clause) =>
       clause.kind === 'options' ? clause.options : clause.kind === 'convert' ? clause.encoding : {},
     ),
   );
-  const collation = collationOf(options, options.charset === undefined ? table.collation : databaseCollation);
+  const collation = collationOf(options, options.charset === undefined ? table.collation : sessionCollation);
   const converts = clauses('convert').length > 0;
 
   const kept = table.columns.map((column, origin): Slot | undefined =>
@@ -41,7 +43,10 @@ export function alterTable(table: MysqlTable, alterations: readonly Alteration[]
   const defined = clauses('define-column').map(({ column, replaces, placement }) => {
     const origin = replaces === undefined ? undefined : columnIndex(table.columns, replaces);
     const overridden = converts && charsetOf(collationOf(column, '')) !== 'binary';
-    const made = slot(defineColumn(overridden ? { ...column, collation } : column, collation), origin);
+    const made = slot(
+      defineColumn(overridden ? { ...column, charset: undefined, collation: undefined } : column, collation),
+      origin,
+    );
     if (origin !== undefined) kept[origin] = made;
     return { made, placement };
   });
@@ -54,6 +59,9 @@ export function alterTable(table: MysqlTable, alterations: readonly Alteration[]
       placement === undefined ? slots.length : placement === 'first' ? 0 : columnIndex(slots, placement.after) + 1;
     slots.splice(at, 0, made);
   }
+
+  const generatedKey = hasGeneratedKey(table) ? slots.findIndex(({ origin }) => origin === 0) : -1;
+  if (generatedKey > 0) slots.unshift(...slots.splice(generatedKey, 1));
 
   const addedKey = [
     ...clauses('add-primary-key').flatMap(({ columns }) => columns),
@@ -70,6 +78,11 @@ export function alterTable(table: MysqlTable, alterations: readonly Alteration[]
     }),
     origins: slots.map(({ origin }) => origin),
   };
+}
+
+/** The key that `sql_generate_invisible_primary_key` adds, whose column the server keeps in first place. */
+function hasGeneratedKey({ columns: [first], primaryKey }: MysqlTable): boolean {
+  return primaryKey.join() === 'my_row_id' && first!.name === 'my_row_id' && first!.invisible === true;
 }
 
 function slot(column: MysqlColumn, origin: number | undefined): Slot {

@@ -71,19 +71,13 @@ function isAscii(labels: readonly string[], charset: string): boolean {
   return !/^(ucs2|utf16|utf32)/.test(charset) && /^[ -~]*$/.test(labels.join(''));
 }
 
-export function isTextual({ type, labels }: MysqlColumn): boolean {
+function isTextual({ type, labels }: MysqlColumn): boolean {
   return AS_BYTES.has(type) || labels !== undefined;
 }
 
-/** As CONVERT TO CHARACTER SET leaves a column: with room for as many characters as before. */
+/** As CONVERT TO CHARACTER SET leaves a column. The server may also widen a TEXT, which changes nothing in the lake. */
 export function converted(column: MysqlColumn, collation: string): MysqlColumn {
-  if (column.charset === undefined || column.charset === 'binary') return column;
-  const capacity = CAPACITY_BYTES[(TEXT_TYPES as readonly string[]).indexOf(column.type)];
-  if (capacity === undefined) return encoded(column, collation);
-  const length = Math.floor(capacity / mostBytesPerCharacter(column.charset));
-  const resized = encoded({ ...column, type: 'text', length }, collation);
-  const needsMore = length * mostBytesPerCharacter(charsetOf(collation)) > capacity;
-  return needsMore ? resized : encoded(column, collation);
+  return column.charset === undefined || column.charset === 'binary' ? column : encoded(column, collation);
 }
 
 function encoded(column: MysqlColumn, collation: string): MysqlColumn {

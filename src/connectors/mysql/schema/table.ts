@@ -65,7 +65,7 @@ export type MysqlColumn = Readonly<{
 export type MysqlTable = Readonly<{
   database: string;
   name: string;
-  /** In the order of a binlog row. Hidden columns of functional indexes follow them there, and are not listed. */
+  /** In the order of a binlog row. */
   columns: readonly MysqlColumn[];
   /** Empty if there is none. */
   primaryKey: readonly string[];

@@ -6,7 +6,7 @@ import { charsetOf, collationOf } from './collations.ts';
 import { defineTable } from './define.ts';
 import { alteredGhost, asHelper, type Ghost, type Helper, newGhost, swapped } from './ghosts.ts';
 import { type LoggedStatement, parseDdl } from './parse/parse.ts';
-import type { Alteration, DdlStatement } from './parse/statement.ts';
+import type { DdlStatement } from './parse/statement.ts';
 import { type SchemaState, tableKey } from './state.ts';
 import type { MysqlTable } from './table.ts';
 import { capturedTable, type TypeMapping } from './types.ts';
@@ -103,13 +103,13 @@ export class SchemaTracker {
     return changes;
   }
 
-  private follow(statement: DdlStatement, { sql, session }: LoggedStatement, changes: SchemaChanges): void {
+  private follow(statement: DdlStatement, { sql, database, session }: LoggedStatement, changes: SchemaChanges): void {
     switch (statement.kind) {
       case 'create-table':
         this.create(statement, changes);
         break;
       case 'alter-table':
-        this.alter(statement, changes);
+        this.alter(statement, this.collationOf(database), changes);
         break;
       case 'rename-tables':
         this.rename(statement.renames, changes);
@@ -139,8 +139,9 @@ export class SchemaTracker {
     const helper = this.helper(id);
     if (ifNotExists && (before || this.ghosts.has(this.key(id)))) return;
     const define = (): MysqlTable | undefined => {
+      if (body === undefined) return undefined;
       if (body.kind === 'unreadable') throw invalid(body.reason);
-      if (body.kind === 'columns') return defineTable(id, body, this.collationIn(id));
+      if (body.kind === 'columns') return defineTable(id, body, this.collationOf(id.database));
       const model = this.table(body.model);
       return model && { ...model, ...id };
     };
@@ -160,11 +161,16 @@ export class SchemaTracker {
     }
   }
 
-  private alter({ table: id, alterations }: Statement<'alter-table'>, changes: SchemaChanges): void {
+  private alter(
+    { table: id, alterations }: Statement<'alter-table'>,
+    sessionCollation: string,
+    changes: SchemaChanges,
+  ): void {
+    const altered = (table: MysqlTable): Altered => alterTable(table, alterations, sessionCollation);
     const before = this.table(id);
     const ghost = this.ghosts.get(this.key(id));
-    if (before) this.change(before, this.altered(before, alterations), changes);
-    else if (ghost) this.redefineGhost(id, () => alteredGhost(ghost, this.altered(ghost.table, alterations)));
+    if (before) this.change(before, altered(before), changes);
+    else if (ghost) this.redefineGhost(id, () => alteredGhost(ghost, altered(ghost.table)));
 
     for (const clause of alterations) {
       if (clause.kind !== 'replace-rows') continue;
@@ -172,12 +178,6 @@ export class SchemaTracker {
     }
     const renaming = alterations.findLast((clause) => clause.kind === 'rename');
     if (renaming) this.rename([{ from: id, to: renaming.to }], changes);
-  }
-
-  private altered(table: MysqlTable, alterations: readonly Alteration[]): Altered {
-    const unreadable = alterations.find((clause) => clause.kind === 'unreadable');
-    if (unreadable) throw invalid(unreadable.reason);
-    return alterTable(table, alterations, this.collationIn(table));
   }
 
   private change(old: MysqlTable, { table: altered, origins }: Altered, changes: SchemaChanges): void {
@@ -289,7 +289,7 @@ export class SchemaTracker {
     return { kind, table: capturedTable(table, this.settings.mapping) };
   }
 
-  private collationIn({ database }: TableId): string {
+  private collationOf(database: string): string {
     return this.databases.get(this.folded(database))?.collation ?? this.server.serverCollation;
   }
 

@@ -1,6 +1,6 @@
 import { invalid } from '../../../../types/errors.ts';
 import type { TableId } from '../../../capture.ts';
-import type { StatementEvent } from '../../binlog/events.ts';
+import type { SessionState, StatementEvent } from '../../binlog/events.ts';
 import { droppingIndex, readAlterations } from './alterations.ts';
 import { readElement, readOptions } from './elements.ts';
 import { DdlReader } from './reader.ts';
@@ -11,7 +11,21 @@ export type LoggedStatement = Pick<StatementEvent, 'sql' | 'database' | 'session
 /** It never fails: what it does not understand is `unreadable`. */
 export function parseDdl({ sql, database, session }: LoggedStatement): DdlStatement {
   const reader = new DdlReader(sql, database, session);
-  return reader.attempt(() => readStatement(reader));
+  const statement = reader.attempt(() => readStatement(reader));
+  return statement.kind === 'create-table' && isMisprinted(sql, session)
+    ? { ...statement, body: undefined }
+    : statement;
+}
+
+/**
+ * The server logs some CREATE TABLEs as it would show them, with backslashes whatever the session's mode. It leaves out
+ * the character set under sql_mode ANSI, and where the table is LIKE a temporary one.
+ */
+function isMisprinted(sql: string, session: SessionState): boolean {
+  if (!/^CREATE TABLE [^\n]*[`"] \(\n {2}[`"]/.test(sql)) return false;
+  if (session.noBackslashEscapes && sql.includes('\\')) return true;
+  const options = sql.slice(sql.lastIndexOf('\n)'));
+  return !options.includes('CHARSET=') && (session.ansiQuotes || !options.endsWith('START TRANSACTION'));
 }
 
 function readStatement(reader: DdlReader): DdlStatement {

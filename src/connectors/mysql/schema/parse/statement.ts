@@ -8,7 +8,7 @@ export interface Unreadable {
   readonly reason: string;
 }
 
-/** As written. A `charset` of 'default' stands for that of the database, or for a database that of the server. */
+/** As written. A `charset` of 'default' stands for that of the session's database, or for a database that of the server. */
 export interface Encoding {
   charset?: string;
   collation?: string;
@@ -56,7 +56,8 @@ export type DdlStatement = Readonly<
       kind: 'create-table';
       table: TableId;
       ifNotExists: boolean;
-      body: TableDefinition | { readonly kind: 'like'; readonly model: TableId } | Unreadable;
+      /** Undefined if the log does not hold all of the definition. */
+      body: undefined | TableDefinition | { readonly kind: 'like'; readonly model: TableId } | Unreadable;
     }
   | { kind: 'alter-table'; table: TableId; alterations: readonly Alteration[] }
   | { kind: 'rename-tables'; renames: readonly { readonly from: TableId; readonly to: TableId }[] }
