@@ -1,12 +1,12 @@
 // Takes a join's condition apart.
 import { comparisonType } from '../../../expr/coercion.ts';
 import { isFloating, isNested } from '../../../types/data-type.ts';
-import { LochanError } from '../../../types/errors.ts';
 import type { Binder } from '../../bind/binder.ts';
-import { ScalarWriter } from '../../emit/scalars.ts';
 import type { Column, Scalar } from '../../plan/plan.ts';
+import { varies } from '../../plan/traverse.ts';
 import { hasColumn } from '../changes.ts';
-import { columnsIn, isVolatile } from './scalars.ts';
+import { writer } from '../rows/stateless.ts';
+import { columnsReached } from './scalars.ts';
 
 /** A conjunct that equates a value of one side with one of the other. Both have one type. */
 export interface Equality {
@@ -18,7 +18,7 @@ export interface Equality {
 }
 
 export const readsOnly = (scalar: Scalar, columns: readonly Column[]): boolean =>
-  columnsIn(scalar).every((column) => hasColumn(columns, column));
+  columnsReached(scalar).every((column) => hasColumn(columns, column));
 
 export function equalityOf(
   conjunct: Scalar,
@@ -27,7 +27,7 @@ export function equalityOf(
   binder: Binder,
 ): Equality | undefined {
   if (conjunct.kind !== 'call' || !['=', 'IS NOT DISTINCT FROM'].includes(conjunct.name)) return undefined;
-  if (isVolatile(conjunct) || conjunct.args.some((arg) => columnsIn(arg).length === 0)) return undefined;
+  if (varies(conjunct) || conjunct.args.some((arg) => columnsReached(arg).length === 0)) return undefined;
   const [a, b] = readsOnly(conjunct.args[0]!, first) ? conjunct.args : conjunct.args.toReversed();
   const type = comparisonType(a!.type, b!.type);
   if (!type || !readsOnly(a!, first) || !readsOnly(b!, second)) return undefined;
@@ -39,11 +39,5 @@ export function equalityOf(
     exact: !isFloating(type) && !isNested(type),
   };
 }
-
-const writer = new ScalarWriter(() => {
-  throw new LochanError('internal', 'a subquery was left in a join');
-});
-
-export const scalarSql = (scalar: Scalar): string => writer.scalar(scalar);
 
 export const conditionSql = (conjuncts: readonly Scalar[]): string => writer.all(conjuncts).join(' AND ') || 'true';

@@ -17,9 +17,10 @@ import {
   project,
   type Scalar,
 } from '../../plan/plan.ts';
+import { scalarsOf } from '../../plan/traverse.ts';
 import { hasColumn } from '../changes.ts';
 import { equalityOf } from './condition.ts';
-import { columnsIn, columnsInPlan, hasSubquery, scalarsOf, substituted } from './scalars.ts';
+import { columnsInPlan, columnsReached, hasSubquery, substituted } from './scalars.ts';
 
 export interface Pulled {
   /** It refers to no outer column. */
@@ -99,7 +100,7 @@ export class Decorrelator {
   }
 
   private isOuter = (scalar: Scalar): boolean =>
-    columnsIn(scalar).some((column) => hasColumn(this.outerColumns, column));
+    columnsReached(scalar).some((column) => hasColumn(this.outerColumns, column));
 
   private filtered({ plan, conjuncts, deferred }: Pulled, condition: Scalar | undefined): Pulled {
     const all = condition ? conjunctsOf(substituted(condition, deferred)) : [];
@@ -113,7 +114,7 @@ export class Decorrelator {
       all.filter(({ value }) => this.isOuter(value)),
       all.filter(({ value }) => !this.isOuter(value)),
     ];
-    const needed = [...below.conjuncts, ...deferred.map(({ value }) => value)].flatMap(columnsIn);
+    const needed = [...below.conjuncts, ...deferred.map(({ value }) => value)].flatMap(columnsReached);
     const bound = local.map(({ column }) => column);
     const passed = outputsOf(below.plan).filter((column) => hasColumn(needed, column) && !hasColumn(bound, column));
     return { plan: project(below.plan, [...local, ...passed.map(passing)]), conjuncts: below.conjuncts, deferred };

@@ -15,7 +15,7 @@ import { mapInputs, mapScalars } from '../../plan/traverse.ts';
 import { hasColumn } from '../changes.ts';
 import type { Planner, Stream } from '../operator.ts';
 import { joinOf, planJoin } from './plan-join.ts';
-import { columnsIn, hasSubquery } from './scalars.ts';
+import { columnsReached, hasSubquery } from './scalars.ts';
 import { setOperation } from './set-operation.ts';
 import { OuterRows } from './subqueries.ts';
 import { temporalJoin } from './temporal-join.ts';
@@ -81,7 +81,7 @@ function joinWithoutSubqueries(plan: PlanOf<'join'>, planner: Planner): Plan {
   const resolve = (scalar: Scalar): Scalar => {
     if (scalar.kind === 'call') return { ...scalar, args: scalar.args.map(resolve) };
     if (scalar.kind !== 'subquery') return scalar;
-    const reads = (side: Plan): boolean => columnsIn(scalar).some((column) => hasColumn(outputsOf(side), column));
+    const reads = (side: Plan): boolean => columnsReached(scalar).some((column) => hasColumn(outputsOf(side), column));
     if (!reads(plan.right)) return left.resolve(scalar);
     if (!reads(plan.left) && !plan.lookup && !plan.temporal) return right.resolve(scalar);
     throw unsupported("in a stream, a subquery in an outer join's ON that refers to both sides, or to a table in time");

@@ -6,17 +6,17 @@ import { quoteText, raise } from '../../../engine/sql-text.ts';
 import type { Work } from '../../../engine/work.ts';
 import { unionAll } from '../../../table/scan/records.ts';
 import { nameOf } from '../../emit/scalars.ts';
-import { listOf, type StagedChanges, stageRows } from '../changes.ts';
+import { groupSql, listOf, type StagedChanges, sameKeysSql, stageRows } from '../changes.ts';
 import type { Changes, Input, OperatorContext } from '../operator.ts';
-import { scalarSql } from './condition.ts';
+import { RowState } from '../row-state.ts';
+import { writer } from '../rows/stateless.ts';
 import { columnsOfJoin, givesPairs, isPreserved, type Join, oneByOne, paddedItems } from './join.ts';
-import { NamedState } from './named-state.ts';
 import { MATCHES, type Side } from './side.ts';
 
 const SEVERAL_ROWS = 'a subquery that is used as a value returned more than one row; aggregate it or add LIMIT 1';
 
 export class Matcher {
-  private readonly states: readonly NamedState[];
+  private readonly states: readonly RowState[];
   private readonly on: string;
   /** Rows have a time at which they expire. Only then is it known that one has no match. */
   private readonly timed: boolean;
@@ -29,19 +29,17 @@ export class Matcher {
     private readonly givesInserts: boolean,
   ) {
     this.timed = sides[0].time !== undefined;
-    const ttlMillis = this.timed ? undefined : context.ttlMillis;
-    this.forgets = !!ttlMillis;
-    this.states = sides.map((side) => {
-      const counted = this.counts(side);
-      const shape = { keyWidth: side.key.length, appendOnly: side.onlyInserts && !counted, time: side.time, ttlMillis };
-      return new NamedState(
-        context,
-        side.index === 0 ? 'left' : 'right',
-        counted ? [...side.columns, MATCHES] : side.columns,
-        shape,
-      );
-    });
-    this.on = [...sides[0].meets(sides[1]), ...join.residual.map(scalarSql)].join(' AND ') || 'true';
+    this.forgets = !this.timed && !!context.ttlMillis;
+    this.states = sides.map(
+      (side) =>
+        new RowState(context, side.index === 0 ? 'left' : 'right', {
+          key: side.key,
+          values: this.counts(side) ? [...side.values, MATCHES] : side.values,
+          time: side.time,
+          appendOnly: side.onlyInserts && !this.counts(side),
+        }),
+    );
+    this.on = [...sides[0].meets(sides[1]), ...writer.all(join.residual)].join(' AND ') || 'true';
   }
 
   async match(work: Work, inputs: readonly Input[]): Promise<Changes[]> {
@@ -56,23 +54,23 @@ export class Matcher {
   }
 
   earliest(side: Side): number {
-    return this.states[side.index]!.state.earliest;
+    return this.states[side.index]!.earliest;
   }
 
   /** Forgets a side's rows up to a time, and gives those that the result must have without a match. */
   async expire(work: Work, side: Side, bound: number): Promise<Changes[]> {
-    if (this.earliest(side) > bound) return [];
     const stored = this.states[side.index]!;
-    const padded = this.counts(side) && (await stageRows(work, this.verdict(side, await stored.due(work, bound))));
-    await stored.state.drop(work, bound);
+    const due = this.counts(side) && (await stored.due(work, bound));
+    const padded = due && (await stageRows(work, this.verdict(side, due)));
+    await stored.drop(work, bound);
     return padded ? [padded] : [];
   }
 
   private async apply(work: Work, side: Side, changes: StagedChanges): Promise<Changes[]> {
     const other = this.sides[1 - side.index]!;
-    const [own, theirs] = [this.states[side.index]!, this.states[other.index]!];
+    const theirs = this.states[other.index]!;
     const parts: Changes[] = [];
-    const fetched = theirs.state.empty ? undefined : await theirs.fetch(work, side.keysOf(changes));
+    const fetched = theirs.empty ? undefined : await theirs.fetch(work, side.keysFor(other, changes));
     const partners = fetched && this.join.kind !== 'inner' ? await stageRows(work, fetched) : undefined;
     const partnersSql = this.join.kind === 'inner' ? fetched : partners?.sql;
     if (partnersSql && givesPairs(this.join.kind)) {
@@ -83,13 +81,17 @@ export class Matcher {
     }
     if (partners && this.counts(other)) parts.push(...(await this.recount(work, other, partners, changes)));
     if (!this.counts(side)) {
-      await own.write(work, changes, side.matchable);
+      await this.store(work, side, changes);
       return parts;
     }
     const counted = await this.counted(work, side, changes, partners);
-    await own.write(work, this.forgets ? await this.asStored(work, side, counted) : counted, side.matchable);
+    await this.store(work, side, this.forgets ? await this.asStored(work, side, counted) : counted);
     const decided = this.timed ? `${counted.sql} WHERE NOT (${side.matchable})` : counted.sql;
     return [...parts, { sql: this.verdict(side, decided), rowCount: changes.rowCount }];
+  }
+
+  private store(work: Work, side: Side, { sql, rowCount }: Changes): Promise<void> {
+    return this.states[side.index]!.write(work, `SELECT * FROM (${sql}) WHERE ${side.matchable}`, rowCount);
   }
 
   private pairs(some: string, others: string): string {
@@ -107,11 +109,8 @@ export class Matcher {
 
   private async counted(work: Work, side: Side, changes: StagedChanges, partners?: StagedChanges): Promise<Changes> {
     const items = listOf(side.columns.map(nameOf), 'weight');
-    if (!partners)
-      return {
-        sql: `SELECT * FROM (SELECT ${items}, 0::BIGINT AS matches FROM ${changes.table})`,
-        rowCount: changes.rowCount,
-      };
+    const unmatched = `SELECT * FROM (SELECT ${items}, 0::BIGINT AS matches FROM ${changes.table})`;
+    if (!partners) return { sql: unmatched, rowCount: changes.rowCount };
     const sql = `SELECT ${items}, ${this.limited(side, 'coalesce(total, 0)')} AS matches
       FROM ${changes.table} AS x LEFT JOIN (${this.totals(changes, partners)}) ON x.rowid = row`;
     return (await stageRows(work, sql))!;
@@ -130,7 +129,7 @@ export class Matcher {
         `SELECT * REPLACE (-weight AS weight) FROM ${moved.table} WHERE ${condition}`,
         `SELECT * REPLACE (after AS matches) FROM ${moved.table} WHERE ${condition}`,
       ]);
-    await this.states[side.index]!.write(work, { sql: replaced('true'), rowCount: 2 * moved.rowCount });
+    await this.store(work, side, { sql: replaced('true'), rowCount: 2 * moved.rowCount });
     if (this.timed) return [];
     return [{ sql: this.verdict(side, replaced('(matches > 0) <> (after > 0)')), rowCount: moved.rowCount }];
   }
@@ -138,11 +137,10 @@ export class Matcher {
   /** Once matches have been forgotten, a row is no longer stored with the number that is found now. */
   private async asStored(work: Work, side: Side, counted: Changes): Promise<Changes> {
     if (side.onlyInserts) return counted;
-    const names = side.columns.map(nameOf);
-    const stored = await this.states[side.index]!.fetch(work, side.keysOf(counted));
-    const same = names.map((name) => `x.${name} IS NOT DISTINCT FROM y.${name}`).join(' AND ') || 'true';
+    const stored = await this.states[side.index]!.fetch(work, counted);
+    const items = listOf(side.columns.map(nameOf), 'max(matches) AS matches');
     const sql = `SELECT x.* REPLACE (coalesce(y.matches, x.matches) AS matches) FROM (${counted.sql}) AS x
-      LEFT JOIN (SELECT ${listOf(names, 'max(matches) AS matches')} FROM (${stored}) GROUP BY (${names})) AS y ON ${same}`;
+      LEFT JOIN (SELECT ${items} FROM (${stored}) ${groupSql(side.columns)}) AS y ON ${sameKeysSql(side.columns, 'x', 'y')}`;
     return { sql, rowCount: counted.rowCount };
   }
 

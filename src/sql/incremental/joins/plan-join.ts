@@ -1,11 +1,11 @@
-import { type Column, filter, outputsOf, type Plan, passing, project, type Scalar } from '../../plan/plan.ts';
+import { type Column, filter, outputsOf, type Plan, passing, project } from '../../plan/plan.ts';
+import { columnsIn, varies } from '../../plan/traverse.ts';
 import { hasColumn } from '../changes.ts';
-import type { Planner, Stream } from '../operator.ts';
+import type { Operator, Planner, Stream } from '../operator.ts';
 import { equalityOf, readsOnly } from './condition.ts';
 import { intervalJoin } from './interval-join.ts';
 import { givesPairs, isPreserved, isUniqueOnKey, type Join, type SideIndex } from './join.ts';
 import { regularJoin } from './regular-join.ts';
-import { columnsIn, isVolatile } from './scalars.ts';
 import { setOperation } from './set-operation.ts';
 import { windowJoin } from './window-join.ts';
 
@@ -21,7 +21,7 @@ export function planJoin(request: JoinRequest, planner: Planner): Stream {
   // Rows that can play no part are left out before they are stored.
   const [left, right] = request.sides.map((side, i) => {
     const filtered = request.kind === 'semi' || !isPreserved(request.kind, i as SideIndex);
-    const own = conjuncts.filter((each) => filtered && !isVolatile(each) && readsOnly(each, outputsOf(side)));
+    const own = conjuncts.filter((each) => filtered && !varies(each) && readsOnly(each, outputsOf(side)));
     conjuncts = conjuncts.filter((each) => !own.includes(each));
     return planner.stream(filter(side, binder.all(own)));
   }) as [Stream, Stream];
@@ -36,7 +36,7 @@ export function planJoin(request: JoinRequest, planner: Planner): Stream {
 
 export function joinOf(request: Omit<JoinRequest, 'sides'>, sides: Join['sides'], { binder }: Planner): Join {
   const found = request.conjuncts.map((each) => equalityOf(each, sides[0].columns, sides[1].columns, binder));
-  const residual = request.conjuncts.filter((_: Scalar, i) => !found[i]?.exact);
+  const residual = request.conjuncts.filter((_, i) => !found[i]?.exact);
   return { ...request, sides, equalities: found.filter((each) => each !== undefined), residual };
 }
 
@@ -45,5 +45,8 @@ function distinct(stream: Stream, columns: readonly Column[], planner: Planner):
   if (stream.keys.some((key) => key.every((column) => hasColumn(columns, column)))) {
     return planner.stream(project(planner.given(stream), columns.map(passing)));
   }
-  return setOperation({ operator: 'INTERSECT', all: false, branches: [{ stream, columns }], columns });
+  const once = setOperation({ operator: 'INTERSECT', all: false, branches: [{ stream, columns }], columns });
+  // With a TTL, a repeat must reach the join to keep its row alive.
+  const passOn: Operator = { step: async ([input]) => ({ changes: input!.changes }) };
+  return { ...once, keys: [], open: (context) => (context.ttlMillis ? passOn : once.open(context)) };
 }

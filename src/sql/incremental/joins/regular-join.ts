@@ -1,15 +1,15 @@
 import { unsupported } from '../../../types/errors.ts';
 import type { Binder } from '../../bind/binder.ts';
+import { varies } from '../../plan/traverse.ts';
 import type { Stream } from '../operator.ts';
 import { columnsOfJoin, describeJoin, type Join, keysOfJoin } from './join.ts';
 import { Matcher, together } from './matcher.ts';
-import { isVolatile } from './scalars.ts';
 import { Side } from './side.ts';
 
 /** Keeps both sides for good, or for `table.exec.state.ttl`. */
 export function regularJoin(join: Join, binder: Binder): Stream {
   const inserts = (join.kind === 'inner' || join.kind === 'semi') && join.sides.every(({ mode }) => mode === 'inserts');
-  if (!inserts && join.conjuncts.some(isVolatile)) {
+  if (!inserts && join.conjuncts.some(varies)) {
     throw unsupported(
       "a condition that can change by itself, as with RAND() or the clock, in a stream's join that takes rows back",
     );

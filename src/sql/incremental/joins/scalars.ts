@@ -1,16 +1,7 @@
 // Questions about expressions, and rewrites of them, that reach into their subqueries.
 import { withNullable } from '../../../types/data-type.ts';
 import type { Binding, Column, Plan, Scalar } from '../../plan/plan.ts';
-import { mapOperators, mapScalars, operatorsOf } from '../../plan/traverse.ts';
-
-export function scalarsOf(plan: Plan): Scalar[] {
-  const found: Scalar[] = [];
-  mapScalars(plan, (scalar) => {
-    found.push(scalar);
-    return scalar;
-  });
-  return found;
-}
+import { mapOperators, mapScalars, operatorsOf, scalarsOf } from '../../plan/traverse.ts';
 
 /** The expression and all of its operands, but not the plans of its subqueries. */
 const partsOf = (scalar: Scalar): Scalar[] => [scalar, ...('args' in scalar ? scalar.args.flatMap(partsOf) : [])];
@@ -21,15 +12,12 @@ export const columnsInPlan = (plan: Plan): Column[] =>
     .flatMap(partsOf)
     .filter((part) => part.kind === 'column');
 
-export const columnsIn = (scalar: Scalar): Column[] =>
+export const columnsReached = (scalar: Scalar): Column[] =>
   partsOf(scalar).flatMap((part) =>
     part.kind === 'subquery' ? columnsInPlan(part.plan) : part.kind === 'column' ? [part] : [],
   );
 
 export const hasSubquery = (scalar: Scalar): boolean => partsOf(scalar).some(({ kind }) => kind === 'subquery');
-
-export const isVolatile = (scalar: Scalar): boolean =>
-  partsOf(scalar).some((part) => part.kind === 'call' && part.volatile);
 
 /** The expression with the bindings' values in place of their columns. */
 export function substituted(scalar: Scalar, bindings: readonly Binding[]): Scalar {

@@ -3,9 +3,9 @@ import { types } from '../../../types/data-type.ts';
 import type { Binder } from '../../bind/binder.ts';
 import { nameOf } from '../../emit/scalars.ts';
 import type { Binding, Column } from '../../plan/plan.ts';
-import { asStored, hasColumn, listOf, netSql, type StagedChanges, staged, stageRows } from '../changes.ts';
+import { hasColumn, listOf, netSql, type StagedChanges, staged, stageRows, withoutColumns } from '../changes.ts';
 import type { Changes } from '../operator.ts';
-import { scalarSql } from './condition.ts';
+import { writer } from '../rows/stateless.ts';
 import type { Join, SideIndex } from './join.ts';
 
 /** How many rows of the other side a row matches. */
@@ -14,7 +14,8 @@ export const MATCHES: Column = { kind: 'column', id: -10, name: 'matches', type:
 /** One input of a join, with the join's key as columns. */
 export class Side {
   readonly key: readonly Column[];
-  /** The key, then the input's other columns. */
+  /** The input's other columns. */
+  readonly values: readonly Column[];
   readonly columns: readonly Column[];
   /** Whether a row can ever match, and so must be kept. */
   readonly matchable: string;
@@ -37,7 +38,8 @@ export class Side {
       }
     }
     this.key = key;
-    this.columns = [...key, ...join.sides[index].columns.filter((column) => !hasColumn(key, column))];
+    this.values = withoutColumns(join.sides[index].columns, key);
+    this.columns = [...key, ...this.values];
     const required = [...key.filter((_, i) => !join.equalities[i]!.nullSafe), ...(time ? [time] : [])];
     this.matchable = required.map((column) => `${nameOf(column)} IS NOT NULL`).join(' AND ') || 'true';
   }
@@ -50,8 +52,14 @@ export class Side {
   async keyed(work: Work, changes: Changes | undefined, net = !this.onlyInserts): Promise<StagedChanges | undefined> {
     if (!changes || (!net && this.computed.length === 0)) return staged(work, changes);
     const rows = net ? netSql(this.join.sides[this.index].columns, changes.sql) : changes.sql;
-    const keys = this.computed.map(({ column, value }) => `${scalarSql(value)} AS ${nameOf(column)}`);
+    const keys = this.computed.map(({ column, value }) => `${writer.scalar(value)} AS ${nameOf(column)}`);
     return stageRows(work, `SELECT ${listOf('*', keys)} FROM (${rows})`);
+  }
+
+  /** The rows' keys, under the names of the other side's. */
+  keysFor(other: Side, { sql, rowCount }: Changes): Changes {
+    const items = this.key.map((column, i) => `${nameOf(column)} AS ${nameOf(other.key[i]!)}`);
+    return { sql: `SELECT ${listOf(items, 'weight')} FROM (${sql})`, rowCount };
   }
 
   /** Whether a row of this side and one of the other have one key. */
@@ -60,9 +68,5 @@ export class Side {
       const operator = this.join.equalities[i]!.nullSafe ? 'IS NOT DISTINCT FROM' : '=';
       return `${nameOf(column)} ${operator} ${nameOf(other.key[i]!)}`;
     });
-  }
-
-  keysOf({ sql, rowCount }: Changes): Changes {
-    return { sql: `SELECT ${asStored(this.key)} FROM (${sql})`, rowCount };
   }
 }

@@ -17,7 +17,7 @@ import {
 } from '../../plan/plan.ts';
 import { hasColumn } from '../changes.ts';
 import type { Planner } from '../operator.ts';
-import { scalarSql } from './condition.ts';
+import { writer } from '../rows/stateless.ts';
 import { Decorrelator, type Pulled } from './decorrelate.ts';
 import { type JoinRequest, planJoin } from './plan-join.ts';
 import { hasSubquery, substituted, when } from './scalars.ts';
@@ -186,6 +186,6 @@ export class OuterRows {
 /** The engine's SQL for the aggregate of no rows. */
 function ofNoRows({ call, args, column }: Aggregation): string {
   if (column.type.nullable) return 'NULL';
-  const nothing = args.map((arg) => (arg.kind === 'literal' ? scalarSql(arg) : literal(null, arg.type)));
+  const nothing = args.map((arg) => (arg.kind === 'literal' ? writer.scalar(arg) : literal(null, arg.type)));
   return `(SELECT ${call.emit(nothing)} WHERE false)`;
 }

@@ -6,11 +6,11 @@ import { invalid } from '../../../types/errors.ts';
 import type { Binder } from '../../bind/binder.ts';
 import { nameOf } from '../../emit/scalars.ts';
 import type { Column, PlanOf } from '../../plan/plan.ts';
-import { hasColumn, listOf, millisSql, ONE, type StagedChanges, stageRows } from '../changes.ts';
+import { hasColumn, listOf, millisSql, ONE, partitionSql, type StagedChanges, stageRows } from '../changes.ts';
 import type { Changes, Input, Operator, OperatorContext, Result, Step, Stream } from '../operator.ts';
+import { RowState } from '../row-state.ts';
 import { conditionSql } from './condition.ts';
 import { columnsOfJoin, describeJoin, type Join } from './join.ts';
-import { NamedState } from './named-state.ts';
 import { Side } from './side.ts';
 
 type Times = NonNullable<PlanOf<'join'>['temporal']>;
@@ -49,8 +49,8 @@ export function temporalJoin(join: Join, times: Times, binder: Binder): Stream {
 }
 
 class TemporalJoin implements Operator {
-  private readonly waiting: NamedState;
-  private readonly versions: NamedState;
+  private readonly waiting: RowState;
+  private readonly versions: RowState;
   private readonly partition: string;
 
   constructor(
@@ -59,18 +59,20 @@ class TemporalJoin implements Operator {
     private readonly times: Times,
     context: OperatorContext,
   ) {
-    const [left, { key, columns }] = sides;
-    this.waiting = new NamedState(context, 'waiting', left.columns, {
-      keyWidth: 0,
-      appendOnly: true,
+    const [left, { key, values }] = sides;
+    this.waiting = new RowState(context, 'waiting', {
+      key: [],
+      values: left.columns,
       time: times.time,
+      appendOnly: true,
     });
-    const stored = [...key, SINCE, PRESENT, ...columns.slice(key.length)];
-    this.versions = new NamedState(context, 'versions', stored, {
-      keyWidth: key.length,
-      identityWidth: key.length + 1,
+    this.versions = new RowState(context, 'versions', {
+      key,
+      identity: [SINCE],
+      values: [PRESENT, ...values],
+      lasting: true,
     });
-    this.partition = key.length > 0 ? `PARTITION BY ${key.map(nameOf)}` : '';
+    this.partition = partitionSql(key);
   }
 
   async step([lefts, rights]: readonly Input[], { work, watermark, before }: Step): Promise<Result> {
@@ -78,14 +80,18 @@ class TemporalJoin implements Operator {
     const updates = await right.keyed(work, rights!.changes, false);
     if (updates) await this.record(work, updates, before, rights!.before);
     const arrived = await left.keyed(work, lefts!.changes);
-    const { time } = this.times;
-    const timeless = raise(quoteText(`'${time.name}' is NULL, but a temporal join needs each row's event time`));
     if (arrived)
-      await this.waiting.write(work, arrived, `CASE WHEN ${nameOf(time)} IS NULL THEN ${timeless} ELSE true END`);
-    if (this.waiting.state.empty || this.waiting.state.earliest > watermark) return { changes: undefined };
-    const due = await stageRows(work, await this.waiting.due(work, watermark));
-    await this.waiting.state.drop(work, watermark);
+      await this.waiting.write(work, `SELECT * FROM ${arrived.table} WHERE ${this.hasTime}`, arrived.rowCount);
+    const reached = await this.waiting.due(work, watermark);
+    const due = reached === undefined ? undefined : await stageRows(work, reached);
+    await this.waiting.drop(work, watermark);
     return { changes: due && (await this.joined(work, due)) };
+  }
+
+  private get hasTime(): string {
+    const { time } = this.times;
+    const failure = raise(quoteText(`'${time.name}' is NULL, but a temporal join needs each row's event time`));
+    return `CASE WHEN ${nameOf(time)} IS NULL THEN ${failure} ELSE true END`;
   }
 
   /** Stores new versions, and forgets those of the same keys that no row can ask for any more. */
@@ -100,21 +106,21 @@ class TemporalJoin implements Operator {
     // A deletion that holds only a key takes effect now.
     const since = `coalesce(epoch_ms(${nameOf(this.times.version)}), ${millisSql(ownWatermark)} + 1)`;
     const arrived = `SELECT *, ${since} AS since, weight > 0 AS present, rowid AS arrival FROM ${updates.table} ${counts}`;
-    const latest = `SELECT * REPLACE (${ONE} AS weight) FROM (${arrived})
+    const latest = `SELECT * REPLACE (${ONE} AS weight) FROM (${arrived}) WHERE ${right.matchable}
       QUALIFY row_number() OVER (PARTITION BY ${listOf(key, 'since')} ORDER BY arrival DESC) = 1`;
-    await versions.write(work, { sql: latest, rowCount: updates.rowCount }, right.matchable);
+    await versions.write(work, latest, updates.rowCount);
     const outdated = await stageRows(
       work,
-      `SELECT * REPLACE (-1 AS weight) FROM (${await versions.fetch(work, right.keysOf(updates))})
+      `SELECT * REPLACE (-1 AS weight) FROM (${await versions.fetch(work, updates)})
        WHERE since <= ${millisSql(watermark)} QUALIFY since < max(since) OVER (${partition})`,
     );
-    if (outdated) await versions.write(work, outdated);
+    if (outdated) await versions.write(work, outdated.sql, outdated.rowCount);
   }
 
   private async joined(work: Work, due: StagedChanges): Promise<Changes | undefined> {
     const { join, times } = this;
     const [left, right] = this.sides;
-    const versions = await this.versions.fetch(work, left.keysOf(due));
+    const versions = await this.versions.fetch(work, left.keysFor(right, due));
     const on = [...left.meets(right), `epoch_ms(${nameOf(times.time)}) >= since`].join(' AND ');
     const matched = `present AND ${conditionSql(join.conjuncts)}`;
     const padded = join.sides[1].columns.map(

@@ -2,10 +2,10 @@ import { nameOf } from '../../emit/scalars.ts';
 import type { Column } from '../../plan/plan.ts';
 import { hasColumn, listOf, ONE, staged, stageRows } from '../changes.ts';
 import type { Stream, WindowColumns } from '../operator.ts';
+import { RowState } from '../row-state.ts';
 import { WindowCloser } from '../time/windows.ts';
 import { conditionSql } from './condition.ts';
 import { columnsOfJoin, describeJoin, isPreserved, type Join, keysOfJoin } from './join.ts';
-import { NamedState } from './named-state.ts';
 
 /** A join of inserts that equates the sides' windows. A window's rows are joined when it closes, and then forgotten. */
 export function windowJoin(join: Join): Stream | undefined {
@@ -38,14 +38,10 @@ export function windowJoin(join: Join): Stream | undefined {
     window: whole.length > 0 ? window : undefined,
     open(context) {
       const waiting = sides.map(
-        (side, i) =>
-          new NamedState(context, i === 0 ? 'left' : 'right', side.columns, {
-            keyWidth: 0,
-            appendOnly: true,
-            time: ends[i],
-          }),
+        ({ columns: values }, i) =>
+          new RowState(context, i === 0 ? 'left' : 'right', { key: [], values, time: ends[i], appendOnly: true }),
       );
-      const earliest = (): number => Math.min(...waiting.map(({ state }) => state.earliest));
+      const earliest = (): number => Math.min(...waiting.map((rows) => rows.earliest));
       const closers = sides.map((side) => WindowCloser.of(side, side.columns)!);
       let time = 0;
       return {
@@ -54,14 +50,14 @@ export function windowJoin(join: Join): Stream | undefined {
           time = step.now;
           for (const [i, rows] of waiting.entries()) {
             const changes = await staged(work, inputs[i]!.changes);
-            if (changes) await rows.write(work, changes, closers[i]!.isOpenSql(changes, step));
+            if (changes) await rows.write(work, closers[i]!.timely(changes, step)!.sql, changes.rowCount);
           }
           const closed = Math.min(...closers.map((closer) => closer.closed(step)));
-          if (waiting.every(({ state }) => state.empty) || earliest() > closed) return { changes: undefined };
           const [lefts, rights] = [await waiting[0]!.due(work, closed), await waiting[1]!.due(work, closed)];
-          for (const { state } of waiting) await state.drop(work, closed);
+          if (!lefts && !rights) return { changes: undefined };
+          for (const rows of waiting) await rows.drop(work, closed);
           const sql = `SELECT ${listOf(columns.map(nameOf), `${ONE} AS weight`)}
-            FROM (${lefts}) AS x ${kind.toUpperCase()} JOIN (${rights}) AS y ON ${conditionSql(join.conjuncts)}`;
+            FROM (${lefts ?? waiting[0]!.nothing}) AS x ${kind.toUpperCase()} JOIN (${rights ?? waiting[1]!.nothing}) AS y ON ${conditionSql(join.conjuncts)}`;
           return { changes: await stageRows(work, sql) };
         },
         wakeAt: () => closers[0]!.wakeAt(earliest(), time),
