@@ -1,4 +1,3 @@
-const TWO_32 = 2 ** 32;
 const FIRST_CAPACITY = 512;
 /** Below this, a loop is faster than a call into the runtime. */
 const SHORT_COPY = 96;
@@ -16,6 +15,7 @@ export class Column {
   length = 0;
   /** The rows that are NULL, in order. */
   nulls: number[] = [];
+  private capacity = 0;
 
   /** `width` is the size of each value, or 0 if they differ. */
   constructor(readonly width: number) {}
@@ -27,7 +27,7 @@ export class Column {
   /** Adds room for a value, and returns its offset. */
   extend(size: number): number {
     const at = this.length;
-    if (at + size > this.bytes.length) this.grow(at + size);
+    if (at + size > this.capacity) this.grow(at + size);
     this.length = at + size;
     return at;
   }
@@ -45,8 +45,7 @@ export class Column {
 
   /** `value` is at most 2^53 in size. */
   int64(value: number): void {
-    const high = Math.floor(value / TWO_32);
-    this.halves(value - high * TWO_32, high);
+    this.halves(value | 0, Math.floor(value / 2 ** 32) | 0);
   }
 
   double(value: number): void {
@@ -54,13 +53,10 @@ export class Column {
     this.view.setFloat64(at, value, true);
   }
 
-  /** Microseconds pass 2^53 outside the years 1685 to 2255, so the product is made in two parts. */
+  /** Microseconds pass 2^53 outside the years 1685 to 2255, so the high half is found from a 64th of them. */
   micros(seconds: number, micros: number): void {
-    const upper = Math.floor(seconds / 65_536);
-    const high = Math.floor((upper * 1e6) / 65_536);
-    const rest = (upper * 1e6 - high * 65_536) * 65_536 + (seconds - upper * 65_536) * 1e6 + micros;
-    const carry = Math.floor(rest / TWO_32);
-    this.halves(rest - carry * TWO_32, high + carry);
+    const high = Math.floor((seconds * 15_625 + (micros >> 6)) / 2 ** 26);
+    this.halves((Math.imul(seconds, 1e6) + micros) | 0, high | 0);
   }
 
   /** The widest decimals are big-endian. `high` is at most 2^53 in size. */
@@ -77,7 +73,7 @@ export class Column {
   decimal(digits: number): void {
     if (this.width === 4) this.int32(digits);
     else if (this.width === 8) this.int64(digits);
-    else this.int128(digits % TWO_32, Math.floor(digits / TWO_32));
+    else this.int128(digits | 0, Math.floor(digits / 2 ** 32));
   }
 
   largeDecimal(digits: bigint): void {
@@ -91,14 +87,14 @@ export class Column {
 
   /** Throws if `source` ends before the value does. */
   copy(source: DataView, start: number, size: number): void {
-    if (start + size > source.byteLength) throw new RangeError('a value is longer than its row');
+    if (size > SHORT_COPY) {
+      if (start + size > source.byteLength) throw new RangeError('a value is longer than its row');
+      this.blob(new Uint8Array(source.buffer, source.byteOffset + start, size));
+      return;
+    }
     const at = this.extend(4 + size) + 4;
     const { view } = this;
     view.setInt32(at - 4, size, true);
-    if (size > SHORT_COPY) {
-      this.bytes.set(new Uint8Array(source.buffer, source.byteOffset + start, size), at);
-      return;
-    }
     let i = 0;
     for (; i + 4 <= size; i += 4) view.setInt32(at + i, source.getInt32(start + i, true), true);
     for (; i < size; i++) view.setUint8(at + i, source.getUint8(start + i));
@@ -143,9 +139,10 @@ export class Column {
   }
 
   private grow(needed: number): void {
-    const bytes = Buffer.allocUnsafe(Math.max(needed, FIRST_CAPACITY, this.bytes.length * 2));
+    const bytes = Buffer.allocUnsafe(Math.max(needed, FIRST_CAPACITY, this.capacity * 2));
     bytes.set(this.values);
     this.bytes = bytes;
+    this.capacity = bytes.length;
     this.view = viewOf(bytes);
   }
 }

@@ -9,7 +9,7 @@ import { printJson, readJson } from './json-binary.ts';
 
 /** What a decoder needs to know of one column, in one shape so that its loop stays fast. It also puts the rarer forms. */
 export class Cell {
-  readonly form: number;
+  readonly form: Form;
   readonly nullable: boolean;
   readonly scale: number;
   /** As in `MappedColumn`, and 0 for a snapshot. */

@@ -5,52 +5,52 @@ import { type MysqlColumn, type MysqlTypeName, SPATIAL_TYPES } from '../schema/t
 import { FieldType } from '../wire/field-types.ts';
 import type { TextDecoding } from './character-sets.ts';
 
-/** What the decoders switch on. */
-export const Form = {
-  int8: 0,
-  uint8: 1,
-  int16: 2,
-  uint16: 3,
-  int24: 4,
-  uint24: 5,
+/** What the decoders switch on. The bundler writes an enum's members as numbers, which makes a switch a jump. */
+export enum Form {
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int24,
+  uint24,
   /** Also a FLOAT, whose bits are copied. */
-  int32: 6,
-  uint32: 7,
+  int32,
+  uint32,
   /** Also a DOUBLE. */
-  int64: 8,
-  uint64: 9,
+  int64,
+  uint64,
   /** FLOAT(m, d), which becomes the DOUBLE that the server prints. */
-  roundedFloat: 10,
-  decimal: 11,
-  decimalText: 12,
-  year: 13,
-  date: 14,
-  time: 15,
-  datetime: 16,
-  timestamp: 17,
+  roundedFloat,
+  decimal,
+  decimalText,
+  year,
+  date,
+  time,
+  datetime,
+  timestamp,
   /** Bytes, or text that is UTF-8 already. */
-  bytes: 18,
-  foreignText: 19,
-  paddedBytes: 20,
-  flag: 21,
-  bits: 22,
-  enum: 23,
-  set: 24,
-  json: 25,
-  geometry: 26,
-} as const;
+  bytes,
+  foreignText,
+  paddedBytes,
+  flag,
+  bits,
+  enum,
+  set,
+  json,
+  geometry,
+}
 
 export interface ColumnPlan {
   readonly source: MysqlColumn;
   readonly type: DataType;
-  readonly form: number;
+  readonly form: Form;
   /** The `FieldType` that a table map gives it. */
   readonly logged: number;
   readonly decode: TextDecoding | undefined;
 }
 
 /** The type in a table map, the form, and the form if the column is unsigned. */
-const PLAIN: Partial<Record<MysqlTypeName, readonly [logged: number, form: number, unsigned?: number]>> = {
+const PLAIN: Partial<Record<MysqlTypeName, readonly [logged: number, form: Form, unsigned?: Form]>> = {
   tinyint: [FieldType.tiny, Form.int8, Form.uint8],
   smallint: [FieldType.short, Form.int16, Form.uint16],
   mediumint: [FieldType.int24, Form.int24, Form.uint24],

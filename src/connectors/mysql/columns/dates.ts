@@ -7,9 +7,9 @@ const MONTH_LENGTHS = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 /** From 1 March of the year -400, which keeps every step positive, to 1970. */
 const DAYS_TO_EPOCH = 865_565;
 
-/** Days since 1970. NaN if the month or the day is zero, which MySQL allows for "no date". */
-export function daysOf(year: number, month: number, day: number): number {
-  if (month === 0 || day === 0) return Number.NaN;
+/** Days since 1970. Undefined if the month or the day is zero, which MySQL allows for "no date". */
+export function daysOf(year: number, month: number, day: number): number | undefined {
+  if (month === 0 || day === 0) return undefined;
   if (day > 28 || month > 12) requireDay(year, month, day);
   // Years that start in March have their leap day last.
   const years = year + (month > 2 ? 400 : 399);
@@ -30,8 +30,8 @@ export function putZeroDate(column: Column, row: number, nullable: boolean): voi
   else column.halves(0, 0);
 }
 
-export function putDate(column: Column, row: number, nullable: boolean, days: number): void {
-  if (Number.isNaN(days)) putZeroDate(column, row, nullable);
+export function putDate(column: Column, row: number, nullable: boolean, days: number | undefined): void {
+  if (days === undefined) putZeroDate(column, row, nullable);
   else column.int32(days);
 }
 
@@ -39,11 +39,11 @@ export function putDatetime(
   column: Column,
   row: number,
   nullable: boolean,
-  days: number,
+  days: number | undefined,
   seconds: number,
   micros: number,
 ): void {
-  if (Number.isNaN(days)) putZeroDate(column, row, nullable);
+  if (days === undefined) putZeroDate(column, row, nullable);
   else column.micros(days * SECONDS_PER_DAY + seconds, micros);
 }
 

@@ -41,7 +41,7 @@ export function putStoredDecimal(column: Column, view: DataView, start: number, 
     value = value * POWERS[digits]! + groupAt(view, start, at, digits, flip);
     at += GROUP_BYTES[digits]!;
   }
-  if (value <= Number.MAX_SAFE_INTEGER) column.decimal(flip ? -value : value);
+  if (value <= Number.MAX_SAFE_INTEGER) column.decimal(flip ? 0 - value : value);
   else column.largeDecimal(exactDigits(view, start, groups));
 }
 
@@ -59,7 +59,7 @@ export function putPrintedDecimal(column: Column, bytes: Buffer, start: number, 
     const digit = bytes[at]! - ZERO;
     if (digit >= 0) value = value * 10 + digit;
   }
-  if (value <= Number.MAX_SAFE_INTEGER) column.decimal(bytes[start] === MINUS ? -value : value);
+  if (value <= Number.MAX_SAFE_INTEGER) column.decimal(bytes[start] === MINUS ? 0 - value : value);
   else column.largeDecimal(printedDigits(bytes, start, end));
 }
 

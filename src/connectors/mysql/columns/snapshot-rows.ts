@@ -99,9 +99,9 @@ export class SnapshotRows {
     return start + size - at;
   }
 
-  private days(at: number, size: number): number {
+  private days(at: number, size: number): number | undefined {
     const { view } = this;
-    return size === 0 ? Number.NaN : daysOf(view.getUint16(at, true), view.getUint8(at + 2), view.getUint8(at + 3));
+    return size === 0 ? undefined : daysOf(view.getUint16(at, true), view.getUint8(at + 2), view.getUint8(at + 3));
   }
 
   private seconds(at: number): number {

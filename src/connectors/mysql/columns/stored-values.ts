@@ -29,7 +29,7 @@ export function putNumber(cell: Cell, column: Column, view: DataView, at: number
 }
 
 /** The forms that a query's rows share with the binlog's. Returns the value's size, or 0 for any other form. */
-export function putInteger(form: number, column: Column, view: DataView, at: number): number {
+export function putInteger(form: Form, column: Column, view: DataView, at: number): number {
   switch (form) {
     case Form.int32:
       column.int32(view.getInt32(at, true));
