@@ -18,11 +18,10 @@ export interface CatalogDefinition {
   readonly comment?: string | undefined;
 }
 
+export type OpenCatalog = (declared: Options, resolve: (options: Options) => Promise<Options>) => Promise<Catalog>;
+
 /** Opens the read-only catalogs over other systems, by their type. */
-export type SourceCatalogs = ReadonlyMap<
-  string,
-  (declared: Options, resolve: (options: Options) => Promise<Options>) => Promise<Catalog>
->;
+export type SourceCatalogs = ReadonlyMap<string, OpenCatalog>;
 
 const TYPES = ['paimon', 'generic_in_memory'];
 const OTHER_TYPES = ['paimon-generic', 'hive', 'jdbc', 'iceberg'];

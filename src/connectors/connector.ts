@@ -15,8 +15,11 @@ export interface ConnectorTable {
   readonly name: string;
   /** The physical columns. Those of the primary key are NOT NULL. */
   readonly fields: readonly Field[];
-  /** A source's fields are the physical ones and then these; a sink has the physical ones alone. */
+  /** A source's fields are the physical ones and then these. */
   readonly metadata: readonly MetadataField[];
+  /** The fields of a sink that writes metadata: the physical columns and the metadata that is not VIRTUAL, as declared. */
+  readonly persisted: readonly (Field | MetadataField)[];
+  readonly primaryKey: readonly string[];
   readonly partitionKeys: readonly string[];
   readonly options: Options;
 }

@@ -1,5 +1,5 @@
 import { invalid } from '../types/errors.ts';
-import { type Option, option, optionTypes } from '../types/options.ts';
+import { type Option, type Options, option, optionTypes, withoutOptions } from '../types/options.ts';
 import { didYouMean } from '../types/suggest.ts';
 import type { ConnectorTable } from './connector.ts';
 
@@ -17,15 +17,25 @@ export function checkOptions(
   groups: readonly OptionGroup[],
   subjects: readonly string[] = [],
 ): void {
-  const known = new Set(['connector']);
+  checkOptionsOf(`table ${table.name}`, withoutOptions(table.options, ['connector']), groups, subjects);
+}
+
+/** `owner` names what has the options. */
+export function checkOptionsOf(
+  owner: string,
+  options: Options,
+  groups: readonly OptionGroup[],
+  subjects: readonly string[] = [],
+): void {
+  const known = new Set<string>();
   for (const declared of groups.flatMap((group) => Object.values(group))) {
     for (const subject of declared.key.includes('<') ? subjects : ['']) {
-      known.add(declared.key.replace(/<\w+>/, () => subject));
-      declared.read(table.options, subject);
+      for (const key of [declared.key, ...(declared.aliases ?? [])]) known.add(key.replace(/<\w+>/, () => subject));
+      declared.read(options, subject);
     }
   }
-  const unknown = Object.keys(table.options).find((key) => !known.has(key));
+  const unknown = Object.keys(options).find((key) => !known.has(key));
   if (unknown === undefined) return;
   const remedy = didYouMean(unknown, known) || `; it takes ${[...known].sort().join(', ')}`;
-  throw invalid(`table ${table.name} has the unknown option '${unknown}'${remedy}`);
+  throw invalid(`${owner} has the unknown option '${unknown}'${remedy}`);
 }

@@ -1,5 +1,7 @@
-import type { SourceCatalogs } from '../catalog/catalogs.ts';
+import type { OpenCatalog, SourceCatalogs } from '../catalog/catalogs.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { Sink, Source } from '../sql/ports.ts';
+import type { Environment } from '../types/environment.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import { didYouMean } from '../types/suggest.ts';
 import type { Connector, ConnectorContext, ConnectorTable } from './connector.ts';
@@ -14,9 +16,16 @@ const CONNECTORS = new Map<string, () => Promise<Connector>>([
   ['print', async () => (await import('./print.ts')).print],
 ]);
 
-export const SOURCE_CATALOGS: SourceCatalogs = new Map([
-  ['mysql', async (...given) => new (await import('./mysql/catalog.ts')).MysqlCatalog(...given)],
-]);
+export interface CatalogHost {
+  readonly engine: Engine;
+  readonly environment: Environment;
+}
+
+export const sourceCatalogs = (host: CatalogHost): SourceCatalogs =>
+  new Map<string, OpenCatalog>([
+    ['mysql', async (...given) => new (await import('./mysql/catalog.ts')).MysqlCatalog(...given)],
+    ['kafka', async (...given) => new (await import('./kafka/catalog.ts')).KafkaCatalog(host, ...given)],
+  ]);
 
 async function connectorOf(table: ConnectorTable): Promise<Connector> {
   const name = table.options.connector;

@@ -2,7 +2,7 @@ import type { Catalog, CatalogTable, ObjectId, View } from '../catalog/catalog.t
 import { Catalogs, LAKE } from '../catalog/catalogs.ts';
 import { Secrets } from '../catalog/secrets.ts';
 import type { ConnectorContext } from '../connectors/connector.ts';
-import { SOURCE_CATALOGS } from '../connectors/registry.ts';
+import { sourceCatalogs } from '../connectors/registry.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { UserFunction } from '../sql/functions/user-function.ts';
 import type { Name } from '../sql/parse/ast.ts';
@@ -82,7 +82,13 @@ export class Session {
     this.print = print;
     this.tableContext = { store, environment };
     this.secrets = new Secrets(this.tableContext.store, home);
-    this.catalogs = new Catalogs(this.tableContext, this.secrets, home, warehouse, SOURCE_CATALOGS);
+    this.catalogs = new Catalogs(
+      this.tableContext,
+      this.secrets,
+      home,
+      warehouse,
+      sourceCatalogs({ engine, environment }),
+    );
     this.warehouse = warehouse;
     this.jobs = new Jobs({ ...this.tableContext, engine }, (error) => this.presentError(error));
   }

@@ -20,10 +20,11 @@ export type JsonParsing = Parsing & KeyRule;
 
 export const DOUBLE_DIGITS = 15;
 
+export const jsonPointer = (key: string): string => quoteText(`/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`);
+
 /** A list of the texts that an object has under these keys. */
 export function jsonMembers(json: string, keys: readonly string[]): string {
-  const pointers = keys.map((key) => quoteText(`/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`));
-  return `json_extract_string(${json}, [${pointers}])`;
+  return `json_extract_string(${json}, [${keys.map(jsonPointer)}])`;
 }
 
 export const jsonElements = (json: string): string => `json_extract_string(${json}, '$[*]')`;

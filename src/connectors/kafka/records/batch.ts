@@ -1,0 +1,42 @@
+// Kafka's record batch, version 2.
+import { compressionsAlgorithms, crc32c } from '@platformatic/kafka';
+import { BLOCK_DECODERS, compressBlock, WRITTEN_CODEC } from '../../../format/avro-codecs.ts';
+
+/** Where each field of the header starts. */
+export const AT = {
+  baseOffset: 0,
+  length: 8,
+  leaderEpoch: 12,
+  magic: 16,
+  checksum: 17,
+  attributes: 21,
+  lastOffsetDelta: 23,
+  baseTime: 27,
+  maxTime: 35,
+  producer: 43,
+  producerEpoch: 51,
+  sequence: 53,
+  count: 57,
+  records: 61,
+} as const;
+
+export const MAGIC = 2;
+export const FLAG = { codec: 0x07, appendTime: 0x08, transactional: 0x10, control: 0x20 } as const;
+
+interface Codec {
+  readonly name: string;
+  compressSync(bytes: Buffer): Buffer;
+  decompressSync(bytes: Buffer): Buffer;
+}
+
+/** By their numbers in a batch's attributes. */
+export const CODECS: readonly Codec[] = [
+  ...(['none', 'gzip', 'snappy', 'lz4'] as const).map((name) => ({ ...compressionsAlgorithms[name], name })),
+  // The library needs Node 22 for zstd.
+  { name: 'zstd', compressSync: compressBlock, decompressSync: BLOCK_DECODERS.get(WRITTEN_CODEC)! },
+];
+
+export const checksumOf = (batch: Buffer): number => crc32c(batch.subarray(AT.attributes)) >>> 0;
+
+/** The bytes of the batch that starts at `at`, header included. */
+export const batchSize = (bytes: Buffer, at = 0): number => AT.leaderEpoch + bytes.readInt32BE(at + AT.length);
