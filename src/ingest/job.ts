@@ -7,8 +7,8 @@ import { openSink } from './sink-id.ts';
 import { labelOf, type Sync } from './sync.ts';
 import { tableMatcher } from './table-pattern.ts';
 
-/** `reload` has the tables to copy again, each by its name or by a pattern. */
-export function syncJob(sync: Sync, reload: readonly string[] = []): JobDefinition {
+/** `reload` has the tables to copy again, by name or by pattern. In a script, they may be those of other jobs. */
+export function syncJob(sync: Sync, reload: readonly string[] = [], { othersMayMatch = false } = {}): JobDefinition {
   if (!Array.isArray(reload)) throw invalid("reload must be a list of tables, such as ['shop.orders']");
   const { name, folder, fingerprint, intervalMillis } = sync;
   return {
@@ -20,7 +20,13 @@ export function syncJob(sync: Sync, reload: readonly string[] = []): JobDefiniti
     async start(job, position) {
       const saved = position as unknown as SyncPosition | undefined;
       const known = saved?.sinks.flatMap(({ feeds }) => feeds);
-      const matchers = reload.map((text) => reloadMatcher(text, known));
+      const matchers = reload.map((text) => reloadMatcher(text, known ?? []));
+      const stray = reload.find((_, i) => known?.some(matchers[i]!) === false);
+      if (stray !== undefined) {
+        const problem = `job '${name}' has no source table '${stray}' to reload${didYouMean(stray, known!.map(labelOf))}`;
+        if (!othersMayMatch) throw invalid(problem);
+        job.notice('info', problem);
+      }
       const flow = new SyncFlow(sync, job, saved, (table) => matchers.some((matches) => matches(table)));
       await flow.open();
       return flow;
@@ -28,11 +34,8 @@ export function syncJob(sync: Sync, reload: readonly string[] = []): JobDefiniti
   };
 }
 
-/** Without a checkpoint, no table is known yet. */
-function reloadMatcher(text: string, known: readonly TableId[] | undefined): (table: TableId) => boolean {
+/** A table's own name is never read as a pattern. */
+function reloadMatcher(text: string, known: readonly TableId[]): (table: TableId) => boolean {
   const isNamed = (table: TableId): boolean => labelOf(table) === text;
-  if (known?.some(isNamed)) return isNamed;
-  const matches = tableMatcher(text);
-  if (!known || known.some(matches)) return (table) => isNamed(table) || matches(table);
-  throw invalid(`the job has no source table '${text}' to reload${didYouMean(text, known.map(labelOf))}`);
+  return known.some(isNamed) || /^[\w$-]+(\.[\w$-]+)+$/.test(text) ? isNamed : tableMatcher(text);
 }

@@ -11,6 +11,8 @@ export interface Feed extends TableId {
   awaitsReload?: true | undefined;
   /** The sink's key is the source's, and no filter or transform looks at an update's old row. */
   followsKey?: true | undefined;
+  /** The sink's columns that it began to fill only after its first rows. */
+  lateColumns?: string[] | undefined;
   /** As in `Passage`. */
   aliases?: Record<string, string> | undefined;
 }

@@ -41,6 +41,7 @@ export async function reconcile(
     sink.birth = await birthOf(table);
     if (others.length === 0) sink.replacing = true;
     else if (!sink.replacing) {
+      sink.keepsRemoved = true;
       const definition = { primaryKey: table.schema.primaryKeys, options: table.options };
       job.notice('warning', reloadAmongShards(sync, table.name, definition, first, others).message);
     }

@@ -56,7 +56,7 @@ export function columnFor(
 export function converter(work: Work, sync: Sync, passage: Passage): (rows: Relation) => Relation {
   const { source, shape, sink, softDelete } = passage;
   const context = { timeZone: sync.expressions.timeZone, now: 0, function: work.function.bind(work) };
-  const values = selectList(sink.fields.map((field) => valueOf(field, passage, sync, context)));
+  const values = selectList(sink.fields.map((field) => columnValue(field, passage, sync, context)));
   const types = sink.fields.map(({ type }) => type);
   const keeps = shape.condition ?? 'true';
   const sourceKey = source.primaryKey.map((name) => column(source.fields.findIndex((field) => field.name === name)));
@@ -110,7 +110,7 @@ function kindsFor({ source, sink, softDelete }: Passage, pairs: boolean): { kind
   return { kind: `if(${IS_ROW}, kind, ${raise(quoteText(problem))})`, wanted: 'true' };
 }
 
-function valueOf(field: Field, passage: Passage, sync: Sync, context: ExpressionContext): string {
+function columnValue(field: Field, passage: Passage, sync: Sync, context: ExpressionContext): string {
   const { source, sink } = passage;
   const { name, type } = field;
   const given = columnFor(passage, name);

@@ -40,7 +40,7 @@ export class ColumnEditor {
     let place: Place = 'first';
     for (const { before, after } of changes) {
       if (!after) continue;
-      if (!before) await this.receive(after, this.mirrors ? place : undefined);
+      if (!before) await this.receiveLate(after, this.mirrors ? place : undefined);
       else if (before.name === after.name || renamed.has(before.name)) await this.modify(before, after);
       if (this.draft.field(this.sinkName(after.name))) place = { after: this.sinkName(after.name) };
     }
@@ -116,6 +116,7 @@ export class ColumnEditor {
       const refusal = await draft.tryEdit((columns) =>
         columns.map((column) => ({ ...column, name: names.get(column.name) ?? column.name })),
       );
+      if (!refusal) this.feed.lateColumns &&= this.feed.lateColumns.map((name) => names.get(name) ?? name);
       for (const name of plain) {
         if (refusal) verdicts.failed(describe(name), refusal);
         else verdicts.applied(describe(name));
@@ -125,13 +126,18 @@ export class ColumnEditor {
     for (const [name, field] of all) {
       if (!isRespelt(name) && !isKey(name)) this.alias(stored.get(name)!, stored.get(name)!);
       if (allowed.includes(name) && !(this.mirrors && followed.has(name)))
-        await this.receive(field, undefined, describe(name));
+        await this.receiveLate(field, undefined, describe(name));
       if (followed.has(name) || remaining.includes(name) || verdicts.policy.behavior === 'IGNORE') continue;
       await this.relax(stored.get(name)!);
       if (allowed.includes(name))
         verdicts.altered(describe(name), `${draft.label} keeps the old column, with NULL in later rows`);
     }
     return followed;
+  }
+
+  private receiveLate(field: Field, place: Place, cause?: string): Promise<void> {
+    this.feed.lateColumns = [...new Set(this.feed.lateColumns).add(field.name)];
+    return this.receive(field, place, cause);
   }
 
   /** Adds the column, or widens the one of its name. `cause` is the change that has been allowed already, if any. */

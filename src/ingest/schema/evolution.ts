@@ -82,10 +82,11 @@ export class Evolution {
     if (!this.sync.source.insertsOnly && !destination.transform?.softDelete) {
       await requireRetractable(this.work, draft.label, draft.definition!);
     }
-    // A table that the source dropped and made again brings new rows. Any other that is known brings the same ones.
-    const repeats = known ? event.reload || feed.ended !== 'dropped' : this.reloads(table) && sink.feeds.length === 1;
+    // A table that the source dropped and made again brings new rows, and not the same ones.
+    const repeats = known ? event.reload || feed.ended === 'excluded' : this.reloads(table) && sink.feeds.length === 1;
     if (draft.table && repeats && !feed.awaitsReload) this.replace(draft, link);
     else if (draft.table && !known && sink.feeds.length === 1) await this.warnOfRows(table, draft);
+    if (repeats) feed.lateColumns = undefined;
     Object.assign(feed, { transform: digestOf(destination.transform), ended: undefined, awaitsReload: undefined });
     feed.followsKey = followsKey(table, shape, destination, draft, feed);
   }
@@ -145,8 +146,9 @@ export class Evolution {
   private replace(draft: Draft, { sink, feed }: Link): void {
     const others = sink.feeds.filter((other) => other !== feed);
     if (others.length === 0) sink.replacing = true;
-    else if (!sink.replacing)
-      this.notices.push(reloadAmongShards(this.sync, draft.label, draft.definition!, feed, others));
+    if (sink.replacing) return;
+    sink.keepsRemoved = true;
+    this.notices.push(reloadAmongShards(this.sync, draft.label, draft.definition!, feed, others));
   }
 
   private async warnOfRows(table: CapturedTable, draft: Draft): Promise<void> {

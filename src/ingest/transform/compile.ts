@@ -10,6 +10,7 @@ import { Resolution } from '../../sql/bind/resolve-names.ts';
 import { ScalarWriter } from '../../sql/emit/scalars.ts';
 import type { Expression, SelectItem } from '../../sql/parse/ast.ts';
 import type { Column } from '../../sql/plan/plan.ts';
+import { positionOf } from '../../table/schema/edit-columns.ts';
 import { withoutIds } from '../../table/schema/field-ids.ts';
 import {
   type DataType,
@@ -25,7 +26,7 @@ import { invalid, LochanError } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { labelOf, type Sync } from '../sync.ts';
 import { bindDialect } from './dialect.ts';
-import { expressionsOf, METADATA, namesIn, type Transform } from './transform.ts';
+import { expressionsOf, METADATA, namesIn, type ProjectionItem, type Transform } from './transform.ts';
 
 export interface ShapedColumn {
   /** As a sink should store it. */
@@ -108,10 +109,8 @@ class Shaper {
   shape(): Shape {
     const { projection, filter, normalizesTypes } = this.transform;
     const site = this.siteWith([], 'a projection');
-    const byName = new Map(
-      projection.flatMap((item) => this.project(item, site)).map((each) => [each.field.name, each]),
-    );
-    const columns = [...byName.values()];
+    const columns: ShapedColumn[] = [];
+    for (const item of projection) for (const shaped of this.project(item, site)) insert(columns, shaped, item);
     const names = namesIn(expressionsOf(this.transform));
     return {
       columns: normalizesTypes ? columns.map(normalized) : columns,
@@ -155,8 +154,9 @@ class Shaper {
 
   private primaryKey(columns: readonly ShapedColumn[]): string[] {
     const names = columns.map(({ field }) => field.name);
-    const stated = this.transform.primaryKey;
-    return (stated ?? this.table.primaryKey).map((name) => {
+    const { primaryKey: stated, keyPrefix = [] } = this.transform;
+    const own = this.table.primaryKey;
+    return (stated ?? (own.length > 0 ? [...keyPrefix, ...own] : [])).map((name) => {
       if (names.includes(name)) return name;
       if (stated)
         throw invalid(`the primary key names '${name}', which is no column of the result${didYouMean(name, names)}`);
@@ -203,6 +203,19 @@ class Shaper {
     const context = { timeZone, now: sync.environment.now(), function: work.function.bind(work) };
     return new Binder(context, this.resolution, sync.expressions.database);
   }
+}
+
+function insert(columns: ShapedColumn[], shaped: ShapedColumn, { place, comment }: ProjectionItem): void {
+  const added = comment === undefined ? shaped : { ...shaped, field: { ...shaped.field, description: comment } };
+  const old = columns.findIndex(({ field }) => field.name === shaped.field.name);
+  if (old >= 0) columns.splice(old, 1);
+  const behind = (name: string): number =>
+    positionOf(
+      columns.map(({ field }) => field),
+      name,
+    ) + 1;
+  const position = place === 'first' ? 0 : place ? behind(place.after) : old >= 0 ? old : columns.length;
+  columns.splice(position, 0, added);
 }
 
 function normalized(shaped: ShapedColumn): ShapedColumn {

@@ -2,15 +2,23 @@ import { createHash } from 'node:crypto';
 import type { CaptureSource } from '../../connectors/capture.ts';
 import type { Expression, SelectItem } from '../../sql/parse/ast.ts';
 import { childrenOf } from '../../sql/parse/children.ts';
+import type { Place } from '../../table/schema/edit-columns.ts';
+
+export interface ProjectionItem extends SelectItem {
+  readonly comment?: string | undefined;
+  readonly place?: Place;
+}
 
 /** What is done to each row on its way to a sink. */
 export interface Transform {
   /** A later column takes the place of an earlier one of its name. */
-  readonly projection: readonly SelectItem[];
+  readonly projection: readonly ProjectionItem[];
   /** It sees the projection's columns, and behind them the source's. */
   readonly filter?: Expression | undefined;
   /** In place of the source's. */
   readonly primaryKey?: readonly string[] | undefined;
+  /** Columns that go before the source's key, if it has one. */
+  readonly keyPrefix?: readonly string[];
   /** A deleted row is written once more instead. */
   readonly softDelete?: boolean;
   /** Integers become BIGINT, FLOAT becomes DOUBLE, and all text STRING. */
@@ -51,7 +59,7 @@ export function digestOf(transform: Transform | undefined): string | undefined {
   const keepsAll = projection.length === 1 && projection[0]!.expression.kind === 'star';
   if (keepsAll && !filter && !primaryKey && !softDelete && !normalizesTypes) return undefined;
   const text = JSON.stringify([projection, filter, primaryKey, !!softDelete, !!normalizesTypes], (key, value) =>
-    key === 'at' ? undefined : typeof value === 'bigint' ? String(value) : value,
+    key === 'at' || key === 'comment' ? undefined : typeof value === 'bigint' ? String(value) : value,
   );
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }

@@ -17,6 +17,8 @@ export type StatementBody = Readonly<
   | { kind: 'truncate'; table: Name }
   /** `EXECUTE STATEMENT SET BEGIN … END` and `BEGIN STATEMENT SET; … END` alike. */
   | { kind: 'statementSet'; inserts: readonly (Insert & Located)[] }
+  /** One CTAS or CDAS, or a statement set of them. */
+  | { kind: 'sync'; parts: readonly SyncPart[] }
   | { kind: 'explain'; statement: Statement }
   | { kind: 'call'; procedure: Name; arguments: readonly Argument[] }
   | { kind: 'createCatalog'; name: Name; ifNotExists: boolean; comment: string | undefined; options: Options }
@@ -146,6 +148,28 @@ export interface CreateTable {
   readonly like: { readonly table: Name; readonly options: readonly LikeOption[] } | undefined;
   readonly query: Query | undefined;
 }
+
+/** `CREATE TABLE … AS TABLE source [hint] [ADD COLUMN …]`. */
+export interface TableSync
+  extends Pick<
+    CreateTable,
+    'name' | 'ifNotExists' | 'primaryKey' | 'comment' | 'distribution' | 'partitionedBy' | 'options'
+  > {
+  readonly kind: 'table';
+  readonly source: Name;
+  readonly hint: Options;
+  readonly added: readonly PlacedColumn[];
+}
+
+/** `CREATE DATABASE … AS DATABASE source INCLUDING … [EXCLUDING TABLE …] [hint]`. */
+export interface DatabaseSync extends Pick<TableSync, 'name' | 'ifNotExists' | 'options' | 'source' | 'hint'> {
+  readonly kind: 'database';
+  /** Regular expressions for the names of tables. */
+  readonly including: string | undefined;
+  readonly excluding: string | undefined;
+}
+
+export type SyncPart = TableSync | DatabaseSync;
 
 export interface CreateView extends StoredQuery {
   readonly kind: 'createView';

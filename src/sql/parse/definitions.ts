@@ -3,6 +3,7 @@ import type { FunctionDefinition, FunctionScope, StatementBody, StoredQuery } fr
 import type { Cursor } from './cursor.ts';
 import { comment, withClause } from './options.ts';
 import { query } from './queries.ts';
+import { databaseSync } from './sync.ts';
 import { alterTable, createTable, optionChange } from './table-definitions.ts';
 
 type ObjectKind = 'CATALOG' | 'DATABASE' | 'TABLE' | 'VIEW' | 'FUNCTION';
@@ -34,7 +35,7 @@ export function create(cursor: Cursor): StatementBody {
     return { kind: 'createView', ...view, ...storedQuery(cursor) };
   }
   const definition = { name, ifNotExists, comment: comment(cursor), options: withClause(cursor) };
-  cursor.refuse('CREATE DATABASE … AS DATABASE, which starts a streaming job,', 'AS', 'DATABASE');
+  if (object === 'DATABASE' && cursor.accept('AS', 'DATABASE')) return databaseSync(cursor, definition);
   return { kind: object === 'CATALOG' ? 'createCatalog' : 'createDatabase', ...definition };
 }
 

@@ -1,5 +1,5 @@
-import { unsupported } from '../../types/errors.ts';
-import type { Argument, Insert, Located, Show, Statement, StatementBody } from './ast.ts';
+import { invalid, unsupported } from '../../types/errors.ts';
+import type { Argument, Insert, Located, Show, Statement, StatementBody, SyncPart } from './ast.ts';
 import { deletion, insert, merge, partitionSpec, update } from './changes.ts';
 import type { Cursor } from './cursor.ts';
 import { alter, create, drop } from './definitions.ts';
@@ -80,13 +80,22 @@ const VERBS = Object.keys(STATEMENTS);
 
 function statementSet(cursor: Cursor): StatementBody {
   const inserts: (Insert & Located)[] = [];
+  const parts: SyncPart[] = [];
   do {
     const { at } = cursor;
-    cursor.expect('INSERT');
-    inserts.push({ ...insert(cursor), at });
+    const body = cursor.oneOf('INSERT', 'CREATE') === 'INSERT' ? insert(cursor) : create(cursor);
+    if (body.kind === 'insert') inserts.push({ ...body, at });
+    else if (body.kind === 'sync') parts.push(...body.parts);
+    else
+      throw invalid('a statement set holds INSERT, CREATE TABLE … AS TABLE or CREATE DATABASE … AS DATABASE', {
+        position: at,
+      });
+    if (inserts.length > 0 && parts.length > 0) {
+      throw unsupported('INSERT in one statement set with AS TABLE or AS DATABASE', { position: at });
+    }
     if (!cursor.sees('END')) cursor.expect(';');
   } while (!cursor.accept('END'));
-  return { kind: 'statementSet', inserts };
+  return parts.length > 0 ? { kind: 'sync', parts } : { kind: 'statementSet', inserts };
 }
 
 function argument(cursor: Cursor): Argument {

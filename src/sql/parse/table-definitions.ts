@@ -21,6 +21,7 @@ import { dataType } from './data-types.ts';
 import { expression } from './expressions.ts';
 import { comment, optionList, withClause } from './options.ts';
 import { query } from './queries.ts';
+import { tableSync } from './sync.ts';
 
 /** What a column list, an ADD or a MODIFY declares. */
 interface Elements {
@@ -31,7 +32,7 @@ interface Elements {
 
 const noElements = (): Elements => ({ columns: [], primaryKey: undefined, watermark: undefined });
 
-export function createTable(cursor: Cursor, mode: CreateTable['mode'], temporary: boolean): CreateTable {
+export function createTable(cursor: Cursor, mode: CreateTable['mode'], temporary: boolean): StatementBody {
   const ifNotExists = cursor.accept('IF', 'NOT', 'EXISTS');
   const name = cursor.name();
   const elements = noElements();
@@ -44,10 +45,7 @@ export function createTable(cursor: Cursor, mode: CreateTable['mode'], temporary
     like:
       mode === 'create' && cursor.accept('LIKE') ? { table: cursor.name(), options: likeOptions(cursor) } : undefined,
   };
-  cursor.refuse('CREATE TABLE … AS TABLE, which starts a streaming job,', 'AS', 'TABLE');
-  const hasQuery = mode !== 'create' || (!definition.like && cursor.sees('AS'));
-  if (hasQuery) cursor.expect('AS');
-  return {
+  const table: CreateTable = {
     kind: 'createTable',
     mode,
     name,
@@ -56,8 +54,28 @@ export function createTable(cursor: Cursor, mode: CreateTable['mode'], temporary
     ...elements,
     columns: elements.columns.map(({ column }) => column),
     ...definition,
-    query: hasQuery ? query(cursor) : undefined,
+    query: undefined,
   };
+  if (!definition.like && cursor.accept('AS', 'TABLE')) return tableSync(cursor, table, () => addedColumns(cursor));
+  if (mode === 'create' && (definition.like || !cursor.sees('AS'))) return table;
+  cursor.expect('AS');
+  return { ...table, query: query(cursor) };
+}
+
+function addedColumns(cursor: Cursor): PlacedColumn[] {
+  const { columns, primaryKey, watermark } = changedElements(cursor);
+  const stray = primaryKey ?? watermark;
+  if (stray)
+    throw invalid("ADD COLUMN takes only columns; a key is declared after the table's name", { position: stray.at });
+  return columns;
+}
+
+/** One element, or several in parentheses. */
+function changedElements(cursor: Cursor): Elements {
+  const elements = noElements();
+  if (cursor.sees('(')) cursor.tuple(() => element(cursor, elements, true));
+  else element(cursor, elements, true);
+  return elements;
 }
 
 function likeOptions(cursor: Cursor): LikeOption[] {
@@ -193,12 +211,9 @@ function addPartitions(cursor: Cursor): TableChange {
 }
 
 function schemaChange(cursor: Cursor, kind: 'add' | 'modify'): TableChange {
-  const elements = noElements();
-  if (cursor.accept('DISTRIBUTION')) return { kind, ...elements, distribution: distribution(cursor) };
+  if (cursor.accept('DISTRIBUTION')) return { kind, ...noElements(), distribution: distribution(cursor) };
   cursor.accept('COLUMN');
-  if (cursor.sees('(')) cursor.tuple(() => element(cursor, elements, true));
-  else element(cursor, elements, true);
-  return { kind, ...elements, distribution: undefined };
+  return { kind, ...changedElements(cursor), distribution: undefined };
 }
 
 function dropChange(cursor: Cursor): TableChange {
