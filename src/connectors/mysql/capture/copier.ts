@@ -5,7 +5,6 @@ import { mysqlOptions } from '../options.ts';
 import { readTables } from '../schema/read.ts';
 import { tableKey } from '../schema/state.ts';
 import type { MysqlTable } from '../schema/table.ts';
-import { isPassing } from '../wire/errors.ts';
 import { quoteString } from '../wire/quote.ts';
 import { ChunkKey } from './chunk-key.ts';
 import type { Follower } from './follower.ts';
@@ -118,7 +117,7 @@ export class Copier {
         if (!copy.through) unstarted.push(await follower.rowsOf(table));
         // A failure may be due to a schema change, which the binlog is about to show.
         await this.read(reading, allowance).catch((error) => failures.push(error));
-        if (failures.some(isPassing)) throw failures[0];
+        if (failures.length > 0) await server.renewAfter(failures[0]);
         if (failures.length > 0 || reading.through) break;
       }
       const head = await server.head();

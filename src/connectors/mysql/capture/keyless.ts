@@ -3,7 +3,6 @@
 import { GtidSet } from '../binlog/gtid-set.ts';
 import type { MysqlTable } from '../schema/table.ts';
 import { MysqlConnection } from '../wire/connection.ts';
-import { isPassing } from '../wire/errors.ts';
 import { quoteTable } from './chunk-key.ts';
 import type { Follower } from './follower.ts';
 import { isBefore, tableText } from './position.ts';
@@ -26,7 +25,6 @@ export async function copyWhole(
   rows: TableRows,
   isTransactional: boolean,
 ): Promise<number | undefined> {
-  const { connection } = server;
   const { table, buffer } = rows;
   for (let tries = 1; ; tries++) {
     await server.awaitShown(follower.place);
@@ -38,17 +36,17 @@ export async function copyWhole(
       // Touching the table keeps schema changes out until the view ends.
       const bounds = await server.openView(`SELECT 1 FROM ${quoteTable(table)} LIMIT 0`);
       if (isTransactional) lock?.close();
-      else count = await buffer.copy(connection, '');
+      else count = await buffer.copy(server.connection, '');
       verdict = await judge(follower, table, isTransactional ? bounds : { ...bounds, atMost: await server.head() });
-      if (verdict === 'clear' && isTransactional) count = await buffer.copy(connection, '');
+      if (verdict === 'clear' && isTransactional) count = await buffer.copy(server.connection, '');
     } catch (error) {
-      if (isPassing(error)) throw error;
+      await server.renewAfter(error);
       verdict = await judge(follower, table, { atLeast: undefined, atMost: await server.head() });
       if (verdict !== 'redefined') throw error;
     } finally {
       lock?.close();
     }
-    await connection.query('COMMIT');
+    await server.connection.query('COMMIT');
     if (verdict === 'clear') return count;
     rows.rollBack();
     if (verdict === 'redefined') return undefined;

@@ -1,7 +1,8 @@
 // Asks a server where its binlog stands, and how much of that its tables show.
-import { unsupported } from '../../../types/errors.ts';
+import { LochanError, unsupported } from '../../../types/errors.ts';
 import { GtidSet } from '../binlog/gtid-set.ts';
 import { MysqlConnection } from '../wire/connection.ts';
+import { isPassing } from '../wire/errors.ts';
 import { quoteString } from '../wire/quote.ts';
 import type { LogOffset, Place } from './position.ts';
 import type { Setup } from './setup.ts';
@@ -28,7 +29,7 @@ export class Server {
 
   private constructor(
     private readonly setup: Setup,
-    readonly connection: MysqlConnection,
+    public connection: MysqlConnection,
     readonly signal: AbortSignal,
     readonly uuid: string,
     readonly hasGtids: boolean,
@@ -48,6 +49,15 @@ export class Server {
     if (Number.parseInt(version, 10) < 8) throw unsupported(`capturing changes from MySQL ${version}, older than 8.0,`);
     const [row] = await connection.query('SELECT @@server_uuid, @@gtid_mode, UNIX_TIMESTAMP(NOW(3)) * 1000');
     return new Server(setup, connection, signal, row![0]!, row![1] === 'ON', Number(row![2]) - setup.environment.now());
+  }
+
+  /** A failure in the middle of an answer closes the connection. A lost link is thrown on, for a new start. */
+  async renewAfter(failure: unknown): Promise<void> {
+    if (isPassing(failure)) throw failure;
+    this.connection.close();
+    const { connection, uuid } = await Server.connect(this.setup, this.signal);
+    if (uuid !== this.uuid) throw new LochanError('unavailable', 'another MySQL server answers now');
+    this.connection = connection;
   }
 
   /** The end of the binlog. The tables show nothing later, but may not show all of it yet. */
