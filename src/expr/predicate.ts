@@ -43,6 +43,12 @@ export function restrictTo(predicate: Predicate, columns: readonly number[]): Pr
   return (predicate.kind === 'and' ? allOf : anyOf)(predicate.parts.map((part) => restrictTo(part, columns)));
 }
 
+export function mapColumns(predicate: Predicate, moved: (column: number) => number): Predicate {
+  return 'parts' in predicate
+    ? { ...predicate, parts: predicate.parts.map((part) => mapColumns(part, moved)) }
+    : { ...predicate, column: moved(predicate.column) };
+}
+
 export function columnsOf(predicate: Predicate): number[] {
   return 'parts' in predicate ? [...new Set(predicate.parts.flatMap(columnsOf))] : [predicate.column];
 }

@@ -33,6 +33,8 @@ export interface FileStore {
   status(path: string): Promise<FileStatus | undefined>;
   /** In no order; empty if there is no such folder. */
   list(folder: string): Promise<FolderEntry[]>;
+  /** Tells of entries that come or go, but may miss some. Gives the function that ends it, or nothing if it cannot. */
+  watch(folder: string, onChange: (name: string) => void): (() => void) | undefined;
 
   /** Of several callers one wins, and nobody ever sees a part of the file. */
   createIfAbsent(path: string, bytes: Uint8Array): Promise<Creation>;

@@ -39,6 +39,18 @@ export class LocalStore implements FileStore {
     });
   }
 
+  watch(folder: string, onChange: (name: string) => void): (() => void) | undefined {
+    if (!fs.existsSync(folder)) return undefined;
+    try {
+      const watcher = fs.watch(folder, { persistent: false }, (_, name) => onChange(name ?? ''));
+      watcher.on('error', () => watcher.close());
+      return () => watcher.close();
+    } catch {
+      // The system's watches are used up.
+      return undefined;
+    }
+  }
+
   /**
    * A link never replaces a file, but Java's rename does: it writes `.<name>.<uuid>.tmp`, tests that the name is free
    * and renames. Removing such files after our link makes any Java writer that is past its test lose the race.

@@ -60,6 +60,16 @@ export async function openTable(context: TableContext, location: TableLocation):
   );
 }
 
+/** Differs between a table and one that is made under its name after it is dropped. */
+export async function birthOf(table: Table): Promise<number> {
+  return (await table.schemas.get(0)).timeMillis;
+}
+
+/** True also if another table has since taken its name. */
+export async function wasDropped({ schemas, schema }: Table): Promise<boolean> {
+  return (await schemas.find(schema.id))?.timeMillis !== schema.timeMillis;
+}
+
 /** Publishing schema 0 here creates the table or the branch. */
 export function schemaLogAt(context: TableContext, { path, branch }: Omit<TableLocation, 'name'>): SchemaLog {
   return new SchemaLog(context.store, branchFolder(path, branch ?? MAIN_BRANCH));

@@ -2,14 +2,20 @@ import type { Snapshot } from '../../format/snapshot.ts';
 import { invalid, type LochanError } from '../../types/errors.ts';
 import { consumerOptions, saveConsumer } from '../history/consumers.ts';
 import { pinSnapshot } from '../history/pins.ts';
-import type { Table } from '../table.ts';
+import { hasReached } from '../history/snapshot-search.ts';
+import { isInLog } from '../log/live-state.ts';
+import { type Table, wasDropped } from '../table.ts';
+import { HEARTBEAT_MILLIS } from './hold.ts';
+import { changeOptions } from './options.ts';
+import { SnapshotAlarm } from './snapshot-alarm.ts';
 
 /** A stream's place in a table's history. It keeps what the stream has yet to read from expiring. */
 export class Cursor {
   next = 1;
   /** The snapshot before `next`, if it existed when the cursor came here. */
   previous: Snapshot | undefined;
-  savedAt = 0;
+  private savedAt = Number.POSITIVE_INFINITY;
+  private alarm: SnapshotAlarm | undefined;
   private unpin: (() => Promise<void> | void) | undefined;
 
   constructor(
@@ -32,8 +38,35 @@ export class Cursor {
     await this.pin(snapshot);
   }
 
+  /**
+   * The snapshot that follows `last`, or else the cursor's next: undefined if it is yet to come or too young to be read,
+   * and 'end' past `scan.bounded.watermark`.
+   */
+  async due(last?: Snapshot): Promise<Snapshot | 'end' | undefined> {
+    const { options, snapshots, context } = this.table;
+    const bound = changeOptions.lastWatermark.read(options);
+    const isPastEnd = (snapshot: Snapshot | undefined): boolean =>
+      snapshot !== undefined && bound !== undefined && hasReached(snapshot, bound + 1n);
+    if (isPastEnd(last ?? this.previous)) return 'end';
+    const snapshot = await (last ? snapshots.find(last.id + 1) : this.peek());
+    if (isPastEnd(snapshot)) return 'end';
+    const delay = changeOptions.delay.read(options);
+    return snapshot && (delay === 0 || snapshot.timeMillis + delay <= context.environment.now()) ? snapshot : undefined;
+  }
+
+  /** Resolves when it is worth asking `due` again, and on abort. */
+  async idle(signal: AbortSignal): Promise<void> {
+    if (this.table.context.environment.now() - this.savedAt > HEARTBEAT_MILLIS) await this.save();
+    this.alarm ??= new SnapshotAlarm(this.table);
+    await this.alarm.sleep(signal);
+  }
+
+  async requireInLog(snapshot: Snapshot): Promise<void> {
+    if (!(await isInLog(this.table, snapshot))) throw this.rewritten();
+  }
+
   /** The next snapshot, or undefined if it is yet to come. Throws if it never will. */
-  async peek(): Promise<Snapshot | undefined> {
+  private async peek(): Promise<Snapshot | undefined> {
     const { snapshots } = this.table;
     const snapshot = await snapshots.find(this.next);
     const previous = await snapshots.find(this.next - 1);
@@ -42,6 +75,8 @@ export class Cursor {
       return snapshot;
     }
     if (snapshot) return snapshot;
+    // An empty table has no snapshot whose loss would tell that it was dropped.
+    if (await wasDropped(this.table)) throw this.rewritten();
     const latest = (await snapshots.latest())?.id ?? 0;
     if (latest < this.next - 1) throw this.rewritten();
     return latest < this.next ? undefined : snapshots.get(this.next);
@@ -54,6 +89,7 @@ export class Cursor {
   }
 
   async release(): Promise<void> {
+    this.alarm?.close();
     const { unpin } = this;
     this.unpin = undefined;
     await unpin?.();
@@ -73,9 +109,9 @@ export class Cursor {
     await unpin?.();
   }
 
-  private rewritten(): LochanError {
+  rewritten(): LochanError {
     return invalid(
-      `table ${this.table.name} was rolled back or dropped after the stream had read snapshot ${this.next - 1}; start again from the table's rows`,
+      `table ${this.table.name} was rolled back or dropped after the stream had read snapshot ${this.next - 1}; start again from the table's rows, a job with --fresh`,
     );
   }
 }

@@ -1,12 +1,12 @@
 // Which files differ between two snapshots, bucket by bucket.
-import type { Predicate } from '../../expr/predicate.ts';
+import { ALWAYS, type Predicate } from '../../expr/predicate.ts';
 import type { DataFile, ManifestEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { invalid } from '../../types/errors.ts';
 import { deletionVectorOptions, hidesLevel0 } from '../compact/options.ts';
 import { type BucketFiles, deltaEntries, liveBuckets, type Partition } from '../log/live-files.ts';
 import { indexChanges } from '../log/live-indexes.ts';
-import { bucketKeyOf, decodePartition, partitionKeyOf } from '../log/partition.ts';
+import { bucketKeyOf, decodePartition, partitionKeyOf, partitionMatches } from '../log/partition.ts';
 import { placeFiles, vectorIndexesOf } from '../scan/deletion-vectors.ts';
 import type { PlacedFile } from '../scan/records.ts';
 import type { Table } from '../table.ts';
@@ -17,16 +17,16 @@ export interface Side {
   readonly files: readonly PlacedFile[];
 }
 
-/** A bucket in which something differs. Its files have its position in the list of differences as their group. */
+/** A bucket in which something differs. */
 export interface Difference {
+  /** Its position in the list of differences, which its files have as their group. */
+  readonly group: number;
   readonly before: Side;
   readonly after: Side;
   readonly removed: readonly PlacedFile[];
   readonly added: readonly PlacedFile[];
   /** Files on both sides, each with the positions that only its later deletion vector marks. */
   readonly marked: readonly { readonly placed: PlacedFile; readonly positions: Uint32Array }[];
-  /** The files that were waiting on level 0, unseen, and no longer are. */
-  readonly absorbed: readonly PlacedFile[];
 }
 
 export async function differencesBetween(
@@ -40,7 +40,11 @@ export async function differencesBetween(
 }
 
 /** Between a snapshot and the one before it. The cost follows the partitions that the commit touched. */
-export async function commitDifferences(table: Table, snapshot: Snapshot): Promise<Difference[]> {
+export async function commitDifferences(
+  table: Table,
+  snapshot: Snapshot,
+  filter: Predicate = ALWAYS,
+): Promise<Difference[]> {
   const entries = await deltaEntries(table, snapshot);
   const previous = await table.snapshots.find(snapshot.id - 1);
   const reindexed =
@@ -48,7 +52,9 @@ export async function commitDifferences(table: Table, snapshot: Snapshot): Promi
       ? (await indexChanges(table, previous, snapshot)).filter(({ file }) => file.vectors)
       : [];
   const touched = new Map([...entries, ...reindexed].map(({ partition }) => [partitionKeyOf(partition), partition]));
-  const partitions = Array.from(touched.values(), (bytes) => decodePartition(table, bytes));
+  const partitions = Array.from(touched.values(), (bytes) => decodePartition(table, bytes)).filter((partition) =>
+    partitionMatches(table, partition, filter),
+  );
   const onlyAdds =
     snapshot.commitKind === 'APPEND' && reindexed.length === 0 && entries.every(({ kind }) => kind === 'add');
   if (onlyAdds) {
@@ -93,8 +99,8 @@ async function compare(
       };
       const [before, after] = await Promise.all([sideOf(old), sideOf(current)]);
       const [was, is] = [before, after].map(({ files }) => new Map(files.map((placed) => [placed.file.name, placed])));
-      const waiting = new Set(current.files.filter((file) => !isSeen(file)).map(({ name }) => name));
       return {
+        group,
         before,
         after,
         removed: before.files.filter(({ file }) => !is!.has(file.name)),
@@ -103,9 +109,6 @@ async function compare(
           const positions = newlyMarked(placed.deleted, is!.get(placed.file.name)?.deleted);
           return positions.length > 0 ? [{ placed, positions }] : [];
         }),
-        absorbed: old.files
-          .filter((file) => !isSeen(file) && !waiting.has(file.name))
-          .map((file) => ({ bucket: old, file, group })),
       };
     }),
   );

@@ -2,64 +2,18 @@
 
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
-import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
-import { deletionVectorOptions, hidesLevel0 } from '../compact/options.ts';
-import { deltaEntries } from '../log/live-files.ts';
 import { findRecords, type KeySet } from '../scan/find-records.ts';
 import { inverted, maskOf } from '../scan/masks.ts';
 import { groupedEngine, groupedKey, mergedRecords, mergeFound, mergeSections } from '../scan/merged.ts';
-import {
-  allFields,
-  columnList,
-  IS_ROW,
-  type PlacedFile,
-  readRecords,
-  rowCountOf,
-  unionAll,
-  withKind,
-} from '../scan/records.ts';
+import { allFields, columnList, IS_ROW, type PlacedFile, readRecords, unionAll, withKind } from '../scan/records.ts';
 import { inWriteOrder } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
-import { commitDifferences, type Difference } from './differences.ts';
-import { storedChanges } from './stored.ts';
-
-/** What one commit did to the table's rows, as `changedRows` gives it; undefined if nothing. */
-export async function commitChanges(work: Work, table: Table, snapshot: Snapshot): Promise<string | undefined> {
-  if (snapshot.commitKind === 'ANALYZE') return undefined;
-  const keyed = table.primaryKey.length > 0;
-  const onlyAppends = !keyed && snapshot.commitKind === 'APPEND' && !deletionVectorOptions.enabled.read(table.options);
-  if (onlyAppends && (await deltaEntries(table, snapshot)).every(({ kind }) => kind === 'add')) {
-    return storedChanges(work, table, snapshot);
-  }
-  const expiresRecords = 'record-level.expire-time' in table.options;
-  if (snapshot.commitKind !== 'COMPACT' || expiresRecords)
-    return changedRows(work, table, await commitDifferences(table, snapshot));
-  if (keyed && hidesLevel0(table.options)) {
-    // Rows are first seen when they leave level 0.
-    return changedRows(work, table, await commitDifferences(table, snapshot), { suspects: ({ absorbed }) => absorbed });
-  }
-  if ((keyed && groupedEngine(table).keepsWholeRecords) || !(await table.snapshots.exists(snapshot.id - 1)))
-    return undefined;
-  const differences = await commitDifferences(table, snapshot);
-  if (keyed) return changedRows(work, table, differences, { suspects: newerRuns });
-  // Spark's DELETE and UPDATE remove files in what they call a compaction.
-  return differences.every(keepsRowCount) ? undefined : changedRows(work, table, differences);
-}
-
-/** Merging some of a key's records ahead of the others can change the result, but only where two records meet. */
-function newerRuns({ removed }: Difference): PlacedFile[] {
-  const oldest = Math.max(1, ...removed.map(({ file }) => file.level));
-  return removed.filter(({ file }) => file.level < oldest);
-}
-
-function keepsRowCount({ removed, added, marked }: Difference): boolean {
-  const live = (files: readonly PlacedFile[]): number =>
-    files.reduce((count, { deleted }) => count - (deleted?.length ?? 0), rowCountOf(files));
-  return marked.length === 0 && live(removed) === live(added);
-}
+import type { Difference } from './differences.ts';
 
 interface Comparison {
+  /** The fields to compare and to give, in rising order and with the primary key; by default all. */
+  readonly fields?: readonly number[];
   /** The files that hold every key whose row may differ, if that is fewer than the files that differ. */
   readonly suspects?: (difference: Difference) => readonly PlacedFile[];
   /** A new or changed row has the kind that it is stored with, not +I or +U. */
@@ -67,7 +21,7 @@ interface Comparison {
 }
 
 /**
- * A query with all fields and `kind`; undefined if no row can differ. With a primary key, a changed row gives -U and
+ * A query with the fields and `kind`; undefined if no row can differ. With a primary key, a changed row gives -U and
  * then +U. Without one, the rows that are gone come first, as -D.
  */
 export async function changedRows(
@@ -76,11 +30,10 @@ export async function changedRows(
   all: readonly Difference[],
   comparison: Comparison = {},
 ): Promise<string | undefined> {
-  const { suspects, storedKinds } = comparison;
+  const { suspects, storedKinds, fields = allFields(table) } = comparison;
   const differences = suspects ? all.filter((difference) => suspects(difference).length > 0) : all;
   if (differences.length === 0) return undefined;
   if (table.primaryKey.length === 0) return appendChanges(work, table, differences);
-  const fields = allFields(table);
   const needed = groupedEngine(table).fieldsNeeded(fields);
   const wasEmpty = differences.every(({ before }) => before.files.length === 0);
   const sharesFiles = differences.some(({ before, removed }) => removed.length < before.files.length);
@@ -101,7 +54,7 @@ export async function changedRows(
   };
   if (wasEmpty && !storedKinds)
     return withKind(`SELECT ${columnList(fields)} FROM (${await rowsAt('after')})`, RowKind.insert);
-  return images(table, await rowsAt('before'), await rowsAt('after'), storedKinds);
+  return images(table, fields, await rowsAt('before'), await rowsAt('after'), storedKinds);
 }
 
 async function suspectKeys(
@@ -137,20 +90,21 @@ async function markedRecords(
 }
 
 /** A row that moves to another partition keeps its primary key, so it shows as an update. */
-function images(table: Table, before: string, after: string, storedKinds = false): string {
-  const names = allFields(table).map(column);
+function images(table: Table, fields: readonly number[], before: string, after: string, storedKinds = false): string {
+  const names = fields.map(column);
   const sameKey = table.primaryKey.map(column).map((name) => `earlier.${name} = later.${name}`);
   const differs = names.map((name) => `earlier.${name} IS DISTINCT FROM later.${name}`);
   const values = names.map((name) => `CASE WHEN is_later THEN later.${name} ELSE earlier.${name} END AS ${name}`);
   const laterKind = storedKinds ? 'later.kind' : `if(earlier.kind IS NULL, ${RowKind.insert}, ${RowKind.updateAfter})`;
   const earlierKind = `if(later.kind IS NULL, ${RowKind.delete}, ${RowKind.updateBefore})`;
-  const order = table.primaryKey.map((position) => `${position + 1}`);
+  const order = table.primaryKey.map((position) => `${fields.indexOf(position) + 1}`);
   return `SELECT ${values.join(', ')}, CAST(if(is_later, ${laterKind}, ${earlierKind}) AS TINYINT) AS kind
     FROM (${before}) AS earlier FULL JOIN (${after}) AS later ON ${sameKey.join(' AND ')}, (VALUES (false), (true)) AS image(is_later)
     WHERE (${differs.join(' OR ')}) AND if(is_later, later.kind, earlier.kind) IS NOT NULL
     ORDER BY ${order.join(', ')}, is_later`;
 }
 
+/** Always with all fields, as only they tell a row from another. */
 async function appendChanges(work: Work, table: Table, differences: readonly Difference[]): Promise<string> {
   const fields = allFields(table);
   const rows = (records: string): string => `SELECT ${columnList(fields)} FROM (${records})`;

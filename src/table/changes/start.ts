@@ -1,16 +1,22 @@
 // Where a stream starts.
 import type { Snapshot } from '../../format/snapshot.ts';
 import { invalid } from '../../types/errors.ts';
+import { changelogOptions, hidesLevel0, topLevel } from '../compact/options.ts';
 import { consumerOptions, readConsumer } from '../history/consumers.ts';
 import { snapshotsAround } from '../history/snapshot-search.ts';
 import { startModeOf, startOptions, startTimeOf } from '../history/start-options.ts';
 import { snapshotToRead } from '../history/travel.ts';
+import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import type { Table } from '../table.ts';
 import { changeOptions } from './options.ts';
 
 /** With the changes of the snapshot `next`, or with all rows of a snapshot. */
-export type Start =
-  { readonly next: number } | { readonly rowsOf: Snapshot; readonly filesCreatedSince?: number | undefined };
+export type Start = { readonly next: number } | RowsStart;
+
+export interface RowsStart {
+  readonly rowsOf: Snapshot;
+  readonly filesCreatedSince?: number | undefined;
+}
 
 export async function startOf(table: Table): Promise<Start> {
   const { options } = table;
@@ -29,6 +35,23 @@ export async function startOf(table: Table): Promise<Start> {
   if (!snapshot) return { next: 1 };
   if (mode === 'from-creation-timestamp' && filesCreatedSince === undefined) return { next: snapshot.id };
   return { rowsOf: snapshot, filesCreatedSince };
+}
+
+/** The files of a snapshot's rows, without those whose changes the stream has yet to give. */
+export async function bucketsAtStart(
+  table: Table,
+  { rowsOf, filesCreatedSince }: RowsStart,
+  stored: boolean,
+): Promise<BucketFiles[]> {
+  const producer = changelogOptions.producer.read(table.options);
+  const storedLevel = producer === 'full-compaction' ? topLevel(table.options) : Number(producer === 'lookup');
+  const lowestLevel = table.primaryKey.length === 0 ? 0 : stored ? storedLevel : Number(hidesLevel0(table.options));
+  return (await liveBuckets(table, rowsOf)).map((bucket) => ({
+    ...bucket,
+    files: bucket.files.filter(
+      (file) => file.level >= lowestLevel && (file.creationTime ?? 0) >= (filesCreatedSince ?? 0),
+    ),
+  }));
 }
 
 /** The id of the first snapshot made at a time or later, which may be yet to come. Throws if it may have expired. */

@@ -1,14 +1,16 @@
 // Changes as Paimon stores them: the files that a commit wrote, or its changelog.
 
+import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { ManifestEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
+import type { Option } from '../../types/options.ts';
 import { changelogOptions } from '../compact/options.ts';
 import { type BucketFiles, changelogEntries, deltaEntries } from '../log/live-files.ts';
 import { partitionMatches, placeOf } from '../log/partition.ts';
-import { allFields, columnList, type PlacedFile, readRecords, unionAll, withKind } from '../scan/records.ts';
+import { allFields, type PlacedFile, readRecords, unionAll, withKind } from '../scan/records.ts';
 import { scanBuckets } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import { commitDifferences } from './differences.ts';
@@ -31,7 +33,7 @@ export async function storedFiles(
   return addedFiles(table, await (form === 'delta' ? deltaEntries : changelogEntries)(table, snapshot), filter);
 }
 
-function addedFiles(table: Table, entries: readonly ManifestEntry[], filter: Predicate): PlacedFile[] {
+export function addedFiles(table: Table, entries: readonly ManifestEntry[], filter: Predicate): PlacedFile[] {
   const onPartitions = restrictTo(filter, table.partitionKey);
   return entries
     .filter((entry) => entry.kind === 'add')
@@ -39,24 +41,41 @@ function addedFiles(table: Table, entries: readonly ManifestEntry[], filter: Pre
     .filter(({ bucket }) => partitionMatches(table, bucket.partition, onPartitions));
 }
 
-/** What a Paimon stream reads from a snapshot, as a query with all fields and `kind`; undefined if nothing. */
-export async function storedChanges(work: Work, table: Table, snapshot: Snapshot): Promise<string | undefined> {
-  const keyed = table.primaryKey.length > 0;
-  const overwrite =
-    snapshot.commitKind === 'OVERWRITE' &&
-    (keyed ? changeOptions.readOverwrites : changeOptions.readAppendOverwrites).read(table.options);
-  if (overwrite && keyed) return replacedRows(work, table, snapshot);
+/** The option under which Paimon's streams read this table's overwrites. */
+export const overwriteOption = (table: Table): Option<boolean> =>
+  table.primaryKey.length > 0 ? changeOptions.readOverwrites : changeOptions.readAppendOverwrites;
+
+/** What a Paimon stream reads from a snapshot, as a query with at least the fields and `kind`; undefined if nothing. */
+export async function storedChanges(
+  work: Work,
+  table: Table,
+  snapshot: Snapshot,
+  { fields, filter } = { fields: allFields(table) as readonly number[], filter: ALWAYS },
+): Promise<string | undefined> {
+  const overwrite = snapshot.commitKind === 'OVERWRITE' && overwriteOption(table).read(table.options);
+  if (overwrite && table.primaryKey.length > 0) return replacedRows(work, table, snapshot, filter);
   const files = overwrite
-    ? addedFiles(table, await deltaEntries(table, snapshot), ALWAYS)
-    : await storedFiles(table, snapshot, storedFormOf(table));
-  if (files.length === 0) return undefined;
-  const fields = allFields(table);
-  return `SELECT ${columnList(fields)}, kind FROM (${await readRecords(work, table, files, fields)})`;
+    ? addedFiles(table, await deltaEntries(table, snapshot), filter)
+    : await storedFiles(table, snapshot, storedFormOf(table), filter);
+  return recordsOf(work, table, files, fields);
 }
 
+/** A query with the fields and `kind`; undefined if there is no file. */
+export async function recordsOf(
+  work: Work,
+  table: Table,
+  files: readonly PlacedFile[],
+  fields: readonly number[],
+): Promise<string | undefined> {
+  if (files.length === 0) return undefined;
+  return `SELECT ${changeColumns(fields)} FROM (${await readRecords(work, table, files, fields)})`;
+}
+
+export const changeColumns = (fields: readonly number[]): string => [...fields.map(column), 'kind'].join(', ');
+
 /** Every row of the buckets that an overwrite touched: first as it was, deleted, and then as it is. */
-async function replacedRows(work: Work, table: Table, snapshot: Snapshot): Promise<string> {
-  const differences = await commitDifferences(table, snapshot);
+async function replacedRows(work: Work, table: Table, snapshot: Snapshot, filter: Predicate): Promise<string> {
+  const differences = await commitDifferences(table, snapshot, filter);
   const before = await rowsOfBuckets(
     work,
     table,

@@ -2,16 +2,12 @@ import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
-import { changelogOptions, hidesLevel0, topLevel } from '../compact/options.ts';
-import { hasReached } from '../history/snapshot-search.ts';
-import { liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import { allFields, withKind } from '../scan/records.ts';
 import type { Table } from '../table.ts';
+import { commitChanges } from './commit-changes.ts';
 import { Cursor } from './cursor.ts';
-import { changeOptions } from './options.ts';
-import { commitChanges } from './row-changes.ts';
-import { type Start, startOf } from './start.ts';
+import { bucketsAtStart, startOf } from './start.ts';
 import { rowsOfBuckets, storedChanges } from './stored.ts';
 
 export interface StreamRequest {
@@ -29,9 +25,6 @@ export interface StreamStep {
   changes(work: Work): Promise<Relation | undefined>;
 }
 
-/** An idle consumer is saved again at this pace, so that it does not expire. */
-const HEARTBEAT_MILLIS = 60_000;
-
 /**
  * The table's snapshots, from where its options say. Asking for the next step acknowledges the last one, and only
  * then is a consumer moved. The stream lasts no longer than `lifetime`.
@@ -42,10 +35,6 @@ export async function* streamOf(
   { stored, follow }: StreamRequest,
 ): AsyncGenerator<StreamStep> {
   requireSupport(opened, 'stream');
-  const { environment } = opened.context;
-  const lastWatermark = changeOptions.lastWatermark.read(opened.options);
-  const isPastEnd = (snapshot: Snapshot | undefined): boolean =>
-    snapshot !== undefined && lastWatermark !== undefined && hasReached(snapshot, lastWatermark + 1n);
   const start = await startOf(opened);
   const lastId = follow ? Number.POSITIVE_INFINITY : ((await opened.snapshots.latest())?.id ?? 0);
   const cursor = new Cursor(opened, stored);
@@ -69,42 +58,23 @@ export async function* streamOf(
 
   if ('rowsOf' in start) {
     await cursor.moveAfter(start.rowsOf);
-    yield step(start.rowsOf, (work, current) => allRows(work, current, start, stored));
+    yield step(start.rowsOf, async (work, current) =>
+      withKind(await rowsOfBuckets(work, current, await bucketsAtStart(current, start, stored)), RowKind.insert),
+    );
   } else await cursor.moveTo(start.next);
   await cursor.save();
 
-  while (cursor.next <= lastId && !isPastEnd(cursor.previous)) {
+  while (cursor.next <= lastId) {
     lifetime.signal.throwIfAborted();
-    const snapshot = await cursor.peek();
-    if (isPastEnd(snapshot)) return;
-    const delay = changeOptions.delay.read(table.options);
-    if (!snapshot || (delay > 0 && snapshot.timeMillis + delay > environment.now())) {
-      if (environment.now() - cursor.savedAt > HEARTBEAT_MILLIS) await cursor.save();
+    const snapshot = await cursor.due();
+    if (snapshot === 'end') return;
+    if (!snapshot) {
       // An abort is reported by the next round.
-      await environment.sleep(changeOptions.pollInterval.read(table.options), lifetime.signal).catch(() => undefined);
+      await cursor.idle(lifetime.signal);
       continue;
     }
     yield step(snapshot, (work, current) => (stored ? storedChanges : commitChanges)(work, current, snapshot));
     await cursor.moveAfter(snapshot);
     await cursor.save();
   }
-}
-
-/** A snapshot's rows as +I, without those whose changes the stream has yet to give. */
-async function allRows(
-  work: Work,
-  table: Table,
-  { rowsOf, filesCreatedSince }: Extract<Start, { rowsOf: Snapshot }>,
-  stored: boolean,
-): Promise<string> {
-  const producer = changelogOptions.producer.read(table.options);
-  const storedLevel = producer === 'full-compaction' ? topLevel(table.options) : Number(producer === 'lookup');
-  const lowestLevel = table.primaryKey.length === 0 ? 0 : stored ? storedLevel : Number(hidesLevel0(table.options));
-  const buckets = (await liveBuckets(table, rowsOf)).map((bucket) => ({
-    ...bucket,
-    files: bucket.files.filter(
-      (file) => file.level >= lowestLevel && (file.creationTime ?? 0) >= (filesCreatedSince ?? 0),
-    ),
-  }));
-  return withKind(await rowsOfBuckets(work, table, buckets), RowKind.insert);
 }

@@ -16,6 +16,9 @@ export const consumerOptions = {
   }),
 };
 
+/** Starts the names of the consumers that keep what a job has yet to read. They never lapse. */
+export const JOB_PREFIX = 'lochan-job-';
+
 export interface Consumer {
   readonly id: string;
   readonly nextSnapshot: number;

@@ -37,7 +37,7 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
        source.checkpoint-align.enabled scan.remove-normalize log.scan.remove-normalize async-file-write
        filesystem.job-level-settings.enabled bucket-append-ordered sink.savepoint.auto-tag`,
     ],
-    [size, 'source.split.target-size source.split.open-file-cost'],
+    [size, 'source.split.open-file-cost'],
     [duration, 'source.checkpoint-align.timeout'],
     [number, 'sink.writer-cpu sink.committer-cpu'],
     [choice('fair', 'preemptive'), 'scan.split-enumerator.mode'],
@@ -53,7 +53,7 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
        local-merge-buffer-size write.batch-memory file-reader-async-threshold sink.managed.writer-buffer-memory
        sink.cross-partition.managed-memory sink.writer-memory sink.committer-memory lookup.merge-buffer-size
        sink.writer-coordinator.cache-memory sink.writer-coordinator.page-size changelog.precommit-compact.buffer-size
-       lookup.cache-max-memory-size lookup.cache-max-disk-size`,
+       lookup.cache-max-disk-size`,
     ],
     [
       boolean,
@@ -98,15 +98,15 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     [text, 'file-index.<name> parquet.<name> orc.<name> avro.<name> mosaic.<name> lance.<name>'],
   ),
   group(
-    "They belong to Flink's lookup joins and streaming sources, which a batch statement does not use.",
-    [boolean, 'lookup.async lookup.refresh.async scan.bounded'],
+    "They tune Flink's lookup joins and streaming sources. Here each step of a lookup join sees the newest snapshot.",
+    [boolean, 'lookup.async lookup.refresh.async'],
     [
       integer,
       'lookup.bootstrap-parallelism lookup.async-thread-number lookup.refresh.async.pending-snapshot-count lookup.cache-rows',
     ],
     [
       duration,
-      `lookup.dynamic-partition.refresh-interval lookup.continuous.discovery-interval scan.watermark.idle-timeout
+      `lookup.continuous.discovery-interval scan.watermark.idle-timeout
        scan.watermark.alignment.max-drift scan.watermark.alignment.update-interval snapshot.watermark-idle-timeout`,
     ],
     [choice('auto', 'full', 'memory'), 'lookup.cache'],

@@ -3,7 +3,7 @@ import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
 import { dynamicBucketOptions } from '../buckets/options.ts';
-import { changeOptions } from '../changes/options.ts';
+import { changeOptions, dimensionOptions } from '../changes/options.ts';
 import { commitOptions } from '../commit/commit.ts';
 import { manifestOptions } from '../commit/metadata-files.ts';
 import { changelogOptions, compactionOptions, deletionVectorOptions } from '../compact/options.ts';
@@ -46,5 +46,6 @@ export const declaredOptions: readonly Group[] = [
   ['Tags', { ...tagOptions, ...autoTagOptions, ...tagPeriodOptions }],
   ['Where a read starts', startOptions],
   ['Streams and incremental reads', changeOptions],
+  ['Lookup joins', dimensionOptions],
   ['Consumers', consumerOptions],
 ];

@@ -1,16 +1,19 @@
 import { batchOf, column, type Relation } from '../../engine/relation.ts';
-import { selectList } from '../../engine/sql-text.ts';
-import type { Work } from '../../engine/work.ts';
+import { emptyRelation, selectList } from '../../engine/sql-text.ts';
+import type { Staged, Work } from '../../engine/work.ts';
 import { allOf, anyOf, holds, type Predicate } from '../../expr/predicate.ts';
+import { types } from '../../types/data-type.ts';
 import { compareDatums, type Datum } from '../../types/datum.ts';
+import type { BucketFiles } from '../log/live-files.ts';
+import { partitionMatches } from '../log/partition.ts';
 import type { Table } from '../table.ts';
 import { placeFiles } from './deletion-vectors.ts';
-import { findRecords } from './find-records.ts';
+import { findRecords, type KeySet } from './find-records.ts';
 import { groupedEngine, mergeFound } from './merged.ts';
 import { scanOptions } from './options.ts';
-import { bucketPruner } from './prune.ts';
+import { bucketPruner, MAX_BUCKET_KEYS } from './prune.ts';
 import { columnList, IS_ROW } from './records.ts';
-import { scanTable, visibleBuckets } from './scan.ts';
+import { scanBuckets, scanTable, type TableRead, visibleBuckets } from './scan.ts';
 
 /** Past this many keys a filter gives each column's range instead of its values. */
 const MAX_LISTED_KEYS = 32;
@@ -30,18 +33,93 @@ export async function lookupKeys(
     fields: primaryKey,
     count: keys.length,
   };
-  const select = `SELECT ${selectList(columns.map((position) => `found.${column(position)}`))}`;
-  const types = table.typesOf(columns);
   if (scanOptions.fallbackBranch.isSet(table.options)) {
     const fields = [...new Set([...columns, ...primaryKey])];
     const rows = `(${(await scanTable(work, table, { columns: fields, filter })).sql}) AS found(${columnList(fields)})`;
-    return { sql: `${select} FROM ${rows} SEMI JOIN (${wanted.sql}) USING (${columnList(primaryKey)})`, types };
+    return {
+      sql: `${selectFound(columns)} FROM ${rows} SEMI JOIN (${wanted.sql}) USING (${columnList(primaryKey)})`,
+      types: table.typesOf(columns),
+    };
   }
   const buckets = (await visibleBuckets(work, table, filter)).filter(bucketPruner(table, filter));
+  return findRows(work, table, buckets, wanted, columns);
+}
+
+/** At least the rows of the buckets whose fields `keys` hold one of the probe's rows, reading only what can have them. */
+export async function rowsWithKeys(
+  work: Work,
+  table: Table,
+  all: readonly BucketFiles[],
+  read: TableRead,
+  keys: readonly number[],
+  probe: Relation,
+): Promise<Relation> {
+  if (keys.length === 0) return scanBuckets(work, table, all, read);
+  const known = keys.map((position) => `${column(position)} IS NOT NULL`).join(' AND ');
+  const distinct = await work.stage({
+    sql: `SELECT DISTINCT * FROM (${probe.sql}) AS probe(${columnList(keys)}) WHERE ${known}`,
+    types: probe.types,
+  });
+  if (distinct.rowCount === 0) return emptyRelation(table.typesOf(read.columns));
+  const { listed, ranges } = await filtersOf(work, distinct, keys);
+  const buckets = all
+    .filter(bucketPruner(table, listed))
+    .filter(({ partition }) => partitionMatches(table, partition, listed));
+  if (table.primaryKey.length > 0 && table.trimmedKey.every((position) => keys.includes(position))) {
+    const fields = [...table.trimmedKey, ...table.partitionKey.filter((position) => keys.includes(position))];
+    return findRows(work, table, buckets, { sql: distinct.sql, fields, count: distinct.rowCount }, read.columns);
+  }
+  const fields = [...new Set([...read.columns, ...keys])];
+  const scan = await scanBuckets(work, table, buckets, { columns: fields, filter: allOf([read.filter, ranges]) });
+  return {
+    sql: `${selectFound(read.columns)} FROM (${scan.sql}) AS found(${columnList(fields)}) SEMI JOIN ${distinct.table} USING (${columnList(keys)})`,
+    types: table.typesOf(read.columns),
+  };
+}
+
+/** Two conditions that all the keys meet: one with each column's values where they are few, and one with its range. */
+async function filtersOf(
+  work: Work,
+  keys: Staged,
+  positions: readonly number[],
+): Promise<Record<'listed' | 'ranges', Predicate>> {
+  const facts = positions
+    .map(column)
+    .map(
+      (name) =>
+        `min(${name}), max(${name}), (SELECT list(${name}) FROM (SELECT DISTINCT ${name} FROM ${keys.table} LIMIT ${MAX_BUCKET_KEYS + 1}))`,
+    );
+  const [row] = await work.rows(
+    `SELECT ${facts.join(', ')} FROM ${keys.table}`,
+    keys.types.flatMap((type) => [type, type, types.array(type)]),
+  );
+  const ranges = allOf(positions.flatMap((position, i) => between(position, row![3 * i]!, row![3 * i + 1]!)));
+  const lists = positions.flatMap((position, i): Predicate[] => {
+    const values = row![3 * i + 2] as Datum[];
+    return values.length > MAX_BUCKET_KEYS ? [] : [{ kind: 'in', column: position, values }];
+  });
+  return { listed: allOf([ranges, ...lists]), ranges };
+}
+
+const between = (position: number, least: Datum, greatest: Datum): Predicate[] => [
+  { kind: 'compare', column: position, operator: '>=', value: least },
+  { kind: 'compare', column: position, operator: '<=', value: greatest },
+];
+
+const selectFound = (columns: readonly number[]): string =>
+  `SELECT ${selectList(columns.map((position) => `found.${column(position)}`))}`;
+
+async function findRows(
+  work: Work,
+  table: Table,
+  buckets: readonly BucketFiles[],
+  wanted: KeySet,
+  columns: readonly number[],
+): Promise<Relation> {
   const files = (await Promise.all(buckets.map((bucket, group) => placeFiles(table, bucket, group)))).flat();
   const fields = groupedEngine(table).fieldsNeeded(columns);
   const rows = await mergeFound(work, table, files, await findRecords(work, table, files, wanted, fields), fields);
-  return { sql: `${select} FROM (${rows}) AS found WHERE ${IS_ROW}`, types };
+  return { sql: `${selectFound(columns)} FROM (${rows}) AS found WHERE ${IS_ROW}`, types: table.typesOf(columns) };
 }
 
 /** A condition that all the keys meet. */
@@ -53,10 +131,7 @@ function filterOf({ primaryKey }: Table, keys: readonly (readonly Datum[])[]): P
     primaryKey.flatMap((position, i): Predicate[] => {
       const extreme = (sign: number): Datum =>
         keys.reduce((best, key) => (sign * compareDatums(key[i]!, best) > 0 ? key[i]! : best), keys[0]![i]!);
-      return [
-        { kind: 'compare', column: position, operator: '>=', value: extreme(-1) },
-        { kind: 'compare', column: position, operator: '<=', value: extreme(1) },
-      ];
+      return between(position, extreme(-1), extreme(1));
     }),
   );
 }

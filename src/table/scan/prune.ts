@@ -18,7 +18,7 @@ import { keyRangeOf } from './key-ranges.ts';
 import type { PlacedFile } from './records.ts';
 
 /** Hashing more keys than this to find their buckets would hardly rule any bucket out. */
-const MAX_BUCKET_KEYS = 1000;
+export const MAX_BUCKET_KEYS = 1000;
 
 /** Tells which fixed buckets can hold rows that match. */
 export function bucketPruner(table: Table, filter: Predicate): (bucket: BucketFiles) => boolean {

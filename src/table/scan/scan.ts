@@ -8,7 +8,7 @@ import { invalid } from '../../types/errors.ts';
 import { hidesLevel0, topLevel } from '../compact/options.ts';
 import { pinSnapshot } from '../history/pins.ts';
 import { startModeOf } from '../history/start-options.ts';
-import { snapshotToRead } from '../history/travel.ts';
+import { type ReadPoint, snapshotToRead } from '../history/travel.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import { openTable, type Table } from '../table.ts';
@@ -74,11 +74,21 @@ export async function visibleBuckets(
   filter: Predicate,
   mode: ScanMode = {},
 ): Promise<BucketFiles[]> {
-  requireSupport(table, 'read');
-  const { snapshot, filesCreatedSince } = await snapshotToRead(table);
-  pinSnapshot(work, table, snapshot);
+  const point = await snapshotToRead(table);
   if (startModeOf(table.options) === 'latest-full')
-    noteRead(work, table, snapshot, restrictTo(filter, table.partitionKey));
+    noteRead(work, table, point.snapshot, restrictTo(filter, table.partitionKey));
+  return bucketsAt(work, table, point, filter, mode);
+}
+
+export async function bucketsAt(
+  work: Work,
+  table: Table,
+  { snapshot, filesCreatedSince }: ReadPoint,
+  filter: Predicate,
+  mode: ScanMode = {},
+): Promise<BucketFiles[]> {
+  requireSupport(table, 'read');
+  pinSnapshot(work, table, snapshot);
   const keyed = table.primaryKey.length > 0;
   const lowestLevel = !keyed ? 0 : mode.topLevelOnly ? topLevel(table.options) : Number(hidesLevel0(table.options));
   const visible = (file: DataFile): boolean =>

@@ -1,7 +1,7 @@
 // The system tables that show the table's own rows.
 import { column, type Relation } from '../../engine/relation.ts';
 import { quoteText, selectList } from '../../engine/sql-text.ts';
-import { ALWAYS, type Predicate, restrictTo } from '../../expr/predicate.ts';
+import { ALWAYS, mapColumns, restrictTo } from '../../expr/predicate.ts';
 import { type Field, types, withNullable } from '../../types/data-type.ts';
 import { ROW_KIND_NAMES, RowKind } from '../../types/datum.ts';
 import { scanRowsOrChanges } from '../changes/incremental.ts';
@@ -18,32 +18,56 @@ export function readOptimizedTable(table: Table): SystemTable {
   return { fields: table.fields, scan: (work, read) => scanRowsOrChanges(work, table, read, { topLevelOnly: true }) };
 }
 
-export function auditLogTable(table: Table): SystemTable {
+/** A system table that shows the table's records with their kinds. */
+export interface ChangeLog {
+  readonly fields: readonly Field[];
+  /** What a read of it needs of the table. */
+  recordsFor(read: TableRead): TableRead;
+  /** From a query of those columns and `kind`. */
+  rowsOf(records: string, read: TableRead): Relation;
+}
+
+export function changeLog(table: Table, name: 'audit_log' | 'binlog'): ChangeLog {
+  return name === 'binlog' ? binlog(table, table.primaryKey) : auditLog(table);
+}
+
+export const auditLogTable = (table: Table): SystemTable => scanning(table, auditLog(table));
+
+/** Only a span of changes can hold both rows of an update. */
+export const binlogTable = (table: Table): SystemTable =>
+  scanning(table, binlog(table, startModeOf(table.options) === 'incremental' ? table.primaryKey : []));
+
+function scanning(table: Table, { fields, recordsFor, rowsOf }: ChangeLog): SystemTable {
+  return {
+    fields,
+    scan: async (work, read) => rowsOf((await scanRowsOrChanges(work, table, recordsFor(read), RECORDS)).sql, read),
+  };
+}
+
+function auditLog(table: Table): ChangeLog {
   const fields = [ROW_KIND, ...table.fields];
   const dataPositions = table.fields.map((_, position) => position + 1);
   return {
     fields,
-    async scan(work, read) {
-      const filter = shiftLeft(restrictTo(read.filter, dataPositions));
-      const { sql } = await scanRowsOrChanges(work, table, { columns: dataColumns(read), filter }, RECORDS);
-      return project(fields, read, sql, (value) => value);
-    },
+    recordsFor: (read) => ({
+      columns: dataColumns(read),
+      filter: mapColumns(restrictTo(read.filter, dataPositions), (position) => position - 1),
+    }),
+    rowsOf: (records, read) => project(fields, read, records, (value) => value),
   };
 }
 
-/** Each column is an array: of an update's old and new value, or else of the one value. */
-export function binlogTable(table: Table): SystemTable {
+/** Each column is an array: of an update's old and new value, paired by `key`, or else of the one value. */
+function binlog(table: Table, key: readonly number[]): ChangeLog {
   const arrays = table.fields.map((field) => ({ ...field, type: types.array(withNullable(field.type, true)) }));
   const fields = [ROW_KIND, ...arrays];
   return {
     fields,
-    async scan(work, read) {
-      const shown = dataColumns(read);
-      const key = startModeOf(table.options) === 'incremental' ? table.primaryKey : [];
-      const { sql } = await scanRowsOrChanges(work, table, { columns: [...shown, ...key], filter: ALWAYS }, RECORDS);
-      if (key.length === 0) return project(fields, read, sql, (value) => `[${value}]`);
-      return project(fields, read, pairUpdates(sql, shown.length, key.length), (value) => value);
-    },
+    recordsFor: (read) => ({ columns: [...dataColumns(read), ...key], filter: ALWAYS }),
+    rowsOf: (records, read) =>
+      key.length === 0
+        ? project(fields, read, records, (value) => `[${value}]`)
+        : project(fields, read, pairUpdates(records, dataColumns(read).length, key.length), (value) => value),
   };
 }
 
@@ -80,10 +104,4 @@ function project(
     sql: `SELECT ${selectList(values)} FROM (${records}) AS records`,
     types: read.columns.map((position) => fields[position]!.type),
   };
-}
-
-function shiftLeft(predicate: Predicate): Predicate {
-  return 'parts' in predicate
-    ? { ...predicate, parts: predicate.parts.map(shiftLeft) }
-    : { ...predicate, column: predicate.column - 1 };
 }
