@@ -16,6 +16,8 @@ export interface JobContext {
   readonly once: boolean;
   /** Ends with this run of the job. What a reader holds open is released through `defer`. */
   readonly lifetime: Work;
+  /** Aborts when the job is asked to stop. A step that would wait long may throw its reason, and is then left undone. */
+  readonly stopping: AbortSignal;
   /** Tells the job's owner of something worth knowing, such as a schema change that was ignored. */
   notice(level: 'info' | 'warning', message: string): void;
 }

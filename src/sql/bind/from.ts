@@ -1,5 +1,5 @@
 import { invalid, unsupported } from '../../types/errors.ts';
-import type { Alias, CommonTable, FromItem, TableReference } from '../parse/ast.ts';
+import type { Alias, CommonTable, FromItem, LookupHint, TableReference } from '../parse/ast.ts';
 import { ONE_ROW, type Plan, type Scalar } from '../plan/plan.ts';
 import type { Binder, BoundQuery } from './binder.ts';
 import { bindExpression } from './expression.ts';
@@ -15,6 +15,7 @@ export interface BoundFrom extends Namespace {
   readonly plan: Plan;
   /** Only in a stream: the time of `FOR SYSTEM_TIME AS OF`, if that is a time of the rows to its left. */
   readonly asOf?: Scalar | undefined;
+  readonly lookupHint?: LookupHint | undefined;
 }
 
 /** `lateral` is the scope with the tables to the item's left, which only a lateral item may see. */
@@ -32,7 +33,7 @@ export function bindFrom(
       case 'table': {
         const asOf = bindJoinTime(item, binder, lateral);
         const bound = bindReference(item, binder, asOf !== undefined && binder.isProcessingTime(asOf));
-        return binder.streaming ? { ...bound, asOf } : bound;
+        return binder.streaming ? { ...bound, asOf, lookupHint: item.lookupHint } : bound;
       }
       case 'derived': {
         const bound = bindQuery(item.query, binder, item.lateral ? lateral : outer);

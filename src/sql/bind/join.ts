@@ -42,12 +42,12 @@ export function bindJoin(join: FromOf<'join'>, binder: Binder, outer: Scope | un
 /** What `FOR SYSTEM_TIME AS OF` makes of a join in a stream. */
 function joinInTime(
   type: JoinType,
-  { asOf, columns }: BoundFrom,
+  { asOf, columns, lookupHint }: BoundFrom,
   binder: Binder,
-): Pick<PlanOf<'join'>, 'lookup' | 'temporal'> {
+): Pick<PlanOf<'join'>, 'lookup' | 'lookupHint' | 'temporal'> {
   if (!asOf) return {};
   if (type !== 'inner' && type !== 'left') throw invalid('FOR SYSTEM_TIME AS OF needs an inner join or a LEFT JOIN');
-  if (binder.isProcessingTime(asOf)) return { lookup: true };
+  if (binder.isProcessingTime(asOf)) return { lookup: true, lookupHint };
   if (asOf.kind !== 'column' || !binder.isEventTime(asOf)) {
     throw invalid("FOR SYSTEM_TIME AS OF needs the left side's PROCTIME() column, or its column with a WATERMARK");
   }

@@ -1,5 +1,6 @@
 import type { Options } from '../../types/options.ts';
 import type { Cursor } from './cursor.ts';
+import type { JoinHint } from './join-hints.ts';
 
 /** `('key' = 'value', …)`. */
 export function optionList(cursor: Cursor): Options {
@@ -21,12 +22,22 @@ export function comment(cursor: Cursor): string | undefined {
   return cursor.accept('COMMENT') ? cursor.string() : undefined;
 }
 
-/** Reads any hints, and gives the options of those named OPTIONS. */
-export function hints(cursor: Cursor): Options {
+const hintedTable = (cursor: Cursor): string =>
+  cursor.token.kind === 'string' ? cursor.string() : cursor.name().parts.join('.');
+
+/** Reads any hints, and gives the options of those named OPTIONS. Those about joins are added to `joins`. */
+export function hints(cursor: Cursor, joins: JoinHint[] = []): Options {
   let options: Options = {};
   while (cursor.accept('/*+')) {
     while (!cursor.accept('*/')) {
-      if (cursor.accept('OPTIONS')) options = { ...options, ...optionList(cursor) };
+      const { at } = cursor;
+      const name =
+        cursor.peek(1).key === '('
+          ? cursor.acceptOneOf('LOOKUP', 'SHUFFLE_HASH', 'REPLICATED_SHUFFLE_HASH')
+          : undefined;
+      if (name === 'LOOKUP') joins.push({ at, name, options: optionList(cursor), tables: [] });
+      else if (name) joins.push({ at, name, options: {}, tables: cursor.tuple(hintedTable) });
+      else if (cursor.accept('OPTIONS')) options = { ...options, ...optionList(cursor) };
       else if (cursor.done) throw cursor.expected("'*/'");
       else if (cursor.token.kind === 'parameter') cursor.parameter();
       else cursor.advance();

@@ -3,6 +3,7 @@ import type { CommonTable, Expression, Grouping, Query, Select, SelectItem, SetO
 import type { Cursor } from './cursor.ts';
 import { expression, rowItems } from './expressions.ts';
 import { fromClause, tableReference } from './from.ts';
+import { type JoinHint, withJoinHints } from './join-hints.ts';
 import { hints } from './options.ts';
 import { orderBy, windowSpec } from './windows.ts';
 
@@ -110,12 +111,13 @@ export function valuesRow(cursor: Cursor): readonly Expression[] {
 }
 
 function select(cursor: Cursor): Select {
-  hints(cursor);
+  const joinHints: JoinHint[] = [];
+  hints(cursor, joinHints);
   return {
     kind: 'select',
     distinct: cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT',
     items: cursor.list(selectItem),
-    from: cursor.accept('FROM') ? fromClause(cursor) : undefined,
+    from: withJoinHints(cursor.accept('FROM') ? fromClause(cursor) : undefined, joinHints),
     where: cursor.accept('WHERE') ? expression(cursor) : undefined,
     groupBy: groupBy(cursor),
     having: cursor.accept('HAVING') ? expression(cursor) : undefined,

@@ -125,11 +125,18 @@ export interface CommonTable extends Alias {
   readonly query: Query;
 }
 
+export interface LookupHint {
+  readonly shuffle: boolean;
+  /** A row that finds nothing is looked up again. */
+  readonly retry: { readonly attempts: number; readonly delayMillis: number } | undefined;
+}
+
 export interface TableReference extends Located {
   readonly kind: 'table';
   readonly name: Name;
-  /** From the OPTIONS hint. Other hints only tune Flink's runtime, and are dropped. */
+  /** From the OPTIONS hint. */
   readonly options: Options;
+  readonly lookupHint?: LookupHint | undefined;
   /** `FOR SYSTEM_TIME AS OF`. */
   readonly asOf: Expression | undefined;
   readonly alias: Alias | undefined;

@@ -4,7 +4,7 @@ import type { Predicate } from '../../expr/predicate.ts';
 import type { DataType } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import type { AggregateCall, AggregateUse, ScalarCall } from '../functions/call.ts';
-import type { JoinType, SetOperator } from '../parse/ast.ts';
+import type { JoinType, LookupHint, SetOperator } from '../parse/ast.ts';
 import type { Source } from '../ports.ts';
 
 export interface Column {
@@ -115,6 +115,7 @@ export type Plan = Readonly<
       lateral: boolean;
       /** Only in a stream: each left row sees the right side as it is when the row arrives. */
       lookup?: boolean | undefined;
+      lookupHint?: LookupHint | undefined;
       /** Only in a stream: each left row sees the right rows whose `version` was the latest at its `time`. */
       temporal?: { readonly time: Column; readonly version: Column } | undefined;
     }
