@@ -1,11 +1,13 @@
+import type { Sink } from '../sql/ports.ts';
 import { types } from '../types/data-type.ts';
 import type { Connector } from './connector.ts';
+import { takingStreams } from './immediate-sink.ts';
 import { checkOptions, withoutEffect } from './known-options.ts';
 
 export const blackhole: Connector = {
   sink(table) {
     checkOptions(table, [withoutEffect('sink.parallelism')]);
-    return {
+    const sink: Sink = {
       fields: table.fields,
       async write(work, rows) {
         // Every value is computed, so that the statement costs, and fails, as it would with a real sink.
@@ -13,5 +15,6 @@ export const blackhole: Connector = {
         return Number(counts![0]);
       },
     };
+    return takingStreams(sink, table.primaryKey.length > 0 ? 'upserts' : 'changelog');
   },
 };

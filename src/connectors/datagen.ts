@@ -1,8 +1,9 @@
 // Random values are hashes of the row number and a seed, so the engine makes them in parallel and a seed replays them.
-import { member } from '../engine/relation.ts';
+import { member, type Relation } from '../engine/relation.ts';
 import { engineType, literal, selectList } from '../engine/sql-text.ts';
 import { partsOf } from '../expr/cast-rules.ts';
 import { transformList } from '../expr/share.ts';
+import type { SourceStream } from '../sql/ports.ts';
 import {
   type DataType,
   type Field,
@@ -19,6 +20,7 @@ import { invalid } from '../types/errors.ts';
 import { type Option, type Options, type OptionType, option, optionTypes } from '../types/options.ts';
 import { MILLIS_PER_DAY } from '../types/temporal.ts';
 import type { Connector } from './connector.ts';
+import { type Generator, generatedStream } from './datagen-stream.ts';
 import { checkOptions, withoutEffect } from './known-options.ts';
 
 const numeral: OptionType<string> = {
@@ -33,7 +35,11 @@ const share: OptionType<number> = {
 export const datagenOptions = {
   rows: option(optionTypes.integer(0), {
     key: 'number-of-rows',
-    description: 'Required, unless a column is a sequence.',
+    description: 'Ends the table. Batch mode needs it, unless a column is a sequence.',
+  }),
+  rate: option(optionTypes.integer(1), {
+    key: 'rows-per-second',
+    description: 'The pace in streaming mode; by default 10000, or none if the table ends.',
   }),
   kind: option(optionTypes.choice('random', 'sequence'), {
     key: 'fields.<field>.kind',
@@ -62,12 +68,15 @@ export const datagenOptions = {
     description: 'Texts and bytes have any length from 1 up to that.',
   }),
   nullRate: option(share, { key: 'fields.<field>.null-rate', default: '0', description: 'The share of NULLs.' }),
-  ...withoutEffect('rows-per-second', 'scan.parallelism'),
+  ...withoutEffect('scan.parallelism'),
 };
 
 const BITS = { TINYINT: 7n, SMALLINT: 15n, INT: 31n, BIGINT: 63n };
 const DEFAULT_TEXT_LENGTH = 100;
 const DEFAULT_ELEMENTS = 3;
+const DEFAULT_RATE = 10_000;
+/** In streaming mode a larger table comes in steps. */
+const MOST_ROWS_AT_ONCE = 2 ** 24;
 
 function partFields({ name, type }: Field): Field[] {
   const names =
@@ -190,16 +199,35 @@ export const datagen: Connector = {
     if (table.metadata.length > 0) throw invalid(`table ${table.name}: the connector 'datagen' has no metadata`);
     const limits = [datagenOptions.rows.read(options), ...all.map((field) => sequenceOf(field, options)?.length)];
     const rows = Math.min(...limits.flatMap((limit) => (limit === undefined ? [] : Number(limit))));
-    if (!Number.isSafeInteger(rows))
-      throw invalid(`table ${table.name} never ends; set 'number-of-rows' to read it in batch mode`);
     const next = (bits: string): string => `hash(xor(${bits}, ${Math.floor(environment.random() * 2 ** 53)}::UBIGINT))`;
-    const values = fields.map((field) => generate(field, 'hash(n)', { options, now: environment.now(), next }));
+    const valuesNow = (): string[] =>
+      fields.map((field) => generate(field, 'hash(n)', { options, now: environment.now(), next }));
+    const rowsOf = (values: readonly string[], columns: readonly number[], from: number, to: number): Relation => ({
+      sql: `SELECT ${selectList(columns.map((position) => values[position]!))} FROM range(${from}, ${to}) AS numbers(n)`,
+      types: columns.map((position) => fields[position]!.type),
+    });
+    const values = valuesNow();
+    const bounded = Number.isSafeInteger(rows);
+    const rowsPerSecond = datagenOptions.rate.read(options) ?? (bounded ? Number.POSITIVE_INFINITY : DEFAULT_RATE);
+    const stream: SourceStream = {
+      mode: 'inserts',
+      bounded,
+      async open(job, { columns }, position) {
+        const generator: Generator = {
+          rowCount: bounded ? rows : Number.POSITIVE_INFINITY,
+          rowsPerSecond,
+          rows: (from, to) => rowsOf(valuesNow(), columns, from, to),
+        };
+        return generatedStream(job, environment, generator, position);
+      },
+    };
     return {
       fields,
-      scan: async (_work, { columns }) => ({
-        sql: `SELECT ${selectList(columns.map((position) => values[position]!))} FROM range(${rows}) AS numbers(n)`,
-        types: columns.map((position) => fields[position]!.type),
-      }),
+      stream: Number.isFinite(rowsPerSecond) || rows > MOST_ROWS_AT_ONCE ? stream : undefined,
+      async scan(_work, { columns }) {
+        if (!bounded) throw invalid(`table ${table.name} never ends; set 'number-of-rows' to read it in batch mode`);
+        return rowsOf(values, columns, 0, rows);
+      },
     };
   },
 };

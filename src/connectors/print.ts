@@ -1,11 +1,13 @@
 import { printText } from '../expr/print-text.ts';
 import { checkTimeZone } from '../expr/time-zone.ts';
 import { partitionText } from '../format/partition-path.ts';
+import type { Sink } from '../sql/ports.ts';
 import { type DataType, entryTypes } from '../types/data-type.ts';
 import { type Datum, ROW_KIND_NAMES, RowKind } from '../types/datum.ts';
 import { option, optionTypes } from '../types/options.ts';
 import { formatTime } from '../types/temporal.ts';
 import type { Connector } from './connector.ts';
+import { takingStreams } from './immediate-sink.ts';
 import { checkOptions, withoutEffect } from './known-options.ts';
 
 export const printOptions = {
@@ -52,7 +54,7 @@ export const print: Connector = {
     const identifier = printOptions.identifier.read(table.options);
     const prefix = identifier === undefined ? '' : `${identifier}> `;
     const stream = printOptions.standardError.read(table.options) ? 'stderr' : 'stdout';
-    return {
+    const sink: Sink = {
       fields: table.fields,
       async write(work, rows) {
         let count = 0;
@@ -68,5 +70,6 @@ export const print: Connector = {
         return count;
       },
     };
+    return takingStreams(sink, 'changelog');
   },
 };

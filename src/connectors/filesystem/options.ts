@@ -43,6 +43,10 @@ export const filesystemOptions = {
     key: 'source.path.regex-pattern',
     description: 'Only files whose whole absolute path matches are read.',
   }),
+  monitorInterval: option(optionTypes.duration, {
+    key: 'source.monitor-interval',
+    description: 'In streaming mode the folder is listed again at this pace, and each new file is read once.',
+  }),
   commitPolicy: option(optionTypes.choice('success-file'), {
     key: 'sink.partition-commit.policy.kind',
     description: 'Marks each partition that was written with an empty file.',
@@ -98,7 +102,6 @@ export function layoutOf(table: ConnectorTable): Layout {
     const suggestion = didYouMean(name, FORMATS.keys());
     throw suggestion ? invalid(`unknown format '${name}'${suggestion}`) : unsupported(`the format '${name}'`);
   }
-  if ('source.monitor-interval' in options) throw unsupported("watching a folder ('source.monitor-interval')");
   checkOptions(table, [filesystemOptions, format.options]);
   const keys = table.partitionKeys.map((key) => fields.findIndex((field) => field.name === key));
   const stored = fields.map((_, i) => i).filter((position) => !keys.includes(position));

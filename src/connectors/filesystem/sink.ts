@@ -16,28 +16,22 @@ import type { Options } from '../../types/options.ts';
 import type { ConnectorContext, ConnectorTable } from '../connector.ts';
 import { filesystemOptions, type Layout, layoutOf } from './options.ts';
 import { mayHold, tableFiles } from './source.ts';
+import { type FolderWriter, folderSink } from './stream-sink.ts';
 
 export function filesystemSink(table: ConnectorTable, { environment }: ConnectorContext): Sink {
   const layout = layoutOf(table);
   const { root, format } = layout;
   const store = new LocalStore();
-  return {
-    fields: table.fields,
-    async write(work, rows, request) {
-      if (rows.changes && !format.changes) {
-        throw invalid(
-          `table ${table.name} takes only inserts, but the query gives changes; use the format 'debezium-json'`,
-        );
-      }
+  const writer: FolderWriter = {
+    root,
+    store,
+    async write(work, rows, staging) {
       if ((await store.status(root))?.isFolder === false)
         throw invalid(`${root} is a file, but table ${table.name} writes to a folder`);
+      await store.makeFolder(staging);
+      work.step(`writing ${table.name}`);
       // Names sort by time, so that rows read back in the order of their statements.
       const stem = `part-${environment.now()}-${environment.uuid()}`;
-      const staging = join(root, `.${stem}`);
-      await store.makeFolder(staging);
-      work.defer(() => store.deleteTree(staging));
-
-      work.step(`writing ${table.name}`);
       const files: FinishedFile[] = [];
       let rowCount = 0;
       for (const [i, { folder, part }] of (await splitByFolder(work, table, layout, rows)).entries()) {
@@ -47,14 +41,31 @@ export function filesystemSink(table: ConnectorTable, { environment }: Connector
           files.push({ localFile, path: join(folder, `${stem}-${files.length}.${format.suffix}`) });
         rowCount += written.rowCount;
       }
-      const folders = [...new Set(files.map(({ path }) => dirname(path)))];
-      const replaced = request.overwrite ? await replacedFiles(table, layout, folders, request) : [];
+      return { files, rowCount };
+    },
+    async markSuccess(paths) {
+      if (layout.keys.length === 0 || !filesystemOptions.commitPolicy.isSet(table.options)) return;
+      const marker = filesystemOptions.successFile.read(table.options);
+      for (const folder of new Set(paths.map(dirname))) await store.replace(join(folder, marker), new Uint8Array());
+    },
+  };
+  return {
+    fields: table.fields,
+    stream: { accepts: format.changes ? 'changelog' : 'inserts', open: () => folderSink(writer) },
+    async write(work, rows, request) {
+      if (rows.changes && !format.changes) {
+        throw invalid(
+          `table ${table.name} takes only inserts, but the query gives changes; use the format 'debezium-json'`,
+        );
+      }
+      const staging = join(root, `.part-${environment.uuid()}`);
+      work.defer(() => store.deleteTree(staging));
+      const { files, rowCount } = await writer.write(work, rows, staging);
+      const paths = files.map(({ path }) => path);
+      const replaced = request.overwrite ? await replacedFiles(table, layout, paths.map(dirname), request) : [];
       work.signal.throwIfAborted();
       await publish(store, files, replaced);
-      if (layout.keys.length > 0 && filesystemOptions.commitPolicy.isSet(table.options)) {
-        const marker = filesystemOptions.successFile.read(table.options);
-        for (const folder of folders) await store.replace(join(folder, marker), new Uint8Array());
-      }
+      await writer.markSuccess(paths);
       return rowCount;
     },
   };
