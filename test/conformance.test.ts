@@ -6,8 +6,6 @@ import { assertConforms } from './support/scripts.ts';
 
 /** Scripts and folders that need a feature which Lochan lacks. */
 const WAITING = {
-  'streaming/': /\bstream/i,
-  'reported/binlog-table-with-projection.sql': /streaming/i,
   'tables/file-formats.sql': /\b(orc|avro)\b/i,
   'history/sort-compaction.sql': /sort compaction/i,
 };

@@ -28,6 +28,6 @@ cpSync(projectPath('test/golden/warehouse'), warehouse, { recursive: true });
 
 for (const script of scriptsAt(projectPath('test/golden/read'))) {
   const name = basename(script, '.sql');
-  const waitsFor = name.endsWith('-stream') ? /streaming/i : WAITING[name];
+  const waitsFor = WAITING[name];
   test(waitsFor ? `${name} is refused by name` : name, () => assertConforms(script, waitsFor, { warehouse }));
 }

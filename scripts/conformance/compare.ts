@@ -36,11 +36,31 @@ export function differences(expected: Rows, actual: Rows, comparison: Comparison
   const extra = without(given, wanted);
   lines.push(...shown('missing', missing), ...shown('extra  ', extra));
   if (missing.length === 1 && extra.length === 1) lines.push(...differingColumns(missing[0]!, extra[0]!, tolerances));
-  if (comparison.ordered && missing.length + extra.length === 0) {
-    const at = wanted.findIndex((row, i) => !equal(row, given[i]!));
-    if (at >= 0) lines.push(`wrong order: row ${at + 1} should be ${wanted[at]!.text}, not ${given[at]!.text}`);
+  const key = actual.orderedBy ?? (comparison.ordered ? [] : undefined);
+  if (key && missing.length + extra.length === 0) {
+    const [left, right] = [groupedBy(wanted, key), groupedBy(given, key)];
+    const at = left.findIndex((row, i) => !equal(row, right[i]!));
+    if (at >= 0)
+      lines.push(
+        `wrong order: row ${wanted.indexOf(left[at]!) + 1} should be ${left[at]!.text}, not ${right[at]!.text}`,
+      );
   }
   return lines;
+}
+
+/** Rows that agree in the columns keep their order. */
+function groupedBy(rows: readonly Row[], columns: readonly number[]): Row[] {
+  const keyed = rows.map((row) => {
+    const values = parseValues(row.text);
+    return {
+      row,
+      key: rowOf(
+        columns.map((column) => values[column]!),
+        [],
+      ).exact,
+    };
+  });
+  return keyed.sort((left, right) => Number(left.key > right.key) - Number(left.key < right.key)).map(({ row }) => row);
 }
 
 /** Splits at the commas outside brackets. */

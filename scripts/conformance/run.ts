@@ -1,11 +1,16 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { connect, type Lake } from '../../src/index.ts';
+import { setTimeout } from 'node:timers/promises';
+import { connect, type Job, type Lake } from '../../src/index.ts';
 import { LochanError, messageOf } from '../../src/types/errors.ts';
 import { answerOf } from './answer.ts';
 import { differences } from './compare.ts';
 import { isQuery, keepsOrder, parseSteps, type Step } from './script.ts';
+
+/** How long background jobs may take to bring about an answer. */
+const PATIENCE_MILLIS = 30_000;
+const RETRY_MILLIS = 50;
 
 /** A statement whose answer is not the recorded one. */
 export interface Mismatch {
@@ -39,6 +44,7 @@ export async function runSteps(steps: readonly Step[], here: string, options: Sc
   const scratch = mkdtempSync(join(tmpdir(), 'lochan-script-'));
   const warehouse = resolve(options.warehouse ?? join(scratch, 'warehouse'));
   const mismatches: Mismatch[] = [];
+  const background = new Map<Job, Step>();
   let lake: Lake | undefined;
   try {
     lake = await connect({ warehouse, home: join(scratch, 'home'), print: () => {} });
@@ -49,6 +55,13 @@ export async function runSteps(steps: readonly Step[], here: string, options: Sc
         .replaceAll('${here}', () => resolve(here));
       const mismatch = await checkStep(lake, { ...step, sql });
       if (mismatch !== undefined) mismatches.push(mismatch);
+      else if (step.directives?.includes('background'))
+        for (const job of lake.jobs.slice(-1)) background.set(job, step);
+    }
+    for (const [job, step] of background) {
+      await job.stop().catch((error) => {
+        mismatches.push({ step, error, lines: errorLines(error) });
+      });
     }
   } finally {
     await lake?.close();
@@ -58,10 +71,20 @@ export async function runSteps(steps: readonly Step[], here: string, options: Sc
 }
 
 export async function checkStep(lake: Lake, step: Step): Promise<Mismatch | undefined> {
+  const deadline = performance.now() + (step.directives?.includes('eventually') ? PATIENCE_MILLIS : 0);
+  for (;;) {
+    const mismatch = await tryStep(lake, step);
+    const isHopeless = lake.jobs.every(({ status }) => status.state !== 'running');
+    if (!mismatch || isHopeless || performance.now() >= deadline) return mismatch;
+    await setTimeout(RETRY_MILLIS);
+  }
+}
+
+async function tryStep(lake: Lake, step: Step): Promise<Mismatch | undefined> {
   const expected = step.answer;
   let lines: string[];
   try {
-    const actual = await answerOf(lake, step.sql);
+    const actual = await answerOf(lake, step.sql, step.directives);
     if (expected.kind === 'failure') lines = [`succeeded, but should fail: ${expected.message}`];
     else if (expected.kind === 'done') lines = isQuery(step.sql) ? ['the script has no answer for this query'] : [];
     else if (actual.kind !== 'rows') lines = ['gave no result'];

@@ -1,14 +1,26 @@
 /** What a statement gives, in the notation of peers/README.md. */
 export type Answer =
   | { readonly kind: 'done' }
-  | { readonly kind: 'rows'; readonly types: string; readonly rows: readonly string[] }
+  | {
+      readonly kind: 'rows';
+      readonly types: string;
+      readonly rows: readonly string[];
+      /** Of a stream that was run: changes that agree in these columns must keep their order. */
+      readonly orderedBy?: readonly number[] | undefined;
+    }
   | { readonly kind: 'failure'; readonly message: string };
+
+const DIRECTIVES = ['final', 'background', 'eventually'] as const;
+
+/** A word after `--@`, which applies to the next statement. */
+export type Directive = (typeof DIRECTIVES)[number];
 
 /** One statement of a script, with what is written around it. */
 export interface Step {
   /** Without the closing semicolon. */
   readonly sql: string;
   readonly line: number;
+  readonly directives?: readonly Directive[];
   readonly answer: Answer;
   /** The text after `--~`. */
   readonly cost: string | undefined;
@@ -17,9 +29,10 @@ export interface Step {
 const ANSWER_LINE = /^--[>:!~]/;
 
 export function parseSteps(script: string): Step[] {
-  const steps: (Pick<Step, 'sql' | 'line'> & { recorded: string[] })[] = [];
+  const steps: (Pick<Step, 'sql' | 'line' | 'directives'> & { recorded: string[] })[] = [];
   let pending: string[] = [];
   let start = 0;
+  let directives: Directive[] = [];
   for (const [index, line] of script.split(/\r?\n/).entries()) {
     if (ANSWER_LINE.test(line)) {
       const last = steps.at(-1);
@@ -27,13 +40,18 @@ export function parseSteps(script: string): Step[] {
       last.recorded.push(line);
       continue;
     }
+    if (line.startsWith('--@')) {
+      const directive = DIRECTIVES.find((word) => word === line.slice(3).trim());
+      if (!directive) throw new Error(`line ${index + 1}: a directive must be one of ${DIRECTIVES.join(', ')}`);
+      directives.push(directive);
+    }
     if (line.trim() === '' || line.trimStart().startsWith('--')) continue;
     if (pending.push(line) === 1) start = index + 1;
     if (!line.trimEnd().endsWith(';')) continue;
     const text = pending.join('\n').trim();
     if (/^EXECUTE\s+STATEMENT\s+SET/i.test(text) && !/\bEND\s*;$/i.test(text)) continue;
-    steps.push({ sql: text.slice(0, -1), line: start, recorded: [] });
-    pending = [];
+    steps.push({ sql: text.slice(0, -1), line: start, directives, recorded: [] });
+    [pending, directives] = [[], []];
   }
   if (pending.length > 0) throw new Error(`line ${start}: the statement does not end in a semicolon`);
   return steps.map(({ recorded, ...step }) => ({ ...step, ...parseAnswer(recorded) }));

@@ -9,8 +9,7 @@ import { JSON_FORMATS } from '../../src/connectors/json/formats.ts';
 import { printOptions } from '../../src/connectors/print.ts';
 import { PROCEDURES } from '../../src/session/procedures/call.ts';
 import type { Procedure } from '../../src/session/procedures/procedure.ts';
-import { sessionSettings } from '../../src/session/settings.ts';
-import { sinkSettings } from '../../src/sql/bind/sink.ts';
+import { declaredSettings } from '../../src/session/settings.ts';
 import { FUNCTION_GROUPS } from '../../src/sql/functions/registry.ts';
 import { acceptedOptions } from '../../src/table/options/accepted.ts';
 import { declaredOptions } from '../../src/table/options/declared.ts';
@@ -45,7 +44,7 @@ export function referencePages(): Record<string, string> {
       'Settings and catalog options',
       'What `SET` and `CREATE CATALOG` take.',
       optionSections([
-        ['Settings', { ...sessionSettings, ...sinkSettings }],
+        ['Settings', declaredSettings],
         ['Catalog options', catalogOptions],
       ]),
     ),

@@ -1,3 +1,4 @@
+import type { JobNotice } from '../index.ts';
 import { clearProgress } from './progress.ts';
 import { harmless } from './terminal-text.ts';
 
@@ -28,3 +29,6 @@ export function note(text: string): void {
   clearProgress();
   process.stderr.write(`${harmless(text)}\n`);
 }
+
+export const noteNotice = ({ level, message }: JobNotice): void =>
+  note(level === 'warning' ? `warning: ${message}` : message);

@@ -16,10 +16,18 @@ export function clearProgress(): void {
   if (process.stdout.isTTY) lastOutput = performance.now();
 }
 
+/** In a terminal, puts the text in the place of the last. */
+export function drawProgress(text: string): void {
+  process.stderr.write(`\r${wrap(harmless(text), (process.stderr.columns || 80) - 1)[0]}\x1b[K`);
+  drawn = true;
+}
+
 export interface ProgressDisplay {
   readonly onProgress: (progress: Progress) => void;
   /** A new statement begins. */
   restart(): void;
+  /** Nothing is shown until the next one. */
+  pause(): void;
   stop(): void;
 }
 
@@ -34,8 +42,8 @@ export function showProgress(): ProgressDisplay {
     const bar = stderr.isTTY ? `${'█'.repeat(Math.round((fraction ?? 0) * BAR)).padEnd(BAR, '░')} ` : '';
     const share = fraction === undefined ? '' : `${bar}${Math.floor(fraction * 100)}% `;
     const text = `${harmless(step)} ${share}(${Math.round((now - started) / 1000)} s)`;
-    stderr.write(stderr.isTTY ? `\r${wrap(text, (stderr.columns || 80) - 1)[0]}\x1b[K` : `${text}\n`);
-    drawn = stderr.isTTY;
+    if (stderr.isTTY) drawProgress(text);
+    else stderr.write(`${text}\n`);
   };
   const timer = setInterval(draw, stderr.isTTY ? TERMINAL_MILLIS : LOG_MILLIS).unref();
   return {
@@ -45,6 +53,10 @@ export function showProgress(): ProgressDisplay {
     restart() {
       clearProgress();
       [started, latest] = [performance.now(), undefined];
+    },
+    pause() {
+      clearProgress();
+      started = Number.POSITIVE_INFINITY;
     },
     stop() {
       clearInterval(timer);

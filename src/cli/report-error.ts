@@ -24,9 +24,11 @@ export function printError(error: unknown): void {
   process.stderr.write(`${styled('error:', 'red', process.stderr)} ${harmless(describe(error))}\n`);
 }
 
+export const isCancellation = (error: unknown): boolean => error instanceof LochanError && error.kind === 'cancelled';
+
 export function reportFailure(error: unknown): void {
   printError(error);
-  process.exitCode = error instanceof LochanError && error.kind === 'cancelled' ? EXIT_INTERRUPTED : 1;
+  process.exitCode = isCancellation(error) ? EXIT_INTERRUPTED : 1;
 }
 
 function describe(error: unknown): string {

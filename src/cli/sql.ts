@@ -1,8 +1,9 @@
+import { showJobs } from './job-progress.ts';
 import { note } from './output.ts';
 import type { ScriptFlag, SqlFlags } from './program.ts';
 import { readScript } from './read-script.ts';
-import { runScript } from './run-script.ts';
-import { counted } from './terminal-text.ts';
+import { runToEnd } from './run-script.ts';
+import { counted, jobText } from './terminal-text.ts';
 import { interruption, withLake } from './with-lake.ts';
 
 export async function sqlCommand(given: readonly ScriptFlag[], flags: SqlFlags): Promise<void> {
@@ -13,20 +14,20 @@ export async function sqlCommand(given: readonly ScriptFlag[], flags: SqlFlags):
   const wanted = given.length > 0 ? given : [{ path: '-' }];
   const scripts = await Promise.all(wanted.map((script) => ('path' in script ? readScript(script.path) : script)));
   const signal = interruption();
+  const display = showJobs();
   await withLake(
     flags,
-    async (lake) => {
-      for (const script of scripts) {
-        await runScript(lake, script, {
-          format: flags.format,
-          signal,
-          finished(result, millis) {
-            if (result.kind === 'count' && process.stderr.isTTY) note(`${counted(result.count, 'row')} written`);
-            if (flags.time) note(`--~ ${Math.round(millis)} ms`);
-          },
-        });
-      }
-    },
+    (lake) =>
+      runToEnd(lake, scripts, {
+        format: flags.format,
+        signal,
+        jobs: { once: flags.once, fresh: flags.fresh, onStatus: display.onStatus },
+        finished(result, millis) {
+          if (result.kind === 'count' && process.stderr.isTTY) note(`${counted(result.count, 'row')} written`);
+          if (result.kind === 'job' && result.job.status.state === 'running') note(jobText(result.job));
+          if (flags.time) note(`--~ ${Math.round(millis)} ms`);
+        },
+      }),
     flags.var,
-  );
+  ).finally(display.stop);
 }

@@ -1,7 +1,7 @@
 // Aligned tables. The first rows settle the widths, so that the rest can stream; no value is ever cut.
-import type { QueryResult } from '../index.ts';
-import { KIND_FIELD } from '../library/result-text.ts';
-import { type Field, isNested, isNumeric, isText } from '../types/data-type.ts';
+import type { QueryResult, StreamResult } from '../index.ts';
+import { withKindField } from '../library/result-text.ts';
+import { type DataType, type Field, isNested, isNumeric, isText, isTimestamp } from '../types/data-type.ts';
 import { ROW_KIND_NAMES, type RowKind } from '../types/datum.ts';
 import { cellPrinter } from './table-cells.ts';
 import { counted, harmless, styled, widthOf, wrap } from './terminal-text.ts';
@@ -29,7 +29,7 @@ const MOST_PADDING = 200;
 export async function* tableText(result: QueryResult, settings: TableSettings): AsyncIterable<string> {
   const { maxRows = Number.POSITIVE_INFINITY } = settings;
   const printers = result.fields.map((field) => cellPrinter(field.type, settings.timeZone));
-  let fields = result.fields;
+  const { fields } = result;
   let layout: Layout | undefined;
   let waiting: Cells[] = [];
   let count = 0;
@@ -43,18 +43,43 @@ export async function* tableText(result: QueryResult, settings: TableSettings): 
     return text;
   };
   for await (const { columns, length } of result.columns()) {
-    const kinds = columns[printers.length];
-    if (kinds) fields = [KIND_FIELD, ...result.fields];
     const taken = Math.min(length, maxRows - count - waiting.length);
-    for (let row = 0; row < taken; row++) {
-      const cells = printers.map((print, i) => print(columns[i]![row]!));
-      waiting.push(kinds ? [ROW_KIND_NAMES[kinds[row] as RowKind], ...cells] : cells);
-    }
+    for (let row = 0; row < taken; row++) waiting.push(printers.map((print, i) => print(columns[i]![row]!)));
     more = taken < length;
     if (more) break;
     if (waiting.length >= MEASURED_ROWS) yield flush();
   }
   yield `${flush()}${layout!.foot}${more ? `the first ${counted(count, 'row')}; \\rows shows more` : counted(count, 'row')}\n`;
+}
+
+/** A stream's first rows say little of those to come, so the types settle the widths. */
+export async function* changeTableText(
+  result: StreamResult,
+  { timeZone, width }: TableSettings,
+): AsyncIterable<string> {
+  const printers = result.fields.map((field) => cellPrinter(field.type, timeZone));
+  const sample = ['+I', ...result.fields.map(({ type }) => ' '.repeat(usualWidth(type)))];
+  const layout = layoutOf(withKindField(result.fields), [sample], width);
+  let count = 0;
+  yield layout.head;
+  try {
+    for await (const { columns, length } of result.columns()) {
+      const cells = (row: number): Cells => [
+        ROW_KIND_NAMES[columns.at(-1)![row] as RowKind],
+        ...printers.map((print, i) => print(columns[i]![row]!)),
+      ];
+      yield Array.from({ length }, (_, row) => layout.row(cells(row), ++count)).join('');
+    }
+  } catch (error) {
+    yield layout.foot;
+    throw error;
+  }
+  yield `${layout.foot}${counted(count, 'change')}\n`;
+}
+
+function usualWidth(type: DataType): number {
+  if (isTimestamp(type)) return 20 + type.precision;
+  return isText(type) ? Math.min(type.length, 20) : isNested(type) ? 30 : type.kind === 'DOUBLE' ? 20 : 11;
 }
 
 const blockWidth = (text: string): number =>

@@ -1,5 +1,7 @@
 // Text for people: its width in a terminal, and what must not reach one.
+
 import stringWidth from 'string-width';
+import type { Job } from '../index.ts';
 
 const PRINTABLE_ASCII = /^[ -~]*$/;
 /** Control characters and those that reorder a line, but not the line feed. */
@@ -50,4 +52,8 @@ const STYLES = { bold: 1, dim: 2, red: 31, green: 32, cyan: 36 };
 
 export function styled(text: string, style: keyof typeof STYLES, stream: NodeJS.WriteStream = process.stdout): string {
   return stream.isTTY && stream.hasColors() ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+}
+
+export function jobText({ status: { name, state, rows } }: Job): string {
+  return `job '${name}' ${state === 'running' ? 'is running' : `has ${state}, after ${counted(rows, 'row')}`}`;
 }

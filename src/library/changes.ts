@@ -5,17 +5,14 @@ import { consumerOptions } from '../table/history/consumers.ts';
 import { startOptions } from '../table/history/start-options.ts';
 import { overrideOptions } from '../table/options/changes.ts';
 import type { Table } from '../table/table.ts';
-import { ROW_KIND_NAMES, type RowKind } from '../types/datum.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
-import { rowMaker } from '../types/values.ts';
 import { requireKnownOptions, WORK_OPTIONS } from './arguments.ts';
+import { changeBatches, type RowChange } from './result.ts';
 import { Rows } from './rows.ts';
 
-export interface Change<T> {
-  /** An update is `-U` with the old row, directly followed by `+U` with the new one. */
-  readonly kind: (typeof ROW_KIND_NAMES)[number];
-  readonly row: T;
+/** An update is `-U` with the old row, directly followed by `+U` with the new one. */
+export interface Change<T> extends RowChange<T> {
   /** The id of the snapshot that made the change. */
   readonly snapshot: number;
 }
@@ -53,16 +50,9 @@ export function tableChanges<T>(
         try {
           const changes = await step.changes(work);
           if (!changes) continue;
-          const makeRows = rowMaker(step.table.fields);
           const snapshot = step.snapshot.id;
-          for await (const { columns, length } of work.batches(changes)) {
-            const kinds = columns.at(-1) as RowKind[];
-            yield makeRows(columns, length).map((row, i) => ({
-              kind: ROW_KIND_NAMES[kinds[i]!],
-              row: row as T,
-              snapshot,
-            }));
-          }
+          for await (const batch of changeBatches(step.table.fields, work.batches(changes)))
+            yield batch.map(({ kind, row }) => ({ kind, row: row as T, snapshot }));
         } finally {
           await work.close();
         }

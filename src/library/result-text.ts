@@ -1,8 +1,9 @@
 // A result as CSV or JSON lines. The engine makes the text, so JavaScript only joins lines.
 import { type Printing, printCsvLine, printObject, printValue } from '../connectors/text/print-value.ts';
-import { column, type Relation } from '../engine/relation.ts';
+import { column } from '../engine/relation.ts';
 import { literal, quoteText } from '../engine/sql-text.ts';
 import type { Work } from '../engine/work.ts';
+import type { Piece } from '../session/outcome.ts';
 import { type Field, types } from '../types/data-type.ts';
 import { ROW_KIND_NAMES } from '../types/datum.ts';
 
@@ -12,18 +13,22 @@ export type TextFormat = 'csv' | 'jsonl';
 const PRINTING: Printing = { separator: ' ', instantSeparator: 'T', quoteDecimals: true };
 const CSV = { delimiter: ',', quote: '"', nullText: '' };
 
-/** The column that shows the kind of each change. */
-export const KIND_FIELD: Field = { name: 'op', type: types.string };
+/** The fields after a column for the kind of each change, whose name is none of theirs. */
+export function withKindField(fields: readonly Field[]): Field[] {
+  let name = 'op';
+  while (fields.some((field) => field.name === name)) name = `_${name}`;
+  return [{ name, type: types.string }, ...fields];
+}
 
 export async function* resultText(
-  work: Work,
-  rows: Relation,
+  pieces: AsyncIterable<Piece>,
   columns: readonly Field[],
   format: TextFormat,
+  hasKinds: boolean,
 ): AsyncIterable<string> {
-  const fields = rows.changes ? [KIND_FIELD, ...columns] : columns;
+  const fields = hasKinds ? withKindField(columns) : columns;
   const kinds = `${literal([...ROW_KIND_NAMES], types.array(types.string))}[kind + 1]`;
-  const values = [...(rows.changes ? [kinds] : []), ...columns.map((_, i) => column(i))];
+  const values = [...(hasKinds ? [kinds] : []), ...columns.map((_, i) => column(i))];
   const line =
     format === 'jsonl'
       ? printObject(values, fields, PRINTING)
@@ -31,13 +36,20 @@ export async function* resultText(
           fields.map(({ type }, i) => ({ text: printValue(values[i]!, type, PRINTING), type })),
           CSV,
         );
-  // The header waits for the first rows, so that a query that fails at once prints nothing.
-  let header = format === 'csv' ? `${await csvHeader(work, fields)}\n` : '';
-  for await (const batch of work.batches({ sql: `SELECT ${line} AS c0 FROM (${rows.sql})`, types: [types.string] })) {
-    yield `${header}${batch.columns[0]!.join('\n')}\n`;
-    header = '';
+  let needsHeader = format === 'csv';
+  for await (const { work, relation } of pieces) {
+    // The header waits for the first rows, so that a query that fails at once prints nothing.
+    let header = needsHeader ? `${await csvHeader(work, fields)}\n` : '';
+    needsHeader = false;
+    const lines = relation
+      ? work.batches({ sql: `SELECT ${line} AS c0 FROM (${relation.sql})`, types: [types.string] })
+      : [];
+    for await (const batch of lines) {
+      yield `${header}${batch.columns[0]!.join('\n')}\n`;
+      header = '';
+    }
+    if (header) yield header;
   }
-  if (header) yield header;
 }
 
 async function csvHeader(work: Work, fields: readonly Field[]): Promise<string> {

@@ -1,12 +1,13 @@
 import { type Batch, batchOf } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import type { Job } from '../jobs/status.ts';
-import type { Outcome } from '../session/outcome.ts';
+import type { Outcome, Piece } from '../session/outcome.ts';
 import type { Statement } from '../sql/parse/ast.ts';
 import type { Field } from '../types/data-type.ts';
-import type { Position } from '../types/errors.ts';
+import { ROW_KIND_NAMES, type RowKind } from '../types/datum.ts';
+import { invalid, type Position } from '../types/errors.ts';
 import { type Row, rowMaker } from '../types/values.ts';
-import { resultText, type TextFormat } from './result-text.ts';
+import { resultText, type TextFormat, withKindField } from './result-text.ts';
 import { Rows } from './rows.ts';
 
 interface Ran {
@@ -38,13 +39,27 @@ export interface QueryResult extends Ran {
   readonly fields: readonly Field[];
   /** One object per row. */
   readonly rows: Rows<Row>;
-  /** One array per field, of raw `Datum`s. If the rows are changes, one more array has each one's `RowKind`. */
+  /** One array per field, of raw `Datum`s. In a stream, one more array has each one's `RowKind`. */
   columns(): AsyncIterable<Batch>;
   /** The rows as CSV with a header, or as JSON lines, in pieces of whole lines. */
   format(format: TextFormat): AsyncIterable<string>;
 }
 
-export type StatementResult = DoneResult | CountResult | JobResult | QueryResult;
+export interface RowChange<T = Row> {
+  /** `+I` and `+U` bring a row, and `-U` and `-D` take one back. */
+  readonly kind: (typeof ROW_KIND_NAMES)[number];
+  readonly row: T;
+}
+
+/** A query in streaming mode. It runs while it is read. */
+export interface StreamResult extends Ran, Pick<QueryResult, 'fields' | 'columns' | 'format'> {
+  readonly kind: 'changes';
+  /** False if it goes on until the loop is left, or the signal aborts. */
+  readonly ends: boolean;
+  readonly changes: Rows<RowChange>;
+}
+
+export type StatementResult = DoneResult | CountResult | JobResult | QueryResult | StreamResult;
 
 export function resultOf(
   statement: Statement,
@@ -55,28 +70,59 @@ export function resultOf(
   const ran = { text: statement.text, position: statement.at };
   if (outcome.kind === 'done' || outcome.kind === 'count' || outcome.kind === 'job') return { ...ran, ...outcome };
   const { fields } = outcome;
-  const columns = async function* (): AsyncIterable<Batch> {
+  const explained = async function* <T>(items: AsyncIterable<T>): AsyncIterable<T> {
     try {
-      if (outcome.kind === 'relation') yield* work.batches(outcome.relation);
-      else if (outcome.rows.length > 0) yield batchOf(outcome.rows, fields.length);
+      yield* items;
     } catch (error) {
       throw explain(error);
     }
   };
-  const format = async function* (name: TextFormat): AsyncIterable<string> {
-    try {
-      const types = fields.map((field) => field.type);
-      yield* resultText(
+  const pieces = async function* (): AsyncIterable<Piece> {
+    if (outcome.kind === 'stream') yield* outcome.pieces();
+    else if (outcome.kind === 'relation') yield { work, relation: outcome.relation };
+    else
+      yield {
         work,
-        outcome.kind === 'relation' ? outcome.relation : await work.load(types, columns()),
-        fields,
-        name,
-      );
-    } catch (error) {
-      throw explain(error);
-    }
+        relation: await work.load(
+          fields.map((field) => field.type),
+          batches(),
+        ),
+      };
   };
-  return { ...ran, kind: 'rows', fields, columns, format, rows: new Rows(() => objectBatches(fields, columns())) };
+  const batches = async function* (): AsyncIterable<Batch> {
+    if (outcome.kind !== 'values') {
+      for await (const piece of pieces()) if (piece.relation) yield* piece.work.batches(piece.relation);
+    } else if (outcome.rows.length > 0) yield batchOf(outcome.rows, fields.length);
+  };
+  const columns = (): AsyncIterable<Batch> => explained(batches());
+  const format = (name: TextFormat): AsyncIterable<string> =>
+    explained(resultText(pieces(), fields, name, outcome.kind === 'stream'));
+  const shared = { ...ran, fields, columns, format };
+  return outcome.kind === 'stream'
+    ? { ...shared, kind: 'changes', ends: outcome.ends, changes: new Rows(() => changeBatches(fields, columns())) }
+    : { ...shared, kind: 'rows', rows: new Rows(() => objectBatches(fields, columns())) };
+}
+
+/** All the changes, each as its row with a column for its kind. */
+export async function changeRows({ ends, fields, changes, position }: StreamResult): Promise<Row[]> {
+  if (!ends) {
+    throw invalid('this streaming query never ends; read it with stream() or execute(), or pass { once: true }', {
+      position,
+    });
+  }
+  const { name } = withKindField(fields)[0]!;
+  return (await changes.toArray()).map(({ kind, row }) => ({ [name]: kind, ...row }));
+}
+
+export async function* changeBatches(
+  fields: readonly Field[],
+  batches: AsyncIterable<Batch>,
+): AsyncIterable<RowChange[]> {
+  const makeRows = rowMaker(fields);
+  for await (const { columns, length } of batches) {
+    const kinds = columns.at(-1) as RowKind[];
+    yield makeRows(columns, length).map((row, i) => ({ kind: ROW_KIND_NAMES[kinds[i]!], row }));
+  }
 }
 
 export async function* objectBatches(fields: readonly Field[], batches: AsyncIterable<Batch>): AsyncIterable<Row[]> {

@@ -1,6 +1,6 @@
 import type { CatalogTable } from '../catalog/catalog.ts';
 import { compileQuery } from '../sql/compile.ts';
-import type { CreateTable, Distribution } from '../sql/parse/ast.ts';
+import type { CreateTable, Distribution, Query } from '../sql/parse/ast.ts';
 import { checkOptions } from '../table/options/known.ts';
 import { type Column, physical, type TableDefinition } from '../table/schema/definition.ts';
 import { withoutIds } from '../table/schema/field-ids.ts';
@@ -11,9 +11,9 @@ import { columnOf, completeDefinition, watermarkOf } from './columns.ts';
 import { mergeLike } from './create-like.ts';
 import { DONE, type Outcome } from './outcome.ts';
 import { kindOf, openFound, resolve } from './resolve.ts';
-import type { Run } from './run.ts';
+import { beginRun, type Run } from './run.ts';
 import { type FullName, nameText, type Session } from './session.ts';
-import { prepareInsert, prepareInsertInto, runWrites } from './writes.ts';
+import { destinationIn, type Insertion, needJob, prepareInserts } from './writes.ts';
 
 export async function createTable(run: Run, statement: CreateTable): Promise<Outcome> {
   const { session } = run;
@@ -21,29 +21,23 @@ export async function createTable(run: Run, statement: CreateTable): Promise<Out
   const name = session.qualify(statement.name);
   const existing = temporary ? session.temporaryObjects.get(name) : await session.findStored(name);
   if (existing && mode === 'create' && ifNotExists) {
-    if (!query) return DONE;
     // Flink creates the table if it must, and inserts either way.
-    const target = {
-      kind: 'table',
-      at: statement.name.at,
-      name: statement.name,
-      options: {},
-      asOf: undefined,
-      alias: undefined,
-    } as const;
-    return runWrites([await prepareInsert(run, { kind: 'insert', target, query, ...PLAIN_INSERT })]);
+    return query ? (await prepareInserts(run, [await insertionOf(run, statement, query)])).run() : DONE;
   }
   if (existing && (mode === 'create' || existing.kind === 'view')) throw alreadyExists(name);
   if (!existing && mode === 'replace') throw await session.missing('table', name);
 
   const definition = await completeDefinition(run, await declaredDefinition(run, statement));
+  const fitted = query && (await insertionOf(run, statement, query));
+  const isJob = query !== undefined && (await needJob(run, [query]));
   let outcome = DONE;
   const fill =
-    query &&
+    fitted &&
     (async (table: CatalogTable): Promise<void> => {
-      const columns = statement.columns.length > 0 ? await queryColumnNames(run, statement) : undefined;
       const into = table.kind === 'paimon' ? table : await openFound(session, { base: name }, table, {});
-      outcome = await runWrites([await prepareInsertInto(run, name, into, { ...PLAIN_INSERT, query, columns })]);
+      const writes = await prepareInserts(run, [fitted], await destinationIn(run, name, into));
+      // A job is only checked here, and starts once the table is in its place.
+      if (!isJob) outcome = await writes.run();
     });
   if (temporary) {
     if (definition.options.connector === 'paimon') checkOptions(definition.options);
@@ -52,10 +46,24 @@ export async function createTable(run: Run, statement: CreateTable): Promise<Out
   } else if (!(await createStored(session, name, definition, fill, mode !== 'create')) && (!ifNotExists || query)) {
     throw alreadyExists(name);
   }
-  return outcome;
+  if (!isJob) return outcome;
+  // The table is empty, whatever an earlier job of this name has read.
+  const script = { ...run.script, jobOptions: { ...run.script.jobOptions, fresh: true } };
+  return (await prepareInserts(beginRun(session, run.work, script), [fitted!])).run();
 }
 
-const PLAIN_INSERT = { overwrite: false, partition: [], columns: undefined } as const;
+/** The query fills the columns of its own names, if the statement declares others beside them. */
+async function insertionOf(run: Run, { name, columns: declared }: CreateTable, query: Query): Promise<Insertion> {
+  const { at } = name;
+  const fields = declared.length > 0 ? (await compileQuery(run.work, query, run)).fields : undefined;
+  return {
+    target: { kind: 'table', at, name, options: {}, asOf: undefined, alias: undefined },
+    query,
+    columns: fields?.map((field) => ({ name: field.name, at })),
+    overwrite: false,
+    partition: [],
+  };
+}
 
 /** False if the name is taken. Nobody sees the table before `fill` has succeeded. */
 export async function createStored(
@@ -115,13 +123,6 @@ function withQueryColumns(declared: readonly Column[], queried: readonly Column[
     ...declared.filter((column) => !named(queried, column)),
     ...queried.map((column) => named(declared, column) ?? column),
   ];
-}
-
-async function queryColumnNames(
-  run: Run,
-  { query, name }: CreateTable,
-): Promise<{ name: string; at: typeof name.at }[]> {
-  return (await compileQuery(run.work, query!, run)).fields.map((field) => ({ name: field.name, at: name.at }));
 }
 
 export function distributionOptions(distribution: Distribution | undefined): Options {

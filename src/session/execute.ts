@@ -23,15 +23,17 @@ import type { Run } from './run.ts';
 import { show } from './show.ts';
 import { notInStreamingMode } from './sources.ts';
 import { alterView, createView } from './views.ts';
-import { type PreparedWrite, prepareInsert, prepareModification, runWrites, truncate } from './writes.ts';
+import { inOneGo, prepareInserts, prepareModification, truncate, type Writes } from './writes.ts';
 
-const BATCH_ONLY: readonly Statement['kind'][] = ['query', 'update', 'delete', 'merge', 'truncate'];
+const BATCH_ONLY: readonly Statement['kind'][] = ['update', 'delete', 'merge', 'truncate'];
+
+function requireMode({ streaming }: Run, { kind }: Statement): void {
+  if (streaming && BATCH_ONLY.includes(kind)) throw notInStreamingMode(`a streaming ${kind.toUpperCase()}`);
+}
 
 export async function execute(run: Run, statement: Statement): Promise<Outcome> {
   run.work.signal.throwIfAborted();
-  if (run.session.settings.streaming && BATCH_ONLY.includes(statement.kind)) {
-    throw notInStreamingMode(`a streaming ${statement.kind === 'query' ? 'query' : statement.kind.toUpperCase()}`);
-  }
+  requireMode(run, statement);
   return (await dispatch(run, statement)) ?? DONE;
 }
 
@@ -40,6 +42,7 @@ async function dispatch(run: Run, statement: Statement): Promise<Outcome | void>
   const { session } = run;
   switch (statement.kind) {
     case 'query': {
+      if (run.streaming) return (await import('./streaming.ts')).streamQuery(run, statement.query);
       const compiled = await compileQuery(run.work, statement.query, run);
       return { kind: 'relation', fields: compiled.fields, relation: await compiled.rows() };
     }
@@ -48,7 +51,7 @@ async function dispatch(run: Run, statement: Statement): Promise<Outcome | void>
     case 'delete':
     case 'merge':
     case 'statementSet':
-      return runWrites(await prepareWrites(run, statement));
+      return (await prepareWrites(run, statement)).run();
     case 'truncate':
       return truncate(run, statement.table);
     case 'explain':
@@ -73,6 +76,8 @@ async function dispatch(run: Run, statement: Statement): Promise<Outcome | void>
       return useDatabase(session, statement.name);
     case 'createTable':
       return createTable(run, statement);
+    case 'sync':
+      return (await import('./sync.ts')).runSync(run, statement.parts);
     case 'alterTable':
       return runAlterTable(run, statement);
     case 'createView':
@@ -107,33 +112,28 @@ async function dispatch(run: Run, statement: Statement): Promise<Outcome | void>
   }
 }
 
-async function prepareWrites(
-  run: Run,
-  statement: StatementOf<'insert' | 'update' | 'delete' | 'merge' | 'statementSet'>,
-): Promise<PreparedWrite[]> {
-  if (statement.kind !== 'insert' && statement.kind !== 'statementSet')
-    return [await prepareModification(run, statement)];
-  const prepared = [];
-  for (const insert of statement.kind === 'insert' ? [statement] : statement.inserts) {
-    if (insert.overwrite && run.session.settings.streaming) throw notInStreamingMode('a streaming INSERT OVERWRITE');
-    prepared.push(await prepareInsert(run, insert));
-  }
-  return prepared;
+type Writing = StatementOf<'insert' | 'update' | 'delete' | 'merge' | 'statementSet'>;
+
+async function prepareWrites(run: Run, statement: Writing): Promise<Writes> {
+  if (statement.kind === 'insert' || statement.kind === 'statementSet')
+    return prepareInserts(run, statement.kind === 'insert' ? [statement] : statement.inserts);
+  return inOneGo([await prepareModification(run, statement)]);
 }
 
 async function explain(run: Run, statement: Statement): Promise<string> {
+  requireMode(run, statement);
   switch (statement.kind) {
-    case 'query':
-      return (await compileQuery(run.work, statement.query, run)).explain();
     case 'insert':
     case 'update':
     case 'delete':
     case 'merge':
     case 'statementSet':
-      return (await Promise.all((await prepareWrites(run, statement)).map((write) => write.explain()))).join('\n');
-    default:
-      if (statement.kind === 'createTable' && statement.query)
-        return (await compileQuery(run.work, statement.query, run)).explain();
-      throw invalid('EXPLAIN takes a query, or a statement that writes rows');
+      return (await prepareWrites(run, statement)).explain();
+    default: {
+      const query = statement.kind === 'query' || statement.kind === 'createTable' ? statement.query : undefined;
+      if (!query) throw invalid('EXPLAIN takes a query, or a statement that writes rows');
+      if (run.streaming) return (await import('./streaming.ts')).explainStreamQuery(run, query);
+      return (await compileQuery(run.work, query, run)).explain();
+    }
   }
 }

@@ -1,4 +1,5 @@
 import type { Relation } from '../engine/relation.ts';
+import type { Work } from '../engine/work.ts';
 import type { Job } from '../jobs/status.ts';
 import { type Field, types } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
@@ -11,7 +12,15 @@ export type Outcome = Readonly<
   | { kind: 'job'; job: Job }
   | { kind: 'values'; fields: readonly Field[]; rows: readonly (readonly Datum[])[] }
   | { kind: 'relation'; fields: readonly Field[]; relation: Relation }
+  /** `ends` is false if only the reader can end it. */
+  | { kind: 'stream'; fields: readonly Field[]; ends: boolean; pieces(): AsyncIterable<Piece> }
 >;
+
+/** One step's changes to a streaming query's result, if any. They last until the next piece is asked for. */
+export interface Piece {
+  readonly work: Work;
+  readonly relation: Relation | undefined;
+}
 
 export const DONE: Outcome = { kind: 'done' };
 

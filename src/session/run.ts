@@ -10,6 +10,8 @@ export interface ScriptRun {
   readonly jobOptions: JobOptions;
   /** Of the jobs that it has started. */
   readonly jobNames: Set<string>;
+  /** They run in streaming mode, whatever the session's. */
+  readonly streaming?: boolean;
 }
 
 export const beginScript = (jobOptions: JobOptions = {}): ScriptRun => ({ jobOptions, jobNames: new Set() });
@@ -19,6 +21,7 @@ export interface Run extends CompileContext {
   readonly session: Session;
   readonly work: Work;
   readonly script: ScriptRun;
+  readonly streaming: boolean;
   namesIn(scope: Scope): Names;
 }
 
@@ -31,6 +34,7 @@ export function beginRun(session: Session, work: Work, script = beginScript()): 
     session,
     work,
     script,
+    streaming: script.streaming || session.settings.streaming,
     namesIn,
     names: namesIn(session.current),
     database: session.current.database,

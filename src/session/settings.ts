@@ -1,5 +1,6 @@
 import { checkTimeZone } from '../expr/time-zone.ts';
 import { sinkSettings } from '../sql/bind/sink.ts';
+import { streamSettings } from '../sql/incremental/settings.ts';
 import { checkOptions, findOption, misspeltName } from '../table/options/known.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import { type Option, type Options, option, optionTypes, withoutOptions } from '../types/options.ts';
@@ -30,6 +31,8 @@ export const sessionSettings = {
   }),
 };
 
+export const declaredSettings = { ...sessionSettings, ...sinkSettings, ...streamSettings };
+
 /** Flink's settings that would change answers, each with the one value that Lochan implements. */
 const FIXED: Options = {
   'table.sql-dialect': 'default',
@@ -44,7 +47,7 @@ export class Settings {
   values: Options = {};
 
   set(key: string, value: string): void {
-    const declared: Option<unknown>[] = Object.values({ ...sessionSettings, ...sinkSettings });
+    const declared: Option<unknown>[] = Object.values(declaredSettings);
     const setting = declared.find((candidate) => [candidate.key, ...(candidate.aliases ?? [])].includes(key));
     const meant = setting
       ? undefined

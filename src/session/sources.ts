@@ -1,17 +1,21 @@
 // Tables and views as the compiler reads them.
 import type { View } from '../catalog/catalog.ts';
-import type { ConnectorContext, ConnectorTable } from '../connectors/connector.ts';
+import type { ConnectorContext, ConnectorTable, MetadataField } from '../connectors/connector.ts';
 import { connectorSource } from '../connectors/registry.ts';
+import { binderFor } from '../sql/compile.ts';
 import type { NamedTable, NamedView, RelationRequest, TableColumn } from '../sql/context.ts';
+import type { Query } from '../sql/parse/ast.ts';
 import { parseType } from '../sql/parse/parse.ts';
 import type { Source } from '../sql/ports.ts';
 import { showingColumns } from '../sql/view-columns.ts';
+import { changeOptions } from '../table/changes/options.ts';
 import { startOptions } from '../table/history/start-options.ts';
 import { withSchemaOfThen } from '../table/history/travel.ts';
-import { definitionOf, physicalFields, type TableDefinition } from '../table/schema/definition.ts';
+import { definitionOf, type MetadataColumn, physicalFields, type TableDefinition } from '../table/schema/definition.ts';
 import { systemTable } from '../table/system/index.ts';
 import type { Table } from '../table/table.ts';
 import { invalid, unsupported } from '../types/errors.ts';
+import type { Options } from '../types/options.ts';
 import { kindOf, type Resolved, resolve } from './resolve.ts';
 import type { Run } from './run.ts';
 import { type FullName, nameText, pathOf } from './session.ts';
@@ -35,35 +39,57 @@ export async function readRelation(
       return { kind: 'table', path, source: resolved.source };
     case 'connector': {
       const source = await connectorSource(await connectorTable(run, name, resolved.definition), connectorContext(run));
-      return {
-        kind: 'table',
-        path,
-        source,
-        columns: columnsOf(resolved.definition),
-        primaryKey: resolved.definition.primaryKey,
-      };
+      const identity = identityOf(resolved.definition.options);
+      return { kind: 'table', path, source: { ...source, identity }, ...shapeIn(resolved.definition) };
     }
     case 'paimon':
       return { kind: 'table', path, ...(await paimonRelation(run, resolved, request)) };
   }
 }
 
+/** Those that the queries read, through views too. */
+export async function sourcesOf(run: Run, queries: readonly Query[]): Promise<Source[]> {
+  const { resolution } = await binderFor(run.work, queries, run);
+  return [...resolution.relations.values()].flatMap((found) => (found.kind === 'table' ? found.source : []));
+}
+
 async function paimonRelation(
   run: Run,
   { table, definition, system }: Resolved & { kind: 'paimon' },
   request: RelationRequest,
-): Promise<Pick<NamedTable, 'source' | 'columns'>> {
-  const inStream = (source: Source): Source =>
-    run.session.settings.streaming
-      ? { ...source, scan: () => Promise.reject(notInStreamingMode(`a streaming read of table ${table.name}`)) }
-      : source;
-  if (system !== undefined) return { source: inStream(systemSource(table, system)) };
+): Promise<Omit<NamedTable, 'kind' | 'path'>> {
+  const streams =
+    run.streaming && !request.lookup && !changeOptions.asBatch.read(table.options)
+      ? await import('./table-stream.ts')
+      : undefined;
+  if (system !== undefined) {
+    const source = systemSource(table, system);
+    return { source: streams?.withSystemStream(source, table, system) ?? source };
+  }
   requireNoMetadata(table, definition);
   const read = request.asOf === undefined ? table : await withSchemaOfThen(table);
-  const columns = columnsOf(
-    read.schema.id === table.schema.id ? definition : definitionOf(await table.schemas.get(read.schema.id)),
+  const then = read.schema.id === table.schema.id ? definition : definitionOf(await table.schemas.get(read.schema.id));
+  const source = request.lookup ? (await import('./table-dimension.ts')).dimensionSource(read) : tableSource(read);
+  return {
+    source: { ...source, identity: identityOf(read.options), stream: streams?.tableStream(read) },
+    ...shapeIn(then),
+  };
+}
+
+function shapeIn(definition: TableDefinition): Pick<NamedTable, 'columns' | 'primaryKey' | 'watermark'> {
+  return { columns: columnsOf(definition), primaryKey: definition.primaryKey, watermark: definition.watermark };
+}
+
+/** Options that name the data. How to reach it, and where to start in it, may change while a job is stopped. */
+const IDENTIFYING =
+  /^(connector|path|branch|topic(-pattern)?|((key|value)\.)?format|(database|table)-name|scan\.partitions|lookup\.dynamic-partition|fields\..*\.start)$/;
+
+export function identityOf(options: Options): string {
+  return JSON.stringify(
+    Object.entries(options)
+      .filter(([key]) => IDENTIFYING.test(key))
+      .sort(),
   );
-  return { source: inStream(tableSource(read)), columns };
 }
 
 export function notInStreamingMode(what: string): Error {
@@ -98,12 +124,19 @@ export function columnsOf({ columns }: TableDefinition): TableColumn[] | undefin
 }
 
 export async function connectorTable(run: Run, name: FullName, definition: TableDefinition): Promise<ConnectorTable> {
+  const metadataField = ({ name, key, typeText }: MetadataColumn): MetadataField => ({
+    name,
+    key,
+    type: parseType(typeText),
+  });
   return {
     name: nameText(name),
     fields: physicalFields(definition),
-    metadata: definition.columns.flatMap((column) =>
-      column.kind === 'metadata' ? { name: column.name, key: column.key, type: parseType(column.typeText) } : [],
+    metadata: definition.columns.flatMap((column) => (column.kind === 'metadata' ? metadataField(column) : [])),
+    persisted: definition.columns.flatMap((column) =>
+      column.kind === 'metadata' && !column.virtual ? [metadataField(column)] : physicalFields({ columns: [column] }),
     ),
+    primaryKey: definition.primaryKey,
     partitionKeys: definition.partitionKeys,
     options: await run.session.secrets.resolve(definition.options),
   };

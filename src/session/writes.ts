@@ -4,52 +4,97 @@ import { connectorSink } from '../connectors/registry.ts';
 import { ALWAYS } from '../expr/predicate.ts';
 import { compileInsert, compileModification } from '../sql/compile.ts';
 import type { Target } from '../sql/context.ts';
-import type { Insert, MergeClause, Modification, Name } from '../sql/parse/ast.ts';
+import type { Insert, MergeClause, Modification, Name, Query } from '../sql/parse/ast.ts';
 import type { Sink, Source } from '../sql/ports.ts';
 import { mergeEngineOf } from '../table/merge/engines.ts';
 import { mergeOptions } from '../table/merge/options.ts';
 import { definitionOf, physicalFields, type TableDefinition } from '../table/schema/definition.ts';
-import type { Table } from '../table/table.ts';
+import { birthOf, type Table } from '../table/table.ts';
 import { dropPartitions, modifyTable } from '../table/write/modify.ts';
-import { writeTable } from '../table/write/write.ts';
 import { invalid } from '../types/errors.ts';
 import { DONE, type Outcome } from './outcome.ts';
 import { kindOf, resolve, resolvePaimon } from './resolve.ts';
 import type { Run } from './run.ts';
 import { type FullName, nameText, pathOf } from './session.ts';
-import { columnsOf, connectorContext, connectorTable } from './sources.ts';
+import { columnsOf, connectorContext, connectorTable, identityOf, notInStreamingMode, sourcesOf } from './sources.ts';
+import { paimonSink } from './table-sink.ts';
 import { tableSource } from './table-source.ts';
 
 /** A statement that is bound, and has read and written nothing yet. */
-export interface PreparedWrite {
+interface PreparedWrite {
   explain(): Promise<string>;
   /** Fixes what the statement reads, and gives the function that writes it and counts the rows. */
   start(): Promise<() => Promise<number>>;
 }
 
-type Insertion = Pick<Insert, 'query' | 'columns' | 'partition' | 'overwrite'>;
-
-export async function prepareInsert(run: Run, insert: Insert): Promise<PreparedWrite> {
-  const name = run.session.qualify(insert.target.name);
-  const resolved = await resolve(run.session, name, insert.target.options);
-  if (resolved.kind === 'connector' || (resolved.kind === 'paimon' && resolved.system === undefined)) {
-    return prepareInsertInto(run, name, resolved, insert);
-  }
-  throw invalid(`${nameText(name)} is ${kindOf(resolved)}, which cannot be written`, { position: insert.target.at });
+/** The writes of one statement. */
+export interface Writes {
+  explain(): Promise<string>;
+  run(): Promise<Outcome>;
 }
 
-export async function prepareInsertInto(
-  run: Run,
-  name: FullName,
-  into: CatalogTable,
-  insert: Insertion,
-): Promise<PreparedWrite> {
-  const definition = into.kind === 'paimon' ? definitionOf(into.table.schema) : into.definition;
-  const sink =
-    into.kind === 'paimon'
-      ? tableSink(into.table)
-      : await connectorSink(await connectorTable(run, name, definition), connectorContext(run));
-  const compiled = await compileInsert(run.work, insert, targetOf(name, definition), run);
+export type Insertion = Pick<Insert, 'query' | 'columns' | 'partition' | 'overwrite' | 'target'>;
+
+/** In streaming mode, queries need a job unless all their rows are there already, and one commit can take them. */
+export async function needJob(run: Run, queries: readonly Query[]): Promise<boolean> {
+  return run.streaming && (await sourcesOf(run, queries)).some(({ stream }) => stream);
+}
+
+/** `into` stands in for the table that they name. */
+export async function prepareInserts(run: Run, inserts: readonly Insertion[], into?: Destination): Promise<Writes> {
+  const destinations: Destination[] = [];
+  for (const { overwrite, target } of inserts) {
+    if (overwrite && run.streaming) throw notInStreamingMode('a streaming INSERT OVERWRITE');
+    destinations.push(into ?? (await destinationOf(run, target)));
+  }
+  if (
+    await needJob(
+      run,
+      inserts.map(({ query }) => query),
+    )
+  )
+    return (await import('./streaming.ts')).prepareJob(run, inserts, destinations);
+  const prepared = [];
+  for (const [i, insert] of inserts.entries()) prepared.push(await prepareInsert(run, destinations[i]!, insert));
+  return inOneGo(prepared);
+}
+
+/** A table that is to be written. */
+export interface Destination {
+  readonly name: FullName;
+  readonly target: Target;
+  readonly sink: Sink;
+  /** Differs for a table that has taken this one's name. */
+  identity(): Promise<string>;
+}
+
+async function destinationOf(run: Run, { name: written, options, at }: Insert['target']): Promise<Destination> {
+  const name = run.session.qualify(written);
+  const resolved = await resolve(run.session, name, options);
+  if (resolved.kind === 'connector' || (resolved.kind === 'paimon' && resolved.system === undefined)) {
+    return destinationIn(run, name, resolved);
+  }
+  throw invalid(`${nameText(name)} is ${kindOf(resolved)}, which cannot be written`, { position: at });
+}
+
+export async function destinationIn(run: Run, name: FullName, into: CatalogTable): Promise<Destination> {
+  if (into.kind === 'paimon') {
+    const { table } = into;
+    const target = targetOf(name, definitionOf(table.schema));
+    return { name, target, sink: paimonSink(table), identity: async () => `${await birthOf(table)} ${table.branch}` };
+  }
+  const { definition } = into;
+  const sink = await connectorSink(await connectorTable(run, name, definition), connectorContext(run));
+  return {
+    name,
+    target: { ...targetOf(name, definition), fields: sink.fields },
+    sink,
+    identity: async () => identityOf(definition.options),
+  };
+}
+
+async function prepareInsert(run: Run, { name, target, sink }: Destination, insert: Insertion): Promise<PreparedWrite> {
+  const compiled = await compileInsert(run.work, insert, target, run);
   return {
     explain: async () =>
       `${insert.overwrite ? 'Overwrite' : 'Insert into'} ${nameText(name)}\n${await compiled.explain()}`,
@@ -58,10 +103,6 @@ export async function prepareInsertInto(
       return () => sink.write(run.work, rows, { overwrite: insert.overwrite, partition: compiled.partition });
     },
   };
-}
-
-function tableSink(table: Table): Sink {
-  return { fields: table.fields, write: (work, rows, request) => writeTable(work, table, rows, request) };
 }
 
 export function targetOf(name: FullName, definition: TableDefinition): Target {
@@ -110,12 +151,17 @@ function withoutRowIds(table: Table): Pick<Source, 'scan'> {
 }
 
 /** All the statements read the tables as they were before the first one wrote. Each commits by itself. */
-export async function runWrites(writes: readonly PreparedWrite[]): Promise<Outcome> {
-  const started = [];
-  for (const write of writes) started.push(await write.start());
-  let count = 0;
-  for (const finish of started) count += await finish();
-  return { kind: 'count', count };
+export function inOneGo(writes: readonly PreparedWrite[]): Writes {
+  return {
+    explain: async () => (await Promise.all(writes.map((write) => write.explain()))).join('\n'),
+    async run() {
+      const started = [];
+      for (const write of writes) started.push(await write.start());
+      let count = 0;
+      for (const finish of started) count += await finish();
+      return { kind: 'count', count };
+    },
+  };
 }
 
 export async function truncate(run: Run, name: Name): Promise<Outcome> {

@@ -11,8 +11,8 @@ export async function assertConforms(script: string, waitsFor: RegExp | undefine
   const mismatches = await runScript(script, options);
   if (waitsFor === undefined) return assertNoMismatch(script, mismatches);
   assert.notEqual(mismatches.length, 0, `${script} passes: it no longer waits for ${waitsFor}`);
-  // Once a change has been refused (a consumer's read is one), the recorded answers are those of another table.
-  const diverged = mismatches.findIndex(({ step }) => !isQuery(step.sql) || step.sql.includes("'consumer-id'"));
+  // Once a change has been refused, the recorded answers are those of another table.
+  const diverged = mismatches.findIndex(({ step }) => !isQuery(step.sql));
   const judged = diverged < 0 ? mismatches : mismatches.slice(0, diverged + 1);
   assertNoMismatch(
     script,

@@ -1,9 +1,10 @@
-import type { Lake, StatementResult } from '../../index.ts';
+import type { Job, Lake, StatementResult } from '../../index.ts';
 import { splitScript } from '../../sql/parse/split.ts';
+import { note, noteNotice } from '../output.ts';
 import type { SqlFlags } from '../program.ts';
 import { printError } from '../report-error.ts';
 import { runScript } from '../run-script.ts';
-import { counted, duration, harmless, styled, widthOf } from '../terminal-text.ts';
+import { counted, duration, harmless, jobText, styled, widthOf } from '../terminal-text.ts';
 import { parseCommand, runCommand, type ShellState } from './commands.ts';
 import { complete, sharedStart } from './completion.ts';
 import { Editor, keyName } from './editor.ts';
@@ -21,6 +22,9 @@ interface Shell {
   /** Where the person looks, even if results are redirected. */
   readonly terminal: NodeJS.WriteStream;
   readonly state: ShellState;
+  readonly flags: SqlFlags;
+  /** Set while the shell waits for a key. */
+  redraw?: (() => void) | undefined;
 }
 
 export async function repl(lake: Lake, flags: SqlFlags): Promise<void> {
@@ -35,7 +39,7 @@ export async function repl(lake: Lake, flags: SqlFlags): Promise<void> {
   terminal.write(`Lochan on ${harmless(flags.warehouse)}. End a statement with a semicolon; \\help shows more.\n`);
   const keyboard = new Keyboard(process.stdin, terminal);
   for (const signal of ['SIGTERM', 'SIGHUP']) process.once(signal, () => keyboard.end());
-  const shell = { lake, keyboard, screen: new Screen(terminal), terminal, state };
+  const shell = { lake, keyboard, screen: new Screen(terminal), terminal, state, flags };
   try {
     while (!state.ended) {
       const text = await readEntry(shell, new Editor(history.entries));
@@ -55,7 +59,9 @@ async function readEntry(shell: Shell, editor: Editor): Promise<string | undefin
   const prompt = harmless(`${lake.current.catalog}.${lake.current.database}> `);
   for (;;) {
     if (keyboard.isIdle) screen.draw(prompt, editor);
+    shell.redraw = () => screen.draw(prompt, editor);
     const key = await keyboard.next();
+    shell.redraw = undefined;
     const name = key && keyName(key);
     if (!key || (name === 'ctrl-d' && editor.text === '')) {
       screen.leave(prompt, '');
@@ -102,16 +108,34 @@ async function completeWord({ lake, screen, terminal }: Shell, editor: Editor, p
   terminal.write(`${cells.join('').trimEnd()}${candidates.length > listed.length ? '\n…' : ''}\n`);
 }
 
-async function runEntry({ lake, keyboard, terminal, state }: Shell, text: string): Promise<void> {
+function outcomeText(result: StatementResult): string[] {
+  if (result.kind === 'rows' || result.kind === 'changes') return [];
+  if (result.kind === 'job') return [harmless(jobText(result.job))];
+  return [result.kind === 'count' ? `${counted(result.count, 'row')} written` : 'OK'];
+}
+
+function reportJob(job: Job, error: unknown): void {
+  note(jobText(job));
+  printError(error);
+}
+
+/** What a job has to say goes above the statement that is being typed. */
+function announce(shell: Shell, say: () => void): void {
+  if (shell.redraw) shell.screen.erase();
+  say();
+  shell.redraw?.();
+}
+
+async function runEntry(shell: Shell, text: string): Promise<void> {
+  const { lake, keyboard, terminal, state, flags } = shell;
   const command = parseCommand(text);
   const script = command ? await runCommand(command, state) : { text };
   if (!script) return;
   const controller = new AbortController();
   const interrupt = (): void => controller.abort();
   const finished = (result: StatementResult, millis: number): void => {
-    const outcome =
-      result.kind === 'rows' ? [] : [result.kind === 'count' ? `${counted(result.count, 'row')} written` : 'OK'];
-    const parts = [...outcome, ...(state.timing ? [`(${duration(millis)})`] : [])];
+    if (result.kind === 'job') result.job.done.catch((error) => announce(shell, () => reportJob(result.job, error)));
+    const parts = [...outcomeText(result), ...(state.timing ? [`(${duration(millis)})`] : [])];
     if (parts.length > 0) terminal.write(`${styled(parts.join(' '), 'dim', terminal)}\n`);
   };
   keyboard.onInterrupt = interrupt;
@@ -121,6 +145,7 @@ async function runEntry({ lake, keyboard, terminal, state }: Shell, text: string
       format: state.format,
       maxRows: state.maxRows,
       signal: controller.signal,
+      jobs: { once: flags.once, fresh: flags.fresh, onNotice: (notice) => announce(shell, () => noteNotice(notice)) },
       finished,
     });
   } finally {

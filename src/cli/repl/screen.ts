@@ -30,6 +30,11 @@ export class Screen {
     this.cursorRow = 0;
   }
 
+  erase(): void {
+    this.replace('');
+    this.cursorRow = 0;
+  }
+
   clear(): void {
     this.output.write('\x1b[H\x1b[2J');
     this.cursorRow = 0;

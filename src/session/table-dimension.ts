@@ -1,0 +1,34 @@
+import { allOf } from '../expr/predicate.ts';
+import type { Source } from '../sql/ports.ts';
+import { canProbe, newestPartitions, TableDimension } from '../table/changes/dimension.ts';
+import { snapshotToRead } from '../table/history/travel.ts';
+import type { Table } from '../table/table.ts';
+import { invalid } from '../types/errors.ts';
+import { chosenPartitions, newestPartitionCount, tableSource } from './table-source.ts';
+
+/** A Paimon table on the right of a lookup join. */
+export function dimensionSource(table: Table): Source {
+  const newest = newestPartitionCount(table);
+  if (newest !== undefined && table.partitionKey.length === 0)
+    throw invalid(`table ${table.name} has no partitions, so a lookup join cannot choose its newest`);
+  const source = tableSource(table);
+  const lookup: Source['lookup'] = {
+    primaryKey: table.primaryKey,
+    bucketKey: table.bucketMode === 'fixed' ? table.bucketKey : undefined,
+    open: (lifetime, request) =>
+      new TableDimension(lifetime, table, {
+        ...request,
+        filter: allOf([request.filter, chosenPartitions(table)]),
+        newest,
+      }),
+  };
+  return {
+    ...source,
+    lookup: canProbe(table) ? lookup : undefined,
+    async scan(work, request) {
+      if (newest === undefined) return source.scan(work, request);
+      const { partitions } = await newestPartitions(table, (await snapshotToRead(table)).snapshot, newest);
+      return source.scan(work, { ...request, filter: allOf([request.filter, partitions]) });
+    },
+  };
+}
