@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { needsJava, runOnJava } from '../support/java.ts';
@@ -44,6 +45,34 @@ test('Java and Lochan commit to the same tables at once, and no commit is lost',
     const first = await firstSnapshotWith(lake, table, javaIds[0]);
     assert.ok((await firstSnapshotWith(lake, table, javaIds.at(-1))) - first > JAVA_COMMITS);
   }
+});
+
+test('Java writes its own partition and compacts all of them while Lochan updates its keys', needsJava, async () => {
+  const { lake, warehouse } = await openLake();
+  await lake.query(`CREATE TABLE sums (writer STRING, k INT, n INT, PRIMARY KEY (writer, k) NOT ENFORCED)
+    PARTITIONED BY (writer) WITH ('bucket' = '1', 'merge-engine' = 'aggregation', 'fields.n.aggregate-function' = 'sum',
+    'commit.max-retries' = '100', 'commit.max-retry-wait' = '50 ms', 'num-sorted-run.compaction-trigger' = '20')`);
+  const round = ["INSERT INTO sums VALUES ('Java', 1, 1)", "CALL sys.compact(`table` => 'default.sums')"];
+  let javaRuns = true;
+  const java = runOnJava(warehouse, Array(4).fill(round).flat()).finally(() => {
+    javaRuns = false;
+  });
+  let written = 0;
+  for (; javaRuns; written++) {
+    await lake.query("INSERT INTO sums VALUES ('Lochan', 1, 1), ('Lochan', 2, 1)");
+    await setTimeout(200);
+  }
+  // A compaction that loses a race fails Java's job, and must change nothing.
+  const failed = (await java).map(({ answer }) => answer.kind === 'failure');
+  assert.ok(failed.every((fails, i) => !fails || i % 2 === 1));
+  const expected = ['["Java",1,4]', `["Lochan",1,${written}]`, `["Lochan",2,${written}]`];
+  assert.deepEqual((await recordedRows(lake, 'SELECT * FROM sums')).sort(), expected);
+  assert.deepEqual((await runOnJava(warehouse, ['SELECT * FROM sums']))[0].answer.rows.toSorted(), expected);
+  // Only Java puts a space before the colon.
+  const compactedByJava = readdirSync(`${warehouse}/default.db/sums/snapshot`)
+    .map((name) => readFileSync(`${warehouse}/default.db/sums/snapshot/${name}`, 'utf8'))
+    .filter((json) => json.includes('"commitKind" : "COMPACT"'));
+  assert.ok(compactedByJava.length > 0);
 });
 
 async function firstSnapshotWith(lake, table, id) {

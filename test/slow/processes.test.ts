@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { after, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
+import { seeded } from '../simulation/random.ts';
 import { projectPath } from '../support/folders.ts';
 import { openLake } from '../support/lake.ts';
 
@@ -135,4 +136,35 @@ test('a killed writer leaves all of a statement or none, and the others carry on
   await lake.query(insert);
   await lake.query("CALL sys.compact(`table` => 'default.killed')");
   assert.equal(await total(), found + 1);
+});
+
+test('eight writers on the same keys, killed at random, commit each acknowledged write once and whole', async () => {
+  await lake.query(`CREATE TABLE crowded (k INT, n BIGINT${KEY}) WITH (${SUM}, 'bucket' = '2', ${BUSY})`);
+  const { below } = seeded(Number(process.env.CRASH_SEED ?? 0));
+  const crowd = numbers(8).map(startWriter);
+  await Promise.all(crowd.map((writer) => writer.run('SELECT 1')));
+  // Each writer has seven bits of every key's sum to itself.
+  const unit = (w) => 128n ** BigInt(w);
+  const before = lostRaces;
+  const acknowledged = await Promise.all(
+    crowd.map(async (writer, w) => {
+      const insert = `INSERT INTO crowded VALUES ${numbers(4).map((k) => `(${k}, ${unit(w)})`)}`;
+      const [calm, delay] = [2 + below(8), below(150)];
+      writer.child.stdin.on('error', (error) => assert.equal(error.code, 'EPIPE'));
+      for (let count = 0; ; count++) {
+        if (count === calm) setTimeout(delay).then(() => writer.child.kill('SIGKILL'));
+        const answer = await writer.run(insert);
+        if (answer === 'dead') return count;
+        assert.equal(answer, 'ok');
+      }
+    }),
+  );
+  assert.ok(lostRaces > before);
+  const sums = (await pairsOf('crowded')).map(([, n]) => n);
+  assert.deepEqual(sums, Array(4).fill(sums[0]));
+  for (const [w, count] of acknowledged.entries()) {
+    const found = Number((sums[0] / unit(w)) % 128n);
+    assert.ok(found === count || found === count + 1, `writer ${w} has ${found} of ${count}`);
+  }
+  for await (const { findings } of lake.doctor('crowded')) assert.deepEqual(findings, []);
 });

@@ -34,7 +34,7 @@ export async function droppedFiles(table: Table, chain: readonly Snapshot[]): Pr
     drop(await unlessGone(manifestFiles(table, snapshot)));
   }
   spare(await manifestFiles(table, chain.at(-1)!));
-  return [...files];
+  return [...files].filter((path) => table.paths.isOwn(path));
 }
 
 /** Those of the chain's files that no tag and no other branch keeps. */

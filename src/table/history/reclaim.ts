@@ -127,7 +127,8 @@ export async function surveyReleased(table: Table, gather: (survey: FileSurvey) 
 export async function reclaim(table: Table, released: FileSurvey): Promise<void> {
   const isNeeded = released.paths.size > 0 && (await surveyNeeds(table).catch(tolerateDamage));
   if (!isNeeded) return;
-  for (const path of released.paths) if (!isNeeded(path)) await table.context.store.delete(path);
+  for (const path of released.paths)
+    if (table.paths.isOwn(path) && !isNeeded(path)) await table.context.store.delete(path);
 }
 
 /** Dropping a tag, a branch or some snapshots is often the cure for damage. The files are left for orphan clean-up. */

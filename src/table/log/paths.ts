@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { DataFile, IndexFile } from '../../format/manifest.ts';
 import { partitionPath } from '../../format/partition-path.ts';
 import type { Field } from '../../types/data-type.ts';
@@ -103,6 +104,11 @@ export class TablePaths {
     return childPath(besideData ? this.bucketFolder(place) : `${this.root}/index`, file.name);
   }
 
+  /** A manifest can place a file anywhere, so only those in the table's folder may be deleted on its word. */
+  isOwn(path: string): boolean {
+    return posix.normalize(path).startsWith(`${this.root}/`);
+  }
+
   newDataName(format: string): string {
     return `${this.newName(pathOptions.dataPrefix.read(this.options))}.${format}`;
   }
@@ -129,7 +135,6 @@ export class TablePaths {
 function externalFile(location: string, name: string): string {
   const path = location.replace(/^file:(\/\/)?/, '');
   if (!path.startsWith('/')) throw unsupported(`the external file ${location}, which is not on a local disk,`);
-  // Expiry deletes what this returns.
   if (!path.endsWith(`/${name}`))
     throw corrupt(`a manifest places the file ${name} at ${location}, under another name`);
   return path;
