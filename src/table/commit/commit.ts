@@ -10,7 +10,7 @@ import { bucketKeyOf, decodePartition, partitionKeyOf, partitionSatisfies } from
 import type { Table } from '../table.ts';
 import { type Change, type CommitContent, type CommitOutcome, type Conflict, TOKEN_PROPERTY } from './change.ts';
 import { findFileConflict } from './file-conflicts.ts';
-import { findOwnCommit, findReadConflict, findSchemaConflict } from './history-conflicts.ts';
+import { findOwnCommit, findPlacementConflict, findReadConflict, findSchemaConflict } from './history-conflicts.ts';
 import { mergeManifests } from './merge-manifests.ts';
 import { MetadataFiles } from './metadata-files.ts';
 import { publish } from './publish.ts';
@@ -102,7 +102,10 @@ async function tryCommit(
   const done = await findOwnCommit(table, change, latest);
   if (done) return { kind: 'committed', snapshot: done };
   const schema = await table.schemas.latest();
-  const earlier = (await findSchemaConflict(table, change, schema)) ?? (await findReadConflict(table, change, latest));
+  const earlier =
+    (await findSchemaConflict(table, change, schema)) ??
+    (await findReadConflict(table, change, latest)) ??
+    (await findPlacementConflict(table, change, latest));
   if (earlier) return { kind: 'conflict', latest, ...earlier };
   const content = await contentOf(table, change, latest);
   const conflict = await checkFiles(table, content, latest);

@@ -1,13 +1,12 @@
 // Whether what has happened since a change was worked out bears on it.
-import type { IndexEntry, ManifestEntry } from '../../format/manifest.ts';
 import type { TableSchema } from '../../format/schema.ts';
-import { type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
+import { type CommitKind, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
 import { typeName } from '../../types/data-type.ts';
 import { invalid, type LochanError } from '../../types/errors.ts';
 import { deltaEntries } from '../log/live-files.ts';
 import { indexChanges } from '../log/live-indexes.ts';
 import { isInLog } from '../log/live-state.ts';
-import { decodePartition, partitionMatches } from '../log/partition.ts';
+import { decodePartition, partitionKeyOf, partitionMatches } from '../log/partition.ts';
 import type { Table } from '../table.ts';
 import { type Change, type Conflict, TOKEN_PROPERTY } from './change.ts';
 
@@ -33,24 +32,46 @@ function historyLost(table: Table): LochanError {
   );
 }
 
-export async function findReadConflict(
+export function findReadConflict(
   table: Table,
   { base, read }: Pick<Change, 'base' | 'read'>,
   latest: Snapshot | undefined,
 ): Promise<Conflict | undefined> {
-  if (!read || sameSnapshot(base, latest)) return undefined;
+  const wasRead = read && ((partition: Uint8Array) => partitionMatches(table, decodePartition(table, partition), read));
+  return findChangeSince(table, base, latest, ['APPEND', 'OVERWRITE'], wasRead);
+}
+
+/** A write finds its keys' dynamic buckets in the hash index, which an overwrite starts anew. */
+export function findPlacementConflict(
+  table: Table,
+  change: Change,
+  latest: Snapshot | undefined,
+): Promise<Conflict | undefined> {
+  const isPlaced = change.kind === 'APPEND' && table.bucketMode === 'dynamic';
+  const written = new Set(isPlaced ? change.files.map(({ partition }) => partitionKeyOf(partition)) : []);
+  const wasWritten = (partition: Uint8Array): boolean => written.has(partitionKeyOf(partition));
+  return findChangeSince(table, change.base, latest, ['OVERWRITE'], isPlaced ? wasWritten : undefined);
+}
+
+async function findChangeSince(
+  table: Table,
+  base: Snapshot | undefined,
+  latest: Snapshot | undefined,
+  kinds: readonly CommitKind[],
+  matters: ((partition: Uint8Array) => boolean) | undefined,
+): Promise<Conflict | undefined> {
+  if (!matters || sameSnapshot(base, latest)) return undefined;
   const unknown: Conflict = { reason: 'read', message: 'the snapshot that was read has expired or been rolled back' };
   if (!latest || (base && !(await isInLog(table, base)))) return unknown;
 
-  const wasRead = ({ partition }: ManifestEntry | IndexEntry): boolean =>
-    partitionMatches(table, decodePartition(table, partition), read);
   let previous = base;
   for (let id = (base?.id ?? 0) + 1; id <= latest.id; id++) {
     const next = await table.snapshots.find(id);
     if (!next) return unknown;
-    if (next.commitKind !== 'COMPACT') {
+    if (kinds.includes(next.commitKind)) {
       const entries = [...(await deltaEntries(table, next)), ...(await indexChanges(table, previous, next))];
-      if (entries.some(wasRead)) return { reason: 'read', message: `snapshot ${id} changed rows that were read` };
+      if (entries.some(({ partition }) => matters(partition)))
+        return { reason: 'read', message: `snapshot ${id} changed rows that were read` };
     }
     previous = next;
   }
