@@ -29,8 +29,6 @@ export class Follower {
   watch: Watch | undefined;
   /** Of the last transaction, on the server's clock. */
   commitTime: number | undefined;
-  /** The server has said that it has nothing more. */
-  isIdle = false;
 
   private log: LogOffset | undefined;
   private readonly gtids: GtidSet | undefined;
@@ -100,7 +98,7 @@ export class Follower {
     for (;;) {
       if (!this.current) {
         this.confirmAssumption();
-        if (isDone()) return;
+        if (isDone()) return this.setup.bell.ring();
         if (!this.watch && outbox.isFull) outbox.seal();
         if (!this.watch && outbox.hasDraft) await outbox.emptied(this.server.signal);
       }
@@ -129,11 +127,9 @@ export class Follower {
     if (event.kind === 'heartbeat' || event.kind === 'rotate') {
       const log = { file: event.file, offset: event.end };
       if (!this.current && !this.hasReached(log)) this.log = log;
-      this.isIdle = event.kind === 'heartbeat';
     } else if (event.kind === 'gtid') {
       const { gtid, commitTime } = event;
       this.current = { gtid, commitTime, isRepeat: gtid !== undefined && this.gtids?.has(gtid) === true };
-      this.isIdle = false;
     } else if (this.current?.isRepeat) {
       if (endsTransaction(event)) this.advance(event);
     } else if (event.kind === 'xa-start') this.prepared.begin(this.log!);
@@ -215,7 +211,8 @@ export class Follower {
     this.current = undefined;
   }
 
-  private confirmAssumption(): void {
+  /** Captures the tables whose schemas were read at the job's launch, once the binlog has come that far. */
+  confirmAssumption(): void {
     const until = this.settled.assumption?.until;
     if (!until) return;
     const isThere = until.log && until.server === this.server.uuid ? this.hasReached(until.log) : this.covers(until);

@@ -1,5 +1,4 @@
 // Reads MySQL ahead of the job, from one position, for as long as one set of connections lasts.
-
 import { GtidSet } from '../binlog/gtid-set.ts';
 import { type BinlogStream, openBinlog } from '../binlog/stream.ts';
 import { explainStreamFailure, freeServerId } from '../checks.ts';
@@ -13,10 +12,19 @@ import { HEARTBEAT_MILLIS } from './search.ts';
 import type { Server } from './server.ts';
 import type { Setup } from './setup.ts';
 
-/** A transaction that is older than this when it is read means that more are waiting. */
-const LAG_MILLIS = 1500;
+/** How often to ask where the binlog ends. While it is idle, that only keeps the connection alive. */
+const [BUSY_LOOK_MILLIS, IDLE_LOOK_MILLIS] = [250, 30_000];
+/** A smaller backlog is just what a busy server writes meanwhile. */
+const BACKLOG_BYTES = 1 << 20;
+/** In a backlog, a draft gets this long to fill, since large batches cost less for each row. */
+const FILL_MILLIS = 1000;
 /** MySQL takes no larger offset to start from. */
 const LAST_OFFSET = 2 ** 32 - 1;
+
+interface Moment {
+  readonly time: number;
+  readonly log: LogOffset | undefined;
+}
 
 export class Pump {
   readonly outbox: Outbox;
@@ -25,7 +33,8 @@ export class Pump {
   private readonly follower: Follower;
   private readonly copier: Copier;
   private hasEnded = false;
-  private last: { readonly time: number; readonly behind: boolean; readonly log: LogOffset | undefined };
+  private backlogEnd: LogOffset;
+  private lastTaken: Moment & { readonly behind: boolean };
 
   private constructor(
     private readonly setup: Setup,
@@ -38,7 +47,8 @@ export class Pump {
     this.outbox = new Outbox(setup.bell, () => this.standing());
     this.follower = new Follower(setup, server, stream, this.outbox, position);
     this.copier = new Copier(setup, server, this.follower, this.outbox);
-    this.last = { time: setup.environment.now(), behind: true, log: undefined };
+    this.backlogEnd = launch;
+    this.lastTaken = { time: setup.environment.now(), log: undefined, behind: true };
   }
 
   /** It ends with the server's signal. */
@@ -64,12 +74,13 @@ export class Pump {
 
   /** There is something to take, or a position worth saving. */
   get isReady(): boolean {
-    const { outbox, follower, last, setup } = this;
+    const { outbox, follower, lastTaken, setup } = this;
     if (outbox.hasDraft || this.failure) return true;
     if (follower.tables.isCopying) return false;
-    if (!outbox.isEmpty || (last.behind && !this.isBehind)) return true;
-    const interval = mysqlOptions.heartbeat.read(setup.options);
-    return setup.environment.now() - last.time >= interval && follower.hasPassed(last.log);
+    const waited = setup.environment.now() - lastTaken.time;
+    if (this.isBehind) return waited >= FILL_MILLIS && follower.hasPassed(lastTaken.log);
+    if (!outbox.isEmpty || lastTaken.behind) return true;
+    return waited >= mysqlOptions.heartbeat.read(setup.options) && follower.hasPassed(lastTaken.log);
   }
 
   /** Undefined while a step of a copy is under way, which must not be cut short. */
@@ -79,7 +90,7 @@ export class Pump {
     const draft = outbox.take();
     if (!draft) return undefined;
     const behind = draft.behind || outbox.hasDraft;
-    this.last = { time: this.setup.environment.now(), behind, log: draft.position.place.log };
+    this.lastTaken = { time: this.setup.environment.now(), log: draft.position.place.log, behind };
     return { ...draft, behind };
   }
 
@@ -95,35 +106,42 @@ export class Pump {
     const isDone = (): boolean => isSnapshot || (setup.request.job.once && follower.hasReached(this.launch));
     follower.publish(tables.announce());
     if (!outbox.isEmpty) outbox.seal();
-    do {
-      while (tables.isCopying) {
+    while (tables.isCopying || !isDone()) {
+      if (tables.isCopying) {
         await outbox.emptied(this.server.signal);
         await this.copier.step();
-      }
-      await follower.follow(() => tables.isCopying || isDone());
-    } while (tables.isCopying);
+      } else await this.followAWhile(() => tables.isCopying || isDone());
+    }
+    follower.confirmAssumption();
     this.hasEnded = true;
     outbox.seal();
   }
 
-  private get isBehind(): boolean {
+  /** Afterwards it looks whether a backlog has built up. */
+  private async followAWhile(isDone: () => boolean): Promise<void> {
     const { follower } = this;
-    if (this.hasEnded) return false;
-    if (follower.tables.isCopying || !follower.hasReached(this.launch)) return true;
-    return (
-      !follower.isIdle && this.setup.environment.now() - (this.sourceTime ?? Number.POSITIVE_INFINITY) > LAG_MILLIS
-    );
+    const { environment } = this.setup;
+    const since: Moment = { time: environment.now(), log: follower.place.log };
+    const isDue = (): boolean =>
+      environment.now() - since.time >= (follower.hasPassed(since.log) ? BUSY_LOOK_MILLIS : IDLE_LOOK_MILLIS);
+    await follower.follow(() => isDone() || isDue());
+    if (isDone()) return;
+    const head = await this.server.head();
+    if (!follower.hasReached({ ...head, offset: head.offset - BACKLOG_BYTES })) this.backlogEnd = head;
   }
 
-  private get sourceTime(): number | undefined {
-    const { commitTime } = this.follower;
-    return commitTime && commitTime - this.server.clockLead;
+  private get isBehind(): boolean {
+    return !this.hasEnded && (this.follower.tables.isCopying || !this.follower.hasReached(this.backlogEnd));
   }
 
   private standing(): Omit<Draft, 'events' | 'parts' | 'rowCount'> {
-    const { position } = this.follower;
-    const { isBehind, hasEnded, sourceTime } = this;
-    const copies = this.copier.progress(position.copies);
-    return { position, behind: isBehind || this.outbox.isFull, ended: hasEnded, sourceTime, copies };
+    const { position, commitTime } = this.follower;
+    return {
+      position,
+      behind: this.isBehind || this.outbox.isFull,
+      ended: this.hasEnded,
+      sourceTime: commitTime && commitTime - this.server.clockLead,
+      copies: this.copier.progress(position.copies),
+    };
   }
 }

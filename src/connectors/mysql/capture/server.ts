@@ -62,7 +62,13 @@ export class Server {
 
   /** The end of the binlog. The tables show nothing later, but may not show all of it yet. */
   async head(): Promise<LogOffset> {
-    return offsetIn(await this.connection.query(this.statusStatement));
+    const { frames } = this.connection;
+    const { connectTimeout, answerTimeout } = this.setup.settings;
+    // The stream is not being read meanwhile, so this must notice a dead link as soon as that would.
+    frames.patienceMillis = connectTimeout;
+    const status = await this.connection.query(this.statusStatement);
+    frames.patienceMillis = answerTimeout;
+    return offsetIn(status);
   }
 
   /** A place near the head, all of which the tables show. */
