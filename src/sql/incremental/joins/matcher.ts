@@ -120,8 +120,8 @@ export class Matcher {
   private async recount(work: Work, side: Side, stored: StagedChanges, changes: StagedChanges): Promise<Changes[]> {
     const moved = await stageRows(
       work,
-      `SELECT x.*, ${this.limited(side, 'greatest(matches + total, 0)')} AS after
-       FROM ${stored.table} AS x JOIN (${this.totals(stored, changes)}) ON x.rowid = row WHERE after <> matches`,
+      `SELECT * FROM (SELECT x.*, ${this.limited(side, 'greatest(matches + total, 0)')} AS after
+       FROM ${stored.table} AS x JOIN (${this.totals(stored, changes)}) ON x.rowid = row) WHERE after <> matches`,
     );
     if (!moved) return [];
     const replaced = (condition: string): string =>
