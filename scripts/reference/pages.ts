@@ -6,6 +6,9 @@ import { csvOptions } from '../../src/connectors/filesystem/csv-format.ts';
 import { filesystemOptions } from '../../src/connectors/filesystem/options.ts';
 import { parquetFormatOptions } from '../../src/connectors/filesystem/parquet-format.ts';
 import { JSON_FORMATS } from '../../src/connectors/json/formats.ts';
+import { clientOptions } from '../../src/connectors/kafka/client/properties.ts';
+import { rawOptions } from '../../src/connectors/kafka/formats.ts';
+import { messageOptions, scanOptions, sinkOptions, topicOptions } from '../../src/connectors/kafka/options.ts';
 import { printOptions } from '../../src/connectors/print.ts';
 import { PROCEDURES } from '../../src/session/procedures/call.ts';
 import type { Procedure } from '../../src/session/procedures/procedure.ts';
@@ -33,8 +36,13 @@ export function referencePages(): Record<string, string> {
       "The options of temporary tables, by their `'connector'` and `'format'`.",
       optionSections([
         ['filesystem', filesystemOptions],
+        ...[topicOptions, messageOptions, scanOptions, sinkOptions].map(
+          (group): OptionGroup => ['kafka and upsert-kafka', group],
+        ),
+        ['Kafka client', clientOptions],
         ['Format csv', csvOptions],
         ...JSON_FORMATS.map(({ name, options }): OptionGroup => [`Format ${name}`, options]),
+        ['Format raw', rawOptions],
         ['Format parquet', parquetFormatOptions],
         ['datagen', datagenOptions],
         ['print', printOptions],

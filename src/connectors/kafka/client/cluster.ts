@@ -9,6 +9,7 @@ import {
   ResponseError,
 } from '@platformatic/kafka';
 import type { Work } from '../../../engine/work.ts';
+import type { JobContext } from '../../../sql/streams.ts';
 import type { Environment } from '../../../types/environment.ts';
 import { invalid, unsupported } from '../../../types/errors.ts';
 import type { Options } from '../../../types/options.ts';
@@ -29,6 +30,9 @@ export interface Topic {
   /** By partition. Undefined while one has no leader. */
   readonly leaders: readonly (Address | undefined)[];
 }
+
+/** A job hears of failures that last, and nothing is tried again once it is stopping. */
+type Watcher = Pick<JobContext, 'stopping' | 'notice'>;
 
 const CONNECT_MILLIS = 5000;
 /** At the start, a broker that has never answered is most likely a mistake in the options. */
@@ -66,6 +70,7 @@ export class Cluster {
     readonly environment: Environment,
     readonly signal: AbortSignal,
     private readonly settings: ConnectionOptions,
+    private readonly job: Watcher | undefined,
   ) {
     this.opened = environment.now();
     signal.addEventListener('abort', () => {
@@ -74,11 +79,11 @@ export class Cluster {
   }
 
   /** It connects on first use, and lasts as long as the work. */
-  static async open(work: Work, options: Options, environment: Environment): Promise<Cluster> {
+  static async open(work: Work, options: Options, environment: Environment, job?: Watcher): Promise<Cluster> {
     const [sasl, tls] = [saslOf(options), await tlsOf(options)];
     const requestTimeout = clientOptions.requestMillis.read(options);
     const settings = { connectTimeout: CONNECT_MILLIS, requestTimeout, ...(sasl && { sasl }), ...(tls && { tls }) };
-    return new Cluster(options, environment, work.signal, settings);
+    return new Cluster(options, environment, work.signal, settings, job);
   }
 
   /**
@@ -120,6 +125,10 @@ export class Cluster {
         if (!isTransient(error) || now - since >= patience) throw error;
         const isStarting = since - this.opened < 2 * CONNECT_MILLIS;
         if (error.code === 'UNREACHED' && isStarting && now - this.opened > FIRST_CONTACT_MILLIS) throw error;
+        this.job?.stopping.throwIfAborted();
+        if (backoff < MAX_BACKOFF_MILLIS && 2 * backoff >= MAX_BACKOFF_MILLIS) {
+          this.job?.notice('warning', `${error.message}; trying again`);
+        }
         this.forget();
         await this.environment.sleep(backoff, this.signal).catch(() => this.signal.throwIfAborted());
       }

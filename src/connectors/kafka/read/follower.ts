@@ -24,7 +24,7 @@ export interface Subscription extends Needs {
 }
 
 /** A job, or a query that stands in for one. */
-export type Host = Pick<JobContext, 'lifetime' | 'once' | 'durable' | 'notice'>;
+export type Host = Pick<JobContext, 'lifetime' | 'once' | 'durable' | 'stopping' | 'notice'>;
 
 export interface Haul extends Standing {
   readonly position: Position;
@@ -41,7 +41,13 @@ const ROUNDS_PER_STEP = 8;
 const LEAST_PARTITION_BYTES = 2 ** 16;
 const RETRY_MILLIS = 500;
 
-export const queryHost = (lifetime: Work): Host => ({ lifetime, once: true, durable: false, notice() {} });
+export const queryHost = (lifetime: Work): Host => ({
+  lifetime,
+  once: true,
+  durable: false,
+  stopping: lifetime.signal,
+  notice() {},
+});
 
 export class Follower {
   private readonly arrivals: Arrivals;
@@ -71,7 +77,7 @@ export class Follower {
   }
 
   static async open(subscription: Subscription, host: Host, position: Position | undefined): Promise<Follower> {
-    const cluster = await Cluster.open(host.lifetime, subscription.options, subscription.environment);
+    const cluster = await Cluster.open(host.lifetime, subscription.options, subscription.environment, host);
     const assignment = new Assignment(cluster, subscription.topics, (...told) => host.notice(...told));
     await assignment.begin(position, host.once);
     return new Follower(cluster, assignment, subscription, host);

@@ -1,5 +1,6 @@
 // Kafka's record batch, version 2.
 import { compressionsAlgorithms, crc32c } from '@platformatic/kafka';
+import { compressSync, uncompressSync } from 'snappy';
 import { BLOCK_DECODERS, compressBlock, WRITTEN_CODEC } from '../../../format/avro-codecs.ts';
 
 /** Where each field of the header starts. */
@@ -29,9 +30,25 @@ interface Codec {
   decompressSync(bytes: Buffer): Buffer;
 }
 
+const SNAPPY_STREAM = Buffer.from('\x82SNAPPY\0', 'latin1');
+const SNAPPY_HEADER_BYTES = 16;
+
+/** Java writes a header and then blocks, each after its size. Other clients write one bare block. */
+function unsnappy(bytes: Buffer): Buffer {
+  if (!bytes.subarray(0, SNAPPY_STREAM.length).equals(SNAPPY_STREAM)) return uncompressSync(bytes) as Buffer;
+  const blocks: Buffer[] = [];
+  for (let at = SNAPPY_HEADER_BYTES; at < bytes.length; at += 4 + bytes.readUInt32BE(at)) {
+    blocks.push(uncompressSync(bytes.subarray(at + 4, at + 4 + bytes.readUInt32BE(at))) as Buffer);
+  }
+  return Buffer.concat(blocks);
+}
+
 /** By their numbers in a batch's attributes. */
 export const CODECS: readonly Codec[] = [
-  ...(['none', 'gzip', 'snappy', 'lz4'] as const).map((name) => ({ ...compressionsAlgorithms[name], name })),
+  { ...compressionsAlgorithms.none, name: 'none' },
+  { ...compressionsAlgorithms.gzip, name: 'gzip' },
+  { name: 'snappy', compressSync: (bytes) => compressSync(bytes), decompressSync: unsnappy },
+  { ...compressionsAlgorithms.lz4, name: 'lz4' },
   // The library needs Node 22 for zstd.
   { name: 'zstd', compressSync: compressBlock, decompressSync: BLOCK_DECODERS.get(WRITTEN_CODEC)! },
 ];

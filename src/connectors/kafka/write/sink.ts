@@ -57,7 +57,7 @@ export function kafkaSink(table: ConnectorTable, context: ConnectorContext): Sin
     let cluster: Cluster | undefined;
     let producer: Producer | undefined;
     const connect = async (job: JobContext): Promise<Cluster> =>
-      (cluster ??= await Cluster.open(job.lifetime, options, environment));
+      (cluster ??= await Cluster.open(job.lifetime, options, environment, job));
     return {
       async prepare(work, { rows, overwrite }, { job, step, sink }) {
         requireAppend(overwrite);

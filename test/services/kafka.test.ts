@@ -1,0 +1,12 @@
+import { describe } from 'node:test';
+import { needsKafka, sharedKafka } from '../support/kafka.ts';
+import { captureTests } from './kafka/capture.ts';
+import { connectionTests } from './kafka/connections.ts';
+import { jobTests } from './kafka/jobs.ts';
+import { readTests } from './kafka/reads.ts';
+import { writeTests } from './kafka/writes.ts';
+
+describe('Kafka', needsKafka, () => {
+  const kafka = sharedKafka();
+  for (const tests of [readTests, writeTests, jobTests, captureTests, connectionTests]) tests(kafka);
+});
