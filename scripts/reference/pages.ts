@@ -10,9 +10,17 @@ import { clientOptions } from '../../src/connectors/kafka/client/properties.ts';
 import { rawOptions } from '../../src/connectors/kafka/formats.ts';
 import { messageOptions, scanOptions, sinkOptions, topicOptions } from '../../src/connectors/kafka/options.ts';
 import { printOptions } from '../../src/connectors/print.ts';
+import {
+  pipelineOptions,
+  routeOptions,
+  sinkOptions,
+  sourceOptions,
+  transformOptions,
+} from '../../src/ingest/yaml/options.ts';
 import { PROCEDURES } from '../../src/session/procedures/call.ts';
 import type { Procedure } from '../../src/session/procedures/procedure.ts';
 import { declaredSettings } from '../../src/session/settings.ts';
+import { syncOptions } from '../../src/session/sync-rule.ts';
 import { FUNCTION_GROUPS } from '../../src/sql/functions/registry.ts';
 import { acceptedOptions } from '../../src/table/options/accepted.ts';
 import { declaredOptions } from '../../src/table/options/declared.ts';
@@ -46,6 +54,18 @@ export function referencePages(): Record<string, string> {
         ['Format parquet', parquetFormatOptions],
         ['datagen', datagenOptions],
         ['print', printOptions],
+      ]),
+    ),
+    'docs/reference/pipeline-options.md': page(
+      'Pipeline options',
+      "The keys of a [pipeline's](../pipelines.md) YAML, by block. A source also takes the options of its connector.",
+      optionSections([
+        ['source', sourceOptions],
+        ['sink', sinkOptions],
+        ['route', routeOptions],
+        ['transform', transformOptions],
+        ['pipeline', pipelineOptions],
+        ['CTAS and CDAS', syncOptions],
       ]),
     ),
     'docs/reference/settings.md': page(

@@ -9,12 +9,12 @@ import type { Flow, Output, Step } from '../jobs/flow.ts';
 import type { JobContext, Reader } from '../sql/streams.ts';
 import { birthOf, type Table } from '../table/table.ts';
 import { allDone } from '../types/all-done.ts';
-import { invariant, LochanError } from '../types/errors.ts';
+import { invalid, invariant, LochanError } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
 import { type Feed, Ledger, type Link, type SinkEntry } from './ledger.ts';
 import { reconcile } from './resume.ts';
 import { combineShards, replacing } from './rows/combine.ts';
-import { converter, keepsLastState, type Passage } from './rows/convert.ts';
+import { converter, keepsLastState, leftOut, type Passage } from './rows/convert.ts';
 import { carryOut, findSink, type SchemaAction } from './schema/actions.ts';
 import { Evolution } from './schema/evolution.ts';
 import { sinkIdOf } from './sink-id.ts';
@@ -38,6 +38,7 @@ export class SyncFlow implements Flow {
   private actions: readonly SchemaAction[] = [];
   /** A batch whose actions the checkpoint still holds. */
   private lingering: CaptureBatch | undefined;
+  private hasCheckedRules = false;
 
   constructor(
     private readonly sync: Sync,
@@ -75,15 +76,8 @@ export class SyncFlow implements Flow {
     const { lingering } = this;
     this.lingering = undefined;
     const batch = lingering?.ended ? { ...lingering, events: [], rowCount: 0 } : await this.reader.read(work);
-    const located = (error: LochanError): LochanError =>
-      new LochanError(error.kind, `${error.message}\n  (source position: ${batch.place})`, {
-        position: error.position,
-      });
-    const outputs = await (batch.events.length > 0 ? this.evolve(work, batch) : this.deliver(work, batch)).catch(
-      (error) =>
-        Promise.reject(error instanceof LochanError && error.kind === 'invalid' && this.saved ? located(error) : error),
-    );
-    work.explainFailures(async (error) => (error.kind === 'invalid' ? located(error) : undefined));
+    const outputs = await this.outputsOf(work, batch);
+    if (!this.hasCheckedRules && this.ledger.entries.length > 0) this.checkRules();
     const { rowCount, sourceTime, copies } = batch;
     const unfinished =
       this.actions.length > 0 ||
@@ -104,6 +98,28 @@ export class SyncFlow implements Flow {
     await this.carryOut(actions);
     await eachTable(actions, ({ table }) => this.refresh(table));
     await this.reader.committed?.();
+  }
+
+  /** An error at a row or a schema change gets its place in the source. */
+  private async outputsOf(work: Work, batch: CaptureBatch): Promise<Output[]> {
+    const { events, place } = batch;
+    const located = (error: unknown): LochanError | undefined =>
+      error instanceof LochanError && error.kind === 'invalid'
+        ? invalid(`${error.message}\n  (source position: ${place})`, { position: error.position })
+        : undefined;
+    try {
+      const outputs = await (events.length > 0 ? this.evolve(work, batch) : this.deliver(work, batch));
+      work.explainFailures(async (error) => located(error));
+      return outputs;
+    } catch (error) {
+      throw (events.some(({ kind }) => kind !== 'create') && located(error)) || error;
+    }
+  }
+
+  private checkRules(): void {
+    this.hasCheckedRules = true;
+    const tables = this.ledger.entries.flatMap(({ feeds }) => feeds);
+    for (const message of this.sync.unusedRules?.(tables) ?? []) this.job.notice('warning', message);
   }
 
   private carryOut(actions: readonly SchemaAction[]): Promise<void> {
@@ -205,6 +221,13 @@ export class SyncFlow implements Flow {
     const { transform } = sync.destinations(source).find((each) => keyOf(each.table) === keyOf(sink))!;
     const shape = await shapeOf(work, sync, source, transform);
     const passage = { source, shape, sink: table, aliases: feed.aliases, softDelete: transform?.softDelete };
+    const left = leftOut(passage);
+    if (left && left !== (known && leftOut(known.passage))) {
+      this.job.notice(
+        'warning',
+        `table ${table.name} has no column for ${left} of ${labelOf(source)}, whose values are left out`,
+      );
+    }
     const convert = converter(work, sync, passage);
     this.converters.set(feed, { passage, convert });
     return convert(rows);

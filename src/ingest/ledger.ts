@@ -24,6 +24,8 @@ export interface SinkEntry extends SinkName {
   replacing?: true | undefined;
   /** It may hold rows that the source lost by a truncate or a drop that was not applied. */
   keepsRemoved?: true | undefined;
+  /** It was there before the job, and was taken without a check. A table that joins it adds no columns. */
+  unchecked?: true | undefined;
   feeds: Feed[];
 }
 

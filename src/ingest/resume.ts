@@ -5,7 +5,7 @@ import { tidyLists } from '../table/options/known.ts';
 import { birthOf, type Table } from '../table/table.ts';
 import { invalid } from '../types/errors.ts';
 import type { Ledger, Link } from './ledger.ts';
-import { reloadAmongShards } from './schema/evolution.ts';
+import { reloadAmongShards } from './schema/reload.ts';
 import { keyOf, labelOf, type SinkName, type Sync } from './sync.ts';
 import { digestOf } from './transform/transform.ts';
 

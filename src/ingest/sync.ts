@@ -35,6 +35,8 @@ export interface Sync extends Pick<JobDefinition, 'name' | 'folder' | 'fingerpri
   includes(table: TableId): boolean;
   /** At least one for each table that is included, and no sink twice. */
   destinations(table: TableId): readonly Destination[];
+  /** A warning for each of the user's rules that applies to none of these tables. */
+  unusedRules?(tables: readonly TableId[]): string[];
   catalog(name: string | undefined): Promise<Catalog>;
   /** Whether a table that exists already is checked, unless its own option says so. */
   readonly checksExisting: boolean;

@@ -52,6 +52,12 @@ export function columnFor(
   return shape.columns.find(({ field }) => field.name === wanted);
 }
 
+/** The names of the columns that the sink has no place for, as a message lists them. */
+export function leftOut(passage: Passage): string {
+  const taken = new Set(passage.sink.fields.map(({ name }) => columnFor(passage, name)));
+  return passage.shape.columns.flatMap((given) => (taken.has(given) ? [] : `'${given.field.name}'`)).join(', ');
+}
+
 /** Writes the SQL once, for any number of batches. The query fails at a value that the sink cannot hold. */
 export function converter(work: Work, sync: Sync, passage: Passage): (rows: Relation) => Relation {
   const { source, shape, sink, softDelete } = passage;
@@ -121,7 +127,9 @@ function columnValue(field: Field, passage: Passage, sync: Sync, context: Expres
       : `run ${alterStatement(sink, `MODIFY ${backquote(name)} ${bareTypeName(wanted)}`)}, and start the job again`;
   const target = `column '${name}' of table ${sink.name}`;
   const present = (value: string): string => {
-    const problem = `a row of ${labelOf(source)} has no value for ${target}, which is NOT NULL; ${remedy(type)}`;
+    const mend =
+      given && isKey ? `filter such rows out or choose another key, and ${sync.howToReload(source)}` : remedy(type);
+    const problem = `a row of ${labelOf(source)} has no value for ${target}, which is NOT NULL; ${mend}`;
     return type.nullable || given?.type.nullable === false ? value : `coalesce(${value}, ${raise(quoteText(problem))})`;
   };
   if (!given) return present(literal(type.nullable ? null : defaultOf(field, context), type));

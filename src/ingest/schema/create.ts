@@ -1,7 +1,9 @@
 // The definition of a sink table that a job creates.
 
+import type { TableId } from '../../connectors/capture.ts';
 import { literal, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
+import { requireSafeName } from '../../storage/names.ts';
 import { changelogOptions, compactionOptions } from '../../table/compact/options.ts';
 import { mergeEngineOf } from '../../table/merge/engines.ts';
 import { mergeOptions } from '../../table/merge/options.ts';
@@ -11,8 +13,9 @@ import { physical, physicalFields, type TableDefinition } from '../../table/sche
 import { definitionOptions } from '../../table/schema/options.ts';
 import { bucketOptions } from '../../table/table.ts';
 import { RowKind } from '../../types/datum.ts';
+import { invalid, messageOf } from '../../types/errors.ts';
 import { type Options, withoutOptions } from '../../types/options.ts';
-import type { Destination } from '../sync.ts';
+import { type Destination, labelOf } from '../sync.ts';
 import type { Shape } from '../transform/compile.ts';
 
 const { bucket, bucketKey } = bucketOptions;
@@ -53,6 +56,18 @@ export function partitionKeysOf({ partitionKeys, sharedOptions, options }: Desti
   return partitionKeys.length > 0
     ? partitionKeys
     : (definitionOptions.partition.read({ ...sharedOptions, ...options }) ?? []);
+}
+
+/** MySQL and Kafka allow names that a folder, or Paimon, does not. */
+export function requireUsableName({ database, name }: TableId, source: TableId): void {
+  try {
+    requireSafeName(database, 'database');
+    if (requireSafeName(name, 'table').includes('$')) throw invalid("'$' marks system tables and branches");
+  } catch (error) {
+    throw invalid(
+      `${labelOf(source)} cannot go to a table of that name, as ${messageOf(error)}; route it to another, or leave it out`,
+    );
+  }
 }
 
 /** Fails as the table would at its first update or delete, and names the option that lets it take them. */

@@ -3,30 +3,23 @@ import { tableDefaults } from '../../catalog/options.ts';
 import type { CapturedTable, SchemaEvent, TableId } from '../../connectors/capture.ts';
 import type { Work } from '../../engine/work.ts';
 import type { JobNotice } from '../../jobs/status.ts';
-import { mergeOptions } from '../../table/merge/options.ts';
 import { requireSupport } from '../../table/options/support.ts';
 import { newSchema } from '../../table/schema/create.ts';
-import type { TableDefinition } from '../../table/schema/definition.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
-import type { Feed, Ledger, Link } from '../ledger.ts';
-import { columnFor } from '../rows/convert.ts';
+import type { Ledger, Link } from '../ledger.ts';
 import { type Destination, keyOf, labelOf, type SinkName, type Sync } from '../sync.ts';
-import { type Shape, type ShapedColumn, shapeOf } from '../transform/compile.ts';
+import { type Shape, shapeOf } from '../transform/compile.ts';
 import { digestOf } from '../transform/transform.ts';
 import { findSink } from './actions.ts';
-import { type ColumnChange, ColumnEditor } from './columns.ts';
-import { newDefinition, partitionKeysOf, requireRetractable } from './create.ts';
+import { ColumnEditor } from './columns.ts';
+import { newDefinition, partitionKeysOf, requireRetractable, requireUsableName } from './create.ts';
 import { Draft } from './draft.ts';
 import { adopt, isChecked, keyProblem } from './existing.ts';
+import { columnChanges, followsKey, sinkKeyOf } from './matching.ts';
+import { accumulates, reloadAmongShards } from './reload.ts';
 import { Verdicts } from './verdicts.ts';
 
 type EventOf<Kind> = SchemaEvent & { readonly kind: Kind };
-
-/** Writing a row again changes such a table. */
-export function accumulates({ primaryKey, options }: Pick<TableDefinition, 'primaryKey' | 'options'>): boolean {
-  const aggregates = Object.keys(options).some((key) => key.endsWith('aggregate-function'));
-  return primaryKey.length === 0 || aggregates || mergeOptions.engine.read(options) === 'aggregation';
-}
 
 export class Evolution {
   readonly drafts = new Map<string, Draft>();
@@ -44,6 +37,7 @@ export class Evolution {
   async take(event: SchemaEvent): Promise<void> {
     this.ledger.changed();
     for (const destination of this.sync.destinations(event.table)) {
+      if (event.kind === 'create') requireUsableName(destination.table, event.table);
       const draft = await this.draftOf(destination.table);
       const link = this.ledger.linksOf(event.table).find(({ sink }) => keyOf(sink) === keyOf(destination.table));
       if (event.kind === 'create') await this.create(event, destination, draft, link);
@@ -76,9 +70,9 @@ export class Evolution {
     const { sink, feed } = link;
     if (!draft.definition) {
       await this.define(table, shape, destination, draft);
-      sink.birth = sink.replacing = sink.keepsRemoved = feed.aliases = undefined;
-    } else if (draft.table && this.founded.has(draft)) await this.join(table, shape, destination, draft);
-    else await this.merge(table, shape, destination, draft, link);
+      sink.birth = sink.unchecked = sink.replacing = sink.keepsRemoved = feed.aliases = undefined;
+    } else if (draft.table && this.founded.has(draft)) await this.join(shape, destination, draft, link);
+    else if (!sink.unchecked) await this.merge(table, shape, destination, draft, link);
     if (!this.sync.source.insertsOnly && !destination.transform?.softDelete) {
       await requireRetractable(this.work, draft.label, draft.definition!);
     }
@@ -111,17 +105,13 @@ export class Evolution {
   }
 
   /** The table was there before the job. */
-  private async join(table: CapturedTable, shape: Shape, destination: Destination, draft: Draft): Promise<void> {
+  private async join(shape: Shape, destination: Destination, draft: Draft, { sink, feed }: Link): Promise<void> {
     requireSupport(draft.table!, 'write');
-    if (isChecked(this.sync, draft.table!)) {
-      for (const name of await adopt(draft, labelOf(table), shape, partitionKeysOf(destination))) {
-        this.notices.push({ level: 'info', message: `added column '${name}' to the existing table ${draft.label}` });
-      }
+    if (!isChecked(this.sync, draft.table!)) sink.unchecked = true;
+    if (sink.unchecked) return;
+    for (const name of await adopt(draft, labelOf(feed), shape, partitionKeysOf(destination))) {
+      this.notices.push({ level: 'info', message: `added column '${name}' to the existing table ${draft.label}` });
     }
-    const left = shape.columns.flatMap(({ field }) => (draft.field(field.name) ? [] : `'${field.name}'`));
-    if (left.length === 0) return;
-    const message = `table ${draft.label} has no column for ${left.join(', ')} of ${labelOf(table)}, whose values are left out`;
-    this.notices.push({ level: 'warning', message });
   }
 
   private async merge(
@@ -131,7 +121,6 @@ export class Evolution {
     draft: Draft,
     { feed }: Link,
   ): Promise<void> {
-    if (draft.table && !isChecked(this.sync, draft.table)) return;
     const names = shape.columns.map(({ field }) => field.name);
     feed.aliases &&= Object.fromEntries(Object.entries(feed.aliases).filter(([, name]) => names.includes(name)));
     const problem = keyProblem(draft, sinkKeyOf(shape, feed));
@@ -217,57 +206,4 @@ export class Evolution {
     draft.drop();
     for (const each of sink.feeds) this.ledger.unlink({ sink, feed: each });
   }
-}
-
-/** A merged table does not know which shard a row came from. Throws if a new copy would double that shard's rows. */
-export function reloadAmongShards(
-  sync: Sync,
-  sink: string,
-  definition: Pick<TableDefinition, 'primaryKey' | 'options'>,
-  shard: TableId,
-  others: readonly Feed[],
-): JobNotice {
-  const remedy = `to replace them all, ${sync.howToReload(shard)}, and with it ${others.map(labelOf).join(', ')}`;
-  if (accumulates(definition)) {
-    throw invalid(
-      `a new copy of ${labelOf(shard)} would double its rows in ${sink}, which other tables feed too; ${remedy}`,
-    );
-  }
-  const message = `other tables feed ${sink} too, so it keeps the rows that ${labelOf(shard)} no longer has; ${remedy}`;
-  return { level: 'warning', message };
-}
-
-function sinkKeyOf({ primaryKey }: Shape, { aliases = {} }: Feed): string[] {
-  return primaryKey.map((name) => Object.keys(aliases).find((key) => aliases[key] === name) ?? name);
-}
-
-function followsKey(
-  table: CapturedTable,
-  shape: Shape,
-  { transform }: Destination,
-  draft: Draft,
-  feed: Feed,
-): true | undefined {
-  const sources = draft.definition!.primaryKey.map((name) => {
-    const position = columnFor({ shape, aliases: feed.aliases }, name)?.repeats;
-    return position === undefined ? undefined : table.fields[position]!.name;
-  });
-  const sameKey =
-    sources.length === table.primaryKey.length && table.primaryKey.every((name) => sources.includes(name));
-  return (sameKey && !shape.condition && !shape.readsKind && !transform?.softDelete) || undefined;
-}
-
-/** A column that repeats one of the source's follows it through a rename. Any other is known by its name. */
-function columnChanges(before: Shape, after: Shape, origins: readonly (number | undefined)[]): ColumnChange[] {
-  const unmatched = new Set(before.columns);
-  const remaining = after.columns.map(({ field, repeats }): ColumnChange => {
-    const isSame = (old: ShapedColumn): boolean =>
-      repeats !== undefined && old.repeats !== undefined
-        ? old.repeats === origins[repeats]
-        : old.field.name === field.name;
-    const old = [...unmatched].find(isSame);
-    unmatched.delete(old!);
-    return { before: old?.field, after: field };
-  });
-  return [...[...unmatched].map(({ field }) => ({ before: field, after: undefined })), ...remaining];
 }

@@ -98,13 +98,15 @@ export class Block {
     );
   }
 
-  /** Runs a check that knows nothing of places. Its error gets that of the first key that it quotes. */
+  /** Runs a check that knows nothing of places. Its error gets that of the key, or else the value, that it quotes. */
   locating<T>(check: () => T, prefix = ''): T {
     try {
       return check();
     } catch (error) {
-      const quoted = [...messageOf(error).matchAll(/'([^'\s]+)'/g)].map(([, key]) => prefix + key);
-      return rethrowAt(error, this.placeOf(quoted.find((key) => this.settings.has(key)) ?? ''));
+      const quoted = [...messageOf(error).matchAll(/'([^'\s]+)'/g)].map(([, text]) => text!);
+      const keys = this.keys.filter((key) => key.startsWith(prefix));
+      const named = quoted.map((text) => prefix + text).find((key) => keys.includes(key));
+      return rethrowAt(error, this.placeOf(named ?? keys.find((key) => quoted.includes(this.options[key]!)) ?? ''));
     }
   }
 

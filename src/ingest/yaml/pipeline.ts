@@ -7,6 +7,7 @@ import { checkTimeZone } from '../../expr/time-zone.ts';
 import { jobFolder } from '../../jobs/folder.ts';
 import { misspeltName } from '../../table/options/known.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
+import { didYouMean } from '../../types/suggest.ts';
 import { schemaPolicy } from '../schema/policy.ts';
 import { type Destination, keyOf, labelOf, type Sync } from '../sync.ts';
 import { metadataIn } from '../transform/transform.ts';
@@ -33,6 +34,8 @@ export interface PipelineContext extends References {
   readonly expressions: Pick<Sync['expressions'], 'functions' | 'database'>;
 }
 
+type Numbered<Rule> = Rule & { readonly title: string };
+
 const SECTIONS = withoutEffect('source', 'sink', 'route', 'transform', 'pipeline');
 /** Flink's own settings, which only tune its runtime. */
 const OF_FLINK =
@@ -53,9 +56,13 @@ export async function readPipeline(text: string, context: PipelineContext): Prom
     if (!setting) throw invalid(`a pipeline needs a '${key}' block`, { position: root.placeOf(key) });
     return setting;
   };
-  const rules = async <T>(key: string, read: (rule: Setting, references: References) => Promise<T>): Promise<T[]> => {
-    const results: T[] = [];
-    for (const rule of root.setting(key)?.blocks() ?? []) results.push(await read(rule, context));
+  const rules = async <T>(
+    key: string,
+    read: (rule: Setting, references: References) => Promise<T>,
+  ): Promise<Numbered<T>[]> => {
+    const results: Numbered<T>[] = [];
+    for (const rule of root.setting(key)?.blocks() ?? [])
+      results.push({ ...(await read(rule, context)), title: `the ${key} at line ${rule.at.line}` });
     return results;
   };
   const settings = await readSettings(root.setting('pipeline') ?? readYaml(''), context);
@@ -70,13 +77,13 @@ export async function readPipeline(text: string, context: PipelineContext): Prom
   const routeLimit = settings.get(pipelineOptions.routeMode) === 'FIRST_MATCH' ? 1 : routes.length;
   const destinations = (table: TableId): Destination[] => {
     const rule = transforms.find(({ matches }) => matches(table));
-    const routed = routes.flatMap((route) => route(table) ?? []).slice(0, routeLimit);
+    const routed = routes.flatMap((route) => route.sinkOf(table) ?? []).slice(0, routeLimit);
     const targets = routed.length > 0 ? routed : [{ database: table.database, name: table.name }];
     return [...new Map(targets.map((target) => [keyOf(target), target])).values()].map((target) => ({
       table: target,
       transform: rule?.transform,
       policy,
-      partitionKeys: sink.partitionKeys(target) ?? rule?.partitionKeys ?? [],
+      partitionKeys: sink.partitionKeys.get(labelOf(target)) ?? rule?.partitionKeys ?? [],
       sharedOptions: sink.tableOptions,
       options: rule?.options ?? {},
       crossPartition: sink.crossesPartitions(target),
@@ -98,6 +105,19 @@ export async function readPipeline(text: string, context: PipelineContext): Prom
     ),
     includes: source.includes,
     destinations,
+    unusedRules(tables) {
+      const used = new Set(tables.map((table) => transforms.find(({ matches }) => matches(table))));
+      const idle = [
+        ...transforms.filter((rule) => !used.has(rule)),
+        ...routes.filter(({ sinkOf }) => !tables.some(sinkOf)),
+      ];
+      const sinks = new Set(tables.flatMap(destinations).map(({ table }) => labelOf(table)));
+      const strays = [...sink.partitionKeys.keys()].filter((label) => !sinks.has(label));
+      return [
+        ...idle.map(({ title }) => `${title} matches no table so far, or only those that an earlier rule takes`),
+        ...strays.map((label) => `'partition.key' names ${label}, which is no sink so far${didYouMean(label, sinks)}`),
+      ];
+    },
     catalog: async () => sink.catalog,
     checksExisting: sink.checksExisting,
     commitUser: sink.commitUser,

@@ -6,8 +6,12 @@ import { Block, type References } from './block.ts';
 import type { Setting } from './document.ts';
 import { routeOptions } from './options.ts';
 
-/** The sink of a table that takes the route. */
-export type Route = (table: TableId) => TableId | undefined;
+export interface Route {
+  /** Undefined for a table that does not take the route. */
+  sinkOf(table: TableId): TableId | undefined;
+}
+
+const GROUP = /\$(\d)/g;
 
 /** `database.table`, split at its one dot. */
 export function tableIdOf(text: string): TableId {
@@ -21,7 +25,7 @@ export async function readRoute(rule: Setting, references: References): Promise<
   block.check(routeOptions);
   const { groupCount, match } = block.require(routeOptions.source, routeMatcher);
   const symbol = block.get(routeOptions.symbol);
-  const GROUP = /\$(\d)/g;
+
   const sink = block.require(routeOptions.sink, (text) => {
     if (symbol) return tableIdOf(text.replaceAll(symbol, '${}'));
     if (text.includes('<>'))
@@ -30,11 +34,12 @@ export async function readRoute(rule: Setting, references: References): Promise<
     if (stray) throw invalid(`the pattern of 'source-table' has no group ${stray[1]} in parentheses for ${stray[0]}`);
     return tableIdOf(text);
   });
-  return (table) => {
+  const sinkOf = (table: TableId): TableId | undefined => {
     const groups = match(table);
     if (!groups) return undefined;
     const fill = (part: string): string =>
       symbol ? part.replaceAll('${}', () => table.name) : part.replace(GROUP, (_, group) => groups[Number(group)]!);
     return { database: fill(sink.database), name: fill(sink.name) };
   };
+  return { sinkOf };
 }

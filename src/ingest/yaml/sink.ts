@@ -11,7 +11,7 @@ import { requireStorable } from '../../table/schema/validate.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Option, type Options, optionTypes } from '../../types/options.ts';
 import { type ChangeKind, changesTagged } from '../schema/policy.ts';
-import { keyOf, type Sync } from '../sync.ts';
+import { labelOf, type Sync } from '../sync.ts';
 import { tableMatcher } from '../table-pattern.ts';
 import { Block, type References } from './block.ts';
 import { at, type Setting } from './document.ts';
@@ -23,7 +23,8 @@ export interface PipelineSink extends Pick<Sync, 'checksExisting' | 'commitUser'
   readonly catalog: Catalog;
   readonly warehouse: string;
   readonly tableOptions: Options;
-  partitionKeys(table: TableId): readonly string[] | undefined;
+  /** By `database.table`. */
+  readonly partitionKeys: ReadonlyMap<string, readonly string[]>;
   crossesPartitions(table: TableId): boolean;
   readonly included: readonly ChangeKind[] | undefined;
   readonly excluded: readonly ChangeKind[] | undefined;
@@ -65,7 +66,7 @@ export async function readSink(setting: Setting, references: References, catalog
         .filter((item) => item.trim())
         .map(read),
     );
-  const partitions = new Map(items(sinkOptions.partitionKeys, partitioning));
+  const partitionKeys = new Map(items(sinkOptions.partitionKeys, partitioning));
   const crossing = items(sinkOptions.crossPartition, tableMatcher);
   const changes = ({ key }: Option<unknown>): ChangeKind[] | undefined =>
     block
@@ -76,7 +77,7 @@ export async function readSink(setting: Setting, references: References, catalog
   return {
     ...(await openCatalog(block, references, catalogs)),
     tableOptions,
-    partitionKeys: (table) => partitions.get(keyOf(table)),
+    partitionKeys,
     crossesPartitions: (table) => crossing.some((matches) => matches(table)),
     included: changes(sinkOptions.included),
     excluded: changes(sinkOptions.excluded),
@@ -89,7 +90,7 @@ export async function readSink(setting: Setting, references: References, catalog
 function partitioning(item: string): [table: string, columns: string[]] {
   const [table, columns, ...more] = item.split(':');
   if (!columns?.trim() || more.length > 0) throw invalid(`'${item}' must have the form database.table:column,column`);
-  return [keyOf(tableIdOf(table!)), optionTypes.names.parse(columns)];
+  return [labelOf(tableIdOf(table!)), optionTypes.names.parse(columns)];
 }
 
 async function openCatalog(

@@ -30,7 +30,7 @@ const SOURCES = {
       });
     }
     for (const option of Object.values(mysqlOptions)) block.get<unknown>(option);
-    block.require(sourceOptions.tables, String);
+
     return (await import('../../connectors/mysql/capture/source.ts')).mysqlCapture;
   },
   async kafka(): Promise<Opener> {
@@ -64,7 +64,9 @@ export async function readSource(
   const type = block.require(sourceOptions.type, (given) => typeOf('source', given, ['mysql', 'kafka'], OTHER_SOURCES));
   const open = await SOURCES[type](block);
   const [wanted, unwanted] = [sourceOptions.tables, sourceOptions.excluded].map((option) =>
-    block.get(option) === undefined ? undefined : block.require(option, tableMatcher),
+    block.get(option) || (type === 'mysql' && option === sourceOptions.tables)
+      ? block.require(option, tableMatcher)
+      : undefined,
   );
   const options = withoutOptions(
     block.options,

@@ -45,7 +45,7 @@ export async function readTransformRule(rule: Setting, references: References): 
 
 /** The text behind as much space as precedes it in the file, so that the parser's places are the file's. */
 function placed(lead: string, { text, at: { line, column } }: Text): string {
-  return `${'\n'.repeat(line - 1)}${lead.padEnd(column - 1)}${text}`;
+  return `${'\n'.repeat(line - 1)}${lead.padEnd(column - 1)}${text.trimEnd()}`;
 }
 
 function projectionOf(written: Text, options?: ParseOptions): readonly SelectItem[] {

@@ -1,0 +1,510 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { describe, test } from 'node:test';
+import { syncJob } from '../../src/ingest/job.ts';
+import { pipelineOf } from '../../src/library/jobs.ts';
+import { needsMysql, sharedMysql } from '../support/mysql.ts';
+import { pipelineFixture } from '../support/pipeline.ts';
+
+const behaving = (behavior: string) => ({ pipeline: `schema.change.behavior: ${behavior}` });
+const rule = (lines: string) => `- ${lines.replaceAll('\n', '\n  ')}`;
+const transform = (lines: string, table = 'db.t') => ({ transform: rule(`source-table: ${table}\n${lines}`) });
+const MERGED = { route: rule('source-table: db.s[0-9]\nsink-table: db.merged') };
+const SIMPLE =
+  "CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(5), n INT); INSERT INTO t VALUES (1, 'x', 10), (2, 'y', 20)";
+
+describe('pipelines', needsMysql, () => {
+  const mysql = sharedMysql();
+  const pipeline = (before: string, parts?) => pipelineFixture(mysql, before, parts);
+  /** Copies `before`, and then follows `during`. */
+  async function followed(before: string, during: string, parts?) {
+    const p = await pipeline(before, parts);
+    await p.run();
+    await p.source(during);
+    await p.run();
+    return p;
+  }
+
+  describe('schema changes', () => {
+    const before =
+      "CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(5), b INT, n INT); INSERT INTO t VALUES (1, 'x', 1, 10)";
+    const during = `ALTER TABLE t ADD c INT NOT NULL DEFAULT 7 AFTER id, DROP b, RENAME COLUMN a TO z, MODIFY n BIGINT;
+      INSERT INTO t VALUES (2, 8, 'y', 20)`;
+    const evolved = ['id INT NOT NULL, c INT, z VARCHAR(5), n BIGINT', '[1,null,"x",10] [2,8,"y",20]'];
+    const outcomes = {
+      evolve: evolved,
+      Try_Evolve: evolved,
+      lenient: [
+        'id INT NOT NULL, a VARCHAR(5), b INT, n BIGINT, z VARCHAR(5), c INT',
+        '[1,"x",1,10,null,null] [2,null,null,20,"y",8]',
+      ],
+      IGNORE: ['id INT NOT NULL, a VARCHAR(5), b INT, n INT', '[1,"x",1,10] [2,null,null,20]'],
+    };
+    for (const [behavior, expected] of Object.entries(outcomes)) {
+      test(`under ${behavior}`, async () => {
+        const p = await followed(before, during, behaving(behavior));
+        assert.deepEqual([await p.columns('db.t'), await p.rows('SELECT * FROM db.t')], expected);
+        const warned = p.notices.filter((notice) => notice.startsWith('warning'));
+        assert.equal(warned.length, { IGNORE: 5, lenient: 2 }[behavior] ?? 0, warned.join('\n'));
+      });
+    }
+
+    test('EXCEPTION stops before the change, and another behaviour goes on from there', async () => {
+      const p = await pipeline(before, behaving('exception'));
+      await p.run();
+      await p.source(`UPDATE t SET n = 11; ${during}`);
+      await p.fails(p.run(), /db\.t dropped column 'b', and 'schema.change.behavior' is EXCEPTION.*\n.*binlog/);
+      assert.equal(await p.rows('SELECT * FROM db.t'), '[1,"x",1,11]');
+      await p.run(behaving('evolve'));
+      assert.equal(await p.rows('SELECT * FROM db.t'), '[1,null,"x",11] [2,8,"y",20]');
+    });
+
+    test('kinds of change can be included and excluded', async () => {
+      const sink = 'include.schema.changes: [column, truncate.table]\nexclude.schema.changes: [drop]';
+      const p = await followed(before, `TRUNCATE t; ${during}; DROP TABLE t`, { ...behaving('evolve'), sink });
+      assert.equal(await p.columns('db.t'), 'id INT NOT NULL, c INT, z VARCHAR(5), b INT, n BIGINT');
+      assert.equal(await p.rows('SELECT * FROM db.t'), '[2,8,"y",null,20]');
+      p.noticed(/warning: db\.t was dropped; .*'drop\.table' is not among/);
+    });
+
+    test('each is made once, wherever the job dies', async () => {
+      const parts = { ...behaving('evolve'), source: 'scan.binlog.newly-added-table.enabled: true' };
+      const p = await pipeline(
+        'CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT); CREATE TABLE log (n INT); INSERT INTO t VALUES (1, 1, 2)',
+        parts,
+      );
+      await p.run();
+      await p.source(`ALTER TABLE t RENAME COLUMN a TO b, RENAME COLUMN b TO a; INSERT INTO t VALUES (2, 3, 4); INSERT INTO log VALUES (1);
+        ALTER TABLE t DROP a, ADD a BIGINT FIRST; TRUNCATE log; INSERT INTO log VALUES (2); INSERT INTO t VALUES (5, 3, 6);
+        DROP TABLE log; CREATE TABLE log (word TEXT); INSERT INTO log VALUES ('new')`);
+      const { session } = p.lake;
+      let deaths = 0;
+      // Runs die in turn before and after they act on their first checkpoint.
+      for (let finished = false; !finished; ) {
+        const definition = syncJob(await pipelineOf(session, p.yaml(), {}));
+        const start = async (job, position) => {
+          const flow = await definition.start(job, position);
+          const committed = flow.committed.bind(flow);
+          let ended = false;
+          const read = flow.read.bind(flow);
+          flow.read = async (work) => {
+            const step = await read(work);
+            ended = step.ended;
+            return step;
+          };
+          flow.committed = async () => {
+            if (ended || deaths % 2 === 1) await committed();
+            if (!ended) throw new Error('died');
+          };
+          return flow;
+        };
+        const job = await session.jobs.start({ ...definition, start }, { once: true });
+        finished = await job.done.then(
+          () => true,
+          (error) => {
+            assert.equal(error.message, 'died');
+            deaths++;
+            return false;
+          },
+        );
+      }
+      assert.ok(deaths >= 5);
+      assert.equal(await p.columns('db.t'), 'a BIGINT, id INT NOT NULL, b INT');
+      assert.equal(await p.rows('SELECT * FROM db.t'), '[5,3,6] [null,1,1] [null,2,3]');
+      assert.equal(await p.rows('SELECT COUNT(*) FROM db.`t$schemas`'), '[3]');
+      assert.equal(await p.rows('SELECT * FROM db.log'), '["new"]');
+    });
+
+    test('a key keeps its type while the values fit, and a reload gets past the one that does not', async () => {
+      const p = await followed(SIMPLE, "ALTER TABLE t MODIFY id BIGINT; INSERT INTO t VALUES (3, 'z', 30)");
+      p.noticed(/changed column 'id' to BIGINT; as a key it stays INT/);
+      await p.source("INSERT INTO t VALUES (4294967297, 'big', 40)");
+      await p.fails(
+        p.run(),
+        /'4294967297' of db\.t does not fit column 'id' of table db\.t, which is INT.*--reload db\.t\n.*binlog/,
+      );
+      assert.equal(await p.rows('SELECT id, n FROM db.t'), '[1,10] [2,20] [3,30]');
+      await p.sql('DROP TABLE db.t');
+      await p.fails(p.run(), /has been dropped since the job last ran/);
+      await p.run({}, { reload: [p.real('db.t')] });
+      assert.equal(await p.rows('SELECT id FROM db.t'), '[1] [2] [3] [4294967297]');
+    });
+
+    test('a value that does not fit names the statement that mends it', async () => {
+      const p = await pipeline(
+        'CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(2), d DECIMAL(4, 1), at DATETIME)',
+        behaving('ignore'),
+      );
+      await p.run();
+      await p.source(`ALTER TABLE t MODIFY a VARCHAR(9), MODIFY d DECIMAL(8, 3), MODIFY at DATETIME(3);
+        INSERT INTO t VALUES (1, 'ok', 1.5, '2020-01-01'), (2, 'longer', 1.255, '2020-01-01 00:00:00.5')`);
+      for (let mended = 0; mended < 3; mended++) {
+        const error = await p.run().then(assert.fail, (failure) => failure);
+        await p.lake.query(/run (ALTER TABLE .*), and start/.exec(error.message)[1]);
+      }
+      await p.run();
+      assert.equal(await p.rows('SELECT * FROM db.t WHERE id = 2'), '[2,"longer","1.255","2020-01-01 00:00:00.5"]');
+    });
+
+    test('a type narrows only if the stored values fit, and text is never padded', async () => {
+      const p = await followed(
+        "CREATE TABLE t (id INT PRIMARY KEY, a BIGINT, b BIGINT, c CHAR(2), d DATE, e INT); INSERT INTO t VALUES (1, 1, 5000000000, 'x', '2020-01-02', 7)",
+        "TRUNCATE t; INSERT INTO t (id) VALUES (9); ALTER TABLE t MODIFY a INT, MODIFY b INT, MODIFY c CHAR(4), MODIFY d VARCHAR(10), MODIFY e VARCHAR(3); INSERT INTO t VALUES (2, 2, 2, 'yy', 'never', 'e')",
+      );
+      assert.equal(await p.columns('db.t'), 'id INT NOT NULL, a INT, b BIGINT, c VARCHAR(4), d STRING, e VARCHAR(3)');
+      assert.equal(
+        await p.rows('SELECT * FROM db.t WHERE id < 9'),
+        '[1,1,5000000000,"x","2020-01-02","7"] [2,2,2,"yy","never","e"]',
+      );
+    });
+
+    test('a renamed key goes on filling its column, and a changed key stops the job', async () => {
+      const p = await followed(
+        SIMPLE,
+        'ALTER TABLE t RENAME COLUMN id TO k, CHANGE n N INT; UPDATE t SET k = 5, N = 50 WHERE k = 1',
+      );
+      assert.equal(await p.rows('SELECT * FROM db.t'), '[2,"y",20,null] [5,"x",50,5]');
+      await p.source('ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (k, a)');
+      await p.fails(p.run(), /changed its primary key to \(k, a\).*--reload db\.t/);
+    });
+
+    test('EVOLVE stops at what the table refuses, and TRY_EVOLVE goes on', async () => {
+      const p = await pipeline(SIMPLE, behaving('evolve'));
+      await p.run();
+      await p.source('ALTER TABLE t RENAME COLUMN id TO k; DELETE FROM t WHERE k = 1');
+      await p.fails(p.run(), /renamed column 'id' to 'k', which db\.t cannot follow.*TRY_EVOLVE/);
+      await p.run(behaving('try_evolve'));
+      assert.equal(await p.rows('SELECT * FROM db.t'), '[2,"y",20]');
+    });
+
+    test('comments, defaults and the order of columns are carried over', async () => {
+      const p = await followed(
+        "CREATE TABLE t (id INT PRIMARY KEY COMMENT 'the key', a INT, b INT) COMMENT 'things'",
+        "ALTER TABLE t ADD c INT DEFAULT 7 COMMENT 'new', ADD at TIMESTAMP DEFAULT CURRENT_TIMESTAMP, MODIFY b INT FIRST; INSERT INTO t (id, c) VALUES (1, NULL)",
+        { ...behaving('evolve'), source: 'include-comments.enabled: true' },
+      );
+      const [{ result }] = await p.sql('SHOW CREATE TABLE db.t');
+      assert.match(
+        result,
+        /`b` INT,\s+`id` INT NOT NULL COMMENT 'the key'.*`c` INT.* COMMENT 'new'.*COMMENT 'things'/s,
+      );
+      assert.equal(await p.rows('SELECT c FROM db.t'), '[null]');
+    });
+  });
+
+  describe('routes', () => {
+    const SHARDS = `CREATE TABLE s1 (id INT PRIMARY KEY, a INT NOT NULL); CREATE TABLE s2 (id BIGINT PRIMARY KEY, b TEXT NOT NULL);
+      INSERT INTO s1 VALUES (1, 10); INSERT INTO s2 VALUES (2, 'two')`;
+
+    test("a shard's truncate, drop or dropped column leaves the others' rows", async () => {
+      const p = await followed(SHARDS, 'ALTER TABLE s1 DROP a; TRUNCATE s1; INSERT INTO s1 VALUES (3); DROP TABLE s1', {
+        ...MERGED,
+        ...behaving('evolve'),
+      });
+      assert.equal(await p.columns('db.merged'), 'id BIGINT NOT NULL, a INT, b STRING');
+      assert.equal(await p.rows('SELECT * FROM db.merged'), '[1,10,null] [2,null,"two"] [3,null,null]');
+      p.noticed(/db\.s1 was truncated; its rows stay in db\.merged/);
+    });
+
+    test('a row that moves between shards stays', async () => {
+      const p = await followed(
+        SHARDS,
+        "BEGIN; DELETE FROM s2; INSERT INTO s1 VALUES (2, 20); DELETE FROM s1 WHERE id = 1; INSERT INTO s2 VALUES (1, 'one'); COMMIT",
+        MERGED,
+      );
+      assert.equal(await p.rows('SELECT * FROM db.merged'), '[1,null,"one"] [2,20,null]');
+    });
+
+    test('a table goes to every sink that a route gives it', async () => {
+      const route = [
+        rule('source-table: (db).(t)\nsink-table: $1.$2_copy'),
+        rule('source-table: db.\\.*\nsink-table: ods.<>\nreplace-symbol: <>'),
+      ].join('\n');
+      const p = await followed(SIMPLE, 'DELETE FROM t WHERE id = 1', { route });
+      for (const table of ['db.t_copy', 'ods.t']) assert.equal(await p.rows(`SELECT id FROM ${table}`), '[2]');
+    });
+  });
+
+  describe('transforms', () => {
+    const LEAVING = 'UPDATE t SET n = 30 - n; UPDATE t SET id = 3 WHERE id = 1; UPDATE t SET a = NULL';
+
+    test('a filter turns updates into deletes and inserts, also for a reader of the changelog', async () => {
+      const p = await followed(
+        SIMPLE,
+        LEAVING,
+        transform('projection: id, a, n * 2 AS twice\nfilter: twice > 30\ntable-options: changelog-producer=input'),
+      );
+      assert.equal(await p.rows('SELECT * FROM db.t'), '[3,null,40]');
+      const changes = await p.lake.query(
+        p.real(
+          "SELECT rowkind, id FROM db.`t$audit_log` /*+ OPTIONS('incremental-between' = '1,2', 'incremental-between-scan-mode' = 'changelog') */",
+        ),
+      );
+      assert.deepEqual(changes.map(({ rowkind, id }) => rowkind + id).sort(), [
+        '+I1',
+        '+I3',
+        '+U3',
+        '-D1',
+        '-D2',
+        '-U3',
+      ]);
+    });
+
+    test('soft deletes keep the row with its event type', async () => {
+      const lines =
+        "projection: \\*, __data_event_type__ AS op, __schema_name__ || '.' || __table_name__ AS origin\nconverter-after-transform: SOFT_DELETE";
+      const p = await followed(
+        SIMPLE,
+        'UPDATE t SET id = 3 WHERE id = 1; UPDATE t SET n = 0 WHERE id = 3; DELETE FROM t WHERE id = 2',
+        transform(lines),
+      );
+      assert.equal(
+        await p.rows('SELECT id, n, op, origin FROM db.t'),
+        '[1,10,"-D","db.t"] [2,20,"-D","db.t"] [3,0,"+U","db.t"]',
+      );
+    });
+
+    test('an aggregation table retracts, and a partition follows its row', async () => {
+      const options =
+        'table-options: merge-engine=aggregation;fields.n.aggregate-function=sum\ntable-options.delimiter: ;';
+      const sums = await followed(
+        SIMPLE,
+        "UPDATE t SET a = 'x', n = 5 WHERE id = 2",
+        transform(`projection: a, n\nprimary-keys: a\n${options}`),
+      );
+      assert.equal(await sums.rows('SELECT * FROM db.t'), '["x",15] ["y",0]');
+      const moved = await followed(SIMPLE, LEAVING, {
+        ...transform('partition-keys: a'),
+        sink: 'table.properties.bucket: 4',
+      });
+      assert.equal(await moved.rows('SELECT * FROM db.t'), '[2,null,10] [3,null,20]');
+    });
+
+    test("Flink CDC's functions work", async () => {
+      const cases = {
+        "DATE_FORMAT(d, 'yyyy/MM')": '"2024/02"',
+        "DATE_FORMAT_TZ(at, 'dd HH', 'Asia/Tokyo')": '"01 08"',
+        'DATE_ADD(d, 1)': '"2024-03-01"',
+        'TO_DATE(at)': '"2024-03-01"',
+        "TIMESTAMP_DIFF('HOUR', CAST('2024-02-29T20:00:00' AS TIMESTAMP), CAST(at AS TIMESTAMP))": '4',
+        "TO_TIMESTAMP_LTZ('2024-01-01 09', 'yyyy-MM-dd HH', 'Asia/Tokyo') = TO_TIMESTAMP_LTZ(1704067200000)": 'true',
+        "STARTSWITH(s, 'a1') AND ENDSWITH(s, '22') AND s LIKE 'b2+' AND s LIKE 'a%' AND s NOT LIKE '^b'": 'true',
+        "REGEXP_EXTRACT_ALL(s, '(\\d+)')": '["1","22"]',
+        "REGEXP_COUNT(s, '\\d') * 10 + REGEXP_INSTR(s, 'b')": '33',
+        "BTRIM(REGEXP_SUBSTR(s, 'b.*'), '2')": '"b"',
+        op_ts: '0',
+        'NOW() > at': 'true',
+      };
+      const projection = `projection: id, ${Object.keys(cases).map((sql, i) => `${sql} AS v${i}`)}`;
+      const p = await pipeline(
+        "CREATE TABLE t (id INT PRIMARY KEY, s TEXT, d DATE, at TIMESTAMP); INSERT INTO t VALUES (1, 'a1b22', '2024-02-29', '2024-02-29 23:00:00')",
+        { ...transform(projection), pipeline: 'local-time-zone: Europe/Paris' },
+      );
+      await p.run();
+      assert.equal(await p.rows('SELECT * FROM db.t'), `[1,${Object.values(cases)}]`);
+    });
+
+    test('a mistake is found before anything is made', async () => {
+      const p = await pipeline(SIMPLE);
+      await assert.rejects(p.run(transform('projection: id, UPPER(aa) AS b')), (error) => {
+        assert.match(error.message, /in the transform of \w+\.t: .*'aa'.*did you mean 'a'/);
+        assert.deepEqual(error.position, { line: 3, column: 27 });
+        return true;
+      });
+      await p.fails(p.run(transform('projection: a')), /leaves out the key column 'id'/);
+      await p.fails(
+        p.run({ sink: 'table.properties.merge-engine: partial-update' }),
+        /cannot take a -U or -D row.*ignore-delete/,
+      );
+      await p.fails(p.run({ sink: 'partition.key: db.t:day' }), /cannot create table db\.t.*'day'/);
+      assert.equal(await p.rows('SHOW DATABASES'), '["default"]');
+    });
+
+    test('a rule that matches nothing is pointed out', async () => {
+      const p = await pipeline(SIMPLE, { ...transform('projection: id', 'db.tt'), sink: 'partition.key: db.u:a' });
+      await p.run();
+      p.noticed(/warning: the transform at line 2 matches no table/);
+      p.noticed(/warning: 'partition.key' names db\.u, which is no sink/);
+    });
+
+    test('a table without a key stops at an update', async () => {
+      const p = await pipeline('CREATE TABLE t (n INT); INSERT INTO t VALUES (1)', {
+        sink: 'table.properties.changelog-producer: lookup',
+      });
+      await p.run();
+      await p.source('UPDATE t SET n = 2');
+      await p.fails(p.run(), /cannot follow without a primary key.*'primary-keys'/);
+    });
+  });
+
+  describe('existing tables', () => {
+    const existing = async (columns: string, parts?) => {
+      const p = await pipeline(SIMPLE, parts);
+      await p.sql(`CREATE DATABASE db; CREATE TABLE db.t (id BIGINT, ${columns}, PRIMARY KEY (id) NOT ENFORCED)`);
+      return p;
+    };
+
+    test('missing nullable columns are added', async () => {
+      const p = await existing('extra DATE, n DOUBLE', { sink: 'commit.user: loader' });
+      await p.run();
+      assert.equal(await p.rows('SELECT * FROM db.t'), '[1,null,10.0,"x"] [2,null,20.0,"y"]');
+      assert.equal(
+        await p.rows('SELECT DISTINCT commit_user FROM db.`t$snapshots` WHERE snapshot_id = 1'),
+        '["loader"]',
+      );
+    });
+
+    test('other differences are listed with the SQL that mends them', async () => {
+      const p = await existing('n SMALLINT, extra DATE NOT NULL');
+      const { message } = await p.run().then(assert.fail, (error) => error);
+      const mends = message.match(/ALTER TABLE .*/g);
+      assert.equal(mends.length, 2);
+      await p.lake.query(mends.join(';'));
+      await p.run();
+      assert.equal(await p.rows('SELECT n FROM db.t'), '[10] [20]');
+    });
+
+    test('without the check, rows are fitted to the table', async () => {
+      const p = await existing('n STRING', { sink: 'sink.existing-table.schema-check.enabled: false' });
+      await p.run();
+      assert.equal(await p.rows('SELECT * FROM db.t'), '[1,"10"] [2,"20"]');
+      p.noticed(/no column for 'a'/);
+    });
+  });
+
+  describe('restarts', () => {
+    const TWO = `${SIMPLE}; CREATE TABLE log (n INT); INSERT INTO log VALUES (1), (1)`;
+
+    test('an edit resumes unless it would leave a sink with a gap or with mixed rows', async () => {
+      const p = await pipeline(TWO, { tables: 'db.t' });
+      await p.run();
+      await p.fails(p.run(transform('filter: n > 10')), /the transform of db\.t has changed.*--reload db\.t/);
+      await p.fails(p.run({ route: rule('source-table: db.t\nsink-table: db.u') }), /now goes to db\.u, which lacks/);
+      await p.fails(p.run({ tables: 'db.log' }), /has a checkpoint for other tables/);
+      const more = { tables: 'db.t, db.log', source: 'scan.newly-added-table.enabled: true' };
+      await p.run(more);
+      assert.equal(await p.rows('SELECT * FROM db.log'), '[1] [1]');
+      await p.run({ ...more, ...transform('filter: n > 10') }, { reload: [p.real('db.t')] });
+      assert.equal(await p.rows('SELECT id FROM db.t'), '[2]');
+    });
+
+    test('a reload replaces one table in one commit, and leaves the others alone', async () => {
+      const p = await pipeline(TWO);
+      await p.run();
+      await p.sql("INSERT INTO db.log VALUES (9); INSERT INTO db.t VALUES (9, 'own', 9)");
+      await p.fails(p.run({}, { reload: [p.real('db.lgo')] }), /no source table 'db\.lgo'.*did you mean 'db\.log'/);
+      await p.run({}, { reload: [p.real('db.log')] });
+      assert.equal(await p.rows('SELECT total_record_count FROM db.`log$snapshots` WHERE snapshot_id > 2'), '[2]');
+      assert.equal(await p.rows('SELECT id FROM db.t'), '[1] [2] [9]');
+      await p.source('TRUNCATE t');
+      await p.run({}, { reload: [p.real('db.t')] });
+      assert.equal(await p.rows('SELECT id FROM db.t'), '');
+    });
+
+    test('one shard of an append table cannot be reloaded, but all can', async () => {
+      const p = await pipeline(
+        'CREATE TABLE s1 (n INT); CREATE TABLE s2 (n INT); INSERT INTO s1 VALUES (1); INSERT INTO s2 VALUES (2)',
+        MERGED,
+      );
+      await p.run();
+      await p.fails(p.run({}, { reload: [p.real('db.s1')] }), /would double its rows/);
+      await p.run({}, { reload: [p.real('db.s[12]')] });
+      await p.run({}, { reload: [p.real('db.s[12]')], fresh: true });
+      assert.equal(await p.rows('SELECT * FROM db.merged'), '[1] [2]');
+    });
+
+    test('lochan run stops cleanly at a signal, and hides the password', async () => {
+      const p = await pipeline(SIMPLE);
+      const file = `${p.home}/job.yaml`;
+      const launch = (text: string) => {
+        writeFileSync(file, text);
+        const args = ['--import', 'tsx', 'src/cli/main.ts', 'run', file, '-w', p.warehouse];
+        const child = spawn(process.execPath, args, { env: { ...process.env, LOCHAN_HOME: p.home } });
+        let stderr = '';
+        child.stderr.on('data', (data) => {
+          stderr += data;
+          if (/created table/.test(data)) child.kill('SIGTERM');
+        });
+        return once(child, 'close').then(([code]) => `${code} ${stderr}`);
+      };
+      const refused = await launch(p.yaml().replace('password', 'pasword'));
+      assert.match(refused, /^1 error: .*did you mean 'password'\?\n {2}at line 6, column 3 of .*job\.yaml/);
+      assert.ok(!refused.includes(mysql.password));
+      assert.match(await launch(p.yaml()), /^0 created table \w+\.t\njob: stopped after \d rows?\n$/);
+      await p.run({ pipeline: 'name: job' });
+      assert.equal(await p.rows('SELECT id FROM db.t'), '[1] [2]');
+    });
+  });
+
+  describe('CTAS and CDAS', () => {
+    async function withCatalog(before: string) {
+      const p = await pipeline(before);
+      const { hostname, port, username, password } = mysql;
+      const options = `'type' = 'mysql', 'hostname' = '${hostname}', 'port' = '${port}', 'username' = '${username}', 'password' = '${password}'`;
+      await p.sql(`CREATE CATALOG my WITH (${options}); CREATE CATALOG other WITH (${options})`);
+      return p;
+    }
+
+    test('a table is copied with added columns, and widens within a family only', async () => {
+      const p = await withCatalog(SIMPLE);
+      const ctas = `CREATE TABLE IF NOT EXISTS copy COMMENT 'copied' WITH ('bucket' = '-1') AS TABLE my.db.t /*+ OPTIONS('server-id' = '7001') */
+        ADD COLUMN (loud AS UPPER(a) AFTER id, origin STRING METADATA FROM 'table_name' VIRTUAL)`;
+      await p.sql(ctas);
+      await p.source(
+        "ALTER TABLE t MODIFY n BIGINT, MODIFY a TEXT, ADD f FLOAT; INSERT INTO t VALUES (3, 'longer', 3000000000, 0.5)",
+      );
+      await p.sql(ctas);
+      assert.equal(
+        await p.rows('SELECT * FROM copy WHERE id > 1'),
+        '[2,"Y","y",20,"t",null] [3,"LONGER","longer",3000000000,"t",0.5]',
+      );
+      await p.source('ALTER TABLE t MODIFY f BIGINT');
+      await p.fails(
+        p.sql(ctas),
+        /changed column 'f' to BIGINT, but FLOAT in default\.copy can widen only within its own family/,
+      );
+    });
+
+    test('a database is copied with normalised types, and takes up new tables', async () => {
+      const p = await withCatalog(`${SIMPLE}; CREATE TABLE tmp (n INT); CREATE TABLE u (n INT)`);
+      const cdas =
+        "CREATE DATABASE IF NOT EXISTS ods WITH ('enableTypeNormalization' = 'true', 'bucket' = '2') AS DATABASE my.db INCLUDING TABLE 't.*' EXCLUDING TABLE 'tmp'";
+      await p.sql(cdas);
+      await p.source(
+        'ALTER TABLE t MODIFY n TINYINT, MODIFY id BIGINT, MODIFY a CHAR(1); CREATE TABLE t2 (f FLOAT); INSERT INTO t2 VALUES (0.5)',
+      );
+      await p.sql(cdas);
+      assert.equal(await p.rows('SHOW TABLES FROM ods'), '["t"] ["t2"]');
+      assert.equal(await p.columns('ods.t'), 'id BIGINT NOT NULL, a STRING, n BIGINT');
+      assert.equal(await p.rows('SELECT * FROM ods.t2'), '[0.5]');
+    });
+
+    test('a statement set is one job, over shards and several catalogs', async () => {
+      const p = await withCatalog(
+        `${SIMPLE}; CREATE TABLE s1 LIKE t; CREATE TABLE s2 LIKE t; INSERT INTO s1 SELECT * FROM t; INSERT INTO s2 SELECT * FROM t`,
+      );
+      const set = `BEGIN STATEMENT SET; CREATE TABLE IF NOT EXISTS shards AS TABLE my.db.\`s[0-9]\`;
+        CREATE TABLE keyed (PRIMARY KEY (a) NOT ENFORCED) AS TABLE other.db.t; END`;
+      await p.sql(set);
+      await p.source("DELETE FROM s1 WHERE id = 1; UPDATE t SET a = 'z' WHERE id = 1");
+      await p.sql(set);
+      assert.equal(p.lake.jobs.length, 1);
+      assert.equal(await p.rows('SELECT _table_name, id FROM shards'), '["s1",2] ["s2",1] ["s2",2]');
+      assert.equal(await p.rows('SELECT a FROM keyed'), '["y"] ["z"]');
+    });
+
+    test('the table exists when the statement returns, and mistakes are named', async () => {
+      const p = await withCatalog(SIMPLE);
+      assert.equal(
+        await p.lake.query(p.real('CREATE TABLE live AS TABLE my.db.t; DESCRIBE live')).then((rows) => rows.length),
+        3,
+      );
+      await p.fails(p.sql('CREATE TABLE x AS TABLE my.db.tt'), /does not exist; did you mean 't'/);
+      await p.fails(p.sql('CREATE TABLE x AS TABLE live'), /reads a MySQL or Kafka catalog/);
+      await p.fails(p.sql('CREATE TABLE taken (n INT); CREATE TABLE taken AS TABLE my.db.t'), /already exists/);
+      await p.lake.close();
+    });
+  });
+});
