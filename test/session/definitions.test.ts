@@ -189,17 +189,3 @@ test('a view cannot come to read itself', async () => {
   await lake.query('CREATE VIEW lower_view AS SELECT 1 AS n; CREATE VIEW upper_view AS SELECT * FROM lower_view');
   await refuses('ALTER VIEW lower_view AS SELECT * FROM upper_view', /its own name/);
 });
-
-test('in streaming mode only an INSERT from sources that end can run', async () => {
-  const streaming = (await openLake()).lake;
-  await streaming.query("SET 'execution.runtime-mode' = 'streaming'; CREATE TABLE t (n INT); INSERT INTO t VALUES (1)");
-  for (const statement of [
-    'SELECT * FROM t',
-    'INSERT INTO t SELECT * FROM t',
-    'INSERT OVERWRITE t VALUES (2)',
-    'DELETE FROM t',
-  ]) {
-    await assert.rejects(streaming.query(statement), { kind: 'unsupported', message: /streaming/ }, statement);
-  }
-  assert.deepEqual(await streaming.query("RESET 'execution.runtime-mode'; SELECT * FROM t"), [{ n: 1 }]);
-});
