@@ -10,13 +10,7 @@ import { clientOptions } from '../../src/connectors/kafka/client/properties.ts';
 import { rawOptions } from '../../src/connectors/kafka/formats.ts';
 import { messageOptions, scanOptions, sinkOptions, topicOptions } from '../../src/connectors/kafka/options.ts';
 import { printOptions } from '../../src/connectors/print.ts';
-import {
-  pipelineOptions,
-  routeOptions,
-  sinkOptions,
-  sourceOptions,
-  transformOptions,
-} from '../../src/ingest/yaml/options.ts';
+import * as yaml from '../../src/ingest/yaml/options.ts';
 import { PROCEDURES } from '../../src/session/procedures/call.ts';
 import type { Procedure } from '../../src/session/procedures/procedure.ts';
 import { declaredSettings } from '../../src/session/settings.ts';
@@ -60,11 +54,11 @@ export function referencePages(): Record<string, string> {
       'Pipeline options',
       "The keys of a [pipeline's](../pipelines.md) YAML, by block. A source also takes the options of its connector.",
       optionSections([
-        ['source', sourceOptions],
-        ['sink', sinkOptions],
-        ['route', routeOptions],
-        ['transform', transformOptions],
-        ['pipeline', pipelineOptions],
+        ['source', yaml.sourceOptions],
+        ['sink', yaml.sinkOptions],
+        ['route', yaml.routeOptions],
+        ['transform', yaml.transformOptions],
+        ['pipeline', yaml.pipelineOptions],
         ['CTAS and CDAS', syncOptions],
       ]),
     ),
