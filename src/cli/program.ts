@@ -154,7 +154,7 @@ export function program(): Command {
 
   lochan
     .command('demo')
-    .description('Load, change and query a million bookings, in a new database of the warehouse.')
+    .description('Stream changing orders into fresh totals and look back in time, in a new database of the warehouse.')
     .action(async (_, command: Command) => (await import('./demo.ts')).demoCommand(command.optsWithGlobals()));
   return lochan;
 }

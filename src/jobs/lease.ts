@@ -59,6 +59,12 @@ export class Lease {
     if (heldHere.delete(this.token) && (await this.holder())?.token === this.token) await this.store.delete(this.path);
   }
 
+  /** Whether any copy of the job holds the lease, for tools that only look. */
+  async isHeld(): Promise<boolean> {
+    const holder = await this.holder();
+    return holder !== undefined && mayLive(holder) && this.environment.now() - holder.renewed < LEASE_MILLIS;
+  }
+
   private async holder(): Promise<Holder | undefined> {
     const bytes = await this.store.read(this.path);
     try {

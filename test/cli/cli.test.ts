@@ -1,26 +1,12 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
-import { projectPath, scratchFolder } from '../support/folders.ts';
-
-const home = scratchFolder();
-
-function start(args, warehouse = scratchFolder()) {
-  const command = ['--import', 'tsx', projectPath('src/cli/main.ts'), ...args, '--warehouse', warehouse];
-  return spawn(process.execPath, command, { cwd: projectPath(), env: { ...process.env, LOCHAN_HOME: home } });
-}
-
-async function finish(child, output = text(child.stdout)) {
-  const [stdout, stderr, [status]] = await Promise.all([output, text(child.stderr), once(child, 'exit')]);
-  // A busy machine adds progress lines.
-  return { stdout, stderr: stderr.replace(/^.*\(\d+ s\)\n/gm, ''), status };
-}
+import { finish, startCli } from '../support/cli.ts';
+import { scratchFolder } from '../support/folders.ts';
 
 function run(args, { input = '', warehouse } = {}) {
-  const child = start(args, warehouse);
+  const child = startCli(args, warehouse);
   child.stdin.end(input);
   return finish(child);
 }
@@ -53,7 +39,7 @@ test('a script in UTF-16 runs up to its error, which points at the place and sho
 });
 
 test('a reader that leaves early ends the query quietly', async () => {
-  const child = start(['sql', '--format', 'csv', '-e', `${ENDLESS} SELECT * FROM g`]);
+  const child = startCli(['sql', '--format', 'csv', '-e', `${ENDLESS} SELECT * FROM g`]);
   const { stderr, status } = await finish(
     child,
     once(child.stdout, 'data').then(() => child.stdout.destroy()),
@@ -62,12 +48,32 @@ test('a reader that leaves early ends the query quietly', async () => {
 });
 
 test('Ctrl-C cancels the statement', async () => {
-  const child = start(['sql', '-e', `${ENDLESS} SELECT 1; SELECT MAX(n) FROM g`]);
+  const child = startCli(['sql', '-e', `${ENDLESS} SELECT 1; SELECT MAX(n) FROM g`]);
   const { stderr, status } = await finish(
     child,
     once(child.stdout, 'data').then(() => child.kill('SIGINT')),
   );
   assert.deepEqual([stderr, status], ['error: the statement was cancelled\n', 130]);
+});
+
+test('a streaming query prints changes in each format, and Ctrl-C is its normal end', async () => {
+  const warehouse = scratchFolder();
+  const script = `CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, op STRING); INSERT INTO t VALUES (1, 'a'); INSERT INTO t VALUES (1, 'b');`;
+  const query = `SET 'execution.runtime-mode' = 'streaming'; SELECT * FROM t /*+ OPTIONS('scan.snapshot-id' = '1') */`;
+  const csv = await run(['sql', '--once', '--format', 'csv', '-e', script + query], { warehouse });
+  assert.equal(csv.stdout, '_op,id,op\n+I,1,a\n-U,1,a\n+U,1,b\n');
+  const child = startCli(['sql', '--format', 'jsonl', '-e', query], warehouse);
+  const first = once(child.stdout, 'data').finally(() => child.kill('SIGINT'));
+  const { stdout, stderr, status } = await finish(child, first);
+  assert.deepEqual([String(stdout).split('\n')[0], stderr, status], ['{"_op":"+I","id":1,"op":"a"}', '', 0]);
+});
+
+test('a job that fails ends the script that started it', async () => {
+  const script = `CREATE TABLE t (s STRING); CREATE TABLE u (n INT); SET 'execution.runtime-mode' = 'streaming';
+    INSERT INTO u SELECT CAST(s AS INT) FROM t; INSERT INTO t VALUES ('seven'); SELECT * FROM u`;
+  const { stderr, status } = await run(['sql', '-e', script]);
+  assert.match(stderr, /job 'lake.default.u' has failed.*\nerror: .*seven/);
+  assert.equal(status, 1);
 });
 
 test('secrets are listed by name only', async () => {
@@ -76,17 +82,17 @@ test('secrets are listed by name only', async () => {
   assert.match((await run(['secret', 'remove', 'db.pasword'])).stderr, /did you mean 'db.password'/);
 });
 
-test('the demo merges its changes, and keeps clear of a database of its name', async () => {
+test('the demo keeps its totals right, and keeps clear of a database of its name', async () => {
   const warehouse = scratchFolder();
   await run(['sql', '-e', 'CREATE DATABASE demo'], { warehouse });
   const { stdout, stderr, status } = await run(['demo'], { warehouse });
   assert.deepEqual([stderr, status], ['', 0]);
-  const kept = { booked: 0, sailed: 0 };
-  for (let n = 1; n <= 1_000_000; n++) {
-    const deleted = ((n * n) % 7919) % 4 === 3 && (n * 7919) % 9000 < 200;
-    if (!deleted) kept[n % 10 === 0 ? 'sailed' : 'booked']++;
-  }
-  assert.match(stdout, new RegExp(`│ booked │ +${kept.booked} │.*\n│ sailed │ +${kept.sailed} │`));
-  assert.match(stdout, /│ 10 │ booked +│ sailed +│/);
-  assert.match(stdout, /The table is demo_2.bookings in /);
+  const oban = Array.from({ length: 100_000 }, (_, id) => id).filter(
+    (id) => id % 10 !== 0 && ((id * 37) % 7919) % 4 === 0,
+  );
+  const takings = (oban.reduce((sum, id) => sum + ((id * 7919) % 9000) + 1000, 0) / 100).toFixed(2);
+  assert.match(stdout, /│ \+I │ Oban /);
+  assert.match(stdout, new RegExp(`\n│ Oban +│ +${oban.length} │ +${takings} │\n│ Ullapool .*\n└`));
+  assert.match(stdout, /│ +0 │ placed +│ cancelled +│.*│ +2 │ placed +│ NULL +│/s);
+  assert.match(stdout, /The tables are demo_2.orders and /);
 });

@@ -1,0 +1,119 @@
+// Reads the source as the job does, but on connections of its own, and leaves nothing behind.
+import { isDeepStrictEqual } from 'node:util';
+import type { CapturedTable, TableId } from '../../connectors/capture.ts';
+import { mysqlCapture } from '../../connectors/mysql/capture/source.ts';
+import { mysqlOptions, typeMapping } from '../../connectors/mysql/options.ts';
+import { readSchemaState } from '../../connectors/mysql/schema/read.ts';
+import { SchemaTracker } from '../../connectors/mysql/schema/tracker.ts';
+import { capturedTable } from '../../connectors/mysql/schema/types.ts';
+import { MysqlConnection } from '../../connectors/mysql/wire/connection.ts';
+import { connectionSettings } from '../../connectors/mysql/wire/settings.ts';
+import type { Relation } from '../../engine/relation.ts';
+import type { Work } from '../../engine/work.ts';
+import type { JobContext } from '../../sql/streams.ts';
+import { IS_ROW, unionAll } from '../../table/scan/records.ts';
+import { LochanError } from '../../types/errors.ts';
+import type { Json } from '../../types/json.ts';
+import { withoutOptions } from '../../types/options.ts';
+import { keyOf, labelOf } from '../sync.ts';
+import type { Pipeline } from '../yaml/pipeline.ts';
+import type { Comparison, Shard } from './comparison.ts';
+
+/** A second reader with the job's server id would cut the job off. */
+const { serverId, mode, copiesNewTables, followsNewTables } = mysqlOptions;
+const OF_THE_JOB = [serverId, mode, copiesNewTables, followsNewTables].map(({ key }) => key);
+
+/** The tables that the pipeline matches now. */
+export async function sourceTables(work: Work, { origin: { options }, includes }: Pipeline): Promise<CapturedTable[]> {
+  const connection = await MysqlConnection.open(connectionSettings(options), work.signal);
+  const state = await readSchemaState(connection, includes).finally(() => connection.close());
+  const mapping = typeMapping(options);
+  const onlineSchemaChanges = mysqlOptions.onlineSchemaChanges.read(options);
+  const tracker = new SchemaTracker(state, { mapping, onlineSchemaChanges, adopts: () => false });
+  return tracker.tables().map((table) => capturedTable(table, mapping));
+}
+
+/** `rows` is a query of the sink's columns, the number of the `shard`, and a `weight`: -1 takes an earlier row back. */
+type Taker = (comparison: Comparison, rows: string) => Promise<void>;
+
+/** Reads the tables' rows, or from a position their changes, up to the present. Gives the position that it reached. */
+export async function readSource(
+  work: Work,
+  pipeline: Pipeline,
+  comparisons: readonly Comparison[],
+  position: Json | undefined,
+  take: Taker,
+): Promise<Json> {
+  const readers = new Map<string, { comparison: Comparison; shard: Shard }[]>();
+  const readersOf = (table: TableId): { comparison: Comparison; shard: Shard }[] => readers.get(keyOf(table)) ?? [];
+  for (const comparison of comparisons) {
+    for (const shard of comparison.shards)
+      readers.set(keyOf(shard.source), [...readersOf(shard.source), { comparison, shard }]);
+  }
+  const { environment, metadata } = pipeline;
+  const lifetime = work.fork();
+  try {
+    const folder = await lifetime.scratchPath();
+    const job: JobContext = {
+      name: 'verify',
+      id: environment.uuid(),
+      folder,
+      durable: false,
+      once: true,
+      lifetime,
+      stopping: work.signal,
+      notice() {},
+    };
+    const reader = await mysqlCapture(withoutOptions(pipeline.origin.options, OF_THE_JOB), { environment }).open({
+      job,
+      position,
+      metadata,
+      includes: (table) => readers.has(keyOf(table)),
+      reloads: () => false,
+      needsOldRows: () => true,
+    });
+    for (;;) {
+      await reader.wait(work.signal);
+      work.signal.throwIfAborted();
+      const step = lifetime.fork();
+      const batch = await reader.read(step);
+      const reshaped = batch.events.filter(
+        (event) => position !== undefined || event.kind !== 'create' || event.reload,
+      );
+      for (const { table } of reshaped) for (const { comparison } of readersOf(table)) spoil(comparison, table);
+      for (const { table, rows } of batch.changes) {
+        for (const { comparison, shard } of readersOf(table)) {
+          if (!isDeepStrictEqual(table.fields, shard.source.fields)) spoil(comparison, table);
+          await unlessSpoilt(comparison, () => take(comparison, weighted(comparison, shard, rows)));
+        }
+      }
+      await step.close();
+      if (batch.ended || comparisons.every(({ spoilt }) => spoilt)) return batch.position;
+      await reader.committed?.();
+    }
+  } finally {
+    await lifetime.close();
+  }
+}
+
+function spoil(comparison: Comparison, table: TableId): void {
+  comparison.spoilt = `the job has not finished with a schema change of ${labelOf(table)}`;
+}
+
+/** A value that does not fit, or a table that changes under a scan, spoils one comparison and not the others. */
+export async function unlessSpoilt(comparison: Comparison, task: () => Promise<unknown>): Promise<void> {
+  try {
+    if (!comparison.spoilt) await task();
+  } catch (error) {
+    if (!(error instanceof LochanError) || !['invalid', 'conflict'].includes(error.kind)) throw error;
+    comparison.spoilt = error.message;
+  }
+}
+
+function weighted({ shards }: Comparison, shard: Shard, { sql, types, changes }: Relation): string {
+  const part = (rows: string, weight: number): string =>
+    `SELECT *, ${shards.indexOf(shard)} AS shard, ${weight} AS weight FROM (${shard.convert({ sql: rows, types }).sql})`;
+  if (!changes) return part(sql, 1);
+  const where = (condition: string): string => `SELECT * EXCLUDE (kind) FROM (${sql}) WHERE ${condition}`;
+  return unionAll([part(where(IS_ROW), 1), part(where(`NOT ${IS_ROW}`), -1)]);
+}
