@@ -1,49 +1,46 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import type { Lake } from '../index.ts';
+import { setTimeout } from 'node:timers/promises';
+import type { JobOptions, Lake, StatementResult } from '../index.ts';
 import { write } from './output.ts';
 import type { LakeFlags } from './program.ts';
 import { runScript } from './run-script.ts';
-import { counted, duration, styled } from './terminal-text.ts';
+import { counted, duration, jobText, styled } from './terminal-text.ts';
 import { interruption, withLake } from './with-lake.ts';
 
-const SETUP = `
-CREATE TEMPORARY TABLE numbers (n BIGINT) WITH (
-  'connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '1000000');
-CREATE TEMPORARY TABLE bookings_csv (id BIGINT, port STRING, status STRING, fare DECIMAL(8, 2))
-  WITH ('connector' = 'filesystem', 'path' = '\${input}', 'format' = 'csv');
-INSERT INTO bookings_csv
-SELECT n, ARRAY['Oban', 'Mallaig', 'Ullapool', 'Scrabster'][CAST(MOD(n * n, 7919) % 4 + 1 AS INT)], 'booked',
-  CAST(MOD(n * 7919, 9000) / 100.0 + 10 AS DECIMAL(8, 2))
-FROM numbers;`;
+const TABLES = `CREATE TABLE orders (
+  id BIGINT PRIMARY KEY NOT ENFORCED, shop STRING, status STRING, amount DECIMAL(8, 2));
+CREATE TABLE totals (
+  shop STRING PRIMARY KEY NOT ENFORCED, orders BIGINT, takings DECIMAL(38, 2));`;
 
-const STEPS: readonly (readonly [story: string, sql: string])[] = [
-  [
-    'A table with a primary key, stored as Apache Paimon stores it.',
-    `CREATE TABLE bookings (
-  id BIGINT, port STRING, status STRING, fare DECIMAL(8, 2),
-  PRIMARY KEY (id) NOT ENFORCED
-);`,
-  ],
-  ['Load a million lines of CSV, in one durable commit.', 'INSERT INTO bookings SELECT * FROM bookings_csv;'],
-  [
-    'Upsert: a new row replaces the row with its key, and no file is rewritten.',
-    "INSERT INTO bookings\nSELECT id, port, 'sailed', fare FROM bookings WHERE MOD(id, 10) = 0;",
-  ],
-  ['Delete by any condition.', "DELETE FROM bookings WHERE port = 'Scrabster' AND fare < 12;"],
-  [
-    'A query merges the three commits.',
-    'SELECT status, COUNT(*) AS bookings, SUM(fare) AS fares\nFROM bookings GROUP BY status ORDER BY status;',
-  ],
-  [
-    'The past is still there.',
-    `SELECT id, earlier.status AS at_first, latest.status AS at_present
-FROM bookings /*+ OPTIONS('scan.snapshot-id' = '1') */ AS earlier
-JOIN bookings AS latest USING (id)
-WHERE id IN (9, 10) ORDER BY id;`,
-  ],
-];
+const TOTALS = `INSERT INTO totals
+SELECT shop, COUNT(*), SUM(amount) FROM orders WHERE status <> 'cancelled' GROUP BY shop;`;
+
+/** 100,000 orders are placed, and then each is paid or cancelled. */
+const EVENTS = `
+CREATE TEMPORARY TABLE ticks (n BIGINT) WITH (
+  'connector' = 'datagen', 'rows-per-second' = '60000',
+  'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '199999');
+CREATE TEMPORARY VIEW order_events AS
+SELECT id, ARRAY['Oban', 'Mallaig', 'Ullapool', 'Scrabster'][CAST(MOD(id * 37, 7919) % 4 + 1 AS INT)] AS shop,
+  CASE WHEN n < 100000 THEN 'placed' WHEN MOD(id, 10) = 0 THEN 'cancelled' ELSE 'paid' END AS status,
+  CAST(MOD(id * 7919, 9000) / 100.0 + 10 AS DECIMAL(8, 2)) AS amount
+FROM (SELECT n, MOD(n, 100000) AS id FROM ticks);`;
+
+const FEED = 'INSERT INTO orders SELECT * FROM order_events;';
+const WATCH = "SELECT * FROM totals WHERE shop = 'Oban';";
+/** Long enough for the last orders to reach the totals. */
+const WATCH_AFTER_MILLIS = 1000;
+
+const TRAVEL = `SELECT id, earlier.status AS at_first, latest.status AS at_present
+FROM orders /*+ OPTIONS('scan.tag-name' = 'opening') */ AS earlier
+LEFT JOIN orders AS latest USING (id)
+WHERE id < 3 ORDER BY id;`;
+
+const opening = (
+  database: string,
+): string => `INSERT INTO orders VALUES (0, 'Oban', 'placed', 10.00), (1, 'Mallaig', 'placed', 89.19), (2, 'Ullapool', 'placed', 78.38);
+CALL sys.create_tag('${database}.orders', 'opening');`;
+
+const mode = (name: string): string => `SET 'execution.runtime-mode' = '${name}';`;
 
 /** The demo writes only to a database that it has made itself. */
 async function newDatabase(lake: Lake): Promise<string> {
@@ -54,30 +51,62 @@ async function newDatabase(lake: Lake): Promise<string> {
   return name;
 }
 
+function finished(result: StatementResult, millis: number): unknown {
+  if (result.kind === 'job') return write(`${styled(jobText(result.job), 'dim')}\n`);
+  if (result.kind === 'count')
+    return write(`${styled(`${counted(result.count, 'row')} in ${duration(millis)}`, 'dim')}\n`);
+  return undefined;
+}
+
+async function tour(lake: Lake, signal: AbortSignal): Promise<string> {
+  const tell = (story: string, text: string): Promise<unknown> =>
+    write(`\n${styled(`-- ${story}`, 'green')}\n${styled(text, 'bold')}\n`);
+  const show = async (story: string, text: string, jobs: JobOptions = {}): Promise<void> => {
+    await tell(story, text);
+    await runScript(lake, { text }, { format: 'table', signal, jobs, finished });
+  };
+  const database = await newDatabase(lake);
+  await show('Two tables with primary keys, stored as Apache Paimon stores them.', TABLES);
+  await lake.query(`${EVENTS} ${opening(database)}`, { signal });
+  await show(
+    'In streaming mode an INSERT is a job. This one keeps the totals fresh.',
+    `${mode('streaming')}\n${TOTALS}`,
+    { fresh: true },
+  );
+  const [totals] = lake.jobs;
+
+  await tell('Orders flow in, and are paid or cancelled, while a query follows one shop.', `${FEED}\n${WATCH}`);
+  const watching = new AbortController();
+  const feeding = lake
+    .query(FEED, { signal, fresh: true })
+    .then(() => setTimeout(WATCH_AFTER_MILLIS, undefined, { signal }).catch(() => undefined))
+    .finally(() => watching.abort());
+  await Promise.all([
+    feeding,
+    runScript(lake, { text: WATCH }, { format: 'table', signal: watching.signal, finished }),
+  ]);
+
+  await show(
+    'Stop the job, and change the orders meanwhile.',
+    `STOP JOB '${totals!.status.name}';\n${mode('batch')}\nDELETE FROM orders WHERE shop = 'Scrabster' OR id = 2;`,
+  );
+  await show(
+    'Run again, it resumes from its checkpoint, and counts each change exactly once.',
+    `${mode('streaming')}\n${TOTALS}`,
+    { once: true },
+  );
+  await show('The totals are an ordinary table.', `${mode('batch')}\nSELECT * FROM totals ORDER BY shop;`);
+  await show('And the past is still there.', TRAVEL);
+  return database;
+}
+
 export async function demoCommand(flags: LakeFlags): Promise<void> {
   const signal = interruption();
-  const input = await mkdtemp(join(tmpdir(), 'lochan-demo-'));
-  const tour = async (lake: Lake): Promise<void> => {
-    const database = await newDatabase(lake);
-    await lake.query(SETUP, { signal });
-    for (const [story, text] of STEPS) {
-      await write(`${styled(`-- ${story}`, 'green')}\n${styled(text, 'bold')}\n`);
-      await runScript(
-        lake,
-        { text },
-        {
-          format: 'table',
-          signal,
-          finished: (result, millis) =>
-            write(
-              `${styled(`${result.kind === 'count' ? `${counted(result.count, 'row')} in ` : ''}${duration(millis)}`, 'dim')}\n\n`,
-            ),
-        },
-      );
-    }
-    await write(`The table is ${database}.bookings in ${flags.warehouse}, where Flink and Spark can read and write it too.
-Open it with \`lochan sql\`, load your own data with \`lochan load FILE TABLE --key id\`,
-and remove it with \`DROP DATABASE ${database} CASCADE\`.\n`);
-  };
-  await withLake(flags, tour, { input }).finally(() => rm(input, { recursive: true, force: true }));
+  await withLake(flags, async (lake) => {
+    const database = await tour(lake, signal);
+    await write(`
+The tables are ${database}.orders and ${database}.totals in ${flags.warehouse}, where Flink and Spark can use them too.
+Open them with \`lochan sql\`, load your own data with \`lochan load FILE TABLE --key id\`,
+and remove them with \`DROP DATABASE ${database} CASCADE\`.\n`);
+  });
 }

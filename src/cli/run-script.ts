@@ -1,9 +1,10 @@
 import type { JobOptions, Lake, QueryResult, StatementResult, StreamResult } from '../index.ts';
-import { noteNotice, outputIsClosed, write, writeData } from './output.ts';
+import { note, noteNotice, outputIsClosed, write, writeData } from './output.ts';
 import type { ResultFormat } from './program.ts';
 import { showProgress } from './progress.ts';
 import { inScript, isCancellation, type Script } from './report-error.ts';
 import { changeTableText, tableText } from './table.ts';
+import { jobText } from './terminal-text.ts';
 
 export interface RunSettings {
   readonly format: ResultFormat;
@@ -74,7 +75,15 @@ export async function runToEnd(lake: Lake, scripts: readonly Script[], settings:
   };
   const jobs: Promise<void>[] = [];
   const finished: RunSettings['finished'] = (result, millis) => {
-    if (result.kind === 'job') jobs.push(result.job.done.catch(fail));
+    if (result.kind === 'job') {
+      const { job } = result;
+      jobs.push(
+        job.done.catch((error) => {
+          if (failures.length === 0) note(jobText(job));
+          fail(error);
+        }),
+      );
+    }
     return settings.finished(result, millis);
   };
   for (const [i, script] of scripts.entries())

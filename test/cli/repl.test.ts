@@ -62,6 +62,19 @@ test('the shell runs statements of several lines, and outlives an error and Ctrl
   assert.equal(await leave(CTRL_D), 0);
 });
 
+test('the shell follows a stream until Ctrl-C, while its jobs run on', needsTerminal, async (context) => {
+  const { type, leave } = await openShell(context);
+  await type(
+    `CREATE TABLE t (s STRING); CREATE TABLE u (n INT); SET 'execution.runtime-mode' = 'streaming';${ENTER}`,
+    /(OK.*){3}> /s,
+  );
+  await type(`INSERT INTO u SELECT CAST(s AS INT) FROM t;${ENTER}`, /job 'lake.default.u' is running/);
+  await type(`INSERT INTO t VALUES ('7'); SELECT * FROM u;${ENTER}`, /│ \+I │ +7 │/);
+  await type(CTRL_C, /┘.*lake\.default> /s);
+  await type(`INSERT INTO t VALUES ('seven');${ENTER}`, /has failed.*error: .*seven.*lake\.default> /s);
+  assert.equal(await leave(CTRL_D), 0);
+});
+
 test('the next shell recalls the history, which holds no password', needsTerminal, async (context) => {
   const home = scratchFolder();
   const first = await openShell(context, home);

@@ -11,7 +11,9 @@ test('datagen keeps its pace without end, and prints through a job', async () =>
     now: () => now,
     uuid: () => crypto.randomUUID(),
     random: Math.random,
-    sleep: async (millis) => void (now += millis),
+    sleep: async (millis) => {
+      now += millis;
+    },
   };
   const print = (text) => {
     printed += text;

@@ -28,6 +28,30 @@ test('rows count with their multiplicity and kind, and their order where it is a
   assert.ok(!keepsOrder('SELECT RANK() OVER (ORDER BY a) FROM t'));
 });
 
+test("a stream's changes keep their order for each key, and directives apply to the next statement", async () => {
+  const script = `CREATE TABLE k (id INT PRIMARY KEY NOT ENFORCED, n INT);
+CREATE TABLE a (n INT);
+INSERT INTO k VALUES (1, 1), (2, 2);
+INSERT INTO k VALUES (1, 3);
+INSERT INTO a VALUES (1), (2);
+SET 'execution.runtime-mode' = 'streaming';
+SET 'scan.snapshot-id' = '1';
+SELECT * FROM k;\n--: INT, INT\n--> +I [1,1]\n--> -U [1,1]\n--> +U [1,3]\n--> +I [2,2]
+SELECT * FROM k;\n--: INT, INT\n--> -U [1,1]\n--> +I [1,1]\n--> +U [1,3]\n--> +I [2,2]
+--@ final
+SELECT * FROM k;\n--: INT, INT\n--> [1,3]\n--> [2,2]
+SELECT * FROM a;\n--: INT\n--> +I [2]\n--> +I [1]`;
+  const mismatches = await runSteps(parseSteps(script), '.');
+  assert.deepEqual(
+    mismatches.map(({ step, lines }) => [step.line, lines[0].slice(0, 11)]),
+    [
+      [14, 'wrong order'],
+      [25, 'wrong order'],
+    ],
+  );
+  assert.throws(() => parseSteps('--@ finally\nSELECT 1;'), /a directive must be one of/);
+});
+
 test('every kind of wrong answer is a mismatch', async () => {
   const script = `SELECT 1;\n--: BIGINT\n--> [1]
 SELECT 1;\n--: INT\n--> [2]
