@@ -49,7 +49,8 @@ export class Database {
     for (const [name, value] of Object.entries({ ...SETTINGS, ...limits })) duckdb.set_config(config, name, value);
     const native = await duckdb.open(':memory:', config);
     const control = await duckdb.connect(native);
-    await duckdb.query(control, "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true");
+    // `parquet_metadata_cache` stays off: it keeps 14 kB for every path ever read, which a long job cannot afford.
+    await duckdb.query(control, "SET GLOBAL TimeZone = 'UTC'");
     return new Database(native, control, scratch);
   }
 

@@ -12,6 +12,7 @@ export type Checkpoint = Readonly<{
   name: string;
   id: string;
   fingerprint: string;
+  run: number;
   step: number;
   /** Undefined before the first step. */
   position?: Json | undefined;

@@ -10,6 +10,8 @@ export interface Output extends Delivery {
 /** Its position holds all that the flow needs to go on: its sources' positions, and the names of its state's files. */
 export interface Step extends Standing {
   readonly outputs: readonly Output[];
+  /** `committed` will drop a sink's table, so all upkeep must have ended by then. */
+  readonly dropsSinks?: boolean;
 }
 
 export type Flow = Reader<Step>;

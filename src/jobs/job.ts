@@ -146,7 +146,7 @@ class Loop {
 
   async finish(ended: boolean): Promise<void> {
     await (ended ? this.sinks.finishUpkeep() : this.sinks.cancelUpkeep());
-    await this.settle([...this.lastUse.keys()], true);
+    await this.settle([...this.lastUse.keys()]);
   }
 
   /** False if nothing came for a while. */
@@ -170,12 +170,13 @@ class Loop {
     const read = await flow.read(work);
     const { outputs, position } = read;
     const step = checkpoint.step + 1;
-    const commits = await this.sinks.prepare(work, outputs, { job, step });
+    const commits = await this.sinks.prepare(work, outputs, { job, run: checkpoint.run, step });
     for (const { sink } of outputs) lastUse.set(sink, began);
     if (outputs.length > 0 || JSON.stringify(position) !== JSON.stringify(checkpoint.position)) {
       await this.save({ step, position, commits, unsettled: [...lastUse.keys()] });
       await this.commit(work, false);
     }
+    if (read.dropsSinks) await this.sinks.finishUpkeep();
     await flow.committed?.();
     if (outputs.length > 0) this.pace.stepped(began, outputs.length);
     this.meter.stepped(read, commits.length > 0);
@@ -183,8 +184,8 @@ class Loop {
   }
 
   private commit(work: Work, recovering: boolean): Promise<void> {
-    const { commits, step } = this.checkpoint;
-    return this.sinks.commit(work, commits, { job: this.job, step, recovering }, (sink, prepared) =>
+    const { commits, run, step } = this.checkpoint;
+    return this.sinks.commit(work, commits, { job: this.job, run, step, recovering }, (sink, prepared) =>
       this.save({
         commits: this.checkpoint.commits.map((commit) => (commit.sink === sink ? { sink, prepared } : commit)),
       }),
@@ -193,16 +194,13 @@ class Loop {
 
   private settleIdleSinks(): Promise<void> {
     const idleSince = this.host.environment.now() - SETTLE_MILLIS;
-    return this.settle(
-      [...this.lastUse].flatMap(([id, used]) => (used <= idleSince ? [id] : [])),
-      false,
-    );
+    return this.settle([...this.lastUse].flatMap(([id, used]) => (used <= idleSince ? [id] : [])));
   }
 
-  private async settle(ids: readonly string[], stopping: boolean): Promise<void> {
+  private async settle(ids: readonly string[]): Promise<void> {
     if (ids.length === 0) return;
     if (this.checkpoint.commits.length > 0) await this.save({ commits: [] });
-    await this.sinks.settle(ids, this.job, stopping);
+    await this.sinks.settle(ids, { job: this.job, run: this.checkpoint.run, step: this.checkpoint.step });
     for (const id of ids) this.lastUse.delete(id);
     await this.save({ unsettled: [...this.lastUse.keys()] });
   }

@@ -32,7 +32,7 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   const { store, environment, lifetime } = request;
   const { name, folder } = definition;
   const fingerprint = createHash('sha256').update(definition.fingerprint).digest('hex');
-  const blank: Checkpoint = { name, id: environment.uuid(), fingerprint, step: 0, commits: [], unsettled: [] };
+  const blank: Checkpoint = { name, id: environment.uuid(), fingerprint, run: 1, step: 0, commits: [], unsettled: [] };
   if (folder === undefined) {
     const stateFolder = await lifetime.scratchPath();
     await mkdir(stateFolder);
@@ -43,7 +43,7 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   await lease.acquire(name, request.signal);
   lifetime.defer(() => lease.release());
   const log = await CheckpointLog.open(store, folder);
-  const first = resumed(log.latest, blank, request.fresh);
+  const first = { ...resumed(log.latest, blank, request.fresh), run: (log.latest?.run ?? 0) + 1 };
   await log.save(first);
 
   let renewing = Promise.resolve();

@@ -2,7 +2,7 @@
 import pLimit from 'p-limit';
 import type { Engine } from '../engine/engine.ts';
 import type { Work } from '../engine/work.ts';
-import type { JobContext, StreamSink, Ticket } from '../sql/streams.ts';
+import type { StreamSink, Ticket } from '../sql/streams.ts';
 import { allDone } from '../types/all-done.ts';
 import { LochanError } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
@@ -53,14 +53,14 @@ export class Sinks {
     });
   }
 
-  async settle(ids: readonly string[], job: JobContext, stopping: boolean): Promise<void> {
+  async settle(ids: readonly string[], ticket: StepTicket): Promise<void> {
     // A sink that the job no longer has, or whose table is gone, has nothing to release.
     const unlessGone = (id: string, error: unknown): undefined => {
       this.opened.delete(id);
       if (error instanceof LochanError && error.kind === 'unavailable') throw error;
     };
     const sinks = await allDone(ids.map((id) => this.sink(id).catch((error) => unlessGone(id, error))));
-    await allDone(sinks.map((sink, i) => this.limit(() => sink?.settled?.(job, stopping, ids[i]!))));
+    await allDone(sinks.map((sink, i) => this.limit(() => sink?.settled?.({ ...ticket, sink: ids[i]! }))));
   }
 
   /** Starts the upkeep that is due, and waits only for what is overdue. */

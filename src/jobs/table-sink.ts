@@ -1,18 +1,16 @@
 // A Paimon table as the sink of a job.
-import { createHash } from 'node:crypto';
 import { column, type Relation } from '../engine/relation.ts';
 import { literal, selectList } from '../engine/sql-text.ts';
 import type { Work } from '../engine/work.ts';
 import { defaultOf } from '../expr/default-value.ts';
 import { evolveSql } from '../expr/evolve.ts';
 import { BATCH_IDENTIFIER, type Snapshot } from '../format/snapshot.ts';
-import type { CommitTicket, Delivery, JobContext, StreamSink, Ticket } from '../sql/streams.ts';
+import type { CommitTicket, Delivery, StreamSink, Ticket } from '../sql/streams.ts';
 import type { Identity } from '../table/commit/change.ts';
 import { backOff, commit, commitUserOf, conflictError } from '../table/commit/commit.ts';
 import { findOwnCommit } from '../table/commit/history-conflicts.ts';
 import { expireAfterWrite } from '../table/compact/maintain.ts';
 import { StreamUpkeep } from '../table/compact/stream-upkeep.ts';
-import { deleteConsumer, saveConsumer, WRITER_PREFIX } from '../table/history/consumers.ts';
 import { requireSupport } from '../table/options/support.ts';
 import { type Table, wasDropped } from '../table/table.ts';
 import { admit } from '../table/write/admit.ts';
@@ -29,6 +27,7 @@ import {
 import { MAX_ATTEMPTS } from '../table/write/turns.ts';
 import { invalid } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
+import { WriterPin, writerId } from './writer-pin.ts';
 
 export interface TableSinkOptions {
   /** Each snapshot's `commit_user`; by default the job's random id. */
@@ -41,15 +40,12 @@ export function tableSink(table: Table, options: TableSinkOptions = {}): StreamS
   return new TableSink(table, options);
 }
 
-/** The pin lags the commits by up to this many snapshots, as each move costs two syncs. */
-const PIN_LAG = 8;
-
 class TableSink implements StreamSink {
   private table: Table;
   private readonly upkeep = new StreamUpkeep();
   /** The write that the checkpoint holds. */
   private held: PreparedWrite | undefined;
-  private pinned: number | undefined;
+  private readonly pin = new WriterPin();
   private lastIdentifier: number | undefined;
 
   constructor(
@@ -65,8 +61,9 @@ class TableSink implements StreamSink {
     ticket: Ticket,
   ): Promise<Json | undefined> {
     const table = await this.current();
+    await this.pin.keepFrom(table, ticket, this.held ? this.held.change.base : await table.snapshots.latest());
+    // An expiry that began too early to see the pin spares what is the newest only now.
     const base = await table.snapshots.latest();
-    await this.pin(ticket, this.held ? this.held.change.base : base);
     const prepared = await prepareWrite(work, table, {
       changes: admit(table, this.fitted(work, rows)),
       overwrite,
@@ -96,13 +93,13 @@ class TableSink implements StreamSink {
     await this.upkeep.maintain(work, this.table);
   }
 
-  async settled(job: JobContext, _stopping: boolean, sink: string): Promise<void> {
+  async settled(ticket: Ticket): Promise<void> {
     // A table that is gone has taken its consumers along.
     if (await wasDropped(this.table)) return;
     const table = await this.current();
-    await this.upkeep.finish(job.lifetime, table, this.held === undefined && this.pinned === undefined);
-    await deleteConsumer(table, WRITER_PREFIX + writerId(job, sink));
-    this.held = this.pinned = undefined;
+    await this.upkeep.finish(ticket.job.lifetime, table, this.held === undefined && !this.pin.isSet);
+    await this.pin.release(table, ticket);
+    this.held = undefined;
     await expireAfterWrite(table);
   }
 
@@ -167,27 +164,15 @@ class TableSink implements StreamSink {
     return { ...rows, sql, types: table.fields.map(({ type }) => type) };
   }
 
-  /** Keeps the snapshots from `base` on, in which a restart looks for its commit, and the files that it may need. */
-  private async pin({ job, sink }: Ticket, base: Snapshot | undefined): Promise<void> {
-    const id = base?.id ?? 1;
-    if (this.pinned !== undefined && id >= this.pinned && id < this.pinned + PIN_LAG) return;
-    await saveConsumer(this.table, WRITER_PREFIX + writerId(job, sink), id);
-    this.pinned = id;
-  }
-
-  private async identityOf({ job, step, sink }: Ticket, latest: Snapshot | undefined): Promise<Identity> {
+  private async identityOf(ticket: Ticket, latest: Snapshot | undefined): Promise<Identity> {
+    const { job, step } = ticket;
     const user = this.options.commitUser ?? commitUserOf(this.table, job.id);
     // Flink drops a commit whose identifier is not above its user's last.
     this.lastIdentifier ??=
       this.options.commitUser === undefined ? 0 : await lastIdentifierOf(this.table, user, latest);
     this.lastIdentifier = Math.max(step, this.lastIdentifier + 1);
-    return { user, identifier: this.lastIdentifier, token: `${writerId(job, sink)}-${step}` };
+    return { user, identifier: this.lastIdentifier, token: `${writerId(ticket)}-${step}` };
   }
-}
-
-/** A job may have several sinks on one table. */
-function writerId(job: JobContext, sink: string): string {
-  return `${job.id}-${createHash('sha256').update(sink).digest('hex').slice(0, 8)}`;
 }
 
 async function lastIdentifierOf(table: Table, user: string, latest: Snapshot | undefined): Promise<number> {

@@ -82,6 +82,8 @@ export interface Delivery {
 /** Names one step of one job, for one of its sinks. */
 export interface Ticket {
   readonly job: JobContext;
+  /** Rises with each start of the job. */
+  readonly run: number;
   /** Rises with each step, across restarts. */
   readonly step: number;
   /** The sink's id within the job. */
@@ -103,6 +105,6 @@ export interface StreamSink {
   commit(work: Work, prepared: Json, ticket: CommitTicket): Promise<void>;
   /** Upkeep after a commit, such as compaction. It may run beside later steps, and must not throw. */
   maintain?(work: Work): Promise<void>;
-  /** No checkpoint holds a commit for this sink any more. `stopping` is true if none will follow in this run. */
-  settled?(job: JobContext, stopping: boolean, sink: string): Promise<void>;
+  /** No checkpoint holds a commit for this sink any more. */
+  settled?(ticket: Ticket): Promise<void>;
 }

@@ -78,7 +78,7 @@ export function kafkaSink(table: ConnectorTable, context: ConnectorContext): Sin
         await producer.send(path, parcel as Parcel, recovering);
         await store.delete(path);
       },
-      settled: (job, _, sink) => store.deleteTree(folderOf(job, sink)),
+      settled: ({ job, sink }) => store.deleteTree(folderOf(job, sink)),
     };
   }
 
