@@ -89,7 +89,8 @@ export class SyncFlow implements Flow {
       actions: this.actions.length > 0 ? this.actions : undefined,
     };
     const [behind, ended] = [batch.behind || unfinished, batch.ended && !unfinished];
-    return { outputs, position: position as unknown as Json, rowCount, sourceTime, copies, behind, ended };
+    const dropsSinks = this.actions.some(({ drop }) => drop);
+    return { outputs, dropsSinks, position: position as unknown as Json, rowCount, sourceTime, copies, behind, ended };
   }
 
   async committed(): Promise<void> {
@@ -189,8 +190,8 @@ export class SyncFlow implements Flow {
     const isCopying = (feed: Feed): boolean =>
       feed.awaitsReload || copies.some(({ table, done }) => !done && table === labelOf(feed));
     for (const sink of this.ledger.entries) {
-      if (sink.replacing && !arrivals.has(sink) && !sink.feeds.some(isCopying))
-        arrivals.set(sink, { shards: [], rowCount: 0 });
+      const isDue = sink.replacing && !sink.feeds.some(isCopying) && this.tables.get(keyOf(sink));
+      if (isDue && !arrivals.has(sink)) arrivals.set(sink, { shards: [], rowCount: 0 });
     }
     const outputs: Output[] = [];
     for (const [sink, { shards, rowCount }] of arrivals) {

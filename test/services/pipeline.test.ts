@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { syncJob } from '../../src/ingest/job.ts';
 import { pipelineOf } from '../../src/library/jobs.ts';
 import { needsMysql, sharedMysql } from '../support/mysql.ts';
@@ -117,6 +118,26 @@ describe('pipelines', needsMysql, () => {
       assert.equal(await p.rows('SELECT * FROM db.log'), '["new"]');
     });
 
+    test('a table is dropped and made again while it is being compacted', async () => {
+      const p = await pipeline('CREATE TABLE t (id INT PRIMARY KEY)', {
+        pipeline: 'schema.change.behavior: evolve\nexecution.checkpointing.interval: 1 ms',
+        source: 'scan.binlog.newly-added-table.enabled: true',
+        sink: 'table.properties.full-compaction.delta-commits: 1',
+      });
+      await p.run();
+      const job = await p.lake.runPipeline(p.yaml());
+      for (let round = 0; round < 4; round++) {
+        await p.source(`DROP TABLE t; CREATE TABLE t (id INT PRIMARY KEY, c${round} INT)`);
+        for (const id of [1, 2]) {
+          const { rows } = job.status;
+          await p.source(`INSERT INTO t VALUES (${id}, ${round})`);
+          while (job.status.rows === rows) await Promise.race([setTimeout(2), job.done]);
+        }
+      }
+      await job.stop();
+      assert.equal(await p.rows('SELECT id, c3 FROM db.t'), '[1,3] [2,3]');
+    });
+
     test('a key keeps its type while the values fit, and a reload gets past the one that does not', async () => {
       const p = await followed(SIMPLE, "ALTER TABLE t MODIFY id BIGINT; INSERT INTO t VALUES (3, 'z', 30)");
       p.noticed(/changed column 'id' to BIGINT; as a key it stays INT/);
@@ -208,6 +229,14 @@ describe('pipelines', needsMysql, () => {
       p.noticed(/db\.s1 was truncated; its rows stay in db\.merged/);
     });
 
+    test('a merged table that is made again takes the widest key', async () => {
+      const p = await pipeline(SHARDS, MERGED);
+      await p.run();
+      await p.sql('DROP TABLE db.merged');
+      await p.run({}, { reload: [p.real('db.s[12]')] });
+      assert.equal(await p.columns('db.merged'), 'id BIGINT NOT NULL, a INT, b STRING');
+    });
+
     test('a row that moves between shards stays', async () => {
       const p = await followed(
         SHARDS,
@@ -280,6 +309,19 @@ describe('pipelines', needsMysql, () => {
         sink: 'table.properties.bucket: 4',
       });
       assert.equal(await moved.rows('SELECT * FROM db.t'), '[2,null,10] [3,null,20]');
+    });
+
+    test('an update of the key leaves no row behind, whatever the merge engine ignores', async () => {
+      const route = ['a', 'b'].map((name) => rule(`source-table: db.t\nsink-table: db.${name}`)).join('\n');
+      const p = await pipeline(SIMPLE, { route });
+      const columns = '(id INT PRIMARY KEY NOT ENFORCED, a STRING, n INT)';
+      await p.sql(`CREATE DATABASE db; CREATE TABLE db.a ${columns} WITH ('sequence.field' = 'n');
+        CREATE TABLE db.b ${columns} WITH ('merge-engine' = 'partial-update', 'partial-update.remove-record-on-delete' = 'true')`);
+      await p.run();
+      await p.source('UPDATE t SET id = 3 WHERE id = 1; UPDATE t SET n = 5 WHERE id = 2');
+      await p.run();
+      assert.equal(await p.rows('SELECT id, n FROM db.a'), '[2,20] [3,10]');
+      assert.equal(await p.rows('SELECT id, n FROM db.b'), '[2,5] [3,10]');
     });
 
     test("Flink CDC's functions work", async () => {
@@ -364,6 +406,17 @@ describe('pipelines', needsMysql, () => {
       await p.lake.query(mends.join(';'));
       await p.run();
       assert.equal(await p.rows('SELECT n FROM db.t'), '[10] [20]');
+    });
+
+    test("a key that has the partition columns added, as Flink CDC's have, loses its old row", async () => {
+      const p = await pipeline(SIMPLE);
+      await p.sql(
+        'CREATE DATABASE db; CREATE TABLE db.t (id INT, a STRING, n INT, PRIMARY KEY (id, a) NOT ENFORCED) PARTITIONED BY (a)',
+      );
+      await p.run();
+      await p.source("UPDATE t SET a = 'z' WHERE id = 1");
+      await p.run();
+      assert.equal(await p.rows('SELECT id, a FROM db.t'), '[1,"z"] [2,"y"]');
     });
 
     test('without the check, rows are fitted to the table', async () => {

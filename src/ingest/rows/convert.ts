@@ -10,7 +10,7 @@ import { changelogOptions } from '../../table/compact/options.ts';
 import { mergeOptions } from '../../table/merge/options.ts';
 import { IS_ROW, withKind } from '../../table/scan/records.ts';
 import type { Table } from '../../table/table.ts';
-import { backquote, bareTypeName, type Field, isBinary, withNullable } from '../../types/data-type.ts';
+import { backquote, bareTypeName, type Field, isBinary, isNested, withNullable } from '../../types/data-type.ts';
 import { RowKind } from '../../types/datum.ts';
 import { alterStatement, isChecked } from '../schema/existing.ts';
 import { mergedType } from '../schema/types.ts';
@@ -122,8 +122,8 @@ function columnValue(field: Field, passage: Passage, sync: Sync, context: Expres
   const given = columnFor(passage, name);
   const isKey = [...sink.schema.primaryKeys, ...sink.schema.partitionKeys].includes(name);
   const remedy = (wanted: Field['type']): string =>
-    isKey
-      ? `as it is a key, drop the table and ${sync.howToReload(source)}`
+    isKey || (isNested(type) && wanted !== type)
+      ? `as that column cannot change, drop the table and ${sync.howToReload(source)}`
       : `run ${alterStatement(sink, `MODIFY ${backquote(name)} ${bareTypeName(wanted)}`)}, and start the job again`;
   const target = `column '${name}' of table ${sink.name}`;
   const present = (value: string): string => {

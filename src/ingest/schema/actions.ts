@@ -4,7 +4,7 @@ import type { Work } from '../../engine/work.ts';
 import { alterTable } from '../../table/schema/alter.ts';
 import { type Column, definitionOf, type TableDefinition } from '../../table/schema/definition.ts';
 import type { Table } from '../../table/table.ts';
-import { inTurn } from '../../table/write/turns.ts';
+
 import type { SinkName, Sync } from '../sync.ts';
 
 export interface Alteration {
@@ -33,12 +33,12 @@ export async function carryOut(
   { table: name, drop, create, alter }: SchemaAction,
 ): Promise<void> {
   const catalog = await sync.catalog(name.catalog);
-  const table = drop || alter ? await findSink(sync, name) : undefined;
-  if (drop && table) await inTurn(table, () => catalog.dropTable(name));
+  if (drop) await catalog.dropTable(name);
   if (create) {
     await catalog.createDatabase(name.database);
     await catalog.createTable(name, create);
   }
+  const table = alter && (await findSink(sync, name));
   if (!alter || !table) return;
   const stored = definitionOf(table.schema);
   if (isDeepStrictEqual(altered(stored, alter), stored)) return;

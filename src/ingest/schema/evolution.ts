@@ -24,7 +24,7 @@ type EventOf<Kind> = SchemaEvent & { readonly kind: Kind };
 export class Evolution {
   readonly drafts = new Map<string, Draft>();
   readonly notices: JobNotice[] = [];
-  /** The sinks that no table fed before this batch. */
+  /** The sinks that no table fed before this batch, or that it makes anew. */
   private readonly founded = new Set<Draft>();
 
   constructor(
@@ -97,6 +97,7 @@ export class Evolution {
       const definition = newDefinition(shape, destination, table.comment, defaults);
       requireSupport({ name: draft.label, options: newSchema(draft.label, definition, 0).options }, 'write');
       draft.definition = definition;
+      this.founded.add(draft);
     } catch (error) {
       if (!(error instanceof LochanError)) throw error;
       throw new LochanError(error.kind, `cannot create table ${draft.label} for ${labelOf(table)}: ${error.message}`);

@@ -2,7 +2,7 @@
 import { physical } from '../../table/schema/definition.ts';
 import { definitionOptions } from '../../table/schema/options.ts';
 import type { Table } from '../../table/table.ts';
-import { backquote, bareTypeName, type Field } from '../../types/data-type.ts';
+import { backquote, bareTypeName, type Field, isNested } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Sync } from '../sync.ts';
 import type { Shape } from '../transform/compile.ts';
@@ -71,7 +71,10 @@ function columnProblems(draft: Draft, given: readonly Field[], remake: string): 
     const stored = draft.field(name);
     if (!stored) return type.nullable ? [] : `it lacks the NOT NULL column '${name}'; ${run('ADD', field)}`;
     if (holdsType(stored.type, type)) return [];
-    const remedy = draft.isKey(name) ? remake : run('MODIFY', { name, type: mergedType(stored.type, type) });
+    const remedy =
+      draft.isKey(name) || isNested(stored.type)
+        ? remake
+        : run('MODIFY', { name, type: mergedType(stored.type, type) });
     return `its column '${name}' is ${bareTypeName(stored.type)}, which cannot hold ${bareTypeName(type)}; ${remedy}`;
   });
   const extra = draft.fields.filter(

@@ -45,6 +45,7 @@ const PROBLEMS: Partial<Record<YAMLError['code'], string>> = {
   BAD_SCALAR_START: `a value cannot start with this character in YAML; ${QUOTE}`,
   BLOCK_AS_IMPLICIT_KEY: `either the next line is indented too far, or this value holds ': '; if so, ${QUOTE}`,
   DUPLICATE_KEY: 'this key is given twice; remove one',
+  MULTILINE_IMPLICIT_KEY: 'each key needs a colon after it, and then an ordinary space',
   MULTIPLE_DOCS: 'a file holds one pipeline; remove the --- and what follows it',
   RESOURCE_EXHAUSTION: 'this is nested too deeply',
   TAB_AS_INDENT: 'YAML is indented with spaces, not tabs',
