@@ -22,3 +22,10 @@ export function sharedMysql(settings?: MysqlSettings) {
 export function loginOf({ hostname, port, username, password }: MysqlServer) {
   return { hostname, port: String(port), username, password };
 }
+
+/** The `source` and `sink` blocks of a pipeline that copies the database `shop`. */
+export function pipelineFrom(server: MysqlServer, warehouse: string, sourceOptions = {}) {
+  const source = { type: 'mysql', ...loginOf(server), tables: 'shop.\\.*', ...sourceOptions };
+  const lines = Object.entries(source).map(([key, value]) => `  ${key}: ${value}\n`);
+  return `source:\n${lines.join('')}sink:\n  type: paimon\n  catalog.properties.warehouse: ${warehouse}\n`;
+}
