@@ -27,8 +27,10 @@ export class Lease {
     private readonly store: FileStore,
     private readonly environment: Environment,
     folder: string,
+    /** While another process holds the `pause`, the job takes no step, so that a commit can get in between. */
+    purpose: 'lease' | 'pause' = 'lease',
   ) {
-    this.path = `${folder}/lease`;
+    this.path = `${folder}/${purpose}`;
     this.token = environment.uuid();
   }
 
@@ -46,8 +48,13 @@ export class Lease {
       if (this.environment.now() >= deadline) break;
       await this.environment.sleep(WATCH_MILLIS, signal);
     }
+    await this.take();
+  }
+
+  /** Whether or not another holds it. */
+  take(): Promise<void> {
     heldHere.add(this.token);
-    await this.renew();
+    return this.renew();
   }
 
   renew(): Promise<void> {
@@ -59,7 +66,7 @@ export class Lease {
     if (heldHere.delete(this.token) && (await this.holder())?.token === this.token) await this.store.delete(this.path);
   }
 
-  /** Whether any copy of the job holds the lease, for tools that only look. */
+  /** Whether a live process holds it, this one or another. */
   async isHeld(): Promise<boolean> {
     const holder = await this.holder();
     return holder !== undefined && mayLive(holder) && this.environment.now() - holder.renewed < LEASE_MILLIS;

@@ -20,6 +20,8 @@ const POLL_MILLIS = 100;
 export class JobWatch {
   private readonly touched: Tally;
   private readonly reached = new Map<Comparison, Json>();
+  /** Holds the job back for a few seconds at most. */
+  readonly pause: Lease;
   private readonly position: SyncPosition | undefined;
 
   private constructor(
@@ -30,6 +32,7 @@ export class JobWatch {
     readonly running: boolean,
   ) {
     this.touched = new Tally(work);
+    this.pause = new Lease(store, pipeline.environment, pipeline.folder!, 'pause');
     this.position = checkpoint?.position as SyncPosition | undefined;
   }
 

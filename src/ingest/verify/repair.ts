@@ -1,5 +1,6 @@
 // Writes the source's rows over those that differ. A commit counts only if the job has made none since the binlog was
-// last followed, so an older row never lands on a newer one.
+// last followed, so an older row never lands on a newer one. The job is asked to pause meanwhile, or a busy one
+// would always come first.
 import { column, type Relation } from '../../engine/relation.ts';
 import type { Staged, Work } from '../../engine/work.ts';
 import { ALWAYS } from '../../expr/predicate.ts';
@@ -14,8 +15,8 @@ import type { Comparison } from './comparison.ts';
 import { IS_FAULT } from './differences.ts';
 import type { JobWatch } from './job-watch.ts';
 
-/** A commit must be quick to fit between two of the job's. */
-const ROWS_BESIDE_A_JOB = 20_000;
+/** The job waits for each commit, so none may take long. */
+const ROWS_BESIDE_A_JOB = 200_000;
 
 /** Gives the number of differences that it mended. */
 export async function repair(
@@ -31,8 +32,11 @@ export async function repair(
   const slices = keyed && watch.running ? Math.ceil((await countOf(work, faults)) / ROWS_BESIDE_A_JOB) : 1;
   let total = 0;
   for (let slice = 0; slice < slices; slice++) {
+    // Most of the binlog can be read before the pause.
+    if (watch.running) await watch.follow([comparison]);
     let count = 0;
     await modifyTable(work, sink, 'MERGE', async (current) => {
+      if (watch.running) await watch.pause.take();
       await watch.follow([comparison]);
       if (comparison.spoilt) throw invalid(comparison.spoilt);
       // A stopped job's changes can be made ahead of it, if making them again does no harm.
@@ -41,7 +45,7 @@ export async function repair(
       count = await countOf(work, chosen);
       const sql = await (keyed ? upserts : replacements)(work, comparison, chosen, current);
       return { sql, types: current.fields.map(({ type }) => type), changes: true } satisfies Relation;
-    });
+    }).finally(() => watch.pause.release());
     total += count;
   }
   return total;
