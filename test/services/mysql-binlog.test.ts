@@ -114,6 +114,8 @@ describe('the binlog stream', needsMysql, () => {
         'SET binlog_transaction_compression = ON, binlog_transaction_compression_level_zstd = 1, cte_max_recursion_depth = 99999',
         `INSERT INTO t ${numbers(52_000)} n, RANDOM_BYTES(1000) FROM s`,
         "INSERT INTO t VALUES (-1, REPEAT('c', 20000000))",
+        'SET binlog_transaction_compression_level_zstd = 20',
+        "INSERT INTO t VALUES (-2, REPEAT('d', 17000000))",
       );
       const [logged, copied] = [await routes.buffer(), await routes.buffer()];
       for (const event of events) if (event.kind === 'rows') logged.appendEvent(event);

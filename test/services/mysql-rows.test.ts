@@ -220,6 +220,14 @@ for (const [version, needed] of [['8.4', needsMysql] as const, ['8.0', needsMysq
         );
       }));
 
+    it('reads a table of a thousand columns', () =>
+      withRoutes(mysql, async (routes) => {
+        const values = Array.from({ length: 1000 }, (_, i) => (i % 7 === 3 ? null : i));
+        await routes.root.query(`CREATE TABLE t (${values.map((_, i) => `c${i} INT`)})`);
+        assert.deepEqual(await routes.changes([`INSERT INTO t VALUES (${values.map(String)})`]), [values]);
+        assert.deepEqual(await routes.snapshot(), [values]);
+      }));
+
     it('leaves out an old row only if its whole key is unchanged', () =>
       withRoutes(mysql, async (routes) => {
         await routes.root.queries([

@@ -13,8 +13,14 @@ const SMALL_TRANSACTION = 16 * 2 ** 20;
 /** Four bytes can stand for 128 kB, so this many give at most 8 MB. */
 const SIP = 256;
 
+/** The streaming library misreads references that reach further back, which only the highest levels make. */
+const MOST_WINDOW_BITS = 24;
+const LARGEST_AT_ONCE = 2 ** 30;
+
+type Unpacker = (part: Buffer, last: boolean) => Iterable<Uint8Array>;
+
 export class Payload {
-  private unpack: ((part: Buffer, last: boolean) => Iterable<Uint8Array>) | undefined;
+  private unpack: Unpacker | undefined;
   private pending: Uint8Array[] = [];
   private pendingSize = 0;
   private wanted: number = HEADER_SIZE;
@@ -24,7 +30,7 @@ export class Payload {
   /** Takes the next part of the event, without any checksum, and gives the inner events that it completes. */
   *events(part: Buffer, last: boolean): Iterable<Buffer> {
     const data = new Cursor(part);
-    this.unpack ??= this.open(data, last);
+    this.unpack ??= this.open(data);
     for (const piece of this.unpack(data.take(data.left), last)) {
       this.expected -= piece.length;
       if (this.expected < 0) break;
@@ -37,13 +43,17 @@ export class Payload {
     }
   }
 
-  private open(data: Cursor, whole: boolean): (part: Buffer, last: boolean) => Iterable<Uint8Array> {
+  private open(data: Cursor): Unpacker {
     data.skip(HEADER_SIZE);
     const fields = readFields(data);
     const compression = fields.get(Field.compression)?.packed();
     if (compression !== ZSTD) throw unsupported(`the binlog's compression number ${compression}`);
     this.expected = fields.get(Field.plainSize)?.packed() ?? 0;
-    if (whole && this.expected <= SMALL_TRANSACTION) return (part) => [unpacking(() => unzstd(part))];
+    if (this.expected <= SMALL_TRANSACTION) return unpackAtOnce();
+    if (windowBits(data) > MOST_WINDOW_BITS) {
+      if (this.expected <= LARGEST_AT_ONCE) return unpackAtOnce();
+      throw unsupported('a transaction of more than 1 GB with a binlog_transaction_compression_level_zstd above 19');
+    }
     const { Decompress }: typeof Fzstd = createRequire(import.meta.url)('fzstd');
     const pieces: Uint8Array[] = [];
     const stream = new Decompress((piece) => pieces.push(piece));
@@ -67,6 +77,19 @@ export class Payload {
     this.pending = [rest];
     this.pendingSize = rest.length;
   }
+}
+
+/** From the header of the zstd frame at the cursor. A frame of one segment may refer back to its start. */
+function windowBits({ bytes, at }: Cursor): number {
+  return bytes.readUInt8(at + 4) & 0x20 ? Number.POSITIVE_INFINITY : 10 + (bytes.readUInt8(at + 5) >> 3);
+}
+
+function unpackAtOnce(): Unpacker {
+  const parts: Buffer[] = [];
+  return (part, last) => {
+    parts.push(part);
+    return last ? [unpacking(() => unzstd(Buffer.concat(parts)))] : [];
+  };
 }
 
 function unpacking<T>(step: () => T): T {

@@ -149,7 +149,8 @@ export class BinlogRows {
         const cell = cells[i]!;
         const size = cell.prefix === 0 ? cell.size : this.lengthAt(at, cell.prefix);
         at += cell.prefix;
-        if (cell.form === Form.bytes) column.copy(view, at, size);
+        if (cell.form === Form.bytes || (cell.form === Form.extendedAscii && this.isAscii(at, size)))
+          column.copy(view, at, size);
         else if (edited?.has(i)) this.putEdited(column, i, this.slice(at, size));
         else if (!putNumber(cell, column, view, at) && !putTemporal(cell, column, row, view, at)) {
           cell.putStored(column, this.slice(at, size));
@@ -160,6 +161,11 @@ export class BinlogRows {
       throw failureAt(`column ${cells[i]!.plan.source.name}`, error);
     }
     return at;
+  }
+
+  private isAscii(start: number, size: number): boolean {
+    for (let at = start; at < start + size; at++) if (this.view.getInt8(at) < 0) return false;
+    return true;
   }
 
   private putEdited(column: Column, index: number, edits: Buffer): void {

@@ -39,6 +39,7 @@ export class Cell {
   /** A value as the binlog has it. */
   putStored(column: Column, value: Buffer): void {
     switch (this.form) {
+      case Form.extendedAscii:
       case Form.foreignText:
         column.blob(this.plan.decode!(value));
         break;

@@ -6,7 +6,11 @@ import { quoteName, quoteString } from '../wire/quote.ts';
 import type { ConnectionSettings } from '../wire/settings.ts';
 
 /** Gives UTF-8. */
-export type TextDecoding = (bytes: Buffer) => Buffer;
+export interface TextDecoding {
+  (bytes: Buffer): Buffer;
+  /** Bytes below 128 stand for themselves. */
+  readonly keepsAscii?: boolean;
+}
 
 export const NOT_UNICODE = 'a value is not valid Unicode text';
 
@@ -102,7 +106,7 @@ function tableDecoding(table: ReadonlyMap<number, number>, charset: string): Tex
   const singles = Int32Array.from({ length: 256 }, (_, byte) => table.get(byte) ?? -1);
   const beyondTable = charset === 'gb18030' ? supplementaryPoint : (): undefined => undefined;
   const longest = table.size > singles.length ? 4 : 1;
-  return (bytes) => {
+  const decode = (bytes: Buffer): Buffer => {
     const units = Buffer.allocUnsafe(bytes.length * 2);
     let length = 0;
     for (let at = 0; at < bytes.length; ) {
@@ -120,6 +124,7 @@ function tableDecoding(table: ReadonlyMap<number, number>, charset: string): Tex
     }
     return fromUtf16(units.subarray(0, length));
   };
+  return Object.assign(decode, { keepsAscii: singles.subarray(0, 128).every((point, byte) => point === byte) });
 }
 
 /** GB 18030 counts through the planes above the first from the bytes 90 30 81 30 on. */

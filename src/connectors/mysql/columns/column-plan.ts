@@ -30,6 +30,8 @@ export enum Form {
   timestamp,
   /** Bytes, or text that is UTF-8 already. */
   bytes,
+  /** Text that needs decoding unless it is all ASCII. */
+  extendedAscii,
   foreignText,
   paddedBytes,
   flag,
@@ -82,7 +84,7 @@ export function planColumn(source: MysqlColumn, type: DataType, decode: TextDeco
   if (source.type === 'float' && type.kind === 'DOUBLE') form = Form.roundedFloat;
   else if (form === Form.decimal && type.kind !== 'DECIMAL') form = Form.decimalText;
   else if (form === Form.bits && type.kind === 'BOOLEAN') form = Form.flag;
-  else if (form === Form.bytes && decode) form = Form.foreignText;
+  else if (form === Form.bytes && decode) form = decode.keepsAscii ? Form.extendedAscii : Form.foreignText;
   return { source, type, form, logged, decode };
 }
 

@@ -18,6 +18,7 @@ export interface Login {
 const FLAGS = ['-LOCAL_FILES', '-SESSION_TRACK', '-CLIENT_QUERY_ATTRIBUTES', '-MULTI_RESULTS', '-IGNORE_SPACE'];
 const KEEP_ALIVE_MILLIS = 30_000;
 const NETWORK_FAILURE = /^(E[A-Z_]+|PROTOCOL_CONNECTION_LOST)$/;
+const PLUGIN_NOT_LOADED = 1524;
 const PEM_START = '-----BEGIN';
 
 type Failure = Error & { code?: string; errno?: number; sqlMessage?: string };
@@ -112,7 +113,10 @@ function explain(settings: ConnectionSettings, error: Failure): LochanError {
   if (error instanceof LochanError) return error;
   const server = serverName(settings);
   const { tlsMode, authorities, serverKey, askForServerKey } = connectionOptions;
-  if (error.sqlMessage !== undefined && error.errno) return serverError(server, error.errno, error.sqlMessage);
+  if (error.sqlMessage !== undefined && error.errno) {
+    const hint = error.errno === PLUGIN_NOT_LOADED ? "; check 'username', as unknown accounts get this answer too" : '';
+    return serverError(server, error.errno, error.sqlMessage + hint);
+  }
   if (error.code === 'HANDSHAKE_NO_SSL_SUPPORT') {
     return invalid(`${server} does not offer TLS, but '${tlsMode.key}' is ${settings.tlsMode}`);
   }
