@@ -9,6 +9,8 @@ import { JSON_FORMATS } from '../../src/connectors/json/formats.ts';
 import { clientOptions } from '../../src/connectors/kafka/client/properties.ts';
 import { rawOptions } from '../../src/connectors/kafka/formats.ts';
 import { messageOptions, scanOptions, sinkOptions, topicOptions } from '../../src/connectors/kafka/options.ts';
+import { mysqlCdcOptions } from '../../src/connectors/mysql/mysql-cdc.ts';
+import { mysqlOptions } from '../../src/connectors/mysql/options.ts';
 import { printOptions } from '../../src/connectors/print.ts';
 import * as yaml from '../../src/ingest/yaml/options.ts';
 import { PROCEDURES } from '../../src/session/procedures/call.ts';
@@ -42,6 +44,8 @@ export function referencePages(): Record<string, string> {
           (group): OptionGroup => ['kafka and upsert-kafka', group],
         ),
         ['Kafka client', clientOptions],
+        ['mysql-cdc', mysqlCdcOptions],
+        ['MySQL sources', mysqlOptions],
         ['Format csv', csvOptions],
         ...JSON_FORMATS.map(({ name, options }): OptionGroup => [`Format ${name}`, options]),
         ['Format raw', rawOptions],

@@ -87,6 +87,14 @@ describe('capturing MySQL', needsMysql, () => {
       await mirror.assertEqual('t');
     });
 
+    it('gives a TRUNCATE that comes first in a start in the past', async () => {
+      await using mirror = await mirrorOf(1);
+      mirror.options = atGtids((await head()).gtids);
+      await mysql.query('TRUNCATE t');
+      await mirror.runOnce();
+      assert.deepEqual(mirror.events, ['create t', 'truncate t']);
+    });
+
     it('gives only later changes from the latest offset, and ends after a snapshot', async () => {
       await using latest = await mirrorOf(2, { 'scan.startup.mode': 'latest-offset' });
       await latest.runOnce();
@@ -158,6 +166,17 @@ describe('capturing MySQL', needsMysql, () => {
       }
     });
 
+    it('drops a table that is gone by the time that it would be copied again', async () => {
+      await using mirror = await mirrorOf(2);
+      await mirror.runOnce();
+      await mysql.query('CREATE TABLE n LIKE t; RENAME TABLE t TO o, n TO t; DROP TABLE t');
+      await mirror.runOnce();
+      await mysql.query('CREATE TABLE t AS SELECT 1 AS k');
+      await mirror.runOnce();
+      assert.deepEqual(mirror.events, ['create t', 'drop t', 'create t']);
+      await mirror.assertEqual('t');
+    });
+
     it('reloads after a dropped partition only if removals are mirrored', async () => {
       await using mirror = await mirrorOf(9);
       const parts = [3, 6, 99].map((end) => `PARTITION p${end} VALUES LESS THAN (${end})`);
@@ -210,7 +229,7 @@ describe('capturing MySQL', needsMysql, () => {
         await mysql.query(`INSERT INTO t VALUES (1, 0); SET ${setting}; UPDATE t SET v = 1; SET ${name} = DEFAULT`);
         for (let run = 0; run < 2; run++) {
           await assert.rejects(mirror.runOnce(), (error) => {
-            for (const part of [/db\d+\.t/, /binlog\.\d+:\d+/, new RegExp(name), /reload/])
+            for (const part of [/db\d+\.t/, /binlog\.\d+:\d+/, new RegExp(name), /--reload db\d+\.t /])
               assert.match(error.message, part);
             return true;
           });
@@ -274,6 +293,15 @@ describe('capturing MySQL', needsMysql, () => {
       mirror.options = { 'server-time-zone': 'Asia/Tokyo' };
       await mirror.open();
       assert.match(mirror.notices[0], /SET PERSIST time_zone = 'Asia\/Tokyo'/);
+    });
+
+    it('warns of changes that foreign keys make behind the binlog', async () => {
+      await using mirror = await mirrorOf(1);
+      await mysql.query(
+        'CREATE TABLE child (k INT, CONSTRAINT owner FOREIGN KEY (k) REFERENCES t (k) ON DELETE CASCADE)',
+      );
+      await mirror.open();
+      assert.match(mirror.notices.join(), /foreign key 'owner' cascades to db\d+\.child/);
     });
 
     it('stops when another client takes its server id', async () => {

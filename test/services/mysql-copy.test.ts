@@ -70,6 +70,34 @@ for (const [name, needs, settings] of SERVERS) {
       });
     }
 
+    it('asks for a lock if a table has neither a key, nor read views, nor a pause in its writes', async () => {
+      await mysql.query(`
+        CREATE DATABASE busy; CREATE TABLE busy.t (k INT) ENGINE = MyISAM;
+        INSERT INTO busy.t SELECT 0 FROM information_schema.collations a, information_schema.engines b;
+        CREATE PROCEDURE busy.more(n INT) WHILE n > 0 DO INSERT INTO busy.t VALUES (n); SET n = n - 1; END WHILE`);
+      let isWriting = true;
+      const writers = Array.from({ length: 3 }, async () => {
+        const connection = await mysql.connect();
+        while (isWriting) await connection.query('CALL busy.more(50)');
+        await connection.end();
+      });
+      await using mirror = new Mirror(mysql, 'busy');
+      try {
+        await until(async () => (await mysql.query('SELECT 1 FROM busy.t WHERE k > 0 LIMIT 1')).length > 0);
+        const copied = mirror.runOnce();
+        const hasAsked = () => mirror.notices.some((notice) => notice.includes('GRANT LOCK TABLES'));
+        await until(() => hasAsked() || mirror.log.length > 0);
+        assert.ok(hasAsked());
+        await mysql.query(`GRANT LOCK TABLES ON busy.* TO ${mysql.username}`);
+        await copied;
+      } finally {
+        isWriting = false;
+        await Promise.all(writers);
+      }
+      await mirror.runOnce();
+      await mirror.assertEqual('t');
+    });
+
     it('waits for a transaction that is in the binlog and not yet in the tables', async () => {
       await mysql.query(`
         CREATE DATABASE late; USE late;

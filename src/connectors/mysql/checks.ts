@@ -3,9 +3,9 @@ import { crc32 } from 'node:zlib';
 import { findTimeZone, toWallTime } from '../../expr/time-zone.ts';
 import { invalid, LochanError, messageOf } from '../../types/errors.ts';
 import { quoteTable } from './capture/chunk-key.ts';
-import { type Place, placeText, type TableName, tableText } from './capture/position.ts';
+import { isTable, type Place, placeText, type TableName, tableText } from './capture/position.ts';
 import type { Server } from './capture/server.ts';
-import { type Setup, START_OVER } from './capture/setup.ts';
+import { howToReload, type Setup } from './capture/setup.ts';
 import { mysqlOptions } from './options.ts';
 import { serverErrorCode } from './wire/errors.ts';
 import { quoteString } from './wire/quote.ts';
@@ -61,6 +61,20 @@ export async function checkTables(
   }
 }
 
+/** InnoDB carries out a foreign key's actions without logging the rows that they change. */
+export async function warnOfCascades({ warn }: Setup, server: Server, tables: readonly TableName[]): Promise<void> {
+  const keys = await server.connection.query(`
+    SELECT constraint_schema, table_name, constraint_name FROM information_schema.referential_constraints
+    WHERE delete_rule IN ('CASCADE', 'SET NULL') OR update_rule IN ('CASCADE', 'SET NULL')`);
+  for (const [database, name, key] of keys) {
+    if (!tables.some(isTable({ database: database!, name: name! }))) continue;
+    warn(
+      `MySQL does not log the changes that the foreign key '${key}' cascades to ${database}.${name}, so they will be ` +
+        "missed; change those rows explicitly, or mend them with 'lochan verify --repair'",
+    );
+  }
+}
+
 export function noMatch(visible: readonly TableName[]): string {
   const examples = visible.slice(0, EXAMPLES).map(tableText).join(', ') || 'none';
   return (
@@ -106,14 +120,14 @@ export async function freeServerId({ options, request }: Setup, server: Server):
   );
 }
 
-export function explainStreamFailure(error: unknown, serverId: number, place: Place): unknown {
+export function explainStreamFailure(setup: Setup, error: unknown, serverId: number, place: Place): unknown {
   if (serverErrorCode(error) !== CANNOT_SEND_BINLOG) return error;
   const message = messageOf(error);
   if (/same server_uuid\/server_id/.test(message)) {
     const remedy = `give each job a '${mysqlOptions.serverId.key}' of its own, or leave the option out`;
     return new LochanError('conflict', `another client reads the binlog under the id ${serverId}; ${remedy}`);
   }
-  return invalid(`${message}. The job stands at ${placeText(place)}; if the binlog is lost, ${START_OVER}`);
+  return invalid(`${message}. The job stands at ${placeText(place)}; if the binlog is lost, ${howToReload(setup)}`);
 }
 
 async function withPrivilege(server: Server, grant: string, sql: string): Promise<(string | null)[][]> {

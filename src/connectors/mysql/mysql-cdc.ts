@@ -16,6 +16,7 @@ import { scanTables } from './sql/scan.ts';
 import { connectionSettings } from './wire/settings.ts';
 
 const { boolean, text } = optionTypes;
+const START_OVER = "empty the job's sinks and run it with --fresh";
 
 export const mysqlCdcOptions = {
   database: option(text, {
@@ -65,6 +66,7 @@ function source(table: ConnectorTable, context: ConnectorContext): Source {
       includes,
       metadata: table.metadata.some(({ key }) => key === 'op_ts') ? ['op_ts'] : [],
       reloads: () => false,
+      howToStartOver: START_OVER,
       needsOldRows: (source) => appendOnly || request.oldRows || request.shown === true || !hasOwnKey(source),
     });
     let isFirst = position === undefined;
@@ -114,7 +116,7 @@ function heed(job: JobContext, declared: Declared, event: SchemaEvent, place: st
   if (event.kind === 'create' && event.reload) {
     throw invalid(
       `another table took the place of ${name}, or its key changed during its copy (before ${place}); ` +
-        "a SQL job cannot take back the old rows, so empty the job's sinks and run it with --fresh",
+        `a SQL job cannot take back the old rows, so ${START_OVER}`,
     );
   }
   if (event.kind === 'create' || event.kind === 'alter') {

@@ -7,10 +7,10 @@ import type { BinlogStream } from '../binlog/stream.ts';
 import type { TableMap } from '../binlog/table-map.ts';
 import type { MysqlTable } from '../schema/table.ts';
 import type { Outbox } from './outbox.ts';
-import { isBefore, type LogOffset, type Place, type Position, type TablesState, tableText } from './position.ts';
+import { isBefore, type LogOffset, type Place, type Position, type TablesState } from './position.ts';
 import { PreparedTransactions } from './prepared.ts';
 import type { Server } from './server.ts';
-import { RELOAD_REMEDY, type Setup } from './setup.ts';
+import { howToReload, type Setup } from './setup.ts';
 import { TableRows } from './table-rows.ts';
 import { Tables } from './tables.ts';
 import { Transaction } from './transaction.ts';
@@ -50,6 +50,8 @@ export class Follower {
     private readonly server: Server,
     private readonly stream: BinlogStream,
     private readonly outbox: Outbox,
+    /** The head of the binlog when the stream began. */
+    private readonly launch: LogOffset,
     { place, ...state }: Position,
   ) {
     this.log = place.log;
@@ -126,13 +128,15 @@ export class Follower {
   private accept(event: BinlogEvent): Promise<void> | undefined {
     if (event.kind === 'heartbeat' || event.kind === 'rotate') {
       const log = { file: event.file, offset: event.end };
-      if (!this.current && !this.hasReached(log)) this.log = log;
+      // A server that passes over the transactions of a GTID set may send a heartbeat from the middle of one.
+      const isBetween = !this.current && (event.kind === 'rotate' || !isBefore(log, this.launch));
+      if (isBetween && !this.hasReached(log)) this.log = log;
     } else if (event.kind === 'gtid') {
       const { gtid, commitTime } = event;
       this.current = { gtid, commitTime, isRepeat: gtid !== undefined && this.gtids?.has(gtid) === true };
     } else if (this.current?.isRepeat) {
       if (endsTransaction(event)) this.advance(event);
-    } else if (event.kind === 'xa-start') this.prepared.begin(this.log!);
+    } else if (event.kind === 'xa-start') this.prepared.begin(this.log!, event);
     else if (!endsTransaction(event)) {
       if (!this.prepared.isOpen) return this.change(event);
       this.prepared.hold(event);
@@ -226,13 +230,14 @@ export class Follower {
   }
 
   private located(error: unknown, event: BinlogEvent): unknown {
-    if (!(error instanceof LochanError) || error.kind === 'unavailable') return error;
+    if (!(error instanceof LochanError) || error.kind === 'unavailable' || event.kind === 'xa-commit') return error;
+    const [table] =
+      event.kind === 'rows' ? [event.table] : event.kind === 'statement' ? this.tables.namedIn(event) : [];
     const { gtid } = this.current ?? {};
     const place = `${event.file}:${event.end}${gtid ? `, GTID ${gtid.source}:${gtid.number}` : ''}`;
-    const table = event.kind === 'rows' ? ` in table ${tableText(event.table)}` : '';
-    const remedy = /reload/.test(error.message) ? '' : ` Once the cause is mended, ${RELOAD_REMEDY}.`;
-    return new LochanError(error.kind, `at binlog position ${place}${table}: ${error.message}.${remedy}`, {
-      cause: error,
-    });
+    const message =
+      `${error.message}. The job has stopped before the transaction at ${place}; ` +
+      `once the cause is mended, ${howToReload(this.setup, table)}`;
+    return new LochanError(error.kind, message, { cause: error });
   }
 }

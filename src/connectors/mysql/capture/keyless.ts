@@ -10,7 +10,9 @@ import type { Server, ViewBounds } from './server.ts';
 import type { Setup } from './setup.ts';
 import type { TableRows } from './table-rows.ts';
 
-const TRIES_BEFORE_LOCKING = 200;
+const VIEWS_BEFORE_LOCKING = 200;
+/** An engine without views, such as MyISAM, needs a pause in the writes as long as the whole read. */
+const READS_BEFORE_LOCKING = 3;
 
 type Verdict = 'clear' | 'touched' | 'redefined';
 
@@ -26,18 +28,23 @@ export async function copyWhole(
   isTransactional: boolean,
 ): Promise<number | undefined> {
   const { table, buffer } = rows;
+  const patience = isTransactional ? VIEWS_BEFORE_LOCKING : READS_BEFORE_LOCKING;
   for (let tries = 1; ; tries++) {
     await server.awaitShown(follower.place);
-    const lock =
-      tries % (isTransactional ? TRIES_BEFORE_LOCKING : 3) === 0 ? await pauseWriters(setup, server, table) : undefined;
+    const lock = tries % patience === 0 ? await pauseWriters(setup, server, table) : undefined;
     let verdict: Verdict;
     let count = 0;
     try {
       // Touching the table keeps schema changes out until the view ends.
-      const bounds = await server.openView(`SELECT 1 FROM ${quoteTable(table)} LIMIT 0`);
-      if (isTransactional) lock?.close();
-      else count = await buffer.copy(server.connection, '');
-      verdict = await judge(follower, table, isTransactional ? bounds : { ...bounds, atMost: await server.head() });
+      const touch = `SELECT 1 FROM ${quoteTable(table)} LIMIT 0`;
+      let bounds = await server.openView(lock ? [] : [touch]);
+      if (!isTransactional) {
+        count = await buffer.copy(lock ?? server.connection, '');
+        bounds = { ...bounds, atMost: await server.head() };
+      }
+      lock?.close();
+      if (lock) await server.connection.query(touch);
+      verdict = await judge(follower, table, bounds);
       if (verdict === 'clear' && isTransactional) count = await buffer.copy(server.connection, '');
     } catch (error) {
       await server.renewAfter(error);
@@ -80,7 +87,8 @@ async function judge(follower: Follower, table: MysqlTable, { atLeast, atMost }:
 async function pauseWriters(setup: Setup, server: Server, table: MysqlTable): Promise<MysqlConnection | undefined> {
   const connection = await MysqlConnection.open(setup.settings, server.signal);
   try {
-    await connection.queries(['SET lock_wait_timeout = 1', `LOCK TABLES ${quoteTable(table)} READ`]);
+    // A lock for reading would wait behind the writers for ever.
+    await connection.queries(['SET lock_wait_timeout = 1', `LOCK TABLES ${quoteTable(table)} WRITE`]);
     return connection;
   } catch {
     connection.close();

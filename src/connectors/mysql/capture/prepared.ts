@@ -4,13 +4,16 @@ import { type BinlogEvent, endsTransaction } from '../binlog/events.ts';
 import { isBefore, type LogOffset } from './position.ts';
 import { eventsFrom, FIRST_OFFSET } from './search.ts';
 import type { Server } from './server.ts';
-import { type Setup, START_OVER } from './setup.ts';
+import { howToReload, type Setup } from './setup.ts';
 
 /** A larger transaction is read from the server again. */
 const HELD_BYTES = 1 << 20;
 
 interface Prepared {
+  /** A place between transactions, at or before its start. */
   readonly start: LogOffset;
+  /** The offset after its first event. */
+  readonly begun: number;
   events: BinlogEvent[] | undefined;
   bytes: number;
 }
@@ -29,9 +32,8 @@ export class PreparedTransactions {
     return this.open !== undefined;
   }
 
-  /** `start` is where the transaction begins. */
-  begin(start: LogOffset): void {
-    this.open = { start, events: [], bytes: 0 };
+  begin(start: LogOffset, first: BinlogEvent): void {
+    this.open = { start, begun: first.end, events: [], bytes: 0 };
   }
 
   hold(event: BinlogEvent): void {
@@ -46,7 +48,8 @@ export class PreparedTransactions {
     const prepared = this.settle(ending) ?? (ending.kind === 'xa-commit' ? await this.search(ending) : undefined);
     if (!prepared || (ending.kind !== 'commit' && ending.kind !== 'xa-commit')) return;
     if (prepared.events) return yield prepared.events;
-    for await (const events of eventsFrom(this.setup, this.server, prepared.start)) {
+    for await (const arrived of eventsFrom(this.setup, this.server, prepared.start)) {
+      const events = arrived.filter(({ end }) => end >= prepared.begun);
       const end = events.findIndex(endsTransaction);
       yield end < 0 ? events : events.slice(0, end);
       if (end >= 0) return;
@@ -75,7 +78,7 @@ export class PreparedTransactions {
       if (prepared) return prepared;
     }
     throw invalid(
-      `an XA transaction is committed whose rows were logged in a binlog file that has been purged; ${START_OVER}`,
+      `an XA transaction is committed whose rows were logged in a binlog file that has been purged; ${howToReload(this.setup)}`,
     );
   }
 
@@ -85,7 +88,7 @@ export class PreparedTransactions {
     for await (const events of eventsFrom(this.setup, this.server, { file, offset })) {
       for (const event of events) {
         if (!isBefore({ file, offset: event.end }, limit)) return log.pending;
-        if (event.kind === 'xa-start') log.begin({ file, offset });
+        if (event.kind === 'xa-start') log.begin({ file, offset }, event);
         else if (endsTransaction(event)) {
           log.settle(event);
           offset = event.end;

@@ -45,7 +45,7 @@ export class Pump {
     position: Position,
   ) {
     this.outbox = new Outbox(setup.bell, () => this.standing());
-    this.follower = new Follower(setup, server, stream, this.outbox, position);
+    this.follower = new Follower(setup, server, stream, this.outbox, launch, position);
     this.copier = new Copier(setup, server, this.follower, this.outbox);
     this.backlogEnd = launch;
     this.lastTaken = { time: setup.environment.now(), log: undefined, behind: true };
@@ -66,7 +66,7 @@ export class Pump {
     const pump = new Pump(setup, server, await server.head(), stream, { ...position, place });
     pump.run().catch((error) => {
       if (!pump.outbox.isEmpty) pump.outbox.seal();
-      pump.failure = { error: explainStreamFailure(error, serverId, pump.follower.place) };
+      pump.failure = { error: explainStreamFailure(setup, error, serverId, pump.follower.place) };
       setup.bell.ring();
     });
     return pump;

@@ -114,12 +114,12 @@ export class Server {
     return offsetIn(status!).file !== file || transactions >= Number(committing![0]![1]);
   }
 
-  /** Starts a transaction whose view is of now. `first` runs in it, before the upper bound is taken. */
-  async openView(first: string): Promise<ViewBounds> {
+  /** Starts a transaction whose view is of now. `first` run in it, before the upper bound is taken. */
+  async openView(first: readonly string[]): Promise<ViewBounds> {
     const results = await this.connection.queries([
       ...(this.hasGtids ? [EXECUTED] : [this.statusStatement, COMMITTING]),
       'START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY',
-      first,
+      ...first,
       this.statusStatement,
     ]);
     const atMost = offsetIn(results.at(-1)!);

@@ -6,6 +6,7 @@ import type { Spool } from '../columns/spool.ts';
 import type { TypeMapping } from '../schema/types.ts';
 import type { ConnectionSettings } from '../wire/settings.ts';
 import type { Bell } from './bell.ts';
+import { type TableName, tableText } from './position.ts';
 
 /** What stays the same for as long as a reader is open, across all of its connections. */
 export interface Setup {
@@ -22,6 +23,9 @@ export interface Setup {
   warn(message: string): void;
 }
 
-/** Ends the errors that concern one table. */
-export const RELOAD_REMEDY = 'run the job with --reload for that table to copy it afresh';
-export const START_OVER = 'run the job with --reload for all of its tables to copy them afresh';
+/** The remedy that ends a message. Without a table, it is for all of them. */
+export function howToReload({ request }: Setup, table?: TableName): string {
+  if (request.howToStartOver) return request.howToStartOver;
+  if (table) return `run the job with --reload ${tableText(table)} to copy the table afresh`;
+  return String.raw`run the job with --reload '\.*.\.*' to copy all of its tables afresh`;
+}

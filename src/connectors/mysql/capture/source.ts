@@ -3,7 +3,7 @@ import type { Reader } from '../../../sql/streams.ts';
 import type { Options } from '../../../types/options.ts';
 import type { CaptureBatch, CaptureRequest, CaptureSource } from '../../capture.ts';
 import type { ConnectorContext } from '../../connector.ts';
-import { checkBinlogSettings, checkTables, checkTimeZone } from '../checks.ts';
+import { checkBinlogSettings, checkTables, checkTimeZone, warnOfCascades } from '../checks.ts';
 import { CharacterSets } from '../columns/character-sets.ts';
 import { Spool } from '../columns/spool.ts';
 import { checkMysqlOptions, typeMapping } from '../options.ts';
@@ -55,6 +55,7 @@ async function openReader(setup: Setup): Promise<Reader<CaptureBatch>> {
   const present = await presentTables(setup, server);
   const position = await openingPosition(setup, server, present);
   await checkTables(server, present, [...position.copies, ...position.newcomers]);
+  await warnOfCascades(setup, server, present);
   const reader = new MysqlReader(setup, position, await Pump.start(setup, server, position), group);
   lifetime.defer(() => reader.close());
   return reader;

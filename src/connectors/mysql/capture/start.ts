@@ -60,18 +60,20 @@ export async function openingPosition(setup: Setup, server: Server, present: Tab
   const stays = (table: TableName): boolean => request.includes(table) && !request.reloads(table);
   for (const table of tracker.tables()) if (!stays(table)) tracker.forget(table);
 
+  // With every table copied afresh, the job needs nothing of a binlog that may have been purged.
+  const startsOver = present.some((table) => request.reloads(table)) && !known.some(stays);
   const newcomers = position.newcomers.filter(stays);
   for (const table of present) {
     const reload = request.reloads(table);
     if (!reload && (!saved || known.some(isTable(table)))) continue;
-    if (reload || copiesNewTables.read(options)) newcomers.push({ ...nameOf(table), reload });
-    else if (!followsNewTables.read(options) && !position.dropped.some(isTable(table))) warnOfIgnored(setup, table);
+    const isAwaited = followsNewTables.read(options) || position.dropped.some(isTable(table));
+    if (reload || copiesNewTables.read(options) || (isAwaited && startsOver))
+      newcomers.push({ ...nameOf(table), reload });
+    else if (!isAwaited) warnOfIgnored(setup, table);
   }
+  if (startsOver) return { ...(await emptyPosition(server)), newcomers, dropped: position.dropped };
   const { assumption } = position;
   const copies = position.copies.filter(stays);
-  // With every table copied afresh, the job needs nothing of a binlog that may have been purged.
-  if (newcomers.length > 0 && known.length > 0 && !known.some(stays))
-    return { ...(await emptyPosition(server)), newcomers };
   return {
     ...position,
     schemas: tracker.state,

@@ -5,14 +5,18 @@ import type { StatementEvent } from '../binlog/events.ts';
 import { mysqlOptions } from '../options.ts';
 import { asHelper } from '../schema/ghosts.ts';
 import { parseDdl } from '../schema/parse/parse.ts';
+import type { DdlStatement } from '../schema/parse/statement.ts';
 import type { SchemaState } from '../schema/state.ts';
 import type { MysqlTable } from '../schema/table.ts';
 import { SchemaTracker } from '../schema/tracker.ts';
 import { capturedTable } from '../schema/types.ts';
 import { type Copy, isTable, nameOf, type TableName, type TablesState, tableText, without } from './position.ts';
-import { RELOAD_REMEDY, type Setup } from './setup.ts';
+import { howToReload, type Setup } from './setup.ts';
 
 const { copiesNewTables, followsNewTables, onlineSchemaChanges } = mysqlOptions;
+const LOGGED_AS_TEXT =
+  'a session logs its changes to other tables as statements, which hides what their triggers do to captured tables; ' +
+  "set binlog_format = 'ROW' in it";
 
 export function trackerOf(setup: Setup, state: SchemaState, adopts: (table: TableName) => boolean): SchemaTracker {
   const { mapping, options } = setup;
@@ -74,7 +78,15 @@ export class Tables {
       newcomers: this.rest.newcomers.filter((table) => !newcomers.includes(table)),
       copies: [...this.rest.copies, ...tables.map((table) => ({ ...nameOf(table), rows: 0 }))],
     });
-    return tables.map((table) => this.creation(table, newcomers.find(isTable(table))?.reload));
+    const gone = newcomers.filter((table) => !tables.some(isTable(table)));
+    for (const table of gone) this.release(nameOf(table));
+    const { mapping } = this.setup;
+    return [
+      ...gone.flatMap(({ former }): SchemaEvent[] =>
+        former ? [{ kind: 'drop', table: capturedTable(former, mapping) }] : [],
+      ),
+      ...tables.map((table) => this.creation(table, newcomers.find(isTable(table))?.reload)),
+    ];
   }
 
   /** For rows of a table that has no schema: the event that captures it under an assumed one, if there is one. */
@@ -84,7 +96,10 @@ export class Tables {
     const table = assumption?.unused.find(isTable(name));
     if (!assumption || !table) {
       const isHelper = asHelper(name, (original) => this.find(original) !== undefined);
-      if (!assumption && !isHelper && this.setup.request.includes(name)) warnOfIgnored(this.setup, name);
+      if (isHelper || !this.setup.request.includes(name)) return [];
+      if (!assumption) warnOfIgnored(this.setup, name);
+      else
+        this.setup.warn(`changes to ${tableText(name)} are passed over, as the table is gone and its columns unknown`);
       return [];
     }
     this.tracker.set(table);
@@ -104,53 +119,59 @@ export class Tables {
 
   /** Undefined if the statement leaves the captured tables as they were. */
   apply(statement: StatementEvent): SchemaEvent[] | undefined {
-    if (this.isAssumedDone(statement)) return undefined;
+    const parsed = parseDdl(statement);
+    const altered = alteredInPlace(parsed);
+    if (altered && this.rest.assumption?.used.some(isTable(altered))) return this.passOverAssumed(statement, altered);
+    const emptiesOrWrites = parsed.kind === 'truncate' || parsed.kind === 'write-rows';
+    const unknown = emptiesOrWrites && this.rest.assumption ? parsed.tables.filter((table) => !this.find(table)) : [];
+    const assumed = unknown.flatMap((table) => this.assume(table));
+
     const before = this.tracker.tables();
     const { events, unlogged } = this.tracker.apply(statement);
+    if (parsed.kind === 'write-rows') this.setup.warn(LOGGED_AS_TEXT);
     const gone = events.flatMap(({ kind, table }) => (kind === 'drop' ? [nameOf(table)] : []));
     for (const table of gone) this.release(table);
-    const wasCaptured = (table: TableName): boolean => before.some(isTable(table)) && !gone.some(isTable(table));
     for (const table of unlogged) {
-      if (wasCaptured(table) && this.keepsRemovedRows(table, statement)) this.warnOfRemoval(table);
-      else this.copyAfresh(table, wasCaptured(table));
+      const former = gone.some(isTable(table)) ? undefined : before.find(isTable(table));
+      if (former && altered && !this.setup.request.mirrorsRemovals?.(table)) this.warnOfRemoval(table);
+      else this.copyAfresh(table, former);
     }
     const replaced = before.filter((table) => this.find(table) !== table);
     for (const table of replaced) {
       const [through, now] = [this.copyOf(table)?.through, this.find(table)];
-      if (through && now && !isDeepStrictEqual(orderOf(table), orderOf(now))) this.copyAfresh(table, true);
+      if (through && now && !isDeepStrictEqual(orderOf(table), orderOf(now))) this.copyAfresh(table, now);
     }
-    return events.length + unlogged.length + replaced.length > 0 ? events : undefined;
+    return events.length + unlogged.length + replaced.length > 0 ? [...assumed, ...events] : undefined;
+  }
+
+  /** The captured tables that a statement may concern, for messages. */
+  namedIn({ sql }: StatementEvent): TableName[] {
+    const words = new Set(sql.toLowerCase().split(/[\s`".,;()]+/));
+    return this.tracker.tables().filter(({ name }) => words.has(name.toLowerCase()));
   }
 
   /** An assumed schema is the outcome of the ALTER TABLEs before it was read, so they must not be applied to it. */
-  private isAssumedDone(statement: StatementEvent): boolean {
-    const { assumption } = this.rest;
-    const table = assumption && alteredInPlace(statement);
-    if (!table || !assumption.used.some(isTable(table))) return false;
+  private passOverAssumed({ file, end }: StatementEvent, table: TableName): undefined {
     this.setup.warn(
-      `table ${tableText(table)} was altered at ${statement.file}:${statement.end}, and its earlier rows were read ` +
-        `by its present columns; if columns were moved or redefined, ${RELOAD_REMEDY}`,
+      `table ${tableText(table)} was altered at ${file}:${end}, and its earlier rows were read by its present ` +
+        `columns; if columns were moved or redefined, ${howToReload(this.setup, table)}`,
     );
-    return true;
-  }
-
-  private keepsRemovedRows(table: TableName, statement: StatementEvent): boolean {
-    return alteredInPlace(statement) !== undefined && !this.setup.request.mirrorsRemovals?.(table);
   }
 
   private warnOfRemoval(table: TableName): void {
     this.setup.request.job.notice(
       'warning',
       `rows of ${tableText(table)} changed in a way that the binlog does not show, such as a dropped partition, ` +
-        `and the job keeps them as they were; to follow suit, ${RELOAD_REMEDY}`,
+        `and the job keeps them as they were; to follow suit, ${howToReload(this.setup, table)}`,
     );
   }
 
-  private copyAfresh(table: TableName, reload: boolean): void {
+  private copyAfresh(table: TableName, former: MysqlTable | undefined): void {
     this.tracker.forget(table);
     this.copied(table, undefined);
     const { newcomers } = this.rest;
-    if (!newcomers.some(isTable(table))) this.update({ newcomers: [...newcomers, { ...nameOf(table), reload }] });
+    const newcomer = { ...nameOf(table), reload: former !== undefined, former };
+    if (!newcomers.some(isTable(table))) this.update({ newcomers: [...newcomers, newcomer] });
   }
 
   private release(table: TableName): void {
@@ -189,8 +210,7 @@ function orderOf(table: MysqlTable): unknown {
 }
 
 /** The table of an ALTER TABLE that changes its definition or its rows, and not its name. */
-function alteredInPlace(logged: StatementEvent): TableName | undefined {
-  const statement = parseDdl(logged);
+function alteredInPlace(statement: DdlStatement): TableName | undefined {
   if (statement.kind !== 'alter-table' || statement.alterations.length === 0) return undefined;
   return statement.alterations.some(({ kind }) => kind === 'rename') ? undefined : statement.table;
 }

@@ -1,0 +1,149 @@
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { assertScript, openLake, recordedRows } from '../support/lake.ts';
+import { needsMysql, sharedMysql } from '../support/mysql.ts';
+import { accountOf } from '../support/mysql-mirror.ts';
+
+const STREAMING = "SET 'execution.runtime-mode' = 'streaming'";
+const BATCH = "SET 'execution.runtime-mode' = 'batch'";
+
+describe('MySQL in SQL', needsMysql, () => {
+  const mysql = sharedMysql();
+  const withOptions = (options) =>
+    `WITH (${Object.entries({ ...accountOf(mysql), ...options }).map(([key, value]) => `'${key}' = '${value}'`)})`;
+  const cdc = (database, table, more = {}) =>
+    withOptions({ connector: 'mysql-cdc', 'database-name': database, 'table-name': table, ...more });
+
+  async function runOnce(lake, insert) {
+    const notices = [];
+    await lake.query(STREAMING);
+    try {
+      await lake.query(insert, { once: true, onNotice: ({ message }) => notices.push(message) });
+      await Promise.all(lake.jobs.map((job) => job.done));
+    } finally {
+      await lake.query(BATCH);
+    }
+    return notices;
+  }
+
+  it('keeps totals of matching shards fresh, run after run', async () => {
+    await mysql.query(`
+      CREATE DATABASE shop_1; CREATE DATABASE shop_2; CREATE DATABASE shop_x;
+      CREATE TABLE shop_1.sales (id INT PRIMARY KEY, Amount DECIMAL(6, 2), note TEXT);
+      CREATE TABLE shop_2.sales (amount INT, id BIGINT PRIMARY KEY); CREATE TABLE shop_x.sales LIKE shop_1.sales;
+      INSERT INTO shop_1.sales VALUES (1, 1.5, ''), (2, 2, ''); INSERT INTO shop_2.sales VALUES (10, 3);
+      INSERT INTO shop_x.sales VALUES (9, 99, '')`);
+    const { lake } = await openLake();
+    await lake.query(`
+      CREATE TEMPORARY TABLE sales (
+        shard STRING METADATA FROM 'database_name' VIRTUAL, id BIGINT, amount DECIMAL(10, 2), PRIMARY KEY (id) NOT ENFORCED
+      ) ${cdc('shop_[0-9]+', 'sales')};
+      CREATE TABLE totals (shard STRING PRIMARY KEY NOT ENFORCED, total DECIMAL(20, 2))`);
+    const insert = 'INSERT INTO totals SELECT shard, SUM(amount) FROM sales GROUP BY shard';
+    await runOnce(lake, insert);
+    await mysql.query(`
+      UPDATE shop_1.sales SET amount = 5 WHERE id = 1; ALTER TABLE shop_2.sales ADD other INT FIRST;
+      DELETE FROM shop_2.sales; CREATE DATABASE shop_3; CREATE TABLE shop_3.sales AS SELECT 7 AS id, 4 AS amount`);
+    await runOnce(lake, insert);
+    const expected = ['["shop_1","7.00"]', '["shop_3","4.00"]'];
+    assert.deepEqual(await recordedRows(lake, 'SELECT * FROM totals ORDER BY shard'), expected);
+    assert.deepEqual(
+      await recordedRows(lake, 'SELECT shard, SUM(amount) FROM sales GROUP BY shard ORDER BY 1'),
+      expected,
+    );
+  });
+
+  it('gives changes as inserts, with their kind and time', async () => {
+    await mysql.query(
+      'CREATE DATABASE audit; USE audit; CREATE TABLE t (k INT PRIMARY KEY, v INT); INSERT INTO t VALUES (1, 1)',
+    );
+    const { lake } = await openLake();
+    await lake.query(`
+      CREATE TEMPORARY TABLE t (
+        k INT, v INT, kind STRING METADATA FROM 'row_kind' VIRTUAL, op_ts TIMESTAMP_LTZ(3) METADATA VIRTUAL
+      ) ${cdc('audit', 't', { 'scan.read-changelog-as-append-only.enabled': 'true' })};
+      CREATE TABLE history (v INT, kind STRING, at_time STRING)`);
+    const insert = 'INSERT INTO history SELECT v, kind, CAST(op_ts AS STRING) FROM t';
+    await runOnce(lake, insert);
+    await mysql.query('SET timestamp = 86400; UPDATE t SET v = 2; SET timestamp = DEFAULT; TRUNCATE t');
+    assert.ok((await runOnce(lake, insert)).includes('audit.t was truncated, and the job keeps its rows'));
+    assert.deepEqual(await recordedRows(lake, 'SELECT * FROM history ORDER BY at_time, v'), [
+      '[1,"+I","1970-01-01 00:00:00.000"]',
+      '[1,"-U","1970-01-02 00:00:00.000"]',
+      '[2,"+U","1970-01-02 00:00:00.000"]',
+    ]);
+  });
+
+  it('refuses what does not fit the declared columns', async () => {
+    await mysql.query(`
+      CREATE DATABASE fit; CREATE TABLE fit.t (big BIGINT, gap INT, day DATE, flag BOOL, tags SET('a', 'b'));
+      INSERT INTO fit.t VALUES (5000000000, NULL, NULL, 2, 'a,b')`);
+    const { lake } = await openLake();
+    const select = (columns, options = cdc('fit', 't')) =>
+      lake.query(`DROP TEMPORARY TABLE IF EXISTS t; CREATE TEMPORARY TABLE t (${columns}) ${options}; SELECT * FROM t`);
+    assert.deepEqual(await select('flag TINYINT, tags STRING'), [{ flag: 2, tags: 'a,b' }]);
+    assert.deepEqual(await select('flag BOOLEAN, big DECIMAL(10, 0)'), [{ flag: true, big: '5000000000' }]);
+    const refused = {
+      'big INT': /column 'big' of fit.t holds 5000000000, but table .* declares it INT/,
+      'big DECIMAL(9, 0)': /holds 5000000000/,
+      'gap INT NOT NULL': /column 'gap' of fit.t is NULL/,
+      '`day` INT': /is DATE, but table .* declares it INT/,
+      'flagg INT': /fit.t in MySQL lacks.*did you mean 'flag'/,
+      'big BIGINT, x STRING METADATA': /unknown metadata key 'x'/,
+    };
+    for (const [columns, message] of Object.entries(refused)) await assert.rejects(select(columns), message);
+    await assert.rejects(select('big BIGINT', cdc('fit', 'u')), /no table in MySQL matches/);
+    await assert.rejects(select('big BIGINT', cdc('fit', '*')), /'table-name' must be a regular expression/);
+  });
+
+  it('shows, describes and reads a server as a saved catalog', async () => {
+    await mysql.query(`
+      CREATE DATABASE store; USE store; CREATE TABLE \`a+b\` (id INT UNSIGNED PRIMARY KEY, ok BOOL, name VARCHAR(5));
+      CREATE TABLE \`A+B\` (id INT); INSERT INTO \`A+B\` VALUES (0);
+      INSERT INTO \`a+b\` VALUES (1, TRUE, 'x'), (2, FALSE, 'X'), (3, NULL, NULL)`);
+    const { lake: first, home } = await openLake();
+    await first.secrets.set('pass', mysql.password);
+    const catalog = { type: 'mysql', password: '$' + '{secret_values.pass}', 'default-database': 'store' };
+    await first.query(`CREATE CATALOG my ${withOptions(catalog)}`);
+    const { lake } = await openLake({ home });
+    await lake.query('USE CATALOG my');
+    assert.deepEqual((await recordedRows(lake, 'SHOW TABLES')).sort(), ['["A+B"]', '["a+b"]']);
+    assert.deepEqual(
+      (await lake.query('DESCRIBE `a+b`')).map(({ name, type, key }) => [name, type, key]),
+      [
+        ['id', 'BIGINT', 'PRI(id)'],
+        ['ok', 'BOOLEAN', null],
+        ['name', 'VARCHAR(5)', null],
+      ],
+    );
+    await assertScript(
+      lake,
+      `SELECT * FROM \`a+b\` WHERE id IN (2, 3) OR name = 'x' ORDER BY id;
+      --: BIGINT, BOOLEAN, STRING
+      --> [1,true,"x"]
+      --> [2,false,"X"]
+      --> [3,null,null]
+      SELECT COUNT(*) FROM my.store.\`a+b\` WHERE id >= 2;
+      --: BIGINT
+      --> [2]`,
+    );
+    assert.ok(!JSON.stringify(await lake.query('SHOW CREATE TABLE `a+b`')).includes(mysql.password));
+    for (const statement of [
+      'DROP TABLE `a+b`',
+      'CREATE TABLE n (k INT)',
+      'CREATE DATABASE d',
+      'CREATE VIEW v AS SELECT 1',
+    ]) {
+      await assert.rejects(lake.query(statement), /read-only/, statement);
+    }
+    await assert.rejects(lake.query('INSERT INTO `A+B` VALUES (1)'), /only a source/);
+    const refused = [
+      [{ 'default-database': 'stor' }, /did you mean 'store'/],
+      [{ password: 'wrong' }, /Access denied/],
+      [{ hostnam: 'x' }, /did you mean 'hostname'/],
+    ];
+    for (const [options, message] of refused) {
+      await assert.rejects(lake.query(`CREATE CATALOG bad ${withOptions({ ...catalog, ...options })}`), message);
+    }
+  });
+});
