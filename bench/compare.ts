@@ -28,6 +28,7 @@ export async function compareEngines(suite: Suite, settings: Settings): Promise<
     for (const [name, outcomes] of results) outcomes.set('first-answer', await firstAnswer(name, settings));
   }
   const checked = names.length > 1 ? `compared with ${ENGINES[authority].title}'s` : 'not compared: no peer ran';
+  if (suite.summary) console.log(suite.summary(results));
   console.log([timesTable(results), resources, `Answers were ${checked}.\n`, faultNotes(results)].join('\n'));
   return [...(results.get('lochan')?.values() ?? [])].every(isCost);
 }

@@ -3,14 +3,18 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { commitCostByHistory, commitCostBySize } from './commits.ts';
 import { compareEngines } from './compare.ts';
 import { ENGINES } from './engines/engines.ts';
+import { INGEST_PARTS } from './ingest/ingest.ts';
+import { jobsBeyondMemory, layerLatency, stepCostByState } from './jobs.ts';
 import type { Settings } from './run.ts';
 import { kindsSuite } from './suites/kinds.ts';
+import { nexmarkSuite } from './suites/nexmark.ts';
 import { tablesSuite } from './suites/tables.ts';
 import { tpchSuite } from './suites/tpch.ts';
 import type { EngineName } from './workload.ts';
 
-const SUITES = { tables: tablesSuite, kinds: kindsSuite, tpch: tpchSuite };
+const SUITES = { tables: tablesSuite, kinds: kindsSuite, tpch: tpchSuite, streaming: nexmarkSuite };
 const COMMIT_PARTS = { 'commit-size': commitCostBySize, 'commit-history': commitCostByHistory };
+const JOB_PARTS = { 'state-size': stepCostByState, layers: layerLatency, 'beyond-memory': jobsBeyondMemory };
 const SCENARIOS = Object.values(SUITES).flatMap((suite) => suite(1).scenarios.map(({ name }) => name));
 
 function positive(text: string): number {
@@ -30,8 +34,11 @@ const command = new Command('npm run bench --')
     new Argument('[names...]', 'suites, or parts of them; all by default').choices([
       ...Object.keys(SUITES),
       'commits',
+      'ingest',
       ...SCENARIOS,
       ...Object.keys(COMMIT_PARTS),
+      ...Object.keys(JOB_PARTS),
+      ...Object.keys(INGEST_PARTS),
     ]),
   )
   .option('--only <engines>', `some of ${Object.keys(ENGINES)}, separated by commas`, engineNames)
@@ -56,6 +63,13 @@ for (const [name, suiteAt] of Object.entries(SUITES)) {
   console.log(`## ${name}\n`);
   if (!(await compareEngines({ ...suite, scenarios }, settings))) process.exitCode = 1;
 }
+for (const [name, measure] of Object.entries(JOB_PARTS)) {
+  if (!asked('streaming', name) || settings.only?.includes('lochan') === false) continue;
+  console.log(`## ${name}\n\n${await measure(settings)}`);
+}
 for (const [name, measure] of Object.entries(COMMIT_PARTS)) {
   if (asked('commits', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
+}
+for (const [name, measure] of Object.entries(INGEST_PARTS)) {
+  if (asked('ingest', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
 }

@@ -45,7 +45,7 @@ export function faultNotes(results: Results): string {
   return [...notes].map(([note, workloads]) => `- ${note} (${workloads.join(', ')})\n`).join('');
 }
 
-const titles = (results: Results): string[] => [...results.keys()].map((name) => ENGINES[name].title);
+export const titles = (results: Results): string[] => [...results.keys()].map((name) => ENGINES[name].title);
 
 const workloadsOf = (results: Results): string[] => [...[...results.values()][0]!.keys()];
 

@@ -74,8 +74,9 @@ export async function runSuite(suite: Suite, name: EngineName, settings: Setting
   return inScratchFolder(async (warehouse) => {
     cpSync(input, warehouse, { recursive: true });
     const statements = suite.scenarios.flatMap((scenario) => scenario.statements.map(({ sql }) => sql));
-    const steps = await runStatements(name, warehouse, [...suite.warmUp, ...statements], settings.memory);
-    requireSuccess(name, steps.splice(0, suite.warmUp.length));
+    const untimed = [...(suite.settings?.[name] ?? []), ...suite.warmUp];
+    const steps = await runStatements(name, warehouse, [...untimed, ...statements], settings.memory);
+    requireSuccess(name, steps.splice(0, untimed.length));
     return {
       steps: suite.scenarios.map((scenario) => steps.splice(0, scenario.statements.length)),
       files: readdirSync(join(warehouse, 'default.db'), { recursive: true, encoding: 'utf8' }),

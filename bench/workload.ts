@@ -1,3 +1,5 @@
+import type { Results } from './report.ts';
+
 /** A statement, and the workload whose time it counts towards. Statements without one set up or check. */
 export interface Statement {
   readonly sql: string;
@@ -23,11 +25,15 @@ export type EngineName = 'lochan' | 'flink' | 'rust' | 'duckdb';
 export interface Suite {
   readonly input: Input;
   readonly engines: readonly EngineName[];
+  /** Statements that tune one engine. */
+  readonly settings?: Readonly<Partial<Record<EngineName, readonly string[]>>>;
   /** Untimed, so that the JVM has compiled its hot paths. Every engine runs it. */
   readonly warmUp: readonly string[];
   readonly scenarios: readonly Scenario[];
   /** Also report the sum of all workloads. */
   readonly total?: boolean;
+  /** A table of the suite's own, printed first. */
+  summary?(results: Results): string;
   /** Also time a process from its start to its first answer. */
   readonly firstAnswer?: boolean;
 }
