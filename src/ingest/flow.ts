@@ -36,8 +36,8 @@ export class SyncFlow implements Flow {
   private readonly converters = new WeakMap<Feed, { passage: Passage; convert(rows: Relation): Relation }>();
   private reader!: Reader<CaptureBatch>;
   private actions: readonly SchemaAction[] = [];
-  /** A batch whose actions the checkpoint still holds. */
-  private lingering: CaptureBatch | undefined;
+  /** The batch of events whose empty step is still to come. */
+  private decided: CaptureBatch | undefined;
   private hasCheckedRules = false;
 
   constructor(
@@ -68,28 +68,26 @@ export class SyncFlow implements Flow {
   }
 
   async wait(signal: AbortSignal): Promise<void> {
-    if (!this.lingering) await this.reader.wait(signal);
+    if (!this.decided) await this.reader.wait(signal);
   }
 
   async read(work: Work): Promise<Step> {
-    // A restart must not repeat an action after others have had time to write, so a step at once takes it off the checkpoint.
-    const { lingering } = this;
-    this.lingering = undefined;
-    const batch = lingering?.ended ? { ...lingering, events: [], rowCount: 0 } : await this.reader.read(work);
-    const outputs = await this.outputsOf(work, batch);
+    // A restart must not repeat an action after others have had time to write, so an empty step follows at once.
+    const { decided } = this;
+    const batch = decided ? { ...decided, events: [], rowCount: 0 } : await this.reader.read(work);
+    const outputs = decided && !decided.ended ? [] : await this.outputsOf(work, batch);
     if (!this.hasCheckedRules && this.ledger.entries.length > 0) this.checkRules();
-    const { rowCount, sourceTime, copies } = batch;
-    const unfinished =
-      this.actions.length > 0 ||
-      (batch.ended && this.ledger.entries.some((sink) => sink.replacing) && batch.events.length > 0);
-    if (unfinished) this.lingering = batch;
+    const { actions } = this;
+    const { rowCount, sourceTime, copies, events } = batch;
+    const unfinished = actions.length > 0 || (batch.ended && events.length > 0);
+    this.decided = unfinished ? batch : undefined;
     const position: SyncPosition = {
       source: batch.position,
       sinks: this.ledger.save(),
-      actions: this.actions.length > 0 ? this.actions : undefined,
+      actions: actions.length > 0 ? actions : undefined,
     };
     const [behind, ended] = [batch.behind || unfinished, batch.ended && !unfinished];
-    const dropsSinks = this.actions.some(({ drop }) => drop);
+    const dropsSinks = actions.some(({ drop }) => drop);
     return { outputs, dropsSinks, position: position as unknown as Json, rowCount, sourceTime, copies, behind, ended };
   }
 
@@ -98,7 +96,7 @@ export class SyncFlow implements Flow {
     this.actions = [];
     await this.carryOut(actions);
     await eachTable(actions, ({ table }) => this.refresh(table));
-    await this.reader.committed?.();
+    if (!this.decided) await this.reader.committed?.();
   }
 
   /** An error at a row or a schema change gets its place in the source. */

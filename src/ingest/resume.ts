@@ -5,6 +5,7 @@ import { tidyLists } from '../table/options/known.ts';
 import { birthOf, type Table } from '../table/table.ts';
 import { invalid } from '../types/errors.ts';
 import type { Ledger, Link } from './ledger.ts';
+import { partitionKeysOf } from './schema/create.ts';
 import { reloadAmongShards } from './schema/reload.ts';
 import { keyOf, labelOf, type SinkName, type Sync } from './sync.ts';
 import { digestOf } from './transform/transform.ts';
@@ -93,16 +94,25 @@ function noteOptions(
   links: readonly Link[],
   tableOf: (sink: SinkName) => Table | undefined,
 ): void {
+  let hasTold = false;
   for (const { sink, feed } of links) {
     const table = tableOf(sink);
     const destination = !feed.ended && sync.destinations(feed).find((each) => keyOf(each.table) === keyOf(sink));
-    if (!table || !destination || table.bucketMode === 'unaware' || table.bucketMode === 'cross-partition') continue;
+    if (!table || !destination) continue;
+    const partitions = partitionKeysOf(destination).join(', ');
+    if (partitions && partitions !== table.schema.partitionKeys.join(', ')) {
+      job.notice(
+        'warning',
+        `table ${table.name} exists, so it is not partitioned by ${partitions}; for that, drop it and ${sync.howToReload(feed)}`,
+      );
+    }
+    if (hasTold || table.bucketMode === 'unaware' || table.bucketMode === 'cross-partition') continue;
     const stated = tidyLists({ ...destination.sharedOptions, ...destination.options });
     const key = Object.keys(stated).find(
       (name) => stated[name] !== table.options[name] && !/^(primary-key|partition)$/.test(name),
     );
     if (key === undefined) continue;
     job.notice('info', `table ${table.name} exists, so its option '${key}' stays as it is; ALTER TABLE can change it`);
-    return;
+    hasTold = true;
   }
 }

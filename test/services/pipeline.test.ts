@@ -154,19 +154,18 @@ describe('pipelines', needsMysql, () => {
     });
 
     test('a value that does not fit names the statement that mends it', async () => {
-      const p = await pipeline(
-        'CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(2), d DECIMAL(4, 1), at DATETIME)',
-        behaving('ignore'),
-      );
+      const p = await pipeline('CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(2), d DECIMAL(4, 1), at DATETIME)', {
+        sink: 'include.schema.changes: [add.column]',
+      });
       await p.run();
-      await p.source(`ALTER TABLE t MODIFY a VARCHAR(9), MODIFY d DECIMAL(8, 3), MODIFY at DATETIME(3);
-        INSERT INTO t VALUES (1, 'ok', 1.5, '2020-01-01'), (2, 'longer', 1.255, '2020-01-01 00:00:00.5')`);
+      await p.source(`ALTER TABLE t ADD last INT, MODIFY a VARCHAR(9), MODIFY d DECIMAL(8, 3), MODIFY at DATETIME(3);
+        INSERT INTO t VALUES (1, 'ok', 1.5, '2020-01-01', 0), (2, 'longer', 1.255, '2020-01-01 00:00:00.5', 0)`);
       for (let mended = 0; mended < 3; mended++) {
         const error = await p.run().then(assert.fail, (failure) => failure);
         await p.lake.query(/run (ALTER TABLE .*), and start/.exec(error.message)[1]);
       }
       await p.run();
-      assert.equal(await p.rows('SELECT * FROM db.t WHERE id = 2'), '[2,"longer","1.255","2020-01-01 00:00:00.5"]');
+      assert.equal(await p.rows('SELECT * FROM db.t WHERE id = 2'), '[2,"longer","1.255","2020-01-01 00:00:00.5",0]');
     });
 
     test('a type narrows only if the stored values fit, and text is never padded', async () => {
@@ -441,6 +440,13 @@ describe('pipelines', needsMysql, () => {
       assert.equal(await p.rows('SELECT * FROM db.log'), '[1] [1]');
       await p.run({ ...more, ...transform('filter: n > 10') }, { reload: [p.real('db.t')] });
       assert.equal(await p.rows('SELECT id FROM db.t'), '[2]');
+      const sink = 'partition.key: db.t:a\ntable.properties.bucket: 3';
+      await p.run({ ...more, ...transform('filter: n>10'), sink });
+      p.noticed(/db\.t exists, so it is not partitioned by a.*\n.*its option 'bucket' stays/);
+      await p.fails(
+        p.run({ ...more, ...transform('filter: n > 10'), pipeline: 'local-time-zone: Asia/Tokyo' }),
+        /has changed/,
+      );
     });
 
     test('a reload replaces one table in one commit, and leaves the others alone', async () => {

@@ -10,6 +10,7 @@ import type { SinkName, Sync } from '../sync.ts';
 export interface Alteration {
   /** All of them, in order. Those that the table has already are known by their ids. */
   readonly columns: readonly Column[];
+  readonly changedIds: readonly number[];
   readonly droppedIds: readonly number[];
   readonly comment?: string | undefined;
 }
@@ -47,14 +48,19 @@ export async function carryOut(
 
 const idOf = (column: Column): number | undefined => (column.kind === 'physical' ? column.id : undefined);
 
-/** Columns that somebody else has added meanwhile are kept, and those that they have dropped stay so. */
-function altered(definition: TableDefinition, { columns, droppedIds, comment }: Alteration): TableDefinition {
+/** What somebody else has meanwhile done to other columns stays. */
+function altered(
+  definition: TableDefinition,
+  { columns, changedIds, droppedIds, comment }: Alteration,
+): TableDefinition {
   const knownIds = new Set([...droppedIds, ...columns.flatMap((column) => idOf(column) ?? [])]);
   const others = new Map(
     definition.columns.filter((column) => !knownIds.has(idOf(column) ?? -1)).map((column) => [column.name, column]),
   );
   const wanted = columns.flatMap((column) => {
-    if (idOf(column) !== undefined) return definition.columns.some((old) => idOf(old) === idOf(column)) ? column : [];
+    const id = idOf(column);
+    const old = definition.columns.find((each) => idOf(each) === id);
+    if (id !== undefined) return old && changedIds.includes(id) ? column : (old ?? []);
     const made = others.get(column.name);
     others.delete(column.name);
     return made ?? column;

@@ -90,6 +90,9 @@ export class Draft {
     if (!this.table) return stored || definition ? { table, drop: stored && true, create: definition } : undefined;
     if (isDeepStrictEqual(definition, definitionOf(stored!.schema))) return undefined;
     const droppedIds = stored!.fields.flatMap(({ id }) => (this.fields.some((field) => field.id === id) ? [] : id!));
-    return { table, alter: { columns: definition!.columns, droppedIds, comment: definition!.comment } };
+    const changedIds = this.fields.flatMap((field) =>
+      stored!.fields.some((old) => isDeepStrictEqual(old, field)) ? [] : (field.id ?? []),
+    );
+    return { table, alter: { columns: definition!.columns, changedIds, droppedIds, comment: definition!.comment } };
   }
 }

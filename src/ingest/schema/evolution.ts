@@ -165,15 +165,12 @@ export class Evolution {
     const keyChanged =
       carried.length !== after.primaryKey.length || after.primaryKey.some((name) => !carried.includes(name));
     if (keyChanged && draft.definition!.primaryKey.length > 0) {
-      const stillUnique = after.primaryKey.length > 0 && after.primaryKey.every((name) => carried.includes(name));
-      if (!stillUnique || carried.includes(undefined)) {
-        const problem = `${labelOf(table)} changed its primary key to (${after.primaryKey.join(', ')})`;
-        throw invalid(
-          `${problem}, which table ${draft.label} cannot follow; drop that table and ${this.sync.howToReload(table)}`,
-        );
-      }
+      const problem = `${labelOf(table)} changed its primary key to (${after.primaryKey.join(', ')})`;
+      throw invalid(
+        `${problem}, which table ${draft.label} cannot follow; drop that table and ${this.sync.howToReload(table)}`,
+      );
     }
-    if (keyChanged) verdicts.altered('changed its primary key', `that of ${draft.label} stays as it is`);
+    if (keyChanged) verdicts.altered('changed its primary key', `${draft.label} stays without one`);
     await editor.apply(changes);
     const kept = changes.flatMap((change) => (change.before && change.after ? change.before : []));
     const oldOrder = before.columns.map(({ field }) => field).filter((field) => kept.includes(field));

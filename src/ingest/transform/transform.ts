@@ -23,6 +23,8 @@ export interface Transform {
   readonly softDelete?: boolean;
   /** Integers become BIGINT, FLOAT becomes DOUBLE, and all text STRING. */
   readonly normalizesTypes?: boolean;
+  /** The time zone, if the user has chosen one. */
+  readonly statedZone?: string | undefined;
   /** Functions and LIKE mean what they do in Flink CDC. */
   readonly cdcDialect?: boolean;
 }
@@ -58,7 +60,9 @@ export function digestOf(transform: Transform | undefined): string | undefined {
   const { projection, filter, primaryKey, softDelete, normalizesTypes } = transform;
   const keepsAll = projection.length === 1 && projection[0]!.expression.kind === 'star';
   if (keepsAll && !filter && !primaryKey && !softDelete && !normalizesTypes) return undefined;
-  const text = JSON.stringify([projection, filter, primaryKey, !!softDelete, !!normalizesTypes], (key, value) =>
+  const computes = expressionsOf(transform).some(({ kind }) => kind !== 'star' && kind !== 'name');
+  const zone = computes ? transform.statedZone : undefined;
+  const text = JSON.stringify([projection, filter, primaryKey, !!softDelete, !!normalizesTypes, zone], (key, value) =>
     key === 'at' || key === 'comment' ? undefined : typeof value === 'bigint' ? String(value) : value,
   );
   return createHash('sha256').update(text).digest('hex').slice(0, 16);

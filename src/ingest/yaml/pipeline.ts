@@ -81,7 +81,7 @@ export async function readPipeline(text: string, context: PipelineContext): Prom
     const targets = routed.length > 0 ? routed : [{ database: table.database, name: table.name }];
     return [...new Map(targets.map((target) => [keyOf(target), target])).values()].map((target) => ({
       table: target,
-      transform: rule?.transform,
+      transform: rule && { ...rule.transform, statedZone: settings.options[pipelineOptions.timeZone.key] },
       policy,
       partitionKeys: sink.partitionKeys.get(labelOf(target)) ?? rule?.partitionKeys ?? [],
       sharedOptions: sink.tableOptions,
