@@ -150,7 +150,6 @@ function ratesTable(results: Results, scale: number): string {
 const FLINK_SETTINGS = {
   'execution.checkpointing.interval': '10 s',
   // A checkpoint of this size does not fit the job manager's memory.
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: Flink's runner fills it in.
   'execution.checkpointing.dir': 'file://${warehouse}/checkpoints',
   'pipeline.object-reuse': 'true',
   'table.exec.mini-batch.allow-latency': '2 s',
