@@ -56,7 +56,7 @@ export async function compileStream(
       ? bindInsert({ query, columns }, statics!, into.target, binder, context.settings)
       : bindQuery(query, binder);
     const fields = 'columns' in bound ? bound.columns.map(({ name, type }) => ({ name, type })) : into!.target.fields;
-    const plan = await optimised(bound.plan, { work, ...context });
+    const plan = await optimised(bound.plan, { work, ...context }, true);
     plans.push(plan);
     const planner = new StreamPlanner(binder, context.settings, !into, mayUseEventTime(plan));
     outputs.push(binder.within(query.at, () => planOutput(plan, fields, into, planner)));

@@ -62,6 +62,11 @@ export class Binder {
     return this.context.clock !== undefined;
   }
 
+  /** The query that is being bound stands inside another. */
+  get nested(): boolean {
+    return this.queryDepth > 1;
+  }
+
   markEventTime({ id }: Column): void {
     this.eventTimes.add(id);
   }

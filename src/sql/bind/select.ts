@@ -36,7 +36,10 @@ export function bindSelect(
   const columns = outputs.map(({ column }) => column);
   const selected = select.distinct ? distinct(computed, outputs, extras) : project(computed, [...outputs, ...extras]);
   if (!ordering) return { plan: selected, columns };
-  const sorted: Plan = { kind: 'sort', input: selected, keys, limit: ordering.limit, offset: ordering.offset };
+  const { limit, offset } = ordering;
+  // A stream cannot sort, and an outer query does not depend on the order.
+  const isMoot = binder.streaming && binder.nested && limit === undefined && !offset;
+  const sorted: Plan = isMoot ? selected : { kind: 'sort', input: selected, keys, limit, offset };
   return { plan: extras.length === 0 ? sorted : project(sorted, columns.map(passing)), columns };
 }
 

@@ -39,8 +39,8 @@ export async function explanationOf(bound: Plan, execution: Execution): Promise<
 }
 
 /** The plan with each scan narrowed to the columns and rows that can reach the result. */
-export async function optimised(bound: Plan, execution: Execution): Promise<Plan> {
-  const pruned = pruneColumns(bound);
+export async function optimised(bound: Plan, execution: Execution, streaming = false): Promise<Plan> {
+  const pruned = pruneColumns(bound, streaming);
   const conditions = operatorsOf(pruned).flatMap((plan) => ('condition' in plan && plan.condition) || []);
   return pushPredicates(pruned, await foldConstants(conditions, execution));
 }

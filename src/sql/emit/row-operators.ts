@@ -34,6 +34,11 @@ export function timeWindowSql(plan: PlanOf<'timeWindow'>, from: string): string 
   return `SELECT ${kept}, epoch_ms(${start}) AS ${nameOf(plan.start)}, epoch_ms(${end}) AS ${nameOf(plan.end)} FROM ${rows}`;
 }
 
+/** The column `moment`, rounded down to the windows' grid of this unit. */
+export function windowFloorSql({ offset }: { readonly offset: bigint }, unit: bigint): string {
+  return `(moment - ${floorModSql(`(moment - (${offset}))`, unit)})`;
+}
+
 /** In milliseconds, from the column `moment`. */
 function windowBounds(
   windows: PlanOf<'timeWindow'>['windows'],
@@ -47,8 +52,8 @@ function windowBounds(
     const opened = adding(`max(opens) OVER (${inOrder}) AS opened`, adding(opens));
     return { rows: opened, start: 'opened', end: `max(moment) OVER (${session}) + ${windows.gap}` };
   }
-  const { size, step, offset } = windows;
-  const floor = (unit: bigint): string => `(moment - ${floorModSql(`(moment - (${offset}))`, unit)})`;
+  const { size, step } = windows;
+  const floor = (unit: bigint): string => windowFloorSql(windows, unit);
   if (windows.kind === 'cumulate') {
     const ends = `unnest(range(${floor(step)} + ${step}, ${floor(size)} + ${size + 1n}, ${step})) AS closes`;
     return { rows: adding(ends), start: floor(size), end: 'closes' };

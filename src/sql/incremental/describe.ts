@@ -24,7 +24,11 @@ export function fingerprintOf(plans: readonly Plan[], outputs: readonly Output[]
     if (value?.kind !== 'scan') return value;
     // By name, as a field's position changes with the table's other columns.
     const { table, source, fields } = value as Plan & { kind: 'scan' };
-    return [table, fields.map((each) => `${source.fields[each.field]!.name} ${column(each.column)}`).sort()];
+    return [
+      table,
+      source.identity,
+      fields.map((each) => `${source.fields[each.field]!.name} ${column(each.column)}`).sort(),
+    ];
   });
   const streams = [...inOrder(outputs.map(({ stream }) => stream))];
   const shape = streams.map(({ mode, inputs }) => [mode, ...inputs.map((input) => streams.indexOf(input))]);

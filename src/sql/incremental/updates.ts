@@ -25,5 +25,5 @@ export function updatesSql(
   const picked = names.map(
     (name) => `CASE WHEN kind IN (${insert}, ${updateAfter}) THEN new_${name} ELSE old_${name} END AS ${name}`,
   );
-  return `SELECT ${listOf(namesOf(key), picked, kept)}, kind, ${WEIGHT_OF_KIND} AS weight FROM (${changes})`;
+  return `SELECT ${listOf(namesOf(key), picked, kept, 'kind')}, ${WEIGHT_OF_KIND} AS weight FROM (${changes})`;
 }

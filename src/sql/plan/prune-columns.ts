@@ -1,8 +1,8 @@
-import { type Column, outputsOf, type Plan } from './plan.ts';
+import { type Column, outputsOf, type Plan, passing, project } from './plan.ts';
 import { mapInputs, mapScalars, mapSubqueries } from './traverse.ts';
 
 /** Drops every column that nothing uses, so that scans read only what the query needs. */
-export function pruneColumns(root: Plan): Plan {
+export function pruneColumns(root: Plan, streaming = false): Plan {
   // Every use of a column is above the operator that makes it, so one pass from the top sees the uses first.
   const used = new Set<number>();
   const use = (column: Column): void => void used.add(column.id);
@@ -14,9 +14,30 @@ export function pruneColumns(root: Plan): Plan {
     const narrowed = withoutUnused(plan, (column) => used.has(column.id));
     const rewritten = mapScalars(narrowed, (scalar) => mapSubqueries(scalar, whole, use));
     columnsRead(rewritten).forEach(use);
-    return mapInputs(rewritten, prune);
+    return mapInputs(rewritten, (input, i) =>
+      prune(streaming && keepsRows(rewritten, i) ? trimmed(input, used) : input),
+    );
   };
   return whole(root);
+}
+
+/** Whether a stream's operator stores the rows of this input. */
+function keepsRows(plan: Plan, input: number): boolean {
+  if (plan.kind === 'join') return !plan.lateral && !(plan.lookup && input === 1);
+  return (
+    plan.kind === 'over' || plan.kind === 'sort' || (plan.kind === 'timeWindow' && plan.windows.kind === 'session')
+  );
+}
+
+/** Leaves out what only operators below have read. A join stays bare, so that conditions can still move into it. */
+function trimmed(plan: Plan, used: ReadonlySet<number>): Plan {
+  if (plan.kind === 'project' || plan.kind === 'join' || plan.kind === 'scan') return plan;
+  return project(
+    plan,
+    outputsOf(plan)
+      .filter(({ id }) => used.has(id))
+      .map(passing),
+  );
 }
 
 function withoutUnused(plan: Plan, isUsed: (column: Column) => boolean): Plan {

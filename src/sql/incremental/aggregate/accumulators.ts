@@ -16,6 +16,8 @@ export interface Slot {
   partial(over?: string): string;
   /** Its new value. `old` is NULL for a new group, and `added` if the feed has no rows. */
   merged(old: string, added: string): string;
+  /** The aggregate that adds up its values from several groups, where one can. */
+  combined?(value: string): string;
 }
 
 /** SQL for a value, given the SQL for each slot by its position. */
@@ -68,7 +70,8 @@ export class Accumulators {
     if (isExtreme(primitive)) {
       const merged = (old: string, added: string): string =>
         `${name === 'MIN' ? 'least' : 'greatest'}(${old}, ${added})`;
-      return this.slot({ type: result, feed, merged, partial: (over) => plain(name, args, filter, over) });
+      const combined = (value: string): string => `${name}(${value})`;
+      return this.slot({ type: result, feed, merged, combined, partial: (over) => plain(name, args, filter, over) });
     }
     // In a list, so that a NULL value differs from no row.
     const list = this.slot({
@@ -90,6 +93,7 @@ export class Accumulators {
           ? `CAST(sum(CASE WHEN ${counted} THEN weight END) AS BIGINT)`
           : plain('count', args, filter, over),
       merged: (old, added) => `(coalesce(${old}, 0) + coalesce(${added}, 0))`,
+      combined: (value) => `CAST(sum(${value}) AS BIGINT)`,
     });
   }
 
@@ -119,6 +123,7 @@ export class Accumulators {
       type: isInteger(type) ? types.bigint : wide,
       feed,
       partial: (over) => plain('sum', this.retracts ? weighted : args, filter, over),
+      combined: (value) => `sum(${value})`,
       merged(old, added) {
         const sum = `coalesce(${old} + ${added}, ${old}, ${added})`;
         return isInteger(type) ? wrapIntegerSql(sum, types.bigint) : engineCast(sum, wide);

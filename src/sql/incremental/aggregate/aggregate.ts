@@ -11,6 +11,7 @@ import { updatesSql } from '../updates.ts';
 import { withoutGroupingSets } from './grouping-sets.ts';
 import { Groups, oldSlotName, slotName } from './groups.ts';
 import { withOperands } from './operands.ts';
+import { slicedStream } from './slices.ts';
 
 type Aggregate = PlanOf<'aggregate'>;
 
@@ -20,6 +21,8 @@ export function aggregateStream(plan: Aggregate, need: Need, planner: Planner): 
   }
   const key = distinctColumns(plan.keys);
   const { input: operands, calls } = withOperands(plan.input, key, plan.calls, planner.binder);
+  const sliced = slicedStream(plan, operands, calls, planner);
+  if (sliced) return sliced;
   const input = planner.stream(operands);
   const retracts = input.mode !== 'inserts';
   const closer = WindowCloser.of(input, key);
@@ -70,7 +73,7 @@ function changesSql({ keys, calls }: Aggregate, groups: Groups, updated: StagedC
     `CASE WHEN ${exists} THEN ${read(slotName)} END AS new_${names[i]}`,
   ]);
   const key = distinctColumns(keys);
-  const compared = `SELECT ${listOf(namesOf(key), results)}, ${existed} AS existed, ${exists} AS remains FROM ${updated.table}`;
+  const compared = `SELECT ${listOf(namesOf(key), results, `${existed} AS existed`)}, ${exists} AS remains FROM ${updated.table}`;
   return updatesSql(
     key,
     calls.map(({ column }) => column),

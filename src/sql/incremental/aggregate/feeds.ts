@@ -1,8 +1,8 @@
 // The aggregates that need more than a running value. Each keeps state of its own, and feeds a group's slots from it.
 import type { Work } from '../../../engine/work.ts';
-import { nameOf } from '../../emit/scalars.ts';
+import { nameOf, namesOf } from '../../emit/scalars.ts';
 import type { Column, Scalar } from '../../plan/plan.ts';
-import { type Arrivals, netSql, ONE, type StagedChanges, sameKeysSql, stageRows } from '../changes.ts';
+import { type Arrivals, listOf, netSql, ONE, type StagedChanges, sameKeysSql, stageRows } from '../changes.ts';
 import type { OperatorContext } from '../operator.ts';
 import { RowLog } from '../row-log.ts';
 import { type RowShape, RowState } from '../row-state.ts';
@@ -10,8 +10,9 @@ import { writer } from '../rows/stateless.ts';
 
 export interface Feed {
   readonly state: RowState;
-  /** Rows with the groups' keys. `groups` has each changed group once. */
-  rows(work: Work, input: StagedChanges, groups: StagedChanges): Promise<string>;
+  readonly readsOld?: boolean;
+  /** Rows with the groups' keys. `old` has the changed groups as they were, if the feed `readsOld`. */
+  rows(work: Work, input: StagedChanges, old: string): Promise<string>;
 }
 
 export interface FeedSite extends Pick<RowShape, 'key' | 'time' | 'lasting'> {
@@ -48,15 +49,32 @@ export function distinctValues(site: FeedSite, values: readonly Column[], filter
   };
 }
 
-/** Each changed group's least or greatest value, from an ordered state, so that the others are not read. */
-export function extremeValues(site: FeedSite, value: Column, filter: Scalar | undefined, descending: boolean): Feed {
+/**
+ * Values among which is each changed group's least or greatest. All are kept in order, and the next in line is read only
+ * if the one that the group's `slot` holds is taken back.
+ */
+export function extremeValues(
+  site: FeedSite,
+  value: Column,
+  filter: Scalar | undefined,
+  descending: boolean,
+  slot: string,
+): Feed {
+  const { key } = site;
   const order = [{ value, descending, nullsFirst: false }];
   const state = new RowState(site.context, site.name, { ...site, values: [value], order });
   return {
     state,
-    async rows(work, input, groups) {
-      await state.write(work, netSql(state.columns, where(input, filter, [value])), input.rowCount);
-      return state.first(work, groups, 1);
+    readsOld: true,
+    async rows(work, input, old) {
+      const held = `SELECT ${listOf(namesOf(key), `${slot} AS ${nameOf(value)}`)}, weight FROM (${old})`;
+      const net = await stageRows(work, netSql(state.columns, where(input, filter, [value])));
+      if (!net) return held;
+      await state.write(work, net.sql, net.rowCount);
+      const taken = `(${net.sql} WHERE weight < 0) AS net ON ${sameKeysSql(state.columns, 'held', 'net')}`;
+      const lost = await stageRows(work, `SELECT * FROM (${held}) AS held SEMI JOIN ${taken}`);
+      const next = lost ? ` UNION ALL ${await state.first(work, lost, 1)}` : '';
+      return `${net.sql} WHERE weight > 0 UNION ALL SELECT * FROM (${held}) AS held${lost ? ` ANTI JOIN ${taken}` : ''}${next}`;
     },
   };
 }

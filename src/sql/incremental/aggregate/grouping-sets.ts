@@ -13,6 +13,7 @@ import {
   type Scalar,
 } from '../../plan/plan.ts';
 import { hasColumn } from '../changes.ts';
+import { when } from '../joins/scalars.ts';
 
 /** The same rows from a plain GROUP BY: each input row is repeated for each set, with NULL for the keys that it lacks. */
 export function withoutGroupingSets(plan: PlanOf<'aggregate'>, binder: Binder): Plan {
@@ -37,13 +38,7 @@ export function withoutGroupingSets(plan: PlanOf<'aggregate'>, binder: Binder): 
   const keys = plan.keys.map((key): Binding => {
     if (sets.every((each) => hasColumn(each, key))) return passing(key);
     const kept = bySet(types.boolean, (each) => hasColumn(each, key));
-    return binder.define(key.name, {
-      kind: 'call',
-      name: 'IF',
-      args: [kept, key],
-      type: withNullable(key.type, true),
-      emit: ([test, value]) => `(CASE WHEN ${test} THEN ${value} END)`,
-    });
+    return binder.define(key.name, when(kept, key));
   });
   const bits = (args: readonly Scalar[], each: readonly Column[]): bigint =>
     args.reduce((sum, arg) => sum * 2n + (hasColumn(each, arg as Column) ? 0n : 1n), 0n);

@@ -26,6 +26,8 @@ import { operandsOf } from './operands.ts';
 /** The columns that hold the slots' new values, and their old ones. */
 export const slotName = (index: number): string => `slot${index}`;
 export const oldSlotName = (index: number): string => `old${index}`;
+/** The column that holds what a step adds to a slot. */
+export const addedName = (index: number): string => `added${index}`;
 
 export const slotColumns = (slots: readonly Slot[]): Column[] =>
   slots.map(({ type }, i) => ({ kind: 'column', id: -100 - i, name: slotName(i), type }));
@@ -63,12 +65,32 @@ export class Groups {
 
   /** Gives each changed group's keys, and its slots before and after. Before, those of a new group are NULL. */
   async update(work: Work, changes: Changes): Promise<StagedChanges | undefined> {
+    let rows = changes.sql;
+    let input: StagedChanges | undefined;
+    if (this.feeds.size > 0 || this.numbersRows) {
+      input = await work.stage({ sql: rows, types: [] });
+      rows = this.numbersRows ? `SELECT *, ${this.arrivals.number(input)} AS arrival FROM ${input.table}` : input.sql;
+    }
+    return this.add(work, this.partialsSql('', rows), input);
+  }
+
+  /** Adds rows of slots to the groups whose keys they have. Every slot must be one that can be `combined`. */
+  async absorb(work: Work, rows: string): Promise<void> {
+    await this.add(work, this.combinedSql(this.shape.key, rows, addedName));
+  }
+
+  combinedSql(key: readonly Column[], rows: string, name: (index: number) => string): string {
+    const slots = this.accumulators.slots.map((slot, i) => `${slot.combined!(slotName(i))} AS ${name(i)}`);
+    return `SELECT ${listOf(namesOf(key), slots)} FROM (${rows}) ${groupSql(key)}`;
+  }
+
+  private async add(work: Work, partials: string, input?: StagedChanges): Promise<StagedChanges | undefined> {
     const { key } = this.shape;
     const { slots } = this.accumulators;
-    const { main, joins } = await this.contributions(work, changes);
+    const { main, joins } = await this.contributions(work, partials, input);
     const values = slots.flatMap((slot, i) => {
       const old = joins.has('old') ? `old.${slotName(i)}` : literal(null, slot.type);
-      return [`${old} AS ${oldSlotName(i)}`, `${slot.merged(old, `added${i}`)} AS ${slotName(i)}`];
+      return [`${old} AS ${oldSlotName(i)}`, `${slot.merged(old, addedName(i))} AS ${slotName(i)}`];
     });
     const joined = [...joins].map(
       ([name, sql]) => ` LEFT JOIN (${sql}) AS ${name} ON ${sameKeysSql(key, 'main', name)}`,
@@ -91,30 +113,27 @@ export class Groups {
   }
 
   /** One row for each changed group, and what is to be joined to it. */
-  private async contributions(work: Work, changes: Changes): Promise<{ main: string; joins: Map<string, string> }> {
-    const joins = new Map<string, string>();
-    let rows = changes.sql;
-    let input: StagedChanges | undefined;
-    if (this.feeds.size > 0 || this.numbersRows) {
-      input = await work.stage({ sql: rows, types: [] });
-      rows = this.numbersRows ? `SELECT *, ${this.arrivals.number(input)} AS arrival FROM ${input.table}` : input.sql;
-    }
-    const main = this.partialsSql('', rows);
-    if (this.feeds.size === 0 && this.state.empty) return { main, joins };
-    const groups = await work.stage({ sql: main, types: [] });
-    const fed = [...this.feeds].map(async ([name, feed]) =>
-      this.partialsSql(name, await feed.rows(work, input!, groups)),
+  private async contributions(
+    work: Work,
+    partials: string,
+    input: StagedChanges | undefined,
+  ): Promise<{ main: string; joins: Map<string, string> }> {
+    if (this.feeds.size === 0 && this.state.empty) return { main: partials, joins: new Map() };
+    const groups = await work.stage({ sql: partials, types: [] });
+    const fetched = await this.state.fetch(work, groups);
+    const old = [...this.feeds.values()].some(({ readsOld }) => readsOld)
+      ? (await work.stage({ sql: fetched, types: [] })).sql
+      : fetched;
+    const fed = [...this.feeds].map(
+      async ([name, feed], i) => [`feed${i}`, this.partialsSql(name, await feed.rows(work, input!, old))] as const,
     );
-    const [old, ...others] = await allDone([this.state.fetch(work, groups), ...fed]);
-    joins.set('old', old!);
-    for (const [i, sql] of others.entries()) joins.set(`feed${i}`, sql);
-    return { main: groups.sql, joins };
+    return { main: groups.sql, joins: new Map([['old', old], ...(await allDone(fed))]) };
   }
 
   private partialsSql(feed: string, rows: string): string {
     const { key } = this.shape;
     const partials = this.accumulators.slots.flatMap((slot, i) =>
-      slot.feed === feed ? `${slot.partial()} AS added${i}` : [],
+      slot.feed === feed ? `${slot.partial()} AS ${addedName(i)}` : [],
     );
     return `SELECT ${listOf(namesOf(key), partials)} FROM (${rows}) ${groupSql(key)}`;
   }
@@ -135,8 +154,9 @@ export class Groups {
       return accumulators.add(call);
     }
     if (primitives.every(isExtreme) && values.length === 1) {
+      const slot = slotName(accumulators.slots.length);
       const feed = this.feed(`${call.name} ${signature}`, (site) =>
-        extremeValues(site, values[0]!, filter, call.name === 'MAX'),
+        extremeValues(site, values[0]!, filter, call.name === 'MAX', slot),
       );
       return accumulators.replaced(column.type, feed, () => writer.aggregated({ ...call, filter: undefined }, {}));
     }

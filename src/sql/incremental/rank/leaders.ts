@@ -1,8 +1,8 @@
 import type { Work } from '../../../engine/work.ts';
-import { types } from '../../../types/data-type.ts';
+import { isNested, types } from '../../../types/data-type.ts';
 import { nameOf, namesOf } from '../../emit/scalars.ts';
 import type { Column, SortKey } from '../../plan/plan.ts';
-import { listOf, ONE, partitionSql, type StagedChanges, staged, stageRows } from '../changes.ts';
+import { groupSql, listOf, ONE, partitionSql, type StagedChanges, sameKeysSql, staged, stageRows } from '../changes.ts';
 import type { Changes, OperatorContext } from '../operator.ts';
 import { RowState } from '../row-state.ts';
 import { writer } from '../rows/stateless.ts';
@@ -26,6 +26,12 @@ export const rankSql = ({ name, key, order }: Pick<Ranking, 'name' | 'key' | 'or
 /** A row's position in its partition. Unlike a rank, no two rows share one. */
 const PLACE: Column = { kind: 'column', id: -10, name: 'place', type: types.bigint };
 const TURN: Column = { kind: 'column', id: -11, name: 'turn', type: types.bigint };
+const IN_TURN: SortKey = { value: TURN, descending: false, nullsFirst: false };
+
+/** From here on it pays to rule rows out before they are sorted. */
+const MANY_ROWS = 20_000;
+/** The engine keeps a heap of this size for each partition. */
+const MOST_IN_HEAP = 1000;
 
 /** The top rows of input that only inserts. A row that falls out can never return, so it is forgotten. */
 export class Leaders {
@@ -47,13 +53,13 @@ export class Leaders {
     if (!input) return undefined;
     const names = namesOf([...key, ...values]);
     const turn = latestWins ? '-1 - rowid' : `rowid + ${2 ** 53}`;
-    const rows = `SELECT ${listOf(names, `${turn} AS turn, rowid AS arrival`)} FROM ${input.table} UNION ALL BY NAME
-      SELECT ${listOf(names, `place AS turn, place AS old_place, ${nameOf(rank)} AS old_rank`)} FROM (${await this.state.fetch(work, input)})`;
-    const place = rankSql({
-      name: 'ROW_NUMBER',
-      key,
-      order: [...order, { value: TURN, descending: false, nullsFirst: false }],
-    });
+    const arrived = `SELECT ${listOf(names, `${turn} AS turn, rowid AS arrival`)} FROM ${input.table}`;
+    const held = await this.state.fetch(work, input);
+    const { fresh, old } =
+      input.rowCount < MANY_ROWS ? { fresh: arrived, old: held } : await this.contenders(work, arrived, held);
+    const rows = `${fresh} UNION ALL BY NAME
+      SELECT ${listOf(names, `place AS turn, place AS old_place, ${nameOf(rank)} AS old_rank`)} FROM (${old})`;
+    const place = rankSql({ name: 'ROW_NUMBER', key, order: [...order, IN_TURN] });
     const ranked = `SELECT *, ${place} AS place, ${name === 'ROW_NUMBER' ? 'place' : rankSql(this.ranking)} AS reached FROM (${rows})`;
     const moved = await stageRows(
       work,
@@ -71,5 +77,33 @@ export class Leaders {
     if (name !== 'ROW_NUMBER') await stored('old_place', `-${ONE}`, 'old_place IS NOT NULL');
     await stored('place', ONE, 'new_rank IS NOT NULL');
     return moved;
+  }
+
+  /** Leaves out the rows that are behind `limit` others in the first sort key, and the partitions that get no other. */
+  private async contenders(work: Work, arrived: string, held: string): Promise<{ fresh: string; old: string }> {
+    const { key, order, name, limit } = this.ranking;
+    const { value, descending, nullsFirst } = order[0] ?? IN_TURN;
+    if (name === 'DENSE_RANK' || isNested(value.type) || (order.length === 0 && name === 'RANK')) {
+      return { fresh: arrived, old: held };
+    }
+    const lead = nameOf(value as Column);
+    const reaching = (rows: string, bars: string): string =>
+      `SELECT fresh.* FROM (${rows}) AS fresh LEFT JOIN (${bars}) AS bars ON ${sameKeysSql(key, 'fresh', 'bars')}
+      WHERE bar IS NULL OR coalesce(fresh.${lead} ${descending ? '>=' : '<='} bar, ${nullsFirst})`;
+    const old = await work.stage({ sql: held, types: [] });
+    const oldBars = `SELECT ${listOf(namesOf(key), `${order.length > 0 ? lead : 'place'} AS bar`)} FROM ${old.table} WHERE place = ${limit}`;
+    const passed = old.rowCount > 0 ? await work.stage({ sql: reaching(arrived, oldBars), types: [] }) : undefined;
+    const rest = passed?.sql ?? arrived;
+    const best = descending ? 'max' : 'min';
+    const bar = limit === 1 ? `${best}(${lead})` : `${best}(${lead}, ${limit})[${limit}]`;
+    const crowded = limit <= MOST_IN_HEAP && (!passed || passed.rowCount > 2 * old.rowCount);
+    return {
+      fresh: crowded
+        ? reaching(rest, `SELECT ${listOf(namesOf(key), `${bar} AS bar`)} FROM (${rest}) ${groupSql(key)}`)
+        : rest,
+      old: passed
+        ? `SELECT * FROM ${old.table} AS old SEMI JOIN ${passed.table} AS fresh ON ${sameKeysSql(key, 'old', 'fresh')}`
+        : old.sql,
+    };
   }
 }

@@ -66,8 +66,9 @@ export function topStream(plan: PlanOf<'over'>, need: Need, planner: StreamPlann
       open,
     };
   }
+  const inArrival = isNumbered && byArrival && order.length <= 1;
   // A row that comes later cannot overtake those that are there.
-  const firstWins = isNumbered && byArrival && !ranking.latestWins && order.length <= 1;
+  const firstWins = inArrival && !ranking.latestWins;
   const mode = firstWins ? 'inserts' : isNumbered && need === 'upserts' ? 'upserts' : 'changelog';
   return {
     ...common,
@@ -75,7 +76,7 @@ export function topStream(plan: PlanOf<'over'>, need: Need, planner: StreamPlann
     keys: mode === 'upserts' ? own : common.keys,
     kinds: mode === 'upserts' ? 'paired' : undefined,
     times: firstWins ? input.times : [],
-    open: (context) => ofInserts(new Leaders(context, ranking), ranking, mode),
+    open: (context) => ofInserts(new Leaders(context, inArrival ? { ...ranking, order: [] } : ranking), ranking, mode),
   };
 }
 

@@ -12,7 +12,7 @@ import {
   type WindowedAggregation,
 } from '../../plan/plan.ts';
 import { Accumulators, isAdditive, isExtreme, isPositional, primitivesOf } from '../aggregate/accumulators.ts';
-import { slotColumns, slotName } from '../aggregate/groups.ts';
+import { addedName, slotColumns, slotName } from '../aggregate/groups.ts';
 import { operandsOf, withOperands } from '../aggregate/operands.ts';
 import {
   ARRIVAL,
@@ -145,11 +145,11 @@ function runningStage({ key, calls }: Series, name: string, context: OperatorCon
   const state = new RowState(context, name, { key, identity: [], values: slotColumns(slots) });
   return async (rows, { work }) => {
     const window = writer.window(calls[0]!.over);
-    const added = slots.map((slot, i) => `${slot.partial(window)} AS added${i}`);
-    const merged = slots.map((slot, i) => `${slot.merged(`old.${slotName(i)}`, `added${i}`)} AS ${slotName(i)}`);
+    const added = slots.map((slot, i) => `${slot.partial(window)} AS ${addedName(i)}`);
+    const merged = slots.map((slot, i) => `${slot.merged(`old.${slotName(i)}`, addedName(i))} AS ${slotName(i)}`);
     const all = (await stageRows(
       work,
-      `SELECT fresh.* EXCLUDE (${listOf(slots.map((_, i) => `added${i}`))}), ${listOf(merged)}
+      `SELECT fresh.* EXCLUDE (${listOf(slots.map((_, i) => addedName(i)))}), ${listOf(merged)}
       FROM (SELECT *, ${listOf(added)}, arrival = max(arrival) OVER (${partitionSql(key)}) AS latest FROM (${rows.sql})) AS fresh
       LEFT JOIN (${await state.fetch(work, rows)}) AS old ON ${sameKeysSql(key, 'fresh', 'old')}`,
     ))!;

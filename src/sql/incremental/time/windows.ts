@@ -69,12 +69,16 @@ export class WindowCloser {
     return step.last ? Number.POSITIVE_INFINITY : this.window.closed(step.now - 1);
   }
 
-  /** SQL that tells whether a row's window, which ends at `end`, was open when the row arrived. */
-  isOpenSql({ met }: Changes, step: Step, end = nameOf(this.end)): string {
+  /** SQL for the latest wall-clock end, in milliseconds, of a window that was closed when a row arrived. */
+  closedBeforeSql({ met }: Changes, step: Step): string {
     const { window } = this;
-    const before = window.closed(window.byProcessingTime ? step.earlier - 1 : step.before);
-    const open = `epoch_ms(${end}) > ${millisSql(before)}`;
-    return met && !window.byProcessingTime ? `(${open} AND ${end} > ${window.closedSql('met')})` : open;
+    const before = millisSql(window.closed(window.byProcessingTime ? step.earlier - 1 : step.before));
+    return met && !window.byProcessingTime ? `greatest(${before}, epoch_ms(${window.closedSql('met')}))` : before;
+  }
+
+  /** SQL that tells whether a row's window, which ends at `end`, was open when the row arrived. */
+  isOpenSql(changes: Changes, step: Step, end = nameOf(this.end)): string {
+    return `epoch_ms(${end}) > ${this.closedBeforeSql(changes, step)}`;
   }
 
   /** The changes without those that are late. */
