@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { LochanError } from '../../src/index.ts';
 import { routeMatcher, tableMatcher } from '../../src/ingest/table-pattern.ts';
+import { digestOf } from '../../src/ingest/transform/transform.ts';
 import { pipelineOf } from '../../src/library/jobs.ts';
 import { openLake } from '../support/lake.ts';
 
@@ -69,6 +70,13 @@ pipeline:
 });
 
 const rule = (lines: string) => `${BASE}transform:\n  - source-table: shop.t\n    ${lines}`;
+
+test("a transform's digest, which checkpoints hold, stays the same", async () => {
+  const lines = "projection: \\*, CAST(a AS INT) + 1 AS b, UPPER(c) AS d\n    filter: a IN (1, 2) AND c LIKE 'x%'";
+  const [{ transform }] = (await read(rule(lines))).destinations(table('shop.t'));
+  assert.equal(digestOf(transform), '0c8ceb67be6a4f74');
+});
+
 const MISTAKES: [yaml: string, line: number, message: RegExp][] = [
   ['', 1, /needs a 'source' block/],
   [BASE.replace('sink:', 'sinks:'), 7, /no key 'sinks'; did you mean 'sink'/],

@@ -59,7 +59,7 @@ const EVENT_TYPE = '__data_event_type__';
 const RANDOM = /^(UUID|RAND|RAND_INTEGER)$/i;
 const ASKS_TIME = /^(CURRENT_|LOCALTIME|NOW$|UNIX_TIMESTAMP$|PROCTIME$)/i;
 
-export const metadataFields = ({ source, metadata }: Sync): Field[] =>
+const metadataFields = ({ source, metadata }: Sync): Field[] =>
   metadata.map((key) => source.metadata.find(({ name }) => name === key)!);
 
 /** `work` need not last, as the SQL holds nothing of it. */
