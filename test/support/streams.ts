@@ -231,6 +231,13 @@ export class Run {
     return this.step().finally(() => this.crash());
   }
 
+  /** The rows in the files of its state, those that are replaced or dropped too. */
+  get storedRows() {
+    return Object.values(this.position.state)
+      .flatMap(({ runs }) => runs)
+      .reduce((sum, { rows }) => sum + rows, 0);
+  }
+
   get rows() {
     return this.result.rows.map(rowText).sort();
   }
