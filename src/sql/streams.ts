@@ -66,6 +66,8 @@ export interface RowBatch extends Standing {
   readonly resumes?: boolean | undefined;
   /** Logs that each keep an order of their own. The rows then have an INTEGER `part`, a position in this list. */
   readonly partitions?: readonly string[] | undefined;
+  /** The table's own `table.exec.source.idle-timeout`, which comes before the session's. */
+  readonly idleMillis?: number | undefined;
 }
 
 /** What one step gives one sink. */

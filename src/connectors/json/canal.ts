@@ -4,7 +4,7 @@ import { compileRegex } from '../../sql/functions/java-regex.ts';
 import { types } from '../../types/data-type.ts';
 import { RowKind } from '../../types/datum.ts';
 import { type OptionType, option } from '../../types/options.ts';
-import { jsonElements, jsonMembers } from '../text/json-values.ts';
+import { isJson, jsonElements, jsonMembers } from '../text/json-values.ts';
 import { matches } from '../text/parse-value.ts';
 import { excerpt, fault } from '../text/text-input.ts';
 import { fact, image, type JsonFormat, sharedOptions, timeFact, unnestImages } from './format.ts';
@@ -52,7 +52,7 @@ export const canalJson: JsonFormat = {
     const type = 'parts[1]';
     const list = (json: string): string => `CASE WHEN starts_with(${json}, '[') THEN TRY(${jsonElements(json)}) END`;
     const lists = `SELECT *, ${list('parts[2]')} AS news, ${list('parts[3]')} AS olds FROM (${parts})`;
-    const isObject = (item: string): string => `coalesce(starts_with(${item}, '{') AND json_valid(${item}), false)`;
+    const isObject = (item: string): string => `coalesce(${isJson(item, '{')}, false)`;
     const sound = (rows: string): string =>
       `coalesce(list_bool_and(${transformList(rows, isObject)}), ${rows} IS NOT NULL)`;
     const each = (kind: RowKind): string => transformList('news', (row) => image(kind, row));

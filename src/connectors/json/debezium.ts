@@ -3,7 +3,7 @@ import { types } from '../../types/data-type.ts';
 import { RowKind } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
-import { jsonMembers } from '../text/json-values.ts';
+import { isJson, jsonMembers } from '../text/json-values.ts';
 import { excerpt, fault } from '../text/text-input.ts';
 import { fact, image, type JsonFormat, sharedOptions, timeFact, unnestImages } from './format.ts';
 
@@ -25,9 +25,10 @@ export interface EventRules {
 
 export function debeziumImages(records: string, { wrapped, lenient, upserts = false }: EventRules): string {
   const event = wrapped ? `${jsonMembers('line', ['payload'])}[1]` : 'line';
-  const parts = `SELECT *, ${jsonMembers(event, ['op', 'before', 'after', 'payload'])} AS parts FROM (${records})`;
+  const parts = `SELECT *, TRY(${jsonMembers(event, ['op', 'before', 'after', 'payload'])}) AS parts FROM (${records})`;
   const [op, before, after] = ['parts[1]', 'parts[2]', 'parts[3]'];
-  const present = (json: string): string => `starts_with(${json}, '{')`;
+  // A row may come as a string of JSON, which nothing has checked yet.
+  const present = (json: string): string => isJson(json, '{');
   const problem = `CASE
     WHEN ${op} IS NULL THEN 'the event has no "op"' || CASE WHEN ${wrapped} OR parts[4] IS NOT NULL
       THEN '; set ''${debeziumOptions.wrapped.key}'' = ''${!wrapped}''' ELSE '' END

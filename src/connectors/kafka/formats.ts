@@ -36,9 +36,12 @@ export interface MessageFormat {
   encode(values: readonly string[], fields: readonly Field[], options: Options, changes: boolean): string;
 }
 
+const BYTE_ORDER_MARK = '\ufeff';
+
 /** The records with the text of their `bytes` in `line`. */
 function asLines(records: string, lenient: boolean): string {
-  const lines = `SELECT *, TRY(decode(bytes)) AS line FROM (${records})`;
+  const texts = `SELECT *, TRY(decode(bytes)) AS line FROM (${records})`;
+  const lines = `SELECT * REPLACE (if(starts_with(line, '${BYTE_ORDER_MARK}'), line[2:], line) AS line) FROM (${texts})`;
   const otherwise = lenient ? 'false' : fault("'it is not UTF-8 text; is the format right?'");
   return `SELECT * FROM (${lines}) WHERE CASE WHEN line IS NOT NULL OR bytes IS NULL THEN true ELSE ${otherwise} END`;
 }

@@ -88,6 +88,10 @@ export const scanOptions = {
     default: '10 s',
     description: 'How often a job looks for new topics and partitions; 0 for only when it starts.',
   }),
+  idleMillis: option(duration, {
+    key: 'scan.watermark.idle-timeout',
+    description: 'In place of the setting `table.exec.source.idle-timeout`.',
+  }),
   ...withoutEffect(
     'scan.parallelism',
     'scan.watermark.emit.strategy',

@@ -5,6 +5,9 @@ import { openLake, recordedRows } from '../../support/lake.ts';
 
 const column = async (lake, sql) => (await recordedRows(lake, sql)).flatMap((row) => JSON.parse(row));
 
+const WINDOW_COUNTS =
+  "SELECT COUNT(*) AS n FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '50' SECOND)) GROUP BY window_start, window_end";
+
 export function jobTests(kafka) {
   test('a job resumes at its checkpoint, tells its group, and stops at lost offsets', async () => {
     const { lake } = await openLake();
@@ -86,13 +89,25 @@ export function jobTests(kafka) {
     );
     const columns = '`second` BIGINT, ts AS TO_TIMESTAMP_LTZ(`second`, 0), WATERMARK FOR ts AS ts';
     await lake.query(topic.table('t', columns, { 'scan.bounded.mode': 'latest-offset' }));
-    const windows =
-      "SELECT COUNT(*) AS n FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '50' SECOND)) GROUP BY window_start, window_end";
-    const changes = await lake.stream(windows).toArray();
+    const changes = await lake.stream(WINDOW_COUNTS).toArray();
     assert.deepEqual(
       changes.map(({ row }) => Number(row.n)),
       Array(10).fill(100),
     );
+  });
+
+  test('a silent partition holds the watermark back only until the idle timeout', async () => {
+    const { lake } = await openLake();
+    const topic = await newTopic(kafka, 2);
+    await topic.produce([1000, 2000, 60_000].map((timestamp) => ({ partition: 0, timestamp, value: {} })));
+    const columns = "n INT, ts TIMESTAMP_LTZ(3) METADATA FROM 'timestamp', WATERMARK FOR ts AS ts";
+    await lake.query(topic.table('t', columns, { 'scan.watermark.idle-timeout': '200 ms' }));
+    const changes = [];
+    for await (const { row } of lake.stream(WINDOW_COUNTS, { signal: AbortSignal.timeout(30_000) })) {
+      changes.push(row);
+      break;
+    }
+    assert.deepEqual(changes, [{ n: 2n }]);
   });
 
   test('upserts keep a total right, and a bad message stops the job before it is committed', async () => {

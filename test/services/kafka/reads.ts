@@ -34,7 +34,7 @@ export function readTests(kafka) {
       ['a', 'new'],
     ];
     await topic.produce([
-      { partition: 1, timestamp: 1700000000123, key: { id: 7 }, value: '{\n "id": 8,\n "v": "x"\n}', headers },
+      { partition: 1, timestamp: 1700000000123, key: { id: 7 }, value: '\ufeff{\n "id": 8,\n "v": "x"\n}', headers },
       { partition: 1, timestamp: 5, key: { id: 9 } },
       { partition: 1, timestamp: 0, value: { v: 'no key' } },
     ]);
@@ -158,6 +158,13 @@ export function readTests(kafka) {
     assert.deepEqual(await select(debezium, facts, wrapped, "id, v, tbl, CAST(ts AS STRING), p['db'] FROM t"), [
       [1, 'c', 'a', '1970-01-01 00:00:01', 'shop'],
     ]);
+
+    await debezium.values({ payload: { op: 'c', after: '{cut' } }, { payload: 'text' });
+    await assert.rejects(select(debezium, 'id INT', wrapped), /offset 5: the event has no "after"/);
+    assert.deepEqual(
+      await select(debezium, 'id INT', { ...wrapped, 'value.debezium-json.ignore-parse-errors': true }),
+      [[1]],
+    );
 
     await canal.values(
       { table: 'a', type: 'CREATE', data: null, isDdl: true },

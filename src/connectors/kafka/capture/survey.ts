@@ -127,7 +127,8 @@ export class Survey {
 
     // One row of each structure stands for all.
     const samples = `SELECT db, tbl, version, min(record) AS first, any_value(line) AS line FROM ${images.table}
-      GROUP BY db, tbl, version, json_structure(line), CASE WHEN regexp_matches(line, '\\d{19}') THEN ${kindsOf('line')} END`;
+      GROUP BY db, tbl, version, json_keys(line), json_type(line, '$.*'),
+        CASE WHEN regexp_matches(line, ':\\s*-?\\d{19}') THEN ${kindsOf('line')} END`;
     const members = `SELECT db, tbl, version, first, unnest(json_keys(line)) AS name, unnest(${kindsOf('line')}) AS kind,
       generate_subscripts(json_keys(line), 1) AS place FROM (${samples})`;
     const columns = await work.rows(

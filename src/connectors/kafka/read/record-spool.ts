@@ -55,10 +55,7 @@ export class RecordSpool {
   ) {}
 
   add(part: number, record: RecordCursor): void {
-    if ((this.groups.at(-1)?.byteCount ?? GROUP_BYTES) >= GROUP_BYTES) {
-      const columns = Object.values(COLUMNS).map((type) => new Column(storageOf(type).width));
-      this.groups.push({ columns, rowCount: 0, byteCount: 0 });
-    }
+    if ((this.groups.at(-1)?.byteCount ?? GROUP_BYTES) >= GROUP_BYTES) this.startGroup();
     if (record.bytes !== this.source) [this.source, this.view] = [record.bytes, viewOf(record.bytes)];
     const group = this.groups.at(-1)!;
     const { columns } = group;
@@ -85,6 +82,17 @@ export class RecordSpool {
     const files: GroupFile[] = [];
     for (const group of this.groups) files.push(writeGroup(await work.scratchPath(), group, elements));
     return files;
+  }
+
+  /** With room for a little more than the last one holds, which spares the columns their growing. */
+  private startGroup(): void {
+    const columns = Object.values(COLUMNS).map((type, i) => {
+      const column = new Column(storageOf(type).width);
+      column.extend(Math.ceil(1.1 * (this.groups.at(-1)?.columns[i]!.length ?? 0)));
+      column.clear();
+      return column;
+    });
+    this.groups.push({ columns, rowCount: 0, byteCount: 0 });
   }
 
   private copy(column: Column, row: number, { start, length }: Slice): number {

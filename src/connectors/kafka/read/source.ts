@@ -2,7 +2,7 @@ import type { Source } from '../../../sql/ports.ts';
 import type { ConnectorContext, ConnectorTable } from '../../connector.ts';
 import type { GroupFile } from '../../spool/group-file.ts';
 import { layoutOf } from '../layout.ts';
-import { checkBounds, fromEarliest, isBounded } from '../options.ts';
+import { checkBounds, fromEarliest, isBounded, scanOptions } from '../options.ts';
 import type { Position } from './assignment.ts';
 import { Follower, type Host, queryHost } from './follower.ts';
 import { RowDecoder } from './row-decoder.ts';
@@ -56,6 +56,7 @@ export function kafkaSource(table: ConnectorTable, context: ConnectorContext): S
             last = standing.position;
             const batch = {
               ...standing,
+              idleMillis: scanOptions.idleMillis.read(options),
               resumes:
                 standing.ended &&
                 last.some(({ offsets, ends }) => !ends || offsets.some((offset, i) => offset < ends[i]!)),
