@@ -56,7 +56,7 @@ for (const [version, needed] of [['8.4', needsMysql] as const, ['8.0', needsMysq
           const inserted = await routes.changes([
             `INSERT INTO t VALUES ${rows.map((values, id) => `(${id}, ${values})`)}`,
           ]);
-          const shown = columns.map((column, i) => `CAST(${(column.shown ?? '@').replace('@', `c${i}`)} AS CHAR)`);
+          const shown = columns.map((column, i) => (column.shown ?? '@').replace('@', `c${i}`));
           const expected = (await routes.root.query(`SELECT ${shown} FROM t ORDER BY id`)).map((texts, id) => [
             id,
             ...texts.map((text, i) => (text === null ? null : columns[i]!.expected(text))),
