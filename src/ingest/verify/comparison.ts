@@ -2,6 +2,7 @@
 import type { CapturedTable } from '../../connectors/capture.ts';
 import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
+import { partitionExpiryOptions } from '../../table/history/partition-expiry.ts';
 import { mergeOptions } from '../../table/merge/options.ts';
 import { allFields } from '../../table/scan/records.ts';
 import type { Table } from '../../table/table.ts';
@@ -24,6 +25,8 @@ export interface Shard {
 
 /** Columns are positions in the sink's fields. */
 export interface Comparison {
+  /** The `keyOf` the sink's name. */
+  readonly key: string;
   readonly sink: Table;
   readonly shards: readonly Shard[];
   readonly compared: readonly number[];
@@ -33,6 +36,8 @@ export interface Comparison {
   readonly identity: readonly number[];
   /** Completes "… rows stay, as", if the sink is meant to keep rows that the source has lost. */
   readonly keepsRows: string | undefined;
+  /** It is meant to lose rows that the source still has. */
+  readonly expires: boolean;
   /** On the columns that are not compared. */
   readonly notes: readonly string[];
   /** Set when something makes the outcome worthless. */
@@ -79,12 +84,14 @@ export async function planComparison(
   }));
   const isConstant = (at: number): boolean => !isLate(at) && !shards.some(({ unfilled }) => unfilled.includes(at));
   return {
+    key: keyOf(routes[0]!.destination.table),
     sink,
     shards,
     compared,
     late: compared.filter(isLate),
     identity: sink.primaryKey.length > 0 ? sink.primaryKey : compared.filter(isConstant),
     keepsRows: whyRowsStay(sink, passages, entry),
+    expires: partitionExpiryOptions.time.isSet(sink.options),
     notes: [
       ...kept.map((at) => `column '${nameOf(at)}' is only in the lake`),
       ...volatile.map((at) => `column '${nameOf(at)}' depends on when or how its row arrived`),

@@ -9,7 +9,7 @@ import { hashOf } from './chunks.ts';
 import type { Comparison } from './comparison.ts';
 import type { RowDifference, TableReport } from './report.ts';
 
-/** The other verdicts are `older` and `kept`, which are on purpose. */
+/** The other verdicts are `older`, `kept` and `expired`, which are on purpose. */
 export const IS_FAULT = "verdict IN ('missing', 'extra', 'changed')";
 
 /**
@@ -17,7 +17,7 @@ export const IS_FAULT = "verdict IN ('missing', 'extra', 'changed')";
  * the hashes of its `identity` and of the lake's row, `held`; and the positions of the `differing` columns.
  */
 export function findDifferences(work: Work, comparison: Comparison, rows: string): Promise<Staged> {
-  const { sink, compared, identity, late, shards, keepsRows } = comparison;
+  const { sink, compared, identity, late, shards, keepsRows, expires } = comparison;
   const keyed = sink.primaryKey.length > 0;
   const others = allFields(sink).filter((at) => !compared.includes(at));
   const net = `SELECT ${[...compared.map(column), ...others.map((at) => `any_value(${column(at)}) AS ${column(at)}`)]},
@@ -48,7 +48,8 @@ export function findDifferences(work: Work, comparison: Comparison, rows: string
   });
   const paired = `SELECT ${selectList(values)}, concat_ws(',', ${differing}) AS differing,
       ${hashOf(comparison, compared, 'lake.')} AS held,
-      CASE WHEN lake.nth IS NULL THEN 'missing' WHEN source.nth IS NULL THEN '${keepsRows ? 'kept' : 'extra'}'
+      CASE WHEN lake.nth IS NULL THEN '${expires ? 'expired' : 'missing'}'
+        WHEN source.nth IS NULL THEN '${keepsRows ? 'kept' : 'extra'}'
         WHEN differing = '' OR ${mayBeOlder} THEN 'older' ELSE 'changed' END AS verdict
     FROM (${unmatched('wanted', 'held')}) AS source FULL JOIN (${unmatched('held', 'wanted')}) AS lake
     ON ${['nth', ...identity.map(column)].map((name) => `source.${name} IS NOT DISTINCT FROM lake.${name}`).join(' AND ')}`;
@@ -87,6 +88,11 @@ export async function summarize(
     [types.string, types.string, ...shown.map(() => types.string)],
   );
   const younger = late.map((at) => `'${nameOf(at)}'`).join(', ');
+  const onPurpose = {
+    older: `rows from before a change of columns${younger && ` (${younger})`}`,
+    kept: `rows that are only in the lake, as ${keepsRows}`,
+    expired: 'rows that are only in the source, as partitions expire',
+  };
   return {
     missing: count('missing'),
     extra: count('extra'),
@@ -101,10 +107,9 @@ export async function summarize(
     ),
     intended: [
       ...notes,
-      ...(count('older') > 0
-        ? [`rows from before a change of columns${younger && ` (${younger})`}: ${count('older')}`]
-        : []),
-      ...(count('kept') > 0 ? [`rows that are only in the lake, as ${keepsRows}: ${count('kept')}`] : []),
+      ...Object.entries(onPurpose).flatMap(([verdict, rows]) =>
+        count(verdict) > 0 ? `${rows}: ${count(verdict)}` : [],
+      ),
     ],
   };
 }

@@ -22,6 +22,7 @@ export class JobWatch {
   private readonly reached = new Map<Comparison, Json>();
   /** Holds the job back for a few seconds at most. */
   readonly pause: Lease;
+  private readonly copied: Set<string>;
   private readonly position: SyncPosition | undefined;
 
   private constructor(
@@ -34,6 +35,9 @@ export class JobWatch {
     this.touched = new Tally(work);
     this.pause = new Lease(store, pipeline.environment, pipeline.folder!, 'pause');
     this.position = checkpoint?.position as SyncPosition | undefined;
+    this.copied = new Set(this.sinks.flatMap(({ feeds }) => feeds.map(keyOf)));
+    const source = this.position?.source as Position | undefined;
+    for (const table of source ? [...source.copies, ...source.newcomers] : []) this.copied.delete(keyOf(table));
   }
 
   /** A checkpoint comes before its commits, so this waits until a running job has made them. */
@@ -64,10 +68,8 @@ export class JobWatch {
 
   /** Spoils a comparison if the job has yet to copy some of its rows. */
   requireCopied(comparison: Comparison): void {
-    const source = this.position?.source as Position | undefined;
-    const pending = new Set(source && [...source.copies, ...source.newcomers].map(keyOf));
-    const shard = comparison.shards.find((each) => !source || pending.has(keyOf(each.source)));
-    if (shard) comparison.spoilt ??= `the job has not finished copying ${labelOf(shard.source)}`;
+    const shard = comparison.shards.find(({ source }) => !this.copied.has(keyOf(source)));
+    if (shard) comparison.spoilt ??= `the job has yet to copy ${labelOf(shard.source)}`;
   }
 
   /** Reads the binlog up to the present. The comparisons have all been followed equally far. */

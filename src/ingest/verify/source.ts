@@ -19,9 +19,9 @@ import { keyOf, labelOf } from '../sync.ts';
 import type { Pipeline } from '../yaml/pipeline.ts';
 import type { Comparison, Shard } from './comparison.ts';
 
-/** A second reader with the job's server id would cut the job off. */
-const { serverId, mode, copiesNewTables, followsNewTables } = mysqlOptions;
-const OF_THE_JOB = [serverId, mode, copiesNewTables, followsNewTables].map(({ key }) => key);
+const { serverId, mode, copiesNewTables } = mysqlOptions;
+/** Where the job starts does not matter here, and a second reader with its server id would cut it off. */
+const OF_THE_JOB = [serverId, mode, copiesNewTables].map(({ key }) => key);
 
 /** The tables that the pipeline matches now. */
 export async function sourceTables(work: Work, { origin: { options }, includes }: Pipeline): Promise<CapturedTable[]> {
@@ -50,6 +50,10 @@ export async function readSource(
     for (const shard of comparison.shards)
       readers.set(keyOf(shard.source), [...readersOf(shard.source), { comparison, shard }]);
   }
+  const byKey = new Map(comparisons.map((comparison) => [comparison.key, comparison]));
+  // A shard may have joined since the comparison was planned.
+  const fedBy = (table: TableId): Comparison[] =>
+    pipeline.includes(table) ? pipeline.destinations(table).flatMap((each) => byKey.get(keyOf(each.table)) ?? []) : [];
   const { environment, metadata } = pipeline;
   const lifetime = work.fork();
   try {
@@ -68,7 +72,7 @@ export async function readSource(
       job,
       position,
       metadata,
-      includes: (table) => readers.has(keyOf(table)),
+      includes: (table) => fedBy(table).length > 0,
       reloads: () => false,
       needsOldRows: () => true,
     });
@@ -77,10 +81,11 @@ export async function readSource(
       work.signal.throwIfAborted();
       const step = lifetime.fork();
       const batch = await reader.read(step);
-      const reshaped = batch.events.filter(
-        (event) => position !== undefined || event.kind !== 'create' || event.reload,
-      );
-      for (const { table } of reshaped) for (const { comparison } of readersOf(table)) spoil(comparison, table);
+      for (const event of batch.events) {
+        const isExpected = position === undefined && event.kind === 'create' && !event.reload;
+        if (isExpected && readers.has(keyOf(event.table))) continue;
+        for (const comparison of fedBy(event.table)) spoil(comparison, event.table);
+      }
       for (const { table, rows } of batch.changes) {
         for (const { comparison, shard } of readersOf(table)) {
           if (!isDeepStrictEqual(table.fields, shard.source.fields)) spoil(comparison, table);

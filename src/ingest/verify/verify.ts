@@ -56,7 +56,7 @@ export async function verify(work: Work, request: VerifyRequest): Promise<Verify
 
 class Round {
   private readonly reports = new Map<string, TableReport>();
-  private readonly comparisons = new Map<Comparison, string>();
+  private readonly comparisons: Comparison[] = [];
 
   private constructor(
     private readonly work: Work,
@@ -72,9 +72,9 @@ class Round {
   async run(wanted: (key: string) => boolean): Promise<Map<string, TableReport>> {
     const sinks = await this.sinks();
     for (const [key, { name, routes }] of sinks) if (wanted(key)) await this.plan(name, routes);
-    await this.compare([...this.comparisons.keys()].filter(({ spoilt }) => !spoilt));
-    for (const comparison of this.comparisons.keys()) {
-      if (!comparison.spoilt || this.reports.get(this.comparisons.get(comparison)!)!.status === 'different') continue;
+    await this.compare(this.comparisons.filter(({ spoilt }) => !spoilt));
+    for (const comparison of this.comparisons) {
+      if (!comparison.spoilt || this.reports.get(comparison.key)!.status === 'different') continue;
       this.amend(comparison, { ...NO_ROWS, status: 'unknown', reason: comparison.spoilt });
     }
     return this.reports;
@@ -107,7 +107,7 @@ class Round {
     const comparison = await planComparison(work, request.pipeline, sink, routes, entry);
     if (typeof comparison === 'string') return report('skipped', comparison);
     report('equal');
-    this.comparisons.set(comparison, keyOf(name));
+    this.comparisons.push(comparison);
     if (watch.running) watch.requireCopied(comparison);
   }
 
@@ -137,8 +137,7 @@ class Round {
     }
   }
 
-  private amend(comparison: Comparison, changes: Partial<TableReport>): void {
-    const key = this.comparisons.get(comparison)!;
+  private amend({ key }: Comparison, changes: Partial<TableReport>): void {
     this.reports.set(key, { ...this.reports.get(key)!, ...changes });
   }
 }
