@@ -128,3 +128,13 @@ test("any text names a job's own folder", () => {
   assert.equal(new Set(folders.map((folder) => folder.toLowerCase())).size, folders.length);
   for (const folder of folders) assert.match(folder, /^\/w\/\.jobs\/[^./][^/]{0,80}$/);
 });
+
+test('a commit that comes just after DROP TABLE leaves nothing in the way of a new table', async () => {
+  const { lake, start, rows } = await setUp();
+  const store = interceptedStore(async (_, path) => {
+    if (String(path).endsWith('snapshot-2')) await lake.query('DROP TABLE IF EXISTS t');
+  });
+  await assert.rejects(start(steps(2), { host: hostOf(store) }).done, /table t was dropped or replaced/);
+  await lake.query('CREATE TABLE t (k INT); INSERT INTO t VALUES (7)');
+  assert.deepEqual(await rows(), ['[7]']);
+});

@@ -5,7 +5,7 @@ import { deltaEntries } from '../log/live-files.ts';
 import { isInLog, withLiveFiles } from '../log/live-state.ts';
 import { manifestsOf, readManifestList } from '../log/manifests.ts';
 import { decodePartition } from '../log/partition.ts';
-import type { Table } from '../table.ts';
+import { type Table, wasDropped } from '../table.ts';
 
 /** The snapshot may be part of the table, so its files must stay. */
 export class UncertainCommit extends LochanError {
@@ -35,8 +35,9 @@ export async function publish(
   if (creation === 'taken') return 'lost';
   let isPublished: boolean;
   try {
-    isPublished =
-      (creation === 'created' && (await follows(table, parent))) || (await resolve(table, parent, snapshot));
+    isPublished = (await wasDropped(table))
+      ? await withdraw(table, snapshot)
+      : (creation === 'created' && (await follows(table, parent))) || (await resolve(table, parent, snapshot));
   } catch (cause) {
     throw new UncertainCommit(table, snapshot.id, cause);
   }
@@ -44,6 +45,13 @@ export async function publish(
   // It is there, but the store did not confirm that it will last.
   if (failure) throw new UncertainCommit(table, snapshot.id, failure.cause);
   return isPublished ? 'published' : 'displaced';
+}
+
+/** The table has gone meanwhile. A snapshot that is still here came too late, and would haunt the next of that name. */
+async function withdraw(table: Table, snapshot: Snapshot): Promise<false> {
+  if (!(await isInLog(table, snapshot))) throw new Error('the table was dropped or renamed just then');
+  await table.context.store.delete(table.snapshots.path(snapshot.id));
+  return false;
 }
 
 /** Expiry frees old ids, so winning one proves nothing unless its parent is still there. */
