@@ -130,3 +130,12 @@ test('files hold canal-json too, with every digit of old and new values', async 
   await assert.rejects(lake.query('SELECT * FROM `strict`'), /line 3: the update has no "old"/);
   assert.deepEqual(await recordedRows(lake, 'SELECT * FROM lenient ORDER BY id'), [`[1,"${fresh}"]`, `[2,"${old}"]`]);
 });
+
+test("a client's key and login are never shown", async () => {
+  const { lake } = await openLake();
+  const secrets = { 'properties.ssl.keystore.key': 'hush-key', 'properties.sasl.jaas.config': 'password="hush";' };
+  await lake.query(`CREATE TEMPORARY TABLE t (n INT) ${withClause({ connector: 'kafka', ...secrets })}`);
+  const [shown] = await recordedRows(lake, 'SHOW CREATE TABLE t');
+  assert.match(shown, /keystore.key' = '\*+'/);
+  assert.doesNotMatch(shown, /hush/);
+});

@@ -45,6 +45,17 @@ export function jobTests(kafka) {
     await eventually(() => run().catch(({ message }) => /was deleted and made again/.test(message)), true);
   });
 
+  test('a bound that is added to a job ends it', async () => {
+    const { lake } = await openLake();
+    const topic = await newTopic(kafka);
+    await lake.query(`CREATE TABLE s (n INT); ${topic.table('t', 'n INT')}`);
+    await topic.values({ n: 1 });
+    await lake.query(streaming('INSERT INTO s SELECT * FROM t'), { once: true });
+    await topic.values({ n: 2 });
+    await lake.query(streaming("INSERT INTO s SELECT * FROM t /*+ OPTIONS('scan.bounded.mode' = 'latest-offset') */"));
+    assert.deepEqual(await column(lake, 'SELECT n FROM s ORDER BY n'), [1, 2]);
+  });
+
   test('a running job takes up new partitions and topics, and outlasts a restart of the broker', async () => {
     const { lake } = await openLake();
     const [first, out] = [await newTopic(kafka), await newTopic(kafka)];

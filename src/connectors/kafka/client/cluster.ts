@@ -38,6 +38,8 @@ const CONNECT_MILLIS = 5000;
 /** At the start, a broker that has never answered is most likely a mistake in the options. */
 const FIRST_CONTACT_MILLIS = 1500;
 const MAX_BACKOFF_MILLIS = 1000;
+/** A shorter failure, as when a partition gets another leader, is not worth a warning. */
+export const SILENT_MILLIS = 1000;
 
 export const nameOf = ({ host, port }: Address): string => `${host}:${port}`;
 
@@ -116,6 +118,7 @@ export class Cluster {
   /** Repeats the action while its failures may pass. */
   async retrying<T>(action: () => Promise<T>, patience = clientOptions.patienceMillis.read(this.options)): Promise<T> {
     let since: number | undefined;
+    let warned = false;
     for (let backoff = 10; ; backoff = Math.min(backoff * 2, MAX_BACKOFF_MILLIS)) {
       try {
         return await action();
@@ -126,7 +129,8 @@ export class Cluster {
         const isStarting = since - this.opened < 2 * CONNECT_MILLIS;
         if (error.code === 'UNREACHED' && isStarting && now - this.opened > FIRST_CONTACT_MILLIS) throw error;
         this.job?.stopping.throwIfAborted();
-        if (backoff < MAX_BACKOFF_MILLIS && 2 * backoff >= MAX_BACKOFF_MILLIS) {
+        if (!warned && now - since >= SILENT_MILLIS) {
+          warned = true;
           this.job?.notice('warning', `${error.message}; trying again`);
         }
         this.forget();

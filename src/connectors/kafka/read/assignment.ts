@@ -60,11 +60,9 @@ export class Assignment {
     const bounded = isBounded(cluster.options);
     for (const { topic, id, offsets, ends } of position ?? []) {
       this.ids.set(topic, id);
-      this.add(
-        offsets.map((_, partition) => ({ topic, partition })),
-        offsets,
-        ends,
-      );
+      const partitions = offsets.map((_, partition) => ({ topic, partition }));
+      const bounds = bounded ? (ends ?? (await cluster.retrying(() => finalOffsets(cluster, partitions)))) : undefined;
+      this.add(partitions, offsets, bounds);
     }
     await cluster.retrying(async () => {
       const found = await this.unknownPartitions();

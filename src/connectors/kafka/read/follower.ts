@@ -5,7 +5,7 @@ import { allDone } from '../../../types/all-done.ts';
 import type { Environment } from '../../../types/environment.ts';
 import { invalid, messageOf } from '../../../types/errors.ts';
 import type { Options } from '../../../types/options.ts';
-import { Cluster, describePartition, type Partition } from '../client/cluster.ts';
+import { Cluster, describePartition, type Partition, SILENT_MILLIS } from '../client/cluster.ts';
 import { isTransient, refusal } from '../client/failure.ts';
 import { commitOffsets, partitionKey } from '../client/offsets.ts';
 import { clientOptions } from '../client/properties.ts';
@@ -57,6 +57,7 @@ export class Follower {
   /** The first read is due at once, so that a start at the latest offsets gets into a checkpoint. */
   private isDue = true;
   private outageSince: number | undefined;
+  private warned = false;
   private discovered: number;
   private arrived = 0;
   /** The log that is asked first in the next round. */
@@ -155,7 +156,8 @@ export class Follower {
   }
 
   private recovered(): false {
-    if (this.outageSince !== undefined) this.host.notice('info', 'Kafka answers again');
+    if (this.warned) this.host.notice('info', 'Kafka answers again');
+    this.warned = false;
     this.outageSince = undefined;
     return false;
   }
@@ -163,10 +165,13 @@ export class Follower {
   private endure(error: unknown): true {
     if (!isTransient(error)) throw error;
     const { environment, options } = this.cluster;
-    if (this.outageSince === undefined) this.host.notice('warning', `${error.message}; trying again`);
     this.outageSince ??= environment.now();
-    if (!this.isEndless && environment.now() - this.outageSince >= clientOptions.patienceMillis.read(options))
-      throw error;
+    const millis = environment.now() - this.outageSince;
+    if (!this.warned && millis >= SILENT_MILLIS) {
+      this.warned = true;
+      this.host.notice('warning', `${error.message}; trying again`);
+    }
+    if (!this.isEndless && millis >= clientOptions.patienceMillis.read(options)) throw error;
     this.cluster.forget();
     return true;
   }

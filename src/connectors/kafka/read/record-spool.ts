@@ -88,7 +88,7 @@ export class RecordSpool {
   private startGroup(): void {
     const columns = Object.values(COLUMNS).map((type, i) => {
       const column = new Column(storageOf(type).width);
-      column.extend(Math.ceil(1.1 * (this.groups.at(-1)?.columns[i]!.length ?? 0)));
+      column.extend(Math.ceil(1.1 * (this.groups.at(-1)?.columns[i]?.length ?? 0)));
       column.clear();
       return column;
     });
