@@ -12,6 +12,7 @@ import { STEP_JOBS, STEP_ROWS } from './suites/step-jobs.ts';
 const SMALL_MEMORY = '512MB';
 const HASHES_PER_ROW = 6;
 const HASH_BYTES = 32;
+const DOCUMENTS = "(id BIGINT, body STRING, PRIMARY KEY (id) NOT ENFORCED) WITH ('bucket' = '2')";
 
 /** The times of all runs together. */
 async function sample(settings: Settings, ...parameters: string[]): Promise<number[]> {
@@ -59,28 +60,24 @@ export async function jobsBeyondMemory(settings: Settings): Promise<string> {
   const { memory = SMALL_MEMORY } = settings;
   const rows = Math.round(4_000_000 * settings.scale);
   const text = Array.from({ length: HASHES_PER_ROW }, (_, i) => `MD5(CAST(n * ${HASHES_PER_ROW} + ${i} AS STRING))`);
-  const bounded = (table: string): string => `${table} /*+ OPTIONS('scan.bounded' = 'true') */`;
-  const joined = {
-    'join state': bounded('documents'),
-    'lookup dimension': 'documents FOR SYSTEM_TIME AS OF v.seen',
-  };
+  const joined = { 'join state': 'documents', 'lookup dimension': 'documents FOR SYSTEM_TIME AS OF v.seen' };
   const check = (from: string): string => `SELECT COUNT(*), SUM(id), MIN(body), MAX(body) FROM ${from}`;
   return inScratchFolder(async (warehouse) => {
     const loaded = await runStatements('lochan', warehouse, [
       numbers('all_rows', rows),
-      "CREATE TABLE documents (id BIGINT, body STRING, PRIMARY KEY (id) NOT ENFORCED) WITH ('bucket' = '2')",
+      `CREATE TABLE documents ${DOCUMENTS}`,
       'CREATE TABLE visits (document BIGINT, seen AS PROCTIME())',
       `INSERT INTO documents SELECT n, ${text.join(' || ')} FROM all_rows`,
-      `INSERT INTO visits SELECT MOD(n * 2654435761, ${rows}) FROM all_rows WHERE MOD(n, 8) = 0`,
+      `INSERT INTO visits SELECT n FROM all_rows WHERE MOD(n, 8) = 0`,
       check('visits JOIN documents ON document = id'),
     ]);
     requireSuccess('lochan', loaded);
     const table: string[][] = [];
     for (const [i, [name, documents]] of Object.entries(joined).entries()) {
       const statements = [
-        `CREATE TABLE sink${i} (id BIGINT, body STRING)`,
+        `CREATE TABLE sink${i} ${DOCUMENTS}`,
         "SET 'execution.runtime-mode' = 'streaming'",
-        `INSERT INTO sink${i} SELECT id, body FROM ${bounded('visits')} AS v JOIN ${documents} AS d ON document = id`,
+        `INSERT INTO sink${i} SELECT id, body FROM visits AS v JOIN ${documents} AS d ON document = id`,
         "SET 'execution.runtime-mode' = 'batch'",
         check(`sink${i}`),
       ];

@@ -107,6 +107,17 @@ test('a row that replaces a match leaves no padded row in between', async () => 
   );
 });
 
+test('a bulk of updates to a column that the query ignores gives no changes', async () => {
+  const feeds = pair();
+  const run = new Run('SELECT l.k FROM l JOIN r ON l.k = r.k', feeds);
+  const keys = Array.from({ length: 20_000 }, (_, k) => k);
+  feeds.l.insert(...keys.map((k) => [k, 0]));
+  feeds.r.insert([7, 0]);
+  assert.deepEqual(await run.step(), ['+I [7]']);
+  feeds.l.change(...keys.map((k) => ['-U', k, 0]), ...keys.map((k) => ['+U', k, 1]));
+  assert.deepEqual(await run.finish(), []);
+});
+
 test('a subquery that is a value must not have two rows', async () => {
   const feeds = pair();
   const run = new Run('SELECT (SELECT v FROM r WHERE r.k = l.k) FROM l', feeds);

@@ -47,7 +47,7 @@ export class Matcher {
     const order = this.join.kind === 'right' ? this.sides : this.sides.toReversed();
     const parts: Changes[] = [];
     for (const side of order) {
-      const changes = await side.keyed(work, inputs[side.index]!.changes);
+      const changes = await side.netted(work, inputs[side.index]!.changes);
       if (changes) parts.push(...(await this.apply(work, side, changes)));
     }
     return parts;

@@ -11,6 +11,9 @@ import type { Join, SideIndex } from './join.ts';
 /** How many rows of the other side a row matches. */
 export const MATCHES: Column = { kind: 'column', id: -10, name: 'matches', type: types.bigint };
 
+/** From this size it pays to see whether changes have anything to cancel, which a table's first read has not. */
+const BULK_ROWS = 20_000;
+
 /** One input of a join, with the join's key as columns. */
 export class Side {
   readonly key: readonly Column[];
@@ -48,12 +51,23 @@ export class Side {
     return this.join.sides[this.index].mode === 'inserts';
   }
 
-  /** The changes with their keys. An update of nothing but columns that the query ignores cancels out. */
-  async keyed(work: Work, changes: Changes | undefined, net = !this.onlyInserts): Promise<StagedChanges | undefined> {
-    if (!changes || (!net && this.computed.length === 0)) return staged(work, changes);
-    const rows = net ? netSql(this.join.sides[this.index].columns, changes.sql) : changes.sql;
+  /** The changes, in their order, with their keys. */
+  async keyed(work: Work, changes: Changes | undefined): Promise<StagedChanges | undefined> {
+    if (!changes || this.computed.length === 0) return staged(work, changes);
     const keys = this.computed.map(({ column, value }) => `${writer.scalar(value)} AS ${nameOf(column)}`);
-    return stageRows(work, `SELECT ${listOf('*', keys)} FROM (${rows})`);
+    return stageRows(work, `SELECT ${listOf('*', keys)} FROM (${changes.sql})`);
+  }
+
+  /** As `keyed`, but an update of nothing but columns that the query ignores cancels out. */
+  async netted(work: Work, changes: Changes | undefined): Promise<StagedChanges | undefined> {
+    if (!changes || this.onlyInserts) return this.keyed(work, changes);
+    const net = ({ sql, rowCount }: Changes): Promise<StagedChanges | undefined> =>
+      this.keyed(work, { sql: netSql(this.join.sides[this.index].columns, sql), rowCount });
+    if (changes.rowCount < BULK_ROWS) return net(changes);
+    const rows = await this.keyed(work, changes);
+    if (!rows) return undefined;
+    const retractions = await work.rows(`SELECT true FROM ${rows.table} WHERE weight < 0 LIMIT 1`, [types.boolean]);
+    return retractions.length > 0 ? net(rows) : rows;
   }
 
   /** The rows' keys, under the names of the other side's. */

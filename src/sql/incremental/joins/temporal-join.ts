@@ -77,7 +77,7 @@ class TemporalJoin implements Operator {
 
   async step([lefts, rights]: readonly Input[], { work, watermark, before }: Step): Promise<Result> {
     const [left, right] = this.sides;
-    const updates = await right.keyed(work, rights!.changes, false);
+    const updates = await right.keyed(work, rights!.changes);
     if (updates) await this.record(work, updates, before, rights!.before);
     const arrived = await left.keyed(work, lefts!.changes);
     if (arrived)
