@@ -156,7 +156,7 @@ export class Lake implements AsyncDisposable {
     const { session } = this;
     const variables = new Map(Object.entries({ ...this.variables, ...options.variables }));
     const parameters = constantsOf(options.parameters ?? []);
-    const scriptRun = { ...beginScript(options), streaming };
+    const scriptRun = { ...beginScript(session.masking(options)), streaming };
     for (const statement of parseScript(script, { variable: (name) => variables.get(name), parameters })) {
       const work = session.engine.begin(options);
       const explain = (error: unknown): unknown => session.presentError(error, statement.at);

@@ -4,6 +4,7 @@ import { Secrets } from '../catalog/secrets.ts';
 import type { ConnectorContext } from '../connectors/connector.ts';
 import { sourceCatalogs } from '../connectors/registry.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { JobOptions } from '../jobs/status.ts';
 import type { UserFunction } from '../sql/functions/user-function.ts';
 import type { Name } from '../sql/parse/ast.ts';
 import type { FileStore } from '../storage/file-store.ts';
@@ -135,6 +136,12 @@ export class Session {
     // Its stack and its cause would show the secret too.
     const { kind, position: own } = error instanceof LochanError ? error : ({ kind: 'internal', position } as const);
     return new LochanError(kind, message, { position: own ?? position });
+  }
+
+  /** The options, with notices that show no secret. */
+  masking(options: JobOptions): JobOptions {
+    const { onNotice } = options;
+    return { ...options, onNotice: (notice) => onNotice?.({ ...notice, message: this.secrets.mask(notice.message) }) };
   }
 
   async missing(what: 'table' | 'view', name: FullName): Promise<Error> {

@@ -6,6 +6,7 @@ import { type FeedPosition, type FeedRequest, TableFeed } from '../table/changes
 import { changeOptions } from '../table/changes/options.ts';
 import { type ChangeForm, storesUpserts } from '../table/changes/step-changes.ts';
 import { storedFormOf } from '../table/changes/stored.ts';
+import { startModeOf, startOptions } from '../table/history/start-options.ts';
 import { mergeOptions } from '../table/merge/options.ts';
 import { type ChangeLog, changeLog } from '../table/system/row-tables.ts';
 import type { Table } from '../table/table.ts';
@@ -17,30 +18,47 @@ import { chosenPartitions } from './table-source.ts';
 const onlyGrows = (table: Table): boolean =>
   table.primaryKey.length === 0 || mergeOptions.engine.read(table.options) === 'first-row';
 
+/** Other tables are read by key, bucket or partition, which says nothing of when their rows were written. */
+const isOneLog = (table: Table): boolean =>
+  table.primaryKey.length === 0 &&
+  table.partitionKey.length === 0 &&
+  table.bucketCount <= 1 &&
+  changeOptions.watermarkPace.read(table.options) === 'on-event';
+
 const isBounded = (table: Table): boolean => changeOptions.lastWatermark.isSet(table.options);
+
+function startsAmid({ options }: Table): boolean {
+  const mode = startModeOf(options);
+  if (mode === 'from-snapshot') return (startOptions.snapshotId.read(options) ?? 0) > 1;
+  return mode === 'latest' || mode === 'from-timestamp';
+}
 
 export function tableStream(table: Table): SourceStream {
   const inserts = onlyGrows(table);
+  // As in Flink, each key's first change is then taken for an insert.
+  const unknowing = startsAmid(table) && storedFormOf(table) === 'delta';
+  const upserts = unknowing || storesUpserts(table);
+  const recordsFor = ({ oldRows, shown }: StreamRequest): ChangeForm['records'] => {
+    if (inserts) return 'inserts';
+    if (oldRows) return 'exact';
+    if (shown && !unknowing) return storedFormOf(table) === 'changelog' ? 'stored' : 'exact';
+    return upserts ? 'upserts' : 'exact';
+  };
   return {
-    mode: inserts ? 'inserts' : storesUpserts(table) ? 'upserts' : 'changelog',
-    oldRows: !inserts,
+    mode: inserts ? 'inserts' : upserts ? 'upserts' : 'changelog',
+    oldRows: !inserts && !unknowing,
+    startsAmid: startsAmid(table),
+    ordered: isOneLog(table),
     bounded: isBounded(table),
     open: (job, request, position) =>
       openFeed(
         job,
         table,
         { ...request, filter: allOf([request.filter, chosenPartitions(table)]) },
-        recordsFor(table, request),
+        recordsFor(request),
         position,
       ),
   };
-}
-
-function recordsFor(table: Table, { oldRows, shown }: StreamRequest): ChangeForm['records'] {
-  if (onlyGrows(table)) return 'inserts';
-  if (oldRows) return 'exact';
-  if (shown) return storedFormOf(table) === 'changelog' ? 'stored' : 'exact';
-  return storesUpserts(table) ? 'upserts' : 'exact';
 }
 
 function openFeed(
@@ -49,14 +67,16 @@ function openFeed(
   { columns, filter, id, shown = false, oldRows, eventTime = false }: StreamRequest,
   records: ChangeForm['records'],
   position: Json | undefined,
+  keepRetractions = false,
 ): Promise<TableFeed> {
   const request: FeedRequest = {
     columns,
     filter,
     records,
+    keepRetractions,
     shown: shown && !oldRows,
     once: job.once,
-    singleCommits: eventTime,
+    singleCommits: eventTime && !isOneLog(table),
     holder: job.durable ? `${job.id}-${id}` : undefined,
     warn: (message) => job.notice('warning', message),
   };
@@ -80,7 +100,7 @@ function logStream(table: Table, log: ChangeLog): SourceStream {
     mode: 'inserts',
     bounded: isBounded(table),
     async open(job, request, position) {
-      const feed = await openFeed(job, table, { ...request, ...log.recordsFor(request) }, 'stored', position);
+      const feed = await openFeed(job, table, { ...request, ...log.recordsFor(request) }, 'stored', position, true);
       return {
         wait: (signal) => feed.wait(signal),
         committed: () => feed.committed(),

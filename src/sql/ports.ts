@@ -45,7 +45,7 @@ export interface StreamRequest extends ScanRequest {
   readonly id: string;
   /** The rows are shown and not kept. A source with `oldRows` then gives the changelog that Flink would show. */
   readonly shown?: boolean | undefined;
-  /** Rows can be late, so a batch must hold at most one of the source's commits, or else name its `partitions`. */
+  /** Rows can be late, so a batch must hold at most one of the source's commits, unless it is `ordered` or has `partitions`. */
   readonly eventTime?: boolean | undefined;
 }
 
@@ -54,6 +54,10 @@ export interface SourceStream {
   readonly mode: ChangeMode;
   /** It can work out an exact changelog, so no operator needs to keep its rows for that. Ask whenever one is needed. */
   readonly oldRows?: boolean | undefined;
+  /** Its rows are one log, in the same order at every read, so that a watermark can move row by row. */
+  readonly ordered?: boolean | undefined;
+  /** It starts with changes and not with rows, so an old row may be one that it never gave. */
+  readonly startsAmid?: boolean | undefined;
   /** It ends by itself. */
   readonly bounded?: boolean | undefined;
   /** The batches have the request's columns. `position` is that of a batch, or undefined at the job's first start. */

@@ -15,6 +15,8 @@ export class Cursor {
   /** The snapshot before `next`, if it existed when the cursor came here. */
   previous: Snapshot | undefined;
   private savedAt = Number.POSITIVE_INFINITY;
+  /** The snapshot before `next` is itself yet to come. */
+  private isAhead = false;
   private alarm: SnapshotAlarm | undefined;
   private unpin: (() => Promise<void> | void) | undefined;
 
@@ -30,6 +32,14 @@ export class Cursor {
     this.previous = await snapshots.find(next - 1);
     // Throws if the place has expired or lies ahead.
     if (next > 1 || (await snapshots.latest())) await this.pin(this.previous ?? (await snapshots.get(next)));
+  }
+
+  /** Like `moveTo`, but a place that lies ahead is waited for. True if it does. */
+  async waitAt(next: number): Promise<boolean> {
+    this.next = next;
+    this.isAhead = ((await this.table.snapshots.latest())?.id ?? 0) < next - 1;
+    if (!this.isAhead) await this.moveTo(next);
+    return this.isAhead;
   }
 
   async moveAfter(snapshot: Snapshot): Promise<void> {
@@ -68,6 +78,7 @@ export class Cursor {
   /** The next snapshot, or undefined if it is yet to come. Throws if it never will. */
   private async peek(): Promise<Snapshot | undefined> {
     const { snapshots } = this.table;
+    if (this.isAhead && (await this.waitAt(this.next))) return undefined;
     const snapshot = await snapshots.find(this.next);
     const previous = await snapshots.find(this.next - 1);
     if (previous) {

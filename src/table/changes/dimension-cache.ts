@@ -1,6 +1,7 @@
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
+import { pinSnapshot } from '../history/pins.ts';
 import { isInLog } from '../log/live-state.ts';
 import { columnList, IS_ROW } from '../scan/records.ts';
 import { isRoutine } from './commit-changes.ts';
@@ -40,6 +41,7 @@ export class DimensionCache {
     const { table, extent } = followed;
     if (sameSnapshot(from, to)) return true;
     if (to.id <= from.id || to.id - from.id > MOST_COMMITS || this.changed > this.rowCount) return false;
+    pinSnapshot(work, table, from);
     if (!(await isInLog(table, from))) return false;
     const commits = await table.snapshots.range(from.id + 1, to.id);
     const keyed = table.primaryKey.length > 0;

@@ -5,6 +5,7 @@ import type { Work } from '../../engine/work.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
 import { watermarkOf } from '../history/snapshot-search.ts';
+import { startOptions } from '../history/start-options.ts';
 import { snapshotToRead } from '../history/travel.ts';
 import { requireSupport } from '../options/support.ts';
 import { withKind } from '../scan/records.ts';
@@ -23,6 +24,8 @@ import { overwriteOption } from './stored.ts';
 export interface FeedRequest extends TableRead, ChangeForm {
   /** Ends with the snapshot that is the newest now. */
   readonly once: boolean;
+  /** The first read gives a deleted key's last record too, as a log of the table shows it. */
+  readonly keepRetractions: boolean;
   /** No batch holds the rows of two commits. */
   readonly singleCommits: boolean;
   /** For a job that can be resumed, the name under which the table keeps what it has yet to read. */
@@ -94,7 +97,7 @@ export class TableFeed {
     lifetime.defer(() => cursor.release());
     lifetime.defer(() => hold?.flush());
     if (position) await feed.resume(position);
-    else if ('next' in start!) await cursor.moveTo(start.next);
+    else if ('next' in start!) await feed.beginAt(start.next);
     else await feed.beginWithRows(start!, undefined);
     if (!feed.finished) await hold?.moveTo(cursor.next);
     return feed;
@@ -161,23 +164,29 @@ export class TableFeed {
     if (tableCreated !== this.tableCreated) throw cursor.rewritten();
     this.finished = finished ?? false;
     if (finished) return;
+    if (previous === undefined) return this.beginAt(nextSnapshot);
     // A tag can outlast its snapshot.
     const snapshot =
       (await table.snapshots.find(nextSnapshot - 1)) ?? (firstRead && (await snapshotToRead(table)).snapshot);
-    const isLost = snapshot
-      ? snapshot.deltaManifestList !== previous
-      : ((await table.snapshots.latest())?.id ?? 0) < nextSnapshot - 1;
-    if (isLost) throw cursor.rewritten();
+    if (snapshot && snapshot.deltaManifestList !== previous) throw cursor.rewritten();
     if (firstRead)
       await this.beginWithRows({ rowsOf: snapshot!, filesCreatedSince: firstRead.filesCreatedSince }, firstRead);
-    else await cursor.moveTo(nextSnapshot);
+    else if (await cursor.waitAt(nextSnapshot)) throw cursor.rewritten();
+  }
+
+  private async beginAt(next: number): Promise<void> {
+    const { name, options } = this.followed.table;
+    // A consumer that lies ahead has been rolled back under.
+    if (next !== startOptions.snapshotId.read(options)) await this.cursor.moveTo(next);
+    else if (await this.cursor.waitAt(next))
+      this.request.warn(`the stream waits for snapshot ${next} of table ${name}, which lies ahead`);
   }
 
   private async beginWithRows(start: RowsStart, place: FirstReadPlace | undefined): Promise<void> {
     const { table } = this.followed;
     await this.cursor.moveAfter(start.rowsOf);
     const buckets = await bucketsAtStart(table, start, this.request.records === 'stored');
-    this.first = { start, read: new FirstRead(table, buckets, place) };
+    this.first = { start, read: new FirstRead(table, buckets, place, this.request) };
   }
 
   private async readRows(work: Work, first: NonNullable<TableFeed['first']>): Promise<FeedBatch> {
@@ -187,7 +196,7 @@ export class TableFeed {
     const { sql, rowCount } = await first.read.step(work, table, read);
     const { done, place, estimatedRows } = first.read;
     const batch = {
-      rows: this.relation(sql && this.hasKinds ? withKind(sql, RowKind.insert) : sql),
+      rows: this.relation(sql && this.hasKinds && !this.request.keepRetractions ? withKind(sql, RowKind.insert) : sql),
       rowCount,
       copies: [{ table: table.name, rows: place.rows, estimatedRows, done }],
     };
@@ -204,7 +213,8 @@ export class TableFeed {
     const { cursor, request } = this;
     const { table } = this.followed;
     const commits: Snapshot[] = [];
-    const isSingle = request.singleCommits || (request.shown && request.records === 'exact');
+    const isSingle =
+      request.singleCommits || (request.shown && (request.records === 'exact' || request.records === 'upserts'));
     for (let records = 0; records < STEP_ROWS && commits.length < STEP_COMMITS; ) {
       const last = commits.at(-1);
       const snapshot = await this.following(last);

@@ -10,7 +10,7 @@ import type { BucketFiles } from '../log/live-files.ts';
 import { placeFiles } from '../scan/deletion-vectors.ts';
 import { mergeSections } from '../scan/merged.ts';
 import { allFields, columnList, readRecords } from '../scan/records.ts';
-import { planScan, scanBuckets, type TableRead } from '../scan/scan.ts';
+import { planScan, type ScanMode, scanBuckets, type TableRead } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import { changeOptions, STEP_ROWS } from './options.ts';
 
@@ -31,7 +31,12 @@ export class FirstRead {
   /** Where the pieces of a section meet. */
   private bounds: { readonly section: number; readonly keys: readonly Datum[] } | undefined;
 
-  constructor(table: Table, buckets: readonly BucketFiles[], place: FirstReadPlace | undefined) {
+  constructor(
+    table: Table,
+    buckets: readonly BucketFiles[],
+    place: FirstReadPlace | undefined,
+    private readonly mode: ScanMode,
+  ) {
     this.stepBytes = changeOptions.stepSize.read(table.options);
     this.estimatedRows = sum(buckets, (file) => file.rowCount);
     this.place = place ?? { section: 0, piece: 0, pieces: 1, rows: 0 };
@@ -60,7 +65,7 @@ export class FirstRead {
     const sql = isPiece
       ? await this.piece(work, table, read, pieces)
       : matches
-        ? (await scanBuckets(work, table, taken, read)).sql
+        ? (await scanBuckets(work, table, taken, read, this.mode)).sql
         : undefined;
     const rows = Math.min(this.estimatedRows, place.rows + rowCount);
     this.place =
@@ -81,7 +86,8 @@ export class FirstRead {
     const { piece, section: index } = this.place;
     const section = this.sections[index]!;
     const [key] = table.trimmedKey;
-    const selected = selectList(columns.map((position) => `piece.${column(position)}`));
+    const selected =
+      selectList(columns.map((position) => `piece.${column(position)}`)) + (this.mode.keepRetractions ? ', kind' : '');
     if (key === undefined) {
       const [from, to] = [piece, piece + 1].map((i) => Math.floor((rowsIn(section) * i) / pieces));
       const records = await readRecords(work, table, await placeFiles(table, section, 0), [...new Set(columns)]);
@@ -93,7 +99,13 @@ export class FirstRead {
       i > 0 && i < pieces ? [{ kind: 'compare', column: key, operator, value: this.bounds!.keys[i]! }] : [];
     const range = allOf([...edge(piece, '>='), ...edge(piece + 1, '<')]);
     const fields = [...new Set([key, ...columns])];
-    const { sql } = await scanBuckets(work, table, [section], { columns: fields, filter: allOf([filter, range]) });
+    const { sql } = await scanBuckets(
+      work,
+      table,
+      [section],
+      { columns: fields, filter: allOf([filter, range]) },
+      this.mode,
+    );
     return `SELECT ${selected} FROM (${sql}) AS piece(${columnList(fields)}) WHERE ${predicateSql(range, table.typesOf(allFields(table)))}`;
   }
 }

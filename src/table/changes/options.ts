@@ -6,6 +6,12 @@ const { boolean, choice, duration, long, size } = optionTypes;
 export const STEP_ROWS = 2 ** 21;
 
 export const changeOptions = {
+  watermarkPace: option(choice('on-event', 'on-periodic'), {
+    key: 'scan.watermark.emit.strategy',
+    default: 'on-event',
+    description:
+      'Whether the watermark of a table that is one log moves with each row, or only with each commit, as that of other tables does.',
+  }),
   pollInterval: option(duration, {
     key: 'continuous.discovery-interval',
     default: '100 ms',

@@ -9,7 +9,7 @@ import { constant } from '../../plan/intrinsics.ts';
 import { type Column, extend, outputsOf, type Plan, type PlanOf } from '../../plan/plan.ts';
 import { operatorsOf } from '../../plan/traverse.ts';
 import type { Dimension, ScanRequest } from '../../ports.ts';
-import { KIND, MET, type StagedChanges, staged, stageRows, WEIGHT } from '../changes.ts';
+import { KIND, kindSql, MET, type StagedChanges, staged, stageRows, WEIGHT } from '../changes.ts';
 import type { Changes, Input, Operator, OperatorContext, Result, Step, Stream } from '../operator.ts';
 import { type ProbeKey, probedScan, probeKeys } from './probe-keys.ts';
 
@@ -48,6 +48,12 @@ const requestOf = ({ fields, filter }: PlanOf<'scan'>): ScanRequest => ({
   columns: fields.map(({ field }) => field),
   filter,
 });
+
+/** Below a view, a table is bound as a stream of changes. */
+async function rowsOf(work: Work, scan: PlanOf<'scan'>): Promise<Pick<Relation, 'sql'>> {
+  const rows = await scan.source.scan(work, requestOf(scan));
+  return scan.rowKind && !rows.changes ? { sql: `SELECT *, ${kindSql('insert')} AS kind FROM (${rows.sql})` } : rows;
+}
 
 class LookupJoin implements Operator {
   /** Undefined for a scan that is read anew at each step. */
@@ -108,7 +114,7 @@ class LookupJoin implements Operator {
       rowCount: changes.rowCount,
     };
     for (const [scan, dimension] of this.dimensions)
-      inputs.set(scan, await (dimension ? dimension.rows(work, probe) : scan.source.scan(work, requestOf(scan))));
+      inputs.set(scan, await (dimension ? dimension.rows(work, probe) : rowsOf(work, scan)));
     return `SELECT * EXCLUDE (${nameOf(ARRIVAL)}) FROM (${namedSql({ ...plan, left }, inputs)}) ORDER BY ${nameOf(ARRIVAL)}`;
   }
 
