@@ -238,6 +238,15 @@ describe('capturing MySQL', needsMysql, () => {
       }
     });
 
+    it('stops a copy at a value that does not fit, until it is mended and reloaded', async () => {
+      await using mirror = await mirrorOf(100, CHUNKS);
+      await mysql.query("ALTER TABLE t ADD span TIME; UPDATE t SET span = '100:00' WHERE k = 90");
+      await assert.rejects(mirror.runOnce(), /column span: 100:00:00.*has stopped after the key \(\d+\);.* --reload/);
+      await mysql.query('UPDATE t SET span = NULL; DELETE FROM t WHERE k = 1');
+      await mirror.runOnce({ reloads: () => true });
+      await mirror.assertEqual('t');
+    });
+
     it('adds the metadata that is asked for', async () => {
       await using mirror = await mirrorOf(1);
       const metadata = ['table_name', 'op_ts', 'database_name'];
@@ -280,6 +289,7 @@ describe('capturing MySQL', needsMysql, () => {
         [{ 'scan.startup.specific-offset.skip-rows': '3' }, /within a transaction.*not supported/],
         [{ 'scan.startup.mode': 'timestamp' }, /needs 'scan.startup.timestamp-millis'/],
         [{ 'scan.startup.mode': 'latest-offset', ...COPIES }, /needs the startup mode 'initial'/],
+        [{ 'metadata.list': 'op_ts,gtid' }, /has 'gtid', but MySQL gives only op_ts/],
         [{ 'server-id': '9-3' }, /a range such as/],
         [{ 'server-id': '1' }, /'server-id' is 1, which the server or its replicas have/],
         [{ 'server-time-zone': 'Mars' }, /must be a time zone/],

@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import { findTimeZone, toWallTime } from '../../expr/time-zone.ts';
 import { invalid, LochanError, messageOf } from '../../types/errors.ts';
 import { quoteTable } from './capture/chunk-key.ts';
-import { isTable, type Place, placeText, type TableName, tableText } from './capture/position.ts';
+import { type Bound, isTable, type Place, placeText, type TableName, tableText } from './capture/position.ts';
 import type { Server } from './capture/server.ts';
 import { howToReload, type Setup } from './capture/setup.ts';
 import { mysqlOptions } from './options.ts';
@@ -128,6 +128,15 @@ export function explainStreamFailure(setup: Setup, error: unknown, serverId: num
     return new LochanError('conflict', `another client reads the binlog under the id ${serverId}; ${remedy}`);
   }
   return invalid(`${message}. The job stands at ${placeText(place)}; if the binlog is lost, ${howToReload(setup)}`);
+}
+
+/** For a value that does not fit, or a table that is not as the binlog left it. */
+export function explainCopyFailure(setup: Setup, error: unknown, table: TableName, after?: Bound): unknown {
+  if (!(error instanceof LochanError)) return error;
+  const place = after ? `after the key (${after.values.join(', ')})` : 'at its start';
+  const remedy = `once the cause is mended, ${howToReload(setup, table)}`;
+  const message = `${error.message}. The copy of ${tableText(table)} has stopped ${place}; ${remedy}`;
+  return new LochanError(error.kind, message, { cause: error });
 }
 
 async function withPrivilege(server: Server, grant: string, sql: string): Promise<(string | null)[][]> {

@@ -1,6 +1,7 @@
 // Copies tables without locks. After each step the job holds, of each table, exactly the rows up to its bound as of the
 // follower's place. docs/mysql.md has the argument.
 import type { CopyProgress } from '../../../sql/streams.ts';
+import { explainCopyFailure } from '../checks.ts';
 import { mysqlOptions } from '../options.ts';
 import { readTables } from '../schema/read.ts';
 import { tableKey } from '../schema/state.ts';
@@ -125,7 +126,8 @@ export class Copier {
       follower.reroute();
       await follower.follow(() => isSpoilt || follower.hasReached(head));
       if (isSpoilt) return false;
-      if (failures.length > 0) throw failures[0];
+      const last = readings.at(-1)!.copy;
+      if (failures.length > 0) throw explainCopyFailure(this.setup, failures[0], last, last.through);
       const changes = await Promise.all(readings.map(({ rows }) => follower.rowsOf(rows.table)));
       for (const [i, { copy, rows, through }] of readings.entries()) {
         const count = rows.buffer.rowCount;

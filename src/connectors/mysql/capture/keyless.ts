@@ -1,6 +1,7 @@
 // Without a key, nothing tells whether a read has seen a change. So the table is read from one view, which is taken
 // again until no transaction that it may or may not show touches the table.
 import { GtidSet } from '../binlog/gtid-set.ts';
+import { explainCopyFailure } from '../checks.ts';
 import type { MysqlTable } from '../schema/table.ts';
 import { MysqlConnection } from '../wire/connection.ts';
 import { quoteTable } from './chunk-key.ts';
@@ -49,7 +50,7 @@ export async function copyWhole(
     } catch (error) {
       await server.renewAfter(error);
       verdict = await judge(follower, table, { atLeast: undefined, atMost: await server.head() });
-      if (verdict !== 'redefined') throw error;
+      if (verdict !== 'redefined') throw explainCopyFailure(setup, error, table);
     } finally {
       lock?.close();
     }

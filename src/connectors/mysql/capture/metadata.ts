@@ -1,7 +1,10 @@
 import { column, type Relation } from '../../../engine/relation.ts';
 import { literal, selectList } from '../../../engine/sql-text.ts';
 import { type Field, types, withNullable } from '../../../types/data-type.ts';
+import { invalid } from '../../../types/errors.ts';
+import type { Options } from '../../../types/options.ts';
 import type { CapturedTable } from '../../capture.ts';
+import { mysqlOptions } from '../options.ts';
 
 const [MILLIS, NAME] = [withNullable(types.bigint, false), withNullable(types.string, false)];
 
@@ -11,6 +14,13 @@ export const MYSQL_METADATA: readonly Field[] = [
   { name: 'database_name', type: NAME },
   { name: 'table_name', type: NAME },
 ];
+
+export function checkMetadataList(options: Options): void {
+  const known = MYSQL_METADATA.map(({ name }) => name);
+  const unknown = mysqlOptions.metadata.read(options)?.find((key) => !known.includes(key));
+  if (unknown)
+    throw invalid(`'${mysqlOptions.metadata.key}' has '${unknown}', but MySQL gives only ${known.join(', ')}`);
+}
 
 /** A buffer's rows must end with their time. */
 export const isStamped = (keys: readonly string[]): boolean => keys.includes('op_ts');

@@ -13,7 +13,7 @@ export interface Chunk {
 }
 
 /** What a draft holds of a table that is being copied, besides its changes. */
-export interface Copying {
+interface Copying {
   /** The rows up to here were given earlier. */
   readonly after: Bound | undefined;
   readonly chunk?: Chunk | undefined;

@@ -17,7 +17,7 @@ const WIDEST = types.decimal(38, 0);
 /** Lends a connection to MySQL. */
 type Asker = <T>(question: (connection: MysqlConnection) => Promise<T>) => Promise<T>;
 
-export interface Overlay {
+interface Overlay {
   readonly table: MysqlTable;
   readonly changes: Relation;
   readonly after: Bound | undefined;

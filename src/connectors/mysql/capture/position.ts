@@ -22,7 +22,7 @@ export type Bound = Readonly<{ columns: readonly string[]; values: readonly stri
 export type Copy = TableName & Readonly<{ rows: number; through?: Bound | undefined }>;
 
 /** A table that is to be copied once its schema has been read. Its changes do not matter until then. */
-export type Newcomer = TableName &
+type Newcomer = TableName &
   Readonly<{
     reload: boolean;
     /** What it was when rows were last given, for the event of its drop if it turns out to be gone. */
@@ -30,7 +30,7 @@ export type Newcomer = TableName &
   }>;
 
 /** The schemas at a job's launch, which stand in for the unknown ones of a start in the past. */
-export type Assumption = Readonly<{
+type Assumption = Readonly<{
   until: Place;
   /** Those that no row has needed yet. */
   unused: readonly MysqlTable[];

@@ -9,7 +9,7 @@ import { Spool } from '../columns/spool.ts';
 import { checkMysqlOptions, typeMapping } from '../options.ts';
 import { connectionSettings } from '../wire/settings.ts';
 import { Bell } from './bell.ts';
-import { MYSQL_METADATA } from './metadata.ts';
+import { checkMetadataList, MYSQL_METADATA } from './metadata.ts';
 import { Pump } from './pump.ts';
 import { connectionGroup, MysqlReader } from './reader.ts';
 import { Server } from './server.ts';
@@ -19,6 +19,7 @@ import { checkStartOptions, openingPosition, presentTables } from './start.ts';
 export function mysqlCapture(options: Options, { environment }: Pick<ConnectorContext, 'environment'>): CaptureSource {
   checkMysqlOptions(options);
   checkStartOptions(options);
+  checkMetadataList(options);
   const settings = connectionSettings(options);
   return {
     metadata: MYSQL_METADATA,

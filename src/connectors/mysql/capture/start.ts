@@ -101,7 +101,9 @@ async function firstPosition(setup: Setup, server: Server, present: TableName[])
   if (past) {
     return { ...(await emptyPosition(server)), place: past, assumption: { until: place, unused: tables, used: [] } };
   }
-  const copies = mode.read(options) === 'latest-offset' ? [] : tables.map((table) => ({ ...nameOf(table), rows: 0 }));
+  // A step copies tables with keys or tables without, so each kind stays together.
+  const ordered = tables.toSorted((a, b) => Number(a.primaryKey.length === 0) - Number(b.primaryKey.length === 0));
+  const copies = mode.read(options) === 'latest-offset' ? [] : ordered.map((table) => ({ ...nameOf(table), rows: 0 }));
   return { place, schemas, announced: false, copies, newcomers: [], dropped: [] };
 }
 

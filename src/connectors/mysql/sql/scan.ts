@@ -19,7 +19,7 @@ import { quoteName } from '../wire/quote.ts';
 import type { ConnectionSettings } from '../wire/settings.ts';
 import type { Declared, SourceRows } from './declared.ts';
 
-export interface ScannedTables {
+interface ScannedTables {
   readonly settings: ConnectionSettings;
   readonly mapping: TypeMapping;
   readonly declared: Declared;
