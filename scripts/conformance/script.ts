@@ -28,6 +28,9 @@ export interface Step {
 
 const ANSWER_LINE = /^--[>:!~]/;
 
+/** Flink marks these in a stream's types. They say nothing of the values. */
+const TIME_ATTRIBUTE = / \*(ROWTIME|PROCTIME)\*/g;
+
 export function parseSteps(script: string): Step[] {
   const steps: (Pick<Step, 'sql' | 'line' | 'directives'> & { recorded: string[] })[] = [];
   let pending: string[] = [];
@@ -63,7 +66,7 @@ function parseAnswer(lines: readonly string[]): Pick<Step, 'answer' | 'cost'> {
   const [[message], [types], [cost], rows] = [marked('--!'), marked('--:'), marked('--~'), marked('-->')];
   if (message !== undefined) return { answer: { kind: 'failure', message }, cost };
   if (types === undefined && rows.length === 0) return { answer: { kind: 'done' }, cost };
-  return { answer: { kind: 'rows', types: types ?? '', rows }, cost };
+  return { answer: { kind: 'rows', types: (types ?? '').replace(TIME_ATTRIBUTE, ''), rows }, cost };
 }
 
 export function answerLines(answer: Answer): string[] {

@@ -16,7 +16,6 @@ import { streamSettings } from './incremental/settings.ts';
 import { isBounded, isScan } from './incremental/sources.ts';
 import type { Insert, Query } from './parse/ast.ts';
 import type { Plan } from './plan/plan.ts';
-import { mayUseEventTime } from './plan/traverse.ts';
 import type { ChangeMode } from './ports.ts';
 import type { JobContext, Reader } from './streams.ts';
 
@@ -58,7 +57,7 @@ export async function compileStream(
     const fields = 'columns' in bound ? bound.columns.map(({ name, type }) => ({ name, type })) : into!.target.fields;
     const plan = await optimised(bound.plan, { work, ...context }, true);
     plans.push(plan);
-    const planner = new StreamPlanner(binder, context.settings, !into, mayUseEventTime(plan));
+    const planner = new StreamPlanner(binder, context.settings, !into, plan);
     outputs.push(binder.within(query.at, () => planOutput(plan, fields, into, planner)));
   }
   const scans = [...inOrder(outputs.map(({ stream }) => stream))].filter(isScan);

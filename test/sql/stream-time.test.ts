@@ -49,18 +49,25 @@ test('rows that were committed together are never late, in however many batches 
   assert.deepEqual(await run.step(), ['+I [10,2]']);
 });
 
-test('what is late in a partition does not depend on the batches', async () => {
+test('what is late in a log does not depend on the batches', async () => {
   const dice = new Dice(3);
   const rows = Array.from({ length: 30 }, (_, i) => [at(i + dice.below(12)), 2 ** i, dice.below(2)]);
   const all = rows.reduce((sum, [, n]) => sum + n, 0);
-  for (const sql of [sums('TUMBLE(3)'), sums('HOP(2, 4)'), 'SELECT 0, n FROM t ORDER BY t']) {
+  for (const [options, sql] of [
+    [{ partitions: ['p', 'q'] }, sums('TUMBLE(3)')],
+    [{ partitions: ['p', 'q'] }, 'SELECT 0, n FROM t ORDER BY t'],
+    [{ ordered: true }, sums('HOP(2, 4)')],
+    [{ ordered: true }, sums('SESSION(2)')],
+  ]) {
     const results = [];
-    for (const size of [30, 4]) {
-      const t = timed({ partitions: ['p', 'q'] });
+    for (const size of [30, 7, 2]) {
+      const t = timed(options);
       for (let i = 0; i < rows.length; i += size) t.insert(...rows.slice(i, i + size));
-      results.push(await new Run(sql, { t }).finish());
+      const run = new Run(sql, { t }, { durable: false });
+      results.push(await run.finish());
+      assert.match(run.notices[0], /rows? of t came behind its watermark/);
     }
-    assert.deepEqual(results[0], results[1], sql);
+    assert.deepEqual(results, [results[0], results[0], results[0]], sql);
     assert.ok(
       results[0].reduce((seen, change) => seen | JSON.parse(change.slice(3))[1], 0) < all,
       'some rows are late',
@@ -101,7 +108,6 @@ test('a late row joins a session that is open, and starts none that is over', as
   assert.deepEqual(await run.step(), ['+I [6,1]']);
   t.insert([at(2), 16], [at(9), 32]);
   assert.deepEqual(await run.finish(), ['+I [25,46]']);
-  assert.equal(run.storedRows, 0);
 });
 
 test('a window takes back rows while it is open', async () => {

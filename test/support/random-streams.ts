@@ -25,7 +25,7 @@ export const newFeeds = () => ({
   bag: new Feed(COLUMNS, { mode: 'changelog' }),
   keyed: new Feed('a INT NOT NULL, b INT, s STRING', { mode: 'changelog', primaryKey: ['a'] }),
   latest: new Feed('a INT NOT NULL, b INT, s STRING', { mode: 'upserts', primaryKey: ['a'] }),
-  clicks: new Feed(`${COLUMNS}, t TIMESTAMP(3)`, TIMED),
+  clicks: new Feed(`${COLUMNS}, t TIMESTAMP(3)`, { ...TIMED, ordered: true }),
   views: new Feed(`${COLUMNS}, t TIMESTAMP(3)`, { ...TIMED, partitions: ['p', 'q'] }),
 });
 

@@ -51,6 +51,7 @@ export class Feed {
       watermark?: [column: string, expression: string];
       computed?: Record<string, string>;
       partitions?: string[];
+      ordered?: boolean;
     } = {},
   ) {
     this.fields = fieldsOf(columns);
@@ -128,7 +129,12 @@ export class Feed {
             request,
             false,
           ),
-        stream: { mode, bounded: true, open: async (_, request, position) => this.reader(request, position) },
+        stream: {
+          mode,
+          ordered: this.options.ordered,
+          bounded: true,
+          open: async (_, request, position) => this.reader(request, position),
+        },
       },
     };
   }
@@ -169,6 +175,7 @@ export function compiled(statements, feeds, settings = {}) {
 /** One query's job. It starts with its first step, and after `crash` resumes from its last checkpoint. */
 export class Run {
   now = 1_000_000;
+  notices = [];
   position;
   result;
   reader;
@@ -198,7 +205,7 @@ export class Run {
       once: false,
       lifetime,
       stopping: lifetime.signal,
-      notice() {},
+      notice: (_, message) => this.notices.push(message),
     };
     this.reader = await stream.open(job, { ...systemEnvironment, now: () => this.now }, this.position);
   }

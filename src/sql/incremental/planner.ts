@@ -2,8 +2,9 @@
 import type { Options } from '../../types/options.ts';
 import type { Binder } from '../bind/binder.ts';
 import { inStages } from '../emit/tall-expressions.ts';
+import { mayUseEventTime } from '../plan/event-time.ts';
 import type { Column, Plan, PlanOf } from '../plan/plan.ts';
-import { subqueriesOf } from '../plan/traverse.ts';
+import { inputsOf, subqueriesOf } from '../plan/traverse.ts';
 import { aggregateStream } from './aggregate/aggregate.ts';
 import { withFilterInJoin } from './filter-joins.ts';
 import { joinStream, setOperationStream, subqueryStream } from './joins/joins.ts';
@@ -20,6 +21,8 @@ import { sessionStream } from './time/session.ts';
 import { watermarkStream } from './time/watermark.ts';
 
 export class StreamPlanner implements Planner {
+  /** Some operator of the statement may go by event time. */
+  readonly timed: boolean;
   /** The ids of the ranks that pick a temporal join's versions. */
   readonly versioned = new Set<number>();
   /** By their lists of columns, which a rewrite of the plan leaves as they are. */
@@ -32,9 +35,19 @@ export class StreamPlanner implements Planner {
     readonly settings: Options,
     /** The rows go to a SELECT, and not into a table. */
     readonly shown: boolean,
-    /** Some operator of the statement may go by event time. */
-    readonly timed: boolean,
-  ) {}
+    private readonly root: Plan,
+  ) {
+    this.timed = mayUseEventTime(root);
+  }
+
+  /** No operator between the scan and the statement's output keeps rows or totals. */
+  passesThrough(scan: Plan, plan = this.root): boolean {
+    const passes =
+      /^(project|filter|unnest|watermark|settle)$/.test(plan.kind) ||
+      (plan.kind === 'setOperation' && plan.operator === 'UNION' && plan.all) ||
+      (plan.kind === 'join' && plan.lookup === true);
+    return plan === scan || (passes && inputsOf(plan).some((input) => this.passesThrough(scan, input)));
+  }
 
   given(stream: Stream): Plan {
     const leaf: Plan = { kind: 'values', columns: [...stream.columns], rows: [] };
@@ -97,7 +110,7 @@ export class StreamPlanner implements Planner {
     let scan = plan.input;
     while ('input' in scan) scan = scan.input;
     if (this.timed) this.watermarked.add(scan);
-    return watermarkStream(plan, this.stream(plan.input, need), this);
+    return watermarkStream(plan, scan as PlanOf<'scan'>, this.stream(plan.input, need), this);
   }
 
   private lookup(plan: PlanOf<'join'>, need: Need): Stream {

@@ -2,9 +2,10 @@
 import { isIdentityCast } from '../../expr/cast-rules.ts';
 import { ALWAYS, allOf, anyOf, isAlways, type Predicate } from '../../expr/predicate.ts';
 import { isFloating } from '../../types/data-type.ts';
+import { mayUseEventTime } from './event-time.ts';
 import { conjunctsOf, equatedColumns, outputsOf, type Plan, type PlanOf, type Scalar } from './plan.ts';
 import { type Constants, impliedBy } from './to-predicate.ts';
-import { mapInputs, mapScalars, mapSubqueries, mayUseEventTime } from './traverse.ts';
+import { mapInputs, mapScalars, mapSubqueries } from './traverse.ts';
 
 export function pushPredicates(root: Plan, constants: Constants): Plan {
   const implied = (condition: Scalar | undefined): Predicate =>

@@ -92,13 +92,6 @@ export function mapOperators(plan: Plan, rewrite: (operator: Plan) => Plan): Pla
   );
 }
 
-/** Whether some operator could depend on a watermark. */
-export function mayUseEventTime(root: Plan): boolean {
-  return operatorsOf(root).some(
-    (plan) => /^(timeWindow|over|sort)$/.test(plan.kind) || (plan.kind === 'join' && !plan.lookup),
-  );
-}
-
 /** Whether two evaluations of the expression on one row may differ. */
 export function varies(scalar: Scalar): boolean {
   if (scalar.kind === 'column' || scalar.kind === 'literal') return false;

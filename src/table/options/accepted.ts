@@ -110,7 +110,6 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
        scan.watermark.alignment.max-drift scan.watermark.alignment.update-interval snapshot.watermark-idle-timeout`,
     ],
     [choice('auto', 'full', 'memory'), 'lookup.cache'],
-    [choice('on-event', 'on-periodic'), 'scan.watermark.emit.strategy'],
     [choice('exactly-once', 'at-least-once'), 'consumer.mode'],
     [text, 'lookup.refresh.time-periods-blacklist scan.watermark.alignment.group'],
   ),

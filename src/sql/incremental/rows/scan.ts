@@ -34,7 +34,7 @@ export function changesStream(
   planner: StreamPlanner,
 ): Stream {
   const scan = input as PlanOf<'scan'>;
-  const { mode = 'changelog', oldRows = false } = scan.source.stream ?? {};
+  const { mode = 'changelog', oldRows = false, startsAmid = false } = scan.source.stream ?? {};
   const stream: ScanStream = {
     ...scanStream(scan, planner),
     mode: 'changelog',
@@ -43,6 +43,9 @@ export function changesStream(
   };
   const upserts: ScanStream = { ...stream, mode: 'upserts', kinds: mode === 'upserts' ? 'paired' : 'ordered' };
   if (need === 'upserts' && unique) return upserts;
+  // True old rows would take back what the operators above never got.
+  if (startsAmid && unique && !planner.passesThrough(scan))
+    return normalised({ ...upserts, shown: false } as ScanStream, identity);
   if (oldRows) return need === 'shown' ? stream : Object.assign(stream, { oldRows });
   // Metadata differs between a row and its retraction.
   const metadata = need === 'shown' ? undefined : scan.metadata?.find((column) => hasColumn(stream.columns, column));

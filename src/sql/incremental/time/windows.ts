@@ -76,9 +76,9 @@ export class WindowCloser {
     return met && !window.byProcessingTime ? `greatest(${before}, epoch_ms(${window.closedSql('met')}))` : before;
   }
 
-  /** SQL that tells whether a row's window, which ends at `end`, was open when the row arrived. */
-  isOpenSql(changes: Changes, step: Step, end = nameOf(this.end)): string {
-    return `epoch_ms(${end}) > ${this.closedBeforeSql(changes, step)}`;
+  /** SQL that tells whether a row's window was open when the row arrived. */
+  isOpenSql(changes: Changes, step: Step): string {
+    return `epoch_ms(${nameOf(this.end)}) > ${this.closedBeforeSql(changes, step)}`;
   }
 
   /** The changes without those that are late. */
