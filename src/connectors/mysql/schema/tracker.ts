@@ -88,7 +88,7 @@ export class SchemaTracker {
     if (written) {
       throw invalid(
         `a change to ${written.database}.${written.name} was logged as a statement, without its rows; ` +
-          'set binlog_format = ROW in every session that writes to it, and reload the table',
+          'set binlog_format = ROW in every session that writes to it',
       );
     }
     try {
