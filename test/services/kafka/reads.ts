@@ -159,8 +159,9 @@ export function readTests(kafka) {
       [1, 'c', 'a', '1970-01-01 00:00:01', 'shop'],
     ]);
 
-    await debezium.values({ payload: { op: 'c', after: '{cut' } }, { payload: 'text' });
+    await debezium.values({ payload: { op: 'c', after: '{cut' } });
     await assert.rejects(select(debezium, 'id INT', wrapped), /offset 5: the event has no "after"/);
+    await debezium.values({ payload: 'text' });
     assert.deepEqual(
       await select(debezium, 'id INT', { ...wrapped, 'value.debezium-json.ignore-parse-errors': true }),
       [[1]],

@@ -120,7 +120,7 @@ export function spooledInput(work: Work, files: readonly GroupFile[], partitions
     const [[part, offset]] = (await work.rows(query, [types.int, types.bigint])) as [[number, bigint]];
     return `${describePartition(partitions[part]!)}, offset ${offset}`;
   }
-  // One at a time, so that the first bad record is the one that is reported.
+  // One file at a time, so that an early bad record is the one that is reported.
   const each = files.map((file) => ({
     numbered: records([file], true),
     placeOf,
