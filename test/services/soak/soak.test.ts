@@ -19,8 +19,8 @@ import { judge } from './judge.ts';
 import { startWorkload } from './workload.ts';
 
 const { SOAK_SEED = 1, SOAK_SEEDS = 1 } = process.env;
-/** Kills after the first copy. As many fall into it as it takes. */
-const LATER_KILLS = 3;
+/** The last of the early kills waits for the first copy to end. */
+const [EARLY_KILLS, KILLS] = [4, 7];
 /** The command as it is shipped, which starts much sooner than from source. */
 const build = scratchFolder({ 'package.json': '{ "type": "module" }' });
 
@@ -58,22 +58,24 @@ async function prepare(mysql, behavior) {
 
 /** Kills the job again and again: soon after a checkpoint, when its commits are under way, or at any later moment. */
 async function torment(t, { file, checkpoint }, workload, random) {
-  const kills = { copying: 0, following: 0 };
-  while (kills.following < LATER_KILLS && !t.signal.aborted) {
+  const isCopying = (saved) => saved?.position?.source.copies.length !== 0;
+  let killsInCopy = 0;
+  for (let kill = 1; kill <= KILLS && !t.signal.aborted; kill++) {
     const child = spawn(process.execPath, [join(build, 'cli.js'), 'run', file], {
       env: { ...process.env, LOCHAN_HOME: build },
     });
     t.after(() => child.kill('SIGKILL'));
     const [exit, stderr] = [once(child, 'exit'), text(child.stderr)];
     workload.allowSchemaChange();
-    const goal = ((await checkpoint())?.step ?? 1) + 1 + random.below(kills.copying === 0 ? 2 : 8);
-    while (child.exitCode === null && !child.killed && !((await checkpoint())?.step >= goal)) await setTimeout(20);
-    await setTimeout(random.below(kills.copying === 0 || random.oneIn(2) ? 20 : 300));
+    const goal = ((await checkpoint())?.step ?? 1) + 1 + random.below(kill === 1 ? 2 : 8);
+    const isDue = (saved) => saved?.step >= goal && !(kill === EARLY_KILLS && isCopying(saved));
+    while (child.exitCode === null && !child.killed && !isDue(await checkpoint())) await setTimeout(20);
+    await setTimeout(random.below(kill === 1 || random.oneIn(2) ? 20 : 300));
     child.kill('SIGKILL');
     assert.equal((await exit)[1], 'SIGKILL', await stderr);
-    kills[(await checkpoint()).position.source.copies.length > 0 ? 'copying' : 'following']++;
+    if (isCopying(await checkpoint())) killsInCopy++;
   }
-  assert.ok(kills.copying > 0, 'no kill fell into the first copy');
+  assert.ok(killsInCopy > 0, 'no kill fell into the first copy');
 }
 
 describe('soak', needsMysql, () => {
