@@ -7,7 +7,7 @@ import { deltaEntries } from '../log/live-files.ts';
 import { indexChanges } from '../log/live-indexes.ts';
 import { isInLog } from '../log/live-state.ts';
 import { decodePartition, partitionKeyOf, partitionMatches } from '../log/partition.ts';
-import type { Table } from '../table.ts';
+import { type Table, wasDropped } from '../table.ts';
 import { type Change, type Conflict, TOKEN_PROPERTY } from './change.ts';
 
 /** The snapshot that an earlier try of a change with an identity made. Throws if the history cannot tell. */
@@ -16,7 +16,7 @@ export async function findOwnCommit(
   { base, identity }: Pick<Change, 'base' | 'identity'>,
   latest: Snapshot | undefined,
 ): Promise<Snapshot | undefined> {
-  if (!identity || sameSnapshot(base, latest)) return undefined;
+  if (!identity || sameSnapshot(base, latest) || (await wasDropped(table))) return undefined;
   for (let id = latest?.id ?? 0; id > (base?.id ?? 0); id--) {
     const snapshot = await table.snapshots.find(id);
     if (!snapshot) throw historyLost(table);
