@@ -149,27 +149,29 @@ test('any type is a key, in the engine, in a file and through an index', async (
   assert.equal(job.lastSql.match(/read_parquet/g).length, 1, 'only the small run is scanned');
 });
 
-test('the first rows of a large key come from the index, however many of them were deleted', async () => {
-  const order = [{ column: 1, descending: true, nullsFirst: false }];
-  const job = await openState({ types: [types.int, types.bigint], keyWidth: 1, order });
-  await job.writeSql('SELECT range % 2 AS c0, range AS c1, 1 AS weight FROM range(400000)', 400_000);
-  await job.checkpoint();
-  await job.restart();
-  let top = 399_999n;
-  for (const deleted of [1, 1, 1, 1, 30, 200]) {
-    await job.write(Array.from({ length: deleted }, (_, i) => [1, top - 2n * BigInt(i), -1n]));
-    top -= 2n * BigInt(deleted);
-    const rows = [
-      [0, 399_996n],
-      [0, 399_998n],
-      [1, top - 2n],
-      [1, top],
-    ].map((row) => [...row, 1n]);
-    assert.deepEqual(await job.read('first', await job.keys([[0], [1], [2]]), 2), rows);
-  }
-  assert.doesNotMatch(job.lastSql, /read_parquet/);
-  assert.equal((await job.read('fetch', await job.keys([[0]]))).length, 200_000);
-});
+for (const ttlMillis of [undefined, 60_000]) {
+  test(`the first rows of a large key come from the index, however many were deleted, with a TTL of ${ttlMillis}`, async () => {
+    const order = [{ column: 1, descending: true, nullsFirst: false }];
+    const job = await openState({ types: [types.int, types.bigint], keyWidth: 1, order, ttlMillis });
+    await job.writeSql('SELECT range % 2 AS c0, range AS c1, 1 AS weight FROM range(400000)', 400_000);
+    await job.checkpoint();
+    await job.restart();
+    let top = 399_999n;
+    for (const deleted of [1, 1, 1, 1, 30, 200]) {
+      await job.write(Array.from({ length: deleted }, (_, i) => [1, top - 2n * BigInt(i), -1n]));
+      top -= 2n * BigInt(deleted);
+      const rows = [
+        [0, 399_996n],
+        [0, 399_998n],
+        [1, top - 2n],
+        [1, top],
+      ].map((row) => [...row, 1n]);
+      assert.deepEqual(await job.read('first', await job.keys([[0], [1], [2]]), 2), rows);
+    }
+    assert.doesNotMatch(job.lastSql, /read_parquet/);
+    assert.equal((await job.read('fetch', await job.keys([[0]]))).length, 200_000);
+  });
+}
 
 test('rows are forgotten a time after their last write, and a late retraction does no harm', async () => {
   const job = await openState({ types: [types.string], keyWidth: 1, ttlMillis: 1000 });

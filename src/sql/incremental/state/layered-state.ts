@@ -6,7 +6,7 @@ import { types } from '../../../types/data-type.ts';
 import type { Datum } from '../../../types/datum.ts';
 import type { Environment } from '../../../types/environment.ts';
 import type { CountedQuery, KeyedState } from './keyed-state.ts';
-import type { Layout } from './layout.ts';
+import { type Layout, same } from './layout.ts';
 import { pickMerge } from './pick-merge.ts';
 import { Run, type Shelf } from './run.ts';
 import { hashOf } from './run-index.ts';
@@ -16,6 +16,11 @@ const OVERLAP_SHARE = 0.8;
 /** How many rows `first` reads of a key beyond those wanted, as some will have been deleted since. */
 const SPARE_ROWS = 8;
 const SPARE_GROWTH = 8;
+
+/** Values of some leading columns, with exactly their types, on which a hash depends. */
+interface Wanted extends CountedQuery {
+  readonly key: readonly string[];
+}
 
 /** The stored rows of some keys. */
 interface Found {
@@ -48,14 +53,14 @@ export class LayeredState implements KeyedState {
     return Math.min(...this.runs.map((run) => run.earliest));
   }
 
-  async fetch(work: Work, keys: CountedQuery): Promise<string> {
+  async fetch(work: Work, keys: CountedQuery, key = this.layout.key): Promise<string> {
     if (this.empty || keys.rowCount === 0) return this.nothing();
-    return this.live((await this.find(work, this.typed(keys), Number.POSITIVE_INFINITY)).sql);
+    return this.live((await this.find(work, this.wanted(keys, key), Number.POSITIVE_INFINITY)).sql);
   }
 
   async first(work: Work, wanted: CountedQuery, count: number): Promise<string> {
     if (this.empty || wanted.rowCount === 0) return this.nothing();
-    const keys = this.typed(wanted);
+    const keys = this.wanted(wanted, this.layout.key);
     const { key, place } = this.layout;
     const rank = `dense_rank() OVER (${key.length > 0 ? `PARTITION BY ${key}` : ''} ORDER BY ${place})`;
     for (let limit = count + SPARE_ROWS; ; limit *= SPARE_GROWTH) {
@@ -68,7 +73,7 @@ export class LayeredState implements KeyedState {
       });
       const [short] = await work.rows(
         `SELECT true FROM (${keys.sql}) AS stored SEMI JOIN (${cuts}) ON hash = ${hashOf(key.map((name) => `stored.${name}`))}
-         ANTI JOIN (${ranked.sql} WHERE rank = ${count}) AS wanted ON ${this.sameKey} LIMIT 1`,
+         ANTI JOIN (${ranked.sql} WHERE rank = ${count}) AS wanted ON ${same('stored', 'wanted', keys.key)} LIMIT 1`,
         [types.boolean],
       );
       if (!short) return `SELECT * EXCLUDE (rank) FROM ${ranked.table}`;
@@ -136,16 +141,17 @@ export class LayeredState implements KeyedState {
   }
 
   /** At least the first `limit` stored rows of each key in each run. */
-  private async find(work: Work, keys: CountedQuery, limit: number): Promise<Found> {
+  private async find(work: Work, keys: Wanted, limit: number): Promise<Found> {
     const { layout } = this;
     const scanned: Run[] = [];
     const probed: Run[] = [];
     const rows: Datum[][] = [];
     let hashes: number[] | undefined;
     for (const run of this.runs) {
-      const indexed = await run.index.serves(work, keys.rowCount);
+      const index = run.index(keys.key);
+      const indexed = await index.serves(work, keys.rowCount);
       if (indexed) hashes ??= await this.hashesOf(work, keys);
-      const found = indexed ? run.index.find(hashes!, limit) : undefined;
+      const found = indexed ? index.find(hashes!, limit) : undefined;
       if (!found) scanned.push(run);
       else if (found.length > 0) {
         for (const row of found) {
@@ -168,16 +174,18 @@ export class LayeredState implements KeyedState {
       }
     }
     const stored = unionAll(parts);
-    return { sql: `SELECT * FROM (${stored}) AS stored SEMI JOIN (${keys.sql}) AS wanted ON ${this.sameKey}`, cuts };
+    return {
+      sql: `SELECT * FROM (${stored}) AS stored SEMI JOIN (${keys.sql}) AS wanted ON ${same('stored', 'wanted', keys.key)}`,
+      cuts,
+    };
   }
 
-  /** A hash depends on the type. */
-  private typed({ sql, rowCount }: CountedQuery): CountedQuery {
-    return { sql: `SELECT ${this.layout.cast(this.layout.key.length).join(', ') || 'true'} FROM (${sql})`, rowCount };
+  private wanted({ sql, rowCount }: CountedQuery, key: readonly string[]): Wanted {
+    return { sql: `SELECT ${this.layout.cast(key.length).join(', ') || 'true'} FROM (${sql})`, rowCount, key };
   }
 
-  private async hashesOf(work: Work, keys: CountedQuery): Promise<number[]> {
-    const sql = `SELECT DISTINCT ${hashOf(this.layout.key)} FROM (${keys.sql})`;
+  private async hashesOf(work: Work, keys: Wanted): Promise<number[]> {
+    const sql = `SELECT DISTINCT ${hashOf(keys.key)} FROM (${keys.sql})`;
     return (await work.rows(sql, [types.int])).map(([hash]) => hash as number);
   }
 
@@ -186,9 +194,10 @@ export class LayeredState implements KeyedState {
     const { columns } = this.layout;
     const sql = `SELECT ${[...columns, 'sum(weight) AS weight']} FROM (${rows.sql}) GROUP BY (${columns})`;
     const change = await work.stage({ sql, types: [] });
-    const same = columns.map((name) => `change.${name} IS NOT DISTINCT FROM stored.${name}`).join(' AND ') || 'true';
+    // An order is a sign of large keys, for which a second index pays.
+    const stored = await this.fetch(work, change, this.layout.shape.order ? columns : this.layout.key);
     return `SELECT change.* REPLACE (change.weight + coalesce(stored.weight, 0) AS weight)
-      FROM ${change.table} AS change LEFT JOIN (${await this.fetch(work, change)}) AS stored ON ${same}`;
+      FROM ${change.table} AS change LEFT JOIN (${stored}) AS stored ON ${same('change', 'stored', columns)}`;
   }
 
   private scan(runs: readonly Run[]): string {
@@ -214,10 +223,6 @@ export class LayeredState implements KeyedState {
   private removeRuns(gone: (run: Run) => boolean): void {
     this.runs.filter(gone).forEach(this.retire);
     this.runs = this.runs.filter((run) => !gone(run));
-  }
-
-  private get sameKey(): string {
-    return this.layout.key.map((name) => `stored.${name} IS NOT DISTINCT FROM wanted.${name}`).join(' AND ') || 'true';
   }
 
   private get expiredUpTo(): number {

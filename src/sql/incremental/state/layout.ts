@@ -8,7 +8,10 @@ import { NANOS_PER_MILLI } from '../../../types/temporal.ts';
 import type { StateShape } from './keyed-state.ts';
 
 /** The names of the first `count` columns. */
-export const leading = (count: number): string[] => Array.from({ length: count }, (_, i) => column(i));
+const leading = (count: number): string[] => Array.from({ length: count }, (_, i) => column(i));
+
+export const same = (left: string, right: string, columns: readonly string[]): string =>
+  columns.map((name) => `${left}.${name} IS NOT DISTINCT FROM ${right}.${name}`).join(' AND ') || 'true';
 
 export class Layout {
   readonly columns: readonly string[];
@@ -68,8 +71,8 @@ export class Layout {
 
   /** As `merged`, for rows with an identity, but only the identities of the `newer` rows are held in memory. */
   unreplaced(sql: string, newer: string): string {
-    const same = this.identity!.map((name) => `old.${name} IS NOT DISTINCT FROM new.${name}`);
-    return `SELECT * FROM (${sql}) AS old ANTI JOIN (${newer}) AS new ON ${[...same, 'old.written < new.written'].join(' AND ')}`;
+    const replaced = `${same('old', 'new', this.identity!)} AND old.written < new.written`;
+    return `SELECT * FROM (${sql}) AS old ANTI JOIN (${newer}) AS new ON ${replaced}`;
   }
 
   /** Bytes that sort as the rows of one key do. */

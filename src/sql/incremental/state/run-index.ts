@@ -33,6 +33,7 @@ export class RunIndex {
 
   constructor(
     private readonly layout: Layout,
+    private readonly key: readonly string[],
     private readonly rowCount: number,
     private readonly rows: () => string,
   ) {}
@@ -71,7 +72,7 @@ export class RunIndex {
   private async build(work: Work): Promise<Copy> {
     const { layout, rowCount } = this;
     const order = layout.shape.order ? `, ${layout.place}` : '';
-    const sql = `SELECT ${hashOf(layout.key)} AS hash, * FROM (${this.rows()}) ORDER BY hash${order}`;
+    const sql = `SELECT ${hashOf(this.key)} AS hash, * FROM (${this.rows()}) ORDER BY hash${order}`;
     const [filter, firstHashes] = [new HashFilter(rowCount), new Int32Array(Math.ceil(rowCount / BLOCK_ROWS))];
     let block = 0;
     const blocks = await RowBlocks.write(

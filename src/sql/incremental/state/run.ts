@@ -32,7 +32,8 @@ export interface Shelf {
 
 /** The rows of one write or one merge, which never change. They lie in the engine, in a file, or in both. */
 export class Run {
-  readonly index: RunIndex;
+  /** By the width of their key. */
+  private readonly indexes = new Map<number, RunIndex>();
   /** Rows whose time is at most this are gone. */
   private droppedUpTo: number;
   private file: StateFile | undefined;
@@ -45,7 +46,6 @@ export class Run {
   ) {
     this.file = summary.file;
     this.droppedUpTo = summary.droppedUpTo ?? Number.NEGATIVE_INFINITY;
-    this.index = new RunIndex(layout, summary.rows, () => `SELECT ${layout.stored} FROM ${this.source}`);
   }
 
   /** `sql` has the stored columns, and about `rowCount` rows. */
@@ -105,6 +105,16 @@ export class Run {
     return `SELECT ${this.layout.stored} FROM ${this.source} WHERE ${conditions.join(' AND ') || 'true'}`;
   }
 
+  index(key: readonly string[]): RunIndex {
+    const index = this.indexes.get(key.length) ?? new RunIndex(this.layout, key, this.rows, () => this.select([]));
+    this.indexes.set(key.length, index);
+    return index;
+  }
+
+  closeIndexes(): void {
+    for (const index of this.indexes.values()) index.close();
+  }
+
   drop(bound: number): void {
     if (bound >= this.earliest) this.droppedUpTo = Math.min(Math.floor(bound), this.summary.latest!);
   }
@@ -127,7 +137,7 @@ export class Run {
   }
 
   async discard(): Promise<void> {
-    this.index.close();
+    this.closeIndexes();
     await this.held?.work.close();
     if (this.file) await this.shelf.files.delete(this.file);
   }

@@ -27,7 +27,7 @@ export class StateStore {
     private readonly saved: ReadonlyMap<string, SavedState>,
   ) {
     job.lifetime.defer(() => {
-      for (const run of [...this.runs, ...this.retired]) run.index.close();
+      for (const run of [...this.runs, ...this.retired]) run.closeIndexes();
     });
   }
 
