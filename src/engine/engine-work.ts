@@ -11,6 +11,7 @@ import { fillVector } from './fill-vector.ts';
 import { CHUNK_ROWS, duckdb, type NativeConnection, type NativeResult, nativeType, nativeTypeName } from './native.ts';
 import { type Batch, column, type Relation, rowsOf } from './relation.ts';
 import { engineType } from './sql-text.ts';
+import { Turn } from './turn.ts';
 import { type Vector, vectorsOf } from './vector.ts';
 import type { EngineFunction, Explainer, Progress, Staged, Work } from './work.ts';
 
@@ -174,22 +175,24 @@ export class EngineWork implements Work {
   }
 
   private query<T>(sql: string, read: (result: NativeResult) => T): Promise<T> {
-    const result = this.engine.heavyQueries(async () => {
-      const link = await this.connect();
-      let clean = false;
-      try {
-        const result = await link.call(() => duckdb.query(link.connection, sql));
-        clean = true;
-        try {
-          return read(result);
-        } finally {
-          duckdb.destroy_result_sync(result);
-        }
-      } finally {
-        link.close(clean);
-      }
-    });
-    return result.catch((error) => this.explain(error));
+    return this.queryInTurn(sql, read).catch((error) => this.explain(error));
+  }
+
+  private async queryInTurn<T>(sql: string, read: (result: NativeResult) => T): Promise<T> {
+    const turn = new Turn(this.engine.heavyQueries, this.signal);
+    let link: Link | undefined;
+    let result: NativeResult | undefined;
+    try {
+      await turn.take();
+      link = await this.connect();
+      const { connection } = link;
+      result = await link.call(() => duckdb.query(connection, sql));
+      return read(result);
+    } finally {
+      if (result) duckdb.destroy_result_sync(result);
+      link?.close(result !== undefined);
+      turn.end();
+    }
   }
 
   private async explain(error: unknown): Promise<never> {
@@ -209,9 +212,15 @@ export class EngineWork implements Work {
 
   private async *stream(relation: Relation): AsyncIterable<{ vectors: Vector[]; length: number }> {
     const types = storedTypes(relation);
-    const link = await this.connect();
-    const releases = [link.close];
+    const turn = new Turn(this.engine.heavyQueries, this.signal);
+    const releases = [(): void => turn.end()];
+    const releaseAll = (): void => {
+      for (const release of releases.splice(0)) release();
+    };
     try {
+      await turn.take();
+      const link = await this.connect();
+      releases.unshift(link.close);
       const statement = await link.call(() => duckdb.prepare(link.connection, relation.sql));
       releases.unshift(() => duckdb.destroy_prepare_sync(statement));
       const result = await link.call(() => duckdb.execute_prepared_streaming(statement));
@@ -221,12 +230,17 @@ export class EngineWork implements Work {
         const chunk = await link.call(() => duckdb.fetch_chunk(result));
         const length = chunk ? duckdb.data_chunk_get_size(chunk) : 0;
         if (!chunk || length === 0) return;
-        yield { vectors: vectorsOf(chunk, types), length };
+        const vectors = vectorsOf(chunk, types);
+        turn.pause();
+        yield { vectors, length };
+        await turn.take();
       }
     } catch (error) {
+      // An explainer's queries need the turn.
+      releaseAll();
       await this.explain(error);
     } finally {
-      for (const release of releases) release();
+      releaseAll();
     }
   }
 

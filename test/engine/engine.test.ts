@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
+import { after, describe, test } from 'node:test';
 import fc from 'fast-check';
 import { Engine } from '../../src/engine/engine.ts';
 import { batchOf, rowsOf } from '../../src/engine/relation.ts';
 import { literal, quoteText, raise } from '../../src/engine/sql-text.ts';
 import { typeName, types } from '../../src/types/data-type.ts';
 import { invalid } from '../../src/types/errors.ts';
+import { until } from '../support/jobs.ts';
 
 const engine = new Engine();
 after(() => engine.close());
@@ -91,4 +92,31 @@ test('a signal cancels a running query', async () => {
 test('staged rows end with their work', async () => {
   const { table } = await engine.withWork((work) => work.stage({ sql: 'SELECT 1 AS c0', types: [types.int] }));
   await engine.withWork((work) => assert.rejects(work.run(`FROM ${table}`), /does not exist/));
+});
+
+describe('with memory for one query at a time', () => {
+  const small = new Engine({ memory: 256 * 2 ** 20 });
+  after(() => small.close());
+  const numbers = (count) => ({ sql: `SELECT range AS c0 FROM range(${count})`, types: [types.bigint] });
+
+  test('a query that waits for its turn can be cancelled', async () => {
+    const [first, second] = [new AbortController(), new AbortController()];
+    const endless = small.withWork((work) => work.run('SELECT sum(hash(range)) FROM range(1000000000000)'), first);
+    const waiting = small.withWork((work) => work.batches(numbers(1))[Symbol.asyncIterator]().next(), second);
+    await until(() => small.heavyQueries.pendingCount === 1);
+    second.abort();
+    await assert.rejects(waiting, { kind: 'cancelled' });
+    first.abort();
+    await assert.rejects(endless, { kind: 'cancelled' });
+  });
+
+  test('the reader of a result may run other queries, or walk away', () =>
+    small.withWork(async (work) => {
+      await work.batches(numbers(10_000))[Symbol.asyncIterator]().next();
+      let total = 0n;
+      for await (const { length } of work.batches(numbers(10_000))) {
+        total += (await work.rows(`SELECT count(*) FROM range(${length})`, [types.bigint]))[0][0];
+      }
+      assert.equal(total, 10_000n);
+    }));
 });
