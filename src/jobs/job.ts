@@ -7,6 +7,7 @@ import type { TableContext } from '../table/table.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Flow, JobDefinition, Step } from './flow.ts';
 import { type Journal, openJournal } from './journal.ts';
+import { Lease } from './lease.ts';
 import { Meter } from './meter.ts';
 import { Pace } from './pace.ts';
 import { Sinks } from './sinks.ts';
@@ -20,6 +21,7 @@ export interface JobHost extends TableContext {
 const IDLE_MILLIS = 2000;
 /** A sink that has had no rows for this long is settled. */
 const SETTLE_MILLIS = 5000;
+const PAUSE_POLL_MILLIS = 50;
 
 export function startJob(host: JobHost, definition: JobDefinition, options: JobOptions = {}): Job {
   const stopping = new AbortController();
@@ -134,6 +136,7 @@ class Loop {
       // The first step is taken even if nothing has come, which tells whether the job has caught up.
       const hasInput = (await this.waitFor(flow)) || !last;
       if (hasInput && !last?.behind && !job.once) await this.pace.wait(stopping);
+      if (hasInput) await this.whilePaused();
       if (stopping.aborted) break;
       if (hasInput) last = await this.withWork((work) => this.step(work, flow));
       else meter.idled();
@@ -147,6 +150,13 @@ class Loop {
   async finish(ended: boolean): Promise<void> {
     await (ended ? this.sinks.finishUpkeep() : this.sinks.cancelUpkeep());
     await this.settle([...this.lastUse.keys()]);
+  }
+
+  private async whilePaused(): Promise<void> {
+    const { store, environment } = this.host;
+    const { folder } = this.definition;
+    const pause = folder === undefined ? undefined : new Lease(store, environment, folder, 'pause');
+    while (!this.stopping.aborted && (await pause?.isHeld())) await environment.sleep(PAUSE_POLL_MILLIS);
   }
 
   /** False if nothing came for a while. */
