@@ -97,12 +97,17 @@ test('aggregates that go by arrival keep it across steps and retractions', async
   }
 });
 
-test('an aggregate without keys has a row once anything has been read, even for no rows', async () => {
+test('an aggregate without keys writes a row even for no rows, but shows none', async () => {
   const t = changelog();
-  const run = new Run('SELECT COUNT(*), SUM(b) FROM t WHERE b > 0', { t });
-  assert.deepEqual(await run.step(), []);
+  const sql = 'SELECT COUNT(*), SUM(b) FROM t WHERE b > 0';
+  const into = sinkOf('n BIGINT, total INT', [], { accepts: 'changelog' });
+  const [written, shown] = [new Run(sql, { t }, { into }), new Run(sql, { t })];
   t.insert([1, 0]);
-  assert.deepEqual(await run.step(), ['+I [0,null]']);
+  assert.deepEqual([await written.step(), await shown.step()], [['+I [0,null]'], []]);
+  t.insert([1, 5]);
+  t.change(['-D', 1, 5]);
+  assert.deepEqual((await written.step()).slice(2), ['-U [1,5]', '+U [0,null]']);
+  assert.deepEqual(await shown.step(), ['+I [1,5]', '-D [1,5]']);
   assert.deepEqual(await new Run('SELECT 1 FROM (SELECT SUM(b) FROM t)', { t }).step(), ['+I [1]']);
 });
 
@@ -148,6 +153,14 @@ test('rows are deduplicated in their order of arrival', async () => {
     }).step();
   assert.deepEqual(await kept('now'), ['+I [0,0]', '+I [1,1]', '+I [2,-2]']);
   assert.deepEqual(await kept('now DESC'), ['+I [0,24998]', '+I [1,24999]', '-U [0,24998]', '+U [0,-1]', '+I [2,-2]']);
+});
+
+test('a tall expression and a bound beyond an UNNEST are planned', async () => {
+  const t = new Feed('a INT');
+  t.insert([1], [2]);
+  const sql = `SELECT ${Array(30).fill('x').join(' + ')} FROM (SELECT a, ROW_NUMBER() OVER (ORDER BY a DESC) n FROM t)
+    CROSS JOIN UNNEST(ARRAY[a]) u(x) WHERE n = 1`;
+  assert.deepEqual(await new Run(sql, { t }).finish(), ['+I [60]']);
 });
 
 test('VALUES are given once, also across a restart', async () => {

@@ -11,9 +11,9 @@ const COLUMNS = 'a INT, b INT, s STRING';
 async function check(seed) {
   const dice = new Dice(seed);
   const feeds = newFeeds();
-  const sql = randomQuery(dice, 1 + dice.below(3));
   const key = dice.pick(['a'], ['a'], ['a', 's'], ['a', 'b', 's']);
   const into = dice.pick(undefined, sinkOf(COLUMNS, key), sinkOf(COLUMNS, [], { accepts: 'changelog' }));
+  const sql = randomQuery(dice, 1 + dice.below(3), !into);
   const run = new Run(sql, feeds, { into });
   const story = `${sql}\ninto ${JSON.stringify([into?.sink, into?.target.primaryKey])}`;
   try {

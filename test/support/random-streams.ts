@@ -58,10 +58,13 @@ export function changeFeeds(dice: Dice, feeds, round) {
   }
 }
 
-export function randomQuery(dice: Dice, depth): string {
+/** If it is `shown`, an aggregate of no rows gives none, so the batch query has to say so. */
+export function randomQuery(dice: Dice, depth, shown): string {
   const pick = (...choices) => dice.pick(...choices);
   const from = () =>
-    depth <= 1 || dice.below(4) === 0 ? pick('log', 'bag', 'keyed', 'latest') : `(${randomQuery(dice, depth - 1)})`;
+    depth <= 1 || dice.below(4) === 0
+      ? pick('log', 'bag', 'keyed', 'latest')
+      : `(${randomQuery(dice, depth - 1, shown)})`;
   const test = (t = '') =>
     pick(`${t}b > 0`, `${t}a <> 2`, `${t}s LIKE 'x%'`, `${t}b IS NULL OR ${t}a < 3`, `${t}a IN (1, 3)`);
   const number = () =>
@@ -129,7 +132,7 @@ export function randomQuery(dice: Dice, depth): string {
       `SELECT ${pick('a', 'a', 'b AS a', 'MOD(a, 2) AS a')}, ${pick('b', 'a + b AS b')}, s FROM ${from()} WHERE ${pick('TRUE', test)}`,
     () => `SELECT a, ${number()} AS b, ${text()} AS s FROM ${from()} GROUP BY a${pick('', ' HAVING COUNT(*) > 1')}`,
     () =>
-      `SELECT ${number()} AS a, ${number()} AS b, ${pick(`s FROM ${from()} GROUP BY s`, `${text()} AS s FROM ${from()}`)}`,
+      `SELECT ${number()} AS a, ${number()} AS b, ${pick(`s FROM ${from()} GROUP BY s`, `${text()} AS s FROM ${from()}${shown ? ' HAVING COUNT(*) > 0' : ''}`)}`,
     () =>
       `SELECT a, ${number()} + CAST(GROUPING(a, s) AS INT) AS b, s FROM ${from()} GROUP BY ${pick('ROLLUP (a, s)', 'CUBE (a, s)', 'GROUPING SETS (a, s, a)')}`,
     () => `SELECT DISTINCT a, ${pick('b', '1 AS b')}, s FROM ${from()}`,

@@ -3,7 +3,7 @@ import { types, withNullable } from '../../types/data-type.ts';
 import type { NamedTable } from '../context.ts';
 import { type Binding, extend, type Plan } from '../plan/plan.ts';
 import type { Binder, BoundQuery } from './binder.ts';
-import { bindExpression, builtInName } from './expression.ts';
+import { bindExpression } from './expression.ts';
 import { noSuchName } from './scope.ts';
 
 /** Here the plan may have more outputs than `columns`: the source's fields that the table does not show. */
@@ -14,8 +14,7 @@ export function bindTable(table: NamedTable, binder: Binder, streamed = false): 
   const time = columns.find(({ name }) => name === table.watermark!.column)!;
   binder.markEventTime(time);
   const site = { binder, scope: { tables: [], columns }, clause: 'a watermark' };
-  const watermark =
-    builtInName(expression, binder) === 'SOURCE_WATERMARK' ? undefined : bindExpression(expression, site);
+  const watermark = bindExpression(expression, site);
   return { plan: { kind: 'watermark', input: plan, time, watermark }, columns };
 }
 

@@ -113,7 +113,7 @@ export class Dataflow implements Reader<StreamBatch> {
   }
 
   async read(work: Work): Promise<StreamBatch> {
-    const { clock, environment, job, outputs } = this.setup;
+    const { clock, environment, outputs } = this.setup;
     const arrivals = new Map<Stream, Delta>();
     const read = await allDone(this.sources.map((source) => source.read(work, arrivals)));
     const batches = read.filter((batch) => batch !== undefined);
@@ -121,7 +121,7 @@ export class Dataflow implements Reader<StreamBatch> {
     this.stepped = true;
     const ended = this.sources.every((source) => source.ended);
     const last = this.sources.every((source) => source.finished);
-    const begun = last || (ended && job.durable) || batches.some(({ rows }) => rows !== undefined);
+    const begun = ended || batches.some(({ rows }) => rows !== undefined);
     const deltas = await this.step({ work, now: clock.now, earlier: this.time, last, begun }, arrivals);
     if ([...deltas.values()].some(({ changes }) => changes)) this.time = clock.now;
     const deliveries = await allDone(outputs.map((output) => this.delivery(work, output, deltas.get(output.stream)!)));

@@ -52,7 +52,7 @@ export interface Step {
   readonly now: number;
   /** The same, at the last step in which any stream changed. */
   readonly earlier: number;
-  /** A source has given rows in this step, or it is the last of a job's run. */
+  /** A source has given rows in this step, or all have ended. */
   readonly begun: boolean;
   /** The sources have ended for good, so no step follows. */
   readonly last: boolean;

@@ -27,6 +27,8 @@ export class StreamPlanner implements Planner {
   readonly versioned = new Set<number>();
   /** By their lists of columns, which a rewrite of the plan leaves as they are. */
   private readonly leaves = new Map<readonly Column[], Stream>();
+  /** The stages into which tall expressions have been split. */
+  private readonly lowered = new Set<Plan>();
   /** The scans below a watermark that an operator goes by. */
   private readonly watermarked = new Set<Plan>();
 
@@ -70,8 +72,11 @@ export class StreamPlanner implements Planner {
     const narrowed = withRankLimits(withFilterInJoin(plan, binder), binder);
     if (narrowed !== plan) return this.stream(narrowed, need);
     if (subqueriesOf(plan).length > 0) return subqueryStream(plan, this);
-    const lowered = inStages(plan, ({ type }) => binder.column('', type));
-    if (lowered !== plan) return this.stream(lowered, need);
+    const lowered = this.lowered.has(plan) ? plan : inStages(plan, ({ type }) => binder.column('', type));
+    if (lowered !== plan) {
+      for (let stage = lowered; stage !== inputsOf(plan)[0]; stage = inputsOf(stage)[0]!) this.lowered.add(stage);
+      return this.stream(lowered, need);
+    }
     switch (plan.kind) {
       case 'scan':
         return scanStream(plan, this);

@@ -53,7 +53,7 @@ export function operatorText(plan: Plan): string {
     case 'join':
       return `Join ${plan.type}${plan.lateral ? ' lateral' : ''}${plan.condition ? ` on ${scalarText(plan.condition)}` : ''}`;
     case 'watermark':
-      return `Watermark for ${plan.time.name} as ${plan.watermark ? scalarText(plan.watermark) : "the source's"}`;
+      return `Watermark for ${plan.time.name} as ${scalarText(plan.watermark)}`;
     case 'unnest':
       return `Unnest ${plan.outer ? 'outer ' : ''}${scalarText(plan.collection)}`;
     case 'aggregate': {

@@ -119,8 +119,8 @@ export type Plan = Readonly<
       /** Only in a stream: each left row sees the right rows whose `version` was the latest at its `time`. */
       temporal?: { readonly time: Column; readonly version: Column } | undefined;
     }
-  /** Only in a stream: `time` is event time. Without a `watermark` the source gives its own. */
-  | { kind: 'watermark'; input: Plan; time: Column; watermark: Scalar | undefined }
+  /** Only in a stream: `time` is event time. `watermark` is what each row raises the watermark to. */
+  | { kind: 'watermark'; input: Plan; time: Column; watermark: Scalar }
   /** Adds a row for each element. A map's element is a row of key and value. */
   | { kind: 'unnest'; input: Plan; collection: Scalar; element: Column; ordinal: Column | undefined; outer: boolean }
   | {

@@ -33,7 +33,7 @@ export function mapScalars(plan: Plan, rewrite: (scalar: Scalar) => Scalar): Pla
     case 'join':
       return { ...plan, condition: plan.condition && rewrite(plan.condition) };
     case 'watermark':
-      return { ...plan, watermark: plan.watermark && rewrite(plan.watermark) };
+      return { ...plan, watermark: rewrite(plan.watermark) };
     case 'unnest':
       return { ...plan, collection: rewrite(plan.collection) };
     case 'aggregate':

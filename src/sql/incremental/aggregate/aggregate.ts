@@ -39,6 +39,8 @@ export function aggregateStream(plan: Aggregate, need: Need, planner: Planner): 
       open: (context) => byWindows(plan, new Groups(context, { key, time: closer.end }, calls, retracts), closer),
     };
   }
+  // Without keys there is a result even for no rows. Flink does not show it, so neither does a SELECT here.
+  const lasting = key.length === 0 && need !== 'shown';
   const inserts = !retracts && calls.length === 0;
   const mode = inserts ? 'inserts' : need === 'upserts' ? 'upserts' : 'changelog';
   return {
@@ -49,12 +51,11 @@ export function aggregateStream(plan: Aggregate, need: Need, planner: Planner): 
     keys: [key],
     times: [],
     open(context) {
-      const groups = new Groups(context, { key, lasting: key.length === 0 }, calls, retracts);
+      const groups = new Groups(context, { key, lasting }, calls, retracts);
       return {
         save: () => groups.arrivals.save(),
         async step([rows], { work, begun }) {
-          // Without keys there is a result even for no rows.
-          const first = key.length === 0 && begun && groups.state.empty;
+          const first = lasting && begun && groups.state.empty;
           const changes = rows!.changes ?? (first ? { sql: noRowsSql(input.columns), rowCount: 1 } : undefined);
           const updated = changes && (await groups.update(work, changes));
           const sql = updated && changesSql(plan, groups, updated, mode === 'changelog');

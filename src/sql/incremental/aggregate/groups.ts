@@ -103,9 +103,9 @@ export class Groups {
     return updated;
   }
 
-  /** Without keys, the one group stays when its last row goes. */
+  /** A `lasting` group stays when its last row goes. */
   existsSql(slot: (index: number) => string): string {
-    return this.shape.key.length === 0 ? `${slot(0)} IS NOT NULL` : `coalesce(${slot(0)}, 0) > 0`;
+    return this.shape.lasting ? `${slot(0)} IS NOT NULL` : `coalesce(${slot(0)}, 0) > 0`;
   }
 
   async drop(work: Work, bound: number): Promise<void> {

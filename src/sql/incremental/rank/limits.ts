@@ -56,8 +56,8 @@ function limited(plan: Plan, rank: Column, most: number): Plan | undefined {
     const isRank = !other && call!.column.id === rank.id && /^(ROW_NUMBER|RANK|DENSE_RANK)$/.test(call!.name);
     return isRank && most < (plan.limit ?? Number.POSITIVE_INFINITY) ? { ...plan, limit: most } : undefined;
   }
-  if (plan.kind !== 'project' && plan.kind !== 'filter') return undefined;
-  const value = plan.kind === 'filter' ? rank : plan.bindings.find(({ column }) => column.id === rank.id)?.value;
+  if (plan.kind !== 'project' && plan.kind !== 'filter' && plan.kind !== 'unnest') return undefined;
+  const value = plan.kind !== 'project' ? rank : plan.bindings.find(({ column }) => column.id === rank.id)?.value;
   const input = value?.kind === 'column' ? limited(plan.input, value, most) : undefined;
   return input && { ...plan, input };
 }

@@ -79,7 +79,7 @@ class Watermarks implements Operator {
     for (const name of this.partitions) if (!this.heard.has(name) || batch?.behind) this.heard.set(name, step.now);
     const awake = this.partitions.filter((name) => this.idleFrom(name) > step.now);
     const idle = awake.length === 0;
-    if (!this.generation.plan.watermark || step.watermark === Number.POSITIVE_INFINITY) return { changes, idle };
+    if (step.watermark === Number.POSITIVE_INFINITY) return { changes, idle };
     if (batch?.unfinished && !this.isOrdered) return { changes, idle, watermark: NONE };
     const marks = (idle ? this.partitions : awake).map((name) => this.highest.get(name) ?? NONE);
     this.given = Math.max(this.given, idle ? Math.max(...marks) : Math.min(...marks));
@@ -97,7 +97,7 @@ class Watermarks implements Operator {
   /** Takes note of the rows' watermarks. They get `met` only if that makes one of them late. */
   private async observed(rows: Changes, { work, now }: Step): Promise<Changes> {
     const { plan, timed } = this.generation;
-    const mark = plan.watermark ? `epoch_ms(${writer.scalar(plan.watermark)})` : 'CAST(NULL AS BIGINT)';
+    const mark = `epoch_ms(${writer.scalar(plan.watermark)})`;
     const byRow = timed && (rows.part || this.isOrdered);
     const sql = byRow ? this.withMet(rows, mark) : rows.sql;
     const met = byRow ? 'met' : millisSql(timed ? this.given : NONE);

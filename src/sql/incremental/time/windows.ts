@@ -12,6 +12,7 @@ import type { Changes, Step, Stream, WindowColumns } from '../operator.ts';
 
 /** Well within the engine's timestamps, and before any that SQL can write. */
 const LONG_AGO = -1e15;
+const RECHECK_MILLIS = 200;
 
 export function windowsOf(plan: PlanOf<'timeWindow'>, input: Stream, binder: Binder): WindowColumns {
   const attribute = plan.attribute!;
@@ -89,6 +90,9 @@ export class WindowCloser {
 
   /** The processing time at which a window that ends at `end` closes, judged from `now`. */
   wakeAt(end: number, now: number): number {
-    return this.window.byProcessingTime ? now + end - this.window.closed(now - 1) : Number.POSITIVE_INFINITY;
+    if (!this.window.byProcessingTime) return Number.POSITIVE_INFINITY;
+    const delay = end - this.window.closed(now - 1);
+    // Of a file whose first windows have closed, state knows only that the others come later.
+    return now + (delay > 1 ? delay : RECHECK_MILLIS);
   }
 }
