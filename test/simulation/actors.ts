@@ -75,6 +75,10 @@ export class Actors {
     return this.attempt(process, async () => removeOrphans(await tableOf(process), { olderThan }));
   }
 
+  get hasJob() {
+    return this.steps.length > 0;
+  }
+
   addJobSteps(count) {
     for (let i = 0; i < count; i++) this.steps.push(this.newWrite('insert'));
   }

@@ -31,6 +31,8 @@ export async function onTable(seed, kind, retained, play) {
 async function heal(world, actors, retained) {
   const { checker } = actors;
   const process = world.spawn('healer');
+  // Its next write also clears the pin that a fenced copy may have left.
+  if (actors.hasJob) actors.addJobSteps(1);
   await actors.job(process);
   await actors.write(process, actors.newWrite('insert'));
   await actors.removeOrphans(process);

@@ -5,7 +5,7 @@ import { simulate } from './scenario.ts';
 
 const SEEDS = 260;
 /** Each once found a fault. */
-const REGRESSIONS = [355, 461, 620, 1292];
+const REGRESSIONS = [355, 461, 620, 1292, 1783];
 
 test(`${SEEDS} seeds keep a serial order, each write once, and progress`, async () => {
   for (const seed of [...Array(SEEDS).keys(), ...REGRESSIONS]) {
