@@ -119,7 +119,10 @@ for (const [name, kind] of Object.entries(SHAPES)) {
           model = new Map(committed);
         }
       }
-      assert.deepEqual(sorted(await job.read('all')), sorted([...model.values()]));
+      assert.deepEqual(
+        sorted(await job.read('fetch', await job.keys([[null], [0], [1], [2], [3]]))),
+        sorted([...model.values()]),
+      );
     });
     await fc.assert(property, { seed: 7, numRuns: 3 * RUNS, endOnFailure: true });
   });
@@ -138,7 +141,7 @@ test('any type is a key, in the engine, in a file and through an index', async (
   keys[0][5] = Number.NaN;
   const job = await openState(shape);
   await job.write(keys.map((key) => [...key, 1n]));
-  const expected = await job.read('all');
+  const expected = await job.read('fetch', await job.keys(keys));
   assert.equal(expected.length, keys.length);
   const filler = `SELECT range AS c3, 1 AS weight FROM range(${2 ** 40}, ${2 ** 40 + 160_000})`;
   await job.writeSql(`(${job.lastSql}) UNION ALL BY NAME (${filler})`, 160_040);
@@ -184,10 +187,10 @@ test('rows are forgotten a time after their last write, and a late retraction do
   await job.checkpoint();
   await job.restart();
   job.now += 600;
-  assert.deepEqual(await job.read('all'), [['kept', 2n]]);
+  assert.deepEqual(await job.read('fetch', await job.keys([['kept'], ['lost']])), [['kept', 2n]]);
   await job.write([['lost', -1n]]);
   await job.write([['lost', 1n]]);
-  assert.deepEqual(await job.read('all'), [
+  assert.deepEqual(await job.read('fetch', await job.keys([['kept'], ['lost']])), [
     ['kept', 2n],
     ['lost', 1n],
   ]);

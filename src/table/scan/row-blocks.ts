@@ -11,10 +11,10 @@ import { VectorRows } from '../buckets/vector-rows.ts';
 const FLUSH_BYTES = 2 ** 20;
 
 /** Is shown each chunk of rows, and gives a function that is told of each of the chunk's rows. */
-export type RowWatcher = (vectors: readonly Vector[]) => (row: number, startsBlock: boolean) => void;
+type RowWatcher = (vectors: readonly Vector[]) => (row: number, startsBlock: boolean) => void;
 
 /** It is valid until the next block is read. */
-export interface Block {
+interface Block {
   readonly bytes: Buffer;
   /** Where each binary row starts, with its field count in front. */
   readonly starts: readonly number[];

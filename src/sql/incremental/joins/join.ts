@@ -8,7 +8,7 @@ import type { Stream } from '../operator.ts';
 import type { Equality } from './condition.ts';
 
 /** `semi` and `anti` give the left rows with and without a match, and `mark` gives all with a column that tells. */
-export type JoinKind = JoinType | 'semi' | 'anti' | 'mark';
+type JoinKind = JoinType | 'semi' | 'anti' | 'mark';
 
 export type SideIndex = 0 | 1;
 

@@ -8,7 +8,7 @@ import type { Changes, Input, Stream } from '../operator.ts';
 import { RowState } from '../row-state.ts';
 import { oneByOne } from './join.ts';
 
-export interface SetOperation {
+interface SetOperation {
   readonly operator: 'INTERSECT' | 'EXCEPT';
   readonly all: boolean;
   readonly branches: readonly { readonly stream: Stream; readonly columns: readonly Column[] }[];

@@ -2,7 +2,7 @@
 import type { Work } from '../../../engine/work.ts';
 import type { DataType } from '../../../types/data-type.ts';
 
-export interface StateOrder {
+interface StateOrder {
   readonly column: number;
   readonly descending: boolean;
   readonly nullsFirst: boolean;
@@ -52,7 +52,6 @@ export interface KeyedState {
   first(work: Work, keys: CountedQuery, count: number): Promise<string>;
   /** The rows whose time is at most `bound`, in milliseconds since 1970. Infinity gives all whose time is not NULL. */
   due(work: Work, bound: number): Promise<string>;
-  all(work: Work): Promise<string>;
 
   /** Runs `rows` once. With an identity, it has at most one row for each. Later reads see the change. */
   write(work: Work, rows: CountedQuery): Promise<void>;

@@ -91,10 +91,6 @@ export class LayeredState implements KeyedState {
     return `SELECT * FROM (${await this.fetch(work, keys)}) WHERE ${this.layout.notAfter(Math.min(bound, latest))}`;
   }
 
-  async all(): Promise<string> {
-    return this.empty ? this.nothing() : this.live(this.scan(this.runs));
-  }
-
   async write(work: Work, rows: CountedQuery): Promise<void> {
     if (rows.rowCount === 0) return;
     const { layout } = this;
@@ -185,8 +181,8 @@ export class LayeredState implements KeyedState {
   }
 
   private async hashesOf(work: Work, keys: Wanted): Promise<number[]> {
-    const sql = `SELECT DISTINCT ${hashOf(keys.key)} FROM (${keys.sql})`;
-    return (await work.rows(sql, [types.int])).map(([hash]) => hash as number);
+    const sql = `SELECT ${hashOf(keys.key)} FROM (${keys.sql})`;
+    return [...new Set((await work.rows(sql, [types.int])).map(([hash]) => hash as number))];
   }
 
   /** What the rows' weights add up to with those that are stored. */

@@ -1,4 +1,4 @@
-export interface RunSize {
+interface RunSize {
   readonly rows: number;
   readonly deletions: number;
   readonly droppedRows: number;
