@@ -7,7 +7,7 @@ import { PROFILES } from './profiles.ts';
 import { createTable, randomStep } from './steps.ts';
 
 const seed = Number(process.env.MODEL_SEED ?? 0);
-const STRIDE = Number(process.env.MODEL_STRIDE ?? 31);
+const STRIDE = Number(process.env.MODEL_STRIDE ?? 35);
 const LENGTH = 14;
 
 /** The first read takes a few rows at a time. */

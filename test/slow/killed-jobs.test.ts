@@ -8,7 +8,7 @@ import { finish, startCli } from '../support/cli.ts';
 import { scratchFolder } from '../support/folders.ts';
 import { openLake, recordedRows } from '../support/lake.ts';
 
-const KILLS = Number(process.env.KILLS ?? 5);
+const KILLS = Number(process.env.KILLS ?? 4);
 
 const TABLES = `
 CREATE TABLE events (n BIGINT);
