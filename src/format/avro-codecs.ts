@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { crc32, inflateRawSync } from 'node:zlib';
 import type * as Zstd from '@toondepauw/node-zstd';
 import type * as Snappy from 'snappy';
+import { requireWithin, snappySize, unpackLimit, zstdBound } from './unpack-limit.ts';
 
 // Each library loads when a file first needs it.
 const require = createRequire(import.meta.url);
@@ -17,22 +18,44 @@ export function compressBlock(block: Buffer): Buffer {
   return encoder.encodeSync(block);
 }
 
-/** By the names in an Avro file's header. */
-export const BLOCK_DECODERS: ReadonlyMap<string, (block: Buffer) => Buffer> = new Map([
-  ['null', (block: Buffer): Buffer => block],
-  ['deflate', (block: Buffer): Buffer => inflateRawSync(block)],
-  ['bzip2', (block: Buffer): Buffer => require('seek-bzip').decode(block)],
-  ['snappy', unsnappy],
+type BlockDecoder = (block: Buffer, limit: number) => Buffer;
+
+/** By the names in an Avro file's header. Each throws rather than give more than `limit` bytes. */
+export const BLOCK_DECODERS: ReadonlyMap<string, BlockDecoder> = new Map<string, BlockDecoder>([
+  ['null', (block) => block],
+  ['deflate', (block, limit) => inflateRawSync(block, { maxOutputLength: limit })],
+  ['bzip2', unbzip2],
+  ['snappy', unsnappyChecked],
   [WRITTEN_CODEC, unzstd],
 ]);
 
-export function unzstd(block: Buffer): Buffer {
+export function unzstd(block: Buffer, limit = unpackLimit(block.length)): Buffer {
+  requireWithin(zstdBound(block), limit);
   decoder ??= new (zstd().Decoder)();
   return decoder.decodeSync(block);
 }
 
-function unsnappy(block: Buffer): Buffer {
-  const plain = (require('snappy') as typeof Snappy).uncompressSync(block.subarray(0, -4)) as Buffer;
+export function unsnappy(block: Buffer, limit = unpackLimit(block.length)): Buffer {
+  requireWithin(snappySize(block), limit);
+  return (require('snappy') as typeof Snappy).uncompressSync(block) as Buffer;
+}
+
+function unsnappyChecked(block: Buffer, limit: number): Buffer {
+  const plain = unsnappy(block.subarray(0, -4), limit);
   if (crc32(plain) !== block.readUInt32BE(block.length - 4)) throw new Error('a block fails its checksum');
   return plain;
+}
+
+function unbzip2(block: Buffer, limit: number): Buffer {
+  let plain = Buffer.allocUnsafe(2 ** 16);
+  let length = 0;
+  const writeByte = (byte: number): void => {
+    if (length === plain.length) {
+      requireWithin(2 * length, limit);
+      plain = Buffer.concat([plain], 2 * length);
+    }
+    plain[length++] = byte;
+  };
+  require('seek-bzip').decode(block, { writeByte });
+  return plain.subarray(0, length);
 }

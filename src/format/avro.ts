@@ -3,8 +3,10 @@ import { createRequire } from 'node:module';
 import type * as Avsc from 'avsc';
 import { LRUCache } from 'lru-cache';
 import { unsupported } from '../types/errors.ts';
+import { type Allowance, boundedTap, requireTame, type Tap } from './avro-bounds.ts';
 import { BLOCK_DECODERS, compressBlock, WRITTEN_CODEC } from './avro-codecs.ts';
 import { asBuffer } from './damage.ts';
+import { unpackLimit } from './unpack-limit.ts';
 
 export type AvroType = string | readonly AvroType[] | AvroRecord | { readonly type: string; [key: string]: unknown };
 
@@ -20,19 +22,14 @@ export interface AvroField {
   readonly default?: null;
 }
 
-/** avsc's cursor over a buffer. */
-interface Tap {
-  buf: Buffer;
-  pos: number;
-  readLong(): number;
-}
-
 type TapReader = { _read(tap: Tap): unknown };
 
 const MAGIC = Buffer.from('Obj\x01', 'latin1');
 /** The marker between blocks only has to be unlikely in them. */
 const SYNC = Buffer.from('9f4c6f6368616ee2d10b57a8c3741ebd', 'hex');
 const RECORDS_PER_BLOCK = 1024;
+/** About what a decoded value takes in memory. */
+const BYTES_PER_VALUE = 32;
 
 /** These are read as `bigint`, and every other long as a number. */
 const WIDE_FIELDS = new Set(['_MIN_SEQUENCE_NUMBER', '_MAX_SEQUENCE_NUMBER']);
@@ -54,13 +51,7 @@ function loadAvsc() {
       isValid: (value: unknown): boolean => typeof value === 'bigint',
       compare: (left: bigint, right: bigint): number => Number(left - right),
     }),
-    /** avsc reads on past the end, so a damaged array length would otherwise fill the memory. */
-    BoundedTap: class extends PlainTap {
-      override readLong(): number {
-        if (!(this.pos >= 0 && this.pos < this.buf.length)) throw new Error('it ends too early');
-        return super.readLong();
-      }
-    },
+    BoundedTap: boundedTap(PlainTap),
   };
 }
 
@@ -78,7 +69,9 @@ const compiled = new LRUCache<string, { schema: AvroRecord; type: Avsc.Type }>({
     const widened = JSON.parse(text, (_, value) =>
       WIDE_FIELDS.has(value?.name) ? { ...value, type: wideLong } : value,
     );
-    return { schema: JSON.parse(text), type: Type.forSchema(widened, { omitRecordMethods: true }) };
+    const type = Type.forSchema(widened, { omitRecordMethods: true });
+    requireTame(type);
+    return { schema: JSON.parse(text), type };
   },
 });
 
@@ -99,7 +92,9 @@ export function encodeContainer(schema: AvroRecord, records: readonly object[]):
 /** Files with one schema give the same `schema` object. Damage throws a plain error. */
 export function decodeContainer(bytes: Uint8Array, subject: string): { schema: AvroRecord; records: unknown[] } {
   const { BoundedTap, metadata } = avsc();
-  const tap = new BoundedTap(asBuffer(bytes));
+  let room = unpackLimit(bytes.length);
+  const allowance: Allowance = { values: room / BYTES_PER_VALUE };
+  const tap = new BoundedTap(asBuffer(bytes), allowance);
   const magic = take(tap, MAGIC.length);
   if (/^(ORC|PAR1)/.test(magic.toString('latin1')))
     throw unsupported(`${subject}, whose 'manifest.format' is not avro,`);
@@ -113,7 +108,8 @@ export function decodeContainer(bytes: Uint8Array, subject: string): { schema: A
   const records: unknown[] = [];
   while (tap.pos < tap.buf.length) {
     const count = tap.readLong();
-    const block = new BoundedTap(decompress(take(tap, tap.readLong())));
+    const block = new BoundedTap(decompress(take(tap, tap.readLong()), room), allowance);
+    room -= block.buf.length;
     if (!take(tap, SYNC.length).equals(sync)) throw new Error('a block does not end where it should');
     if (count > block.buf.length) throw new Error('a block claims more records than it has bytes');
     for (let i = 0; i < count; i++) records.push((type as unknown as TapReader)._read(block));

@@ -9,6 +9,8 @@ const MAGIC_32 = 1581511376;
 const MAGIC_64 = 1681511377;
 /** The magic number, the count of bitmaps and the first one's high word. */
 const PREFIX_64 = 16;
+/** Positions are held at four bytes each, and a few bytes of a bitmap can stand for billions. */
+const MAX_DELETED_ROWS = 2 ** 27;
 
 async function loadRoaring(): Promise<typeof Roaring> {
   const roaring = await import('roaring-wasm');
@@ -57,11 +59,21 @@ export async function decodeDeletionVector(bytes: Uint8Array, range: VectorRange
     try {
       if (serialized) bitmap.deserialize(serialized, 'portable');
       if ((range.cardinality ?? bitmap.size) !== bitmap.size) throw new Error('its row count is not the recorded one');
-      return bitmap.toUint32Array();
+      if (bitmap.size > MAX_DELETED_ROWS)
+        throw unsupported(`${subject}, which marks more than ${MAX_DELETED_ROWS} rows,`);
+      return requireRising(bitmap.toUint32Array());
     } finally {
       bitmap.dispose();
     }
   });
+}
+
+/** The library does not look inside a bitmap's containers. */
+function requireRising(positions: Uint32Array): Uint32Array {
+  for (let i = 1; i < positions.length; i++) {
+    if (positions[i - 1]! >= positions[i]!) throw new Error('its rows are out of order');
+  }
+  return positions;
 }
 
 function checkedBody(file: Buffer, offset: number): Buffer {

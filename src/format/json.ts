@@ -41,6 +41,10 @@ export class JsonObject {
     return new JsonObject(this.raw(key), this.subject);
   }
 
+  keys(): string[] {
+    return Object.keys(this.members);
+  }
+
   list(key: string): unknown[] {
     const value = this.raw(key);
     if (!Array.isArray(value)) throw new Error(`'${key}' is not a list`);
@@ -68,7 +72,7 @@ export class JsonObject {
   }
 }
 
-function expectText(value: unknown, key: string): string {
+export function expectText(value: unknown, key: string): string {
   if (typeof value !== 'string') throw new Error(`'${key}' is not text`);
   return value;
 }

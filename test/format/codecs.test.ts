@@ -18,6 +18,7 @@ import {
 } from '../../src/format/manifest-codec.ts';
 import { decodeSchema, encodeSchema } from '../../src/format/schema.ts';
 import { decodeSnapshot, decodeTag, encodeSnapshot, encodeTag } from '../../src/format/snapshot.ts';
+import { avroFile } from '../support/avro.ts';
 import { projectPath } from '../support/folders.ts';
 import { filesBelow } from '../support/metadata.ts';
 
@@ -106,12 +107,8 @@ test('old schemas keep the defaults of their time, and newer ones are refused', 
 const { schema: listSchema, records: listRecords } = decodeContainer(first(/dv32.*manifest-list-.*-1$/), '');
 
 function listWithCodec(codec, compress) {
-  const [long, sync] = [avsc.Type.forSchema('long'), Buffer.alloc(16, 7)];
-  const header = { 'avro.schema': JSON.stringify(listSchema), 'avro.codec': codec };
   const block = compress(Buffer.concat(listRecords.map((record) => avsc.Type.forSchema(listSchema).toBuffer(record))));
-  const metadata = avsc.Type.forSchema({ type: 'map', values: 'string' }).toBuffer(header);
-  const sizes = [listRecords.length, block.length].map((size) => long.toBuffer(size));
-  return Buffer.concat([Buffer.from('Obj\x01'), metadata, sync, ...sizes, block, sync]);
+  return avroFile(listSchema, codec, listRecords.length, block);
 }
 
 test('manifests may use any common codec', async () => {

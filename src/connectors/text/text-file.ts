@@ -7,6 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip, createInflate } from 'node:zlib';
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import type { Work } from '../../engine/work.ts';
+import { zstdBound } from '../../format/unpack-limit.ts';
 import { invalid, LochanError, messageOf, unsupported } from '../../types/errors.ts';
 import { holdFailure } from '../hold-failure.ts';
 
@@ -21,6 +22,7 @@ export const MAX_RECORD_BYTES = 16 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
 /** The zstd library works on whole buffers. */
 const MAX_ZSTD_BYTES = 128 * 2 ** 20;
+const MAX_UNPACKED_ZSTD_BYTES = 2 * 2 ** 30;
 
 type Chunks = AsyncIterable<Uint8Array>;
 
@@ -29,8 +31,11 @@ const through = (transform: () => Transform) => (path: string) => pipe(createRea
 
 async function* unzstd(path: string): Chunks {
   if ((await stat(path)).size > MAX_ZSTD_BYTES) throw unsupported(`${path}: a zstd file of more than 128 MB`);
+  const packed = await readFile(path);
+  if (zstdBound(packed) > MAX_UNPACKED_ZSTD_BYTES)
+    throw unsupported(`${path}: a zstd file that unpacks to more than 2 GB`);
   const { Decoder } = await import('@toondepauw/node-zstd');
-  yield await new Decoder().decode(await readFile(path));
+  yield await new Decoder().decode(packed);
 }
 
 /** By suffix, as in Flink. The engine could unpack some itself, but on one thread and without checking sums. */

@@ -1,7 +1,9 @@
 // Kafka's record batch, version 2.
+import { gunzipSync } from 'node:zlib';
 import { compressionsAlgorithms, crc32c } from '@platformatic/kafka';
-import { compressSync, uncompressSync } from 'snappy';
-import { BLOCK_DECODERS, compressBlock, WRITTEN_CODEC } from '../../../format/avro-codecs.ts';
+import { compressSync } from 'snappy';
+import { compressBlock, unsnappy, unzstd } from '../../../format/avro-codecs.ts';
+import { unpackLimit } from '../../../format/unpack-limit.ts';
 
 /** Where each field of the header starts. */
 export const AT = {
@@ -34,11 +36,11 @@ const SNAPPY_STREAM = Buffer.from('\x82SNAPPY\0', 'latin1');
 const SNAPPY_HEADER_BYTES = 16;
 
 /** Java writes a header and then blocks, each after its size. Other clients write one bare block. */
-function unsnappy(bytes: Buffer): Buffer {
-  if (!bytes.subarray(0, SNAPPY_STREAM.length).equals(SNAPPY_STREAM)) return uncompressSync(bytes) as Buffer;
+function unsnappyBlocks(bytes: Buffer): Buffer {
+  if (!bytes.subarray(0, SNAPPY_STREAM.length).equals(SNAPPY_STREAM)) return unsnappy(bytes);
   const blocks: Buffer[] = [];
   for (let at = SNAPPY_HEADER_BYTES; at < bytes.length; at += 4 + bytes.readUInt32BE(at)) {
-    blocks.push(uncompressSync(bytes.subarray(at + 4, at + 4 + bytes.readUInt32BE(at))) as Buffer);
+    blocks.push(unsnappy(bytes.subarray(at + 4, at + 4 + bytes.readUInt32BE(at))));
   }
   return Buffer.concat(blocks);
 }
@@ -46,11 +48,15 @@ function unsnappy(bytes: Buffer): Buffer {
 /** By their numbers in a batch's attributes. */
 export const CODECS: readonly Codec[] = [
   { ...compressionsAlgorithms.none, name: 'none' },
-  { ...compressionsAlgorithms.gzip, name: 'gzip' },
-  { name: 'snappy', compressSync: (bytes) => compressSync(bytes), decompressSync: unsnappy },
+  {
+    ...compressionsAlgorithms.gzip,
+    name: 'gzip',
+    decompressSync: (bytes) => gunzipSync(bytes, { maxOutputLength: unpackLimit(bytes.length) }),
+  },
+  { name: 'snappy', compressSync: (bytes) => compressSync(bytes), decompressSync: unsnappyBlocks },
   { ...compressionsAlgorithms.lz4, name: 'lz4' },
   // The library needs Node 22 for zstd.
-  { name: 'zstd', compressSync: compressBlock, decompressSync: BLOCK_DECODERS.get(WRITTEN_CODEC)! },
+  { name: 'zstd', compressSync: compressBlock, decompressSync: unzstd },
 ];
 
 export const checksumOf = (batch: Buffer): number => crc32c(batch.subarray(AT.attributes)) >>> 0;

@@ -49,9 +49,9 @@ export class Payload {
     const compression = fields.get(Field.compression)?.packed();
     if (compression !== ZSTD) throw unsupported(`the binlog's compression number ${compression}`);
     this.expected = fields.get(Field.plainSize)?.packed() ?? 0;
-    if (this.expected <= SMALL_TRANSACTION) return unpackAtOnce();
+    if (this.expected <= SMALL_TRANSACTION) return unpackAtOnce(this.expected);
     if (windowBits(data) > MOST_WINDOW_BITS) {
-      if (this.expected <= LARGEST_AT_ONCE) return unpackAtOnce();
+      if (this.expected <= LARGEST_AT_ONCE) return unpackAtOnce(this.expected);
       throw unsupported('a transaction of more than 1 GB with a binlog_transaction_compression_level_zstd above 19');
     }
     const { Decompress }: typeof Fzstd = createRequire(import.meta.url)('fzstd');
@@ -84,11 +84,13 @@ function windowBits({ bytes, at }: Cursor): number {
   return bytes.readUInt8(at + 4) & 0x20 ? Number.POSITIVE_INFINITY : 10 + (bytes.readUInt8(at + 5) >> 3);
 }
 
-function unpackAtOnce(): Unpacker {
+function unpackAtOnce(size: number): Unpacker {
+  // The limit is held against an upper bound, which small blocks put well above the true size.
+  const limit = 16 * (size + SMALL_TRANSACTION);
   const parts: Buffer[] = [];
   return (part, last) => {
     parts.push(part);
-    return last ? [unpacking(() => unzstd(Buffer.concat(parts)))] : [];
+    return last ? [unpacking(() => unzstd(Buffer.concat(parts), limit))] : [];
   };
 }
 
