@@ -56,6 +56,8 @@ export interface CaptureRequest {
   needsOldRows(table: CapturedTable): boolean;
   /** Whether to reload a table that lost rows with no changes to show it, as by a dropped partition. If not, they stay. */
   mirrorsRemovals?(table: TableId): boolean;
+  /** Whether a table that has changed behind the source's log may be reloaded unasked. If not, the source warns. */
+  mayReread?(table: CapturedTable): Promise<boolean>;
   /** What errors advise in place of `--reload`, if the job does not have that. */
   readonly howToStartOver?: string;
 }

@@ -2,7 +2,7 @@
 // and are made once that is saved, and again by a restart from it.
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
-import type { CaptureBatch, CapturedRows, TableId } from '../connectors/capture.ts';
+import type { CaptureBatch, CapturedRows, CapturedTable, TableId } from '../connectors/capture.ts';
 import type { Relation } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import type { Flow, Output, Step } from '../jobs/flow.ts';
@@ -12,6 +12,7 @@ import { allDone } from '../types/all-done.ts';
 import { invalid, invariant, LochanError } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
 import { type Feed, Ledger, type Link, type SinkEntry } from './ledger.ts';
+import { isMirror } from './mirror.ts';
 import { reconcile } from './resume.ts';
 import { combineShards, replacing } from './rows/combine.ts';
 import { converter, keepsLastState, leftOut, type Passage } from './rows/convert.ts';
@@ -39,6 +40,9 @@ export class SyncFlow implements Flow {
   /** The batch of events whose empty step is still to come. */
   private decided: CaptureBatch | undefined;
   private hasCheckedRules = false;
+  /** Resolves once the ledger and the sinks show the last batch that was read. */
+  private applied = Promise.resolve();
+  private onApplied: (() => void) | undefined;
 
   constructor(
     private readonly sync: Sync,
@@ -64,6 +68,7 @@ export class SyncFlow implements Flow {
       reloads: awaited,
       needsOldRows: (table) => this.needsOldRows(table),
       mirrorsRemovals: (table) => this.mirrorsRemovals(table),
+      mayReread: (table) => this.mayReread(table),
     });
   }
 
@@ -74,6 +79,11 @@ export class SyncFlow implements Flow {
   async read(work: Work): Promise<Step> {
     // A restart must not repeat an action after others have had time to write, so an empty step follows at once.
     const { decided } = this;
+    if (!decided) {
+      this.applied = new Promise((resolve) => {
+        this.onApplied = resolve;
+      });
+    }
     const batch = decided ? { ...decided, events: [], rowCount: 0 } : await this.reader.read(work);
     const outputs = decided && !decided.ended ? [] : await this.outputsOf(work, batch);
     if (!this.hasCheckedRules && this.ledger.entries.length > 0) this.checkRules();
@@ -96,7 +106,9 @@ export class SyncFlow implements Flow {
     this.actions = [];
     await this.carryOut(actions);
     await eachTable(actions, ({ table }) => this.refresh(table));
-    if (!this.decided) await this.reader.committed?.();
+    if (this.decided) return;
+    this.onApplied?.();
+    await this.reader.committed?.();
   }
 
   /** An error at a row or a schema change gets its place in the source. */
@@ -134,13 +146,25 @@ export class SyncFlow implements Flow {
     this.ledger.changed();
   }
 
-  private needsOldRows(source: TableId): boolean {
+  /** The source reads ahead, so it may ask of a table whose key is not yet the one that the ledger knows. */
+  private needsOldRows(source: CapturedTable): boolean {
     const links = this.ledger.linksOf(source);
     const needs = ({ sink, feed }: Link): boolean => {
       const table = this.tables.get(keyOf(sink));
-      return !table || !feed.followsKey || feed.awaitsReload === true || !keepsLastState(table);
+      if (!table || !feed.followsKey || feed.awaitsReload || !keepsLastState(table)) return true;
+      return !table.schema.primaryKeys.every((name) => source.primaryKey.includes(feed.aliases?.[name] ?? name));
     };
     return links.length === 0 || links.some(needs);
+  }
+
+  private async mayReread(source: CapturedTable): Promise<boolean> {
+    await this.applied;
+    const { job, sync, tables } = this;
+    const links = this.ledger.linksOf(source);
+    const verdicts = await allDone(
+      links.map((link) => isMirror(job, sync, source, link, tables.get(keyOf(link.sink)))),
+    );
+    return !verdicts.includes(false);
   }
 
   /** It counts as a truncate, so it follows the same rules. */
@@ -200,7 +224,7 @@ export class SyncFlow implements Flow {
         ...(sink.replacing ? await replacing(work, table, rows) : { rows, rowCount }),
       });
       if (!sink.replacing) continue;
-      sink.replacing = sink.keepsRemoved = undefined;
+      sink.replacing = sink.keepsRemoved = sink.shared = undefined;
       this.ledger.changed();
     }
     return outputs;

@@ -26,6 +26,8 @@ export interface SinkEntry extends SinkName {
   keepsRemoved?: true | undefined;
   /** It was there before the job, and was taken without a check. A table that joins it adds no columns. */
   unchecked?: true | undefined;
+  /** It had rows before the job, which may be another writer's. */
+  shared?: true | undefined;
   feeds: Feed[];
 }
 

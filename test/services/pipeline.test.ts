@@ -28,6 +28,50 @@ describe('pipelines', needsMysql, () => {
     return p;
   }
 
+  describe('foreign keys', () => {
+    const family = `CREATE TABLE p (id INT PRIMARY KEY, note TEXT, code CHAR(1) UNIQUE);
+      CREATE TABLE c (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE);
+      CREATE TABLE g (c INT PRIMARY KEY, FOREIGN KEY (c) REFERENCES c (id) ON DELETE CASCADE);
+      CREATE TABLE s (id INT PRIMARY KEY, code CHAR(1), FOREIGN KEY (code) REFERENCES p (code) ON DELETE SET NULL);
+      INSERT INTO p VALUES (1, NULL, 'a'), (2, 'x', 'b'); INSERT INTO c VALUES (1, 1), (2, 2);
+      INSERT INTO g VALUES (1), (2); INSERT INTO s VALUES (1, 'A'), (2, 'b')`;
+
+    test('what cascades arrives, also from a parent that is not captured', async () => {
+      const during = 'DELETE FROM p WHERE id = 1; UPDATE p SET id = 20';
+      const p = await followed(family, during, { tables: 'db.[cgs]' });
+      const tables = () => Promise.all(['c', 'g', 's'].map((name) => p.rows(`SELECT * FROM db.${name}`)));
+      assert.deepEqual(await tables(), ['[2,20]', '[2]', '[1,null] [2,"b"]']);
+      const commits = () => p.rows("SELECT snapshot_id FROM db.`c$snapshots` WHERE commit_kind = 'APPEND'");
+      assert.equal((await commits()).split(' ').length, 2);
+      const before = await commits();
+      await p.source("UPDATE p SET note = 'longer'");
+      await p.run();
+      assert.equal(await commits(), before);
+      await p.source('DELETE FROM p');
+      await p.run();
+      assert.deepEqual(await tables(), ['', '', '[1,null] [2,null]']);
+    });
+
+    test('a table that is too large, or whose sink keeps more, is left with a warning', async () => {
+      const during = 'ALTER TABLE c ADD n INT; UPDATE c SET n = 5; ALTER TABLE c DROP n; DELETE FROM p WHERE id = 1';
+      const p = await followed(family, during, { source: 'scan.cascade.reread.max-rows: 1' });
+      assert.equal(await p.rows('SELECT * FROM db.c'), '[1,1,5] [2,2,5]');
+      assert.equal(await p.rows('SELECT * FROM db.g'), '[2]');
+      p.noticed(/changed rows of db\.c, .* its sink is more than a copy/);
+      p.noticed(/changed rows of db\.s, .* more rows than 'scan.cascade.reread.max-rows'/);
+    });
+
+    test("another writer's rows are not replaced", async () => {
+      const p = await pipeline(family);
+      await p.run();
+      await p.sql('INSERT INTO db.g VALUES (9)');
+      await p.source('DELETE FROM p');
+      await p.run();
+      assert.equal(await p.rows('SELECT * FROM db.g'), '[1] [2] [9]');
+      p.noticed(/changed rows of db\.g/);
+    });
+  });
+
   describe('schema changes', () => {
     const before =
       "CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(5), b INT, n INT); INSERT INTO t VALUES (1, 'x', 1, 10)";

@@ -3,6 +3,7 @@ import { crc32 } from 'node:zlib';
 import { findTimeZone, toWallTime } from '../../expr/time-zone.ts';
 import { invalid, LochanError, messageOf } from '../../types/errors.ts';
 import { quoteTable } from './capture/chunk-key.ts';
+import { readForeignKeys } from './capture/foreign-keys.ts';
 import { type Bound, isTable, type Place, placeText, type TableName, tableText } from './capture/position.ts';
 import type { Server } from './capture/server.ts';
 import { howToReload, type Setup } from './capture/setup.ts';
@@ -61,16 +62,13 @@ export async function checkTables(
   }
 }
 
-/** InnoDB carries out a foreign key's actions without logging the rows that they change. */
+/** For a job that cannot read a table again. */
 export async function warnOfCascades({ warn }: Setup, server: Server, tables: readonly TableName[]): Promise<void> {
-  const keys = await server.connection.query(`
-    SELECT constraint_schema, table_name, constraint_name FROM information_schema.referential_constraints
-    WHERE delete_rule IN ('CASCADE', 'SET NULL') OR update_rule IN ('CASCADE', 'SET NULL')`);
-  for (const [database, name, key] of keys) {
-    if (!tables.some(isTable({ database: database!, name: name! }))) continue;
+  for (const { name, child } of await readForeignKeys(server.connection)) {
+    if (!tables.some(isTable(child))) continue;
     warn(
-      `MySQL does not log the changes that the foreign key '${key}' cascades to ${database}.${name}, so they will be ` +
-        "missed; change those rows explicitly, or mend them with 'lochan verify --repair'",
+      `MySQL does not log the changes that the foreign key '${name}' cascades to ${tableText(child)}, so they will be ` +
+        'missed; change those rows explicitly',
     );
   }
 }

@@ -70,7 +70,7 @@ export class Evolution {
     const { sink, feed } = link;
     if (!draft.definition) {
       await this.define(table, shape, destination, draft);
-      sink.birth = sink.unchecked = sink.replacing = sink.keepsRemoved = feed.aliases = undefined;
+      sink.birth = sink.shared = sink.unchecked = sink.replacing = sink.keepsRemoved = feed.aliases = undefined;
     } else if (draft.table && this.founded.has(draft)) await this.join(shape, destination, draft, link);
     else if (!sink.unchecked) await this.merge(table, shape, destination, draft, link);
     if (!this.sync.source.insertsOnly && !destination.transform?.softDelete) {
@@ -108,6 +108,7 @@ export class Evolution {
   /** The table was there before the job. */
   private async join(shape: Shape, destination: Destination, draft: Draft, { sink, feed }: Link): Promise<void> {
     requireSupport(draft.table!, 'write');
+    if (await draft.table!.snapshots.latest()) sink.shared = true;
     if (!isChecked(this.sync, draft.table!)) sink.unchecked = true;
     if (sink.unchecked) return;
     for (const name of await adopt(draft, labelOf(feed), shape, partitionKeysOf(destination))) {
@@ -193,6 +194,8 @@ export class Evolution {
     const allowed = verdicts.allows(`${kind}.table`, what);
     if (kind === 'drop') feed.ended = 'dropped';
     sink.keepsRemoved = true;
+    // A new copy that is still awaited would take away the very rows that are to stay.
+    if (!allowed && sink.feeds.length === 1) sink.replacing = undefined;
     if (!allowed) return;
     if (sink.feeds.some((other) => other !== feed && other.ended !== 'dropped')) {
       verdicts.altered(what, `its rows stay in ${draft.label}, which other tables feed too`);

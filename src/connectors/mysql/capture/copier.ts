@@ -54,10 +54,7 @@ export class Copier {
 
   progress(copies: readonly Copy[]): CopyProgress[] {
     const all = new Map(this.finished);
-    for (const copy of copies) {
-      const estimatedRows = Math.max(copy.rows, this.statistics.get(tableKey(copy))?.rows ?? 0);
-      all.set(tableKey(copy), { table: tableText(copy), rows: copy.rows, estimatedRows, done: false });
-    }
+    for (const copy of copies) all.set(tableKey(copy), progressOf(copy, this.statistics.get(tableKey(copy))?.rows));
     return [...all.values()];
   }
 
@@ -148,9 +145,8 @@ export class Copier {
   private async read(reading: Reading, allowance: Allowance): Promise<void> {
     const { connection } = this.server;
     const { table, buffer } = reading.rows;
-    const key = reading.through
-      ? new ChunkKey(table, reading.through.columns)
-      : await ChunkKey.choose(connection, table, this.setup.mapping);
+    const columns = reading.copy.whole ? [] : reading.through?.columns;
+    const key = columns ? new ChunkKey(table, columns) : await ChunkKey.choose(connection, table, this.setup.mapping);
     const most = mysqlOptions.chunkRows.read(this.setup.options) ?? Number.POSITIVE_INFINITY;
     let { rowBytes } = this.statisticsOf(table);
     let isDense = false;
@@ -190,9 +186,9 @@ export class Copier {
   }
 
   private record(copy: Copy): void {
-    const { rows, through } = copy;
+    const { through } = copy;
     this.follower.tables.copied(copy, through && copy);
-    if (!through) this.finished.set(tableKey(copy), { table: tableText(copy), rows, estimatedRows: rows, done: true });
+    if (!through) this.finished.set(tableKey(copy), { ...progressOf(copy), done: true });
   }
 
   private statisticsOf(table: MysqlTable): Statistics {
@@ -214,6 +210,10 @@ export class Copier {
       });
     }
   }
+}
+
+export function progressOf(copy: Copy, estimatedRows = 0): CopyProgress {
+  return { table: tableText(copy), rows: copy.rows, estimatedRows: Math.max(copy.rows, estimatedRows), done: false };
 }
 
 /** The last sliver of an allowance is not worth a query. */

@@ -6,6 +6,7 @@ import { type Gtid, GtidSet } from '../binlog/gtid-set.ts';
 import type { BinlogStream } from '../binlog/stream.ts';
 import type { TableMap } from '../binlog/table-map.ts';
 import type { MysqlTable } from '../schema/table.ts';
+import { Cascades } from './cascades.ts';
 import type { Outbox } from './outbox.ts';
 import { isBefore, type LogOffset, type Place, type Position, type TablesState } from './position.ts';
 import { PreparedTransactions } from './prepared.ts';
@@ -26,6 +27,7 @@ export interface Watch {
 
 export class Follower {
   readonly tables: Tables;
+  readonly cascades: Cascades;
   watch: Watch | undefined;
   /** Of the last transaction, on the server's clock. */
   commitTime: number | undefined;
@@ -58,6 +60,7 @@ export class Follower {
     this.gtids = place.gtids === undefined ? undefined : GtidSet.parse(place.gtids);
     this.settled = state;
     this.tables = new Tables(setup, state);
+    this.cascades = new Cascades(setup, server, this.tables);
     this.prepared = new PreparedTransactions(setup, server);
   }
 
@@ -134,6 +137,7 @@ export class Follower {
     } else if (event.kind === 'gtid') {
       const { gtid, commitTime } = event;
       this.current = { gtid, commitTime, isRepeat: gtid !== undefined && this.gtids?.has(gtid) === true };
+      if (this.cascades.isOutdated) return this.cascades.refresh();
     } else if (this.current?.isRepeat) {
       if (endsTransaction(event)) this.advance(event);
     } else if (event.kind === 'xa-start') this.prepared.begin(this.log!, event);
@@ -154,8 +158,11 @@ export class Follower {
       const rows = this.routes.get(event.table);
       if (rows === undefined) return this.route(event);
       if (rows) this.append(rows, event);
-    } else if (event.kind === 'statement') this.redefine(this.tables.apply(event));
-    else if (event.kind === 'savepoint') this.transaction.savepoint(event.name);
+      if (this.cascades.noteRows(event)) this.isUnsettled = true;
+    } else if (event.kind === 'statement') {
+      this.cascades.noteStatement(event);
+      this.redefine(this.tables.apply(event));
+    } else if (event.kind === 'savepoint') this.transaction.savepoint(event.name);
     else if (event.kind === 'rollback-to') this.transaction.rollBack(event.name);
     return undefined;
   }

@@ -18,8 +18,8 @@ export type TableName = Readonly<{ database: string; name: string }>;
 /** The values of a key's leading columns, as text. */
 export type Bound = Readonly<{ columns: readonly string[]; values: readonly string[] }>;
 
-/** A table whose rows up to `through` have been given. Without that, none have. */
-export type Copy = TableName & Readonly<{ rows: number; through?: Bound | undefined }>;
+/** A table whose rows up to `through` have been given. Without that, none have. A `whole` one comes in one batch. */
+export type Copy = TableName & Readonly<{ rows: number; through?: Bound | undefined; whole?: true }>;
 
 /** A table that is to be copied once its schema has been read. Its changes do not matter until then. */
 type Newcomer = TableName &
@@ -45,6 +45,8 @@ export type TablesState = Readonly<{
   newcomers: readonly Newcomer[];
   /** They are captured again if they come back. */
   dropped: readonly TableName[];
+  /** A foreign key may have changed their rows since they were read. */
+  stale?: readonly TableName[] | undefined;
   assumption?: Assumption | undefined;
 }>;
 

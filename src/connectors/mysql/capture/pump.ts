@@ -106,14 +106,31 @@ export class Pump {
     const isDone = (): boolean => isSnapshot || (setup.request.job.once && follower.hasReached(this.launch));
     follower.publish(tables.announce());
     if (!outbox.isEmpty) outbox.seal();
-    while (tables.isCopying || !isDone()) {
-      if (tables.isCopying) {
-        await outbox.emptied(this.server.signal);
-        await this.copier.step();
-      } else await this.followAWhile(() => tables.isCopying || isDone());
+    const isRereadDue = (): boolean => follower.cascades.isDue && !this.isBehind;
+    for (await this.copyAll(); !isDone(); await this.copyAll()) {
+      if (isRereadDue()) await this.reread();
+      else await this.followAWhile(() => tables.isCopying || isDone() || isRereadDue());
     }
+    if (tables.stale.length > 0) await this.reread();
+    await this.copyAll();
     follower.confirmAssumption();
     this.hasEnded = true;
+    outbox.seal();
+  }
+
+  private async copyAll(): Promise<void> {
+    while (this.follower.tables.isCopying) {
+      await this.outbox.emptied(this.server.signal);
+      await this.copier.step();
+    }
+  }
+
+  /** The job must have all that came before, to judge its sinks. */
+  private async reread(): Promise<void> {
+    const { follower, outbox } = this;
+    if (!outbox.isEmpty) outbox.seal();
+    await outbox.emptied(this.server.signal);
+    follower.publish(follower.tables.reread(await follower.cascades.choose()));
     outbox.seal();
   }
 

@@ -8,6 +8,7 @@ import { checkBinlogSettings } from '../checks.ts';
 import { mysqlOptions } from '../options.ts';
 import { MysqlConnection } from '../wire/connection.ts';
 import { isPassing } from '../wire/errors.ts';
+import { progressOf } from './copier.ts';
 import { withMetadata } from './metadata.ts';
 import type { Draft, Part } from './outbox.ts';
 import { overlay } from './overlay.ts';
@@ -71,6 +72,7 @@ export class MysqlReader implements Reader<CaptureBatch> {
       events: [],
       changes: [],
       rowCount: 0,
+      copies: position.copies.map((copy) => progressOf(copy)),
       behind: true,
       ended: false,
     };

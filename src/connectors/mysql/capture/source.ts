@@ -56,7 +56,7 @@ async function openReader(setup: Setup): Promise<Reader<CaptureBatch>> {
   const present = await presentTables(setup, server);
   const position = await openingPosition(setup, server, present);
   await checkTables(server, present, [...position.copies, ...position.newcomers]);
-  await warnOfCascades(setup, server, present);
+  if (!setup.request.mayReread) await warnOfCascades(setup, server, present);
   const reader = new MysqlReader(setup, position, await Pump.start(setup, server, position), group);
   lifetime.defer(() => reader.close());
   return reader;

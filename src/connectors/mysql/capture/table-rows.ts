@@ -25,7 +25,13 @@ export class TableRows {
   static async open(setup: Setup, table: MysqlTable): Promise<TableRows> {
     const { request, mapping, spool } = setup;
     const captured = capturedTable(table, mapping);
-    const options = { oldRows: request.needsOldRows(captured), stamped: isStamped(request.metadata) };
+    const options = {
+      // The answer changes once the job knows the table's sink.
+      get oldRows() {
+        return request.needsOldRows(captured);
+      },
+      stamped: isStamped(request.metadata),
+    };
     return new TableRows(table, captured, await spool.buffer(table, captured.fields, options));
   }
 

@@ -14,6 +14,7 @@ import { type Copy, isTable, nameOf, type TableName, type TablesState, tableText
 import { howToReload, type Setup } from './setup.ts';
 
 const { copiesNewTables, followsNewTables, onlineSchemaChanges } = mysqlOptions;
+const NONE: readonly TableName[] = [];
 const LOGGED_AS_TEXT =
   'a session logs its changes to other tables as statements, which hides what their triggers do to captured tables; ' +
   "set binlog_format = 'ROW' in it";
@@ -51,6 +52,10 @@ export class Tables {
     return this.rest.copies.length > 0 || this.rest.newcomers.length > 0;
   }
 
+  get stale(): readonly TableName[] {
+    return this.rest.stale ?? NONE;
+  }
+
   find(table: TableName): MysqlTable | undefined {
     return this.tracker.table(table);
   }
@@ -69,6 +74,19 @@ export class Tables {
   /** Records a copy's progress, or its end. */
   copied(table: TableName, copy: Copy | undefined): void {
     this.update({ copies: [...(copy ? [copy] : []), ...without(this.rest.copies, table)] });
+  }
+
+  markStale(tables: readonly TableName[]): void {
+    this.update({
+      stale: tables.reduce((all: readonly TableName[], table) => [...without(all, table), table], this.stale),
+    });
+  }
+
+  /** Starts new copies of these stale tables, and gives up on the others. */
+  reread(tables: readonly TableName[]): SchemaEvent[] {
+    for (const table of tables) this.copied(table, { ...nameOf(table), rows: 0, whole: true });
+    this.update({ stale: undefined });
+    return tables.map((table) => this.creation(this.find(table)!, true));
   }
 
   /** Starts the copies of newcomers, given the schemas that those of them which exist have now. */

@@ -1,0 +1,95 @@
+// InnoDB carries out a foreign key's actions without logging the rows that they change.
+import type { RowsEvent } from '../binlog/events.ts';
+import { tableKey } from '../schema/state.ts';
+import type { MysqlConnection } from '../wire/connection.ts';
+import { Cursor } from '../wire/cursor.ts';
+import { FieldType } from '../wire/field-types.ts';
+import { isTable, type TableName } from './position.ts';
+
+type Change = 'update' | 'delete';
+
+export interface ForeignKey {
+  readonly name: string;
+  readonly child: TableName;
+  readonly parent: TableName;
+  /** What each change to a parent's row does to its children, if anything. */
+  readonly effects: Readonly<Record<Change, Change | undefined>>;
+  /** `position` is that of `referenced` in the parent, unless the account cannot see it. */
+  readonly columns: { readonly own: string; readonly referenced: string; readonly position: number | undefined }[];
+}
+
+const ACTING = "('CASCADE', 'SET NULL')";
+const PARTIAL_JSON_OPTION = 1;
+
+/** Those that change rows. */
+export async function readForeignKeys(connection: MysqlConnection): Promise<ForeignKey[]> {
+  const rows = await connection.query(`
+    SELECT k.table_schema, k.table_name, k.constraint_name, k.referenced_table_schema, k.referenced_table_name,
+      r.update_rule, r.delete_rule, k.column_name, k.referenced_column_name,
+      (SELECT c.ordinal_position FROM information_schema.columns c WHERE c.table_schema = k.referenced_table_schema
+        AND c.table_name = k.referenced_table_name AND c.column_name = k.referenced_column_name)
+    FROM information_schema.referential_constraints r JOIN information_schema.key_column_usage k
+      ON k.constraint_schema = r.constraint_schema AND k.table_name = r.table_name
+      AND k.constraint_name = r.constraint_name AND k.referenced_table_name IS NOT NULL
+    WHERE r.delete_rule IN ${ACTING} OR r.update_rule IN ${ACTING}`);
+  const keys = new Map<string, ForeignKey>();
+  for (const [database, table, name, parentDatabase, parent, onUpdate, onDelete, own, referenced, ordinal] of rows) {
+    const id = tableKey({ database: database!, name: name! });
+    const effect = (rule: string, change: Change): Change | undefined =>
+      rule === 'CASCADE' ? change : rule === 'SET NULL' ? 'update' : undefined;
+    const key: ForeignKey = keys.get(id) ?? {
+      name: name!,
+      child: { database: database!, name: table! },
+      parent: { database: parentDatabase!, name: parent! },
+      effects: { update: effect(onUpdate!, 'update'), delete: effect(onDelete!, 'delete') },
+      columns: [],
+    };
+    key.columns.push({ own: own!, referenced: referenced!, position: ordinal ? Number(ordinal) - 1 : undefined });
+    keys.set(id, key);
+  }
+  return [...keys.values()];
+}
+
+/** The tables that a key's action may reach, through any number of others. */
+export function reachedBy(keys: readonly ForeignKey[], first: ForeignKey, change: Change): TableName[] {
+  const steps = [{ key: first, effect: first.effects[change] }];
+  for (const { key, effect } of steps) {
+    for (const next of keys) {
+      const shares = next.columns.some(({ referenced }) => key.columns.some(({ own }) => own === referenced));
+      const passed = isTable(key.child)(next.parent) && (effect === 'delete' || shares) && next.effects[effect!];
+      if (passed && !steps.some((step) => step.key === next && step.effect === passed))
+        steps.push({ key: next, effect: passed });
+    }
+  }
+  return steps.map(({ key }) => key.child);
+}
+
+/** Whether an update changes one of these columns. It needs no schema, and says yes where it cannot tell. */
+export function updatesAny(
+  { table, body, partialJson }: RowsEvent,
+  positions: readonly (number | undefined)[],
+): boolean {
+  const columns = table.columns();
+  const cursor = new Cursor(body);
+  const bitmapOf = (count: number): Buffer => cursor.take(Math.ceil(count / 8));
+  const flags = (): boolean[] => {
+    const bitmap = bitmapOf(columns.length);
+    return columns.map((_, i) => (bitmap[i >> 3]! & (1 << (i & 7))) !== 0);
+  };
+  cursor.packed();
+  if ([...flags(), ...flags()].includes(false) || !positions.every((at) => at! < columns.length)) return true;
+  const image = (): (Buffer | undefined)[] =>
+    flags().map((isNull, i) => {
+      const { size, prefix } = columns[i]!;
+      return isNull ? undefined : cursor.take(prefix === 0 ? size : cursor.uint(prefix));
+    });
+  while (cursor.left > 0) {
+    const before = image();
+    if (partialJson && cursor.packed() & PARTIAL_JSON_OPTION)
+      bitmapOf(columns.filter(({ type }) => type === FieldType.json).length);
+    const after = image();
+    // No row refers to a NULL.
+    if (positions.some((at) => before[at!] && !after[at!]?.equals(before[at!]!))) return true;
+  }
+  return false;
+}
