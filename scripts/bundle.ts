@@ -1,3 +1,5 @@
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 import { projectPath } from './project.ts';
 
@@ -16,4 +18,11 @@ export async function bundle(entryPoints: Record<string, string>, outdir: string
     chunkNames: 'chunks/[name]-[hash]',
     logLevel: 'warning',
   });
+}
+
+/** Bundles into a folder outside the project, where the programs then find its dependencies. */
+export async function bundleAside(entryPoints: Record<string, string>, folder: string): Promise<void> {
+  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  symlinkSync(projectPath('node_modules'), join(folder, 'node_modules'));
+  await bundle(entryPoints, folder);
 }

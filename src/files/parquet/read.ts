@@ -13,6 +13,7 @@ import {
   types,
 } from '../../types/data-type.ts';
 import { corrupt, type LochanError } from '../../types/errors.ts';
+import { forgetAfter } from '../../types/idle-cache.ts';
 import { exactPath } from '../exact-path.ts';
 import type { LocalFile } from '../file-format.ts';
 import { containsType, convertSql } from './convert-sql.ts';
@@ -24,6 +25,7 @@ import { footerSchemaCodec, PAIMON_ROOT, type SchemaElement } from './metadata.t
 const schemas = new LRUCache<string, SchemaElement[]>({
   maxSize: 200_000,
   sizeCalculation: (schema) => schema.length + 1,
+  ...forgetAfter(60_000),
 });
 
 function schemaOf({ path, immutable }: LocalFile): SchemaElement[] {

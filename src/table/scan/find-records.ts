@@ -4,6 +4,7 @@ import type { Work } from '../../engine/work.ts';
 import { RowWriter } from '../../format/binary-row.ts';
 import { isFloating, types } from '../../types/data-type.ts';
 import { compareRows, type Datum } from '../../types/datum.ts';
+import { forgetAfter } from '../../types/idle-cache.ts';
 import { lastNotAbove } from '../../types/search.ts';
 import type { Table } from '../table.ts';
 import { KeyIndex } from './key-index.ts';
@@ -28,16 +29,17 @@ const RECORDS_PER_SCANNED_KEY = 120_000;
 /** Building an index costs about this many scans, so it is built once as many have been spent on the file. */
 const SCANS_PER_BUILD = 2;
 
+/** An unused index is kept by what it cost to build. Compaction soon replaces small files, whose indexes hold descriptors. */
+const IDLE_MILLIS = { least: 30_000, perRecord: 0.6, most: 10 * 60_000 };
+
 const indexes = new LRUCache<string, KeyIndex>({
   max: 512,
   maxSize: 16 * 2 ** 30,
   sizeCalculation: (index) => index.size + 1,
-  ttl: 10 * 60_000,
-  ttlAutopurge: true,
-  updateAgeOnGet: true,
+  ...forgetAfter(IDLE_MILLIS.most),
   dispose: (index) => index.close(),
 });
-const recordsScanned = new LRUCache<string, number>({ max: 10_000 });
+const recordsScanned = new LRUCache<string, number>({ max: 10_000, ...forgetAfter(5 * 60_000) });
 
 export interface KeySet {
   /** A query that is cheap to repeat, with the columns of `fields`. */
@@ -172,7 +174,8 @@ class Probe {
       types: [...table.typesOf(stored), types.bigint, types.tinyint],
     };
     const index = await KeyIndex.build(work, rows, table.trimmedKey.length, file.rowCount);
-    indexes.set(name, index);
+    const { least, perRecord, most } = IDLE_MILLIS;
+    indexes.set(name, index, { ttl: Math.min(most, least + Math.ceil(perRecord * file.rowCount)) });
     return indexes.get(name);
   }
 }

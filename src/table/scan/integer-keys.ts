@@ -5,6 +5,7 @@ import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { workFunction } from '../../engine/work-function.ts';
 import { isInteger, types } from '../../types/data-type.ts';
+import { forgetAfter } from '../../types/idle-cache.ts';
 import type { Table } from '../table.ts';
 import { emptyMask, hide, type Mask } from './masks.ts';
 import { type PlacedFile, readRecords, rowCountOf } from './records.ts';
@@ -20,6 +21,7 @@ let keyCache: LRUCache<string, BigInt64Array> | undefined;
 const maskCache = new LRUCache<string, Mask>({
   maxSize: 2 ** 24,
   sizeCalculation: (mask, name) => mask.length + name.length,
+  ...forgetAfter(5 * 60_000),
 });
 
 function keysKept(work: Work): LRUCache<string, BigInt64Array> {
