@@ -6,6 +6,8 @@ const RAISED_ERROR = new RegExp(`${RAISED}(\\w+):(.*)`, 's');
 const DAMAGED_FILE =
   /Failed to read file|No magic bytes|too small to be a Parquet|TProtocolException|Decompression fail/i;
 
+const NULL_MAP_KEY = /map key column is not allowed to contain NULL/;
+
 /** By the class that starts the engine's message. The other classes mean that Lochan wrote bad SQL. */
 const KINDS: Readonly<Record<string, ErrorKind>> = {
   Conversion: 'invalid',
@@ -19,6 +21,13 @@ const KINDS: Readonly<Record<string, ErrorKind>> = {
   'Not implemented': 'unsupported',
 };
 
+/** The query may succeed if it is run in smaller pieces. */
+export class OutOfMemory extends LochanError {
+  constructor(detail: string) {
+    super('unavailable', `out of memory: ${detail}; raise --memory`);
+  }
+}
+
 /** The text that carries an error thrown by a JavaScript function through the engine. */
 export function raisedText(error: unknown): string {
   return `${RAISED}${error instanceof LochanError ? error.kind : 'invalid'}:${messageOf(error)}`;
@@ -31,9 +40,7 @@ export function translateError(error: unknown): LochanError {
   const raised = RAISED_ERROR.exec(message);
   if (raised) return new LochanError(raised[1] as ErrorKind, raised[2]!);
   const [, errorClass = '', detail = message] = /^([\w ]+?) Error: (.*)/s.exec(message) ?? [];
-  if (errorClass === 'Out of Memory') {
-    return new LochanError('unavailable', `out of memory: ${detail.split('\n')[0]}; raise --memory`);
-  }
+  if (errorClass === 'Out of Memory') return new OutOfMemory(detail.split('\n')[0]!);
   if (/More than one row returned by a subquery/.test(message)) {
     return new LochanError(
       'invalid',
@@ -42,7 +49,7 @@ export function translateError(error: unknown): LochanError {
   }
   if (DAMAGED_FILE.test(message))
     return new LochanError('corrupt', `a data file is damaged: ${detail}`, { cause: error });
-  const kind = KINDS[errorClass];
+  const kind = NULL_MAP_KEY.test(message) ? 'invalid' : KINDS[errorClass];
   return kind
     ? new LochanError(kind, detail, { cause: error })
     : new LochanError('internal', `the engine failed: ${message}`, { cause: error });

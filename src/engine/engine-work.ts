@@ -233,6 +233,8 @@ export class EngineWork implements Work {
         const vectors = vectorsOf(chunk, types);
         turn.pause();
         yield { vectors, length };
+        // The collector does not know how much a chunk holds, and would let hundreds of megabytes gather.
+        duckdb.data_chunk_reset(chunk);
         await turn.take();
       }
     } catch (error) {

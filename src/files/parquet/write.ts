@@ -1,5 +1,7 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { OutOfMemory } from '../../engine/engine-error.ts';
 import { column } from '../../engine/relation.ts';
 import { quoteText, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
@@ -19,6 +21,7 @@ const SMALL_FILE_GROUP_ROWS = 32_768;
 /** Files roll between row groups, so a small target size gets small groups. */
 const TARGET_BYTES_PER_GROUP_ROW = 256;
 const LEAST_ROW_GROUP_ROWS = 2048;
+const SHRINKING = 8;
 /** A look-up decodes one page of each column. */
 const PAGE_BYTES = 2 ** 18;
 /** Building a larger dictionary costs more time than it saves space. */
@@ -43,11 +46,33 @@ export const parquetOptions = {
 
 let writes = 0;
 
+/** The engine cannot spill a row group, and only the attempt tells how wide the rows are. Wide ones get smaller groups. */
 export async function writeParquet(work: Work, request: WriteRequest): Promise<WrittenFile[]> {
-  const { fields, grouped, orderBy = [], targetSize } = request;
   const target = join(request.folder, `rows-${process.pid}-${writes++}`);
+  for (let groupRows = usualGroupRows(request); ; groupRows = Math.max(LEAST_ROW_GROUP_ROWS, groupRows / SHRINKING)) {
+    try {
+      return await writeGroups(work, request, target, Math.ceil(groupRows));
+    } catch (error) {
+      if (!(error instanceof OutOfMemory) || groupRows === LEAST_ROW_GROUP_ROWS) throw error;
+      await rm(target, { recursive: true, force: true });
+    }
+  }
+}
+
+function usualGroupRows({ targetSize, rowCount = Number.POSITIVE_INFINITY }: WriteRequest): number {
+  const most = rowCount < 4 * ROW_GROUP_ROWS ? SMALL_FILE_GROUP_ROWS : ROW_GROUP_ROWS;
+  return Math.min(most, Math.max(LEAST_ROW_GROUP_ROWS, targetSize / TARGET_BYTES_PER_GROUP_ROW));
+}
+
+async function writeGroups(
+  work: Work,
+  request: WriteRequest,
+  target: string,
+  groupRows: number,
+): Promise<WrittenFile[]> {
+  const { fields, grouped, orderBy = [], targetSize } = request;
   const zstdLevel = Math.min(22, parquetOptions.zstdLevel.read(request.options));
-  const settings = writerSettings(request, zstdLevel);
+  const settings = writerSettings(request, zstdLevel, groupRows);
   const selected = [selectList(fields.map((field, i) => storedSql(column(i), field.type)))];
   if (grouped) {
     // The engine sorts only by what it writes. Finishing drops the columns that are not fields.
@@ -71,22 +96,18 @@ export async function writeParquet(work: Work, request: WriteRequest): Promise<W
   return (await allDone(written.map(({ path, group }) => limit(finishFile, path, group, finish)))).flat();
 }
 
-function writerSettings(
-  { fields, options, targetSize, rowCount = Number.POSITIVE_INFINITY }: WriteRequest,
-  zstdLevel: number,
-): string[] {
+function writerSettings({ fields, options }: WriteRequest, zstdLevel: number, groupRows: number): string[] {
   const asked = parquetOptions.compression.read(options).replace('none', 'uncompressed');
   // Nanosecond columns are re-encoded outside the engine, where zstd is the only codec.
   const reEncoded = fields.some((field) => containsType(field.type, isNanosecond));
   const codec = reEncoded && asked !== 'uncompressed' ? 'zstd' : asked;
-  const groupRows = Math.max(LEAST_ROW_GROUP_ROWS, Math.ceil(targetSize / TARGET_BYTES_PER_GROUP_ROW));
   return [
     'format parquet',
     // Java misreads the encodings of version 2.
     'parquet_version v1',
     `compression ${codec}`,
     ...(codec === 'zstd' ? [`compression_level ${zstdLevel}`] : []),
-    `row_group_size ${Math.min(rowCount < 4 * ROW_GROUP_ROWS ? SMALL_FILE_GROUP_ROWS : ROW_GROUP_ROWS, groupRows)}`,
+    `row_group_size ${groupRows}`,
     `data_page_size_limit ${PAGE_BYTES}`,
     `dictionary_size_limit ${DICTIONARY_ENTRIES}`,
     'write_bloom_filter false',
