@@ -28,6 +28,19 @@ describe('pipelines', needsMysql, () => {
     return p;
   }
 
+  test('a key that would lose some of its value stops the job', async () => {
+    const p = await pipeline(`CREATE TABLE b (k TINYINT(1) PRIMARY KEY); INSERT INTO b VALUES (1), (2);
+      CREATE TABLE t (k TIME(6) PRIMARY KEY, v TIME(6)); INSERT INTO t VALUES ('01:00:00.001', '01:00:00.002999')`);
+    await p.fails(p.run({ tables: 'db.b' }), /'2' of the key column 'k' of db\.b is no BOOLEAN; set 'treat-tinyint1/);
+    await p.sql('DROP TABLE db.b');
+    const asNumbers = { source: 'treat-tinyint1-as-boolean.enabled: false' };
+    await p.run(asNumbers, { fresh: true });
+    assert.equal(await p.rows('SELECT * FROM db.b'), '[1] [2]');
+    assert.equal(await p.rows("SELECT v = TIME '01:00:00.002' FROM db.t"), '[true]');
+    await p.source("INSERT INTO t (k) VALUES ('01:00:00.001001')");
+    await p.fails(p.run(asNumbers), /'01:00:00.001001' of the key column 'k' of db\.t is finer/);
+  });
+
   describe('foreign keys', () => {
     const family = `CREATE TABLE p (id INT PRIMARY KEY, note TEXT, code CHAR(1) UNIQUE);
       CREATE TABLE c (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE);
@@ -504,6 +517,17 @@ describe('pipelines', needsMysql, () => {
       await p.source('TRUNCATE t');
       await p.run({}, { reload: [p.real('db.t')] });
       assert.equal(await p.rows('SELECT id FROM db.t'), '');
+    });
+
+    test('a table that is dropped before its new copy comes keeps its rows under LENIENT', async () => {
+      const p = await pipeline(SIMPLE);
+      await p.run();
+      const stopping = new AbortController();
+      const onStatus = ({ copies }) => copies?.length > 0 && stopping.abort();
+      await p.run({}, { reload: [p.real('db.t')], signal: stopping.signal, onStatus });
+      await p.source('DROP TABLE t');
+      await p.run();
+      assert.equal(await p.rows('SELECT id FROM db.t'), '[1] [2]');
     });
 
     test('one shard of an append table cannot be reloaded, but all can', async () => {

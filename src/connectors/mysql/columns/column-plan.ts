@@ -1,7 +1,8 @@
 // How each MySQL column is decoded and stored, whichever way its values arrive.
 import { column as columnName } from '../../../engine/relation.ts';
+import { quoteText, raise } from '../../../engine/sql-text.ts';
 import type { DataType } from '../../../types/data-type.ts';
-import { type MysqlColumn, type MysqlTypeName, SPATIAL_TYPES } from '../schema/table.ts';
+import { type MysqlColumn, type MysqlTable, type MysqlTypeName, SPATIAL_TYPES } from '../schema/table.ts';
 import { FieldType } from '../wire/field-types.ts';
 import type { TextDecoding } from './character-sets.ts';
 
@@ -89,8 +90,22 @@ export function planColumn(source: MysqlColumn, type: DataType, decode: TextDeco
 }
 
 /** The stored column as a value of exactly `type`. A SET is stored as the server prints it. */
-export function storedValue(type: DataType, index: number): string {
+export function storedValue(table: MysqlTable, { source, type, form }: ColumnPlan, index: number): string {
   const name = columnName(index);
-  if (type.kind === 'BOOLEAN') return `${name} <> 0`;
+  // Two rows would become one if a key lost some of its value.
+  const lossy = (value: string, isKept: string, rest: string): string => {
+    if (!table.primaryKey.includes(source.name)) return value;
+    const place = `' of the key column '${source.name}' of ${table.database}.${table.name} ${rest}`;
+    return `CASE WHEN ${isKept} THEN ${value} ELSE ${raise(`'the value ''' || ${name} || ${quoteText(place)}`)} END`;
+  };
+  if (type.kind === 'BOOLEAN') {
+    const remedy = "set 'treat-tinyint1-as-boolean.enabled' to false, and copy it into a new table";
+    return lossy(`${name} <> 0`, `${name} IN (0, 1)`, `is no BOOLEAN; ${remedy}`);
+  }
+  if (form === Form.time && source.scale! > 3) {
+    const micros = `microsecond(${name}) % 1000`;
+    const problem = 'is finer than the milliseconds that TIME holds; leave the table out, or give it another key';
+    return lossy(`${name} - to_microseconds(${micros})`, `${micros} = 0`, problem);
+  }
   return type.kind === 'ARRAY' ? `CASE ${name} WHEN '' THEN []::VARCHAR[] ELSE string_split(${name}, ',') END` : name;
 }

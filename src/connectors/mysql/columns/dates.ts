@@ -47,12 +47,12 @@ export function putDatetime(
   else column.micros(days * SECONDS_PER_DAY + seconds, micros);
 }
 
-/** MySQL's TIME is a span of up to 838 hours either way. Paimon's is a time of day, in milliseconds. */
+/** MySQL's TIME is a span of up to 838 hours either way. Paimon's is a time of day. */
 export function putTime(column: Column, negative: boolean, seconds: number, micros: number): void {
   if (negative || seconds >= SECONDS_PER_DAY) {
     throw invalid(`${negative ? '-' : ''}${clockText(seconds)} is not a time of day, which is all that TIME can hold`);
   }
-  column.micros(seconds, micros - (micros % 1000));
+  column.micros(seconds, micros);
 }
 
 /** The seconds in the bit fields that the server packs a clock into. */

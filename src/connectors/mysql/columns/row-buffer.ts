@@ -153,7 +153,8 @@ export class RowBuffer {
       for (const { path } of files) rmSync(path, { force: true });
     });
     const changes = files.some((file) => file.changes);
-    const values = selectList(this.types.map(storedValue)) + (changes ? ', kind' : '');
+    const stored = this.types.map((_, i) => (this.plans[i] ? storedValue(this.table, this.plans[i], i) : column(i)));
+    const values = selectList(stored) + (changes ? ', kind' : '');
     return {
       sql: `SELECT ${values} FROM ${groupFilesSql(files)}`,
       types: this.types,
