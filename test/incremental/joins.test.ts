@@ -12,7 +12,7 @@ const QUERIES = [
   ]),
   'SELECT * FROM l FULL JOIN r ON l.k IS NOT DISTINCT FROM r.k AND l.k = r.v',
   'SELECT * FROM l LEFT JOIN r ON l.v < r.v',
-  'SELECT COUNT(*) FROM l, r',
+  'SELECT 1 FROM l, r',
   'SELECT * FROM l a LEFT JOIN l b ON a.v = b.k FULL JOIN r ON CAST(b.v AS DOUBLE) = r.k',
   'SELECT * FROM l WHERE k IN (SELECT k FROM r)',
   'SELECT * FROM l WHERE k NOT IN (SELECT k FROM r WHERE r.v = l.v)',
