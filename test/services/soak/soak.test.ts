@@ -96,6 +96,9 @@ describe('soak', needsMysql, () => {
       for (const { lake, yaml, behavior } of jobs) {
         await (await lake.runPipeline(yaml, { once: true })).done;
         await judge(lake, mysql, items, behavior === 'lenient');
+        const { tables } = await lake.verifyPipeline(yaml);
+        const alarms = tables.filter(({ status }) => status !== 'equal' && status !== 'skipped');
+        assert.deepEqual(alarms, [], 'verify disagrees with the judge');
       }
     });
   }
