@@ -6,14 +6,14 @@ import type { Datum } from '../types/datum.ts';
 import { invariant, LochanError } from '../types/errors.ts';
 import type { Database } from './database.ts';
 import type { Engine } from './engine.ts';
-import { isFatal, translateError } from './engine-error.ts';
+import { isFatal, OutOfMemory, translateError } from './engine-error.ts';
 import { fillVector } from './fill-vector.ts';
 import { CHUNK_ROWS, duckdb, type NativeConnection, type NativeResult, nativeType, nativeTypeName } from './native.ts';
 import { type Batch, column, type Relation, rowsOf } from './relation.ts';
 import { engineType } from './sql-text.ts';
 import { Turn } from './turn.ts';
 import { type Vector, vectorsOf } from './vector.ts';
-import type { EngineFunction, Explainer, Progress, Staged, Work } from './work.ts';
+import type { EngineFunction, Explainer, Progress, QueryOptions, Staged, Work } from './work.ts';
 
 export interface WorkOptions {
   readonly signal?: AbortSignal | undefined;
@@ -59,11 +59,11 @@ export class EngineWork implements Work {
   }
 
   run(sql: string): Promise<void> {
-    return this.query(sql, () => undefined);
+    return this.query(sql, {}, () => undefined);
   }
 
-  rows(sql: string, types: readonly DataType[]): Promise<Datum[][]> {
-    return this.query(sql, (result) => {
+  rows(sql: string, types: readonly DataType[], options: QueryOptions = {}): Promise<Datum[][]> {
+    return this.query(sql, options, (result) => {
       requireTypes(result, types);
       const chunks = Array.from({ length: duckdb.result_chunk_count(result) }, (_, i) =>
         duckdb.result_get_chunk(result, i),
@@ -174,17 +174,17 @@ export class EngineWork implements Work {
     await duckdb.query(connection, drops.join(';')).finally(() => database.reuse(connection));
   }
 
-  private query<T>(sql: string, read: (result: NativeResult) => T): Promise<T> {
-    return this.queryInTurn(sql, read).catch((error) => this.explain(error));
+  private query<T>(sql: string, options: QueryOptions, read: (result: NativeResult) => T): Promise<T> {
+    return this.queryInTurn(sql, options, read).catch((error) => this.explain(error));
   }
 
-  private async queryInTurn<T>(sql: string, read: (result: NativeResult) => T): Promise<T> {
+  private async queryInTurn<T>(sql: string, options: QueryOptions, read: (result: NativeResult) => T): Promise<T> {
     const turn = new Turn(this.engine.heavyQueries, this.signal);
     let link: Link | undefined;
     let result: NativeResult | undefined;
     try {
       await turn.take();
-      link = await this.connect();
+      link = await this.connect(options);
       const { connection } = link;
       result = await link.call(() => duckdb.query(connection, sql));
       return read(result);
@@ -210,8 +210,12 @@ export class EngineWork implements Work {
     }
   }
 
-  private async *stream(relation: Relation): AsyncIterable<{ vectors: Vector[]; length: number }> {
+  private async *stream(
+    relation: Relation,
+    options: QueryOptions = { frugal: this.sortsInLittleMemory(relation) },
+  ): AsyncIterable<{ vectors: Vector[]; length: number }> {
     const types = storedTypes(relation);
+    let mayRetry = !options.frugal;
     const turn = new Turn(this.engine.heavyQueries, this.signal);
     const releases = [(): void => turn.end()];
     const releaseAll = (): void => {
@@ -219,7 +223,7 @@ export class EngineWork implements Work {
     };
     try {
       await turn.take();
-      const link = await this.connect();
+      const link = await this.connect(options);
       releases.unshift(link.close);
       const statement = await link.call(() => duckdb.prepare(link.connection, relation.sql));
       releases.unshift(() => duckdb.destroy_prepare_sync(statement));
@@ -231,6 +235,7 @@ export class EngineWork implements Work {
         const length = chunk ? duckdb.data_chunk_get_size(chunk) : 0;
         if (!chunk || length === 0) return;
         const vectors = vectorsOf(chunk, types);
+        mayRetry = false;
         turn.pause();
         yield { vectors, length };
         // The collector does not know how much a chunk holds, and would let hundreds of megabytes gather.
@@ -238,21 +243,29 @@ export class EngineWork implements Work {
         await turn.take();
       }
     } catch (error) {
-      // An explainer's queries need the turn.
+      // What follows needs the turn.
       releaseAll();
-      await this.explain(error);
+      if (mayRetry && error instanceof OutOfMemory) yield* this.stream(relation, { frugal: true });
+      else await this.explain(error);
     } finally {
       releaseAll();
     }
   }
 
-  private async connect(): Promise<Link> {
+  /** Such a sort may run out of memory after its first rows, when it is too late for a second attempt. */
+  private sortsInLittleMemory({ sql }: Relation): boolean {
+    return this.engine.heavyQueries.concurrency === 1 && sql.includes('ORDER BY');
+  }
+
+  private async connect({ frugal }: QueryOptions = {}): Promise<Link> {
     this.signal.throwIfAborted();
     const database = await this.engine.database();
     const connection = await database.connect(this.engine.functions);
     const { onProgress } = this.options;
     if (onProgress)
       await duckdb.query(connection, 'SET enable_progress_bar_print = false; SET enable_progress_bar = true');
+    // A sort then merges 2,048 rows at a time and not 122,880, all of which it would hold in memory.
+    if (frugal) await duckdb.query(connection, 'PRAGMA verify_parallelism');
     // An interrupt is lost if it comes before the query has started, so it is repeated.
     const poll = setInterval(() => {
       if (this.signal.aborted) return duckdb.interrupt(connection);
@@ -264,7 +277,7 @@ export class EngineWork implements Work {
       call: (native) => this.call(database, native),
       close(clean) {
         clearInterval(poll);
-        if (clean && !onProgress) database.reuse(connection);
+        if (clean && !onProgress && !frugal) database.reuse(connection);
         else duckdb.disconnect_sync(connection);
       },
     };

@@ -29,6 +29,11 @@ export interface Progress {
   readonly fraction: number | undefined;
 }
 
+export interface QueryOptions {
+  /** Slower on many threads, and sorts wide rows in far less memory. */
+  readonly frugal?: boolean;
+}
+
 export type Explainer = (error: LochanError) => Promise<LochanError | undefined>;
 
 /** One statement's use of the engine: its queries, its cancellation and the resources that end with it. */
@@ -41,7 +46,7 @@ export interface Work {
   /** Runs a statement for its effect. */
   run(sql: string): Promise<void>;
   /** Runs a statement with a small result, of exactly these types. Trailing columns without a type are skipped. */
-  rows(sql: string, types: readonly DataType[]): Promise<Datum[][]>;
+  rows(sql: string, types: readonly DataType[], options?: QueryOptions): Promise<Datum[][]>;
   /** Streams a result in bounded memory. If the relation holds changes, the last column has their kinds. */
   batches(relation: Relation): AsyncIterable<Batch>;
   /** Like `batches`, without making a JavaScript value of each cell. */

@@ -184,7 +184,8 @@ export class RowWriter {
 
   /** A copy of the row with its field count in front. */
   toBytes(): Uint8Array {
-    const stored = Buffer.allocUnsafe(this.byteLength);
+    // Caches keep these for long, and each slice of Node's pool would keep 8 kB alive.
+    const stored = Buffer.allocUnsafeSlow(this.byteLength);
     this.copyTo(new DataView(stored.buffer), stored.byteOffset);
     return stored;
   }

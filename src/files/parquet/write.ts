@@ -49,9 +49,13 @@ let writes = 0;
 /** The engine cannot spill a row group, and only the attempt tells how wide the rows are. Wide ones get smaller groups. */
 export async function writeParquet(work: Work, request: WriteRequest): Promise<WrittenFile[]> {
   const target = join(request.folder, `rows-${process.pid}-${writes++}`);
-  for (let groupRows = usualGroupRows(request); ; groupRows = Math.max(LEAST_ROW_GROUP_ROWS, groupRows / SHRINKING)) {
+  for (
+    let groupRows = usualGroupRows(request);
+    ;
+    groupRows = Math.max(LEAST_ROW_GROUP_ROWS, Math.ceil(groupRows / SHRINKING))
+  ) {
     try {
-      return await writeGroups(work, request, target, Math.ceil(groupRows));
+      return await writeGroups(work, request, target, groupRows);
     } catch (error) {
       if (!(error instanceof OutOfMemory) || groupRows === LEAST_ROW_GROUP_ROWS) throw error;
       await rm(target, { recursive: true, force: true });
@@ -61,7 +65,7 @@ export async function writeParquet(work: Work, request: WriteRequest): Promise<W
 
 function usualGroupRows({ targetSize, rowCount = Number.POSITIVE_INFINITY }: WriteRequest): number {
   const most = rowCount < 4 * ROW_GROUP_ROWS ? SMALL_FILE_GROUP_ROWS : ROW_GROUP_ROWS;
-  return Math.min(most, Math.max(LEAST_ROW_GROUP_ROWS, targetSize / TARGET_BYTES_PER_GROUP_ROW));
+  return Math.min(most, Math.max(LEAST_ROW_GROUP_ROWS, Math.ceil(targetSize / TARGET_BYTES_PER_GROUP_ROW)));
 }
 
 async function writeGroups(
@@ -83,6 +87,7 @@ async function writeGroups(
   const [[, paths]] = (await work.rows(
     `${grouped ? ONE_FLUSH : ''} COPY (SELECT ${selected.join(', ')} FROM (${request.sql})) TO ${quoteText(target)} (${settings.join(', ')})`,
     [types.bigint, types.array(types.string)],
+    { frugal: groupRows < usualGroupRows(request) },
   )) as [[bigint, string[]]];
   const written = paths
     .map((path) => ({ path, group: grouped ? Number(/grp=(-?\d+)[^=]*$/.exec(path)![1]) : 0 }))
