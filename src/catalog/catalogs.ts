@@ -4,7 +4,7 @@ import { invalid, unsupported } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { didYouMean } from '../types/suggest.ts';
 import type { Catalog } from './catalog.ts';
-import { type Documents, PrivateDocuments } from './documents.ts';
+import { type Documents, objectKind, PrivateDocuments } from './documents.ts';
 import { FilesystemCatalog } from './filesystem-catalog.ts';
 import { absolutePath, canonicalPath } from './location.ts';
 import { MemoryCatalog } from './memory-catalog.ts';
@@ -17,6 +17,8 @@ export interface CatalogDefinition {
   readonly options: Options;
   readonly comment?: string | undefined;
 }
+
+const SAVED_CATALOG = objectKind('catalog', (json) => [json.textMap('options'), json.optional('comment', json.text)]);
 
 export type OpenCatalog = (declared: Options, resolve: (options: Options) => Promise<Options>) => Promise<Catalog>;
 
@@ -40,7 +42,7 @@ export class Catalogs {
     warehouse: string,
     private readonly sources: SourceCatalogs,
   ) {
-    this.saved = new PrivateDocuments(context.store, `${home}/catalogs`, 'catalog');
+    this.saved = new PrivateDocuments(context.store, `${home}/catalogs`, SAVED_CATALOG);
     this.builtIn = new Map<string, Catalog>([
       [LAKE, new FilesystemCatalog(context, warehouse, home, { type: 'paimon', warehouse })],
       ['default_catalog', new MemoryCatalog({ type: 'generic_in_memory' }, 'default_database')],

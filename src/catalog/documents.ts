@@ -1,4 +1,5 @@
 import { chmod, mkdir } from 'node:fs/promises';
+import { JsonObject } from '../format/json.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import { requireSafeName } from '../storage/names.ts';
 import { corrupt, LochanError, messageOf } from '../types/errors.ts';
@@ -40,6 +41,18 @@ export class MemoryDocuments<T> implements Documents<T> {
   }
 }
 
+export interface DocumentKind {
+  /** What messages call one. */
+  readonly noun: string;
+  /** Throws unless the parsed file has the right shape. */
+  check(value: unknown): void;
+}
+
+/** A kind whose documents are objects. `read` asks for each member, so that a wrong one throws. */
+export function objectKind(noun: string, read: (json: JsonObject) => unknown): DocumentKind {
+  return { noun, check: (value) => void read(new JsonObject(value, noun)) };
+}
+
 const SUFFIX = '.json';
 
 /** One JSON file for each name, so that processes which change different names never meet. */
@@ -47,8 +60,7 @@ export class FileDocuments<T> implements Documents<T> {
   constructor(
     private readonly store: FileStore,
     protected readonly folder: string,
-    /** What messages call one. */
-    private readonly noun: string,
+    private readonly kind: DocumentKind,
   ) {}
 
   async names(): Promise<string[]> {
@@ -60,11 +72,14 @@ export class FileDocuments<T> implements Documents<T> {
 
   async find(name: string): Promise<T | undefined> {
     const bytes = await this.store.read(this.path(name));
+    if (!bytes) return undefined;
     try {
-      return bytes && JSON.parse(bytes.toString());
+      const value = JSON.parse(bytes.toString(), refuseNull);
+      this.kind.check(value);
+      return value;
     } catch {
       // The parser's message would quote the file, which may hold a secret.
-      throw corrupt(`${this.path(name)} is not JSON; delete it and create the ${this.noun} again`);
+      throw corrupt(`${this.path(name)} is damaged; delete it and create the ${this.kind.noun} again`);
     }
   }
 
@@ -88,8 +103,13 @@ export class FileDocuments<T> implements Documents<T> {
   }
 
   private path(name: string): string {
-    return `${this.folder}/${requireSafeName(name, this.noun)}${SUFFIX}`;
+    return `${this.folder}/${requireSafeName(name, this.kind.noun)}${SUFFIX}`;
   }
+}
+
+function refuseNull(_: string, value: unknown): unknown {
+  if (value === null) throw new Error('no document has a null');
+  return value;
 }
 
 const encode = (value: unknown): Buffer => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);

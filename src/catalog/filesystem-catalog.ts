@@ -8,7 +8,7 @@ import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { MILLIS_PER_DAY } from '../types/temporal.ts';
 import type { Catalog, CatalogTable, Creation, ModuleFunction, ObjectId, View } from './catalog.ts';
-import { type Documents, FileDocuments, PrivateDocuments } from './documents.ts';
+import { type Documents, FileDocuments, objectKind, PrivateDocuments } from './documents.ts';
 import { catalogOptions, tableDefaults } from './options.ts';
 
 const DATABASE_SUFFIX = '.db';
@@ -18,6 +18,16 @@ const DRAFT_LIFETIME = 7 * MILLIS_PER_DAY;
 /** Within a draft's folder, where Java's catalog takes neither for a table: the new one's parent, and the old one. */
 const INCOMING = 'incoming';
 const REPLACED = 'replaced';
+
+const SAVED_FUNCTION = objectKind('function', (json) => [json.text('path'), json.text('exportName')]);
+const SAVED_VIEW = objectKind('view', (json) => {
+  const [viewed, scope] = [json.object('viewed'), json.object('scope')];
+  if (json.text('kind') !== 'view') throw new Error('it is no view');
+  return [
+    [json.text('queryText'), json.texts('columnNames'), json.optional('comment', json.text)],
+    [scope.text('database'), scope.optional('catalog', scope.text), viewed.keys().map((table) => viewed.texts(table))],
+  ];
+});
 
 /**
  * Paimon's catalog of folders, `<warehouse>/<database>.db/<table>`. A table appears and vanishes in one step, by the
@@ -132,12 +142,12 @@ export class FilesystemCatalog implements Catalog {
 
   /** Java's catalog has no views, and passes over this folder. */
   views(database: string): Documents<View> {
-    return new FileDocuments(this.store, `${this.databasePath(database)}/.views`, 'view');
+    return new FileDocuments(this.store, `${this.databasePath(database)}/.views`, SAVED_VIEW);
   }
 
   /** Kept in the user's home: who can write to a warehouse must not decide what code its readers run. */
   functions(database: string): Documents<ModuleFunction> {
-    return new PrivateDocuments(this.store, this.functionFolder(database), 'function');
+    return new PrivateDocuments(this.store, this.functionFolder(database), SAVED_FUNCTION);
   }
 
   private isImplied(database: string): boolean {

@@ -1,13 +1,16 @@
+import { expectText } from '../format/json.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { maskText, secretsIn } from '../types/secrecy.ts';
-import { type Documents, PrivateDocuments } from './documents.ts';
+import { type DocumentKind, type Documents, PrivateDocuments } from './documents.ts';
 
 const PREFIX = 'secret_values.';
 /** Masking a letter or two wherever they occur would ruin a message, and give them away besides. */
 const SHORTEST_MASKED = 4;
 const NAME = /^[\w-]+(\.[\w-]+)*$/;
+
+const SAVED_SECRET: DocumentKind = { noun: 'secret', check: (value) => expectText(value, 'secret') };
 
 /** The values behind `${secret_values.name}`. Scripts and catalogs hold only the references. */
 export class Secrets {
@@ -15,7 +18,7 @@ export class Secrets {
   private readonly used = new Set<string>();
 
   constructor(store: FileStore, home: string) {
-    this.documents = new PrivateDocuments(store, `${home}/secrets`, 'secret');
+    this.documents = new PrivateDocuments(store, `${home}/secrets`, SAVED_SECRET);
   }
 
   async set(name: string, value: string): Promise<void> {

@@ -1,5 +1,6 @@
 // The lease tells a second copy of a job that the first is alive. It is a courtesy: the checkpoints do the fencing.
 import { hostname } from 'node:os';
+import { decodeJson } from '../format/json.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import type { Environment } from '../types/environment.ts';
 import { LochanError } from '../types/errors.ts';
@@ -75,7 +76,15 @@ export class Lease {
   private async holder(): Promise<Holder | undefined> {
     const bytes = await this.store.read(this.path);
     try {
-      return bytes && (JSON.parse(bytes.toString()) as Holder);
+      return (
+        bytes &&
+        decodeJson(bytes, this.path, (json) => ({
+          host: json.text('host'),
+          pid: json.number('pid'),
+          token: json.text('token'),
+          renewed: Number(json.raw('renewed')),
+        }))
+      );
     } catch {
       // The file is not synced, so a power cut may have left it empty.
       return undefined;

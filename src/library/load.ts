@@ -81,8 +81,16 @@ export async function load(
       session.engine.withWork((work) => loadWith(care, beginRun(session, work), file, name, options), options);
     return attempt('hopeful')
       .catch((error) => (error instanceof FalseHope ? attempt('thorough') : Promise.reject(error)))
-      .catch((error) => (error instanceof UntidyFile ? attempt('tidying') : Promise.reject(error)));
+      .catch((error) => (error instanceof UntidyFile ? attempt('tidying') : Promise.reject(error)))
+      .catch((error) => Promise.reject(naming(file, error)));
   }, options);
+}
+
+/** The engine's own complaints about a value do not say where it is from. */
+function naming({ name }: ReadyFile, error: unknown): unknown {
+  const isNameless =
+    error instanceof LochanError && error.kind === 'invalid' && error.cause && !error.message.includes(name);
+  return isNameless ? invalid(`${name}: ${error.message}`, { cause: error }) : error;
 }
 
 /** The first rows did not speak for the file, or it has a fault. Nothing was committed. */

@@ -1,6 +1,7 @@
 // A folder as a stream. Each file is read once, when it is first seen.
 import { constants } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { crc32 } from 'node:zlib';
 import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import type { JobContext, Reader, RowBatch } from '../../sql/streams.ts';
@@ -8,6 +9,10 @@ import { LocalStore } from '../../storage/local-store.ts';
 import type { Environment } from '../../types/environment.ts';
 import { corrupt } from '../../types/errors.ts';
 import type { Json } from '../../types/json.ts';
+
+/** The part of the list of read files that a checkpoint covers. */
+type Seen = Readonly<{ seenBytes: number; seenCrc32: number }>;
+
 import type { FoundFile } from './folder.ts';
 
 const STEP_BYTES = 128 * 2 ** 20;
@@ -28,13 +33,15 @@ export async function watchFolder<File extends FoundFile>(
   position: Json | undefined,
 ): Promise<Reader<RowBatch>> {
   const path = `${job.folder}/files-${id}`;
-  let length = (position as { seenBytes: number } | undefined)?.seenBytes ?? 0;
+  let { seenBytes: length, seenCrc32: checksum } = (position as Seen | undefined) ?? { seenBytes: 0, seenCrc32: 0 };
   if (length === 0) await new LocalStore().replace(path, new Uint8Array());
   const log = await open(path, constants.O_RDWR | constants.O_CREAT);
   job.lifetime.defer(() => log.close());
   const saved = await log.readFile();
-  if (saved.length < length)
-    throw corrupt(`${path}, the list of the files that were read, is cut short; run the job with --fresh`);
+  if (crc32(saved.subarray(0, length)) !== checksum)
+    throw corrupt(
+      `${path}, the list of the files that were read, is damaged; restore it from a backup, or run the job with --fresh`,
+    );
   const lines = saved.toString('utf8', 0, length).split('\n').slice(0, -1);
   const seen = new Set(lines.map((line) => JSON.parse(line) as string));
 
@@ -67,11 +74,12 @@ export async function watchFolder<File extends FoundFile>(
         await log.write(entries, 0, entries.length, length);
         if (job.durable) await log.sync();
         length += entries.length;
+        checksum = crc32(entries, checksum);
       }
       const behind = waiting.length > 0;
       return {
         rows: rows?.rowCount ? rows : undefined,
-        position: { seenBytes: length },
+        position: { seenBytes: length, seenCrc32: checksum } satisfies Seen,
         rowCount: rows?.rowCount ?? 0,
         behind,
         unfinished: behind,
