@@ -33,7 +33,7 @@ describe('pipelines', needsMysql, () => {
       CREATE TABLE t (k TIME(6) PRIMARY KEY, v TIME(6)); INSERT INTO t VALUES ('01:00:00.001', '01:00:00.002999')`);
     await p.fails(p.run({ tables: 'db.b' }), /'2' of the key column 'k' of db\.b is no BOOLEAN; set 'treat-tinyint1/);
     await p.sql('DROP TABLE db.b');
-    const asNumbers = { source: 'treat-tinyint1-as-boolean.enabled: false' };
+    const asNumbers = { source: 'jdbc.properties.tinyInt1isBit: false\njdbc.properties.serverTimezone: UTC' };
     await p.run(asNumbers, { fresh: true });
     assert.equal(await p.rows('SELECT * FROM db.b'), '[1] [2]');
     assert.equal(await p.rows("SELECT v = TIME '01:00:00.002' FROM db.t"), '[true]');
@@ -392,6 +392,8 @@ describe('pipelines', needsMysql, () => {
         "REGEXP_EXTRACT_ALL(s, '(\\d+)')": '["1","22"]',
         "REGEXP_COUNT(s, '\\d') * 10 + REGEXP_INSTR(s, 'b')": '33',
         "BTRIM(REGEXP_SUBSTR(s, 'b.*'), '2')": '"b"',
+        "TIMESTAMPDIFF(HOUR, CAST('2024-02-29 20:00:00' AS TIMESTAMP), at)": '4',
+        "COALESCE(CAST(s AS INT), CAST('7.5' AS INT))": '7',
         op_ts: '0',
         'NOW() > at': 'true',
       };
@@ -416,6 +418,7 @@ describe('pipelines', needsMysql, () => {
         p.run({ sink: 'table.properties.merge-engine: partial-update' }),
         /cannot take a -U or -D row.*ignore-delete/,
       );
+      await p.fails(p.run({ sink: 'table.properties.file.format: parqet' }), /cannot create table db\.t.*'parqet'/);
       await p.fails(p.run({ sink: 'partition.key: db.t:day' }), /cannot create table db\.t.*'day'/);
       assert.equal(await p.rows('SHOW DATABASES'), '["default"]');
     });

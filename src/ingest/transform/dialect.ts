@@ -1,4 +1,4 @@
-// Where Flink CDC's transforms differ from Flink SQL: functions that only they have, and their LIKE.
+// Where Flink CDC's transforms differ from Flink SQL: functions that only they have, their CAST and their LIKE.
 import { applied } from '../../sql/bind/binder.ts';
 import { bindExpression, type Site } from '../../sql/bind/expression.ts';
 import { EMPTY_SCOPE } from '../../sql/bind/scope.ts';
@@ -7,7 +7,7 @@ import { userFunction } from '../../sql/functions/user-function.ts';
 import type { Expression, ExpressionOf } from '../../sql/parse/ast.ts';
 import { parseExpression } from '../../sql/parse/parse.ts';
 import type { Scalar } from '../../sql/plan/plan.ts';
-import { type DataType, isText, isTimestamp, types } from '../../types/data-type.ts';
+import { type DataType, isNumeric, isText, isTimestamp, types } from '../../types/data-type.ts';
 import { invalid, LochanError, unsupported } from '../../types/errors.ts';
 
 /** A call in Flink SQL, with `a`, `b` and `c` for the arguments. Undefined leaves it to Flink SQL's own function. */
@@ -23,11 +23,18 @@ const UNIT = /^(SECOND|MINUTE|HOUR|DAY|MONTH|YEAR)$/i;
 
 /** The older spellings take their unit as a string. */
 const withUnit =
-  (name: string): Rewrite =>
+  (name: string, operands = 'b, c'): Rewrite =>
   ([unit, ...rest]) =>
     rest.length === 2 && unit?.kind === 'literal' && UNIT.test(String(unit.constant))
-      ? `${name}(${unit.constant}, b, c)`
+      ? `${name}(${unit.constant}, ${operands})`
       : undefined;
+
+/** An instant counts by the clock of the job's time zone, so it may meet a timestamp without one. */
+const difference: Rewrite = (args) => {
+  const clock = (name: string, i: number): string =>
+    args[i]?.type.kind === 'TIMESTAMP_LTZ' ? `CAST(${name} AS TIMESTAMP(6))` : name;
+  return withUnit('TIMESTAMPDIFF', `${clock('b', 1)}, ${clock('c', 2)}`)(args);
+};
 
 const REWRITES: Readonly<Record<string, Rewrite>> = {
   BTRIM: byCount({ 1: 'TRIM(a)', 2: 'TRIM(BOTH b FROM a)' }),
@@ -41,7 +48,8 @@ const REWRITES: Readonly<Record<string, Rewrite>> = {
       : undefined,
   TO_DATE: (args) => (args.length === 1 && isTimestamp(args[0]!.type) ? 'CAST(a AS DATE)' : undefined),
   TO_TIMESTAMP_LTZ: (args) => (args.length === 1 && !isText(args[0]!.type) ? 'TO_TIMESTAMP_LTZ(a, 3)' : undefined),
-  TIMESTAMP_DIFF: withUnit('TIMESTAMPDIFF'),
+  TIMESTAMPDIFF: difference,
+  TIMESTAMP_DIFF: difference,
   TIMESTAMP_ADD: withUnit('TIMESTAMPADD'),
 };
 
@@ -113,6 +121,10 @@ export function bindDialect(expression: Expression, site: Site, inZone: (zone: s
     const spaced = isText(operand.type) ? instantiate("REPLACE(a, 'T', ' ')", [operand], site) : operand;
     return site.binder.cast(spaced, expression.type, expression.lenient ? 'try' : 'cast');
   }
+  if (expression.kind === 'cast' && isNumeric(expression.type)) {
+    const operand = bindExpression(expression.operand, site);
+    return site.binder.cast(operand, expression.type, expression.lenient || isText(operand.type) ? 'try' : 'cast');
+  }
   if (expression.kind !== 'operator' || expression.name !== 'LIKE' || expression.operands.length > 2) return undefined;
   // Flink CDC searches for a regular expression here. Whoever writes % means SQL's pattern all the same.
   const args = expression.operands.map((operand) => bindExpression(operand, site));
@@ -137,7 +149,7 @@ function bindCall(call: ExpressionOf<'call'>, site: Site, inZone: (zone: string)
   }
   const sql = REWRITES[name]?.(args);
   if (sql) return instantiate(sql, args, site);
-  if (/^(DATE_FORMAT|TO_DATE|TO_TIMESTAMP_LTZ)$/.test(name)) return site.binder.apply(name, args);
+  if (/^(DATE_FORMAT|TIMESTAMPDIFF|TO_DATE|TO_TIMESTAMP_LTZ)$/.test(name)) return site.binder.apply(name, args);
   throw invalid(`${name} does not take these arguments`);
 }
 

@@ -8,7 +8,7 @@ import { quoteTable } from './chunk-key.ts';
 import { type ForeignKey, reachedBy, readForeignKeys, updatesAny } from './foreign-keys.ts';
 import { isTable, type TableName, tableText } from './position.ts';
 import type { Server } from './server.ts';
-import type { Setup } from './setup.ts';
+import { howToReload, type Setup } from './setup.ts';
 import type { Tables } from './tables.ts';
 
 const { rereadRows } = mysqlOptions;
@@ -21,6 +21,7 @@ export class Cascades {
   isOutdated: boolean;
   private keys: readonly ForeignKey[] = [];
   private readonly byParent = new Map<string, ForeignKey[]>();
+  private readonly tooLarge = new Set<string>();
   private pausedUntil = 0;
 
   constructor(
@@ -76,10 +77,15 @@ export class Cascades {
         this.warn(table, 'its sink is more than a copy of it');
         continue;
       }
+      if (this.tooLarge.has(tableKey(table))) continue;
       const rows = await this.countUpTo(table, most + 1);
-      if (rows > most) this.warn(table, `it has more rows than '${rereadRows.key}'`);
-      else chosen.push(table);
-      total += rows;
+      if (rows > most) {
+        this.tooLarge.add(tableKey(table));
+        this.warn(table, `it has more rows than '${rereadRows.key}'`);
+      } else {
+        chosen.push(table);
+        total += rows;
+      }
     }
     this.pausedUntil = environment.now() + LEAST_PAUSE_MILLIS + total * PAUSE_MILLIS_PER_ROW;
     return chosen;
@@ -107,7 +113,7 @@ export class Cascades {
   private warn(table: TableName, reason: string): void {
     this.setup.warn(
       `a foreign key may have changed rows of ${tableText(table)}, which MySQL does not log, and the table is not ` +
-        `read again, as ${reason}; mend it with 'lochan verify --repair'`,
+        `read again, as ${reason}; mend it with 'lochan verify --repair', or ${howToReload(this.setup, table)}`,
     );
   }
 }

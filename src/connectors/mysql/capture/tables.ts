@@ -26,7 +26,7 @@ export function trackerOf(setup: Setup, state: SchemaState, adopts: (table: Tabl
 
 export function warnOfIgnored(setup: Setup, table: TableName): void {
   setup.warn(
-    `table ${tableText(table)} matches but is not captured, as it came after the job's first start; ` +
+    `table ${tableText(table)} matches but is not captured, as the job's first start did not see it; ` +
       `set '${copiesNewTables.key}' and restart, and set '${followsNewTables.key}' for tables to come`,
   );
 }
