@@ -47,15 +47,17 @@ interface Parts {
   readonly types?: readonly Avsc.Type[];
   readonly itemsType?: Avsc.Type;
   readonly valuesType?: Avsc.Type;
+  readonly size?: number;
 }
 
 /** Throws if the schema could make values, or many records, out of no bytes. */
 export function requireTame(root: Avsc.Type): void {
   let visited = 0;
   const visit = (type: Avsc.Type, depth: number): void => {
-    const { fields, types, itemsType, valuesType } = type as Parts;
+    const { fields, types, itemsType, valuesType, size } = type as Parts;
     if (depth > MAX_RECORD_DEPTH || ++visited > MAX_TYPES) throw new Error('its schema is too intricate');
-    if (type.typeName === 'null' || fields?.length === 0) throw new Error('its schema has a value of no bytes');
+    if (type.typeName === 'null' || fields?.length === 0 || size === 0)
+      throw new Error('its schema has a value of no bytes');
     const branches = types?.filter(({ typeName }) => typeName !== 'null');
     for (const part of fields?.map((field) => field.type) ?? branches ?? [itemsType ?? valuesType]) {
       if (part) visit(part, depth + (fields ? 1 : 0));

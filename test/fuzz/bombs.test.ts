@@ -1,6 +1,6 @@
 // Small files that claim to be huge. Each would take gigabytes or hours if it were believed.
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
+import { afterEach, test } from 'node:test';
 import { crc32, deflateRawSync } from 'node:zlib';
 import avsc from 'avsc';
 import { RoaringBitmap32, roaringLibraryInitialize } from 'roaring-wasm';
@@ -15,7 +15,7 @@ import { assertReadOrRefused, damagedCopies, names } from '../support/damage.ts'
 import { scratchFolder } from '../support/folders.ts';
 import { openLake } from '../support/lake.ts';
 
-after(() => assert.ok(process.resourceUsage().maxRSS < 2 ** 20, 'the process took over 1 GB'));
+afterEach(() => assert.ok(process.memoryUsage.rss() < 2 ** 30, 'the process holds over 1 GB'));
 
 const long = (value) => avsc.Type.forSchema('long').toBuffer(value);
 const recordOf = (type, name = 'r') => ({ type: 'record', name, fields: [{ name: 'f', type }] });

@@ -3,10 +3,11 @@ import { needsKafka, sharedKafka } from '../support/kafka.ts';
 import { captureTests } from './kafka/capture.ts';
 import { connectionTests } from './kafka/connections.ts';
 import { jobTests } from './kafka/jobs.ts';
+import { nameTests } from './kafka/names.ts';
 import { readTests } from './kafka/reads.ts';
 import { writeTests } from './kafka/writes.ts';
 
 describe('Kafka', needsKafka, () => {
   const kafka = sharedKafka();
-  for (const tests of [readTests, writeTests, jobTests, captureTests, connectionTests]) tests(kafka);
+  for (const tests of [readTests, writeTests, jobTests, captureTests, nameTests, connectionTests]) tests(kafka);
 });

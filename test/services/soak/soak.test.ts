@@ -2,17 +2,16 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { before, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { bundle } from '../../../scripts/bundle.ts';
+import { bundleAside } from '../../../scripts/bundle.ts';
 import { CheckpointLog } from '../../../src/jobs/checkpoint.ts';
 import { jobFolder } from '../../../src/jobs/folder.ts';
 import { LocalStore } from '../../../src/storage/local-store.ts';
 import { chance } from '../../model/model.ts';
-import { projectPath, scratchFolder } from '../../support/folders.ts';
+import { scratchFolder } from '../../support/folders.ts';
 import { openLake } from '../../support/lake.ts';
 import { needsMysql, pipelineFrom, sharedMysql } from '../../support/mysql.ts';
 import { judge } from './judge.ts';
@@ -22,7 +21,7 @@ const { SOAK_SEED = 1, SOAK_SEEDS = 1 } = process.env;
 /** The last of the early kills waits for the first copy to end. */
 const [EARLY_KILLS, KILLS] = [4, 7];
 /** The command as it is shipped, which starts much sooner than from source. */
-const build = scratchFolder({ 'package.json': '{ "type": "module" }' });
+const build = scratchFolder();
 
 const SOURCE_OPTIONS = { 'scan.incremental.snapshot.chunk.size': 50, 'scan.binlog.newly-added-table.enabled': true };
 
@@ -81,8 +80,7 @@ async function torment(t, { file, checkpoint }, workload, random) {
 describe('soak', needsMysql, () => {
   const mysql = sharedMysql();
   before(async () => {
-    symlinkSync(projectPath('node_modules'), join(build, 'node_modules'));
-    await bundle({ cli: 'src/cli/main.ts' }, build);
+    await bundleAside({ cli: 'src/cli/main.ts' }, build);
   });
 
   for (let seed = Number(SOAK_SEED); seed < Number(SOAK_SEED) + Number(SOAK_SEEDS); seed++) {
