@@ -58,6 +58,20 @@ test('links between pages lead somewhere', () => {
   assert.deepEqual(broken, []);
 });
 
+test('each test that the guarantees name exists', () => {
+  const { text } = pages.find(({ page }) => page === 'docs/guarantees.md');
+  const named = [...text.matchAll(/\[([^\]]*)\]\(\.\.\/(test\/[^)]+)\)/g)];
+  assert.ok(named.length > 30);
+  const missing = named.filter(([, words, file]) => {
+    const titles = readFileSync(projectPath(file), 'utf8').match(/^\s*(test|it)\(\s*['"`].*/gm);
+    return !titles.some((title) => title.includes(words.replace(/^“|”$/g, '')));
+  });
+  assert.deepEqual(
+    missing.map(([link]) => link),
+    [],
+  );
+});
+
 test('the reference pages are current; `npm run docs` renews them', () => {
   const stored = pages.filter(({ page }) => page.startsWith('docs/reference/'));
   assert.deepEqual(Object.fromEntries(stored.map(({ page, text }) => [page, text])), referencePages());
