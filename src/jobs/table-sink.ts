@@ -57,7 +57,7 @@ class TableSink implements StreamSink {
 
   async prepare(
     work: Work,
-    { rows, overwrite = false, watermark }: Delivery,
+    { rows, rowCount, overwrite = false, watermark }: Delivery,
     ticket: Ticket,
   ): Promise<Json | undefined> {
     const table = await this.current();
@@ -66,6 +66,7 @@ class TableSink implements StreamSink {
     const base = await table.snapshots.latest();
     const prepared = await prepareWrite(work, table, {
       changes: admit(table, this.fitted(work, rows)),
+      estimate: rowCount,
       overwrite,
       base,
       identity: await this.identityOf(ticket, base),

@@ -26,7 +26,7 @@ export function scriptedJob(host, warehouse, tables, steps, { follows = false, .
         async read(work) {
           const changes = next < steps.length ? steps[next++] : [];
           const rows = await work.load(types, [batchOf(changes, types.length + 1)], { changes: true });
-          const outputs = changes.length === 0 ? [] : tables.map((sink) => ({ sink, rows }));
+          const outputs = changes.length === 0 ? [] : tables.map((sink) => ({ sink, rows, rowCount: changes.length }));
           const ended = !follows && next >= steps.length;
           return { outputs, position: next, rowCount: changes.length, behind: false, ended };
         },

@@ -3,11 +3,13 @@ import type { Staged, Work } from '../../engine/work.ts';
 import { ALWAYS, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { invalid } from '../../types/errors.ts';
+import { changelogOptions } from '../compact/options.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { type Partition, partitionMatches, partitionOf, partitionPredicate } from '../log/partition.ts';
 import { allFields, columnList, groupField } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { writeOptions } from '../write/options.ts';
+import { ALWAYS_MERGED_ROWS } from '../write/repeats.ts';
 import { followKeys } from './cross-partition.ts';
 import { HashBuckets } from './hash-buckets.ts';
 import { HashIndex } from './hash-index.ts';
@@ -27,17 +29,25 @@ export interface Placement {
   readonly hashIndexes?: readonly HashIndex[];
 }
 
-/** `changes` has all fields and `kind`. `overwrite` is what the statement's PARTITION clause covers. */
+export interface Incoming {
+  /** From `admit`: all fields and `kind`. */
+  readonly changes: string;
+  /** What the statement's PARTITION clause covers. */
+  readonly overwrite?: Predicate | undefined;
+  /** About how many changes there are, if that is known beforehand. */
+  readonly estimate?: number | undefined;
+}
+
 export async function place(
   work: Work,
   table: Table,
   base: Snapshot | undefined,
-  changes: string,
-  overwrite: Predicate | undefined,
+  incoming: Incoming,
 ): Promise<Placement> {
+  const { changes, overwrite, estimate } = incoming;
   const placer = new Placer(work, table, base, overwrite);
   if (table.bucketMode === 'dynamic') return placer.dynamic(changes);
-  return table.bucketMode === 'cross-partition' ? placer.crossPartition(changes) : placer.fixed(changes);
+  return table.bucketMode === 'cross-partition' ? placer.crossPartition(changes) : placer.fixed(changes, estimate);
 }
 
 export function byPartition(buckets: readonly BucketFiles[]): Map<string, BucketFiles[]> {
@@ -61,9 +71,11 @@ class Placer {
     private readonly overwrite: Predicate | undefined,
   ) {}
 
-  async fixed(changes: string): Promise<Placement> {
+  async fixed(changes: string, estimate = Number.POSITIVE_INFINITY): Promise<Placement> {
     const { table } = this;
-    const routed = this.needsNoStaging() ? this.unstaged(changes) : await this.route(new Router(table), changes);
+    const routed = this.needsNoStaging(estimate)
+      ? this.unstaged(changes)
+      : await this.route(new Router(table), changes);
     const { live, replaced } = await this.survivors(partitionsOf(routed.groups));
     const other = live.find(
       ({ totalBuckets, files }) => files.length > 0 && totalBuckets > 0 && totalBuckets !== table.bucketCount,
@@ -116,17 +128,22 @@ class Placer {
     return { records: staged.sql, groups: router.groups, live, replaced, read: ALWAYS };
   }
 
-  /** All rows go to one bucket in their own order, so they can stream straight into files. */
-  private needsNoStaging(): boolean {
-    const { primaryKey, partitionKey, bucketCount } = this.table;
-    return primaryKey.length === 0 && partitionKey.length === 0 && bucketCount <= 1;
+  /** All rows go to one bucket and are read only once, so they can stream straight into files. */
+  private needsNoStaging(estimate: number): boolean {
+    const { primaryKey, partitionKey, bucketCount, options } = this.table;
+    const isReadOnce = estimate <= ALWAYS_MERGED_ROWS && changelogOptions.producer.read(options) !== 'input';
+    return (primaryKey.length === 0 || isReadOnce) && partitionKey.length === 0 && bucketCount <= 1;
   }
 
   private unstaged(changes: string): Pick<Placement, 'records' | 'groups'> {
     const { table } = this;
+    const merges = table.primaryKey.length > 0 && table.bucketMode === 'fixed';
+    const [seq, rowCount] = merges
+      ? ['row_number() OVER ()', ALWAYS_MERGED_ROWS]
+      : ['0::BIGINT', Number.POSITIVE_INFINITY];
     return {
-      records: `SELECT *, 0 AS ${column(groupField(table))}, 0::BIGINT AS seq FROM (${changes})`,
-      groups: [{ partition: partitionOf(table, []), bucket: 0, rowCount: Number.POSITIVE_INFINITY }],
+      records: `SELECT *, 0 AS ${column(groupField(table))}, ${seq} AS seq FROM (${changes})`,
+      groups: [{ partition: partitionOf(table, []), bucket: 0, rowCount }],
     };
   }
 

@@ -6,7 +6,7 @@ import type { EntryKind, ManifestEntry } from '../../format/manifest.ts';
 import { decodeManifest, encodeManifest } from '../../format/manifest-codec.ts';
 import { decodeSnapshot, encodeSnapshot, type Snapshot } from '../../format/snapshot.ts';
 import { corrupt } from '../../types/errors.ts';
-import { partitionsOf } from '../buckets/placement.ts';
+import { type Incoming, partitionsOf } from '../buckets/placement.ts';
 import type { Identity } from '../commit/change.ts';
 import type { Change } from '../commit/commit.ts';
 import { deltaEntries } from '../log/live-files.ts';
@@ -22,9 +22,9 @@ export interface PreparedWrite extends Pick<Drafted, 'partitions' | 'onCommit'> 
   readonly change: Change;
 }
 
-export interface PrepareRequest extends Pick<Change, 'base' | 'identity' | 'watermark'> {
-  /** From `admit`. */
-  readonly changes: string;
+export interface PrepareRequest
+  extends Pick<Change, 'base' | 'identity' | 'watermark'>,
+    Pick<Incoming, 'changes' | 'estimate'> {
   /** The rows replace the whole table. */
   readonly overwrite: boolean;
   readonly attempt: number;
@@ -32,13 +32,13 @@ export interface PrepareRequest extends Pick<Change, 'base' | 'identity' | 'wate
 
 /** Undefined if there is nothing to commit. */
 export function prepareWrite(work: Work, table: Table, request: PrepareRequest): Promise<PreparedWrite | undefined> {
-  const { changes, base, identity, watermark, attempt } = request;
+  const { changes, estimate, base, identity, watermark, attempt } = request;
   const target = request.overwrite ? table.withOptions({ [writeOptions.dynamicOverwrite.key]: 'false' }) : table;
   return Draft.use(work, target, async (draft) => {
     const drafted = await draftWrite(
       draft,
       base,
-      { changes, overwrite: request.overwrite ? ALWAYS : undefined },
+      { changes, estimate, overwrite: request.overwrite ? ALWAYS : undefined },
       attempt,
     );
     if (!drafted.change) return undefined;

@@ -3,7 +3,7 @@ import type { Work } from '../../engine/work.ts';
 import { ALWAYS, allOf, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { allDone } from '../../types/all-done.ts';
-import { partitionsOf, place } from '../buckets/placement.ts';
+import { type Incoming, partitionsOf, place } from '../buckets/placement.ts';
 import { type Change, conflictError } from '../commit/commit.ts';
 import { findReadConflict } from '../commit/history-conflicts.ts';
 import { maintain } from '../compact/maintain.ts';
@@ -37,10 +37,7 @@ export function writeTable(work: Work, table: Table, rows: Relation, request: Wr
   });
 }
 
-export interface PlannedWrite {
-  /** From `admit`. */
-  readonly changes: string;
-  readonly overwrite?: Predicate | undefined;
+export interface PlannedWrite extends Incoming {
   /** The partitions from whose rows the changes were worked out. */
   readonly read?: Predicate | undefined;
   /** Changes to stored files that go into the same snapshot. */
@@ -89,7 +86,7 @@ export async function draftWrite(
   const { work, table } = draft;
   const { revised } = planned;
   work.step(`reading rows for ${table.name}`);
-  const placement = await place(work, table, base, planned.changes, planned.overwrite);
+  const placement = await place(work, table, base, planned);
   const { groups, replaced, hashIndexes = [] } = placement;
   work.step(`writing ${table.name}`);
   // Each retry leaves more room, so that a slow write cannot lose to quick ones for ever.
