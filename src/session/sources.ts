@@ -115,11 +115,16 @@ export function namedView(run: Run, name: FullName, view: View): NamedView {
   return { kind: 'view', path: pathOf(name), queryText, columnNames, names: showingColumns(names, viewed) };
 }
 
+/** Metadata that names a row's table, which no change of the row alters. */
+const ORIGIN_KEYS = ['database_name', 'table_name'];
+
 /** Undefined if the columns are just the stored fields. */
 export function columnsOf({ columns }: TableDefinition): TableColumn[] | undefined {
   if (columns.every(({ kind }) => kind === 'physical')) return undefined;
   return columns.map((column) =>
-    column.kind === 'computed' ? column : { name: column.name, metadata: column.kind === 'metadata' },
+    column.kind === 'computed'
+      ? column
+      : { name: column.name, metadata: column.kind === 'metadata' && !ORIGIN_KEYS.includes(column.key) },
   );
 }
 

@@ -38,7 +38,7 @@ export interface RelationRequest {
 export interface TableColumn {
   readonly name: string;
   readonly expression?: string | undefined;
-  /** It is declared METADATA, so it describes a change and not the row that changed. */
+  /** It is METADATA that describes a change and not the row that changed. */
   readonly metadata?: boolean | undefined;
 }
 

@@ -53,6 +53,24 @@ describe('MySQL in SQL', needsMysql, () => {
     );
   });
 
+  it('takes a row back with the time that it came with', async () => {
+    await mysql.query(
+      'CREATE DATABASE seen; USE seen; CREATE TABLE t (k INT PRIMARY KEY, v INT); INSERT INTO t VALUES (1, 1), (2, 2)',
+    );
+    const { lake } = await openLake();
+    await lake.query(`
+      CREATE TEMPORARY TABLE t (k INT PRIMARY KEY NOT ENFORCED, op_ts TIMESTAMP_LTZ(3) METADATA VIRTUAL) ${cdc('seen', 't')};
+      CREATE TABLE days (changed STRING PRIMARY KEY NOT ENFORCED, n BIGINT)`);
+    const insert =
+      "INSERT INTO days SELECT DATE_FORMAT(op_ts, 'MM-dd') AS d, COUNT(*) FROM t GROUP BY DATE_FORMAT(op_ts, 'MM-dd')";
+    await runOnce(lake, insert);
+    await mysql.query(
+      'SET timestamp = 86400; UPDATE t SET k = 3 WHERE k = 1; UPDATE t SET v = 7; SET timestamp = DEFAULT',
+    );
+    await runOnce(lake, insert);
+    assert.deepEqual(await recordedRows(lake, 'SELECT * FROM days'), ['["01-02",2]']);
+  });
+
   it('gives changes as inserts, with their kind and time', async () => {
     await mysql.query(
       'CREATE DATABASE audit; USE audit; CREATE TABLE t (k INT PRIMARY KEY, v INT); INSERT INTO t VALUES (1, 1)',

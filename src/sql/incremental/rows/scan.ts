@@ -3,7 +3,7 @@ import { unsupported } from '../../../types/errors.ts';
 import { loadValues } from '../../emit/bulk.ts';
 import { namedSql } from '../../emit/query-sql.ts';
 import { operatorText } from '../../plan/describe.ts';
-import type { PlanOf } from '../../plan/plan.ts';
+import type { Column, PlanOf } from '../../plan/plan.ts';
 import { hasColumn, ONE } from '../changes.ts';
 import type { Need, Stream } from '../operator.ts';
 import type { StreamPlanner } from '../planner.ts';
@@ -43,16 +43,17 @@ export function changesStream(
   };
   const upserts: ScanStream = { ...stream, mode: 'upserts', kinds: mode === 'upserts' ? 'paired' : 'ordered' };
   if (need === 'upserts' && unique) return upserts;
-  // True old rows would take back what the operators above never got.
-  if (startsAmid && unique && !planner.passesThrough(scan))
-    return normalised({ ...upserts, shown: false } as ScanStream, identity);
-  if (oldRows) return need === 'shown' ? stream : Object.assign(stream, { oldRows });
-  // Metadata differs between a row and its retraction.
-  const metadata = need === 'shown' ? undefined : scan.metadata?.find((column) => hasColumn(stream.columns, column));
+  // Metadata differs between a row and its retraction, unless it is part of the key.
+  const varies = (column: Column): boolean => hasColumn(stream.columns, column) && !hasColumn(identity, column);
+  const metadata = need === 'shown' ? undefined : scan.metadata?.find(varies);
   if (!unique && metadata) {
     throw unsupported(`keeping the metadata column '${metadata.name}' of changes that have no primary key`);
   }
-  const isExact = mode === 'changelog' && !metadata && !streamSettings.duplicates.read(planner.settings);
+  // The source's old rows would take back what the operators above never got.
+  if (metadata || (startsAmid && unique && !planner.passesThrough(scan)))
+    return normalised({ ...upserts, shown: false } as ScanStream, identity);
+  if (oldRows) return need === 'shown' ? stream : Object.assign(stream, { oldRows });
+  const isExact = mode === 'changelog' && !streamSettings.duplicates.read(planner.settings);
   return isExact || !unique ? stream : normalised(upserts, identity);
 }
 
