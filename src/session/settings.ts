@@ -38,6 +38,11 @@ const FIXED: Options = {
   'table.sql-dialect': 'default',
   'table.exec.legacy-cast-behaviour': 'disabled',
   'table.dynamic-table-options.enabled': 'true',
+  'table.exec.emit.early-fire.enabled': 'false',
+  'table.exec.emit.late-fire.enabled': 'false',
+  // A job that passed over Flink's savepoint would read its sources again, and double what its sinks hold.
+  'execution.savepoint.path': '',
+  'execution.state-recovery.path': '',
 };
 
 const FOR_TABLES = 'paimon.';

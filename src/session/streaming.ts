@@ -1,9 +1,10 @@
 // Statements in streaming mode: a query gives its changes as they come, and INSERTs become a job.
 import { mkdir } from 'node:fs/promises';
-import type { Relation } from '../engine/relation.ts';
+import { column, type Relation } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import type { Flow, Output } from '../jobs/flow.ts';
 import { type CompiledStream, compileStream } from '../sql/compile-stream.ts';
+import type { Target } from '../sql/context.ts';
 import type { Query } from '../sql/parse/ast.ts';
 import type { Delivery, JobContext } from '../sql/streams.ts';
 import { unionAll, withKind } from '../table/scan/records.ts';
@@ -118,7 +119,7 @@ export async function prepareJob(
             committed: async () => reader.committed?.(),
             async read(work: Work) {
               const { deliveries, ...standing } = await reader.read(work);
-              return { ...standing, outputs: outputsOf(sinkIds, deliveries) };
+              return { ...standing, outputs: outputsOf(sinkIds, destinations, deliveries) };
             },
           };
         },
@@ -127,12 +128,18 @@ export async function prepareJob(
   };
 }
 
-function outputsOf(sinkIds: readonly string[], deliveries: readonly (Delivery | undefined)[]): Output[] {
+function outputsOf(
+  sinkIds: readonly string[],
+  destinations: readonly Destination[],
+  deliveries: readonly (Delivery | undefined)[],
+): Output[] {
   return [...new Set(sinkIds)].flatMap((sink) => {
     const parts = deliveries.flatMap((delivery, i) => (delivery && sinkIds[i] === sink ? delivery : []));
     if (parts.length < 2) return parts.map((delivery) => ({ ...delivery, sink }));
     const changes = parts.some(({ rows }) => rows.changes);
-    const sql = unionAll(parts.map(({ rows }) => (changes ? withKinds(rows) : rows).sql));
+    const queries = parts.map(({ rows }) => (changes ? withKinds(rows) : rows).sql);
+    const { target } = destinations[sinkIds.indexOf(sink)]!;
+    const sql = changes && target.primaryKey.length > 0 ? leaversFirst(queries, target) : unionAll(queries);
     const watermarks = parts.flatMap(({ watermark }) => watermark ?? []);
     return {
       sink,
@@ -141,4 +148,15 @@ function outputsOf(sinkIds: readonly string[], deliveries: readonly (Delivery | 
       watermark: watermarks.length === parts.length ? Math.min(...watermarks) : undefined,
     };
   });
+}
+
+/** A row may leave one INSERT's result for another's in one step, and its deletion must then not come last. */
+function leaversFirst(queries: readonly string[], { fields, primaryKey }: Target): string {
+  const key = fields.flatMap(({ name }, i) => (primaryKey.includes(name) ? column(i) : []));
+  const stays = `arg_max(kind, place) OVER (PARTITION BY ${key}) IN (${RowKind.insert}, ${RowKind.updateAfter})`;
+  const parts = queries.map(
+    (sql, i) =>
+      `SELECT *, ${stays} AS stays, ${i} AS part FROM (SELECT *, row_number() OVER () AS place FROM (${sql}))`,
+  );
+  return `SELECT * EXCLUDE (stays, part, place) FROM (${unionAll(parts)}) ORDER BY stays, part, place`;
 }

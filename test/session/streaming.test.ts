@@ -94,6 +94,25 @@ test('several INSERTs fill one table, as a statement set or as jobs of their own
   assert.deepEqual(await rows('SELECT * FROM copied'), ['[-1]', '[-2]', '[-3]', '[1]', '[2]', '[3]']);
 });
 
+test("a row that moves between a statement set's INSERTs into one table stays there", async () => {
+  const { lake, catchUp, rows } = await openStreamingLake();
+  await lake.query(`CREATE TABLE m (a INT, k INT PRIMARY KEY NOT ENFORCED); CREATE TABLE merged LIKE m;
+    INSERT INTO m VALUES (1, 1), (9, 2), (3, 3)`);
+  const job = `EXECUTE STATEMENT SET BEGIN
+    INSERT INTO merged SELECT * FROM m WHERE a < 5; INSERT INTO merged SELECT * FROM m WHERE a >= 5; END`;
+  await catchUp(job);
+  await lake.query('UPDATE m SET a = 10 - a; DELETE FROM m WHERE k = 3');
+  await catchUp(job);
+  assert.deepEqual(await rows('SELECT * FROM merged'), ['[1,2]', '[9,1]']);
+});
+
+test("Flink's settings that would change a job's rows are refused, and those that tune it are not", async () => {
+  const { streaming } = await openStreamingLake();
+  await streaming.query("SET 'state.backend.type' = 'rocksdb'; SET 'table.exec.emit.late-fire.enabled' = 'false'");
+  for (const setting of ["'table.exec.emit.late-fire.enabled' = 'true'", "'execution.savepoint.path' = '/sp'"])
+    await assert.rejects(streaming.query(`SET ${setting}`), { kind: 'unsupported' });
+});
+
 test('an INSERT whose sources end runs to its end, and can be repeated unless its job is named', async () => {
   const { streaming, rows } = await open();
   await streaming.query(`CREATE TEMPORARY TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '1000',
