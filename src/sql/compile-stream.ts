@@ -61,7 +61,9 @@ export async function compileStream(
     outputs.push(binder.within(query.at, () => planOutput(plan, fields, into, planner)));
   }
   const scans = [...inOrder(outputs.map(({ stream }) => stream))].filter(isScan);
-  const ttlMillis = streamSettings.stateTtl.read(context.settings) || undefined;
+  // A job has one TTL, so that none is cut short it is the longest; 0 is for ever.
+  const ttls = [streamSettings.stateTtl.read(context.settings), ...binder.hintedTtls];
+  const ttlMillis = ttls.includes(0) ? undefined : Math.max(...ttls);
   return {
     outputs,
     bounded: scans.every(({ scan }) => isBounded(scan.source)),

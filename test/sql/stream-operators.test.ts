@@ -124,6 +124,19 @@ test('state that the TTL has passed is forgotten', async () => {
   assert.deepEqual((await run.step()).sort(), ['+I [2,1]', '+U [1,3]', '-U [1,2]']);
 });
 
+test('a STATE_TTL hint keeps state past the TTL of the session', async () => {
+  for (const ttl of ['1d', '0']) {
+    const t = changelog();
+    const sql = `SELECT /*+ STATE_TTL('t' = '${ttl}') */ a, COUNT(*) FROM t GROUP BY a`;
+    const run = new Run(sql, { t }, { settings: { 'table.exec.state.ttl': '1 min' } });
+    t.insert([1, 0]);
+    await run.step();
+    run.now += 80_000;
+    t.insert([1, 0]);
+    assert.deepEqual(await run.step(), ['-U [1,1]', '+U [1,2]']);
+  }
+});
+
 test('Top-N of inserts keeps only its leaders, and rules out the rest of a large step early', async () => {
   const dice = new Dice(1);
   const t = new Feed('a INT, b INT, c INT');

@@ -20,6 +20,8 @@ export interface BoundQuery {
 export class Binder {
   /** For each WITH query in sight, the scope around its definition. */
   readonly commonTables = new Map<CommonTable, { readonly outer: Scope | undefined; used: boolean }>();
+  /** The milliseconds of every STATE_TTL hint, those of views included. */
+  readonly hintedTtls: number[] = [];
   /** The calls of PROCTIME() and the ids of the columns that hold one. */
   private readonly processingTimes = new Set<Scalar | number>();
   /** The ids of the columns that repeat a table's event time. */

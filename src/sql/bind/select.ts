@@ -19,6 +19,7 @@ export function bindSelect(
   binder: Binder,
   outer: Scope | undefined,
 ): BoundQuery {
+  binder.hintedTtls.push(...(select.ttls ?? []));
   const scope: Scope = { tables: from.tables, columns: from.columns, outer };
   const filtered = filter(from.plan, select.where && bindCondition(select.where, { binder, scope, clause: 'WHERE' }));
   const fingerprints = new Fingerprints(binder, scope);

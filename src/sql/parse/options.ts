@@ -1,4 +1,4 @@
-import type { Options } from '../../types/options.ts';
+import { type Options, option, optionTypes } from '../../types/options.ts';
 import type { Cursor } from './cursor.ts';
 import type { JoinHint } from './join-hints.ts';
 
@@ -25,8 +25,12 @@ export function comment(cursor: Cursor): string | undefined {
 const hintedTable = (cursor: Cursor): string =>
   cursor.token.kind === 'string' ? cursor.string() : cursor.name().parts.join('.');
 
-/** Reads any hints, and gives the options of those named OPTIONS. Those about joins are added to `joins`. */
-export function hints(cursor: Cursor, joins: JoinHint[] = []): Options {
+/** The durations of `STATE_TTL('table' = '1 d', …)`. */
+const stateTtls = (given: Options): number[] =>
+  Object.keys(given).map((key) => option(optionTypes.duration, { key, description: "A table's TTL." }).read(given)!);
+
+/** Reads any hints, and gives the options of those named OPTIONS. Others are added to `joins` and `ttls`. */
+export function hints(cursor: Cursor, joins: JoinHint[] = [], ttls: number[] = []): Options {
   let options: Options = {};
   while (cursor.accept('/*+')) {
     while (!cursor.accept('*/')) {
@@ -38,6 +42,7 @@ export function hints(cursor: Cursor, joins: JoinHint[] = []): Options {
       if (name === 'LOOKUP') joins.push({ at, name, options: optionList(cursor), tables: [] });
       else if (name) joins.push({ at, name, options: {}, tables: cursor.tuple(hintedTable) });
       else if (cursor.accept('OPTIONS')) options = { ...options, ...optionList(cursor) };
+      else if (cursor.accept('STATE_TTL')) ttls.push(...stateTtls(optionList(cursor)));
       else if (cursor.done) throw cursor.expected("'*/'");
       else if (cursor.token.kind === 'parameter') cursor.parameter();
       else cursor.advance();

@@ -112,9 +112,11 @@ export function valuesRow(cursor: Cursor): readonly Expression[] {
 
 function select(cursor: Cursor): Select {
   const joinHints: JoinHint[] = [];
-  hints(cursor, joinHints);
+  const ttls: number[] = [];
+  hints(cursor, joinHints, ttls);
   return {
     kind: 'select',
+    ...(ttls.length > 0 && { ttls }),
     distinct: cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT',
     items: cursor.list(selectItem),
     from: withJoinHints(cursor.accept('FROM') ? fromClause(cursor) : undefined, joinHints),

@@ -97,6 +97,8 @@ export interface Ordering {
 
 export interface Select {
   readonly kind: 'select';
+  /** The milliseconds that its STATE_TTL hints give. */
+  readonly ttls?: readonly number[];
   readonly distinct: boolean;
   readonly items: readonly SelectItem[];
   readonly from: FromItem | undefined;
