@@ -23,6 +23,8 @@ export interface Source {
   /** The scan yields changes (`Relation.changes`), as a `debezium-json` file does. */
   readonly changes?: boolean;
   scan(work: Work, request: ScanRequest): Promise<Scan>;
+  /** Opening a scan fetches all of its rows, so EXPLAIN does not. */
+  readonly fetchesRows?: boolean | undefined;
   /** The options that decide which rows it gives. A job is not resumed under others. */
   readonly identity?: string | undefined;
   /** Without it the source is bounded, and a job reads its `scan` in one step. */

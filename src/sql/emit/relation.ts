@@ -34,7 +34,7 @@ export async function relationOf(bound: Plan, execution: Execution, changes = fa
 }
 
 export async function explanationOf(bound: Plan, execution: Execution): Promise<string> {
-  const { plan, inputs } = await open(bound, execution);
+  const { plan, inputs } = await open(bound, execution, ({ source }) => !source.fetchesRows);
   return describePlan(plan, (scan) => inputs.get(scan)?.summary);
 }
 
@@ -45,12 +45,16 @@ export async function optimised(bound: Plan, execution: Execution, streaming = f
   return pushPredicates(pruned, await foldConstants(conditions, execution));
 }
 
-async function open(bound: Plan, execution: Execution): Promise<{ plan: Plan; inputs: Map<Plan, Scan> }> {
+async function open(
+  bound: Plan,
+  execution: Execution,
+  isWanted = (_: PlanOf<'scan'>): boolean => true,
+): Promise<{ plan: Plan; inputs: Map<Plan, Scan> }> {
   const { work } = execution;
   const plan = forEngine(await optimised(bound, execution), execution);
   const inputs = new Map<Plan, Scan>();
   const opening = operatorsOf(plan).map(async (each) => {
-    if (each.kind === 'scan') {
+    if (each.kind === 'scan' && isWanted(each)) {
       const request = { columns: each.fields.map(({ field }) => field), filter: each.filter };
       inputs.set(each, await (execution.scan?.(each) ?? each.source).scan(work, request));
     } else if (each.kind === 'values') {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { newTopic, UPSERT } from '../../support/kafka.ts';
+import { newTopic, topicOn, UPSERT } from '../../support/kafka.ts';
 import { openLake, recordedRows } from '../../support/lake.ts';
 
 export function readTests(kafka) {
@@ -24,6 +24,13 @@ export function readTests(kafka) {
       expected.push(...rows);
     }
     assert.deepEqual(await select(topic, 'n INT, s STRING'), expected);
+  });
+
+  test('EXPLAIN reads nothing, and so needs no topic', async () => {
+    const { lake } = await openLake();
+    await lake.query(topicOn(kafka).table('t', 'n INT'));
+    assert.match((await recordedRows(lake, 'EXPLAIN SELECT n FROM t'))[0], /Scan lake.default.t/);
+    await assert.rejects(lake.query('SELECT n FROM t'), /topic/);
   });
 
   test('keys, values and metadata fill their columns', async () => {

@@ -23,6 +23,7 @@ export function kafkaSource(table: ConnectorTable, context: ConnectorContext): S
   return {
     fields: [...table.fields, ...table.metadata],
     changes,
+    fetchesRows: true,
 
     async scan(work, { columns }) {
       work.step(`reading ${table.name}`);
@@ -34,11 +35,7 @@ export function kafkaSource(table: ConnectorTable, context: ConnectorContext): S
         files.push(...(await records.save(work)));
         if (!ended) continue;
         const rows = decoder.rows(work, files, partitions, columns);
-        return {
-          ...rows,
-          sql: `SELECT * EXCLUDE (part) FROM (${rows.sql})`,
-          summary: `${partitions.length} partitions`,
-        };
+        return { ...rows, sql: `SELECT * EXCLUDE (part) FROM (${rows.sql})` };
       }
     },
 
