@@ -48,6 +48,7 @@ async function snapshotFigures(copier: Copier, rows: number): Promise<Figures> {
   return {
     'Launch to first commit': first.time - copier.launched,
     'Snapshot from launch, rows/s': (rows * 1000) / (last.time - copier.launched),
+    'Snapshot after the first commit, rows/s': ((rows - first.records) * 1000) / (last.time - first.time),
     'Snapshot, CPU time': copier.cpuMillis,
   };
 }
