@@ -161,6 +161,9 @@ const fileRecord = (file: DataFile) => ({
 });
 
 function fileOf(stored: ReturnType<typeof fileRecord>, foreign: DataFile['foreign']): DataFile {
+  // Readers take memory by this count, and hold a row's position in 32 bits.
+  if (stored._ROW_COUNT < 0 || stored._ROW_COUNT > 2 ** 32)
+    throw new Error(`it gives ${stored._FILE_NAME} ${stored._ROW_COUNT} rows`);
   return {
     name: stored._FILE_NAME,
     size: stored._FILE_SIZE,

@@ -21,7 +21,9 @@ export function schemaColumns(schema: readonly SchemaElement[], path: string): r
     while (children.length < (element.childCount ?? 0)) children.push(node(depth + 1));
     return { element, children };
   };
-  return node(0).children;
+  const { children } = node(0);
+  if (children.length === 0) throw corrupt(`cannot read the Parquet file ${path}: it has no columns`);
+  return children;
 }
 
 /** `int96` is the type to give to INT96 columns, which state no precision. */

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { isFatal } from '../../engine/engine-error.ts';
 import type { Relation } from '../../engine/relation.ts';
 import { emptyRelation, engineType, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
@@ -52,7 +53,9 @@ async function findUnreadable(
   files: readonly LocalFile[],
   fields: readonly Field[],
 ): Promise<LochanError | undefined> {
-  if (error.kind !== 'corrupt' || files.some(({ path }) => error.message.includes(path))) return undefined;
+  // Some impossible numbers in a footer trip the engine's own assertions.
+  const isSuspect = error.kind === 'corrupt' || isFatal(error.cause);
+  if (!isSuspect || files.some(({ path }) => error.message.includes(path))) return undefined;
   for (const file of files) {
     try {
       await work.run(`SELECT max(hash(*COLUMNS(*))) FROM (${(await scanOf([file], fields)).sql})`);
