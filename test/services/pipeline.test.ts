@@ -67,11 +67,11 @@ describe('pipelines', needsMysql, () => {
 
     test('a table that is too large, or whose sink keeps more, is left with a warning', async () => {
       const during = 'ALTER TABLE c ADD n INT; UPDATE c SET n = 5; ALTER TABLE c DROP n; DELETE FROM p WHERE id = 1';
-      const p = await followed(family, during, { source: 'scan.cascade.reread.max-rows: 1' });
+      const p = await followed(family, during, { source: 'scan.reread.max-rows: 1' });
       assert.equal(await p.rows('SELECT * FROM db.c'), '[1,1,5] [2,2,5]');
       assert.equal(await p.rows('SELECT * FROM db.g'), '[2]');
       p.noticed(/changed rows of db\.c, .* its sink is more than a copy/);
-      p.noticed(/changed rows of db\.s, .* more rows than 'scan.cascade.reread.max-rows'/);
+      p.noticed(/changed rows of db\.s, .* more rows than 'scan.reread.max-rows'/);
     });
 
     test("another writer's rows are not replaced", async () => {
@@ -108,6 +108,16 @@ describe('pipelines', needsMysql, () => {
         assert.equal(warned.length, { IGNORE: 5, lenient: 2 }[behavior] ?? 0, warned.join('\n'));
       });
     }
+
+    test('values that a new type rewrites in the source are read again', async () => {
+      const p = await followed(
+        `CREATE TABLE b (id INT PRIMARY KEY, v TINYINT(1)); INSERT INTO b VALUES (1, 3);
+        CREATE TABLE j (id INT PRIMARY KEY, v TEXT); INSERT INTO j VALUES (1, '[1,2]');
+        CREATE TABLE t (id INT PRIMARY KEY, v DATETIME(3)); INSERT INTO t VALUES (1, '2020-01-01 10:00:00.7')`,
+        'ALTER TABLE b MODIFY v INT; ALTER TABLE j MODIFY v JSON; ALTER TABLE t MODIFY v DATETIME',
+      );
+      assert.equal(await p.rows('SELECT b.v, j.v, SECOND(t.v) FROM db.b, db.j, db.t'), '[3,"[1, 2]",1]');
+    });
 
     test('EXCEPTION stops before the change, and another behaviour goes on from there', async () => {
       const p = await pipeline(before, behaving('exception'));

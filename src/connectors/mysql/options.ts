@@ -61,9 +61,9 @@ export const mysqlOptions = {
     description: 'The most rows that one query of the first copy reads. By default, the size follows the bytes.',
   }),
   rereadRows: option(integer(0), {
-    key: 'scan.cascade.reread.max-rows',
+    key: 'scan.reread.max-rows',
     default: '1000000',
-    description: 'A pipeline reads a table of up to so many rows again when a foreign key may have changed it.',
+    description: 'A pipeline reads a table of up to so many rows again when they may have changed behind the binlog.',
   }),
   copiesNewTables: option(boolean, {
     key: 'scan.newly-added-table.enabled',

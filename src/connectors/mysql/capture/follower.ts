@@ -27,7 +27,6 @@ export interface Watch {
 
 export class Follower {
   readonly tables: Tables;
-  readonly cascades: Cascades;
   watch: Watch | undefined;
   /** Of the last transaction, on the server's clock. */
   commitTime: number | undefined;
@@ -42,6 +41,7 @@ export class Follower {
   private next = 0;
   private current: { gtid: Gtid | undefined; commitTime: number; isRepeat: boolean } | undefined;
   private transaction = new Transaction();
+  private readonly cascades: Cascades;
   private readonly prepared: PreparedTransactions;
   private readonly buffers = new Map<MysqlTable, TableRows>();
   /** Null for a table whose rows do not matter. It is emptied whenever the answers may change. */

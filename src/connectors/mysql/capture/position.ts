@@ -45,7 +45,7 @@ export type TablesState = Readonly<{
   newcomers: readonly Newcomer[];
   /** They are captured again if they come back. */
   dropped: readonly TableName[];
-  /** A foreign key may have changed their rows since they were read. */
+  /** A foreign key or a new type may have changed their rows since they were read. */
   stale?: readonly TableName[] | undefined;
   assumption?: Assumption | undefined;
 }>;

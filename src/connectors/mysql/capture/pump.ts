@@ -7,6 +7,7 @@ import { Copier } from './copier.ts';
 import { Follower } from './follower.ts';
 import { type Draft, Outbox } from './outbox.ts';
 import type { LogOffset, Position } from './position.ts';
+import { Rereads } from './rereads.ts';
 import { resumedPlace } from './resume.ts';
 import { HEARTBEAT_MILLIS } from './search.ts';
 import type { Server } from './server.ts';
@@ -32,6 +33,7 @@ export class Pump {
   failure: { readonly error: unknown } | undefined;
   private readonly follower: Follower;
   private readonly copier: Copier;
+  private readonly rereads: Rereads;
   private hasEnded = false;
   private backlogEnd: LogOffset;
   private lastTaken: Moment & { readonly behind: boolean };
@@ -47,6 +49,7 @@ export class Pump {
     this.outbox = new Outbox(setup.bell, () => this.standing());
     this.follower = new Follower(setup, server, stream, this.outbox, launch, position);
     this.copier = new Copier(setup, server, this.follower, this.outbox);
+    this.rereads = new Rereads(setup, server, this.follower.tables);
     this.backlogEnd = launch;
     this.lastTaken = { time: setup.environment.now(), log: undefined, behind: true };
   }
@@ -106,7 +109,7 @@ export class Pump {
     const isDone = (): boolean => isSnapshot || (setup.request.job.once && follower.hasReached(this.launch));
     follower.publish(tables.announce());
     if (!outbox.isEmpty) outbox.seal();
-    const isRereadDue = (): boolean => follower.cascades.isDue && !this.isBehind;
+    const isRereadDue = (): boolean => this.rereads.isDue && !this.isBehind;
     for (await this.copyAll(); !isDone(); await this.copyAll()) {
       if (isRereadDue()) await this.reread();
       else await this.followAWhile(() => tables.isCopying || isDone() || isRereadDue());
@@ -130,7 +133,7 @@ export class Pump {
     const { follower, outbox } = this;
     if (!outbox.isEmpty) outbox.seal();
     await outbox.emptied(this.server.signal);
-    follower.publish(follower.tables.reread(await follower.cascades.choose()));
+    follower.publish(follower.tables.reread(await this.rereads.choose()));
     outbox.seal();
   }
 

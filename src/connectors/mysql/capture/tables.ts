@@ -9,7 +9,7 @@ import type { DdlStatement } from '../schema/parse/statement.ts';
 import type { SchemaState } from '../schema/state.ts';
 import type { MysqlTable } from '../schema/table.ts';
 import { SchemaTracker } from '../schema/tracker.ts';
-import { capturedTable } from '../schema/types.ts';
+import { capturedTable, rewritesValues } from '../schema/types.ts';
 import { type Copy, isTable, nameOf, type TableName, type TablesState, tableText, without } from './position.ts';
 import { howToReload, type Setup } from './setup.ts';
 
@@ -78,7 +78,7 @@ export class Tables {
 
   markStale(tables: readonly TableName[]): void {
     this.update({
-      stale: tables.reduce((all: readonly TableName[], table) => [...without(all, table), table], this.stale),
+      stale: tables.reduce((all: readonly TableName[], table) => [...without(all, table), nameOf(table)], this.stale),
     });
   }
 
@@ -158,6 +158,7 @@ export class Tables {
     for (const table of replaced) {
       const [through, now] = [this.copyOf(table)?.through, this.find(table)];
       if (through && now && !isDeepStrictEqual(orderOf(table), orderOf(now))) this.copyAfresh(table, now);
+      else if (now && this.setup.request.mayReread && this.isRewritten(table, now, events)) this.markStale([now]);
     }
     return events.length + unlogged.length + replaced.length > 0 ? [...assumed, ...events] : undefined;
   }
@@ -166,6 +167,15 @@ export class Tables {
   namedIn({ sql }: StatementEvent): TableName[] {
     const words = new Set(sql.toLowerCase().split(/[\s`".,;()]+/));
     return this.tracker.tables().filter(({ name }) => words.has(name.toLowerCase()));
+  }
+
+  /** Without an event, each column has kept its place. */
+  private isRewritten(before: MysqlTable, after: MysqlTable, events: readonly SchemaEvent[]): boolean {
+    const event = events.find(({ table }) => isTable(after)(table));
+    return after.columns.some((column, i) => {
+      const old = before.columns[(event?.kind === 'alter' ? event.origins[i] : i) ?? -1];
+      return old !== undefined && rewritesValues(old, column, this.setup.mapping);
+    });
   }
 
   /** An assumed schema is the outcome of the ALTER TABLEs before it was read, so they must not be applied to it. */
