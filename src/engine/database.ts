@@ -19,6 +19,8 @@ const SETTINGS = {
 };
 
 const IDLE_CONNECTIONS = 16;
+/** A connection keeps some 3 kB for each join that it has run, until it is closed. */
+const QUERIES_PER_CONNECTION = 100;
 
 const scratchFolders = new Set<string>();
 process.once('exit', () => scratchFolders.forEach(removeScratch));
@@ -33,6 +35,7 @@ export class Database {
   private registered = 0;
   private closed = false;
   private readonly idle: NativeConnection[] = [];
+  private readonly queryCounts = new WeakMap<NativeConnection, number>();
 
   private constructor(
     private readonly native: NativeDatabase,
@@ -64,7 +67,10 @@ export class Database {
 
   /** Takes back a connection whose query has ended cleanly, as opening one costs a third of a small query. */
   reuse(connection: NativeConnection): void {
-    if (this.closed || this.idle.length >= IDLE_CONNECTIONS) duckdb.disconnect_sync(connection);
+    const count = (this.queryCounts.get(connection) ?? 0) + 1;
+    this.queryCounts.set(connection, count);
+    if (this.closed || this.idle.length >= IDLE_CONNECTIONS || count >= QUERIES_PER_CONNECTION)
+      duckdb.disconnect_sync(connection);
     else this.idle.push(connection);
   }
 

@@ -94,6 +94,14 @@ test('staged rows end with their work', async () => {
   await engine.withWork((work) => assert.rejects(work.run(`FROM ${table}`), /does not exist/));
 });
 
+test('connections are reused, but not for ever, as each keeps a little of its queries', () =>
+  engine.withWork(async (work) => {
+    const ids = new Set();
+    for (let i = 0; i < 250; i++)
+      ids.add((await work.rows('SELECT current_connection_id()::BIGINT', [types.bigint]))[0][0]);
+    assert.ok(ids.size > 2 && ids.size < 25, `${ids.size} connections`);
+  }));
+
 describe('with memory for one query at a time', () => {
   const small = new Engine({ memory: 256 * 2 ** 20 });
   after(() => small.close());
