@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Dice } from '../support/random-streams.ts';
-import { Feed, Run } from '../support/streams.ts';
+import { compiled, Feed, Run } from '../support/streams.ts';
 
 const at = (seconds) => BigInt(seconds * 1000) * 1_000_000n;
 const timed = (options = {}) => new Feed('t TIMESTAMP(3), n INT', { watermark: ['t', 't'], ...options });
@@ -155,6 +155,19 @@ test('OVER with a bounded range forgets what has left it', async () => {
   t.insert([at(40), 3]);
   await run.step();
   assert.equal(run.storedRows, 2);
+});
+
+test("a temporal join's versions can be filtered only by their key", async () => {
+  const columns = 't TIMESTAMP(3), n INT, rate INT';
+  const keyed = new Feed(columns, { watermark: ['t', 't'], mode: 'changelog', primaryKey: ['n'] });
+  const feeds = { t: timed(), keyed, rates: new Feed(columns, { watermark: ['t', 't'] }) };
+  const ranked = 'SELECT *, ROW_NUMBER() OVER (PARTITION BY n ORDER BY t DESC) r FROM rates';
+  for (const versions of ['SELECT * FROM keyed WHERE', `SELECT t, n, rate FROM (${ranked}) WHERE r = 1 AND`]) {
+    const sql = (condition) =>
+      `WITH v AS (${versions} ${condition}) SELECT rate FROM t JOIN v FOR SYSTEM_TIME AS OF t.t ON t.n = v.n WHERE rate < 9`;
+    await compiled([{ sql: sql('n > 0') }], feeds);
+    await assert.rejects(compiled([{ sql: sql('rate > 0') }], feeds), /cannot be filtered by 'rate'/);
+  }
 });
 
 test('a temporal join sees each version of a deduplicated stream', async () => {

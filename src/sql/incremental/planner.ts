@@ -1,11 +1,13 @@
 // Chooses the incremental operator for each node of a plan.
+import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import type { Binder } from '../bind/binder.ts';
 import { inStages } from '../emit/tall-expressions.ts';
 import { mayUseEventTime } from '../plan/event-time.ts';
 import type { Column, Plan, PlanOf } from '../plan/plan.ts';
-import { inputsOf, subqueriesOf } from '../plan/traverse.ts';
+import { columnsIn, inputsOf, subqueriesOf } from '../plan/traverse.ts';
 import { aggregateStream } from './aggregate/aggregate.ts';
+import { hasColumn } from './changes.ts';
 import { withFilterInJoin } from './filter-joins.ts';
 import { joinStream, setOperationStream, subqueryStream } from './joins/joins.ts';
 import { lookupStream } from './lookup/lookup-join.ts';
@@ -106,9 +108,29 @@ export class StreamPlanner implements Planner {
     }
   }
 
-  private markVersioned(plan: Plan): void {
-    if (plan.kind === 'over') this.versioned.add(plan.calls[0]!.column.id);
-    else if (plan.kind === 'project' || plan.kind === 'filter') this.markVersioned(plan.input);
+  /** `filtered` has the columns that the filters above the plan read. */
+  private markVersioned(plan: Plan, filtered: readonly Column[] = []): void {
+    if (plan.kind === 'filter') this.markVersioned(plan.input, [...filtered, ...columnsIn(plan.condition)]);
+    else if (plan.kind === 'watermark') this.markVersioned(plan.input, filtered);
+    else if (plan.kind === 'project') {
+      const read = plan.bindings.flatMap(({ column, value }) => (hasColumn(filtered, column) ? columnsIn(value) : []));
+      this.markVersioned(plan.input, read);
+    } else if (plan.kind === 'over' || plan.kind === 'settle') {
+      const harmless =
+        plan.kind === 'over'
+          ? plan.calls.flatMap(({ column, over }) => [
+              column,
+              ...over.partitionBy.filter((value) => value.kind === 'column'),
+            ])
+          : plan.identity;
+      // A version that a filter leaves out would not end the one before it.
+      const hider = filtered.find((column) => !hasColumn(harmless, column));
+      if (hider)
+        throw invalid(
+          `the right side of a temporal join cannot be filtered by '${hider.name}'; move the condition to the join's ON`,
+        );
+      if (plan.kind === 'over') this.versioned.add(plan.calls[0]!.column.id);
+    }
   }
 
   private watermark(plan: PlanOf<'watermark'>, need: Need): Stream {
