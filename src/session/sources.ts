@@ -116,7 +116,7 @@ export function namedView(run: Run, name: FullName, view: View): NamedView {
 }
 
 /** Metadata that names a row's table, which no change of the row alters. */
-const ORIGIN_KEYS = ['database_name', 'table_name'];
+const ORIGIN = /^((database|table)_name|value\.(source\.(database|schema|table)|database|table))$/;
 
 /** Undefined if the columns are just the stored fields. */
 export function columnsOf({ columns }: TableDefinition): TableColumn[] | undefined {
@@ -124,7 +124,7 @@ export function columnsOf({ columns }: TableDefinition): TableColumn[] | undefin
   return columns.map((column) =>
     column.kind === 'computed'
       ? column
-      : { name: column.name, metadata: column.kind === 'metadata' && !ORIGIN_KEYS.includes(column.key) },
+      : { name: column.name, metadata: column.kind === 'metadata' && !ORIGIN.test(column.key) },
   );
 }
 

@@ -33,6 +33,21 @@ export function readTests(kafka) {
     await assert.rejects(lake.query('SELECT n FROM t'), /topic/);
   });
 
+  test('changes without a key keep the name of their table, but not their time', async () => {
+    const topic = await newTopic(kafka);
+    const change = (type, table) => ({ type, table, ts: 1, data: [{ n: 1 }] });
+    await topic.values(change('INSERT', 'a'), change('INSERT', 'b'), change('DELETE', 'a'));
+    const { lake } = await openLake();
+    const columns = `n INT, origin STRING METADATA FROM 'value.table' VIRTUAL,
+      seen TIMESTAMP_LTZ(3) METADATA FROM 'value.ingestion-timestamp' VIRTUAL`;
+    await lake.query(
+      `${topic.table('t', columns, { format: 'canal-json' })} SET 'execution.runtime-mode' = 'streaming'`,
+    );
+    const changes = await lake.query('SELECT origin, SUM(n) AS n FROM t GROUP BY origin', { once: true });
+    assert.deepEqual(changes, [{ op: '+I', origin: 'b', n: 1 }]);
+    await assert.rejects(lake.query('SELECT MAX(seen) FROM t', { once: true }), /declare the PRIMARY KEY/);
+  });
+
   test('keys, values and metadata fill their columns', async () => {
     const topic = await newTopic(kafka, 2);
     const headers = [
