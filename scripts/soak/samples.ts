@@ -13,7 +13,7 @@ const NOISE = {
   warehouseMb: 4,
   warehouseFiles: 100,
 };
-const TOLERANCE = 0.1;
+const TOLERANCE = 0.05;
 
 export type Sample = Record<keyof typeof NOISE, number>;
 
