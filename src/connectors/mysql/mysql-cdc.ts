@@ -85,6 +85,7 @@ function source(table: ConnectorTable, context: ConnectorContext): Source {
 
   return {
     fields: declared.fields,
+    fetchesRows: true,
     async scan(work, request) {
       if (mode !== 'initial' && mode !== 'snapshot') {
         throw invalid(`table ${table.name} starts in the binlog ('${mode}'), so only streaming mode can read it`);
