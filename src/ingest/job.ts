@@ -8,14 +8,13 @@ import { labelOf, type Sync } from './sync.ts';
 import { tableMatcher } from './table-pattern.ts';
 
 /** `reload` has the tables to copy again, by name or by pattern. In a script, they may be those of other jobs. */
-export function syncJob(sync: Sync, reload: readonly string[] = [], { othersMayMatch = false } = {}): JobDefinition {
+export function syncJob(
+  sync: Sync,
+  reload: readonly string[] = [],
+  { othersMayMatch = false } = {},
+): Pick<JobDefinition, 'sink' | 'start'> {
   if (!Array.isArray(reload)) throw invalid("reload must be a list of tables, such as ['shop.orders']");
-  const { name, folder, fingerprint, intervalMillis } = sync;
   return {
-    name,
-    folder,
-    fingerprint,
-    intervalMillis,
     sink: (id) => openSink(sync, id),
     async start(job, position) {
       const saved = position as unknown as SyncPosition | undefined;
@@ -23,7 +22,7 @@ export function syncJob(sync: Sync, reload: readonly string[] = [], { othersMayM
       const matchers = reload.map((text) => reloadMatcher(text, known ?? []));
       const stray = reload.find((_, i) => known?.some(matchers[i]!) === false);
       if (stray !== undefined) {
-        const problem = `job '${name}' has no source table '${stray}' to reload${didYouMean(stray, known!.map(labelOf))}`;
+        const problem = `job '${sync.name}' has no source table '${stray}' to reload${didYouMean(stray, known!.map(labelOf))}`;
         if (!othersMayMatch) throw invalid(problem);
         job.notice('info', problem);
       }

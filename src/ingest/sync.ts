@@ -28,7 +28,7 @@ export interface Destination {
   readonly crossPartition?: boolean;
 }
 
-export interface Sync extends Pick<JobDefinition, 'name' | 'folder' | 'fingerprint' | 'intervalMillis'> {
+export interface Sync extends Pick<JobDefinition, 'name' | 'fingerprint'> {
   readonly source: CaptureSource;
   /** The keys of the source's metadata that transforms use. */
   readonly metadata: readonly string[];

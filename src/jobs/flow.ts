@@ -18,8 +18,8 @@ export type Flow = Reader<Step>;
 
 export interface JobDefinition {
   readonly name: string;
-  /** Where the checkpoint lives: see `jobFolder`. Undefined for a query, which starts afresh each time. */
-  readonly folder: string | undefined;
+  /** Where the checkpoint lives: see `jobFolder`. */
+  readonly folder: string;
   /** What the saved position depends on. A job is not resumed under another. It must hold no secret. */
   readonly fingerprint: string;
   /** The least time between commits, if the user has set it. */

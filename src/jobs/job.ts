@@ -59,9 +59,7 @@ async function run(
   meter: Meter,
   stopping: AbortController,
 ): Promise<'finished' | 'stopped'> {
-  const durable = definition.folder !== undefined;
-  // A query has nothing to finish, so stopping it cancels the step under way.
-  const lifetime = host.engine.begin(durable ? {} : { signal: stopping.signal });
+  const lifetime = host.engine.begin();
   lifetime.signal.addEventListener('abort', () => stopping.abort());
   const { signal } = stopping;
   let fenced: unknown;
@@ -82,7 +80,7 @@ async function run(
       name: definition.name,
       id: journal.first.id,
       folder: journal.stateFolder,
-      durable,
+      durable: true,
       once: options.once ?? false,
       lifetime,
       stopping: signal,
@@ -120,7 +118,7 @@ class Loop {
     private readonly stopping: AbortSignal,
   ) {
     this.sinks = new Sinks(host.engine, definition);
-    this.pace = new Pace(host.environment, definition);
+    this.pace = new Pace(host.environment, definition.intervalMillis);
     this.checkpoint = journal.first;
     this.lastUse = new Map(journal.first.unsettled.map((id) => [id, host.environment.now()]));
   }
@@ -154,9 +152,8 @@ class Loop {
 
   private async whilePaused(): Promise<void> {
     const { store, environment } = this.host;
-    const { folder } = this.definition;
-    const pause = folder === undefined ? undefined : new Lease(store, environment, folder, 'pause');
-    while (!this.stopping.aborted && (await pause?.isHeld())) await environment.sleep(PAUSE_POLL_MILLIS);
+    const pause = new Lease(store, environment, this.definition.folder, 'pause');
+    while (!this.stopping.aborted && (await pause.isHeld())) await environment.sleep(PAUSE_POLL_MILLIS);
   }
 
   /** False if nothing came for a while. */

@@ -1,6 +1,5 @@
 // A run's hold on its job: the lease, the checkpoint that it resumes from, and those that it saves.
 import { createHash } from 'node:crypto';
-import { mkdir } from 'node:fs/promises';
 import type { Work } from '../engine/work.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import type { Environment } from '../types/environment.ts';
@@ -33,12 +32,6 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   const { name, folder } = definition;
   const fingerprint = createHash('sha256').update(definition.fingerprint).digest('hex');
   const blank: Checkpoint = { name, id: environment.uuid(), fingerprint, run: 1, step: 0, commits: [], unsettled: [] };
-  if (folder === undefined) {
-    const stateFolder = await lifetime.scratchPath();
-    await mkdir(stateFolder);
-    return { first: blank, stateFolder, save: async () => undefined };
-  }
-
   const lease = new Lease(store, environment, folder);
   await lease.acquire(name, request.signal);
   lifetime.defer(() => lease.release());

@@ -1,8 +1,6 @@
 import type { Environment } from '../types/environment.ts';
-import type { JobDefinition } from './flow.ts';
 
-const JOB_INTERVAL_MILLIS = 500;
-const QUERY_INTERVAL_MILLIS = 100;
+const INTERVAL_MILLIS = 500;
 /** Each commit costs files and syncs, so a step of many lengthens the default interval. */
 const MILLIS_PER_COMMIT = 10;
 
@@ -15,7 +13,7 @@ export class Pace {
 
   constructor(
     private readonly environment: Environment,
-    private readonly definition: JobDefinition,
+    private readonly intervalMillis: number | undefined,
   ) {}
 
   /** Resolves early on abort. */
@@ -25,9 +23,7 @@ export class Pace {
   }
 
   stepped(began: number, outputs: number): void {
-    const { intervalMillis, folder } = this.definition;
-    const usual = folder === undefined ? QUERY_INTERVAL_MILLIS : JOB_INTERVAL_MILLIS;
-    const interval = intervalMillis ?? Math.max(usual, outputs * MILLIS_PER_COMMIT);
+    const interval = this.intervalMillis ?? Math.max(INTERVAL_MILLIS, outputs * MILLIS_PER_COMMIT);
     this.due = Math.min(Math.max(this.due, began - interval / 2), began) + interval;
   }
 }

@@ -34,8 +34,11 @@ export async function runPipeline(session: Session, yaml: string, options: Pipel
   requireKnownOptions('runPipeline', options, ['defaultName', 'variables', 'signal', ...JOB_OPTIONS]);
 
   const pipeline = await pipelineOf(session, yaml, options);
-  return session.jobs.start(syncJob(pipeline, options.reload), {
-    ...session.masking(options),
-    once: options.once || pipeline.once,
-  });
+  return session.jobs.start(
+    { ...pipeline, ...syncJob(pipeline, options.reload) },
+    {
+      ...session.masking(options),
+      once: options.once || pipeline.once,
+    },
+  );
 }

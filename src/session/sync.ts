@@ -65,7 +65,6 @@ async function syncOf(run: Run, rules: readonly SyncRule[]): Promise<Sync> {
   const name = rules[0]!.target;
   return {
     name,
-    folder: undefined,
     fingerprint: `${name} as ${isCombined ? [...sources.keys()].sort() : rules[0]!.source.catalog.type}`,
     source,
     metadata: metadataIn(

@@ -33,7 +33,7 @@ export class JobWatch {
     readonly running: boolean,
   ) {
     this.touched = new Tally(work);
-    this.pause = new Lease(store, pipeline.environment, pipeline.folder!, 'pause');
+    this.pause = new Lease(store, pipeline.environment, pipeline.folder, 'pause');
     this.position = checkpoint?.position as SyncPosition | undefined;
     this.copied = new Set(this.sinks.flatMap(({ feeds }) => feeds.map(keyOf)));
     const source = this.position?.source as Position | undefined;

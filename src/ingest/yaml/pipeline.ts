@@ -1,9 +1,11 @@
 // A pipeline in Flink CDC's YAML, read into what a job needs. Reading connects to nothing and writes nothing.
+
 import type { Catalogs } from '../../catalog/catalogs.ts';
 import type { TableId } from '../../connectors/capture.ts';
 import type { ConnectorContext } from '../../connectors/connector.ts';
 import { withoutEffect } from '../../connectors/known-options.ts';
 import { checkTimeZone } from '../../expr/time-zone.ts';
+import type { JobDefinition } from '../../jobs/flow.ts';
 import { jobFolder } from '../../jobs/folder.ts';
 import { misspeltName } from '../../table/options/known.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
@@ -19,7 +21,7 @@ import { readSink } from './sink.ts';
 import { type PipelineSource, readSource } from './source.ts';
 import { readTransformRule } from './transform-rule.ts';
 
-export interface Pipeline extends Sync {
+export interface Pipeline extends Sync, Pick<JobDefinition, 'folder' | 'intervalMillis'> {
   /** For what connects to the source by itself. */
   readonly origin: Pick<PipelineSource, 'type' | 'options'>;
   /** It asks to end once it has caught up. */
