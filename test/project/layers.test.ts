@@ -6,9 +6,10 @@ import { test } from 'node:test';
 import { projectPath, scratchFolder } from '../support/folders.ts';
 
 /** From the top down. */
-const LAYERS = 'cli index.ts library session connectors sql catalog table expr files engine storage format types'.split(
-  ' ',
-);
+const LAYERS =
+  'cli index.ts library session ingest jobs connectors sql catalog table expr files engine storage format types'.split(
+    ' ',
+  );
 
 const filesOf = (layer) => (layer === 'index.ts' ? [layer] : [`${layer}/a.ts`, `${layer}/nested/b.ts`]);
 
