@@ -32,6 +32,8 @@ function removeScratch(folder: string): void {
 
 /** One DuckDB instance in memory, with a private folder to spill to. */
 export class Database {
+  /** When a query last called a function, by `performance.now`. */
+  lastCall = Number.NEGATIVE_INFINITY;
   private registered = 0;
   private closed = false;
   private readonly idle: NativeConnection[] = [];
@@ -97,6 +99,7 @@ export class Database {
       } catch (error) {
         duckdb.scalar_function_set_error(info, raisedText(error));
       }
+      this.lastCall = performance.now();
     });
     duckdb.register_scalar_function(this.control, native);
     duckdb.destroy_scalar_function_sync(native);

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { type DataType, types as dataTypes } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { invariant, LochanError } from '../types/errors.ts';
@@ -21,6 +22,9 @@ export interface WorkOptions {
 }
 
 const POLL_MILLIS = 100;
+/** A query that calls a function does so at least this often. */
+const CALL_GAP_MILLIS = 3;
+const LONGEST_WAY_MILLIS = 50;
 let names = 0;
 
 /** A connection for one query. */
@@ -127,6 +131,15 @@ export class EngineWork implements Work {
 
   function(definition: EngineFunction): string {
     return this.engine.nameOf(definition);
+  }
+
+  async giveWay(): Promise<void> {
+    const database = await this.engine.database();
+    const deadline = performance.now() + LONGEST_WAY_MILLIS;
+    // A call that is waiting is made in this turn of the event loop.
+    await setImmediate();
+    while (performance.now() < Math.min(deadline, database.lastCall + CALL_GAP_MILLIS))
+      await setTimeout(CALL_GAP_MILLIS);
   }
 
   async scratchPath(): Promise<string> {

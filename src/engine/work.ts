@@ -63,6 +63,9 @@ export interface Work {
   /** The name by which SQL calls the function. */
   function(definition: EngineFunction): string;
 
+  /** Pauses, briefly, while queries call functions. Other work on the main thread would keep their threads waiting. */
+  giveWay(): Promise<void>;
+
   /** A path for a local file or folder that is removed when the work ends. */
   scratchPath(): Promise<string>;
   /** Names the step that progress reports show from now on. */

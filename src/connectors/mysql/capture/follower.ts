@@ -109,6 +109,7 @@ export class Follower {
       }
       if (this.next === this.arrived.length) {
         this.setup.bell.ring();
+        await this.setup.request.job.lifetime.giveWay();
         this.arrived = await this.stream.next();
         this.next = 0;
       }

@@ -34,6 +34,9 @@ export interface Draft extends Standing {
 /** A few hundred thousand rows of a usual table. Two drafts are in flight at most. */
 export const DRAFT_BYTES = 32 << 20;
 
+/** A backlog's drafts start at this size and double, so that the job can write while the next is being read. */
+const FIRST_DRAFT_BYTES = DRAFT_BYTES / 4;
+
 export class Outbox {
   private readonly drafts: Draft[] = [];
   private events: SchemaEvent[] = [];
@@ -41,6 +44,7 @@ export class Outbox {
   private open = new Map<TableRows, Copying | undefined>();
   private rowCount = 0;
   private bytes = 0;
+  private capacity = FIRST_DRAFT_BYTES;
 
   /** `standing` tells where the last transaction ended. */
   constructor(
@@ -53,7 +57,7 @@ export class Outbox {
   }
 
   get isFull(): boolean {
-    return this.bytes >= DRAFT_BYTES;
+    return this.bytes >= this.capacity;
   }
 
   get hasDraft(): boolean {
@@ -86,6 +90,7 @@ export class Outbox {
   seal(): void {
     const parts = [...this.open].map(([rows, copying]) => ({ rows, count: rows.seal(), copying }));
     this.drafts.push({ ...this.standing(), events: this.events, parts, rowCount: this.rowCount });
+    this.capacity = Math.min(DRAFT_BYTES, Math.max(FIRST_DRAFT_BYTES, 2 * this.bytes));
     this.events = [];
     this.open = new Map();
     this.rowCount = 0;

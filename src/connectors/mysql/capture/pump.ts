@@ -35,6 +35,8 @@ export class Pump {
   private readonly copier: Copier;
   private readonly rereads: Rereads;
   private hasEnded = false;
+  /** A batch that was taken now might pass for all there is, and the job would pause and compact in a backlog. */
+  private isLooking = false;
   private backlogEnd: LogOffset;
   private lastTaken: Moment & { readonly behind: boolean };
 
@@ -79,7 +81,7 @@ export class Pump {
   get isReady(): boolean {
     const { outbox, follower, lastTaken, setup } = this;
     if (outbox.hasDraft || this.failure) return true;
-    if (follower.tables.isCopying) return false;
+    if (follower.tables.isCopying || this.isLooking) return false;
     const waited = setup.environment.now() - lastTaken.time;
     if (this.isBehind) return waited >= FILL_MILLIS && follower.hasPassed(lastTaken.log);
     if (!outbox.isEmpty || lastTaken.behind) return true;
@@ -144,10 +146,15 @@ export class Pump {
     const since: Moment = { time: environment.now(), log: follower.place.log };
     const isDue = (): boolean =>
       environment.now() - since.time >= (follower.hasPassed(since.log) ? BUSY_LOOK_MILLIS : IDLE_LOOK_MILLIS);
-    await follower.follow(() => isDone() || isDue());
-    if (isDone()) return;
+    await follower.follow(() => {
+      this.isLooking = !isDone() && isDue();
+      return this.isLooking || isDone();
+    });
+    if (!this.isLooking) return;
     const head = await this.server.head();
     if (!follower.hasReached({ ...head, offset: head.offset - BACKLOG_BYTES })) this.backlogEnd = head;
+    this.isLooking = false;
+    this.setup.bell.ring();
   }
 
   private get isBehind(): boolean {
