@@ -60,10 +60,13 @@ export class Copier implements AsyncDisposable {
     return Number(/VmHWM:\s*(\d+)/.exec(this.proc('status'))![1]) / 1024;
   }
 
+  /** A walk of the whole warehouse would trip over folders that come and go. */
   get dataFiles(): number {
-    return readdirSync(this.warehouse, { recursive: true, encoding: 'utf8' }).filter((file) =>
-      /bucket-\d+\/data-/.test(file),
-    ).length;
+    const within = (folder: string, pattern: RegExp): string[] =>
+      readdirSync(folder).flatMap((name) => (pattern.test(name) ? join(folder, name) : []));
+    return within(join(this.warehouse, 'default.db'), /^[^.]/)
+      .flatMap((table) => within(table, /^bucket-/))
+      .flatMap((bucket) => within(bucket, /^data-/)).length;
   }
 
   /** Waits until a table's commits hold this many records, and gives the commit that brought them there. */

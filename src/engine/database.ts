@@ -22,6 +22,9 @@ const IDLE_CONNECTIONS = 16;
 /** A connection keeps some 3 kB for each join that it has run, until it is closed. */
 const QUERIES_PER_CONNECTION = 100;
 
+/** The cache of Parquet footers keeps 14 kB for every path ever read, which a long-lived process cannot afford. */
+const CACHING_QUERIES = 1000;
+
 const scratchFolders = new Set<string>();
 process.once('exit', () => scratchFolders.forEach(removeScratch));
 
@@ -35,13 +38,14 @@ export class Database {
   /** When a query last called a function, by `performance.now`. */
   lastCall = Number.NEGATIVE_INFINITY;
   private registered = 0;
+  private queries = 0;
   private closed = false;
   private readonly idle: NativeConnection[] = [];
   private readonly queryCounts = new WeakMap<NativeConnection, number>();
 
   private constructor(
     private readonly native: NativeDatabase,
-    /** Never runs a query, so that registering a function does not wait for one. */
+    /** Runs no long query, so that registering a function does not wait for one. */
     private readonly control: NativeConnection,
     readonly scratch: string,
   ) {}
@@ -54,13 +58,14 @@ export class Database {
     for (const [name, value] of Object.entries({ ...SETTINGS, ...limits })) duckdb.set_config(config, name, value);
     const native = await duckdb.open(':memory:', config);
     const control = await duckdb.connect(native);
-    // `parquet_metadata_cache` stays off: it keeps 14 kB for every path ever read, which a long job cannot afford.
-    await duckdb.query(control, "SET GLOBAL TimeZone = 'UTC'");
+    await duckdb.query(control, "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true");
     return new Database(native, control, scratch);
   }
 
   /** A connection that can call all of `functions`. That list only ever grows. */
   async connect(functions: readonly EngineFunction[]): Promise<NativeConnection> {
+    if (++this.queries === CACHING_QUERIES)
+      await duckdb.query(this.control, 'SET GLOBAL parquet_metadata_cache = false');
     for (; this.registered < functions.length; this.registered++) {
       this.register(functionName(this.registered), functions[this.registered]!);
     }
