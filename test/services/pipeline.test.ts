@@ -151,7 +151,8 @@ describe('pipelines', needsMysql, () => {
       let deaths = 0;
       // Runs die in turn before and after they act on their first checkpoint.
       for (let finished = false; !finished; ) {
-        const definition = syncJob(await pipelineOf(session, p.yaml(), {}));
+        const parsed = await pipelineOf(session, p.yaml(), {});
+        const definition = { ...parsed, ...syncJob(parsed) };
         const start = async (job, position) => {
           const flow = await definition.start(job, position);
           const committed = flow.committed.bind(flow);
