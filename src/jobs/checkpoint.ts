@@ -79,11 +79,6 @@ export class CheckpointLog {
   }
 }
 
-/** Where a job stands, for tools that only look. The sinks may be a step behind. */
-export async function savedPosition(store: FileStore, folder: string): Promise<Json | undefined> {
-  return (await CheckpointLog.open(store, folder)).latest?.position;
-}
-
 const pathOf = (folder: string, number: number): string => `${folder}/${PREFIX}${number}`;
 
 function fencedOff(name: string): LochanError {

@@ -1,6 +1,7 @@
 // Formats whose messages are JSON objects, whether a file holds them as lines or a topic as records.
+import { RETRACTS } from '../../table/merge/records.ts';
 import { type DataType, type Field, isTimestamp, types } from '../../types/data-type.ts';
-import { RowKind } from '../../types/datum.ts';
+import type { RowKind } from '../../types/datum.ts';
 import { type Option, type Options, option, optionTypes } from '../../types/options.ts';
 import { type OptionGroup, withoutEffect } from '../known-options.ts';
 import { exactLines, type JsonParsing, jsonRows, jsonValue } from '../text/json-values.ts';
@@ -106,8 +107,6 @@ export function encodeMessage(
   const printing = { separator, instantSeparator: separator, omitNulls: format.options.omitNulls.read(options) };
   return format.wrap(printObject(values, fields, printing), changes ? RETRACTS : 'false', options);
 }
-
-export const RETRACTS = `kind IN (${RowKind.updateBefore}, ${RowKind.delete})`;
 
 export const image = (kind: RowKind, json: string): string => `{kind: ${kind}::TINYINT, line: ${json}}`;
 

@@ -1,5 +1,6 @@
 import { backquote } from '../../types/data-type.ts';
 import { invalid, type LochanError, type Position, unsupported } from '../../types/errors.ts';
+import { quoteString } from '../../types/scalar-text.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import type { Constant, Identifier, Name } from './ast.ts';
 import { RESERVED } from './keywords.ts';
@@ -220,7 +221,7 @@ export class Cursor {
     const isName =
       token.kind === 'variable' && (/^(FROM|JOIN|TABLE|AS|\.)$/.test(before?.key ?? '') || after.key === '.');
     if (token.kind === 'quoted' || isName) return backquote(text);
-    return token.kind === 'variable' && isNumberText(text) ? ` ${text}` : `'${text.replaceAll("'", "''")}'`;
+    return token.kind === 'variable' && isNumberText(text) ? ` ${text}` : quoteString(text);
   }
 
   expected(what: string): LochanError {

@@ -1,6 +1,8 @@
 // A plan as EXPLAIN shows it.
+
 import { castDatum } from '../../expr/cast-datum.ts';
 import { isNumeric, typeName, types, withNullable } from '../../types/data-type.ts';
+import { quoteString } from '../../types/scalar-text.ts';
 import type { Aggregation, Column, Literal, Plan, PlanOf, Scalar, SortKey, WindowedAggregation } from './plan.ts';
 import { inputsOf, subqueriesOf } from './traverse.ts';
 
@@ -117,5 +119,5 @@ function literalText({ constant, type }: Literal): string {
   if (constant === null) return 'NULL';
   if (constant instanceof Uint8Array) return `x'${Buffer.from(constant).toString('hex')}'`;
   const text = castDatum(constant, type, types.string, { timeZone: 'UTC' }) as string;
-  return isNumeric(type) || type.kind === 'BOOLEAN' ? text : `'${text.replaceAll("'", "''")}'`;
+  return isNumeric(type) || type.kind === 'BOOLEAN' ? text : quoteString(text);
 }

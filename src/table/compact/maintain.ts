@@ -6,7 +6,7 @@ import type { Partition } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
 import { type Compaction, compactBuckets } from './compact-buckets.ts';
-import { changelogOptions, compactionOptions, hidesLevel0, usesLookup } from './options.ts';
+import { compactionOptions, hidesLevel0, logsAtTop, usesLookup } from './options.ts';
 
 /**
  * What follows a write's commit: compaction of the partitions written, then expiry. The write stands whatever happens
@@ -15,9 +15,8 @@ import { changelogOptions, compactionOptions, hidesLevel0, usesLookup } from './
 export async function maintain(work: Work, table: Table, partitions: readonly Partition[]): Promise<void> {
   const { options } = table;
   const keyed = table.primaryKey.length > 0;
-  const logsAtTop = keyed && changelogOptions.producer.read(options) === 'full-compaction';
-  const full = logsAtTop || (keyed && compactionOptions.fullEveryCommits.isSet(options));
-  const owed = logsAtTop || (keyed && usesLookup(options));
+  const full = keyed && (logsAtTop(options) || compactionOptions.fullEveryCommits.isSet(options));
+  const owed = keyed && (logsAtTop(options) || usesLookup(options));
   // Other writers may have left rows on level 0 too, and a key that has moved needs both of its partitions settled.
   await compactAfterWrite(work, table, { partitions: owed && !full ? ALWAYS : partitions, full }, owed);
   await expireAfterWrite(table);

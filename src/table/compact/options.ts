@@ -118,3 +118,6 @@ export function hidesLevel0(options: Options): boolean {
 export function topLevel(options: Options): number {
   return (compactionOptions.levels.read(options) ?? compactionOptions.runTrigger.read(options) + 1) - 1;
 }
+
+/** The changelog comes from full compactions. */
+export const logsAtTop = (options: Options): boolean => changelogOptions.producer.read(options) === 'full-compaction';

@@ -6,7 +6,7 @@ import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
 import { compactBuckets } from './compact-buckets.ts';
 import { compactIfDue, expireAfterWrite } from './maintain.ts';
-import { changelogOptions, compactionOptions, usesLookup } from './options.ts';
+import { compactionOptions, logsAtTop, usesLookup } from './options.ts';
 
 export class StreamUpkeep {
   /** By key, the partitions written since the last `maintain`, and since the last full compaction. */
@@ -48,12 +48,10 @@ function compactsKeys(table: Table): boolean {
   return true;
 }
 
-const logsAtTop = (table: Table): boolean => changelogOptions.producer.read(table.options) === 'full-compaction';
-
 /** A compaction beside those of the commits would only conflict with them. */
 const isCompactedAtCommit = (table: Table): boolean =>
   usesLookup(table.options) || commitsPerFullCompaction(table) === 1;
 
 function commitsPerFullCompaction(table: Table): number | undefined {
-  return compactionOptions.fullEveryCommits.read(table.options) ?? (logsAtTop(table) ? 1 : undefined);
+  return compactionOptions.fullEveryCommits.read(table.options) ?? (logsAtTop(table.options) ? 1 : undefined);
 }

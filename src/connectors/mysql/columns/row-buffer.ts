@@ -31,8 +31,6 @@ export interface BufferOptions {
 
 export interface CopyOptions {
   readonly stamp?: number | undefined;
-  /** Awaited between the parts of the result, while the server is held back. It may take rows from the buffer. */
-  readonly pace?: (() => Promise<void> | void) | undefined;
 }
 
 interface RowFile extends GroupFile {
@@ -91,7 +89,7 @@ export class RowBuffer {
   }
 
   /** Adds the rows that `SELECT columns FROM table clause` gives, and returns their count. */
-  async copy(connection: MysqlConnection, clause: string, { stamp = 0, pace }: CopyOptions = {}): Promise<number> {
+  async copy(connection: MysqlConnection, clause: string, { stamp = 0 }: CopyOptions = {}): Promise<number> {
     const { database, name, columns } = this.table;
     const names = columns.map((column) => quoteName(column.name)).join(', ');
     const decoder = new SnapshotRows(this.plans.map((plan) => new Cell(plan)));
@@ -113,10 +111,7 @@ export class RowBuffer {
           throw failureAt(this.name, error);
         }
       },
-      pace: () => {
-        this.settle();
-        return pace?.();
-      },
+      pace: () => this.settle(),
     });
     this.settle();
     return count;
