@@ -1,6 +1,7 @@
 import type { Relation } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import type { ColumnStats } from '../format/stats.ts';
+import type { FetchRanges } from '../storage/file-store.ts';
 import type { Field } from '../types/data-type.ts';
 import type { Options } from '../types/options.ts';
 
@@ -9,6 +10,18 @@ export interface LocalFile {
   readonly size: number;
   /** Its path never has other content, so what is learnt about it can be kept. */
   readonly immutable?: boolean;
+  /** A remote file is there only where it has been fetched, and has zeros elsewhere. */
+  readonly fetch?: FetchRanges | undefined;
+}
+
+export interface ReadHints {
+  /** The table's options. */
+  readonly options?: Options | undefined;
+  /**
+   * False if the caller wants no row of a part of a file that has these statistics, one for each field that is read.
+   * A codec may leave such parts out. Other rows keep their `pos`.
+   */
+  readonly wants?: ((stats: readonly (ColumnStats | undefined)[], rowCount: number) => boolean) | undefined;
 }
 
 export interface WriteRequest {
@@ -49,7 +62,7 @@ export interface FileFormat {
    * Reads `fields`, found by name, from files of one schema, in order. The query has two more columns, which cost
    * nothing unless used: `file`, the INTEGER index into `files`, and `pos`, the BIGINT row position from 0.
    */
-  read(work: Work, files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation>;
+  read(work: Work, files: readonly LocalFile[], fields: readonly Field[], hints?: ReadHints): Promise<Relation>;
   /** Returns the files in the order of their rows. No rows give no file. */
   write(work: Work, request: WriteRequest): Promise<WrittenFile[]>;
 }

@@ -20,6 +20,14 @@ export interface FinishedFile {
   readonly path: string;
 }
 
+export interface ByteRange {
+  readonly offset: number;
+  readonly length: number;
+}
+
+/** Brings those parts of a remote file into its local copy, all at once. */
+export type FetchRanges = (ranges: readonly ByteRange[]) => Promise<void>;
+
 /** After `unknown` the file may or may not be ours, and others may have seen ours. */
 export type Creation = 'created' | 'taken' | 'unknown';
 
