@@ -1,11 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { bundle } from '../../scripts/bundle.ts';
 import { FLINK_SQL } from '../../scripts/flink.ts';
-import { cachePath } from '../../scripts/peers-cache.ts';
 import { projectPath } from '../../scripts/project.ts';
+import { pythonWith } from '../../scripts/python.ts';
 import type { EngineName } from '../workload.ts';
 
 export interface Command {
@@ -52,7 +51,7 @@ export const ENGINES: Readonly<Record<EngineName, BenchEngine>> = {
   rust: {
     title: 'paimon-rust',
     command: async (warehouse, script) => ({
-      program: pythonWithRust(),
+      program: await pythonWith('bench/engines/requirements.txt'),
       args: [projectPath('bench/engines/rust.py'), warehouse, script],
     }),
   },
@@ -72,16 +71,4 @@ export async function nodeProgram(name: string, args: readonly string[]): Promis
     args: [join(folder, `${name}.js`), ...args],
     variables: { UV_THREADPOOL_SIZE: '16' },
   };
-}
-
-function pythonWithRust(): string {
-  const requirements = projectPath('bench/engines/requirements.txt');
-  const folder = cachePath('python', readFileSync(requirements, 'utf8'));
-  const [python, installed] = [join(folder, 'bin/python'), join(folder, 'installed')];
-  if (!existsSync(installed)) {
-    execFileSync('python3', ['-m', 'venv', folder], { stdio: ['ignore', 2, 2] });
-    execFileSync(python, ['-m', 'pip', 'install', '--quiet', '-r', requirements], { stdio: ['ignore', 2, 2] });
-    writeFileSync(installed, '');
-  }
-  return python;
 }
