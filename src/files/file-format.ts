@@ -2,7 +2,7 @@ import type { Relation } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import type { ColumnStats } from '../format/stats.ts';
 import type { FetchRanges } from '../storage/file-store.ts';
-import type { Field } from '../types/data-type.ts';
+import type { DataType, Field } from '../types/data-type.ts';
 import type { Options } from '../types/options.ts';
 
 export interface LocalFile {
@@ -58,6 +58,10 @@ export interface WrittenFile extends LocalFile {
 export interface FileFormat {
   /** The value of `file.format`, and the suffix of the files. */
   readonly name: string;
+  /** Why its files cannot hold the type, as in "it has no maps". The types nested in it are asked about separately. */
+  cannotHold?(type: DataType): string | undefined;
+  /** Throws if it cannot write a table's columns under the table's options, such as their compression. */
+  checkOptions?(options: Options, fields: readonly Field[]): void;
   /**
    * Reads `fields`, found by name, from files of one schema, in order. The query has two more columns, which cost
    * nothing unless used: `file`, the INTEGER index into `files`, and `pos`, the BIGINT row position from 0.

@@ -25,27 +25,13 @@ const statsMode: OptionType<StatsMode> = {
   },
 };
 
-const modesByLevel: OptionType<Map<number, StatsMode>> = {
-  expected: "levels with their modes, such as '0:none,1:counts'",
-  parse(text) {
-    const modes = new Map<number, StatsMode>();
-    for (const pair of text.split(',')) {
-      const [, level, name = ''] = /^\s*(\d+)\s*:(.*)$/.exec(pair) ?? [];
-      const mode = statsMode.parse(name);
-      if (mode === undefined) return undefined;
-      modes.set(Number(level), mode);
-    }
-    return modes;
-  },
-};
-
 export const statsOptions = {
   mode: option(statsMode, {
     key: 'metadata.stats-mode',
     default: 'truncate(16)',
     description: "What manifests keep of each column's values, so that reads can skip files.",
   }),
-  modeByLevel: option(modesByLevel, {
+  modeByLevel: option(optionTypes.byLevel(statsMode, 'modes', '0:none,1:counts'), {
     key: 'metadata.stats-mode.per.level',
     description: 'The statistics mode for the files of some levels.',
   }),

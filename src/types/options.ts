@@ -99,6 +99,20 @@ export const optionTypes = {
     choices,
     parse: (text) => choices.find((choice) => choice.toLowerCase() === text.toLowerCase()),
   }),
+  /** A value for each of some levels of a primary-key table. */
+  byLevel: <T>(type: OptionType<T>, what: string, example: string): OptionType<Map<number, T>> => ({
+    expected: `levels with their ${what}, such as '${example}'`,
+    parse(text) {
+      const values = new Map<number, T>();
+      for (const pair of text.trim() === '' ? [] : text.split(',')) {
+        const [, level, name] = /^\s*(\d+)\s*:(.*)$/.exec(pair) ?? [];
+        const value = name === undefined ? undefined : type.parse(name.trim());
+        if (value === undefined) return undefined;
+        values.set(Number(level), value);
+      }
+      return values;
+    },
+  }),
   /** In milliseconds. */
   duration: withUnit("a duration such as '30 s' or '1 h'", [
     ['ns|nano|nanos|nanosecond|nanoseconds', 1e-6],

@@ -6,7 +6,7 @@ import { fileFormat } from '../../files/formats.ts';
 import type { JobNotice } from '../../jobs/status.ts';
 import { requireSupport } from '../../table/options/support.ts';
 import { newSchema } from '../../table/schema/create.ts';
-import { writeOptions } from '../../table/write/options.ts';
+import { formatOptions } from '../../table/write/formats.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
 import type { Ledger, Link } from '../ledger.ts';
 import { type Destination, keyOf, labelOf, type SinkName, type Sync } from '../sync.ts';
@@ -98,7 +98,7 @@ export class Evolution {
       const defaults = tableDefaults((await sync.catalog(draft.name.catalog)).options);
       const definition = newDefinition(shape, destination, table.comment, defaults);
       requireSupport({ name: draft.label, options: newSchema(draft.label, definition, 0).options }, 'write');
-      fileFormat(writeOptions.format.read(definition.options));
+      fileFormat(formatOptions.format.read(definition.options));
       draft.definition = definition;
       this.founded.add(draft);
     } catch (error) {

@@ -15,6 +15,7 @@ import {
 import type { Table } from '../table.ts';
 import { writeDataFiles } from '../write/data-files.ts';
 import type { Draft } from '../write/draft.ts';
+import { keepsFormat } from '../write/formats.ts';
 import { smallFileSize } from '../write/options.ts';
 import type { Revision } from '../write/revision.ts';
 import { writeChangelog } from './changelog.ts';
@@ -57,7 +58,10 @@ function divide(table: Table, revision: Revision, { files, level, full }: Picked
   const rewritesAll = compactionOptions.rewriteAll.read(table.options);
   const smallBelow = smallFileSize(table);
   const isClean = (placed: PlacedFile): boolean =>
-    !rewritesAll && !placed.deleted && !(dropsRetractions && mayRetract(table, placed));
+    !rewritesAll &&
+    !placed.deleted &&
+    keepsFormat(table, placed.file.level, level) &&
+    !(dropsRetractions && mayRetract(table, placed));
   // New files may not span the keys of a file that is kept, so each kept file ends a stretch.
   const stretches: PlacedFile[][] = [[]];
   for (const section of sectionsOf(table, files)) {

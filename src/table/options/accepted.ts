@@ -94,7 +94,7 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
        manifest.full-compaction-threshold-size`,
     ],
     [boolean, 'file-index.read.enabled file.suffix.include.compression'],
-    [text, 'file.compression.per.level changelog-file.compression changelog-file.stats-mode manifest.compression'],
+    [text, 'changelog-file.stats-mode manifest.compression'],
     [text, 'file-index.<name> parquet.<name> orc.<name> avro.<name> mosaic.<name> lance.<name>'],
   ),
   group(

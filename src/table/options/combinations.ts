@@ -1,7 +1,6 @@
 import type { TableSchema } from '../../format/schema.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Options, optionTypes } from '../../types/options.ts';
-import { didYouMean } from '../../types/suggest.ts';
 import { changelogOptions, compactionOptions, deletionVectorOptions } from '../compact/options.ts';
 import { expiryOptions } from '../history/expire.ts';
 import { startModeOf } from '../history/start-options.ts';
@@ -9,18 +8,12 @@ import { validateHistoryOptions } from '../history/validate.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { definitionOptions } from '../schema/options.ts';
 import { bucketOptions } from '../table.ts';
-import { writeOptions } from '../write/options.ts';
-
-/** A table may be declared with any format that Paimon has; reading and writing refuse those that Lochan lacks. */
-const PAIMON_FORMATS = ['parquet', 'orc', 'avro', 'csv', 'json', 'lance', 'mosaic', 'vortex', 'row'];
+import { requireFittingFormats } from '../write/formats.ts';
 
 /** Refuses options that contradict each other or the table's keys. The merge engines check their own. */
 export function requireCompatibleOptions(schema: TableSchema): void {
   const { options } = schema;
-  const format = writeOptions.format.read(options);
-  if (!PAIMON_FORMATS.includes(format.toLowerCase())) {
-    throw invalid(`unknown 'file.format' '${format}'${didYouMean(format, PAIMON_FORMATS) || "; use 'parquet'"}`);
-  }
+  requireFittingFormats(schema);
   startModeOf(options);
   validateHistoryOptions(options, schema.partitionKeys);
   const ofKind = schema.primaryKeys.length > 0 ? keyTableProblem : appendTableProblem;

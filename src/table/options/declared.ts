@@ -1,4 +1,4 @@
-import { parquetOptions } from '../../files/parquet/write.ts';
+import { compressionOptions } from '../../files/compression.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
@@ -20,6 +20,7 @@ import { mergeOptions } from '../merge/options.ts';
 import { scanOptions } from '../scan/options.ts';
 import { definitionOptions } from '../schema/options.ts';
 import { bucketOptions } from '../table.ts';
+import { formatOptions } from '../write/formats.ts';
 import { writeOptions } from '../write/options.ts';
 
 type Group = readonly [heading: string, options: Readonly<Record<string, Option<unknown>>>];
@@ -35,7 +36,7 @@ export const declaredOptions: readonly Group[] = [
   ['Changelog', changelogOptions],
   ['Deletion vectors', deletionVectorOptions],
   ['Reading', scanOptions],
-  ['Compression', parquetOptions],
+  ['File formats', { ...formatOptions, ...compressionOptions }],
   ['Partition names', partitionNameOptions],
   ['File names', pathOptions],
   ['Statistics', statsOptions],

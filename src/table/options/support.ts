@@ -46,8 +46,6 @@ export const unsupportedOptions: readonly UnsupportedOption[] = [
     operations: WRITING,
     off: ['none'],
   },
-  { keys: ['file.format.per.level'], feature: 'a file format per level', operations: WRITING },
-  { keys: ['changelog-file.format'], feature: 'a format for changelogs', operations: WRITING, off: ['parquet'] },
   { keys: ['record-level.expire-time'], feature: 'expiry of records', operations: WRITING },
   { keys: ['clustering.columns', 'sink.clustering.by-columns'], feature: 'clustering', operations: ['write'] },
   { keys: ['clustering.incremental'], feature: 'clustering', operations: WRITING, off: FALSE },

@@ -49,13 +49,17 @@ export function mergeSections(table: Table, files: readonly PlacedFile[]): Place
   return disjoint ? files.map((placed) => [placed]) : sectionsOf(table, files);
 }
 
-/** One record for each key of the sections that passes the filter, in no order. A deleted key may keep its retraction. */
+/**
+ * One record for each key of the sections that passes `keyFilter`, in no order. A deleted key may keep its retraction,
+ * and a key whose merged record fails `wanted` may be left out.
+ */
 export async function mergedRecords(
   work: Work,
   table: Table,
   sections: readonly (readonly PlacedFile[])[],
   fields: readonly number[],
   keyFilter: Predicate = ALWAYS,
+  wanted: Predicate = keyFilter,
 ): Promise<string> {
   const merger = new Merger(work, table, fields, keyFilter);
   const alone = sections.filter((section) => section.length === 1).flat();
@@ -63,8 +67,8 @@ export async function mergedRecords(
   const replacing = new Set(shared.filter((section) => merger.onlyReplaces(section)));
   const combining = shared.filter((section) => !replacing.has(section));
   const parts = await Promise.all([
-    ...(alone.length > 0 || shared.length === 0 ? [merger.read(alone, fields)] : []),
-    ...(replacing.size > 0 ? [merger.newest([...replacing], fields)] : []),
+    ...(alone.length > 0 || shared.length === 0 ? [merger.read(alone, fields, wanted)] : []),
+    ...(replacing.size > 0 ? [merger.newest([...replacing], fields, wanted)] : []),
     ...(combining.length > 0 ? [merger.combined(combining)] : []),
   ]);
   return unionAll(parts.map((part) => plainRecords(part, fields)));
@@ -124,10 +128,11 @@ class Merger {
     this.selective = table.trimmedKey.every((position) => allowedValues(keyFilter, position));
   }
 
-  async read(files: readonly PlacedFile[], fields: readonly number[]): Promise<string> {
+  /** Only records that are final as they are may be asked for by more than their key. */
+  async read(files: readonly PlacedFile[], fields: readonly number[], wanted = this.keyFilter): Promise<string> {
     const { work, table, keyFilter } = this;
-    if (isAlways(keyFilter)) return readRecords(work, table, files, fields);
-    const records = await readRecords(work, table, files, rising(fields, table.trimmedKey));
+    if (isAlways(keyFilter)) return readRecords(work, table, files, fields, wanted);
+    const records = await readRecords(work, table, files, rising(fields, table.trimmedKey), wanted);
     return `SELECT * FROM (${records}) WHERE ${predicateSql(keyFilter, table.typesOf(allFields(table)))}`;
   }
 
@@ -142,7 +147,11 @@ class Merger {
   }
 
   /** Each key's record from the newest file that has one. */
-  async newest(sections: readonly (readonly PlacedFile[])[], fields: readonly number[]): Promise<string> {
+  async newest(
+    sections: readonly (readonly PlacedFile[])[],
+    fields: readonly number[],
+    wanted = this.keyFilter,
+  ): Promise<string> {
     const { table } = this;
     const ordered = sections.map((section) => newestFirst(section, this.lookup));
     const files = ordered.flat();
@@ -154,9 +163,10 @@ class Merger {
       return this.read(
         files.map((placed) => ({ ...placed, hidden: masks.get(placed) })),
         fields,
+        wanted,
       );
     const newer = [...new Set([...rivals.values()].flat())];
-    if (newer.length === 0) return this.read(files, fields);
+    if (newer.length === 0) return this.read(files, fields, wanted);
     const ranks = new Map(files.map((placed, rank) => [placed, rank]));
     const otherRank = valueAt(
       'file',
@@ -165,7 +175,7 @@ class Merger {
     );
     return withoutReplaced(
       table,
-      `SELECT *, file AS rank FROM (${await this.read(files, rising(fields, groupedKey(table)))})`,
+      `SELECT *, file AS rank FROM (${await this.read(files, rising(fields, groupedKey(table)), wanted)})`,
       `SELECT *, ${otherRank} AS rank FROM (${await this.read(newer, groupedKey(table))})`,
     );
   }

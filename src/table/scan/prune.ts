@@ -1,4 +1,3 @@
-import { bitsOf } from '../../expr/numbers.ts';
 import {
   allowedValues,
   type ColumnRange,
@@ -10,12 +9,13 @@ import {
 import { bucketOf } from '../../format/binary-row.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { columnStatsOf } from '../../format/stats.ts';
-import { bareTypeName, type DataType, isFloating, isInteger } from '../../types/data-type.ts';
+import { isFloating } from '../../types/data-type.ts';
 import { compareDatums, type Datum } from '../../types/datum.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import type { Table } from '../table.ts';
 import { keyRangeOf } from './key-ranges.ts';
 import type { PlacedFile } from './records.ts';
+import { rangeOfStats } from './stats-range.ts';
 
 /** Hashing more keys than this to find their buckets would hardly rule any bucket out. */
 export const MAX_BUCKET_KEYS = 1000;
@@ -84,22 +84,5 @@ function rangeIn(
   const stored = schema.fields.findIndex(({ id }) => id === field.id);
   if (stored < 0) return rangeOfValue(null);
   const stats = columnStatsOf(file, schema.fields, stored);
-  if (!stats || !keepsValues(schema.fields[stored]!.type, field.type)) return undefined;
-  // Java leaves NaN out of some bounds, so those of floats show only that a value is not there.
-  const bounded = !isFloating(field.type);
-  const widen = (bound: Datum): Datum =>
-    bound !== null && field.type.kind === 'BIGINT' ? BigInt(bound as number) : bound;
-  return {
-    min: bounded ? widen(stats.min) : null,
-    max: bounded ? widen(stats.max) : null,
-    mayHaveNulls: stats.nullCount !== 0,
-    mayHaveValues: stats.nullCount !== file.rowCount,
-  };
-}
-
-/** After any other change of type, an old file's statistics say nothing about the values that it now gives. */
-function keepsValues(from: DataType, to: DataType): boolean {
-  if (isInteger(from) && isInteger(to)) return bitsOf(from) <= bitsOf(to);
-  if (from.kind === 'VARCHAR' && to.kind === 'VARCHAR') return from.length <= to.length;
-  return bareTypeName(from) === bareTypeName(to);
+  return rangeOfStats(stats, file.rowCount, schema.fields[stored]!.type, field.type);
 }

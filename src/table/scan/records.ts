@@ -5,6 +5,8 @@ import { column } from '../../engine/relation.ts';
 import { literal } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { evolveSql } from '../../expr/evolve.ts';
+import { ALWAYS, isAlways, mayMatch, type Predicate } from '../../expr/predicate.ts';
+import type { ReadHints } from '../../files/file-format.ts';
 import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { type DataType, type Field, types } from '../../types/data-type.ts';
@@ -13,6 +15,7 @@ import { corrupt, type LochanError } from '../../types/errors.ts';
 import type { BucketPlace } from '../log/paths.ts';
 import type { Table } from '../table.ts';
 import { type Mask, maskOf, unmasked } from './masks.ts';
+import { rangeOfStats } from './stats-range.ts';
 
 export interface PlacedFile {
   readonly bucket: BucketPlace;
@@ -69,18 +72,22 @@ export function valueAt(index: string, values: readonly Datum[], type: DataType)
 
 /**
  * The files' records in order, unmerged, under the table's present schema, without those that deletion vectors mark.
- * Two more columns tell where each lies: `file`, an index into `files`, and `pos`.
+ * Two more columns tell where each lies: `file`, an index into `files`, and `pos`. Records that fail `wanted` may be
+ * left out, so it must not be able to fail for a record that replaces or merges with another.
  */
 export async function readRecords(
   work: Work,
   table: Table,
   files: readonly PlacedFile[],
   fields: readonly number[],
+  wanted: Predicate = ALWAYS,
 ): Promise<string> {
   if (files.length === 0) return noRecords(table, fields);
   const stored = fields.filter((position) => position !== groupField(table) && !table.partitionKey.includes(position));
   const stretches = await stretchesOf(table, files, stored);
-  const records = unionAll(await Promise.all(stretches.map((stretch) => readStretch(work, table, stretch, fields))));
+  const records = unionAll(
+    await Promise.all(stretches.map((stretch) => readStretch(work, table, stretch, fields, wanted))),
+  );
   const masks = files.map(({ file, deleted, hidden }) => maskOf(file.rowCount, deleted, hidden));
   return masks.some((mask) => mask) ? `SELECT * FROM (${records}) WHERE ${unmasked(work, masks)}` : records;
 }
@@ -121,7 +128,13 @@ async function stretchesOf(table: Table, files: readonly PlacedFile[], fields: r
   return stretches;
 }
 
-async function readStretch(work: Work, table: Table, stretch: Stretch, fields: readonly number[]): Promise<string> {
+async function readStretch(
+  work: Work,
+  table: Table,
+  stretch: Stretch,
+  fields: readonly number[],
+  wanted: Predicate,
+): Promise<string> {
   const { files, stored, firstIndex } = stretch;
   const keyed = table.primaryKey.length > 0;
   const format = fileFormat(stretch.format);
@@ -135,8 +148,16 @@ async function readStretch(work: Work, table: Table, stretch: Stretch, fields: r
 
   const read = [...stored.values(), ...(keyed ? [SEQUENCE_FIELD, KIND_FIELD] : [])];
   work.explainFailures(() => findLost(table, files));
-  const source = await format.read(work, local, read);
   const indexes = new Map([...stored.keys()].map((position, index) => [position, index]));
+  const wants: ReadHints['wants'] = (stats, rowCount) =>
+    mayMatch(wanted, (position) => {
+      const found = stats[indexes.get(position) ?? -1];
+      return found && rangeOfStats(found, rowCount, stored.get(position)!.type, fieldType(table, position));
+    });
+  const source = await format.read(work, local, read, {
+    options: table.options,
+    wants: isAlways(wanted) ? undefined : wants,
+  });
   const value = (position: number): string => {
     const type = fieldType(table, position);
     const perFile = (of: (placed: PlacedFile) => Datum): string => valueAt('stored.file', files.map(of), type);

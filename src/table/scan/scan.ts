@@ -110,8 +110,8 @@ export async function scanBuckets(
   const fields = [...new Set(columns)];
   const records =
     table.primaryKey.length > 0
-      ? await mergedRecords(work, table, sections, fields, restrictTo(filter, table.trimmedKey))
-      : await readRecords(work, table, files, fields);
+      ? await mergedRecords(work, table, sections, fields, restrictTo(filter, table.trimmedKey), filter)
+      : await readRecords(work, table, files, fields, filter);
   const rowsOnly = !keepRetractions && files.some((placed) => mayRetract(table, placed));
   const selected = selectList(columns.map((position) => `merged.${column(position)}`));
   const total = buckets.reduce((sum, bucket) => sum + bucket.files.length, 0);

@@ -2,7 +2,6 @@ import pLimit from 'p-limit';
 import { column } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
 import type { WrittenFile } from '../../files/file-format.ts';
-import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
 import type { Field } from '../../types/data-type.ts';
@@ -12,6 +11,7 @@ import { allFields, columnList, groupField, KIND_FIELD, SEQUENCE_FIELD } from '.
 import type { Table } from '../table.ts';
 import { describeFiles } from './describe-files.ts';
 import type { Draft } from './draft.ts';
+import { type FileStyle, fileStyle } from './formats.ts';
 import { targetFileSize, writeOptions } from './options.ts';
 
 /** Where the records of one group go. */
@@ -54,9 +54,9 @@ export async function writeDataFiles(draft: Draft, request: FileRequest): Promis
   const limit = pLimit(request.targets.some(({ rowCount }) => rowCount > PARALLEL_QUERY_ROWS) ? 1 : work.threads);
   const byGroup = request.targets.map((): DataFile[] => []);
   // While one batch is synced to disk, the engine writes the next.
-  const finishBatch = async (groups: readonly number[]): Promise<void> => {
-    const written = await limit(writeBatch, draft, request, groups);
-    const described = await describeFiles(work, table, request, written);
+  const finishBatch = async (groups: readonly number[], style: FileStyle): Promise<void> => {
+    const written = await limit(writeBatch, draft, request, groups, style);
+    const described = await describeFiles(work, table, request, written, style);
     await draft.adopt(
       described.map((file, i) => ({
         name: file.name,
@@ -66,7 +66,10 @@ export async function writeDataFiles(draft: Draft, request: FileRequest): Promis
     );
     for (const [i, file] of described.entries()) byGroup[written[i]!.group]!.push(file);
   };
-  await allDone(batchesOf(request).map(finishBatch));
+  const styled = byStyle(table, request);
+  await allDone(
+    styled.flatMap(({ style, groups }) => batchesOf(request, groups).map((batch) => finishBatch(batch, style))),
+  );
   return byGroup;
 }
 
@@ -75,8 +78,19 @@ export function ofGroups(table: Table, records: string, groups: readonly number[
   return `SELECT * FROM (${records}) WHERE ${column(groupField(table))} IN (${groups})`;
 }
 
-function batchesOf({ targets, sharedInput }: FileRequest): number[][] {
-  const groups = targets.flatMap(({ rowCount }, group) => (rowCount > 0 ? [group] : []));
+/** The groups that have rows. One query can write only those of one style. */
+function byStyle(table: Table, { targets, purpose }: FileRequest): { style: FileStyle; groups: number[] }[] {
+  const styled = new Map<string, { style: FileStyle; groups: number[] }>();
+  for (const [group, { level, rowCount }] of targets.entries()) {
+    if (rowCount === 0) continue;
+    const style = fileStyle(table, level, purpose === 'changelog');
+    if (!styled.has(style.label)) styled.set(style.label, { style, groups: [] });
+    styled.get(style.label)!.groups.push(group);
+  }
+  return [...styled.values()];
+}
+
+function batchesOf({ targets, sharedInput }: FileRequest, groups: number[]): number[][] {
   const isLarge = (group: number): boolean => targets[group]!.rowCount >= OWN_QUERY_ROWS;
   const batches = groups.filter(isLarge).map((group) => [group]);
   if (sharedInput && batches.length > MAX_PASSES_OVER_SHARED_INPUT) return [groups];
@@ -90,9 +104,13 @@ function batchesOf({ targets, sharedInput }: FileRequest): number[][] {
   return batches;
 }
 
-async function writeBatch(draft: Draft, request: FileRequest, groups: readonly number[]): Promise<WrittenFile[]> {
+async function writeBatch(
+  draft: Draft,
+  request: FileRequest,
+  groups: readonly number[],
+  { format, options }: FileStyle,
+): Promise<WrittenFile[]> {
   const { work, table } = draft;
-  const format = fileFormat(writeOptions.format.read(table.options));
   const keyed = table.primaryKey.length > 0;
   const grouped = groups.length > 1;
   const keyCopies = keyed && !writeOptions.thinFiles.read(table.options) ? table.trimmedKey : [];
@@ -109,7 +127,7 @@ async function writeBatch(draft: Draft, request: FileRequest, groups: readonly n
     fields,
     folder: await draft.stagingFolder(),
     targetSize: targetFileSize(table),
-    options: table.options,
+    options,
     tally: keyed ? `${column(values.indexOf('kind'))} IN (${RowKind.updateBefore}, ${RowKind.delete})` : undefined,
     rowCount: groups.reduce((sum, group) => sum + request.targets[group]!.rowCount, 0),
   };

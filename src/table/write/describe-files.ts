@@ -1,6 +1,5 @@
 import type { Work } from '../../engine/work.ts';
 import type { WrittenFile } from '../../files/file-format.ts';
-import { fileFormat } from '../../files/formats.ts';
 import { EMPTY_ROW, encodeRow } from '../../format/binary-row.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { type ColumnStats, EMPTY_STATS, encodeStats, valueStatsOf } from '../../format/stats.ts';
@@ -11,7 +10,7 @@ import type { KeyRange } from '../scan/key-ranges.ts';
 import { columnList } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import type { FileRequest } from './data-files.ts';
-import { writeOptions } from './options.ts';
+import type { FileStyle } from './formats.ts';
 
 type KeyDetails = Pick<DataFile, 'minKey' | 'maxKey' | 'keyStats' | 'minSequence' | 'maxSequence' | 'deleteRowCount'>;
 
@@ -21,10 +20,11 @@ export async function describeFiles(
   table: Table,
   { purpose, targets }: FileRequest,
   written: readonly WrittenFile[],
+  style: FileStyle,
 ): Promise<DataFile[]> {
-  const format = fileFormat(writeOptions.format.read(table.options)).name;
+  const format = style.format.name;
   const details =
-    table.primaryKey.length > 0 ? await keyDetails(work, table, written) : appendDetails(targets, written);
+    table.primaryKey.length > 0 ? await keyDetails(work, table, written, style) : appendDetails(targets, written);
   return written.map((file, i) => {
     const { level } = targets[file.group]!;
     return {
@@ -56,9 +56,14 @@ function appendDetails(targets: FileRequest['targets'], written: readonly Writte
   });
 }
 
-async function keyDetails(work: Work, table: Table, written: readonly WrittenFile[]): Promise<KeyDetails[]> {
+async function keyDetails(
+  work: Work,
+  table: Table,
+  written: readonly WrittenFile[],
+  style: FileStyle,
+): Promise<KeyDetails[]> {
   const keyTypes = table.typesOf(table.trimmedKey);
-  const ranges = await keyRanges(work, table, written);
+  const ranges = await keyRanges(work, table, written, style);
   return written.map((file, i) => ({
     minKey: encodeRow(ranges[i]!.first, keyTypes),
     maxKey: encodeRow(ranges[i]!.last, keyTypes),
@@ -72,14 +77,19 @@ async function keyDetails(work: Work, table: Table, written: readonly WrittenFil
   }));
 }
 
-async function keyRanges(work: Work, table: Table, written: readonly WrittenFile[]): Promise<KeyRange[]> {
+async function keyRanges(
+  work: Work,
+  table: Table,
+  written: readonly WrittenFile[],
+  { format, options }: FileStyle,
+): Promise<KeyRange[]> {
   const keyTypes = table.typesOf(table.trimmedKey);
   const bounds = written.map((file) => valueStats(table, file)[table.trimmedKey[0]!]!);
   if (bounds.every(({ exact }) => exact && keyTypes.length === 1)) {
     return bounds.map(({ min, max }) => ({ first: [min], last: [max] }));
   }
   const fields = table.trimmedKey.map((position) => table.fields[position]!);
-  const keys = await fileFormat(writeOptions.format.read(table.options)).read(work, written, fields);
+  const keys = await format.read(work, written, fields, { options });
   const lastRows = written.map(({ rowCount }) => rowCount - 1);
   // The first condition alone lets the engine skip row groups.
   const rows = await work.rows(

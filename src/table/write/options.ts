@@ -1,10 +1,9 @@
 import { option, optionTypes } from '../../types/options.ts';
 import type { Table } from '../table.ts';
 
-const { boolean, size, text } = optionTypes;
+const { boolean, size } = optionTypes;
 
 export const writeOptions = {
-  format: option(text, { key: 'file.format', default: 'parquet', description: 'The format of new data files.' }),
   targetFileSize: option(size, {
     key: 'target-file-size',
     description: 'The size at which a new data file starts: 128 mb with a primary key, else 256 mb.',

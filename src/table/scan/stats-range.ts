@@ -1,0 +1,31 @@
+import { bitsOf } from '../../expr/numbers.ts';
+import type { ColumnRange } from '../../expr/predicate.ts';
+import type { ColumnStats } from '../../format/stats.ts';
+import { bareTypeName, type DataType, isFloating, isInteger } from '../../types/data-type.ts';
+import type { Datum } from '../../types/datum.ts';
+
+/** What the statistics of some rows, stored as the type `from`, say of the column now that its type is `to`. */
+export function rangeOfStats(
+  stats: ColumnStats,
+  rowCount: number,
+  from: DataType,
+  to: DataType,
+): ColumnRange | undefined {
+  if (!keepsValues(from, to)) return undefined;
+  // Java leaves NaN out of some bounds, so those of floats show only that a value is not there.
+  const bounded = !isFloating(to);
+  const widen = (bound: Datum): Datum => (bound !== null && to.kind === 'BIGINT' ? BigInt(bound as number) : bound);
+  return {
+    min: bounded ? widen(stats.min) : null,
+    max: bounded ? widen(stats.max) : null,
+    mayHaveNulls: stats.nullCount !== 0,
+    mayHaveValues: stats.nullCount !== rowCount,
+  };
+}
+
+/** After any other change of type, an old file's statistics say nothing about the values that it now gives. */
+function keepsValues(from: DataType, to: DataType): boolean {
+  if (isInteger(from) && isInteger(to)) return bitsOf(from) <= bitsOf(to);
+  if (from.kind === 'VARCHAR' && to.kind === 'VARCHAR') return from.length <= to.length;
+  return bareTypeName(from) === bareTypeName(to);
+}
