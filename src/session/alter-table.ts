@@ -46,7 +46,7 @@ export async function runAlterTable(
   if (change.kind === 'rename') {
     await renameTable(session, name, session.qualify(change.to, name));
   } else if (found.kind === 'paimon') {
-    const table = await openTable(session.tableContext, { ...found.table, branch });
+    const table = await openTable(found.table.context, { ...found.table, branch });
     await alterTable(run.work, table, (definition) => applyChange(run, definition, change));
   } else {
     const catalog = await session.catalogWith(name);

@@ -69,7 +69,7 @@ export async function openFound(
       : await openByPath(session, base, found.definition, given);
   const chosen = branch ?? definitionOptions.branch.read(opened.options);
   const table =
-    chosen === undefined ? opened.table : await openTable(session.tableContext, { ...opened.table, branch: chosen });
+    chosen === undefined ? opened.table : await openTable(opened.table.context, { ...opened.table, branch: chosen });
   const definition = declared?.columns.length ? withKeysSettled(declared) : definitionOf(table.schema);
   return { kind: 'paimon', table: overrideOptions(table, opened.options), definition, system };
 }

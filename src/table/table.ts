@@ -1,10 +1,12 @@
 import type { BucketFunction } from '../format/binary-row.ts';
 import type { TableSchema } from '../format/schema.ts';
+import type { Snapshot } from '../format/snapshot.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import type { DataType, Field } from '../types/data-type.ts';
 import type { Environment } from '../types/environment.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import { type Options, option, optionTypes } from '../types/options.ts';
+import type { TableAuthority } from './authority.ts';
 import { branchFolder, MAIN_BRANCH, TablePaths } from './log/paths.ts';
 import { SchemaLog } from './log/schema-log.ts';
 import { SnapshotLog } from './log/snapshot-log.ts';
@@ -32,6 +34,8 @@ export const bucketOptions = {
 export interface TableContext {
   readonly store: FileStore;
   readonly environment: Environment;
+  /** With it, the context is that of one table and its branches. */
+  readonly authority?: TableAuthority | undefined;
 }
 
 export interface TableLocation {
@@ -75,6 +79,11 @@ export function schemaLogAt(context: TableContext, { path, branch }: Omit<TableL
   return new SchemaLog(context.store, branchFolder(path, branch ?? MAIN_BRANCH));
 }
 
+/** Makes `next` the schema after the table's. False if another writer was first. */
+export function publishSchema(table: Table, next: TableSchema): Promise<boolean> {
+  return table.context.authority?.changeSchema(table, next) ?? table.schemas.publish(next);
+}
+
 /** One branch of a table under one schema. It holds no snapshot, and never changes. Keys are positions in `fields`. */
 export class Table {
   readonly name: string;
@@ -108,7 +117,9 @@ export class Table {
     const partitionFields = this.partitionKey.map((position) => this.fields[position]!);
     // Hints do not move files.
     this.paths = new TablePaths(this.path, this.branch, partitionFields, schema.options, context.environment);
-    this.snapshots = new SnapshotLog(context.store, this.paths.branchFolder, this.name);
+    const { store, authority } = context;
+    const askLatest = authority && ((): Promise<Snapshot | undefined> => authority.latestSnapshot(this.branch));
+    this.snapshots = new SnapshotLog(store, this.paths.branchFolder, this.name, askLatest);
   }
 
   /** The `bucket` option. A partition written before a rescale may have another count. */

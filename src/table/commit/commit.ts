@@ -117,12 +117,13 @@ async function tryCommit(
     await metadata.discard();
     throw error;
   });
-  const result = await publish(table, latest, snapshot);
+  const { authority } = table.context;
+  const result = await (authority?.commit(table, latest, snapshot, content.files) ?? publish(table, latest, snapshot));
   if (result === 'lost') await metadata.discard();
   if (result !== 'published') return undefined;
   noteCommit(table, latest, snapshot, content.files);
   // The commit stands even if the hint cannot be written.
-  await Promise.allSettled([table.snapshots.writeHint('LATEST', snapshot.id)]);
+  if (!authority) await Promise.allSettled([table.snapshots.writeHint('LATEST', snapshot.id)]);
   return { kind: 'committed', snapshot };
 }
 

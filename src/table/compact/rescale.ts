@@ -6,7 +6,7 @@ import { liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import { allFields, withKind } from '../scan/records.ts';
 import { scanBuckets } from '../scan/scan.ts';
-import { bucketOptions, type Table } from '../table.ts';
+import { bucketOptions, publishSchema, type Table } from '../table.ts';
 import { writeOptions } from '../write/options.ts';
 import { commitWrite } from '../write/write.ts';
 
@@ -42,6 +42,6 @@ async function withStoredOptions(table: Table, options: Record<string, string>):
     options: { ...schema.options, ...options },
     timeMillis: context.environment.now(),
   };
-  if (await table.schemas.publish(next)) return table.withSchema(next);
+  if (await publishSchema(table, next)) return context.authority ? table.reopen() : table.withSchema(next);
   throw new LochanError('conflict', `table ${table.name} was altered meanwhile; run the statement again`);
 }

@@ -21,7 +21,8 @@ export async function createBranch(table: Table, name: string, tagName?: string)
   if (/^\d+$/.test(name)) throw invalid(`a branch's name cannot be a number like '${name}'`);
   if ((await listBranches(table)).includes(name)) throw invalid(`table ${table.name} already has a branch '${name}'`);
 
-  const { store, environment } = table.context;
+  const { store, environment, authority } = table.context;
+  if (authority) return authority.createBranch(table, name, tagName);
   const files = new Map<string, Uint8Array>();
   const tag = tagName === undefined ? undefined : { name: tagName, ...(await getTag(table, tagName)) };
   if (tag) {
@@ -58,13 +59,17 @@ export async function deleteBranches(table: Table, names: readonly string[]): Pr
       );
     }
   }
+  const { store, environment, authority } = table.context;
+  if (authority) {
+    for (const name of new Set(names)) await authority.deleteBranch(table, name);
+    return;
+  }
   const released = await surveyReleased(table, async (survey) => {
     for (const name of names) {
       const branch = await findTable(table.context, locationOf(table, name));
       if (branch) await survey.addBranch(branch);
     }
   });
-  const { store, environment } = table.context;
   for (const name of new Set(names)) {
     const discarded = `${table.path}/branch/.${environment.uuid()}.tmp`;
     await store.move(branchFolder(table.path, name), discarded);
@@ -85,7 +90,8 @@ export async function fastForward(table: Table, name: string): Promise<void> {
   const snapshots = await branch.snapshots.range(first.id, last.id);
   await checkOlderTags(table, branch, first);
 
-  const { store } = table.context;
+  const { store, authority } = table.context;
+  if (authority) return authority.fastForward(table, name);
   const released = await surveyReleased(table, (survey) => survey.addBranch(table));
   for (const { name: tagName, tag } of await listTags(table)) {
     if (tag.snapshot.id >= first.id) await store.delete(tagPath(table, tagName));

@@ -6,6 +6,7 @@ import { keptChangelogs, reclaim, surveyReleased } from './reclaim.ts';
 
 /** Makes `target` the newest snapshot, and deletes the later snapshots and tags and the files that only they need. */
 export async function rollbackTo(table: Table, target: Snapshot): Promise<void> {
+  if (table.context.authority) return table.context.authority.rollBack(table, target);
   const released = await surveyReleased(table, (survey) => survey.addBranch(table, target.id + 1));
   await rewind(table, target);
   await reclaim(table, released);

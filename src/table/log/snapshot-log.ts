@@ -16,6 +16,8 @@ export class SnapshotLog {
     private readonly store: FileStore,
     branchFolder: string,
     private readonly tableName: string,
+    /** Set where a catalog decides which snapshot is the newest. */
+    private readonly askLatest?: () => Promise<Snapshot | undefined>,
   ) {
     this.folder = `${branchFolder}/snapshot`;
   }
@@ -58,6 +60,7 @@ export class SnapshotLog {
   }
 
   async latest(): Promise<Snapshot | undefined> {
+    if (this.askLatest) return this.askLatest();
     let id = await this.readHint('LATEST');
     for (let probes = 0; id !== undefined && probes < PROBES; probes++, id++) {
       if (await this.exists(id + 1)) continue;

@@ -5,7 +5,7 @@ import { invalid, LochanError } from '../../types/errors.ts';
 import { changedKeys, requireChangeable } from '../options/changes.ts';
 import { checkOptions, tidyLists } from '../options/known.ts';
 import { scanOptions } from '../scan/options.ts';
-import { findTable, type Table } from '../table.ts';
+import { findTable, publishSchema, type Table } from '../table.ts';
 import { requireEvolvable, requireSameKeys } from './column-changes.ts';
 import { definitionOf, physicalFields, storedOptions, type TableDefinition } from './definition.ts';
 import { assignIds } from './field-ids.ts';
@@ -24,7 +24,7 @@ export async function alterTable(work: Work, table: Table, change: DefinitionCha
     const current = await table.reopen();
     const schema = await nextSchema(work, current, await change(definitionOf(current.schema)));
     work.signal.throwIfAborted();
-    if (await current.schemas.publish(schema)) return;
+    if (await publishSchema(current, schema)) return;
   }
   throw new LochanError('conflict', `others kept altering table ${table.name}; run the statement again`);
 }
