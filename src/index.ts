@@ -6,7 +6,7 @@ export type { Job, JobNotice, JobOptions, JobStatus } from './jobs/status.ts';
 export type { Change, ChangesOptions } from './library/changes.ts';
 export type { Checkup } from './library/doctor.ts';
 export type { PipelineOptions } from './library/jobs.ts';
-export { type ConnectOptions, connect, type ExecuteOptions, type Lake } from './library/lake.ts';
+export { type ConnectOptions, connect, type ExecuteOptions, type Lake, type SessionOptions } from './library/lake.ts';
 export type { LakeTable } from './library/lake-table.ts';
 export type { LoadOptions, LoadResult } from './library/load.ts';
 export type {

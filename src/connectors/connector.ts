@@ -22,6 +22,8 @@ export interface ConnectorTable {
   readonly primaryKey: readonly string[];
   readonly partitionKeys: readonly string[];
   readonly options: Options;
+  /** Throws unless the session may use a local file or folder that the connector has come upon. */
+  readonly checkPath?: (path: string) => void;
 }
 
 export interface ConnectorContext {

@@ -19,15 +19,20 @@ export interface PipelineOptions extends PipelineText, JobOptions {}
 /** Throws at the first mistake, with its place. */
 export async function pipelineOf(session: Session, yaml: string, options: PipelineText): Promise<Pipeline> {
   if (typeof yaml !== 'string') throw invalid(`expected a pipeline's YAML as a string, not ${typeof yaml}`);
-  const { current, catalogs, secrets, tableContext, settings, print } = session;
-  return readPipeline(yaml, {
+  const { current, catalogs, secrets, tableContext, settings, print, access } = session;
+  access.requireWritable('run a pipeline');
+  const present = (error: unknown): Promise<never> =>
+    Promise.reject(session.presentError(error, { line: 1, column: 1 }));
+  const pipeline = await readPipeline(yaml, {
     defaultName: options.defaultName ?? 'pipeline',
     variables: new Map(Object.entries(options.variables ?? {})),
     secrets,
     catalogs,
     connectors: { environment: tableContext.environment, timeZone: settings.timeZone, print },
     expressions: { functions: (name) => findFunction(session, name, current), database: current.database },
-  }).catch((error) => Promise.reject(session.presentError(error, { line: 1, column: 1 })));
+  }).catch(present);
+  await access.requireOptions(pipeline.origin.options).catch(present);
+  return pipeline;
 }
 
 export async function runPipeline(session: Session, yaml: string, options: PipelineOptions): Promise<Job> {

@@ -7,13 +7,15 @@ import { holdFailure } from '../connectors/hold-failure.ts';
 import type { FileSource } from '../connectors/load/open-file.ts';
 import { Engine } from '../engine/engine.ts';
 import type { WorkOptions } from '../engine/engine-work.ts';
+import type { Work } from '../engine/work.ts';
 import type { VerifyReport } from '../ingest/verify/report.ts';
 import type { Job, JobOptions } from '../jobs/status.ts';
+import type { Restrictions } from '../session/access/access.ts';
 import { shapeOf } from '../session/describe.ts';
 import { execute } from '../session/execute.ts';
 import { checkedFunction, type ScalarFunction } from '../session/functions.ts';
 import { beginRun, beginScript } from '../session/run.ts';
-import { type Scope, Session } from '../session/session.ts';
+import { openConnection, type Scope, Session } from '../session/session.ts';
 import { listNames } from '../session/show.ts';
 import { parseScript } from '../sql/parse/parse.ts';
 import { LocalStore } from '../storage/local-store.ts';
@@ -56,6 +58,11 @@ export interface ExecuteOptions extends WorkOptions, JobOptions {
   readonly variables?: Variables | undefined;
 }
 
+export interface SessionOptions extends Restrictions, Pick<ConnectOptions, 'print'> {
+  /** Added to the connection's. */
+  readonly variables?: Variables | undefined;
+}
+
 /** Opens a warehouse. Nothing is written until a statement asks for it. */
 export async function connect(options: ConnectOptions = {}): Promise<Lake> {
   requireKnownOptions('connect', options, [
@@ -75,7 +82,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Lake> {
     throw invalid(`threads must be a whole number of at least 1, not ${threads}`);
   }
   const home = resolve(options.home ?? (process.env.LOCHAN_HOME || join(homedir(), '.lochan')));
-  const session = new Session({
+  const connection = openConnection({
     engine: new Engine({ memory: bytes, threads }),
     store: new LocalStore(),
     environment: options.environment ?? systemEnvironment,
@@ -83,7 +90,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Lake> {
     home,
     print: options.print ?? printToProcess,
   });
-  return new Lake(session, home, variables);
+  return new Lake(new Session(connection), home, variables);
 }
 
 function printToProcess(text: string, stream: 'stdout' | 'stderr'): Promise<void> {
@@ -93,13 +100,46 @@ function printToProcess(text: string, stream: 'stdout' | 'stderr'): Promise<void
 /** A session on a warehouse. Calls may overlap, and they share what USE, SET and CREATE TEMPORARY have done. */
 export class Lake implements AsyncDisposable {
   readonly secrets: Pick<Secrets, 'set' | 'list' | 'remove'>;
+  private readonly statements = new Set<Work>();
+  private closed = false;
 
+  /** @internal */
   constructor(
-    private readonly session: Session,
+    /** @internal */
+    readonly session: Session,
     readonly home: string,
     private readonly variables: Variables,
+    private readonly ownsEngine = true,
   ) {
-    this.secrets = session.secrets;
+    const { secrets, access } = session;
+    this.secrets = {
+      list: () => secrets.list(),
+      async set(name, value) {
+        access.requireWritable('set a secret');
+        await secrets.set(name, value);
+      },
+      async remove(name) {
+        access.requireWritable('remove a secret');
+        return secrets.remove(name);
+      },
+    };
+  }
+
+  /**
+   * Another session, with its own USE, SET and temporary objects. It shares the engine, the caches and the jobs, so it
+   * costs next to nothing, and it may never do more than this one.
+   */
+  openSession(options: SessionOptions = {}): Lake {
+    requireKnownOptions('openSession', options, ['readOnly', 'allowedPaths', 'allowedModules', 'variables', 'print']);
+    const { readOnly = false, allowedPaths = [], allowedModules = [], variables, print = this.session.print } = options;
+    if (typeof readOnly !== 'boolean') throw invalid(`readOnly must be true or false, not '${readOnly}'`);
+    if (
+      ![allowedPaths, allowedModules].every(
+        (list) => Array.isArray(list) && list.every((path) => typeof path === 'string'),
+      )
+    )
+      throw invalid('allowedPaths and allowedModules must be arrays of folders');
+    return new Lake(this.session.fork(options, { print }), this.home, { ...this.variables, ...variables }, false);
   }
 
   /** The catalog and database in which short names are looked up. */
@@ -158,7 +198,9 @@ export class Lake implements AsyncDisposable {
     const parameters = constantsOf(options.parameters ?? []);
     const scriptRun = { ...beginScript(session.masking(options)), streaming };
     for (const statement of parseScript(script, { variable: (name) => variables.get(name), parameters })) {
+      if (this.closed) throw invalid('the connection is closed');
       const work = session.engine.begin(options);
+      this.statements.add(work);
       const explain = (error: unknown): unknown => session.presentError(error, statement.at);
       try {
         const outcome = await execute(beginRun(session, work, scriptRun), statement).catch((error) =>
@@ -166,6 +208,7 @@ export class Lake implements AsyncDisposable {
         );
         yield resultOf(statement, outcome, work, explain);
       } finally {
+        this.statements.delete(work);
         await work.close();
       }
     }
@@ -179,6 +222,8 @@ export class Lake implements AsyncDisposable {
   /** Loads CSV with a header, JSON or Parquet by column name. A table that is absent is created from the file. */
   async load(file: FileSource, table: string, options?: LoadOptions): Promise<LoadResult> {
     holdFailure(file);
+    this.session.access.requireWritable('load a file');
+    if (typeof file === 'string') this.session.access.requirePath(file);
     return (await import('./load.ts')).load(this.session, file, table, options);
   }
 
@@ -223,10 +268,14 @@ export class Lake implements AsyncDisposable {
     );
   }
 
-  /** Stops the jobs, cancels what else is running and frees the engine. */
+  /** Stops the jobs, cancels what else is running and frees the engine. One from `openSession` only cancels its statements. */
   async close(): Promise<void> {
-    await this.session.jobs.stopAll();
-    await this.session.engine.close();
+    if (this.ownsEngine) {
+      await this.session.jobs.stopAll();
+      return this.session.engine.close();
+    }
+    this.closed = true;
+    await Promise.all([...this.statements].map((work) => work.close()));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -2,6 +2,7 @@ import { compileQuery } from '../sql/compile.ts';
 import type { Statement, StatementOf } from '../sql/parse/ast.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import { maskOptions } from '../types/secrecy.ts';
+import { onlyReads } from './access/read-only.ts';
 import { runAlterTable } from './alter-table.ts';
 import { runCall } from './call.ts';
 import { createTable } from './create-table.ts';
@@ -33,6 +34,7 @@ function requireMode({ streaming }: Run, { kind }: Statement): void {
 
 export async function execute(run: Run, statement: Statement): Promise<Outcome> {
   run.work.signal.throwIfAborted();
+  if (!onlyReads(statement)) run.session.access.requireWritable('run a statement that changes something');
   requireMode(run, statement);
   return (await dispatch(run, statement)) ?? DONE;
 }

@@ -90,6 +90,7 @@ export async function defineFunction(
     throw invalid(`function '${name}' ${creating ? 'already exists' : 'does not exist'}`);
   }
   const source = moduleOf(statement);
+  session.access.requireModule(source.path);
   await slot.set(source, await load(name, source));
 }
 

@@ -21,6 +21,7 @@ export async function openByPath(
   const declared = { ...definition.options, ...overrides };
   if (!path.isSet(declared))
     throw invalid(`table ${nameText(name)} needs the option 'path', the Paimon table's folder`);
+  await session.access.requireOptions(declared);
   const { path: folder } = await session.secrets.resolve({ path: path.read(declared)! });
   const location = { name: nameText(name), path: await canonicalPath(folder!) };
   const ofConnection = Object.keys(declared).filter(
@@ -38,7 +39,7 @@ export async function openByPath(
     table = await openTable(session.tableContext, location);
   }
   requireSameShape(table, definition);
-  return { table, options: withoutOptions(declared, ofConnection) };
+  return { table: session.access.guard(table), options: withoutOptions(declared, ofConnection) };
 }
 
 function requireSameShape(table: Table, definition: TableDefinition): void {

@@ -9,6 +9,7 @@ import { globalTable } from '../table/system/global.ts';
 import { openTable, type Table } from '../table/table.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
+import { requireHarmlessHint, requireOwnReadable } from './access/read-only.ts';
 import { openByPath } from './path-tables.ts';
 import { type FullName, nameText, pathOf, type Session } from './session.ts';
 
@@ -59,6 +60,10 @@ export async function openFound(
   hint: Options,
 ): Promise<Resolved & { kind: CatalogTable['kind'] }> {
   const declared = found.kind === 'connector' ? found.definition : undefined;
+  if (declared && session.access.readOnly) {
+    if (session.temporaryObjects.get(base)) requireOwnReadable({ ...declared.options, ...hint });
+    else requireHarmlessHint(hint);
+  }
   if (declared && declared.options.connector !== 'paimon') {
     return { kind: 'connector', definition: { ...declared, options: { ...declared.options, ...hint } } };
   }

@@ -12,11 +12,13 @@ import type { TableContext } from '../table/table.ts';
 import type { Environment } from '../types/environment.ts';
 import { invalid, LochanError, messageOf, type Position } from '../types/errors.ts';
 import { didYouMean } from '../types/suggest.ts';
+import { Access, type AccessHost, type Restrictions } from './access/access.ts';
+import { sessionCatalogs } from './access/session-catalogs.ts';
 import { Jobs } from './jobs.ts';
 import { locate } from './outcome.ts';
 import { Settings } from './settings.ts';
 
-export interface SessionOptions {
+export interface ConnectionParts {
   readonly engine: Engine;
   readonly store: FileStore;
   readonly environment: Environment;
@@ -62,7 +64,23 @@ class Temporaries<T> {
   }
 }
 
-/** One connection's state. */
+/** What the sessions of one connection share. */
+export interface Connection extends AccessHost {
+  readonly engine: Engine;
+  readonly tableContext: TableContext;
+  readonly print: ConnectorContext['print'];
+  readonly jobs: Jobs;
+}
+
+export function openConnection({ engine, store, environment, warehouse, home, print }: ConnectionParts): Connection {
+  const tableContext = { store, environment };
+  const secrets = new Secrets(store, home);
+  const catalogs = new Catalogs(tableContext, secrets, home, warehouse, sourceCatalogs({ engine, environment }));
+  const jobs = new Jobs({ ...tableContext, engine }, (error) => presentError(secrets, error));
+  return { engine, tableContext, print, secrets, catalogs, warehouse, home, jobs };
+}
+
+/** One client's state: where it is, what it has set and declared, and what it may do. */
 export class Session {
   readonly engine: Engine;
   readonly tableContext: TableContext;
@@ -78,20 +96,27 @@ export class Session {
   readonly systemFunctions = new Map<string, UserFunction>();
   current: Scope = { catalog: LAKE, database: 'default' };
 
-  constructor({ engine, store, environment, warehouse, home, print }: SessionOptions) {
-    this.engine = engine;
-    this.print = print;
-    this.tableContext = { store, environment };
-    this.secrets = new Secrets(this.tableContext.store, home);
-    this.catalogs = new Catalogs(
-      this.tableContext,
-      this.secrets,
-      home,
-      warehouse,
-      sourceCatalogs({ engine, environment }),
-    );
-    this.warehouse = warehouse;
-    this.jobs = new Jobs({ ...this.tableContext, engine }, (error) => this.presentError(error));
+  constructor(
+    private readonly connection: Connection,
+    readonly access = new Access(connection),
+  ) {
+    this.engine = connection.engine;
+    this.tableContext = connection.tableContext;
+    this.print = connection.print;
+    this.secrets = connection.secrets;
+    this.catalogs = sessionCatalogs(connection.catalogs, access);
+    this.warehouse = connection.warehouse;
+    this.jobs = connection.jobs;
+  }
+
+  /** A new session of the same connection, which may do no more than this one. It keeps only the system functions. */
+  fork(
+    restrictions: Restrictions = {},
+    replaced: Partial<Pick<Connection, 'catalogs' | 'print' | 'jobs'>> = {},
+  ): Session {
+    const fork = new Session({ ...this.connection, ...replaced }, this.access.restricted(restrictions));
+    for (const [name, code] of this.systemFunctions) fork.systemFunctions.set(name, code);
+    return fork;
   }
 
   qualify({ parts, at }: Name, scope: Scope = this.current): FullName {
@@ -131,11 +156,7 @@ export class Session {
 
   /** The error as the caller gets it: with a place in the script, and without any secret. */
   presentError(error: unknown, position?: Position): unknown {
-    const message = this.secrets.mask(messageOf(error));
-    if (message === messageOf(error)) return position ? locate(error, position) : error;
-    // Its stack and its cause would show the secret too.
-    const { kind, position: own } = error instanceof LochanError ? error : ({ kind: 'internal', position } as const);
-    return new LochanError(kind, message, { position: own ?? position });
+    return presentError(this.secrets, error, position);
   }
 
   /** The options, with notices that show no secret. */
@@ -148,4 +169,12 @@ export class Session {
     await this.catalogWith(name);
     return invalid(`${what} '${nameText(name)}' does not exist${didYouMean(name.name, await this.objectNames(name))}`);
   }
+}
+
+function presentError(secrets: Secrets, error: unknown, position?: Position): unknown {
+  const message = secrets.mask(messageOf(error));
+  if (message === messageOf(error)) return position ? locate(error, position) : error;
+  // Its stack and its cause would show the secret too.
+  const { kind, position: own } = error instanceof LochanError ? error : ({ kind: 'internal', position } as const);
+  return new LochanError(kind, message, { position: own ?? position });
 }

@@ -134,6 +134,8 @@ export async function connectorTable(run: Run, name: FullName, definition: Table
     key,
     type: parseType(typeText),
   });
+  const { access, secrets } = run.session;
+  await access.requireOptions(definition.options);
   return {
     name: nameText(name),
     fields: physicalFields(definition),
@@ -143,7 +145,8 @@ export async function connectorTable(run: Run, name: FullName, definition: Table
     ),
     primaryKey: definition.primaryKey,
     partitionKeys: definition.partitionKeys,
-    options: await run.session.secrets.resolve(definition.options),
+    options: await secrets.resolve(definition.options),
+    checkPath: access.requirePath,
   };
 }
 

@@ -48,6 +48,7 @@ async function syncOf(run: Run, rules: readonly SyncRule[]): Promise<Sync> {
   for (const { source } of rules) {
     if (sources.has(source.name)) continue;
     const hint = sharedHint(rules.filter((rule) => rule.source.name === source.name));
+    await session.access.requireOptions(hint);
     sources.set(source.name, await source.catalog.capture(hint, connectorContext(run)));
   }
   const isCombined = sources.size > 1;

@@ -34,6 +34,8 @@ export const bucketOptions = {
 export interface TableContext {
   readonly store: FileStore;
   readonly environment: Environment;
+  /** Throws unless a file may be read where a manifest places it, outside its table. */
+  readonly checkExternalPath?: ((path: string) => void) | undefined;
   /** With it, the context is that of one table and its branches. */
   readonly authority?: TableAuthority | undefined;
 }
@@ -116,7 +118,7 @@ export class Table {
     this.trimmedKey = this.primaryKey.filter((position) => !this.partitionKey.includes(position));
     const partitionFields = this.partitionKey.map((position) => this.fields[position]!);
     // Hints do not move files.
-    this.paths = new TablePaths(this.path, this.branch, partitionFields, schema.options, context.environment);
+    this.paths = new TablePaths(this.path, this.branch, partitionFields, schema.options, context);
     const { store, authority } = context;
     const askLatest = authority && ((): Promise<Snapshot | undefined> => authority.latestSnapshot(this.branch));
     this.snapshots = new SnapshotLog(store, this.paths.branchFolder, this.name, askLatest);

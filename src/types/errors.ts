@@ -2,6 +2,7 @@
 export type ErrorKind =
   | 'invalid' // change the statement, the option or the input
   | 'unsupported' // Lochan does not implement the feature that the message names
+  | 'forbidden' // the session may not do this: use one that may, or ask its operator
   | 'conflict' // another writer was in the way: run it again
   | 'unavailable' // a resource failed or ran out: run it again later
   | 'cancelled' // the caller asked to stop
@@ -38,6 +39,10 @@ export function invalid(message: string, details?: ErrorDetails): LochanError {
 /** `feature` completes the sentence "… is not supported". */
 export function unsupported(feature: string, details?: ErrorDetails): LochanError {
   return new LochanError('unsupported', `${feature} is not supported`, details);
+}
+
+export function forbidden(message: string, details?: ErrorDetails): LochanError {
+  return new LochanError('forbidden', message, details);
 }
 
 export function corrupt(message: string, details?: ErrorDetails): LochanError {

@@ -8,13 +8,13 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Engine } from '../../src/engine/engine.ts';
 import { duckdb } from '../../src/engine/native.ts';
 import { Lake } from '../../src/library/lake.ts';
-import { Session } from '../../src/session/session.ts';
+import { openConnection, Session } from '../../src/session/session.ts';
 import { LochanError } from '../../src/types/errors.ts';
 import { Disk } from './disk.ts';
 import { engineCalls, queuedBindings } from './engine-calls.ts';
 import { seeded } from './random.ts';
 
-const READS = ['read', 'status', 'list', 'localPath'];
+const READS = ['read', 'status', 'list'];
 const WRITES = ['createIfAbsent', 'replace', 'write', 'adopt', 'makeFolder', 'stagingFolder'];
 const METHODS = [...READS, ...WRITES, 'move', 'delete', 'deleteTree'];
 const MAX_CALLS = 50_000;
@@ -49,13 +49,15 @@ class Process {
     this.warehouse = `${mount}/lake`;
     this.store = Object.fromEntries(METHODS.map((method) => [method, call.bind(null, method)]));
     this.store.watch = () => undefined;
+    this.store.localCopy = (path) => ({ path: world.disk.realPath(path) });
     this.environment = {
       now: () => world.now,
       uuid: random.uuid,
       random: random.next,
       sleep: (millis) => world.park(this, 'sleep', [], world.now + Math.ceil(millis)),
     };
-    this.lake = new Lake(new Session({ ...this, home: `${mount}/home`, print: () => undefined }), `${mount}/home`, {});
+    const connection = openConnection({ ...this, home: `${mount}/home`, print: () => undefined });
+    this.lake = new Lake(new Session(connection), connection.home, {});
   }
 }
 

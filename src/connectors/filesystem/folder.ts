@@ -25,7 +25,8 @@ export function localPathOf(location: string): string {
 const sortKey = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(24, '0'));
 
 /** The file itself, or all files below the folder in the order of their names. `_x` and `.x` are hidden, as in Flink. */
-export async function findFiles(path: string): Promise<FoundFile[]> {
+export async function findFiles(path: string, checkPath?: (path: string) => void): Promise<FoundFile[]> {
+  checkPath?.(path);
   try {
     const status = await stat(path);
     if (status.isFile()) return [{ path, size: status.size, modified: Math.floor(status.mtimeMs) }];
@@ -34,7 +35,7 @@ export async function findFiles(path: string): Promise<FoundFile[]> {
     const ordered = names
       .map((name) => [`${sortKey(name)}/${name}`, name] as const)
       .sort(([a], [b]) => (a < b ? -1 : 1));
-    return (await Promise.all(ordered.map(([, name]) => findFiles(join(path, name))))).flat();
+    return (await Promise.all(ordered.map(([, name]) => findFiles(join(path, name), checkPath)))).flat();
   } catch (error) {
     throw unreadable(path, error);
   }

@@ -35,6 +35,7 @@ export function filesystemSink(table: ConnectorTable, { environment }: Connector
       const files: FinishedFile[] = [];
       let rowCount = 0;
       for (const [i, { folder, part }] of (await splitByFolder(work, table, layout, rows)).entries()) {
+        table.checkPath?.(folder);
         await mkdir(join(staging, `${i}`));
         const written = await format.write(work, part, layout.storedFields, join(staging, `${i}`), table.options);
         for (const localFile of written.paths)

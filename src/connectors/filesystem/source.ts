@@ -36,7 +36,7 @@ export async function tableFiles(
   pattern?: RegExp,
 ): Promise<PartitionedFile[]> {
   const nullName = filesystemOptions.nullName.read(table.options);
-  return (await findFiles(root))
+  return (await findFiles(root, table.checkPath))
     .filter((file) => pattern?.test(file.path) ?? true)
     .map((file) => ({ ...file, partition: partitionValues(root, file.path, keyFields, nullName) }));
 }

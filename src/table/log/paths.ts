@@ -3,9 +3,9 @@ import type { DataFile, IndexFile } from '../../format/manifest.ts';
 import { partitionPath } from '../../format/partition-path.ts';
 import type { Field } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
-import type { Environment } from '../../types/environment.ts';
 import { corrupt, invalid, unsupported } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
+import type { TableContext } from '../table.ts';
 
 export const pathOptions = {
   dataPrefix: option(optionTypes.text, {
@@ -61,7 +61,7 @@ export class TablePaths {
     branch: string,
     private readonly partitionFields: readonly Field[],
     private readonly options: Options,
-    private readonly environment: Environment,
+    private readonly context: Pick<TableContext, 'environment' | 'checkExternalPath'>,
   ) {
     this.branchFolder = branchFolder(root, branch);
   }
@@ -88,7 +88,7 @@ export class TablePaths {
   /** A data file or a changelog file. */
   dataFile(place: BucketPlace, file: Pick<DataFile, 'name' | 'externalPath'>): string {
     return file.externalPath
-      ? externalFile(file.externalPath, file.name)
+      ? this.externalFile(file.externalPath, file.name)
       : childPath(this.bucketFolder(place), file.name);
   }
 
@@ -99,7 +99,7 @@ export class TablePaths {
   }
 
   indexFile(place: BucketPlace, file: Pick<IndexFile, 'name' | 'externalPath'>): string {
-    if (file.externalPath) return externalFile(file.externalPath, file.name);
+    if (file.externalPath) return this.externalFile(file.externalPath, file.name);
     const besideData = pathOptions.indexBesideData.read(this.options);
     return childPath(besideData ? this.bucketFolder(place) : `${this.root}/index`, file.name);
   }
@@ -125,8 +125,14 @@ export class TablePaths {
     return this.newName(`${kind}-`);
   }
 
+  private externalFile(location: string, name: string): string {
+    const path = externalFile(location, name);
+    if (!this.isOwn(path)) this.context.checkExternalPath?.(path);
+    return path;
+  }
+
   private newName(prefix: string): string {
-    this.uuid ??= this.environment.uuid();
+    this.uuid ??= this.context.environment.uuid();
     return `${prefix}${this.uuid}-${this.count++}`;
   }
 }

@@ -1,0 +1,65 @@
+// Which of this machine's files a session may name.
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
+import { absolutePath } from '../../catalog/location.ts';
+import { forbidden } from '../../types/errors.ts';
+
+/** A step up, also in the spellings of a `file:` URL. After a link, the system and a path's text disagree on where it leads. */
+const STEP_UP = /(^|[/\\:])(\.|%2e){2}([/\\?#]|$)|[\t\n\r]/i;
+
+export const isRemote = (location: string): boolean => /^(?!file:)[a-z][a-z\d+.-]+:\//i.test(location);
+
+/** Where the path leads, whether or not its last steps exist yet. */
+function destinationOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path === dirname(path) ? path : join(destinationOf(dirname(path)), basename(path));
+  }
+}
+
+const holds = (folder: string, path: string): boolean => path === folder || path.startsWith(join(folder, sep));
+
+export interface Folders {
+  /** The session may read and write in these. */
+  readonly data: readonly string[];
+  /** It may run the modules in these. */
+  readonly modules: readonly string[];
+  /** Of saved catalogs and secrets. It is closed even where it lies within one of the others. */
+  readonly home: string;
+}
+
+/** Links are followed at each check, so a path is judged by where it leads now. */
+export class Confinement {
+  private readonly folders: Folders;
+
+  constructor({ data, modules, home }: Folders) {
+    this.folders = { data: data.map(absolutePath), modules: modules.map(absolutePath), home };
+  }
+
+  requirePath(location: string): void {
+    if (this.permits(location, this.folders.data)) return;
+    throw forbidden(
+      `'${location}' is outside the folders that this session may use; name a path in the warehouse, without '..', or start the server with --allow-path`,
+    );
+  }
+
+  requireModule(location: string): void {
+    if (this.permits(location, this.folders.modules)) return;
+    throw forbidden(
+      `this session may not run the module '${location}'; create the function with 'lochan sql' on the server, or start the server with --allow-modules`,
+    );
+  }
+
+  private permits(location: string, folders: readonly string[]): boolean {
+    if (isRemote(location) || STEP_UP.test(location)) return false;
+    const path = destinationOf(absolutePath(location));
+    const home = destinationOf(this.folders.home);
+    // A folder that was allowed by name may lie within the home.
+    return folders
+      .map(destinationOf)
+      .some((folder) => holds(folder, path) && (!holds(home, path) || isBelow(home, folder)));
+  }
+}
+
+const isBelow = (folder: string, path: string): boolean => path !== folder && holds(folder, path);
