@@ -1,6 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { makeScratch, removeScratch } from '../storage/scratch.ts';
 import { raisedText } from './engine-error.ts';
 import { copyInto, fillVector } from './fill-vector.ts';
 import { duckdb, type NativeConnection, type NativeDatabase, nativeType } from './native.ts';
@@ -25,14 +24,6 @@ const QUERIES_PER_CONNECTION = 100;
 /** The cache of Parquet footers keeps 14 kB for every path ever read, which a long-lived process cannot afford. */
 const CACHING_QUERIES = 1000;
 
-const scratchFolders = new Set<string>();
-process.once('exit', () => scratchFolders.forEach(removeScratch));
-
-function removeScratch(folder: string): void {
-  scratchFolders.delete(folder);
-  rmSync(folder, { recursive: true, force: true });
-}
-
 /** One DuckDB instance in memory, with a private folder to spill to. */
 export class Database {
   /** When a query last called a function, by `performance.now`. */
@@ -51,8 +42,7 @@ export class Database {
   ) {}
 
   static async open(memory: number, threads: number): Promise<Database> {
-    const scratch = mkdtempSync(join(tmpdir(), 'lochan-'));
-    scratchFolders.add(scratch);
+    const scratch = makeScratch();
     const config = duckdb.create_config();
     const limits = { memory_limit: `${memory}B`, threads: `${threads}`, temp_directory: join(scratch, 'spill') };
     for (const [name, value] of Object.entries({ ...SETTINGS, ...limits })) duckdb.set_config(config, name, value);

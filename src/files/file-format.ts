@@ -1,17 +1,14 @@
 import type { Relation } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import type { ColumnStats } from '../format/stats.ts';
-import type { FetchRanges } from '../storage/file-store.ts';
+import type { LocalCopy } from '../storage/file-store.ts';
 import type { DataType, Field } from '../types/data-type.ts';
 import type { Options } from '../types/options.ts';
 
-export interface LocalFile {
-  readonly path: string;
+export interface LocalFile extends LocalCopy {
   readonly size: number;
   /** Its path never has other content, so what is learnt about it can be kept. */
   readonly immutable?: boolean;
-  /** A remote file is there only where it has been fetched, and has zeros elsewhere. */
-  readonly fetch?: FetchRanges | undefined;
 }
 
 export interface ReadHints {

@@ -2,11 +2,12 @@
 import { createHash } from 'node:crypto';
 import type { Work } from '../engine/work.ts';
 import type { FileStore } from '../storage/file-store.ts';
+import { RENEWAL_MILLIS } from '../storage/holder.ts';
 import type { Environment } from '../types/environment.ts';
 import { invalid } from '../types/errors.ts';
 import { type Checkpoint, CheckpointLog } from './checkpoint.ts';
 import type { JobDefinition } from './flow.ts';
-import { Lease, RENEWAL_MILLIS } from './lease.ts';
+import { Lease } from './lease.ts';
 
 export interface Journal {
   /** What this run starts from. */

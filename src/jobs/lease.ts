@@ -1,24 +1,13 @@
 // The lease tells a second copy of a job that the first is alive. It is a courtesy: the checkpoints do the fencing.
-import { hostname } from 'node:os';
 import { decodeJson } from '../format/json.ts';
 import type { FileStore } from '../storage/file-store.ts';
+import { type Holder, heldHere, holderOf, mayLive, thisHolder } from '../storage/holder.ts';
 import type { Environment } from '../types/environment.ts';
 import { LochanError } from '../types/errors.ts';
 
-export const RENEWAL_MILLIS = 2000;
 /** A holder that is silent for this long has stalled or died. */
 const LEASE_MILLIS = 10_000;
 const WATCH_MILLIS = 250;
-
-interface Holder {
-  readonly host: string;
-  readonly pid: number;
-  readonly token: string;
-  readonly renewed: number;
-}
-
-/** A container's process has the same id after a restart, so this process knows its own leases by their tokens. */
-const heldHere = new Set<string>();
 
 export class Lease {
   private readonly path: string;
@@ -59,7 +48,7 @@ export class Lease {
   }
 
   renew(): Promise<void> {
-    const holder: Holder = { host: hostname(), pid: process.pid, token: this.token, renewed: this.environment.now() };
+    const holder = thisHolder(this.token, this.environment);
     return this.store.replace(this.path, Buffer.from(JSON.stringify(holder)), { hint: true });
   }
 
@@ -76,28 +65,10 @@ export class Lease {
   private async holder(): Promise<Holder | undefined> {
     const bytes = await this.store.read(this.path);
     try {
-      return (
-        bytes &&
-        decodeJson(bytes, this.path, (json) => ({
-          host: json.text('host'),
-          pid: json.number('pid'),
-          token: json.text('token'),
-          renewed: Number(json.raw('renewed')),
-        }))
-      );
+      return bytes && decodeJson(bytes, this.path, holderOf);
     } catch {
       // The file is not synced, so a power cut may have left it empty.
       return undefined;
     }
-  }
-}
-
-function mayLive({ host, pid, token }: Holder): boolean {
-  if (host !== hostname()) return true;
-  if (pid === process.pid) return heldHere.has(token);
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
   }
 }

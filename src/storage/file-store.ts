@@ -1,3 +1,5 @@
+import type { RemoteClient } from './remote/client.ts';
+
 export interface FolderEntry {
   readonly name: string;
   readonly isFolder: boolean;
@@ -28,14 +30,30 @@ export interface ByteRange {
 /** Brings those parts of a remote file into its local copy, all at once. */
 export type FetchRanges = (ranges: readonly ByteRange[]) => Promise<void>;
 
+/** A data file where the engine can read it. */
+export interface LocalCopy {
+  readonly path: string;
+  /** A remote file is there only where it has been fetched, and has zeros elsewhere. */
+  readonly fetch?: FetchRanges | undefined;
+}
+
+/** The use of something, which can be cancelled and which ends. */
+export interface Lifetime {
+  readonly signal: AbortSignal;
+  defer(cleanup: () => Promise<void> | void): void;
+}
+
 /** After `unknown` the file may or may not be ours, and others may have seen ours. */
 export type Creation = 'created' | 'taken' | 'unknown';
 
 /**
- * Where tables live. Paths are absolute and use `/`. Whatever writes makes the missing folders, and what it wrote
+ * Where tables live. Paths are absolute or start with a scheme, and use `/`. Whatever writes makes the missing folders, and what it wrote
  * survives a power cut once it returns. Failures are `LochanError`s that name the path.
  */
 export interface FileStore {
+  /** Set where each call costs a round trip, so that it pays to guess and to ask for several things at once. */
+  readonly remote?: RemoteClient | undefined;
+
   /** Undefined if there is no such file. */
   read(path: string): Promise<Buffer | undefined>;
   status(path: string): Promise<FileStatus | undefined>;
@@ -51,16 +69,16 @@ export interface FileStore {
   /** Writes files under fresh names that nothing refers to yet. */
   write(files: readonly NewFile[]): Promise<void>;
   makeFolder(path: string): Promise<void>;
-  /** Moves a file or a folder to a path that is free. */
+  /** Moves a file or a folder to a path that is free. On an object store, others see it half done. */
   move(from: string, to: string): Promise<void>;
-  /** False if the file was already gone. */
+  /** False if the file is known to have been gone already. */
   delete(path: string): Promise<boolean>;
   deleteTree(path: string): Promise<void>;
 
-  /** Where the engine can read the file. */
-  localPath(path: string): Promise<string>;
+  /** Of a file that never changes. */
+  localCopy(path: string, size: number, lifetime: Lifetime): LocalCopy;
   /** Makes an empty local folder from which `adopt` is cheap. The caller removes it. */
   stagingFolder(tablePath: string): Promise<string>;
-  /** Moves finished local files to fresh names in the store. */
+  /** Moves finished local files to fresh names in the store. A remote store gives their `localCopy` before it is done. */
   adopt(files: readonly FinishedFile[]): Promise<void>;
 }

@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import { allDone } from '../types/all-done.ts';
 import { LochanError, messageOf } from '../types/errors.ts';
-import type { Creation, FileStatus, FileStore, FinishedFile, FolderEntry, NewFile } from './file-store.ts';
+import type { Creation, FileStatus, FileStore, FinishedFile, FolderEntry, LocalCopy, NewFile } from './file-store.ts';
 import { temporaryFiles } from './temporary-files.ts';
 
 const SMALL_FILE = 256 * 1024;
@@ -102,8 +102,8 @@ export class LocalStore implements FileStore {
     return attempt('delete', path, {}, () => fs.promises.rm(path, { recursive: true, force: true }));
   }
 
-  async localPath(path: string): Promise<string> {
-    return path;
+  localCopy(path: string): LocalCopy {
+    return { path };
   }
 
   stagingFolder(tablePath: string): Promise<string> {

@@ -83,10 +83,6 @@ export class Disk {
     for (const path of this.folders) if (isWithin(path, root)) this.folders.delete(path);
   }
 
-  localPath(path) {
-    return this.realPath(path);
-  }
-
   stagingFolder() {
     return mkdtempSync(`${this.realFolder}/staging-`);
   }

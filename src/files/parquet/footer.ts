@@ -6,7 +6,7 @@ import { type Codec, decode, encode, ThriftReader } from './thrift.ts';
 
 export const MAGIC = Buffer.from('PAR1');
 /** The footer's length and the magic bytes. */
-const TRAILER_SIZE = 8;
+export const TRAILER_SIZE = 8;
 
 export function readRange(file: number, position: number, length: number): Buffer {
   const buffer = Buffer.allocUnsafe(length);

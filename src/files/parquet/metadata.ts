@@ -77,19 +77,14 @@ const statistics = struct(
   },
 );
 
+const chunkPlace = { type: [1, i32], valueCount: [5, i64], size: [7, i64], dataOffset: [9, i64] } as const;
+const chunkExtras = { dictionaryOffset: [11, i64], statistics: [12, statistics] } as const;
+
 const chunkMetadata = struct(
-  {
-    type: [1, i32],
-    encodings: [2, list(i32)],
-    path: [3, list(text)],
-    codec: [4, i32],
-    valueCount: [5, i64],
-    rawSize: [6, i64],
-    size: [7, i64],
-    dataOffset: [9, i64],
-  },
-  { dictionaryOffset: [11, i64], statistics: [12, statistics] },
+  { ...chunkPlace, encodings: [2, list(i32)], path: [3, list(text)], codec: [4, i32], rawSize: [6, i64] },
+  chunkExtras,
 );
+const locatedChunk = struct(chunkPlace, { ...chunkExtras, bloomOffset: [14, i64], bloomSize: [15, i32] });
 
 const rowGroup = struct(
   {
@@ -108,6 +103,18 @@ export const footerCodec = struct(
 /** The start of a footer, which is quick to read however many row groups follow. */
 export const footerSchemaCodec = struct({ schema: [2, list(schemaElement)] }, {}, { stopEarly: true });
 
+/** What tells which bytes a scan needs. */
+export const footerChunksCodec = struct(
+  {
+    schema: [2, list(schemaElement)],
+    rowGroups: [
+      4,
+      list(struct({ columns: [1, list(struct({ chunk: [3, locatedChunk] }, {}))], rowCount: [3, i64] }, {})),
+    ],
+  },
+  {},
+);
+
 export const pageHeaderCodec = struct(
   { type: [1, i32], rawSize: [2, i32], size: [3, i32] },
   {
@@ -125,4 +132,5 @@ export const pageHeaderCodec = struct(
 export type Footer = Decoded<typeof footerCodec>;
 export type SchemaElement = Decoded<typeof schemaElement>;
 export type RowGroup = Decoded<typeof rowGroup>;
+export type LocatedChunk = Decoded<typeof locatedChunk>;
 export type Chunk = Decoded<typeof chunkMetadata>;

@@ -3,6 +3,7 @@ import { isFatal } from '../../engine/engine-error.ts';
 import type { Relation } from '../../engine/relation.ts';
 import { emptyRelation, engineType, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
+import { allDone } from '../../types/all-done.ts';
 import {
   type DataType,
   type Field,
@@ -16,12 +17,15 @@ import {
 import { corrupt, type LochanError } from '../../types/errors.ts';
 import { forgetAfter } from '../../types/idle-cache.ts';
 import { exactPath } from '../exact-path.ts';
-import type { LocalFile } from '../file-format.ts';
+import type { LocalFile, ReadHints } from '../file-format.ts';
 import { containsType, convertSql } from './convert-sql.ts';
+import { fetchColumns } from './fetch.ts';
 import { fieldsOf, schemaColumns } from './file-schema.ts';
 import { readFooter } from './footer.ts';
 import { isNanosecond } from './int96.ts';
 import { footerSchemaCodec, PAIMON_ROOT, type SchemaElement } from './metadata.ts';
+
+const MOST_SINGLE_SCANS = 64;
 
 const schemas = new LRUCache<string, SchemaElement[]>({
   maxSize: 200_000,
@@ -41,9 +45,24 @@ export async function parquetFields(file: LocalFile, int96 = types.timestamp(9))
 }
 
 /** A field that the files lack reads as NULL, as in Flink and Paimon. */
-export function readParquet(work: Work, files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
+export async function readParquet(
+  work: Work,
+  files: readonly LocalFile[],
+  fields: readonly Field[],
+  { wants }: ReadHints = {},
+): Promise<Relation> {
   work.explainFailures((error) => findUnreadable(work, error, files, fields));
-  return scanOf(files, fields);
+  if (!files.some((file) => file.fetch)) return scanOf(files, fields);
+  // The engine skips row groups by position only in a scan of one file.
+  const isFew = files.length <= MOST_SINGLE_SCANS;
+  const spans = await allDone(files.map((file) => fetchColumns(file, fields, isFew ? wants : undefined)));
+  if (spans.every((span) => !span)) return scanOf(files, fields);
+  const scans = await Promise.all(files.map((file) => scanOf([file], fields)));
+  const parts = scans.map(({ sql }, i) => {
+    const where = spans[i] ? ` WHERE pos BETWEEN ${spans[i].join(' AND ')}` : '';
+    return `SELECT * REPLACE (${i} AS file) FROM (${sql})${where}`;
+  });
+  return { ...scans[0]!, sql: parts.join(' UNION ALL ') };
 }
 
 /** The engine does not name the file in which it finds a page damaged. */
@@ -57,6 +76,7 @@ async function findUnreadable(
   const isSuspect = error.kind === 'corrupt' || isFatal(error.cause);
   if (!isSuspect || files.some(({ path }) => error.message.includes(path))) return undefined;
   for (const file of files) {
+    await fetchColumns(file, fields, undefined);
     try {
       await work.run(`SELECT max(hash(*COLUMNS(*))) FROM (${(await scanOf([file], fields)).sql})`);
     } catch (cause) {

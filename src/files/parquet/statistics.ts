@@ -4,7 +4,7 @@ import { compareDatums, type Datum } from '../../types/datum.ts';
 import { NANOS_PER_MILLI } from '../../types/temporal.ts';
 import { isNanosecond } from './int96.ts';
 import type { Layout } from './layout.ts';
-import { type Chunk, Physical, type RowGroup } from './metadata.ts';
+import { type LocatedChunk, Physical, type RowGroup } from './metadata.ts';
 
 const UNKNOWN: ColumnStats = { min: null, max: null, nullCount: null };
 
@@ -22,7 +22,7 @@ export function fieldStats(layout: Layout, groups: readonly RowGroup[]): ColumnS
   return stats;
 }
 
-function chunkStats(chunks: readonly Chunk[], type: DataType): ColumnStats {
+export function chunkStats(chunks: readonly LocatedChunk[], type: DataType): ColumnStats {
   let min: Datum = null;
   let max: Datum = null;
   let nullCount = 0;

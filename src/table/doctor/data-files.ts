@@ -8,7 +8,7 @@ import { type DataType, isBinary, isNested, types } from '../../types/data-type.
 import { compareDatums, compareRows, type Datum } from '../../types/datum.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import { keyRangeOf, overlap } from '../scan/key-ranges.ts';
-import { allFields, columnList, IS_ROW, type PlacedFile, readRecords } from '../scan/records.ts';
+import { allFields, columnList, IS_ROW, localFileOf, type PlacedFile, readRecords } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { keyField } from '../write/data-files.ts';
 import { type Finding, fault, firstOf, type Patient } from './finding.ts';
@@ -148,9 +148,9 @@ async function compare(
 /** Only Java reads these columns. */
 async function decodeKeyCopies(work: Work, table: Table, files: readonly PlacedFile[]): Promise<void> {
   const fields = table.trimmedKey.map((position) => keyField(table, position));
-  for (const { bucket, file } of fields.length > 0 ? files : []) {
-    const local = { path: await table.context.store.localPath(table.paths.dataFile(bucket, file)), size: file.size };
-    const { sql } = await fileFormat(extname(file.name).slice(1)).read(work, [local], fields);
+  for (const placed of fields.length > 0 ? files : []) {
+    const local = { ...localFileOf(work, table, placed), immutable: false };
+    const { sql } = await fileFormat(extname(placed.file.name).slice(1)).read(work, [local], fields);
     await work.run(`SELECT max(hash(${columnList([...fields.keys()])})) FROM (${sql})`);
   }
 }

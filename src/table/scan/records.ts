@@ -6,7 +6,7 @@ import { literal } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { evolveSql } from '../../expr/evolve.ts';
 import { ALWAYS, isAlways, mayMatch, type Predicate } from '../../expr/predicate.ts';
-import type { ReadHints } from '../../files/file-format.ts';
+import type { LocalFile, ReadHints } from '../../files/file-format.ts';
 import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { type DataType, type Field, types } from '../../types/data-type.ts';
@@ -138,13 +138,7 @@ async function readStretch(
   const { files, stored, firstIndex } = stretch;
   const keyed = table.primaryKey.length > 0;
   const format = fileFormat(stretch.format);
-  const local = await Promise.all(
-    files.map(async ({ bucket, file }) => ({
-      path: await table.context.store.localPath(table.paths.dataFile(bucket, file)),
-      size: file.size,
-      immutable: true,
-    })),
-  );
+  const local = files.map((placed) => localFileOf(work, table, placed));
 
   const read = [...stored.values(), ...(keyed ? [SEQUENCE_FIELD, KIND_FIELD] : [])];
   work.explainFailures(() => findLost(table, files));
@@ -176,6 +170,11 @@ async function readStretch(
     `stored.file${firstIndex > 0 ? ` + ${firstIndex}` : ''} AS file, stored.pos AS pos`,
   ];
   return `SELECT ${selected.join(', ')} FROM (${source.sql}) AS stored`;
+}
+
+export function localFileOf(work: Work, table: Table, { bucket, file }: PlacedFile): LocalFile {
+  const copy = table.context.store.localCopy(table.paths.dataFile(bucket, file), file.size, work);
+  return { ...copy, size: file.size, immutable: true };
 }
 
 async function findLost(table: Table, files: readonly PlacedFile[]): Promise<LochanError | undefined> {

@@ -1,0 +1,110 @@
+import { closeSync, ftruncateSync, openSync, rmSync, writeSync } from 'node:fs';
+import pLimit from 'p-limit';
+import { allDone } from '../../types/all-done.ts';
+import { LochanError, messageOf } from '../../types/errors.ts';
+import type { ByteRange } from '../file-store.ts';
+import { endOf, joined, split, without } from './ranges.ts';
+
+/** Gives exactly the range's bytes. */
+export type Download = (range: ByteRange, signal: AbortSignal) => Promise<Buffer>;
+
+/** One connection is far slower than the line, so a long range comes in pieces. Together they bound the memory. */
+const PIECE_BYTES = 2 * 2 ** 20;
+const downloads = pLimit(48);
+/** A gap is fetched rather than asked around while it is small, both in itself and for its file. */
+const GAP_BYTES = 256 * 1024;
+const GAPS_PER_FILE = 200;
+
+interface Piece {
+  readonly range: ByteRange;
+  readonly arrival: Promise<void>;
+}
+
+/** The local copy of a remote file: as long as the original, with holes where nothing has been asked for. */
+export class SparseFile {
+  private held: ByteRange[] = [];
+  private coming = new Set<Piece>();
+  private cancellation = new AbortController();
+
+  constructor(
+    readonly path: string,
+    private readonly size: number,
+    private readonly download: Download,
+    /** Told of the bytes that the disk gains. */
+    private readonly onGrowth: (bytes: number) => void,
+  ) {}
+
+  get heldBytes(): number {
+    return this.held.reduce((sum, { length }) => sum + length, 0);
+  }
+
+  /** Someone has put the whole file at `path`. */
+  markWhole(): void {
+    this.gain({ offset: 0, length: this.size });
+  }
+
+  async fetch(ranges: readonly ByteRange[]): Promise<void> {
+    const needed = without(joined(ranges, 0), this.held);
+    if (needed.length === 0) return;
+    const gap = Math.min(GAP_BYTES, this.size / GAPS_PER_FILE);
+    const asked = joined([...this.held, ...Array.from(this.coming, ({ range }) => range)], 0);
+    const missing = without(joined(without(needed, asked), gap), asked);
+    for (const range of missing.flatMap((whole) => split(whole, PIECE_BYTES))) this.request(range);
+    const isNeeded = ({ range }: Piece): boolean =>
+      needed.some((other) => other.offset < endOf(range) && range.offset < endOf(other));
+    await allDone([...this.coming].filter(isNeeded).map(({ arrival }) => arrival));
+  }
+
+  /** Gives up what is still on its way. */
+  cancel(): void {
+    if (this.coming.size === 0) return;
+    this.cancellation.abort();
+    this.cancellation = new AbortController();
+    this.coming = new Set();
+  }
+
+  remove(): void {
+    this.cancel();
+    rmSync(this.path, { force: true });
+  }
+
+  private request(range: ByteRange): void {
+    const { coming } = this;
+    const { signal } = this.cancellation;
+    const arrival = downloads(async () => {
+      signal.throwIfAborted();
+      const bytes = await this.download(range, signal);
+      signal.throwIfAborted();
+      this.write(range.offset, bytes);
+      this.gain(range);
+    }).finally(() => coming.delete(piece));
+    // A piece that only fills a gap has nobody waiting for it.
+    arrival.catch(() => undefined);
+    const piece = { range, arrival };
+    coming.add(piece);
+  }
+
+  /** Synchronous, as the engine's queries may hold all of the thread pool, and the page cache takes it at once. */
+  private write(offset: number, bytes: Buffer): void {
+    const isNew = this.held.length === 0;
+    let file: number | undefined;
+    try {
+      file = openSync(this.path, isNew ? 'w' : 'r+');
+      if (isNew) ftruncateSync(file, this.size);
+      for (let done = 0; done < bytes.length; )
+        done += writeSync(file, bytes, done, bytes.length - done, offset + done);
+    } catch (cause) {
+      const remedy = 'point TMPDIR at a disk with room for the columns that the statement reads';
+      throw new LochanError('unavailable', `cannot keep remote data in ${this.path}: ${messageOf(cause)}; ${remedy}`, {
+        cause,
+      });
+    } finally {
+      if (file !== undefined) closeSync(file);
+    }
+  }
+
+  private gain(range: ByteRange): void {
+    this.held = joined([...this.held, range], 0);
+    this.onGrowth(range.length);
+  }
+}
