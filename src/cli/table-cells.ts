@@ -1,7 +1,7 @@
 import { printText } from '../expr/print-text.ts';
-import { checkTimeZone } from '../expr/time-zone.ts';
 import type { DataType } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
+import { checkTimeZone } from '../types/time-zone.ts';
 import { type Value, valueConverter } from '../types/values.ts';
 import { harmless } from './terminal-text.ts';
 

@@ -1,11 +1,11 @@
 import { printText } from '../expr/print-text.ts';
-import { checkTimeZone } from '../expr/time-zone.ts';
 import { partitionText } from '../format/partition-path.ts';
 import type { Sink } from '../sql/ports.ts';
 import { type DataType, entryTypes } from '../types/data-type.ts';
 import { type Datum, ROW_KIND_NAMES, RowKind } from '../types/datum.ts';
 import { option, optionTypes } from '../types/options.ts';
 import { formatTime } from '../types/temporal.ts';
+import { checkTimeZone } from '../types/time-zone.ts';
 import type { Connector } from './connector.ts';
 import { takingStreams } from './immediate-sink.ts';
 import { checkOptions, withoutEffect } from './known-options.ts';

@@ -16,6 +16,7 @@ import { compareDatums, type Datum } from '../types/datum.ts';
 import { formatDecimal, parseDecimal, rescale } from '../types/decimal.ts';
 import { invalid, LochanError } from '../types/errors.ts';
 import { MILLIS_PER_DAY, truncateTimestamp } from '../types/temporal.ts';
+import { checkTimeZone, millisOf, nanosOf, toInstant, toWallTime } from '../types/time-zone.ts';
 import { floorMod } from './calendar.ts';
 import { isIdentityCast, partsOf } from './cast-rules.ts';
 import { comparisonType } from './coercion.ts';
@@ -23,7 +24,6 @@ import type { ExpressionContext } from './context.ts';
 import { asDecimal, bitsOf, fitDecimal, integerRange, powerOfTen, wrapInteger } from './numbers.ts';
 import { printText } from './print-text.ts';
 import { readText } from './read-text.ts';
-import { checkTimeZone, millisOf, nanosOf, toInstant, toWallTime } from './time-zone.ts';
 
 type Zoned = Pick<ExpressionContext, 'timeZone'>;
 

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { invalid, unsupported } from '../types/errors.ts';
 import { MILLIS_PER_DAY } from '../types/temporal.ts';
+import { millisOf, nanosOf } from '../types/time-zone.ts';
 import { civilDate, dayNumber, weekday } from './calendar.ts';
 import { DAY_NAMES, type Dialect, MONTH_NAMES, splitPattern } from './date-pattern.ts';
-import { millisOf, nanosOf } from './time-zone.ts';
 
 interface Moment {
   readonly days: number;

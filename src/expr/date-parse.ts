@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { unsupported } from '../types/errors.ts';
 import { MILLIS_PER_DAY } from '../types/temporal.ts';
+import { offsetOfWallTime, parseOffset, type TimeZone } from '../types/time-zone.ts';
 import { dayNumber, daysInMonth, weekday } from './calendar.ts';
 import { DAY_NAMES, type Dialect, MONTH_NAMES, type PatternPart, splitPattern } from './date-pattern.ts';
-import { offsetOfWallTime, parseOffset, type TimeZone } from './time-zone.ts';
 
 /** By pattern letter. `S` is in milliseconds, `a` is 1 for PM, and `Z` is an offset in milliseconds. */
 type Fields = Partial<Record<string, number>>;

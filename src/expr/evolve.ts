@@ -13,6 +13,7 @@ import {
   types,
 } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
+import { checkTimeZone } from '../types/time-zone.ts';
 import { type CastContext, castSql, rebuildSql } from './cast.ts';
 import { castDatum, fitText } from './cast-datum.ts';
 import { canCast, isIdentityCast, partsOf } from './cast-rules.ts';
@@ -21,7 +22,6 @@ import { powerOfTen } from './numbers.ts';
 import { printText, type Spelling } from './print-text.ts';
 import { scripted } from './scripted.ts';
 import { share } from './share.ts';
-import { checkTimeZone } from './time-zone.ts';
 import { epochMillisSql } from './timestamps.ts';
 
 const isEpoch = (type: DataType): boolean => type.kind === 'INT' || type.kind === 'BIGINT';

@@ -3,7 +3,7 @@ import { type DataType, entryTypes } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { scalarText } from '../types/scalar-text.ts';
 import { formatTime, MILLIS_PER_DAY } from '../types/temporal.ts';
-import { type TimeZone, toWallTime } from './time-zone.ts';
+import { type TimeZone, toWallTime } from '../types/time-zone.ts';
 
 /** Where Flink's CAST and Paimon's change of a column's type spell a value differently. */
 export interface Spelling {

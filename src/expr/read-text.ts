@@ -3,9 +3,9 @@ import { type DataType, isInteger, isTimestamp } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { parseDecimal } from '../types/decimal.ts';
 import { MILLIS_PER_DAY, truncateTimestamp } from '../types/temporal.ts';
+import { nanosOf } from '../types/time-zone.ts';
 import { dayNumber, daysInMonth } from './calendar.ts';
 import { integerRange, wrapInteger } from './numbers.ts';
-import { nanosOf } from './time-zone.ts';
 
 /** Undefined if the text is no value of the type. A timestamp of either kind comes back as a wall time. */
 export function readText(text: string, type: DataType): Datum | undefined {

@@ -1,10 +1,10 @@
 // Timestamps in the engine's SQL. Its own conversions round to nearest, and drop nanoseconds, where Flink's do neither.
 import { holdsNanos } from '../engine/sql-text.ts';
 import { type TypeOf, types } from '../types/data-type.ts';
+import { checkTimeZone, offsetOfWallTime } from '../types/time-zone.ts';
 import type { ExpressionContext } from './context.ts';
 import { floorModSql } from './numbers.ts';
 import { share } from './share.ts';
-import { checkTimeZone, offsetOfWallTime } from './time-zone.ts';
 
 export type TimestampType = TypeOf<'TIMESTAMP' | 'TIMESTAMP_LTZ'>;
 

@@ -1,9 +1,9 @@
-import { checkTimeZone } from '../expr/time-zone.ts';
 import { sinkSettings } from '../sql/bind/sink.ts';
 import { streamSettings } from '../sql/incremental/settings.ts';
 import { checkOptions, findOption, misspeltName } from '../table/options/known.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import { type Option, type Options, option, optionTypes, withoutOptions } from '../types/options.ts';
+import { checkTimeZone, machineTimeZone } from '../types/time-zone.ts';
 
 export const sessionSettings = {
   mode: option(optionTypes.choice('batch', 'streaming', 'automatic'), {
@@ -99,12 +99,4 @@ export class Settings {
 function afterPart(rest: string, part: string): string {
   const prefix = [`${part}.`, '*.'].find((candidate) => rest.startsWith(candidate));
   return prefix ? rest.slice(prefix.length) : '';
-}
-
-let machineZone: string | undefined;
-
-/** Asking loads ICU, which is too slow for statements that need no zone. */
-function machineTimeZone(): string {
-  machineZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';
-  return machineZone;
 }

@@ -1,7 +1,7 @@
 // What a server must be like for capture. Each failure gives the statement that mends it.
 import { crc32 } from 'node:zlib';
-import { findTimeZone, toWallTime } from '../../expr/time-zone.ts';
 import { invalid, LochanError, messageOf } from '../../types/errors.ts';
+import { findTimeZone, toWallTime } from '../../types/time-zone.ts';
 import { quoteTable } from './capture/chunk-key.ts';
 import { readForeignKeys } from './capture/foreign-keys.ts';
 import { type Bound, isTable, type Place, placeText, type TableName, tableText } from './capture/position.ts';

@@ -3,7 +3,6 @@ import type { CapturedTable } from '../../connectors/capture.ts';
 import { column } from '../../engine/relation.ts';
 import { literal, quoteText } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
-import { checkTimeZone } from '../../expr/time-zone.ts';
 import { Binder } from '../../sql/bind/binder.ts';
 import { bindCondition, bindExpression, type Site } from '../../sql/bind/expression.ts';
 import { Resolution } from '../../sql/bind/resolve-names.ts';
@@ -24,6 +23,7 @@ import {
 import { ROW_KIND_NAMES, RowKind } from '../../types/datum.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
+import { checkTimeZone } from '../../types/time-zone.ts';
 import { labelOf, type Sync } from '../sync.ts';
 import { bindDialect } from './dialect.ts';
 import { expressionsOf, METADATA, namesIn, type ProjectionItem, type Transform } from './transform.ts';

@@ -1,7 +1,6 @@
 // Digests, and conversions between text and bytes.
 import { createHash } from 'node:crypto';
 import { volatile } from '../../expr/share.ts';
-import { millisOf, nanosOf } from '../../expr/time-zone.ts';
 import {
   type DataType,
   isBinary,
@@ -13,6 +12,7 @@ import {
 } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
+import { millisOf, nanosOf } from '../../types/time-zone.ts';
 import {
   BIGINT,
   BYTES,

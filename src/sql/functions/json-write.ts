@@ -1,11 +1,11 @@
 import { printText } from '../../expr/print-text.ts';
 import { scripted } from '../../expr/scripted.ts';
-import { checkTimeZone } from '../../expr/time-zone.ts';
 import { type DataType, entryTypes, isBinary, isText, isTimestamp, typeName, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { formatDecimal } from '../../types/decimal.ts';
 import { invalid } from '../../types/errors.ts';
 import { formatTimestamp } from '../../types/temporal.ts';
+import { checkTimeZone } from '../../types/time-zone.ts';
 import { type AggregateFunction, aggregate } from './aggregates.ts';
 import type { Argument, ScalarCall } from './call.ts';
 import {

@@ -3,7 +3,6 @@ import { addMonths, floorMod } from '../../expr/calendar.ts';
 import { castSql } from '../../expr/cast.ts';
 import { floorModSql, wrapIntegerSql } from '../../expr/numbers.ts';
 import { share } from '../../expr/share.ts';
-import { millisOf, nanosOf } from '../../expr/time-zone.ts';
 import {
   addMillisSql,
   epochMillisSql,
@@ -15,6 +14,7 @@ import { type DataType, isInterval, isTimestamp, types } from '../../types/data-
 import type { Datum } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
+import { millisOf, nanosOf } from '../../types/time-zone.ts';
 import type { ScalarCall } from './call.ts';
 import {
   ANY,

@@ -3,7 +3,6 @@ import { holdsNanos } from '../../engine/sql-text.ts';
 import { castDatum } from '../../expr/cast-datum.ts';
 import { floorModSql } from '../../expr/numbers.ts';
 import { share } from '../../expr/share.ts';
-import { nanosOf } from '../../expr/time-zone.ts';
 import {
   addMillisSql,
   epochMillisSql,
@@ -16,6 +15,7 @@ import {
 import { bareTypeName, type DataType, isInterval, isTimestamp, types, withNullable } from '../../types/data-type.ts';
 import { invalid, type LochanError } from '../../types/errors.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
+import { nanosOf } from '../../types/time-zone.ts';
 import type { ScalarCall } from './call.ts';
 import {
   ANY,

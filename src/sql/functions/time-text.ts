@@ -8,11 +8,11 @@ import { parseByPattern, parseLeniently } from '../../expr/date-parse.ts';
 import { type Dialect, engineFormat } from '../../expr/date-pattern.ts';
 import { readDate, trimControls } from '../../expr/read-text.ts';
 import { share, unlessNull } from '../../expr/share.ts';
-import { checkTimeZone, findTimeZone, nanosOf, type TimeZone, toWallTime } from '../../expr/time-zone.ts';
 import { MICROSECONDS, microsecondsSql, wallTimeSql } from '../../expr/timestamps.ts';
 import { isFloating, isNumeric, isText, isTimestamp, types, withNullable } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
+import { checkTimeZone, findTimeZone, nanosOf, type TimeZone, toWallTime } from '../../types/time-zone.ts';
 import type { ScalarCall } from './call.ts';
 import {
   BIGINT,

@@ -1,7 +1,7 @@
-import { findTimeZone, type TimeZone } from '../../expr/time-zone.ts';
 import { BATCH_IDENTIFIER, type Snapshot } from '../../format/snapshot.ts';
 import { type OptionType, option, optionTypes } from '../../types/options.ts';
 import { formatDate, MILLIS_PER_DAY } from '../../types/temporal.ts';
+import { findTimeZone, type TimeZone } from '../../types/time-zone.ts';
 import { findTag, tagNames } from '../log/tags.ts';
 import type { Table } from '../table.ts';
 import { snapshotsAround, watermarkOf } from './snapshot-search.ts';

@@ -1,10 +1,10 @@
 import { parseByPattern } from '../../expr/date-parse.ts';
 import { splitPattern } from '../../expr/date-pattern.ts';
-import { millisOf } from '../../expr/time-zone.ts';
 import { partitionText } from '../../format/partition-path.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
 import { parseTimestamp } from '../../types/temporal.ts';
+import { millisOf } from '../../types/time-zone.ts';
 import type { Partition } from '../log/partition.ts';
 import type { Table } from '../table.ts';
 

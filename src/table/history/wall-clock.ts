@@ -1,9 +1,9 @@
 // Paimon keeps some times without a zone and compares them with the clock of the machine it runs on.
 // A wall-clock time is held as the milliseconds since 1970 that it would be in UTC.
 
-import { millisOf } from '../../expr/time-zone.ts';
 import type { OptionType } from '../../types/options.ts';
 import { parseTimestamp } from '../../types/temporal.ts';
+import { millisOf } from '../../types/time-zone.ts';
 
 const offsetAt = (instant: number): number => -60_000 * new Date(instant).getTimezoneOffset();
 

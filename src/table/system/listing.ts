@@ -1,8 +1,8 @@
 import { batchOf, type Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
-import { nanosOf } from '../../expr/time-zone.ts';
 import { type DataType, type Field, types, withNullable } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
+import { nanosOf } from '../../types/time-zone.ts';
 import { wallClockAt } from '../history/wall-clock.ts';
 import type { TableRead } from '../scan/scan.ts';
 

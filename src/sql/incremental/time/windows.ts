@@ -1,9 +1,9 @@
 // When a time window closes, and which rows come too late for theirs.
 import { castSql } from '../../../expr/cast.ts';
-import { checkTimeZone, type TimeZone } from '../../../expr/time-zone.ts';
 import { types } from '../../../types/data-type.ts';
 import { invalid } from '../../../types/errors.ts';
 import { MILLIS_PER_DAY } from '../../../types/temporal.ts';
+import { checkTimeZone, type TimeZone } from '../../../types/time-zone.ts';
 import type { Binder } from '../../bind/binder.ts';
 import { nameOf } from '../../emit/scalars.ts';
 import type { Column, PlanOf } from '../../plan/plan.ts';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { invalid } from '../types/errors.ts';
-import { floorDivide, MILLIS_PER_DAY, NANOS_PER_MILLI } from '../types/temporal.ts';
+import { invalid } from './errors.ts';
+import { floorDivide, MILLIS_PER_DAY, NANOS_PER_MILLI } from './temporal.ts';
 
 /** Offsets from UTC. All times and offsets are in milliseconds. */
 export interface TimeZone {
@@ -102,4 +102,12 @@ export function toWallTime(instant: bigint, zone: TimeZone): bigint {
 
 export function toInstant(wall: bigint, zone: TimeZone): bigint {
   return wall - nanosOf(offsetOfWallTime(zone, millisOf(wall)));
+}
+
+let machineZone: string | undefined;
+
+/** Asking loads ICU, which is too slow for statements that need no zone. */
+export function machineTimeZone(): string {
+  machineZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';
+  return machineZone;
 }
