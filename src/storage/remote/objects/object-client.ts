@@ -1,0 +1,167 @@
+import { createHash } from 'node:crypto';
+import { allDone } from '../../../types/all-done.ts';
+import type { Environment } from '../../../types/environment.ts';
+import type { Creation, FileStatus, FolderEntry } from '../../file-store.ts';
+import { keyWithin } from '../address.ts';
+import type { Copies, ListedFile, RemoteClient } from '../client.ts';
+import { bodyOf } from '../http/exchange.ts';
+import type { Bucket, ObjectReply } from './bucket.ts';
+import { ConditionalCreator } from './creation.ts';
+import { listPages } from './listing.ts';
+import type { Refusal } from './refusal.ts';
+import { copyObject, type Target, upload } from './uploads.ts';
+import { childrenOf, element, parseDocument, textOf } from './xml.ts';
+
+const MAX_BATCH = 1000;
+
+const isAbsent = ({ code }: Refusal): boolean => code === 'NoSuchKey';
+const isMarker = (name: string): boolean => name === '' || name.endsWith('/');
+
+/** Files and folders on an object store. A folder is a prefix, and an empty one has a marker, as in Hadoop. */
+export class ObjectClient implements RemoteClient {
+  readonly #bucket: Bucket;
+  readonly #creator: ConditionalCreator;
+
+  readonly moves: Copies = {
+    kind: 'copy',
+    listTree: (folder, limit) => this.#listTree(folder, limit),
+    copy: async (from, to, size) =>
+      copyObject(this.#bucket, this.#file(`copy ${from} to`, to), this.#file('copy', from).key, size),
+  };
+
+  constructor(bucket: Bucket, environment: Environment) {
+    this.#bucket = bucket;
+    this.#creator = new ConditionalCreator(bucket, environment);
+  }
+
+  async read(path: string): Promise<Buffer | undefined> {
+    const reply = await this.#bucket.send({ ...this.#file('read', path), method: 'GET', accepts: isAbsent });
+    return reply.refused ? undefined : reply.body;
+  }
+
+  async readRange(path: string, offset: number, length: number, signal?: AbortSignal): Promise<Buffer | undefined> {
+    const { status, body } = await this.#getRange(this.#file('read', path), offset, Math.max(length, 1), signal);
+    if (status === 404) return undefined;
+    if (status === 416) return Buffer.alloc(0);
+    return status === 206 ? body.subarray(0, length) : body.subarray(offset, offset + length);
+  }
+
+  async status(path: string): Promise<FileStatus | undefined> {
+    const target = this.#file('inspect', path);
+    if (target.key === '') return undefined;
+    const head = (accepts: (refusal: Refusal) => boolean): Promise<ObjectReply> =>
+      this.#bucket.send({ ...target, method: 'HEAD', accepts });
+    let reply = await head((refusal) => refusal.reply.status < 405);
+    if (reply.refused) {
+      if (reply.status === 404 && this.#bucket.isKnownToExist) return undefined;
+      // The reply to a HEAD has no body to say what is wrong.
+      if ((await this.#getRange(target, 0, 1)).status === 404) return undefined;
+      reply = await head((refusal) => refusal.reply.status === 404);
+    }
+    const { refused, headers } = reply;
+    const modified = Date.parse(headers['last-modified'] ?? '');
+    return refused ? undefined : { size: Number(headers['content-length']), modified, isFolder: false };
+  }
+
+  async list(folder: string): Promise<FolderEntry[]> {
+    const entries: FolderEntry[] = [];
+    for await (const page of listPages(this.#bucket, { ...this.#folder('list', folder), deep: false })) {
+      for (const { name } of page.objects) if (!isMarker(name)) entries.push({ name, isFolder: false });
+      for (const name of page.folders) if (name !== '') entries.push({ name, isFolder: true });
+    }
+    return entries;
+  }
+
+  async createIfAbsent(path: string, bytes: Uint8Array): Promise<Creation> {
+    return this.#creator.create(this.#file('create', path), bytes);
+  }
+
+  async replace(path: string, bytes: Uint8Array): Promise<void> {
+    await upload(this.#bucket, this.#file('write', path), bytes);
+  }
+
+  async write(path: string, content: Uint8Array | string): Promise<void> {
+    const [target, body] = [this.#file('write', path), await bodyOf(content)];
+    this.#creator.prepare(target);
+    await upload(this.#bucket, target, body);
+  }
+
+  async makeFolder(path: string): Promise<void> {
+    const { action, prefix } = this.#folder('make the folder', path);
+    if (prefix !== '') await upload(this.#bucket, { action, key: prefix }, Buffer.alloc(0));
+  }
+
+  async delete(path: string): Promise<void> {
+    await this.#delete(this.#file('delete', path));
+  }
+
+  async deleteTree(folder: string): Promise<void> {
+    const { action, prefix } = this.#folder('delete', folder);
+    const markers = new Set([prefix]);
+    for await (const { objects } of listPages(this.#bucket, { action, prefix, deep: true })) {
+      const files = objects.filter(({ name }) => !isMarker(name)).map(({ name }) => prefix + name);
+      for (const { name } of objects) if (isMarker(name)) markers.add(prefix + name);
+      await this.#deleteAll(action, files);
+    }
+    markers.delete('');
+    // Where markers are real folders, as on SeaweedFS, only an empty one can go.
+    await this.#deleteAll(action, [...markers].sort().reverse());
+  }
+
+  async #listTree(folder: string, limit = Number.POSITIVE_INFINITY): Promise<ListedFile[]> {
+    const files: ListedFile[] = [];
+    // Markers take up places on a page.
+    const listing = { ...this.#folder('list', folder), deep: true, pageSize: limit + 16 };
+    for await (const { objects } of listPages(this.#bucket, listing)) {
+      files.push(...objects.filter(({ name }) => !isMarker(name)));
+      if (files.length >= limit) return files.slice(0, limit);
+    }
+    return files;
+  }
+
+  #getRange(target: Target, offset: number, length: number, signal?: AbortSignal): Promise<ObjectReply> {
+    return this.#bucket.send({
+      ...target,
+      method: 'GET',
+      headers: { range: `bytes=${offset}-${offset + length - 1}` },
+      accepts: (refusal) => isAbsent(refusal) || refusal.reply.status === 416,
+      signal,
+    });
+  }
+
+  async #delete(target: Target): Promise<void> {
+    await this.#bucket.send({ ...target, method: 'DELETE', accepts: isAbsent });
+  }
+
+  /** A batch succeeds even if some of its keys fail. Those go singly, with retries, as do keys that XML cannot hold. */
+  async #deleteAll(action: string, keys: readonly string[]): Promise<void> {
+    const isPlain = (key: string): boolean => !/[\p{Cc}\ufffe\uffff]/u.test(key);
+    const singles = keys.filter((key) => !isPlain(key));
+    const batched = keys.filter(isPlain);
+    for (let start = 0; start < batched.length; start += MAX_BATCH) {
+      const objects = batched.slice(start, start + MAX_BATCH).map((key) => element('Object', [element('Key', key)]));
+      const body = Buffer.from(element('Delete', [element('Quiet', 'true'), ...objects]));
+      const headers = {
+        'content-type': 'application/xml',
+        'content-md5': createHash('md5').update(body).digest('base64'),
+      };
+      const reply = await this.#bucket.send({ action, method: 'POST', key: '', query: { delete: '' }, headers, body });
+      // In quiet mode OSS sends no document at all.
+      const result = parseDocument(reply.body);
+      const failed = new Set(childrenOf(result, 'Error').map((error) => textOf(error, 'Key')));
+      singles.push(
+        ...batched.slice(start, start + MAX_BATCH).filter((key) => result?.name === 'Error' || failed.has(key)),
+      );
+    }
+    await allDone(singles.map((key) => this.#delete({ action, key })));
+  }
+
+  #file(verb: string, path: string): Target {
+    return { action: `${verb} ${path}`, key: keyWithin(this.#bucket.name, path) };
+  }
+
+  #folder(verb: string, path: string): { readonly action: string; readonly prefix: string } {
+    const { action, key } = this.#file(verb, path);
+    return { action, prefix: key === '' ? '' : `${key}/` };
+  }
+}
