@@ -75,6 +75,7 @@ export async function openFound(
   const chosen = branch ?? definitionOptions.branch.read(opened.options);
   const table =
     chosen === undefined ? opened.table : await openTable(opened.table.context, { ...opened.table, branch: chosen });
+  table.sighting?.trust();
   const definition = declared?.columns.length ? withKeysSettled(declared) : definitionOf(table.schema);
   return { kind: 'paimon', table: overrideOptions(table, opened.options), definition, system };
 }

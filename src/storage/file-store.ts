@@ -1,4 +1,4 @@
-import type { RemoteClient } from './remote/client.ts';
+import type { Copies, RemoteClient } from './remote/client.ts';
 
 export interface FolderEntry {
   readonly name: string;
@@ -82,3 +82,7 @@ export interface FileStore {
   /** Moves finished local files to fresh names in the store. A remote store gives their `localCopy` before it is done. */
   adopt(files: readonly FinishedFile[]): Promise<void>;
 }
+
+/** Set for an object store, where nothing can be renamed. */
+export const copiesOf = ({ remote }: FileStore): Copies | undefined =>
+  remote?.moves.kind === 'copy' ? remote.moves : undefined;

@@ -9,6 +9,7 @@ import { type Options, option, optionTypes } from '../types/options.ts';
 import type { TableAuthority } from './authority.ts';
 import { branchFolder, MAIN_BRANCH, TablePaths } from './log/paths.ts';
 import { SchemaLog } from './log/schema-log.ts';
+import { Sighting } from './log/sighting.ts';
 import { SnapshotLog } from './log/snapshot-log.ts';
 
 export const bucketOptions = {
@@ -46,6 +47,8 @@ export interface TableLocation {
   /** What messages call it. */
   readonly name: string;
   readonly branch?: string | undefined;
+  /** Shared by the handles that come of one opening of a remote table. */
+  readonly sighting?: Sighting | undefined;
 }
 
 export type BucketMode = 'fixed' | 'dynamic' | 'cross-partition' | 'unaware';
@@ -53,8 +56,10 @@ export type BucketMode = 'fixed' | 'dynamic' | 'cross-partition' | 'unaware';
 /** The table with its newest schema; undefined if there is no such table or branch. */
 export async function findTable(context: TableContext, location: TableLocation): Promise<Table | undefined> {
   const schemas = schemaLogAt(context, location);
+  const sighting = context.store.remote && new Sighting(context.environment);
+  sighting?.note(snapshotLogAt(context, location).latest());
   const schema = await schemas.latest();
-  return schema && new Table(context, location, schemas, schema, {});
+  return schema && new Table(context, { ...location, sighting }, schemas, schema, {});
 }
 
 export async function openTable(context: TableContext, location: TableLocation): Promise<Table> {
@@ -81,6 +86,12 @@ export function schemaLogAt(context: TableContext, { path, branch }: Omit<TableL
   return new SchemaLog(context.store, branchFolder(path, branch ?? MAIN_BRANCH));
 }
 
+function snapshotLogAt({ store, authority }: TableContext, location: TableLocation): SnapshotLog {
+  const { path, name, branch = MAIN_BRANCH } = location;
+  const askLatest = authority && ((): Promise<Snapshot | undefined> => authority.latestSnapshot(branch));
+  return new SnapshotLog(store, branchFolder(path, branch), name, askLatest);
+}
+
 /** Makes `next` the schema after the table's. False if another writer was first. */
 export function publishSchema(table: Table, next: TableSchema): Promise<boolean> {
   return table.context.authority?.changeSchema(table, next) ?? table.schemas.publish(next);
@@ -100,6 +111,7 @@ export class Table {
   readonly trimmedKey: readonly number[];
   readonly paths: TablePaths;
   readonly snapshots: SnapshotLog;
+  readonly sighting: Sighting | undefined;
 
   constructor(
     readonly context: TableContext,
@@ -119,9 +131,13 @@ export class Table {
     const partitionFields = this.partitionKey.map((position) => this.fields[position]!);
     // Hints do not move files.
     this.paths = new TablePaths(this.path, this.branch, partitionFields, schema.options, context);
-    const { store, authority } = context;
-    const askLatest = authority && ((): Promise<Snapshot | undefined> => authority.latestSnapshot(this.branch));
-    this.snapshots = new SnapshotLog(store, this.paths.branchFolder, this.name, askLatest);
+    this.snapshots = snapshotLogAt(context, location);
+    this.sighting = location.sighting;
+  }
+
+  /** The snapshot that was the newest at some time since the statement began. */
+  recentSnapshot(): Promise<Snapshot | undefined> {
+    return this.sighting?.recent ?? this.snapshots.latest();
   }
 
   /** The `bucket` option. A partition written before a rescale may have another count. */

@@ -2,7 +2,7 @@ import type { Predicate } from '../../expr/predicate.ts';
 import type { IndexEntry, ManifestEntry } from '../../format/manifest.ts';
 import type { CommitKind, Snapshot } from '../../format/snapshot.ts';
 
-/** What one snapshot does. Every file that it adds is already durable in the store. */
+/** What one snapshot does. */
 export interface Change {
   readonly kind: CommitKind;
   /** The snapshot from which the change was worked out. */
@@ -22,6 +22,10 @@ export interface Change {
   readonly watermark?: number | undefined;
   /** With it, the change is committed once however often it is tried. */
   readonly identity?: Identity | undefined;
+  /** Resolves once the files that it adds are durable. Without it, they already are. */
+  readonly stored?: Promise<unknown> | undefined;
+  /** See `sealOf`. */
+  readonly seals?: boolean | undefined;
 }
 
 export interface Identity {

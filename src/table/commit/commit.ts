@@ -1,5 +1,6 @@
 import { fileIdentity, type IndexEntry, type ManifestEntry } from '../../format/manifest.ts';
 import { BATCH_IDENTIFIER, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
+import { allDone } from '../../types/all-done.ts';
 import { LochanError } from '../../types/errors.ts';
 import { option, optionTypes } from '../../types/options.ts';
 import { entryOf, liveBuckets } from '../log/live-files.ts';
@@ -14,6 +15,7 @@ import { findOwnCommit, findPlacementConflict, findReadConflict, findSchemaConfl
 import { mergeManifests } from './merge-manifests.ts';
 import { MetadataFiles } from './metadata-files.ts';
 import { publish } from './publish.ts';
+import { isSealed } from './seal.ts';
 
 export type { Change, Conflict };
 
@@ -50,6 +52,8 @@ export const commitOptions = {
 export async function commit(table: Table, change: Change): Promise<CommitOutcome> {
   const { environment } = table.context;
   const deadline = environment.now() + (commitOptions.timeout.read(table.options) ?? Number.POSITIVE_INFINITY);
+  const presumed = table.context.store.remote && (await tryOnBase(table, change));
+  if (presumed) return presumed;
   for (let attempt = 0; ; attempt++) {
     const latest = await table.snapshots.latest();
     const outcome = await tryCommit(table, change, latest).catch(async (error) => {
@@ -93,15 +97,35 @@ export function backOff(table: Table, attempt: number, signal?: AbortSignal): Pr
   return environment.sleep(Math.min(longest, commitOptions.maxWait.read(table.options)) * environment.random(), signal);
 }
 
-/** Undefined if another writer took the id. */
+/** Presumes that the table is as the change found it, and checks that only while the files are on their way. */
+async function tryOnBase(table: Table, change: Change): Promise<CommitOutcome | undefined> {
+  const isUnchanged = Promise.all([table.snapshots.latest(), table.schemas.latest()]).then(
+    ([latest, schema]) =>
+      sameSnapshot(latest, change.base) &&
+      schema?.id === table.schema.id &&
+      schema.timeMillis === table.schema.timeMillis,
+    () => false,
+  );
+  const outcome = await tryCommit(table, change, change.base, isUnchanged).catch((error) => {
+    if (error instanceof MissingMetadata) return undefined;
+    throw error;
+  });
+  return outcome?.kind === 'committed' ? outcome : undefined;
+}
+
+/** Undefined if another writer took the id, or if what was `presumed` of `latest` and the table's schema is false. */
 async function tryCommit(
   table: Table,
   change: Change,
   latest: Snapshot | undefined,
+  presumed?: Promise<boolean>,
 ): Promise<CommitOutcome | undefined> {
   const done = await findOwnCommit(table, change, latest);
   if (done) return { kind: 'committed', snapshot: done };
-  const schema = await table.schemas.latest();
+  if (!change.seals && (await isSealed(table, latest))) {
+    return { kind: 'conflict', latest, reason: 'schema', message: 'the table is being renamed' };
+  }
+  const schema = presumed ? table.schema : await table.schemas.latest();
   const earlier =
     (await findSchemaConflict(table, change, schema)) ??
     (await findReadConflict(table, change, latest)) ??
@@ -113,17 +137,19 @@ async function tryCommit(
 
   const metadata = new MetadataFiles(table);
   const snapshot = await nextSnapshot(table, change, content, latest, schema!.id, metadata);
-  await metadata.write().catch(async (error) => {
+  await allDone([metadata.write(), change.stored ?? Promise.resolve()]).catch(async (error) => {
     await metadata.discard();
     throw error;
   });
   const { authority } = table.context;
-  const result = await (authority?.commit(table, latest, snapshot, content.files) ?? publish(table, latest, snapshot));
+  const result =
+    (await presumed) === false
+      ? 'lost'
+      : await (authority?.commit(table, latest, snapshot, content.files) ?? publish(table, latest, snapshot));
   if (result === 'lost') await metadata.discard();
   if (result !== 'published') return undefined;
   noteCommit(table, latest, snapshot, content.files);
-  // The commit stands even if the hint cannot be written.
-  if (!authority) await Promise.allSettled([table.snapshots.writeHint('LATEST', snapshot.id)]);
+  table.sighting?.note(Promise.resolve(snapshot));
   return { kind: 'committed', snapshot };
 }
 

@@ -33,17 +33,24 @@ export async function publish(
       return 'unknown' as const;
     });
   if (creation === 'taken') return 'lost';
+  // The commit stands even if the hint cannot be written, and readers check what a hint says.
+  const hint = (): Promise<unknown> => Promise.allSettled([table.snapshots.writeHint('LATEST', snapshot.id)]);
+  const earlyHint = store.remote && creation === 'created' ? hint() : undefined;
   let isPublished: boolean;
   try {
-    isPublished = (await wasDropped(table))
-      ? await withdraw(table, snapshot)
-      : (creation === 'created' && (await follows(table, parent))) || (await resolve(table, parent, snapshot));
+    const [isGone, isNext] = await Promise.all([
+      wasDropped(table),
+      creation === 'created' && follows(table, parent),
+      earlyHint,
+    ]);
+    isPublished = isGone ? await withdraw(table, snapshot) : isNext || (await resolve(table, parent, snapshot));
   } catch (cause) {
     throw new UncertainCommit(table, snapshot.id, cause);
   }
   if (!isPublished && failure) throw failure.cause;
   // It is there, but the store did not confirm that it will last.
   if (failure) throw new UncertainCommit(table, snapshot.id, failure.cause);
+  if (isPublished && !earlyHint) await hint();
   return isPublished ? 'published' : 'displaced';
 }
 

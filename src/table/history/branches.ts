@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { encodeSnapshot, encodeTag, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
+import { copiesOf } from '../../storage/file-store.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { listBranches } from '../log/branches.ts';
@@ -21,7 +22,7 @@ export async function createBranch(table: Table, name: string, tagName?: string)
   if (/^\d+$/.test(name)) throw invalid(`a branch's name cannot be a number like '${name}'`);
   if ((await listBranches(table)).includes(name)) throw invalid(`table ${table.name} already has a branch '${name}'`);
 
-  const { store, environment, authority } = table.context;
+  const { authority } = table.context;
   if (authority) return authority.createBranch(table, name, tagName);
   const files = new Map<string, Uint8Array>();
   const tag = tagName === undefined ? undefined : { name: tagName, ...(await getTag(table, tagName)) };
@@ -33,20 +34,35 @@ export async function createBranch(table: Table, name: string, tagName?: string)
     if (id <= (tag?.snapshot.schemaId ?? id))
       files.set(`schema/schema-${id}`, await contentOf(table, table.schemas.path(id)));
   }
-  // The branch appears whole or not at all.
-  const draft = `${table.path}/branch/.${environment.uuid()}.tmp`;
-  try {
-    await store.write(Array.from(files, ([path, bytes]) => ({ path: `${draft}/${path}`, bytes })));
-    await store.move(draft, branchFolder(table.path, name));
-  } finally {
-    await store.deleteTree(draft);
-  }
+  await placeBranch(table, branchFolder(table.path, name), files);
   // Whoever deleted the tag may have looked for branches before this one appeared.
   if (tag && !sameSnapshot((await findTag(table, tag.name))?.snapshot, tag.snapshot)) {
     await deleteBranches(table, [name]);
     throw new LochanError('conflict', `tag '${tag.name}' of table ${table.name} changed while it was being branched`);
   }
 }
+
+/** The branch appears whole or not at all: by a rename or, on an object store, with its schemas, which come last. */
+async function placeBranch(table: Table, folder: string, files: ReadonlyMap<string, Uint8Array>): Promise<void> {
+  const { store, environment } = table.context;
+  if (copiesOf(store)) {
+    const inOrder = [...files].reverse().sort(([left], [right]) => Number(isSchema(left)) - Number(isSchema(right)));
+    for (const [path, bytes] of inOrder) {
+      if ((await store.createIfAbsent(`${folder}/${path}`, bytes)) !== 'taken') continue;
+      throw new LochanError('conflict', `another writer is making the same branch of table ${table.name}`);
+    }
+    return;
+  }
+  const draft = `${table.path}/branch/.${environment.uuid()}.tmp`;
+  try {
+    await store.write(Array.from(files, ([path, bytes]) => ({ path: `${draft}/${path}`, bytes })));
+    await store.move(draft, folder);
+  } finally {
+    await store.deleteTree(draft);
+  }
+}
+
+const isSchema = (path: string): boolean => path.startsWith('schema/');
 
 /** Also deletes the files that only these branches need. */
 export async function deleteBranches(table: Table, names: readonly string[]): Promise<void> {
@@ -71,8 +87,9 @@ export async function deleteBranches(table: Table, names: readonly string[]): Pr
     }
   });
   for (const name of new Set(names)) {
-    const discarded = `${table.path}/branch/.${environment.uuid()}.tmp`;
-    await store.move(branchFolder(table.path, name), discarded);
+    const folder = branchFolder(table.path, name);
+    const discarded = copiesOf(store) ? folder : `${table.path}/branch/.${environment.uuid()}.tmp`;
+    await (discarded === folder ? store.deleteTree(`${folder}/schema`) : store.move(folder, discarded));
     await store.deleteTree(discarded);
   }
   await reclaim(main, released);

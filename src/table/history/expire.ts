@@ -1,7 +1,9 @@
 import type { Snapshot } from '../../format/snapshot.ts';
+import { readAhead } from '../../storage/read-ahead.ts';
 import { invalid } from '../../types/errors.ts';
 import { option, optionTypes } from '../../types/options.ts';
 import { isInLog } from '../log/live-state.ts';
+import { idsBetween } from '../log/snapshot-log.ts';
 import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
 import { consumerOptions, deleteConsumer, JOB_PREFIX, readConsumers } from './consumers.ts';
@@ -61,7 +63,7 @@ interface Policy extends Record<keyof Retention, number> {
 export async function expireSnapshots(table: Table, retention: Retention = {}): Promise<number> {
   requireSupport(table, 'expire');
   const policy = policyOf(table, retention);
-  const latest = await table.snapshots.latest();
+  const latest = await table.recentSnapshot();
   if (!latest || latest.id <= policy.retainMin) return 0;
   const chain = await expirable(table, policy, latest);
   if (chain.length < 2) return 0;
@@ -125,12 +127,13 @@ async function expirable(table: Table, policy: Policy, latest: Snapshot): Promis
   }
   const end = Math.min(earliest.id + policy.maxDeletes, oldestPin(table), await oldestConsumer(table));
   const chain = [earliest];
-  for (let last = earliest; last.id < end && isDue(last); chain.push(last)) {
-    const next = await table.snapshots.find(last.id + 1);
+  const ids = idsBetween(earliest.id + 1, Math.min(end, latest.id - policy.retainMin + 1));
+  for await (const next of readAhead(table.context.store, ids, (id) => table.snapshots.find(id))) {
     // Another process is expiring them.
     if (!next) return [];
-    if (!isSurplus(last) && next.timeMillis >= policy.replacedBefore) break;
-    last = next;
+    if (!isSurplus(chain.at(-1)!) && next.timeMillis >= policy.replacedBefore) break;
+    chain.push(next);
+    if (!isDue(next)) break;
   }
   return chain;
 }

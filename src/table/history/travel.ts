@@ -33,7 +33,7 @@ export async function snapshotToRead(table: Table): Promise<ReadPoint> {
       return before && from ? { snapshot: from } : filesSince(table, time);
     }
     default:
-      return { snapshot: await table.snapshots.latest() };
+      return { snapshot: await table.recentSnapshot() };
   }
 }
 

@@ -1,4 +1,8 @@
+import { LRUCache } from 'lru-cache';
 import type { FileStore } from '../../storage/file-store.ts';
+
+/** By folder, the highest number last seen in it. It is only a guess, which spares a remote store a round trip. */
+export const lastNumbers = new LRUCache<string, number>({ max: 50_000 });
 
 /** The numbers of the files `<prefix><number>` in a folder, rising. */
 export async function listNumbers(store: FileStore, folder: string, prefix: string): Promise<number[]> {

@@ -3,18 +3,20 @@ import { anyOf, mayMatch, type Predicate } from '../../expr/predicate.ts';
 import type { ManifestEntry, ManifestFile } from '../../format/manifest.ts';
 import { type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
 import { statsAt } from '../../format/stats.ts';
+import { readAhead } from '../../storage/read-ahead.ts';
 import type { Table } from '../table.ts';
 import { storeCache } from './caches.ts';
 import { FileSet } from './file-set.ts';
 import {
+  eachManifest,
   entryCount,
   MissingMetadata,
   manifestsOf,
-  readManifest,
   readManifestList,
   readManifests,
 } from './manifests.ts';
 import { type Partition, partitionPredicate } from './partition.ts';
+import { idsBetween } from './snapshot-log.ts';
 
 /** Some of a table's partitions. */
 export type Selection = Predicate | readonly Partition[];
@@ -92,7 +94,7 @@ export function noteCommit(
 
 async function load(table: Table, manifests: readonly ManifestFile[]): Promise<FileSet> {
   const files = new FileSet();
-  for (const manifest of manifests) files.apply(table, await readManifest(table, manifest));
+  for await (const entries of eachManifest(table, manifests)) files.apply(table, entries);
   return files;
 }
 
@@ -104,12 +106,16 @@ export async function isInLog(table: Table, snapshot: Snapshot): Promise<boolean
 async function stepsBetween(table: Table, from: Snapshot, to: Snapshot): Promise<ManifestEntry[][] | undefined> {
   if (to.id <= from.id || to.id - from.id > MOST_STEPS || !(await isInLog(table, from))) return undefined;
   const steps: ManifestEntry[][] = [];
+  const stepTo = async (id: number): Promise<[Snapshot | undefined, ManifestEntry[]]> => {
+    const next = await table.snapshots.find(id);
+    return [next, next ? await readManifests(table, await readManifestList(table, next, 'delta')) : []];
+  };
   try {
-    for (let previous = from; previous.id < to.id; ) {
-      const next = await table.snapshots.find(previous.id + 1);
+    let previous = from;
+    for await (const [next, entries] of readAhead(table.context.store, idsBetween(from.id + 1, to.id), stepTo)) {
       // The counts differ where Java has replaced a snapshot on which another was already built.
       if (!next || !countsFollow(previous, next) || (next.id === to.id && !sameSnapshot(next, to))) return undefined;
-      steps.push(await readManifests(table, await readManifestList(table, next, 'delta')));
+      steps.push(entries);
       previous = next;
     }
   } catch (error) {

@@ -3,6 +3,8 @@ import { decodeIndexManifest } from '../../format/index-manifest-codec.ts';
 import type { IndexEntry, ManifestEntry, ManifestFile } from '../../format/manifest.ts';
 import { decodeManifest, decodeManifestList } from '../../format/manifest-codec.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
+import { readAhead } from '../../storage/read-ahead.ts';
+import { allDone } from '../../types/all-done.ts';
 import { corrupt, LochanError } from '../../types/errors.ts';
 import type { Table } from '../table.ts';
 import { storeCache } from './caches.ts';
@@ -55,16 +57,25 @@ export async function readManifestList(
 /** The manifests that together give the snapshot's live files, oldest first. */
 export async function manifestsOf(table: Table, snapshot: Snapshot | undefined): Promise<ManifestFile[]> {
   if (!snapshot) return [];
-  return [...(await readManifestList(table, snapshot, 'base')), ...(await readManifestList(table, snapshot, 'delta'))];
+  return (
+    await allDone([readManifestList(table, snapshot, 'base'), readManifestList(table, snapshot, 'delta')])
+  ).flat();
 }
 
 export function readManifest(table: Table, manifest: ManifestFile): Promise<readonly ManifestEntry[]> {
   return readRecords(table, manifest.name, manifest.size, decodeManifest);
 }
 
+export function eachManifest(
+  table: Table,
+  manifests: readonly ManifestFile[],
+): AsyncIterable<readonly ManifestEntry[]> {
+  return readAhead(table.context.store, manifests, (manifest) => readManifest(table, manifest));
+}
+
 export async function readManifests(table: Table, manifests: readonly ManifestFile[]): Promise<ManifestEntry[]> {
   const lists: (readonly ManifestEntry[])[] = [];
-  for (const manifest of manifests) lists.push(await readManifest(table, manifest));
+  for await (const entries of eachManifest(table, manifests)) lists.push(entries);
   return lists.flat();
 }
 

@@ -1,7 +1,7 @@
 import { decodeSchema, encodeSchema, type TableSchema } from '../../format/schema.ts';
 import type { FileStore } from '../../storage/file-store.ts';
 import { corrupt } from '../../types/errors.ts';
-import { listNumbers } from './listing.ts';
+import { lastNumbers, listNumbers } from './listing.ts';
 
 /** A branch's schemas. Those read by id are remembered only as long as the handle, as DROP and CREATE reuses ids. */
 export class SchemaLog {
@@ -25,8 +25,12 @@ export class SchemaLog {
 
   /** Undefined if the table does not exist. */
   async latest(): Promise<TableSchema | undefined> {
-    const id = (await this.ids()).at(-1);
-    return id === undefined ? undefined : this.find(id);
+    const guess = this.store.remote && (lastNumbers.get(this.folder) ?? 0);
+    const [ids, guessed] = await Promise.all([this.ids(), guess === undefined ? undefined : this.find(guess)]);
+    const id = ids.at(-1);
+    if (id === undefined) return undefined;
+    if (guess !== undefined) lastNumbers.set(this.folder, id);
+    return guessed?.id === id ? guessed : this.find(id);
   }
 
   /** Reads the file afresh. */

@@ -1,12 +1,17 @@
 import { decodeSnapshot, type Snapshot } from '../../format/snapshot.ts';
 import type { FileStore } from '../../storage/file-store.ts';
+import { readAhead } from '../../storage/read-ahead.ts';
 import { corrupt, invalid } from '../../types/errors.ts';
-import { listNumbers } from './listing.ts';
+import { lastNumbers, listNumbers } from './listing.ts';
 
 type Hint = 'LATEST' | 'EARLIEST';
 
 /** How far a stale hint is followed before listing the folder is the cheaper way. */
 const PROBES = 16;
+
+export function* idsBetween(first: number, last: number): Generator<number> {
+  for (let id = first; id <= last; id++) yield id;
+}
 
 /** A branch's snapshots. Nothing is remembered, since expiry and rollback remove snapshots and reuse their ids. */
 export class SnapshotLog {
@@ -32,7 +37,8 @@ export class SnapshotLog {
   }
 
   async exists(id: number): Promise<boolean> {
-    return (await this.store.status(this.path(id))) !== undefined;
+    // To tell that a name is no folder either, an object store needs further requests.
+    return (await (this.store.remote ?? this.store).status(this.path(id))) !== undefined;
   }
 
   async find(id: number): Promise<Snapshot | undefined> {
@@ -55,14 +61,35 @@ export class SnapshotLog {
   /** From `first` to `last`, both included. Throws like `get`. */
   async range(first: number, last: number): Promise<Snapshot[]> {
     const snapshots: Snapshot[] = [];
-    for (let id = first; id <= last; id++) snapshots.push(await this.get(id));
+    for await (const snapshot of readAhead(this.store, idsBetween(first, last), (id) => this.get(id))) {
+      snapshots.push(snapshot);
+    }
     return snapshots;
   }
 
   async latest(): Promise<Snapshot | undefined> {
     if (this.askLatest) return this.askLatest();
-    let id = await this.readHint('LATEST');
-    for (let probes = 0; id !== undefined && probes < PROBES; probes++, id++) {
+    if (!this.store.remote) return this.followHint(await this.readHint('LATEST'));
+    const guess = lastNumbers.get(this.folder);
+    const [hint, guessed] = await Promise.all([this.readHint('LATEST'), this.ifNewest(guess)]);
+    const latest = (hint === guess ? guessed : await this.ifNewest(hint)) ?? (await this.followHint(hint));
+    lastNumbers.set(this.folder, latest?.id);
+    return latest;
+  }
+
+  /** The questions of `followHint` all at once. Their order is lost, so the answer counts only if the hint agrees. */
+  private async ifNewest(id: number | undefined): Promise<Snapshot | undefined> {
+    if (id === undefined) return undefined;
+    const [snapshot, hasNext, belongs] = await Promise.all([
+      this.find(id),
+      this.exists(id + 1),
+      id === 1 ? this.ids().then((ids) => ids.at(-1) === 1) : this.exists(id - 1),
+    ]);
+    return belongs && !hasNext ? snapshot : undefined;
+  }
+
+  private async followHint(hint: number | undefined): Promise<Snapshot | undefined> {
+    for (let id = hint, probes = 0; id !== undefined && probes < PROBES; probes++, id++) {
       if (await this.exists(id + 1)) continue;
       // Expiry goes oldest first, so a snapshot that outlasts the absence of the next was the newest, unless it is a stray.
       const snapshot = await this.find(id);
@@ -90,6 +117,7 @@ export class SnapshotLog {
   }
 
   writeHint(hint: Hint, id: number): Promise<void> {
+    if (hint === 'LATEST' && this.store.remote) lastNumbers.set(this.folder, id);
     return this.store.replace(`${this.folder}/${hint}`, Buffer.from(String(id)), { hint: true });
   }
 

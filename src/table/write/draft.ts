@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import type { Work } from '../../engine/work.ts';
 import type { IndexFile } from '../../format/manifest.ts';
 import type { FinishedFile } from '../../storage/file-store.ts';
+import { allDone } from '../../types/all-done.ts';
 import { type Change, type Conflict, commit } from '../commit/commit.ts';
 import { UncertainCommit } from '../commit/publish.ts';
 import type { BucketPlace } from '../log/paths.ts';
@@ -12,6 +13,8 @@ export class Draft {
   /** Paths by file name. */
   private readonly uncommitted = new Map<string, string>();
   private staging: Promise<string> | undefined;
+  /** A remote store takes the files while the rest of the commit is worked out. */
+  private readonly uploads: Promise<void>[] = [];
 
   private constructor(
     readonly work: Work,
@@ -21,8 +24,11 @@ export class Draft {
   static async use<T>(work: Work, table: Table, task: (draft: Draft) => Promise<T>): Promise<T> {
     const draft = new Draft(work, table);
     try {
-      return await task(draft);
+      const result = await task(draft);
+      await allDone(draft.uploads);
+      return result;
     } finally {
+      await Promise.allSettled(draft.uploads);
       // What cannot be deleted is an orphan, which harms nothing.
       await Promise.allSettled([
         draft.staging?.then((folder) => rmSync(folder, { recursive: true, force: true })),
@@ -38,7 +44,7 @@ export class Draft {
 
   adopt(files: readonly (FinishedFile & { readonly name: string })[]): Promise<void> {
     for (const { name, path } of files) this.uncommitted.set(name, path);
-    return this.table.context.store.adopt(files);
+    return this.storing(this.table.context.store.adopt(files));
   }
 
   async writeIndex(
@@ -49,8 +55,21 @@ export class Draft {
     const file = { ...details, name: this.table.paths.newIndexName(), size: bytes.length };
     const path = this.table.paths.indexFile(place, file);
     this.uncommitted.set(file.name, path);
-    await this.table.context.store.write([{ path, bytes }]);
+    await this.storing(this.table.context.store.write([{ path, bytes }]));
     return file;
+  }
+
+  private async storing(upload: Promise<void>): Promise<void> {
+    if (!this.table.context.store.remote) return upload;
+    upload.catch(() => undefined);
+    this.uploads.push(upload);
+  }
+
+  private stored(): Promise<unknown> {
+    const all = allDone(this.uploads);
+    // A commit that meets a conflict never waits for it.
+    all.catch(() => undefined);
+    return all;
   }
 
   /** Spares the change's files. */
@@ -64,7 +83,7 @@ export class Draft {
   async commit(change: Change): Promise<Conflict | undefined> {
     this.work.signal.throwIfAborted();
     try {
-      const outcome = await commit(this.table, change);
+      const outcome = await commit(this.table, { ...change, stored: this.stored() });
       if (outcome.kind === 'conflict') return outcome;
       this.keep(change);
       return undefined;

@@ -27,7 +27,7 @@ export type Attempt = (draft: Draft, base: Snapshot | undefined, attempt: number
 /** Works a change out from the newest snapshot, and again after each conflict that another try can mend. */
 export async function untilCommitted(work: Work, table: Table, attempt: Attempt, limit = MAX_ATTEMPTS): Promise<void> {
   for (let number = 0; ; number++) {
-    const base = await table.snapshots.latest();
+    const base = await (number === 0 ? table.recentSnapshot() : table.snapshots.latest());
     // The pin must not outlast the attempt, or it would hold back the expiry that follows a write.
     const releases: (() => Promise<void> | void)[] = [];
     pinSnapshot({ defer: (release) => releases.push(release) }, table, base);
