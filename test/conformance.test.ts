@@ -7,7 +7,6 @@ import { assertConforms } from './support/scripts.ts';
 /** Scripts and folders that need a feature which Lochan lacks. */
 const WAITING = {
   'tables/file-formats.sql': /\b(orc|avro)\b/i,
-  'history/sort-compaction.sql': /sort compaction/i,
 };
 
 const root = projectPath('test/conformance');

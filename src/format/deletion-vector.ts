@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
-import type * as Roaring from 'roaring-wasm';
 import { unsupported } from '../types/errors.ts';
 import { asBuffer, decoding } from './damage.ts';
 import type { VectorRange } from './manifest.ts';
+import { loadRoaring } from './roaring.ts';
 
 const VERSION = 1;
 const MAGIC_32 = 1581511376;
@@ -12,27 +12,19 @@ const PREFIX_64 = 16;
 /** Positions are held at four bytes each, and a few bytes of a bitmap can stand for billions. */
 const MAX_DELETED_ROWS = 2 ** 27;
 
-async function loadRoaring(): Promise<typeof Roaring> {
-  const roaring = await import('roaring-wasm');
-  await roaring.roaringLibraryInitialize();
-  return roaring;
-}
-
 /** An index file from each data file's deleted row positions, which may come in any order and repeat. */
 export async function encodeDeletionVectors(
   deleted: Iterable<readonly [dataFile: string, positions: Uint32Array]>,
   bits: 32 | 64,
 ): Promise<{ bytes: Buffer; vectors: VectorRange[] }> {
-  const { RoaringBitmap32 } = await loadRoaring();
+  const roaring = await loadRoaring();
   const parts: Uint8Array[] = [Buffer.of(VERSION)];
   const vectors: VectorRange[] = [];
   let offset = 1;
   for (const [dataFile, positions] of deleted) {
-    const bitmap = new RoaringBitmap32(positions);
-    bitmap.runOptimize();
-    const body = Buffer.concat([prefixOf(bits), bitmap.serialize('portable')]);
-    vectors.push({ dataFile, offset, length: body.length + (bits === 64 ? 8 : 0), cardinality: bitmap.size });
-    bitmap.dispose();
+    const { bytes, count } = roaring.encode(positions);
+    const body = Buffer.concat([prefixOf(bits), bytes]);
+    vectors.push({ dataFile, offset, length: body.length + (bits === 64 ? 8 : 0), cardinality: count });
     parts.push(bigEndian(body.length), body, bigEndian(crc32(body)));
     offset += body.length + 8;
   }
@@ -51,29 +43,18 @@ function prefixOf(bits: 32 | 64): Buffer {
 
 /** The rising row positions of one vector, of either width, given the whole index file. */
 export async function decodeDeletionVector(bytes: Uint8Array, range: VectorRange, path: string): Promise<Uint32Array> {
-  const { RoaringBitmap32 } = await loadRoaring();
+  const roaring = await loadRoaring();
   const subject = `the deletion vector of ${range.dataFile} in ${path}`;
   return decoding(subject, () => {
     const serialized = bitmapOf(checkedBody(asBuffer(bytes), range.offset), subject);
-    const bitmap = new RoaringBitmap32();
-    try {
-      if (serialized) bitmap.deserialize(serialized, 'portable');
-      if ((range.cardinality ?? bitmap.size) !== bitmap.size) throw new Error('its row count is not the recorded one');
-      if (bitmap.size > MAX_DELETED_ROWS)
-        throw unsupported(`${subject}, which marks more than ${MAX_DELETED_ROWS} rows,`);
-      return requireRising(bitmap.toUint32Array());
-    } finally {
-      bitmap.dispose();
-    }
+    const checkCount = (count: number): void => {
+      if ((range.cardinality ?? count) !== count) throw new Error('its row count is not the recorded one');
+      if (count > MAX_DELETED_ROWS) throw unsupported(`${subject}, which marks more than ${MAX_DELETED_ROWS} rows,`);
+    };
+    if (serialized) return roaring.decode(serialized, checkCount);
+    checkCount(0);
+    return new Uint32Array();
   });
-}
-
-/** The library does not look inside a bitmap's containers. */
-function requireRising(positions: Uint32Array): Uint32Array {
-  for (let i = 1; i < positions.length; i++) {
-    if (positions[i - 1]! >= positions[i]!) throw new Error('its rows are out of order');
-  }
-  return positions;
 }
 
 function checkedBody(file: Buffer, offset: number): Buffer {

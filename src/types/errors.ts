@@ -57,3 +57,8 @@ export function invariant(condition: unknown, claim: string): asserts condition 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Reports a failure that the statement survives. */
+export function warn(message: string, error: unknown): void {
+  process.emitWarning(`${message}: ${messageOf(error)}`, 'LochanWarning');
+}

@@ -1,17 +1,20 @@
 import { ALWAYS, allOf, anyOf, type Predicate } from '../../expr/predicate.ts';
+import { type Clustering, clusteringBy, STRATEGIES, type Strategy } from '../../table/cluster/options.ts';
 import { compactManifests } from '../../table/commit/commit.ts';
 import { compactTable } from '../../table/compact/compact.ts';
 import { rescaleTable } from '../../table/compact/rescale.ts';
+import { sortTable } from '../../table/compact/sort.ts';
 import { summarisePartitions } from '../../table/history/partition-summary.ts';
 import { wallClockAt } from '../../table/history/wall-clock.ts';
 import { partitionOf, partitionPredicate } from '../../table/log/partition.ts';
 import { overrideOptions } from '../../table/options/changes.ts';
 import type { Table } from '../../table/table.ts';
-import { invalid, unsupported } from '../../types/errors.ts';
+import { invalid } from '../../types/errors.ts';
 import {
   choice,
   count,
   duration,
+  names,
   OPTIONS,
   optional,
   PARALLELISM,
@@ -54,6 +57,16 @@ async function partitionsWhere(
   return anyOf(kept.map((values) => partitionPredicate(table, partitionOf(table, values))));
 }
 
+function requestedClustering(
+  table: Table,
+  strategy: Strategy | 'none' | undefined,
+  columns: readonly string[] = [],
+): Clustering | undefined {
+  if (strategy === 'none' || (strategy === undefined && columns.length === 0)) return undefined;
+  if (strategy === undefined || columns.length === 0) throw invalid('sorting needs both order_strategy and order_by');
+  return clusteringBy(table.fields, columns, strategy, 'order_by');
+}
+
 export const compactionProcedures: readonly Procedure[] = [
   procedure({
     name: 'compact',
@@ -61,21 +74,22 @@ export const compactionProcedures: readonly Procedure[] = [
     parameters: {
       table: TABLE,
       partitions: optional(pairLists, "As in `'day=mon,shop=1;day=tue'`; by default all."),
-      order_strategy: optional(text, 'Sort compaction, which is not supported.'),
-      order_by: optional(text, 'Sort compaction, which is not supported.'),
+      order_strategy: optional(choice(...STRATEGIES, 'none'), '[Sorts](../clustering.md) the rows in this way.'),
+      order_by: optional(names, "The columns to sort by, as in `'x,y'`."),
       options: OPTIONS,
       where: optional(text, "A condition on the partition columns, as in `'day > 20250101'`."),
       ...SCHEDULING,
     },
     async run(args, context) {
-      if (args.order_strategy ?? args.order_by) throw unsupported('sort compaction (order_strategy and order_by)');
       const table = overrideOptions(args.table, args.options ?? {});
+      const clustering = requestedClustering(table, args.order_strategy, args.order_by);
       const partitions = allOf([
         args.partitions ? describedPartitions(table, args.partitions) : ALWAYS,
         await partitionsWhere(table, args.where, context),
         await idlePartitions(table, args.partition_idle_time),
       ]);
-      await compactTable(context.work, table, { partitions, strategy: args.compact_strategy ?? 'full' });
+      if (clustering) await sortTable(context.work, table, clustering, partitions);
+      else await compactTable(context.work, table, { partitions, strategy: args.compact_strategy ?? 'full' });
     },
   }),
   procedure({

@@ -3,6 +3,7 @@ import type { Staged, Work } from '../../engine/work.ts';
 import { ALWAYS, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { invalid } from '../../types/errors.ts';
+import type { Clustering } from '../cluster/options.ts';
 import { changelogOptions } from '../compact/options.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { type Partition, partitionMatches, partitionOf, partitionPredicate } from '../log/partition.ts';
@@ -36,6 +37,8 @@ export interface Incoming {
   readonly overwrite?: Predicate | undefined;
   /** About how many changes there are, if that is known beforehand. */
   readonly estimate?: number | undefined;
+  /** Orders the rows of an append table in place of their arrival. */
+  readonly clustering?: Clustering | undefined;
 }
 
 export async function place(
@@ -44,10 +47,10 @@ export async function place(
   base: Snapshot | undefined,
   incoming: Incoming,
 ): Promise<Placement> {
-  const { changes, overwrite, estimate } = incoming;
+  const { changes, overwrite } = incoming;
   const placer = new Placer(work, table, base, overwrite);
   if (table.bucketMode === 'dynamic') return placer.dynamic(changes);
-  return table.bucketMode === 'cross-partition' ? placer.crossPartition(changes) : placer.fixed(changes, estimate);
+  return table.bucketMode === 'cross-partition' ? placer.crossPartition(changes) : placer.fixed(incoming);
 }
 
 export function byPartition(buckets: readonly BucketFiles[]): Map<string, BucketFiles[]> {
@@ -71,11 +74,13 @@ class Placer {
     private readonly overwrite: Predicate | undefined,
   ) {}
 
-  async fixed(changes: string, estimate = Number.POSITIVE_INFINITY): Promise<Placement> {
+  async fixed({ changes, estimate = Number.POSITIVE_INFINITY, clustering }: Incoming): Promise<Placement> {
     const { table } = this;
-    const routed = this.needsNoStaging(estimate)
-      ? this.unstaged(changes)
-      : await this.route(new Router(table), changes);
+    // A curve reads its rows twice.
+    const routed =
+      (clustering?.strategy ?? 'order') === 'order' && this.needsNoStaging(estimate)
+        ? this.unstaged(changes)
+        : await this.route(new Router(table), changes);
     const { live, replaced } = await this.survivors(partitionsOf(routed.groups));
     const other = live.find(
       ({ totalBuckets, files }) => files.length > 0 && totalBuckets > 0 && totalBuckets !== table.bucketCount,

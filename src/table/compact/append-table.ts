@@ -1,3 +1,4 @@
+import type { Clustering } from '../cluster/options.ts';
 import { allFields, columnList, groupField, type PlacedFile, readRecords, rowCountOf } from '../scan/records.ts';
 import { inWriteOrder } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
@@ -17,7 +18,7 @@ const FULL_COMPACTION_FILES = 3;
 
 export interface AppendRewrite {
   readonly revision: Revision;
-  /** Neighbours in the order of writing, which the new files keep. */
+  /** Neighbours in the order of writing, which the new files keep unless they are clustered. */
   readonly files: readonly PlacedFile[];
 }
 
@@ -51,11 +52,16 @@ function leastFiles({ bucketMode, options }: Table, full: boolean): number {
   return full ? Math.min(minFiles, FULL_COMPACTION_FILES) : minFiles;
 }
 
-export async function rewriteAppendFiles(draft: Draft, rewrites: readonly AppendRewrite[]): Promise<void> {
+export async function rewriteAppendFiles(
+  draft: Draft,
+  rewrites: readonly AppendRewrite[],
+  clustering?: Clustering,
+): Promise<void> {
   const { work, table } = draft;
   const fields = [...allFields(table), groupField(table)];
   const written = await writeDataFiles(draft, {
     purpose: 'compaction',
+    clustering,
     targets: rewrites.map(({ revision, files }) => ({
       place: revision.bucket,
       level: 0,

@@ -1,6 +1,7 @@
 import type { Work } from '../../engine/work.ts';
 import type { Predicate } from '../../expr/predicate.ts';
 import type { ManifestEntry } from '../../format/manifest.ts';
+import { clusteringOf } from '../cluster/options.ts';
 import { type BucketFiles, liveBuckets, type Partition } from '../log/live-files.ts';
 import { placeFiles } from '../scan/deletion-vectors.ts';
 import type { Table } from '../table.ts';
@@ -19,15 +20,36 @@ export interface Compaction {
   readonly attempts?: number;
 }
 
+/** One way to rewrite buckets without changing their rows. */
+export interface Reviser {
+  isDue(table: Table, bucket: BucketFiles): boolean;
+  /** Sets each revision's `after`, and gives the changelog. It runs again after a conflict. */
+  revise(draft: Draft, revisions: readonly Revision[]): Promise<ManifestEntry[]>;
+}
+
+export function compactBuckets(work: Work, table: Table, { partitions, full, attempts }: Compaction): Promise<void> {
+  const compact = table.primaryKey.length > 0 ? compactKeyBuckets : compactAppendBuckets;
+  const reviser: Reviser = {
+    isDue: (current, bucket) => mayBeDue(current, bucket, full),
+    revise: (draft, revisions) => compact(draft, revisions, full),
+  };
+  return reviseBuckets(work, table, partitions, reviser, attempts);
+}
+
 /** Compacts in one commit, or in none if there is nothing to do. After a conflict it plans again. */
-export async function compactBuckets(work: Work, table: Table, compaction: Compaction): Promise<void> {
-  const { partitions, full, attempts } = compaction;
+export async function reviseBuckets(
+  work: Work,
+  table: Table,
+  partitions: Compaction['partitions'],
+  reviser: Reviser,
+  attempts?: number,
+): Promise<void> {
   let schemaId = table.schema.id;
   await untilCommitted(
     work,
     table,
     async (draft, base) => {
-      const due = (await liveBuckets(table, base, partitions)).filter((bucket) => mayBeDue(table, bucket, full));
+      const due = (await liveBuckets(table, base, partitions)).filter((bucket) => reviser.isDue(table, bucket));
       // Rewritten under an older schema, a file would lose its new columns.
       for (const file of due.flatMap(({ files }) => files)) schemaId = Math.max(schemaId, file.schemaId);
       if (due.length === 0 || schemaId > table.schema.id) return undefined;
@@ -38,18 +60,14 @@ export async function compactBuckets(work: Work, table: Table, compaction: Compa
           return { bucket, before, after: before };
         }),
       );
-      const changelog = await (table.primaryKey.length > 0 ? compactKeyBuckets : compactAppendBuckets)(
-        draft,
-        revisions,
-        full,
-      );
+      const changelog = await reviser.revise(draft, revisions);
       const { files, indexes } = await entriesOf(draft, revisions);
       return files.length === 0 ? undefined : draft.commit({ kind: 'COMPACT', base, files, indexes, changelog });
     },
     attempts,
   );
   if (schemaId > table.schema.id)
-    await compactBuckets(work, table.withSchema(await table.schemas.get(schemaId)), compaction);
+    await reviseBuckets(work, table.withSchema(await table.schemas.get(schemaId)), partitions, reviser, attempts);
 }
 
 /** Decided from the manifests alone, so that an idle bucket costs no read. */
@@ -68,6 +86,6 @@ async function compactAppendBuckets(
   const rewrites = revisions.flatMap((revision) =>
     pickAppendFiles(draft.table, revision.after, full).map((files) => ({ revision, files })),
   );
-  await rewriteAppendFiles(draft, rewrites);
+  await rewriteAppendFiles(draft, rewrites, clusteringOf(draft.table));
   return [];
 }

@@ -13,15 +13,19 @@ export interface CompactRequest {
   readonly strategy?: 'full' | 'minor' | undefined;
 }
 
-/** Compacts on request, and then does the upkeep that the writers of a `write-only` table leave undone. */
 export function compactTable(
   work: Work,
   table: Table,
   { partitions = ALWAYS, strategy }: CompactRequest = {},
 ): Promise<void> {
+  return compactOnRequest(table, () => compactBuckets(work, table, { partitions, full: strategy !== 'minor' }));
+}
+
+/** Compacts, and then does the upkeep that the writers of a `write-only` table leave undone. */
+export function compactOnRequest(table: Table, compact: () => Promise<void>): Promise<void> {
   requireSupport(table, 'compact');
   return inTurn(table, async () => {
-    await compactBuckets(work, table, { partitions, full: strategy !== 'minor' });
+    await compact();
     await upkeep(table.withOptions({ [compactionOptions.writeOnly.key]: 'false' }));
   });
 }

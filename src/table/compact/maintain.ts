@@ -1,6 +1,6 @@
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS } from '../../expr/predicate.ts';
-import { LochanError, messageOf } from '../../types/errors.ts';
+import { LochanError, warn } from '../../types/errors.ts';
 import { upkeep } from '../history/upkeep.ts';
 import type { Partition } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
@@ -44,8 +44,4 @@ async function compactAfterWrite(work: Work, table: Table, compaction: Compactio
     const effect = hidden ? 'reads will not show it until the next write or CALL sys.compact, as its' : 'its';
     if (!harmless) warn(`the write to ${table.name} is committed, but ${effect} compaction failed`, error);
   }
-}
-
-function warn(message: string, error: unknown): void {
-  process.emitWarning(`${message}: ${messageOf(error)}`, 'LochanWarning');
 }

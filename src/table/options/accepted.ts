@@ -90,12 +90,15 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     "They tune the files that Java writes. Lochan's own files hold the same rows, and Java reads them.",
     [
       size,
-      `file.block-size file-index.in-manifest-threshold deletion-vector.index-file.target-size
+      `file.block-size deletion-vector.index-file.target-size
        manifest.full-compaction-threshold-size`,
     ],
-    [boolean, 'file-index.read.enabled file.suffix.include.compression'],
+    [boolean, 'file.suffix.include.compression'],
     [text, 'changelog-file.stats-mode manifest.compression'],
-    [text, 'file-index.<name> parquet.<name> orc.<name> avro.<name> mosaic.<name> lance.<name>'],
+    [
+      text,
+      'file-index.bsi.<name> file-index.range-bitmap.<name> parquet.<name> orc.<name> avro.<name> mosaic.<name> lance.<name>',
+    ],
   ),
   group(
     "They tune Flink's lookup joins and streaming sources. Here each step of a lookup join sees the newest snapshot.",
@@ -117,6 +120,15 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     "They ask streaming jobs and Java's API for snapshots without rows. A batch INSERT makes none, in Flink as here.",
     [boolean, 'commit.force-create-snapshot snapshot.ignore-empty-commit'],
   ),
+  group(
+    'They tune how Flink divides a sort among its tasks. Lochan sorts all rows, and ranks whole values.',
+    [
+      integer,
+      'sink.clustering.sample-factor sort-compaction.local-sample.magnification zorder.var-length-contribution',
+    ],
+    [boolean, 'sink.clustering.sort-in-cluster'],
+    [choice('size', 'quantity'), 'sort-compaction.range-strategy'],
+  ),
   group("Lochan's DELETE always retracts each row.", [boolean, 'delete.force-produce-changelog']),
   group('Lochan leaves emptied folders in place.', [
     boolean,
@@ -132,20 +144,20 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     'They are details of a feature that is refused where it is switched on.',
     [
       integer,
-      `log.system.partitions log.system.replication sink.clustering.sample-factor zorder.var-length-contribution
-       sort-compaction.local-sample.magnification clustering.history-partition.limit postpone.default-bucket-num`,
+      `log.system.partitions log.system.replication
+       clustering.history-partition.limit postpone.default-bucket-num`,
     ],
     [
       boolean,
-      `log.ignore-delete sink.clustering.sort-in-cluster partition.mark-done.recover-from-state blob-as-descriptor
+      `log.ignore-delete partition.mark-done.recover-from-state blob-as-descriptor
        chain-table.streaming.merge-snapshot`,
     ],
     [duration, 'partition.time-interval clustering.history-partition.idle-to-full-sort'],
     [
       text,
       `log.consistency log.changelog-mode log.key.format log.format data-file.external-paths
-       data-file.external-paths.specific-fs record-level.time-field clustering.strategy sink.clustering.strategy
-       sort-compaction.range-strategy partition.mark-done-action partition.mark-done-action.<name>
+       data-file.external-paths.specific-fs record-level.time-field
+       partition.mark-done-action partition.mark-done-action.<name>
        commit.callback.<class>.param tag.callback.<class>.param metadata.iceberg.<name> variant.<name>
        chain-table.chain-partition-keys`,
     ],

@@ -4,9 +4,11 @@ import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
 import { dynamicBucketOptions } from '../buckets/options.ts';
 import { changeOptions, dimensionOptions } from '../changes/options.ts';
+import { clusteringOptions } from '../cluster/options.ts';
 import { commitOptions } from '../commit/commit.ts';
 import { manifestOptions } from '../commit/metadata-files.ts';
 import { changelogOptions, compactionOptions, deletionVectorOptions } from '../compact/options.ts';
+import { fileIndexOptions } from '../file-index/options.ts';
 import { autoTagOptions } from '../history/auto-tags.ts';
 import { consumerOptions } from '../history/consumers.ts';
 import { expiryOptions } from '../history/expire.ts';
@@ -37,6 +39,8 @@ export const declaredOptions: readonly Group[] = [
   ['Deletion vectors', deletionVectorOptions],
   ['Reading', scanOptions],
   ['File formats', { ...formatOptions, ...compressionOptions }],
+  ['File indexes', fileIndexOptions],
+  ['Clustering', clusteringOptions],
   ['Partition names', partitionNameOptions],
   ['File names', pathOptions],
   ['Statistics', statsOptions],

@@ -47,8 +47,7 @@ export const unsupportedOptions: readonly UnsupportedOption[] = [
     off: ['none'],
   },
   { keys: ['record-level.expire-time'], feature: 'expiry of records', operations: WRITING },
-  { keys: ['clustering.columns', 'sink.clustering.by-columns'], feature: 'clustering', operations: ['write'] },
-  { keys: ['clustering.incremental'], feature: 'clustering', operations: WRITING, off: FALSE },
+  { keys: ['clustering.incremental'], feature: 'incremental clustering', operations: WRITING, off: FALSE },
   { keys: ['log.system'], feature: 'an external log', operations: ['write', 'stream'], off: ['none'] },
   { keys: ['streaming-read-mode'], feature: 'an external log', operations: ['stream'], off: ['file'] },
   {

@@ -2,6 +2,7 @@ import {
   allowedValues,
   type ColumnRange,
   columnsOf,
+  isAlways,
   mayMatch,
   type Predicate,
   rangeOfValue,
@@ -11,6 +12,7 @@ import type { TableSchema } from '../../format/schema.ts';
 import { columnStatsOf } from '../../format/stats.ts';
 import { isFloating } from '../../types/data-type.ts';
 import { compareDatums, type Datum } from '../../types/datum.ts';
+import { pruneByIndexes } from '../file-index/prune.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import type { Table } from '../table.ts';
 import { keyRangeOf } from './key-ranges.ts';
@@ -47,20 +49,24 @@ function listedKeys(table: Table, filter: Predicate): Datum[][] | undefined {
   return table.bucketKey.length > 0 ? keys : undefined;
 }
 
-/** Tells, for any predicate, whether one of `files` may hold a record that matches it. */
-export async function filePruner(
+/** Those of the files that may hold a record that matches, by their statistics and then by their indexes. */
+export async function matchingFiles(
   table: Table,
   files: readonly PlacedFile[],
-): Promise<(placed: PlacedFile, filter: Predicate) => boolean> {
+  filter: Predicate,
+): Promise<readonly PlacedFile[]> {
+  if (isAlways(filter)) return files;
   const schemas = new Map<number, TableSchema>([[table.schema.id, table.schema]]);
   for (const { file } of files) {
     if (!schemas.has(file.schemaId)) schemas.set(file.schemaId, await table.schemas.get(file.schemaId));
   }
-  return (placed, filter) => {
+  const columns = columnsOf(filter);
+  const inRange = files.filter((placed) => {
     const schema = schemas.get(placed.file.schemaId)!;
-    const ranges = new Map(columnsOf(filter).map((position) => [position, rangeIn(table, placed, schema, position)]));
+    const ranges = new Map(columns.map((position) => [position, rangeIn(table, placed, schema, position)]));
     return mayMatch(filter, (position) => ranges.get(position));
-  };
+  });
+  return pruneByIndexes(table, inRange, filter, schemas);
 }
 
 function rangeIn(

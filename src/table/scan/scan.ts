@@ -1,7 +1,7 @@
 import { column, type Relation } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
-import { isAlways, type Predicate, restrictTo } from '../../expr/predicate.ts';
+import { type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { compareRows } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
@@ -15,7 +15,7 @@ import { openTable, type Table } from '../table.ts';
 import { placeFiles } from './deletion-vectors.ts';
 import { groupedEngine, mergedRecords, mergeSections } from './merged.ts';
 import { scanOptions } from './options.ts';
-import { bucketPruner, filePruner } from './prune.ts';
+import { bucketPruner, matchingFiles } from './prune.ts';
 import { noteRead } from './reads.ts';
 import { IS_ROW, mayRetract, type PlacedFile, readRecords, unionAll } from './records.ts';
 
@@ -142,21 +142,21 @@ export async function planScan(
     chosen.sort((left, right) => compareRows(left.partition.values, right.partition.values));
   }
   const placed = await Promise.all(chosen.map((bucket, group) => placeFiles(table, bucket, group)));
-  const mayHold = isAlways(filter) ? () => true : await filePruner(table, placed.flat());
   if (table.primaryKey.length === 0) {
-    return placed.flatMap(inWriteOrder).flatMap((file) => (mayHold(file, filter) ? [[file]] : []));
+    return (await matchingFiles(table, placed.flatMap(inWriteOrder), filter)).map((file) => [file]);
   }
   // A file that fails a condition on values may still replace a row that passes it, so whole sections go or stay.
-  const keyFilter = restrictTo(filter, table.primaryKey);
+  const withKeys = new Set(await matchingFiles(table, placed.flat(), restrictTo(filter, table.primaryKey)));
+  const sections = placed.flatMap((files) =>
+    mergeSections(
+      table,
+      files.filter((file) => withKeys.has(file)),
+    ),
+  );
   const { keepsWholeRecords } = groupedEngine(table);
-  return placed
-    .flatMap((files) =>
-      mergeSections(
-        table,
-        files.filter((file) => mayHold(file, keyFilter)),
-      ),
-    )
-    .filter((section) => (section.length > 1 && !keepsWholeRecords) || section.some((file) => mayHold(file, filter)));
+  const mayGo = (section: readonly PlacedFile[]): boolean => section.length === 1 || keepsWholeRecords;
+  const matching = new Set(await matchingFiles(table, sections.filter(mayGo).flat(), filter));
+  return sections.filter((section) => !mayGo(section) || section.some((file) => matching.has(file)));
 }
 
 /** The files of one bucket of an append table. */

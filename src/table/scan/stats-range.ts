@@ -24,7 +24,7 @@ export function rangeOfStats(
 }
 
 /** After any other change of type, an old file's statistics say nothing about the values that it now gives. */
-function keepsValues(from: DataType, to: DataType): boolean {
+export function keepsValues(from: DataType, to: DataType): boolean {
   if (isInteger(from) && isInteger(to)) return bitsOf(from) <= bitsOf(to);
   if (from.kind === 'VARCHAR' && to.kind === 'VARCHAR') return from.length <= to.length;
   return bareTypeName(from) === bareTypeName(to);

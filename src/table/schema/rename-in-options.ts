@@ -26,9 +26,11 @@ function successor(field: Field | undefined, after: readonly Field[]): Field | u
 
 function renameList(list: string, before: readonly Field[], after: readonly Field[]): string {
   return list.replace(/[^,]+/g, (item) => {
-    const field = before.find(({ name }) => name === item.trim());
+    const named = (text: string): Field | undefined => before.find(({ name }) => name === text.trim());
+    // File indexes name one key of a map as `column[key]`.
+    const field = named(item) ?? named(item.replace(/\[.*\]\s*$/s, ''));
     const name = successor(field, after)?.name;
-    return name === undefined || name === field?.name ? item : name;
+    return name === undefined || name === field?.name ? item : name + item.trim().slice(field!.name.length);
   });
 }
 

@@ -1,4 +1,5 @@
 // Refuses a schema that contradicts itself, or that Java would refuse.
+
 import { defaultOf } from '../../expr/default-value.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { type DataType, type Field, isInteger, isInterval, isNested, typeName } from '../../types/data-type.ts';
@@ -6,6 +7,8 @@ import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { secretsIn } from '../../types/secrecy.ts';
 import { didYouMean } from '../../types/suggest.ts';
+import { validateClustering } from '../cluster/options.ts';
+import { validateFileIndexes } from '../file-index/options.ts';
 import { validateMergeOptions } from '../merge/engines.ts';
 import { requireCompatibleOptions } from '../options/combinations.ts';
 import { bucketOptions } from '../table.ts';
@@ -30,6 +33,8 @@ export function validateSchema(name: string, schema: TableSchema): void {
   }
   validateBuckets(schema);
   requireCompatibleOptions(schema);
+  validateFileIndexes(schema);
+  validateClustering(schema);
   validateMergeOptions({ name, fields, primaryKey, partitionKey, options });
 }
 

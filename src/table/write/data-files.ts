@@ -6,8 +6,11 @@ import type { DataFile } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
 import type { Field } from '../../types/data-type.ts';
 import { RowKind } from '../../types/datum.ts';
+import type { Clustering } from '../cluster/options.ts';
+import { sortKeys } from '../cluster/sort-keys.ts';
+import { attachIndexes } from '../file-index/attach.ts';
 import type { BucketPlace } from '../log/paths.ts';
-import { allFields, columnList, groupField, KIND_FIELD, SEQUENCE_FIELD } from '../scan/records.ts';
+import { allFields, groupField, KIND_FIELD, SEQUENCE_FIELD } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { describeFiles } from './describe-files.ts';
 import type { Draft } from './draft.ts';
@@ -36,6 +39,8 @@ export interface FileRequest {
   readonly sorted?: boolean;
   /** What orders the records of one key, which only a changelog has several of. */
   readonly tieBreak?: 'seq' | 'kind';
+  /** Orders the rows of an append table in place of `seq`. The targets' row counts must be known. */
+  readonly clustering?: Clustering | undefined;
   /** The sequence number that all records get in place of their own. */
   readonly sequence?: bigint;
 }
@@ -52,19 +57,26 @@ export async function writeDataFiles(draft: Draft, request: FileRequest): Promis
   const { work, table } = draft;
   // A large query keeps all threads busy by itself, and the next one then reuses its memory.
   const limit = pLimit(request.targets.some(({ rowCount }) => rowCount > PARALLEL_QUERY_ROWS) ? 1 : work.threads);
+  const indexing = pLimit(work.threads);
   const byGroup = request.targets.map((): DataFile[] => []);
   // While one batch is synced to disk, the engine writes the next.
   const finishBatch = async (groups: readonly number[], style: FileStyle): Promise<void> => {
     const written = await limit(writeBatch, draft, request, groups, style);
     const described = await describeFiles(work, table, request, written, style);
-    await draft.adopt(
-      described.map((file, i) => ({
-        name: file.name,
-        localFile: written[i]!.path,
-        path: table.paths.dataFile(request.targets[written[i]!.group]!.place, file),
-      })),
+    const indexed = await allDone(
+      described.map((file, i) =>
+        request.purpose === 'changelog'
+          ? Promise.resolve({ file, localFiles: [written[i]!.path] })
+          : indexing(attachIndexes, work, table, style.format, written[i]!, file),
+      ),
     );
-    for (const [i, file] of described.entries()) byGroup[written[i]!.group]!.push(file);
+    await draft.adopt(
+      indexed.flatMap(({ file, localFiles }, i) => {
+        const paths = table.paths.dataFileWithExtras(request.targets[written[i]!.group]!.place, file);
+        return [file.name, ...file.extraFiles].map((name, j) => ({ name, localFile: localFiles[j]!, path: paths[j]! }));
+      }),
+    );
+    for (const [i, { file }] of indexed.entries()) byGroup[written[i]!.group]!.push(file);
   };
   const styled = byStyle(table, request);
   await allDone(
@@ -121,23 +133,27 @@ async function writeBatch(
     ...(keyed ? [SEQUENCE_FIELD, KIND_FIELD] : []),
     ...table.fields,
   ];
-  const tieBreak = keyed ? request.tieBreak : 'seq';
   const records = await request.records(groups);
+  const inBatch = new Set(groups);
+  const rowCounts = request.targets.map(({ rowCount }, group) => (inBatch.has(group) ? rowCount : 0));
+  const clustered = request.clustering && (await sortKeys(work, table, request.clustering, records, rowCounts));
+  const tieBreaks = keyed ? [request.tieBreak ?? []].flat() : (clustered ?? ['seq']);
   const common = {
     fields,
     folder: await draft.stagingFolder(),
     targetSize: targetFileSize(table),
     options,
     tally: keyed ? `${column(values.indexOf('kind'))} IN (${RowKind.updateBefore}, ${RowKind.delete})` : undefined,
-    rowCount: groups.reduce((sum, group) => sum + request.targets[group]!.rowCount, 0),
+    rowCount: rowCounts.reduce((sum, count) => sum + count),
   };
   if (grouped) {
-    const sql = `SELECT ${selectList(values)}, ${tieBreak ?? 'NULL'} AS tie, ${column(groupField(table))} AS grp FROM (${records})`;
+    const ties = tieBreaks.map((tieBreak, i) => `${tieBreak} AS tie${i}, `).join('');
+    const sql = `SELECT ${selectList(values)}, ${ties}${column(groupField(table))} AS grp FROM (${records})`;
     const keys = table.trimmedKey.map((position) => column(values.indexOf(column(position))));
-    return format.write(work, { ...common, sql, grouped, orderBy: [...keys, ...(tieBreak ? ['tie'] : [])] });
+    return format.write(work, { ...common, sql, grouped, orderBy: [...keys, ...tieBreaks.map((_, i) => `tie${i}`)] });
   }
-  const order =
-    keyed && !request.sorted ? ` ORDER BY ${columnList(table.trimmedKey)}${tieBreak ? `, ${tieBreak}` : ''}` : '';
+  const sorts = keyed ? !request.sorted : clustered !== undefined;
+  const order = sorts ? ` ORDER BY ${[...table.trimmedKey.map(column), ...tieBreaks].join(', ')}` : '';
   const sql = `SELECT ${selectList(values)} FROM (SELECT * FROM (${records})${order})`;
   return (await format.write(work, { ...common, sql })).map((file) => ({ ...file, group: groups[0]! }));
 }

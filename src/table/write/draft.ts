@@ -75,7 +75,7 @@ export class Draft {
   /** Spares the change's files. */
   keep(change: Change): void {
     for (const { file } of [...change.files, ...(change.changelog ?? []), ...(change.indexes ?? [])]) {
-      this.uncommitted.delete(file.name);
+      for (const name of [file.name, ...('extraFiles' in file ? file.extraFiles : [])]) this.uncommitted.delete(name);
     }
   }
 

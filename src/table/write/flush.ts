@@ -3,6 +3,7 @@ import type { DataFile, ManifestEntry } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
 import { types } from '../../types/data-type.ts';
 import { byPartition, type Placement } from '../buckets/placement.ts';
+import type { Clustering } from '../cluster/options.ts';
 import { changelogOptions, compactionOptions, topLevel, usesLookup } from '../compact/options.ts';
 import { entryOf } from '../log/live-files.ts';
 import { partitionMatches } from '../log/partition.ts';
@@ -19,7 +20,12 @@ export interface Flushed {
 }
 
 /** Writes placed rows to new files. `headroom` leaves sequence numbers free for writers that commit meanwhile. */
-export async function flush(draft: Draft, placement: Placement, headroom: bigint): Promise<Flushed> {
+export async function flush(
+  draft: Draft,
+  placement: Placement,
+  headroom: bigint,
+  clustering?: Clustering,
+): Promise<Flushed> {
   const { work, table } = draft;
   const { groups, replaced } = placement;
   const keyed = table.primaryKey.length > 0;
@@ -47,6 +53,7 @@ export async function flush(draft: Draft, placement: Placement, headroom: bigint
       ...request,
       targets,
       sequence,
+      clustering,
       sharedInput: true,
       records: (some) => (some.length === groups.length ? records : ofGroups(table, records, some)),
     });

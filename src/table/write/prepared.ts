@@ -64,7 +64,7 @@ function pathsOf({ table, change }: PreparedWrite): string[] {
   return [
     ...[...change.files, ...(change.changelog ?? [])]
       .filter(isNew)
-      .map((entry) => table.paths.dataFile(placeOf(table, entry), entry.file)),
+      .flatMap((entry) => table.paths.dataFileWithExtras(placeOf(table, entry), entry.file)),
     ...(change.indexes ?? []).filter(isNew).map((entry) => table.paths.indexFile(placeOf(table, entry), entry.file)),
   ];
 }

@@ -4,6 +4,7 @@ import { ALWAYS, allOf, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { allDone } from '../../types/all-done.ts';
 import { type Incoming, partitionsOf, place } from '../buckets/placement.ts';
+import { clusteringOf } from '../cluster/options.ts';
 import { type Change, conflictError } from '../commit/commit.ts';
 import { findReadConflict } from '../commit/history-conflicts.ts';
 import { maintain } from '../compact/maintain.ts';
@@ -33,7 +34,7 @@ export function writeTable(work: Work, table: Table, rows: Relation, request: Wr
       const conflict = await findReadConflict(table, { base: snapshot, read }, latest);
       if (conflict) throw conflictError(table, conflict);
     }
-    return { changes: admit(table, rows), overwrite, read };
+    return { changes: admit(table, rows), overwrite, read, clustering: clusteringOf(table) };
   });
 }
 
@@ -90,7 +91,7 @@ export async function draftWrite(
   const { groups, replaced, hashIndexes = [] } = placement;
   work.step(`writing ${table.name}`);
   // Each retry leaves more room, so that a slow write cannot lose to quick ones for ever.
-  const flushing = flush(draft, placement, 16n ** BigInt(Math.min(attempt, 8)) - 1n);
+  const flushing = flush(draft, placement, 16n ** BigInt(Math.min(attempt, 8)) - 1n, planned.clustering);
   const saving = allDone(hashIndexes.map((index) => index.save(draft)));
   await allDone<unknown>([flushing, saving]);
   const { files, changelog } = await flushing;
