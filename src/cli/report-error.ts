@@ -1,5 +1,5 @@
+import { maskSecrets } from '../sql/parse/mask-secrets.ts';
 import { LochanError, messageOf, type Position } from '../types/errors.ts';
-import { maskSecrets } from './mask-secrets.ts';
 import { harmless, styled, widthOf } from './terminal-text.ts';
 
 export interface Script {

@@ -1,6 +1,6 @@
 import { appendFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { maskSecrets } from '../mask-secrets.ts';
+import { maskSecrets } from '../../sql/parse/mask-secrets.ts';
 
 const KEPT_ENTRIES = 1000;
 const LONGEST_ENTRY = 20_000;
