@@ -187,10 +187,16 @@ export class SyncFlow implements Flow {
       drafts.filter(({ table }) => table),
       ({ name }) => this.refresh(name),
     );
-    for (const { level, message } of evolution.notices) this.job.notice(level, message);
+    for (const { level, message, schemaChange } of evolution.notices) this.job.notice(level, message, schemaChange);
     return drafts.flatMap(({ name, table, truncated }) =>
       table && truncated
-        ? { sink: sinkIdOf(name, table), rows: combineShards(table, []), rowCount: 0, overwrite: true }
+        ? {
+            sink: sinkIdOf(name, table),
+            table: labelOf(name),
+            rows: combineShards(table, []),
+            rowCount: 0,
+            overwrite: true,
+          }
         : [],
     );
   }
@@ -221,6 +227,7 @@ export class SyncFlow implements Flow {
       const rows = combineShards(table, shards);
       outputs.push({
         sink: sinkIdOf(sink, table),
+        table: labelOf(sink),
         ...(sink.replacing ? await replacing(work, table, rows) : { rows, rowCount }),
       });
       if (!sink.replacing) continue;

@@ -5,6 +5,8 @@ import type { Json } from '../types/json.ts';
 export interface Output extends Delivery {
   /** For `JobDefinition.sink`. A step has at most one output for a sink. */
   readonly sink: string;
+  /** What the job's status calls the sink, if not by that id. */
+  readonly table?: string | undefined;
 }
 
 /** Its position holds all that the flow needs to go on: its sources' positions, and the names of its state's files. */

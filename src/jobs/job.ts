@@ -84,7 +84,8 @@ async function run(
       once: options.once ?? false,
       lifetime,
       stopping: signal,
-      notice: (level, message) => options.onNotice?.({ level, message }),
+      notice: (level, message, schemaChange) =>
+        options.onNotice?.({ level, message, ...(schemaChange && { schemaChange }) }),
     };
     loop = new Loop(host, definition, context, journal, meter, signal);
     const ended = await loop.run();

@@ -1,6 +1,6 @@
-import type { Standing } from '../sql/streams.ts';
 import type { Environment } from '../types/environment.ts';
-import type { JobStatus } from './status.ts';
+import type { Output, Step } from './flow.ts';
+import type { JobStatus, SinkProgress } from './status.ts';
 
 const RATE_WINDOW_MILLIS = 5000;
 
@@ -24,11 +24,12 @@ export class Meter {
       caughtUp: false,
       lagMillis: undefined,
       copies: [],
+      sinks: [],
     };
     this.samples = [{ at: environment.now(), rows: 0 }];
   }
 
-  stepped({ rowCount, behind, sourceTime, copies }: Standing, wrote: boolean): void {
+  stepped({ rowCount, behind, sourceTime, copies, outputs }: Step, wrote: boolean): void {
     const { status } = this;
     const rows = status.rows + rowCount;
     this.update({
@@ -38,6 +39,7 @@ export class Meter {
       caughtUp: !behind,
       lagMillis: sourceTime === undefined ? status.lagMillis : Math.max(0, this.environment.now() - sourceTime),
       copies: copies ?? status.copies,
+      sinks: outputs.length > 0 ? this.written(outputs) : status.sinks,
     });
   }
 
@@ -49,6 +51,16 @@ export class Meter {
   update(changes: Partial<JobStatus>): void {
     this.status = { ...this.status, ...changes };
     this.onStatus?.(this.status);
+  }
+
+  private written(outputs: readonly Output[]): SinkProgress[] {
+    const sinks = new Map(this.status.sinks.map((sink) => [sink.table, sink]));
+    const lastCommitAt = this.environment.now();
+    for (const { sink, table = sink, rowCount = 0 } of outputs) {
+      const { rows = 0, commits = 0 } = sinks.get(table) ?? {};
+      sinks.set(table, { table, rows: rows + rowCount, commits: commits + 1, lastCommitAt });
+    }
+    return [...sinks.values()];
   }
 
   private rate(rows: number): number {

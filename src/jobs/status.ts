@@ -14,11 +14,24 @@ export interface JobStatus {
   /** From the source's taking the newest committed change to its commit here; 0 while nothing waits. */
   readonly lagMillis: number | undefined;
   readonly copies: readonly CopyProgress[];
+  /** The tables that this run has written to. */
+  readonly sinks: readonly SinkProgress[];
+}
+
+export interface SinkProgress {
+  readonly table: string;
+  /** An estimate, which counts both halves of an update. */
+  readonly rows: number;
+  readonly commits: number;
+  /** Milliseconds since 1970. */
+  readonly lastCommitAt: number;
 }
 
 export interface JobNotice {
   readonly level: 'info' | 'warning';
   readonly message: string;
+  /** Set if it tells of a change to a source table's schema. `ignored` covers one that was followed only in part. */
+  readonly schemaChange?: 'applied' | 'ignored' | undefined;
 }
 
 /** A job that is running, or has run. */

@@ -135,14 +135,16 @@ function outputsOf(
 ): Output[] {
   return [...new Set(sinkIds)].flatMap((sink) => {
     const parts = deliveries.flatMap((delivery, i) => (delivery && sinkIds[i] === sink ? delivery : []));
-    if (parts.length < 2) return parts.map((delivery) => ({ ...delivery, sink }));
+    const { name, target } = destinations[sinkIds.indexOf(sink)]!;
+    const table = nameText(name);
+    if (parts.length < 2) return parts.map((delivery) => ({ ...delivery, sink, table }));
     const changes = parts.some(({ rows }) => rows.changes);
     const queries = parts.map(({ rows }) => (changes ? withKinds(rows) : rows).sql);
-    const { target } = destinations[sinkIds.indexOf(sink)]!;
     const sql = changes && target.primaryKey.length > 0 ? leaversFirst(queries, target) : unionAll(queries);
     const watermarks = parts.flatMap(({ watermark }) => watermark ?? []);
     return {
       sink,
+      table,
       rows: { sql, types: parts[0]!.rows.types, changes },
       rowCount: parts.reduce((sum, { rowCount = 0 }) => sum + rowCount, 0),
       watermark: watermarks.length === parts.length ? Math.min(...watermarks) : undefined,

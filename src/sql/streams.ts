@@ -19,7 +19,7 @@ export interface JobContext {
   /** Aborts when the job is asked to stop. A step that would wait long may throw its reason, and is then left undone. */
   readonly stopping: AbortSignal;
   /** Tells the job's owner of something worth knowing, such as a schema change that was ignored. */
-  notice(level: 'info' | 'warning', message: string): void;
+  notice(level: 'info' | 'warning', message: string, schemaChange?: 'applied' | 'ignored'): void;
 }
 
 /** How far a table's first copy has come. */

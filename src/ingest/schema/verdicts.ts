@@ -31,12 +31,17 @@ export class Verdicts {
 
   applied(what: string): void {
     if (!this.isFounding)
-      this.notices.push({ level: 'info', message: `${this.subject} ${what}; applied to ${this.sink}` });
+      this.notices.push({
+        level: 'info',
+        message: `${this.subject} ${what}; applied to ${this.sink}`,
+        schemaChange: 'applied',
+      });
   }
 
   /** The sink does not follow the change, or not to the letter. */
   altered(what: string, outcome: string): void {
-    if (!this.isFounding) this.notices.push({ level: 'warning', message: `${this.subject} ${what}; ${outcome}` });
+    if (!this.isFounding)
+      this.notices.push({ level: 'warning', message: `${this.subject} ${what}; ${outcome}`, schemaChange: 'ignored' });
   }
 
   /** The sink refuses the change, which only EVOLVE does not put up with. */
