@@ -1,4 +1,4 @@
-import { secretTokens } from '../sql/parse/secret-tokens.ts';
+import { secretTokens } from './secret-tokens.ts';
 
 /** The script with a `*` for each character of the secrets in its `'key' = 'value'` options. */
 export function maskSecrets(script: string): string {
