@@ -1,4 +1,5 @@
 import { unsupported } from '../types/errors.ts';
+import { avroFormat } from './avro/format.ts';
 import { compressionOf } from './compression.ts';
 import type { FileFormat } from './file-format.ts';
 import { readParquet } from './parquet/read.ts';
@@ -14,6 +15,7 @@ const FORMATS: readonly FileFormat[] = [
     read: readParquet,
     write: writeParquet,
   },
+  avroFormat,
 ];
 
 /** The format that a value of `file.format`, or a data file's suffix, names. */

@@ -11,11 +11,22 @@ const zstd = (): typeof Zstd => require('@toondepauw/node-zstd');
 let encoder: Zstd.Encoder | undefined;
 let decoder: Zstd.Decoder | undefined;
 
+const HIGHEST_ZSTD_LEVEL = 22;
+const SMALL_BLOCK_BYTES = 2 ** 16;
+
 export const WRITTEN_CODEC = 'zstandard';
+/** The marker between blocks only has to be unlikely in them. */
+export const SYNC = Buffer.from('9f4c6f6368616ee2d10b57a8c3741ebd', 'hex');
 
 export function compressBlock(block: Buffer): Buffer {
   encoder ??= new (zstd().Encoder)(1);
   return encoder.encodeSync(block);
+}
+
+/** Compresses on another thread, unless the trip would cost more than the work. */
+export function zstdCompressor(level: number): (block: Buffer) => Promise<Buffer> {
+  const own = new (zstd().Encoder)(Math.min(HIGHEST_ZSTD_LEVEL, level));
+  return async (block) => (block.length < SMALL_BLOCK_BYTES ? own.encodeSync(block) : own.encode(block));
 }
 
 type BlockDecoder = (block: Buffer, limit: number) => Buffer;

@@ -4,7 +4,7 @@ import type * as Avsc from 'avsc';
 import { LRUCache } from 'lru-cache';
 import { unsupported } from '../types/errors.ts';
 import { type Allowance, boundedTap, requireTame, type Tap } from './avro-bounds.ts';
-import { BLOCK_DECODERS, compressBlock, WRITTEN_CODEC } from './avro-codecs.ts';
+import { BLOCK_DECODERS, compressBlock, SYNC, WRITTEN_CODEC } from './avro-codecs.ts';
 import { asBuffer } from './damage.ts';
 import { unpackLimit } from './unpack-limit.ts';
 
@@ -25,8 +25,6 @@ export interface AvroField {
 type TapReader = { _read(tap: Tap): unknown };
 
 const MAGIC = Buffer.from('Obj\x01', 'latin1');
-/** The marker between blocks only has to be unlikely in them. */
-const SYNC = Buffer.from('9f4c6f6368616ee2d10b57a8c3741ebd', 'hex');
 const RECORDS_PER_BLOCK = 1024;
 /** About what a decoded value takes in memory. */
 const BYTES_PER_VALUE = 32;

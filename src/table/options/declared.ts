@@ -1,3 +1,4 @@
+import { avroOptions } from '../../files/avro/format.ts';
 import { compressionOptions } from '../../files/compression.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
@@ -38,7 +39,7 @@ export const declaredOptions: readonly Group[] = [
   ['Changelog', changelogOptions],
   ['Deletion vectors', deletionVectorOptions],
   ['Reading', scanOptions],
-  ['File formats', { ...formatOptions, ...compressionOptions }],
+  ['File formats', { ...formatOptions, ...compressionOptions, ...avroOptions }],
   ['File indexes', fileIndexOptions],
   ['Clustering', clusteringOptions],
   ['Partition names', partitionNameOptions],
