@@ -1,5 +1,5 @@
 // A throw-away SeaweedFS that speaks S3 on a free loopback port.
-import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -27,6 +27,9 @@ export const S3_KEYS = { keyId: 'LOCHANTESTKEY', secret: 's3-s3cret/with+signs' 
 export const S3_READER_KEYS = { keyId: 'LOCHANREADERKEY', secret: 'reader-s3cret' };
 
 const PACKAGE = 'seaweedfs=4.18';
+/** A new server makes a volume every 2.5 s, and writes wait until a bucket has all of its first seven. */
+const LAUNCH = 'cd "$0" && WEED_MASTER_VOLUME_GROWTH_COPY_1=1 exec "$@" 2>weed.log';
+const PARTS = ['s3', 'master', 'volume', 'filer'];
 const BUCKET = 'lake';
 const START_LIMIT_MILLIS = 180_000;
 
@@ -55,17 +58,23 @@ export async function startS3(): Promise<S3Server> {
   const identities = [identity('writer', S3_KEYS, ['Admin']), identity('reader', S3_READER_KEYS, ['Read', 'List'])];
   writeFileSync(join(folder, 's3.json'), JSON.stringify({ identities }));
 
-  const flags = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
+  const flags = PARTS.flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
   const ports = await Promise.all(flags.map(freePort));
   const log = join(folder, 'weed.log');
   const command = [
-    ...['bash', '-c', 'cd "$0" && exec "$@" 2>weed.log', folder, join(prefix, 'bin/weed'), '-logtostderr', 'server'],
+    ...['bash', '-c', LAUNCH, folder, join(prefix, 'bin/weed'), '-logtostderr', 'server'],
     ...['-s3', '-s3.config=s3.json', '-s3.port.iceberg=0', '-dir=data', `-ip=${LOOPBACK}`, `-ip.bind=${LOOPBACK}`],
     ...['-master.telemetry=false', '-master.peers=none', '-master.volumeSizeLimitMB=1024', '-volume.max=100'],
     ...['-volume.minFreeSpace=0', `-filer.localSocket=${folder}/filer.sock`, `-s3.localSocket=${folder}/s3.sock`],
     ...flags.map((flag, i) => `${flag}=${ports[i]}`),
   ];
-  const { stop } = supervise(folder, command);
+  const supervised = supervise(folder, command);
+  const stop = async (): Promise<void> => {
+    await supervised.stop();
+    // No flag moves these sockets.
+    for (const [i, part] of PARTS.entries())
+      rmSync(`/tmp/seaweedfs-${part}-grpc-${ports[2 * i + 1]}.sock`, { force: true });
+  };
   const endpoint = `http://${LOOPBACK}:${ports[0]}`;
 
   // The first object also waits for a volume.

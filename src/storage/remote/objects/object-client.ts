@@ -35,8 +35,11 @@ export class ObjectClient implements RemoteClient {
   }
 
   async read(path: string): Promise<Buffer | undefined> {
-    const reply = await this.#bucket.send({ ...this.#file('read', path), method: 'GET', accepts: isAbsent });
-    return reply.refused ? undefined : reply.body;
+    const target = this.#file('read', path);
+    if (target.key === '') return undefined;
+    const { refused, headers, body } = await this.#bucket.send({ ...target, method: 'GET', accepts: isAbsent });
+    // SeaweedFS serves a folder as an empty file with an empty tag.
+    return refused || (body.length === 0 && headers.etag === '""') ? undefined : body;
   }
 
   async readRange(path: string, offset: number, length: number, signal?: AbortSignal): Promise<Buffer | undefined> {
@@ -97,15 +100,21 @@ export class ObjectClient implements RemoteClient {
 
   async deleteTree(folder: string): Promise<void> {
     const { action, prefix } = this.#folder('delete', folder);
-    const markers = new Set([prefix]);
     for await (const { objects } of listPages(this.#bucket, { action, prefix, deep: true })) {
-      const files = objects.filter(({ name }) => !isMarker(name)).map(({ name }) => prefix + name);
-      for (const { name } of objects) if (isMarker(name)) markers.add(prefix + name);
-      await this.#deleteAll(action, files);
+      await this.#deleteAll(
+        action,
+        objects.map(({ name }) => prefix + name),
+      );
     }
-    markers.delete('');
-    // Where markers are real folders, as on SeaweedFS, only an empty one can go.
-    await this.#deleteAll(action, [...markers].sort().reverse());
+    await this.#deleteEmptyFolders(action, prefix);
+  }
+
+  /** Some stores, SeaweedFS among them, have real folders, which outlast their files and show in no deep listing. */
+  async #deleteEmptyFolders(action: string, prefix: string): Promise<void> {
+    for await (const { folders } of listPages(this.#bucket, { action, prefix, deep: false })) {
+      await allDone(folders.map((name) => this.#deleteEmptyFolders(action, `${prefix}${name}/`)));
+    }
+    if (prefix !== '') await this.#delete({ action, key: prefix });
   }
 
   async #listTree(folder: string, limit = Number.POSITIVE_INFINITY): Promise<ListedFile[]> {

@@ -33,7 +33,9 @@ export function s3Dialect(bucket: string, environment: Environment): Dialect {
         credentials: credentialsOf(options, region),
         network: networkSettings(s3Options, options),
         partSize: s3Options.partSize.read(options),
-        everyRequestHeaders: s3Options.requesterPays.read(options) ? { 'x-amz-request-payer': 'requester' } : {},
+        everyRequestHeaders: presentHeaders({
+          'x-amz-request-payer': s3Options.requesterPays.read(options) ? 'requester' : '',
+        }),
         newObjectHeaders: encryptionHeaders(options),
       };
     },
