@@ -1,3 +1,5 @@
+import type { FileStore } from '../storage/file-store.ts';
+import { isStoreOption, openStore } from '../storage/open-store.ts';
 import { checkOptions, misspeltName } from '../table/options/known.ts';
 import type { TableContext } from '../table/table.ts';
 import { invalid, unsupported } from '../types/errors.ts';
@@ -16,6 +18,11 @@ export const LAKE = 'lake';
 export interface CatalogDefinition {
   readonly options: Options;
   readonly comment?: string | undefined;
+}
+
+export interface JobHome {
+  readonly warehouse: string;
+  readonly store: FileStore;
 }
 
 const SAVED_CATALOG = objectKind('catalog', (json) => [json.textMap('options'), json.optional('comment', json.text)]);
@@ -39,12 +46,14 @@ export class Catalogs {
     private readonly context: TableContext,
     private readonly secrets: Secrets,
     private readonly home: string,
-    warehouse: string,
+    /** Of the catalog `lake`. */
+    private readonly lake: { readonly warehouse: string; readonly store: FileStore; readonly options: Options },
     private readonly sources: SourceCatalogs,
   ) {
     this.saved = new PrivateDocuments(context.store, `${home}/catalogs`, SAVED_CATALOG);
+    const { warehouse, store, options } = lake;
     this.builtIn = new Map<string, Catalog>([
-      [LAKE, new FilesystemCatalog(context, warehouse, home, { type: 'paimon', warehouse })],
+      [LAKE, new FilesystemCatalog({ ...context, store }, warehouse, home, { ...options, type: 'paimon', warehouse })],
       ['default_catalog', new MemoryCatalog({ type: 'generic_in_memory' }, 'default_database')],
     ]);
   }
@@ -55,6 +64,10 @@ export class Catalogs {
 
   async has(name: string): Promise<boolean> {
     return (await this.names()).includes(name);
+  }
+
+  isBuiltIn(name: string): boolean {
+    return this.builtIn.has(name);
   }
 
   async definition(name: string): Promise<CatalogDefinition> {
@@ -69,11 +82,20 @@ export class Catalogs {
     const builtIn = this.builtIn.get(name);
     if (builtIn) return builtIn;
     const { options } = await this.definition(name);
-    const [declared, known] = [JSON.stringify(options), this.opened.get(name)];
+    // A store is opened with the values of its secrets, and again once they change.
+    const inForce = Object.keys(options).some(isStoreOption) ? await this.secrets.resolve(options) : options;
+    const [declared, known] = [JSON.stringify(inForce), this.opened.get(name)];
     if (known?.declared === declared) return known.catalog;
     const catalog = await this.open(options);
     this.opened.set(name, { declared, catalog });
     return catalog;
+  }
+
+  /** Jobs keep their checkpoints in the warehouse that they fill, or else in that of `lake`. */
+  jobHome(catalog?: Catalog): JobHome {
+    return catalog instanceof FilesystemCatalog
+      ? { warehouse: catalog.warehouse, store: catalog.context.store }
+      : this.lake;
   }
 
   /** False if the name is taken. */
@@ -113,7 +135,7 @@ export class Catalogs {
     const catalog = await this.openChecked(options);
     await (catalog.check?.() ?? catalog.createDatabase(catalog.defaultDatabase));
     const warehouse = catalogOptions.warehouse.read(options);
-    if (warehouse === undefined || /^(\/|file:\/|\$\{)/.test(warehouse)) return { options, comment };
+    if (warehouse === undefined || /^(\/|[a-z][a-z\d+.-]+:\/|\$\{)/i.test(warehouse)) return { options, comment };
     return { options: { ...options, warehouse: absolutePath(warehouse) }, comment };
   }
 
@@ -125,10 +147,13 @@ export class Catalogs {
     if (openSource) return openSource(declared, (options) => this.secrets.resolve(options));
     if (type !== 'paimon') return new MemoryCatalog(declared, catalogOptions.defaultDatabase.read(declared));
     requireChoice('metastore', catalogOptions.metastore.read(declared), ['filesystem'], OTHER_METASTORES);
-    const warehouse = catalogOptions.warehouse.read(await this.secrets.resolve(declared));
+    const options = await this.secrets.resolve(declared);
+    const warehouse = catalogOptions.warehouse.read(options);
     if (warehouse === undefined)
       throw invalid("a Paimon catalog needs the option 'warehouse', the folder of its tables");
-    return new FilesystemCatalog(this.context, await canonicalPath(warehouse), this.home, declared);
+    const path = await canonicalPath(warehouse);
+    const store = await openStore(path, options, this.context);
+    return new FilesystemCatalog({ ...this.context, store }, path, this.home, declared);
   }
 }
 

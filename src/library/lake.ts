@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { canonicalPath } from '../catalog/location.ts';
-import type { Secrets } from '../catalog/secrets.ts';
+import { Secrets } from '../catalog/secrets.ts';
 import type { ConnectorContext } from '../connectors/connector.ts';
 import { holdFailure } from '../connectors/hold-failure.ts';
 import type { FileSource } from '../connectors/load/open-file.ts';
@@ -19,6 +19,7 @@ import { openConnection, type Scope, Session } from '../session/session.ts';
 import { listNames } from '../session/show.ts';
 import { parseScript } from '../sql/parse/parse.ts';
 import { LocalStore } from '../storage/local-store.ts';
+import { isStoreOption, openStore } from '../storage/open-store.ts';
 import { type Environment, systemEnvironment } from '../types/environment.ts';
 import { invalid } from '../types/errors.ts';
 import { optionTypes } from '../types/options.ts';
@@ -36,8 +37,10 @@ import type { VerifyOptions } from './verify.ts';
 type Variables = Readonly<Record<string, string>>;
 
 export interface ConnectOptions {
-  /** The folder of the catalog `lake`; `./warehouse` by default. */
+  /** The folder of the catalog `lake`, or a place such as `s3://bucket/lake`; `./warehouse` by default. */
   readonly warehouse?: string | undefined;
+  /** How a remote warehouse is reached, such as `s3.endpoint`. A value may refer to a secret. */
+  readonly warehouseOptions?: Readonly<Record<string, string>> | undefined;
   /** The folder of saved catalogs and secrets; by default `LOCHAN_HOME`, or else `~/.lochan`. */
   readonly home?: string | undefined;
   /** Bytes, or text such as `'2GB'`; by default half of what the machine or container allows. */
@@ -67,6 +70,7 @@ export interface SessionOptions extends Restrictions, Pick<ConnectOptions, 'prin
 export async function connect(options: ConnectOptions = {}): Promise<Lake> {
   requireKnownOptions('connect', options, [
     'warehouse',
+    'warehouseOptions',
     'home',
     'memory',
     'threads',
@@ -74,7 +78,10 @@ export async function connect(options: ConnectOptions = {}): Promise<Lake> {
     'print',
     'environment',
   ]);
-  const { memory, threads, variables = {} } = options;
+  const { memory, threads, variables = {}, warehouseOptions = {} } = options;
+  const stray = Object.keys(warehouseOptions).find((key) => !isStoreOption(key));
+  if (stray !== undefined)
+    throw invalid(`'${stray}' is no option of a store, as 's3.endpoint' and 'fs.oss.endpoint' are`);
   const bytes = typeof memory === 'string' ? optionTypes.size.parse(memory) : memory;
   if (memory !== undefined && !Number.isFinite(bytes))
     throw invalid(`memory must be a size such as '2GB', not '${memory}'`);
@@ -82,11 +89,16 @@ export async function connect(options: ConnectOptions = {}): Promise<Lake> {
     throw invalid(`threads must be a whole number of at least 1, not ${threads}`);
   }
   const home = resolve(options.home ?? (process.env.LOCHAN_HOME || join(homedir(), '.lochan')));
+  const host = { store: new LocalStore(), environment: options.environment ?? systemEnvironment };
+  const warehouse = await canonicalPath(options.warehouse ?? 'warehouse');
+  const secrets = new Secrets(host.store, home);
+  const store = await openStore(warehouse, await secrets.resolve(warehouseOptions), host);
   const connection = openConnection({
+    ...host,
     engine: new Engine({ memory: bytes, threads }),
-    store: new LocalStore(),
-    environment: options.environment ?? systemEnvironment,
-    warehouse: await canonicalPath(options.warehouse ?? 'warehouse'),
+    warehouse,
+    reach: { store, options: warehouseOptions },
+    secrets,
     home,
     print: options.print ?? printToProcess,
   });
@@ -186,7 +198,8 @@ export class Lake implements AsyncDisposable {
     return this.run(script, options, false);
   }
 
-  private async *run(
+  /** @internal */
+  async *run(
     script: string,
     options: ExecuteOptions | undefined = {},
     streaming: boolean,

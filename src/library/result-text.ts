@@ -10,8 +10,10 @@ import { ROW_KIND_NAMES } from '../types/datum.ts';
 export type TextFormat = 'csv' | 'jsonl';
 
 /** The same spellings as the library's values. */
-const PRINTING: Printing = { separator: ' ', instantSeparator: 'T', quoteDecimals: true };
-const CSV = { delimiter: ',', quote: '"', nullText: '' };
+export const PRINTING: Printing = { separator: ' ', instantSeparator: 'T', quoteDecimals: true };
+export const CSV = { delimiter: ',', quote: '"', nullText: '' };
+/** The engine's SQL for the name of a change's kind. */
+export const kindText = `${literal([...ROW_KIND_NAMES], types.array(types.string))}[kind + 1]`;
 
 /** The fields after a column for the kind of each change, whose name is none of theirs. */
 export function withKindField(fields: readonly Field[]): Field[] {
@@ -27,8 +29,7 @@ export async function* resultText(
   hasKinds: boolean,
 ): AsyncIterable<string> {
   const fields = hasKinds ? withKindField(columns) : columns;
-  const kinds = `${literal([...ROW_KIND_NAMES], types.array(types.string))}[kind + 1]`;
-  const values = [...(hasKinds ? [kinds] : []), ...columns.map((_, i) => column(i))];
+  const values = [...(hasKinds ? [kindText] : []), ...columns.map((_, i) => column(i))];
   const line =
     format === 'jsonl'
       ? printObject(values, fields, PRINTING)

@@ -43,6 +43,10 @@ export interface QueryResult extends Ran {
   columns(): AsyncIterable<Batch>;
   /** The rows as CSV with a header, or as JSON lines, in pieces of whole lines. */
   format(format: TextFormat): AsyncIterable<string>;
+  /** @internal The rows as the engine has them, for printing there. */
+  pieces(): AsyncIterable<Piece>;
+  /** @internal Gives the errors of reading the pieces their place in the script, and takes secrets out of them. */
+  explained<T>(items: AsyncIterable<T>): AsyncIterable<T>;
 }
 
 export interface RowChange<T = Row> {
@@ -52,7 +56,7 @@ export interface RowChange<T = Row> {
 }
 
 /** A query in streaming mode. It runs while it is read. */
-export interface StreamResult extends Ran, Pick<QueryResult, 'fields' | 'columns' | 'format'> {
+export interface StreamResult extends Ran, Pick<QueryResult, 'fields' | 'columns' | 'format' | 'pieces' | 'explained'> {
   readonly kind: 'changes';
   /** False if it goes on until the loop is left, or the signal aborts. */
   readonly ends: boolean;
@@ -97,7 +101,7 @@ export function resultOf(
   const columns = (): AsyncIterable<Batch> => explained(batches());
   const format = (name: TextFormat): AsyncIterable<string> =>
     explained(resultText(pieces(), fields, name, outcome.kind === 'stream'));
-  const shared = { ...ran, fields, columns, format };
+  const shared = { ...ran, fields, columns, format, pieces, explained };
   return outcome.kind === 'stream'
     ? { ...shared, kind: 'changes', ends: outcome.ends, changes: new Rows(() => changeBatches(fields, columns())) }
     : { ...shared, kind: 'rows', rows: new Rows(() => objectBatches(fields, columns())) };

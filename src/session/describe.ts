@@ -131,7 +131,7 @@ function withClause(options: Options): string[] {
 
 export async function showCreate(run: Run, { object, name }: StatementOf<'showCreate'>): Promise<Outcome> {
   return textColumn('result', [
-    `${await (object === 'catalog' ? catalogText(run, name) : objectText(run, object, name))}\n`,
+    `${await (object === 'catalog' ? catalogText(run, name) : showCreateText(run, object, name))}\n`,
   ]);
 }
 
@@ -140,7 +140,7 @@ async function catalogText({ session }: Run, name: Name): Promise<string> {
   return `CREATE CATALOG ${backquote(catalogName(name))}${commentClause(comment)} ${withClause(options)}`;
 }
 
-async function objectText(run: Run, object: 'table' | 'view', written: Name): Promise<string> {
+export async function showCreateText(run: Run, object: 'table' | 'view', written: Name): Promise<string> {
   const { session } = run;
   const name = session.qualify(written);
   const found = await session.find(name);

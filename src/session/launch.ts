@@ -2,10 +2,11 @@
 import type { JobDefinition } from '../jobs/flow.ts';
 import { jobFolder } from '../jobs/folder.ts';
 import type { JobStatus } from '../jobs/status.ts';
+import { copiesOf } from '../storage/file-store.ts';
+import type { TableContext } from '../table/table.ts';
 import { invalid } from '../types/errors.ts';
 import type { Outcome } from './outcome.ts';
 import type { Run } from './run.ts';
-import type { Session } from './session.ts';
 import { sessionSettings } from './settings.ts';
 
 export interface StatementJob extends Pick<JobDefinition, 'fingerprint' | 'sink' | 'start'> {
@@ -22,7 +23,8 @@ export async function launch(run: Run, statement: StatementJob): Promise<Outcome
   const given = sessionSettings.jobName.read(settings);
   const name = freeName(run, given ?? statement.defaultName, fingerprint);
   script.jobNames.add(name);
-  const folder = jobFolder(session.warehouse, name);
+  const { store, warehouse } = session.catalogs.jobHome();
+  const folder = jobFolder(warehouse, name);
   const intervalMillis = sessionSettings.interval.read(settings);
   let onRunning: (() => void) | undefined;
   const running = new Promise<void>((resolve) => {
@@ -32,13 +34,14 @@ export async function launch(run: Run, statement: StatementJob): Promise<Outcome
     if (status.state === 'running') onRunning!();
     script.jobOptions.onStatus?.(status);
   };
-  const definition = { name, folder, fingerprint, intervalMillis, sink, start };
+  const definition = { name, folder, store, fingerprint, intervalMillis, sink, start };
   const job = await session.jobs.start(definition, { ...script.jobOptions, onStatus });
   const { once = false } = script.jobOptions;
   const waits = once || bounded || sessionSettings.waitsForJobs.read(settings);
   await (waits ? job.done : Promise.race([running, job.done]));
   // A statement that has run to its end can be repeated, like one in batch mode.
-  if (bounded && !once && given === undefined && job.status.state === 'finished') await forget(session, folder);
+  if (bounded && !once && given === undefined && job.status.state === 'finished')
+    await forget({ ...session.tableContext, store }, folder);
   return { kind: 'job', job };
 }
 
@@ -53,7 +56,9 @@ function freeName({ session, script }: Run, stem: string, fingerprint: string): 
 }
 
 /** The folder first leaves its name, as a half-removed one could hold an older checkpoint. */
-async function forget({ tableContext: { store, environment } }: Session, folder: string): Promise<void> {
+export async function forget({ store, environment }: TableContext, folder: string): Promise<void> {
+  // An object store has no renames, but deletes these few files in one request.
+  if (copiesOf(store)) return store.deleteTree(folder);
   const removed = `${folder}~${environment.uuid()}`;
   await store.move(folder, removed);
   await store.deleteTree(removed);
