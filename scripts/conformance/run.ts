@@ -2,6 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { canonicalPath } from '../../src/catalog/location.ts';
 import { connect, type Job, type Lake } from '../../src/index.ts';
 import { LochanError, messageOf } from '../../src/types/errors.ts';
 import { answerOf } from './answer.ts';
@@ -23,6 +24,7 @@ export interface Mismatch {
 export interface ScriptOptions {
   /** Worked on as it is, and kept. The default is an empty one. */
   readonly warehouse?: string | undefined;
+  readonly warehouseOptions?: Readonly<Record<string, string>> | undefined;
   /** Changes each statement before it runs. */
   readonly rewrite?: (sql: string) => string;
 }
@@ -42,12 +44,17 @@ export function runScript(path: string, options: ScriptOptions = {}): Promise<Mi
 export async function runSteps(steps: readonly Step[], here: string, options: ScriptOptions = {}): Promise<Mismatch[]> {
   const { rewrite = (sql): string => sql } = options;
   const scratch = mkdtempSync(join(tmpdir(), 'lochan-script-'));
-  const warehouse = resolve(options.warehouse ?? join(scratch, 'warehouse'));
+  const warehouse = await canonicalPath(options.warehouse ?? join(scratch, 'warehouse'));
   const mismatches: Mismatch[] = [];
   const background = new Map<Job, Step>();
   let lake: Lake | undefined;
   try {
-    lake = await connect({ warehouse, home: join(scratch, 'home'), print: () => {} });
+    lake = await connect({
+      warehouse,
+      warehouseOptions: options.warehouseOptions,
+      home: join(scratch, 'home'),
+      print: () => {},
+    });
     await lake.query("SET 'table.local-time-zone' = 'UTC'");
     for (const step of steps) {
       const sql = rewrite(step.sql)

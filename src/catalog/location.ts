@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { remoteLocation } from '../storage/locations.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 
 /** The absolute form of a local path or `file:` location. Like Java, it decodes no percent signs. */
@@ -13,6 +14,8 @@ export function absolutePath(location: string): string {
 
 /** One spelling for each place, whether or not it exists yet. */
 export async function canonicalPath(location: string): Promise<string> {
+  const remote = remoteLocation(location);
+  if (remote !== undefined) return remote;
   const path = absolutePath(location);
   return realpath(path).catch(async () => join(await canonicalPath(dirname(path)), basename(path)));
 }

@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 
 export interface LakeFlags {
   readonly warehouse: string;
+  readonly warehouseOption?: Readonly<Record<string, string>>;
   readonly memory?: string;
 }
 
@@ -40,7 +41,16 @@ export function program(): Command {
   const lochan = new Command('lochan')
     .description('Apache Paimon tables and Flink SQL in one Node process.')
     .version(manifest.version)
-    .option('-w, --warehouse <folder>', 'the folder of the catalog `lake`', './warehouse')
+    .option(
+      '-w, --warehouse <folder>',
+      'the folder of the catalog `lake`, or a place such as s3://bucket/lake',
+      './warehouse',
+    )
+    .option(
+      '--warehouse-option <name=value>',
+      'how a remote warehouse is reached, such as s3.endpoint=…; repeatable',
+      pair,
+    )
     .option('--memory <size>', 'the memory to stay within, such as 1GB (default: half of what the machine allows)')
     .configureHelp({ showGlobalOptions: true });
 

@@ -11,7 +11,8 @@ export async function withLake(
     if (stream === 'stdout') await writeData(text);
     else note(text.slice(0, -1));
   };
-  const lake = await connect({ warehouse: flags.warehouse, memory: flags.memory, variables, print });
+  const { warehouse, warehouseOption: warehouseOptions, memory } = flags;
+  const lake = await connect({ warehouse, warehouseOptions, memory, variables, print });
   try {
     await task(lake);
   } finally {

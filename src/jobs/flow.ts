@@ -1,5 +1,6 @@
 // What the job loop runs: a SQL statement, a CTAS or a pipeline.
 import type { Delivery, JobContext, Reader, Standing, StreamSink } from '../sql/streams.ts';
+import type { FileStore } from '../storage/file-store.ts';
 import type { Json } from '../types/json.ts';
 
 export interface Output extends Delivery {
@@ -22,6 +23,8 @@ export interface JobDefinition {
   readonly name: string;
   /** Where the checkpoint lives: see `jobFolder`. */
   readonly folder: string;
+  /** The store of that folder, if it is not the host's. */
+  readonly store?: FileStore | undefined;
   /** What the saved position depends on. A job is not resumed under another. It must hold no secret. */
   readonly fingerprint: string;
   /** The least time between commits, if the user has set it. */

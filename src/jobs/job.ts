@@ -29,7 +29,7 @@ export function startJob(host: JobHost, definition: JobDefinition, options: JobO
   if (options.signal?.aborted) stop();
   options.signal?.addEventListener('abort', stop);
   const meter = new Meter(definition.name, host.environment, options.onStatus);
-  const done = run(host, definition, options, meter, stopping)
+  const done = run({ ...host, store: definition.store ?? host.store }, definition, options, meter, stopping)
     .then(
       (state) => meter.update({ state }),
       (error) => {
@@ -186,7 +186,8 @@ class Loop {
     }
     if (read.dropsSinks) await this.sinks.finishUpkeep();
     await flow.committed?.();
-    if (outputs.length > 0) this.pace.stepped(began, outputs.length);
+    if (outputs.length > 0)
+      this.pace.stepped(began, outputs.length, this.sinks.isAnyRemote || !!this.host.store.remote);
     this.meter.stepped(read, commits.length > 0);
     return read;
   }

@@ -1,5 +1,6 @@
 // A run's hold on its job: the lease, the checkpoint that it resumes from, and those that it saves.
 import { createHash } from 'node:crypto';
+import pLimit from 'p-limit';
 import type { Work } from '../engine/work.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import { RENEWAL_MILLIS } from '../storage/holder.ts';
@@ -8,6 +9,7 @@ import { invalid } from '../types/errors.ts';
 import { type Checkpoint, CheckpointLog } from './checkpoint.ts';
 import type { JobDefinition } from './flow.ts';
 import { Lease } from './lease.ts';
+import { StateMirror } from './state-mirror.ts';
 
 export interface Journal {
   /** What this run starts from. */
@@ -55,8 +57,15 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
 
   const stateFolder = `${folder}/state`;
   if (first.position === undefined) await store.deleteTree(stateFolder);
-  await store.makeFolder(stateFolder);
-  return { first, stateFolder, save: (checkpoint) => log.save(checkpoint) };
+  if (!store.remote) {
+    await store.makeFolder(stateFolder);
+    return { first, stateFolder, save: (checkpoint) => log.save(checkpoint) };
+  }
+  const mirror = new StateMirror(store, store.remote, stateFolder, await lifetime.scratchPath());
+  await mirror.restore();
+  const inOrder = pLimit(1);
+  const save = (checkpoint: Checkpoint): Promise<void> => inOrder(() => mirror.around(() => log.save(checkpoint)));
+  return { first, stateFolder: mirror.local, save };
 }
 
 function resumed(saved: Checkpoint | undefined, blank: Checkpoint, fresh: boolean): Checkpoint {

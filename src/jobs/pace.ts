@@ -1,6 +1,8 @@
 import type { Environment } from '../types/environment.ts';
 
 const INTERVAL_MILLIS = 500;
+/** There each file is a request, which is slow and may be paid for. */
+const REMOTE_INTERVAL_MILLIS = 5000;
 /** Each commit costs files and syncs, so a step of many lengthens the default interval. */
 const MILLIS_PER_COMMIT = 10;
 
@@ -22,8 +24,9 @@ export class Pace {
     if (millis > 0) await this.environment.sleep(millis, signal).catch(() => undefined);
   }
 
-  stepped(began: number, outputs: number): void {
-    const interval = this.intervalMillis ?? Math.max(INTERVAL_MILLIS, outputs * MILLIS_PER_COMMIT);
+  stepped(began: number, outputs: number, isRemote: boolean): void {
+    const least = isRemote ? REMOTE_INTERVAL_MILLIS : INTERVAL_MILLIS;
+    const interval = this.intervalMillis ?? Math.max(least, outputs * MILLIS_PER_COMMIT);
     this.due = Math.min(Math.max(this.due, began - interval / 2), began) + interval;
   }
 }

@@ -20,6 +20,8 @@ const UPKEEP_PUT_OFF = 24;
 const UPKEEP_OVERDUE = 48;
 
 export class Sinks {
+  /** Of those that have had rows. */
+  isAnyRemote = false;
   private readonly opened = new Map<string, Promise<StreamSink>>();
   private readonly limit = pLimit(SINKS_AT_ONCE);
   /** By sink, the commits since its upkeep last began. The sink that has waited longest comes first. */
@@ -35,6 +37,7 @@ export class Sinks {
 
   async prepare(work: Work, outputs: readonly Output[], ticket: StepTicket): Promise<Commits> {
     const commits = await this.each(outputs, async (sink, output) => {
+      this.isAnyRemote ||= sink.isRemote ?? false;
       const prepared = await sink.prepare(work, output, { ...ticket, sink: output.sink });
       return prepared === undefined ? [] : [{ sink: output.sink, prepared }];
     });

@@ -41,6 +41,7 @@ export function tableSink(table: Table, options: TableSinkOptions = {}): StreamS
 }
 
 class TableSink implements StreamSink {
+  readonly isRemote: boolean;
   private table: Table;
   private readonly upkeep = new StreamUpkeep();
   /** The write that the checkpoint holds. */
@@ -53,6 +54,7 @@ class TableSink implements StreamSink {
     private readonly options: TableSinkOptions,
   ) {
     this.table = given;
+    this.isRemote = given.context.store.remote !== undefined;
   }
 
   async prepare(

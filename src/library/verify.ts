@@ -19,7 +19,7 @@ export async function verifyPipeline(session: Session, yaml: string, options: Ve
   if (typeof repair !== 'boolean') throw invalid(`repair must be true or false, not '${repair}'`);
   if (!Number.isSafeInteger(maxKeys) || maxKeys < 0) throw invalid(`maxKeys must be a whole number, not ${maxKeys}`);
   const pipeline = await pipelineOf(session, yaml, options);
-  const { store } = session.tableContext;
+  const store = pipeline.store ?? session.tableContext.store;
   return session.engine
     .withWork((work) => verify(work, { store, pipeline, repair, maxKeys }), options)
     .catch((error) => Promise.reject(session.presentError(error)));

@@ -1,4 +1,5 @@
 import { canonicalPath } from '../catalog/location.ts';
+import { isStoreOption, openStore } from '../storage/open-store.ts';
 import { newSchema, withKeysSettled } from '../table/schema/create.ts';
 import { physicalFields, type TableDefinition } from '../table/schema/definition.ts';
 import { definitionOptions } from '../table/schema/options.ts';
@@ -22,21 +23,24 @@ export async function openByPath(
   if (!path.isSet(declared))
     throw invalid(`table ${nameText(name)} needs the option 'path', the Paimon table's folder`);
   await session.access.requireOptions(declared);
-  const { path: folder } = await session.secrets.resolve({ path: path.read(declared)! });
-  const location = { name: nameText(name), path: await canonicalPath(folder!) };
+  const resolved = await session.secrets.resolve(
+    Object.fromEntries(Object.entries(declared).filter(([key]) => key === path.key || isStoreOption(key))),
+  );
+  const location = { name: nameText(name), path: await canonicalPath(path.read(resolved)!) };
+  const context = { ...session.tableContext, store: await openStore(location.path, resolved, session.tableContext) };
   const ofConnection = Object.keys(declared).filter(
-    (key) => ['connector', path.key, autoCreate.key].includes(key) || key.startsWith('fs.') || isSecretOption(key),
+    (key) => ['connector', path.key, autoCreate.key].includes(key) || isStoreOption(key) || isSecretOption(key),
   );
 
-  let table = await findTable(session.tableContext, location);
+  let table = await findTable(context, location);
   if (!table) {
     if (!autoCreate.read(declared)) {
       throw invalid(`there is no Paimon table at ${location.path}; set 'auto-create' = 'true' to create one`);
     }
     const options = withoutOptions(definition.options, [...ofConnection, branch.key]);
     const schema = newSchema(location.name, { ...definition, options }, session.tableContext.environment.now());
-    await schemaLogAt(session.tableContext, location).publish(schema);
-    table = await openTable(session.tableContext, location);
+    await schemaLogAt(context, location).publish(schema);
+    table = await openTable(context, location);
   }
   requireSameShape(table, definition);
   return { table: session.access.guard(table), options: withoutOptions(declared, ofConnection) };

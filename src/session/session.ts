@@ -11,6 +11,7 @@ import type { FileStore } from '../storage/file-store.ts';
 import type { TableContext } from '../table/table.ts';
 import type { Environment } from '../types/environment.ts';
 import { invalid, LochanError, messageOf, type Position } from '../types/errors.ts';
+import type { Options } from '../types/options.ts';
 import { didYouMean } from '../types/suggest.ts';
 import { Access, type AccessHost, type Restrictions } from './access/access.ts';
 import { sessionCatalogs } from './access/session-catalogs.ts';
@@ -19,6 +20,9 @@ import { locate } from './outcome.ts';
 import { Settings } from './settings.ts';
 
 export interface ConnectionParts {
+  /** How the warehouse is reached, if not through `store`. */
+  readonly reach?: { readonly store: FileStore; readonly options: Options };
+  readonly secrets?: Secrets;
   readonly engine: Engine;
   readonly store: FileStore;
   readonly environment: Environment;
@@ -72,10 +76,11 @@ export interface Connection extends AccessHost {
   readonly jobs: Jobs;
 }
 
-export function openConnection({ engine, store, environment, warehouse, home, print }: ConnectionParts): Connection {
+export function openConnection(parts: ConnectionParts): Connection {
+  const { engine, store, environment, warehouse, home, print, secrets = new Secrets(store, home) } = parts;
   const tableContext = { store, environment };
-  const secrets = new Secrets(store, home);
-  const catalogs = new Catalogs(tableContext, secrets, home, warehouse, sourceCatalogs({ engine, environment }));
+  const lake = { warehouse, options: {}, store, ...parts.reach };
+  const catalogs = new Catalogs(tableContext, secrets, home, lake, sourceCatalogs({ engine, environment }));
   const jobs = new Jobs({ ...tableContext, engine }, (error) => presentError(secrets, error));
   return { engine, tableContext, print, secrets, catalogs, warehouse, home, jobs };
 }

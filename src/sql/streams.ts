@@ -101,6 +101,8 @@ export interface CommitTicket extends Ticket {
 
 /** A sink that commits in two phases, with the job's checkpoint between them. */
 export interface StreamSink {
+  /** It writes files to remote storage, and is therefore committed less often. */
+  readonly isRemote?: boolean;
   /** Makes the rows durable but not visible. Undefined if nothing is left to commit. */
   prepare(work: Work, delivery: Delivery, ticket: Ticket): Promise<Json | undefined>;
   /** Makes them visible. However often it is called, they appear once. */

@@ -56,8 +56,7 @@ export type BucketMode = 'fixed' | 'dynamic' | 'cross-partition' | 'unaware';
 /** The table with its newest schema; undefined if there is no such table or branch. */
 export async function findTable(context: TableContext, location: TableLocation): Promise<Table | undefined> {
   const schemas = schemaLogAt(context, location);
-  const sighting = context.store.remote && new Sighting(context.environment);
-  sighting?.note(snapshotLogAt(context, location).latest());
+  const sighting = context.store.remote && new Sighting(context.environment, snapshotLogAt(context, location).latest());
   const schema = await schemas.latest();
   return schema && new Table(context, { ...location, sighting }, schemas, schema, {});
 }

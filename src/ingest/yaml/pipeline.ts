@@ -21,7 +21,7 @@ import { readSink } from './sink.ts';
 import { type PipelineSource, readSource } from './source.ts';
 import { readTransformRule } from './transform-rule.ts';
 
-export interface Pipeline extends Sync, Pick<JobDefinition, 'folder' | 'intervalMillis'> {
+export interface Pipeline extends Sync, Pick<JobDefinition, 'folder' | 'store' | 'intervalMillis'> {
   /** For what connects to the source by itself. */
   readonly origin: Pick<PipelineSource, 'type' | 'options'>;
   /** It asks to end once it has caught up. */
@@ -94,7 +94,8 @@ export async function readPipeline(text: string, context: PipelineContext): Prom
   const name = settings.get(pipelineOptions.name) ?? context.defaultName;
   return {
     name,
-    folder: jobFolder(sink.warehouse, name),
+    folder: jobFolder(sink.jobHome.warehouse, name),
+    store: sink.jobHome.store,
     // A server may be replaced and options tuned. What must stay the same for each table is in the position.
     fingerprint: `pipeline from ${source.type}`,
     intervalMillis: settings.get(pipelineOptions.interval),

@@ -1,6 +1,5 @@
 import type { Catalog } from '../../catalog/catalog.ts';
-import { type Catalogs, LAKE } from '../../catalog/catalogs.ts';
-import { canonicalPath } from '../../catalog/location.ts';
+import { type Catalogs, type JobHome, LAKE } from '../../catalog/catalogs.ts';
 import { catalogOptions } from '../../catalog/options.ts';
 import type { TableId } from '../../connectors/capture.ts';
 import { rethrowAt } from '../../sql/bind/resolve-names.ts';
@@ -21,7 +20,7 @@ import { typeOf } from './source.ts';
 
 export interface PipelineSink extends Pick<Sync, 'checksExisting' | 'commitUser' | 'writeOptions'> {
   readonly catalog: Catalog;
-  readonly warehouse: string;
+  readonly jobHome: JobHome;
   readonly tableOptions: Options;
   /** By `database.table`. */
   readonly partitionKeys: ReadonlyMap<string, readonly string[]>;
@@ -75,7 +74,7 @@ export async function readSink(setting: Setting, references: References, catalog
       .flatMap((tag) => at(tag.at, () => changesTagged(tag.text)));
   const prefix = block.get(sinkOptions.commitUserPrefix);
   return {
-    ...(await openCatalog(block, references, catalogs)),
+    ...(await openCatalog(block, catalogs)),
     tableOptions,
     partitionKeys,
     crossesPartitions: (table) => crossing.some((matches) => matches(table)),
@@ -93,11 +92,7 @@ function partitioning(item: string): [table: string, columns: string[]] {
   return [labelOf(tableIdOf(table!)), optionTypes.names.parse(columns)];
 }
 
-async function openCatalog(
-  block: Block,
-  { secrets }: References,
-  catalogs: Catalogs,
-): Promise<Pick<PipelineSink, 'catalog' | 'warehouse'>> {
+async function openCatalog(block: Block, catalogs: Catalogs): Promise<Pick<PipelineSink, 'catalog' | 'jobHome'>> {
   const saved = await catalogs
     .definition(block.get(sinkOptions.savedCatalog) ?? LAKE)
     .catch((error) => rethrowAt(error, block.placeOf(sinkOptions.savedCatalog.key)));
@@ -106,7 +101,7 @@ async function openCatalog(
     if (catalogOptions.type.read(options) !== 'paimon')
       throw invalid('the sink of a pipeline must be a Paimon catalog');
     const catalog = await catalogs.openChecked(options);
-    return { catalog, warehouse: await canonicalPath(catalogOptions.warehouse.read(await secrets.resolve(options))!) };
+    return { catalog, jobHome: catalogs.jobHome(catalog) };
   } catch (error) {
     return block.locating(() => {
       throw error;

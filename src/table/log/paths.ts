@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { DataFile, IndexFile } from '../../format/manifest.ts';
 import { partitionPath } from '../../format/partition-path.ts';
+import { serviceOf } from '../../storage/locations.ts';
 import type { Field } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { corrupt, invalid, unsupported } from '../../types/errors.ts';
@@ -106,7 +107,7 @@ export class TablePaths {
 
   /** A manifest can place a file anywhere, so only those in the table's folder may be deleted on its word. */
   isOwn(path: string): boolean {
-    return posix.normalize(path).startsWith(`${this.root}/`);
+    return posix.normalize(path).startsWith(posix.normalize(`${this.root}/`));
   }
 
   newDataName(format: string): string {
@@ -126,7 +127,7 @@ export class TablePaths {
   }
 
   private externalFile(location: string, name: string): string {
-    const path = externalFile(location, name);
+    const path = externalFile(this.root, location, name);
     if (!this.isOwn(path)) this.context.checkExternalPath?.(path);
     return path;
   }
@@ -138,9 +139,12 @@ export class TablePaths {
 }
 
 /** Java prints a path after its scheme as it is, with no percent-encoding. */
-function externalFile(location: string, name: string): string {
+function externalFile(root: string, location: string, name: string): string {
   const path = location.replace(/^file:(\/\/)?/, '');
-  if (!path.startsWith('/')) throw unsupported(`the external file ${location}, which is not on a local disk,`);
+  if (!/^(\/|\w+:\/\/)/.test(path))
+    throw corrupt(`a manifest places the file ${name} at ${location}, which is no whole path`);
+  if (serviceOf(path) !== serviceOf(root))
+    throw unsupported(`the external file ${location}, which is not in the same storage as its table,`);
   if (!path.endsWith(`/${name}`))
     throw corrupt(`a manifest places the file ${name} at ${location}, under another name`);
   return path;

@@ -11,11 +11,18 @@ export class Sighting {
   private last: { readonly snapshot: Promise<Snapshot | undefined>; at: number } | undefined;
   private isTrusted = false;
 
-  constructor(private readonly environment: Environment) {}
+  constructor(
+    private readonly environment: Environment,
+    readonly atOpening: Promise<Snapshot | undefined>,
+  ) {
+    this.note(atOpening);
+  }
 
   note(snapshot: Promise<Snapshot | undefined>): void {
     const last = { snapshot, at: Number.POSITIVE_INFINITY };
-    const settle = (): void => void (last.at = this.environment.now());
+    const settle = (): void => {
+      last.at = this.environment.now();
+    };
     snapshot.then(settle, settle);
     this.last = last;
   }
