@@ -2,6 +2,7 @@ import { unsupported } from '../types/errors.ts';
 import { avroFormat } from './avro/format.ts';
 import { compressionOf } from './compression.ts';
 import type { FileFormat } from './file-format.ts';
+import { mosaicFormat } from './mosaic/format.ts';
 import { readParquet } from './parquet/read.ts';
 import { writeParquet } from './parquet/write.ts';
 
@@ -16,6 +17,7 @@ const FORMATS: readonly FileFormat[] = [
     write: writeParquet,
   },
   avroFormat,
+  mosaicFormat,
 ];
 
 /** The format that a value of `file.format`, or a data file's suffix, names. */

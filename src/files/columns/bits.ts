@@ -15,3 +15,19 @@ export function packBits(values: Uint8Array, width: number, count = values.lengt
   if (bits > 0) packed[at] = pending;
   return packed;
 }
+
+/** `count` of the values that `packBits` packed, from the one at `first` on. */
+export function unpackBits(packed: Uint8Array, width: number, first: number, count: number): Int32Array {
+  const values = new Int32Array(count);
+  const mask = (1 << width) - 1;
+  let at = Math.floor((first * width) / 8);
+  let bits = -((first * width) % 8);
+  let pending = 0;
+  for (let i = 0; i < count && width > 0; i++) {
+    for (; bits < width; bits += 8) pending |= bits < 0 ? packed[at++]! >> -bits : packed[at++]! << bits;
+    values[i] = pending & mask;
+    pending >>>= width;
+    bits -= width;
+  }
+  return values;
+}

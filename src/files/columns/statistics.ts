@@ -1,7 +1,15 @@
 import type { ColumnStats } from '../../format/stats.ts';
-import { type DataType, isFloating, isText } from '../../types/data-type.ts';
+import { type DataType, isFloating, isText, isTimestamp } from '../../types/data-type.ts';
 import { compareDatums, type Datum } from '../../types/datum.ts';
-import { type BytesColumn, bytesOf, type Column, type FixedColumn, nanosPerTick, wordsPerValue } from './column.ts';
+import {
+  type BytesColumn,
+  bytesOf,
+  type Column,
+  columnKind,
+  type FixedColumn,
+  nanosPerTick,
+  wordsPerValue,
+} from './column.ts';
 import { withoutDictionary } from './reshape.ts';
 
 /**
@@ -39,6 +47,29 @@ export function valueAt(column: FixedColumn | BytesColumn, type: DataType, index
   let value = BigInt(words[(index + 1) * width - 1]!);
   for (let word = width - 2; word >= 0; word--) value = (value << 32n) | BigInt(words[index * width + word]! >>> 0);
   return type.kind === 'BIGINT' || type.kind === 'DECIMAL' ? value : value * BigInt(nanosPerTick(type));
+}
+
+/** The reverse of `valueAt`, for a few values that are not NULL, such as bounds. */
+export function columnOfValues(values: readonly Datum[], type: DataType): FixedColumn | BytesColumn {
+  const slots = { length: values.length, count: values.length, present: null };
+  if (columnKind(type) === 'bytes') {
+    const strings = values.map((value) => Buffer.from(value as string));
+    const offsets = new Int32Array(values.length + 1);
+    for (const [i, { length }] of strings.entries()) offsets[i + 1] = offsets[i]! + length;
+    return { kind: 'bytes', ...slots, offsets, bytes: Buffer.concat(strings) };
+  }
+  const width = wordsPerValue(type);
+  const words = new Int32Array(values.length * width);
+  if (isFloating(type)) {
+    floatsOf(words, type).set(values as number[]);
+    return { kind: 'fixed', ...slots, words };
+  }
+  const unit = isTimestamp(type) ? BigInt(nanosPerTick(type)) : 1n;
+  for (let at = 0; at < words.length; at++) {
+    const value = BigInt(values[Math.floor(at / width)] as bigint) / unit;
+    words[at] = Number(BigInt.asIntN(32, value >> BigInt(32 * (at % width))));
+  }
+  return { kind: 'fixed', ...slots, words };
 }
 
 function floatsOf(words: Int32Array, type: DataType): Float32Array | Float64Array {

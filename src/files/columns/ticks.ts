@@ -25,3 +25,12 @@ export function divideTicks(words: Int32Array, factor: number, remainders?: Int3
   }
   return quotients;
 }
+
+/** In place. No amount is negative. */
+export function addToTicks(words: Int32Array, amounts: Int32Array): void {
+  for (let i = 0; i < amounts.length; i++) {
+    const low = (words[i * 2]! >>> 0) + amounts[i]!;
+    words[i * 2] = low;
+    if (low >= WORD) words[i * 2 + 1]!++;
+  }
+}

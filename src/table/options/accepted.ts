@@ -90,7 +90,7 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     "They tune the files that Java writes. Lochan's own files hold the same rows, and Java reads them.",
     [
       size,
-      `file.block-size deletion-vector.index-file.target-size
+      `deletion-vector.index-file.target-size
        manifest.full-compaction-threshold-size`,
     ],
     [boolean, 'file.suffix.include.compression'],

@@ -1,5 +1,6 @@
 import { avroOptions } from '../../files/avro/format.ts';
 import { compressionOptions } from '../../files/compression.ts';
+import { mosaicOptions } from '../../files/mosaic/format.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
@@ -39,7 +40,7 @@ export const declaredOptions: readonly Group[] = [
   ['Changelog', changelogOptions],
   ['Deletion vectors', deletionVectorOptions],
   ['Reading', scanOptions],
-  ['File formats', { ...formatOptions, ...compressionOptions, ...avroOptions }],
+  ['File formats', { ...formatOptions, ...compressionOptions, ...avroOptions, ...mosaicOptions }],
   ['File indexes', fileIndexOptions],
   ['Clustering', clusteringOptions],
   ['Partition names', partitionNameOptions],
