@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { catalogOptions } from '../../src/catalog/options.ts';
+import { dlfAuthOptions, restNetworkOptions, restOptions } from '../../src/catalog/rest/options.ts';
 import { program } from '../../src/cli/program.ts';
 import { datagenOptions } from '../../src/connectors/datagen.ts';
 import { csvOptions } from '../../src/connectors/filesystem/csv-format.ts';
@@ -72,6 +73,8 @@ export function referencePages(): Record<string, string> {
       optionSections([
         ['Settings', declaredSettings],
         ['Catalog options', catalogOptions],
+        ['REST catalog options', { ...restOptions, ...restNetworkOptions }],
+        ['DLF authentication of a REST catalog', dlfAuthOptions],
       ]),
     ),
     'docs/reference/functions.md': page(

@@ -19,6 +19,10 @@ export interface View {
   /** The columns of the query's tables when the view was made, which a `*` in it goes on meaning. */
   readonly viewed: Readonly<Record<string, readonly string[]>>;
   readonly columnNames: readonly string[];
+  /** The columns as a schema file spells them, for other engines. Absent if a type has no such spelling. */
+  readonly fields?: readonly object[] | undefined;
+  /** What another engine has said of the view, through a REST catalog. */
+  readonly shared?: { readonly query: string; readonly dialects: Options; readonly options: Options };
   readonly comment?: string | undefined;
   /** Where the query's short names are looked up. Without a catalog, that is the one which holds the view. */
   readonly scope: { readonly catalog?: string | undefined; readonly database: string };
@@ -37,6 +41,11 @@ export interface Creation {
   readonly replace?: boolean;
 }
 
+export interface DatabaseChange {
+  readonly updates: Options;
+  readonly removals: readonly string[];
+}
+
 /** Methods that give a boolean say whether they did it: false if the name was taken, or was not there. */
 export interface Catalog {
   readonly type: 'paimon' | 'generic_in_memory' | 'mysql' | 'kafka';
@@ -49,7 +58,10 @@ export interface Catalog {
 
   databases(): Promise<string[]>;
   hasDatabase(name: string): Promise<boolean>;
-  createDatabase(name: string): Promise<boolean>;
+  /** Most catalogs keep no options for a database, and ignore them. */
+  createDatabase(name: string, options?: Options): Promise<boolean>;
+  /** Only a catalog that keeps such options has it. */
+  alterDatabase?(name: string, change: DatabaseChange): Promise<void>;
   /** With all that it holds. */
   dropDatabase(name: string): Promise<boolean>;
 

@@ -34,7 +34,7 @@ export type SourceCatalogs = ReadonlyMap<string, OpenCatalog>;
 
 const TYPES = ['paimon', 'generic_in_memory'];
 const OTHER_TYPES = ['paimon-generic', 'hive', 'jdbc', 'iceberg'];
-const OTHER_METASTORES = ['rest', 'dlf', 'hive', 'jdbc'];
+const OTHER_METASTORES = ['dlf', 'hive', 'jdbc'];
 
 /** The two catalogs that every connection has, and those that CREATE CATALOG has saved. */
 export class Catalogs {
@@ -120,8 +120,9 @@ export class Catalogs {
   }
 
   /** A catalog that is not saved. Misspelt options are refused. */
-  openChecked(options: Options): Promise<Catalog> {
-    const keys = Object.values(catalogOptions).map(({ key }) => key);
+  async openChecked(options: Options): Promise<Catalog> {
+    const groups = [catalogOptions, ...(isRest(options) ? Object.values(await import('./rest/options.ts')) : [])];
+    const keys = groups.flatMap((group) => Object.values(group).map(({ key }) => key));
     for (const key of Object.keys(options).filter((given) => !keys.includes(given))) {
       const meant = misspeltName(key, keys);
       if (meant) throw invalid(`unknown catalog option '${key}'; did you mean '${meant}'?`);
@@ -134,7 +135,8 @@ export class Catalogs {
   private async prepare({ options, comment }: CatalogDefinition): Promise<CatalogDefinition> {
     const catalog = await this.openChecked(options);
     await (catalog.check?.() ?? catalog.createDatabase(catalog.defaultDatabase));
-    const warehouse = catalogOptions.warehouse.read(options);
+    // To a REST catalog, `warehouse` is a name.
+    const warehouse = isRest(options) ? undefined : catalogOptions.warehouse.read(options);
     if (warehouse === undefined || /^(\/|[a-z][a-z\d+.-]+:\/|\$\{)/i.test(warehouse)) return { options, comment };
     return { options: { ...options, warehouse: absolutePath(warehouse) }, comment };
   }
@@ -146,7 +148,11 @@ export class Catalogs {
     const openSource = this.sources.get(type);
     if (openSource) return openSource(declared, (options) => this.secrets.resolve(options));
     if (type !== 'paimon') return new MemoryCatalog(declared, catalogOptions.defaultDatabase.read(declared));
-    requireChoice('metastore', catalogOptions.metastore.read(declared), ['filesystem'], OTHER_METASTORES);
+    requireChoice('metastore', catalogOptions.metastore.read(declared), ['filesystem', 'rest'], OTHER_METASTORES);
+    if (isRest(declared)) {
+      const { RestCatalog } = await import('./rest/rest-catalog.ts');
+      return RestCatalog.open(declared, () => this.secrets.resolve(declared), this.context, this.home);
+    }
     const options = await this.secrets.resolve(declared);
     const warehouse = catalogOptions.warehouse.read(options);
     if (warehouse === undefined)
@@ -156,6 +162,8 @@ export class Catalogs {
     return new FilesystemCatalog({ ...this.context, store }, path, this.home, declared);
   }
 }
+
+const isRest = (options: Options): boolean => catalogOptions.metastore.read(options) === 'rest';
 
 function requireChoice(what: string, value: string, implemented: readonly string[], others: readonly string[]): void {
   if (others.includes(value)) throw unsupported(`the ${what} '${value}'`);

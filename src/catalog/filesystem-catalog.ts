@@ -1,24 +1,22 @@
-import { createHash } from 'node:crypto';
 import { copiesOf, type FileStore } from '../storage/file-store.ts';
 import { LocalStore } from '../storage/local-store.ts';
 import { requireSafeName } from '../storage/names.ts';
 import { claimPath, isSealed } from '../table/commit/seal.ts';
 import { listNumbers } from '../table/log/listing.ts';
-import { newSchema } from '../table/schema/create.ts';
 import type { TableDefinition } from '../table/schema/definition.ts';
 import { findTable, openTable, schemaLogAt, type TableContext } from '../table/table.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import type { Catalog, CatalogTable, Creation, ModuleFunction, ObjectId, View } from './catalog.ts';
-import { type Documents, FileDocuments, objectKind, PrivateDocuments } from './documents.ts';
+import { type Documents, FileDocuments, objectKind } from './documents.ts';
 import { CopiedFolders } from './folders/copied-folders.ts';
 import { RenamedFolders } from './folders/renamed-folders.ts';
 import { foldersIn, holdsTable, type TableFolders } from './folders/table-folders.ts';
-import { catalogOptions, tableDefaults } from './options.ts';
+import { catalogOptions } from './options.ts';
+import { firstSchema, functionFolder, savedFunctions } from './paimon-catalog.ts';
 
 const DATABASE_SUFFIX = '.db';
 
-const SAVED_FUNCTION = objectKind('function', (json) => [json.text('path'), json.text('exportName')]);
 const SAVED_VIEW = objectKind('view', (json) => {
   const [viewed, scope] = [json.object('viewed'), json.object('scope')];
   if (json.text('kind') !== 'view') throw new Error('it is no view');
@@ -97,13 +95,8 @@ export class FilesystemCatalog implements Catalog {
     definition: TableDefinition,
     { fill, replace = false }: Creation = {},
   ): Promise<boolean> {
-    const { connector = 'paimon' } = definition.options;
-    if (connector !== 'paimon') {
-      throw invalid(`a Paimon catalog holds only Paimon tables; use CREATE TEMPORARY TABLE for '${connector}'`);
-    }
     const [path, name] = [this.tablePath(id), `${id.database}.${id.name}`];
-    const options = { ...tableDefaults(this.options), ...definition.options };
-    const schema = newSchema(name, { ...definition, options }, this.context.environment.now());
+    const schema = firstSchema(name, definition, this.options, this.context.environment);
     await this.folders.settle(this.databasePath(id.database));
     if (!replace && (await holdsTable(this.context, path))) return false;
     await this.requireNoLeftovers(path);
@@ -130,9 +123,8 @@ export class FilesystemCatalog implements Catalog {
     return new FileDocuments(this.store, `${this.databasePath(database)}/.views`, SAVED_VIEW);
   }
 
-  /** Kept in the user's home: who can write to a warehouse must not decide what code its readers run. */
   functions(database: string): Documents<ModuleFunction> {
-    return new PrivateDocuments(this.homeStore, this.functionFolder(database), SAVED_FUNCTION);
+    return savedFunctions(this.homeStore, this.functionFolder(database));
   }
 
   private get homeStore(): FileStore {
@@ -152,7 +144,7 @@ export class FilesystemCatalog implements Catalog {
   }
 
   private functionFolder(database: string): string {
-    return `${this.home}/functions/${createHash('sha256').update(this.databasePath(database)).digest('hex').slice(0, 32)}`;
+    return functionFolder(this.home, this.databasePath(database));
   }
 
   /** A new table would adopt the snapshots of one that was only half deleted. */

@@ -9,8 +9,15 @@ export const catalogOptions = {
     description:
       '`paimon`; `mysql` or `kafka`, which are read-only; or `generic_in_memory` for definitions that are not kept.',
   }),
-  metastore: option(text, { key: 'metastore', default: 'filesystem', description: 'Where tables are listed.' }),
-  warehouse: option(text, { key: 'warehouse', description: 'The folder that holds the databases.' }),
+  metastore: option(text, {
+    key: 'metastore',
+    default: 'filesystem',
+    description: 'Where tables are listed: `filesystem` or `rest`.',
+  }),
+  warehouse: option(text, {
+    key: 'warehouse',
+    description: "The folder that holds the databases; for `rest`, the catalog's name on its server.",
+  }),
   defaultDatabase: option(text, {
     key: 'default-database',
     default: 'default',

@@ -79,8 +79,12 @@ export function expectText(value: unknown, key: string): string {
 
 const parseNumber = (text: string): bigint | number => (isInteger(text) ? BigInt(text) : Number(text));
 
+export function parseJson(text: string): unknown {
+  return parse(text, null, parseNumber);
+}
+
 export function decodeJson<T>(bytes: Uint8Array, subject: string, read: (json: JsonObject) => T): T {
-  return decoding(subject, () => read(new JsonObject(parse(asBuffer(bytes).toString(), null, parseNumber), subject)));
+  return decoding(subject, () => read(new JsonObject(parseJson(asBuffer(bytes).toString()), subject)));
 }
 
 /** Members that are undefined are left out. */

@@ -30,6 +30,8 @@ export interface Snapshot {
   readonly logOffsets?: unknown;
   readonly properties?: Readonly<Record<string, string>> | undefined;
   readonly nextRowId?: bigint | undefined;
+  /** What newer writers add, such as Paimon 2's `uuid`. A copy of the snapshot keeps it. */
+  readonly others?: Readonly<Record<string, unknown>>;
 }
 
 export interface Tag {
@@ -41,6 +43,8 @@ export interface Tag {
 }
 
 const VERSION = 3;
+/** Members of a file that are no part of the snapshot in it. */
+const FRAME = ['version', 'tagCreateTime', 'tagTimeRetained'];
 
 export function sameSnapshot(left: Snapshot | undefined, right: Snapshot | undefined): boolean {
   return left?.id === right?.id && left?.deltaManifestList === right?.deltaManifestList;
@@ -51,14 +55,19 @@ export function decodeSnapshot(bytes: Uint8Array, path: string): Snapshot {
 }
 
 export function encodeSnapshot(snapshot: Snapshot): Buffer {
-  return encodeJson({ version: VERSION, ...snapshot });
+  return encodeJson(versionedSnapshot(snapshot));
 }
 
-function snapshotOf(json: JsonObject): Snapshot {
+/** As its file and the REST catalog spell it. */
+export function versionedSnapshot({ others, ...known }: Snapshot): object {
+  return { version: VERSION, ...known, ...others };
+}
+
+export function snapshotOf(json: JsonObject): Snapshot {
   json.version(VERSION);
   const commitKind = COMMIT_KINDS.find((kind) => kind === json.text('commitKind'));
   if (!commitKind) throw new Error(`'${json.text('commitKind')}' is no kind of commit`);
-  return {
+  const known = {
     id: json.number('id'),
     schemaId: json.number('schemaId'),
     baseManifestList: json.text('baseManifestList'),
@@ -81,6 +90,8 @@ function snapshotOf(json: JsonObject): Snapshot {
     properties: json.optional('properties', json.textMap),
     nextRowId: json.optional('nextRowId', json.long),
   };
+  const keys = json.keys().filter((key) => !(key in known) && !FRAME.includes(key));
+  return keys.length === 0 ? known : { ...known, others: Object.fromEntries(keys.map((key) => [key, json.raw(key)])) };
 }
 
 export function decodeTag(bytes: Uint8Array, path: string): Tag {
@@ -97,8 +108,7 @@ export function decodeTag(bytes: Uint8Array, path: string): Tag {
 
 export function encodeTag({ snapshot, createTime, timeRetained }: Tag): Buffer {
   return encodeJson({
-    version: VERSION,
-    ...snapshot,
+    ...versionedSnapshot(snapshot),
     tagCreateTime: createTime === undefined ? undefined : clockOfMillis(createTime),
     tagTimeRetained: timeRetained === undefined ? undefined : timeRetained / 1000,
   });

@@ -8,7 +8,7 @@ export function encodeField(field: Field): object {
   return { id, name, type: encodeType(field.type), description, defaultValue };
 }
 
-function encodeType(type: DataType): string | object {
+export function encodeType(type: DataType): string | object {
   const suffix = type.nullable ? '' : ' NOT NULL';
   switch (type.kind) {
     case 'ARRAY':
@@ -41,7 +41,7 @@ export function decodeField(json: JsonObject): Field {
   };
 }
 
-function decodeType(parent: JsonObject, key: string): DataType {
+export function decodeType(parent: JsonObject, key: string): DataType {
   if (typeof parent.raw(key) === 'string') return decodeScalarType(parent.text(key));
   const json = parent.object(key);
   const text = json.text('type');

@@ -48,14 +48,32 @@ export async function isSystemDatabase(session: Session, { catalog, database }: 
   return database === SYSTEM_DATABASE && (await session.catalogs.get(catalog)).type === 'paimon';
 }
 
-/** Like Java's, a database here is only a name, and keeps neither a comment nor options. */
+/** As in Java, only a REST catalog keeps a database's comment and options. */
 export async function createDatabase(session: Session, statement: StatementOf<'createDatabase'>): Promise<void> {
   const scope = session.qualifyDatabase(statement.name);
   if (await isSystemDatabase(session, scope)) throw invalid(`'${scope.database}' is Paimon's system database`);
   if ('location' in statement.options) throw unsupported("a database outside its warehouse (the option 'location')");
   const catalog = await session.catalogs.get(scope.catalog);
-  if ((await catalog.createDatabase(scope.database)) || statement.ifNotExists) return;
+  const { options, comment } = statement;
+  if (
+    (await catalog.createDatabase(scope.database, { ...options, ...(comment && { comment }) })) ||
+    statement.ifNotExists
+  )
+    return;
   throw invalid(`database '${scope.database}' already exists in catalog '${scope.catalog}'`);
+}
+
+export async function alterDatabase(
+  session: Session,
+  { name, change }: StatementOf<'alterCatalog' | 'alterDatabase'>,
+): Promise<void> {
+  const scope = session.qualifyDatabase(name);
+  const catalog = await session.catalogs.get(scope.catalog);
+  if (!catalog.alterDatabase) throw unsupported('ALTER DATABASE, as a database here has no options,');
+  await catalog.alterDatabase(scope.database, {
+    updates: change.kind === 'comment' ? { comment: change.comment } : applyOptionChange({}, change),
+    removals: change.kind === 'reset' ? change.keys : [],
+  });
 }
 
 export async function dropDatabase(session: Session, statement: StatementOf<'dropDatabase'>): Promise<void> {

@@ -1,6 +1,6 @@
 import { compileQuery } from '../sql/compile.ts';
 import type { Statement, StatementOf } from '../sql/parse/ast.ts';
-import { invalid, unsupported } from '../types/errors.ts';
+import { invalid } from '../types/errors.ts';
 import { maskOptions } from '../types/secrecy.ts';
 import { onlyReads } from './access/read-only.ts';
 import { runAlterTable } from './alter-table.ts';
@@ -8,6 +8,7 @@ import { runCall } from './call.ts';
 import { createTable } from './create-table.ts';
 import {
   alterCatalog,
+  alterDatabase,
   createCatalog,
   createDatabase,
   dropCatalog,
@@ -71,7 +72,7 @@ async function dispatch(run: Run, statement: Statement): Promise<Outcome | void>
     case 'createDatabase':
       return createDatabase(session, statement);
     case 'alterDatabase':
-      throw unsupported('ALTER DATABASE, as a database here has no options,');
+      return alterDatabase(session, statement);
     case 'dropDatabase':
       return dropDatabase(session, statement);
     case 'useDatabase':

@@ -1,9 +1,12 @@
 import type { View } from '../catalog/catalog.ts';
+import { encodeField } from '../format/type-json.ts';
 import { compileQuery } from '../sql/compile.ts';
 import type { Names } from '../sql/context.ts';
 import type { CreateView, StatementOf, StoredQuery } from '../sql/parse/ast.ts';
 import { recordingColumns } from '../sql/view-columns.ts';
-import { invalid } from '../types/errors.ts';
+import { assignIds, withoutIds } from '../table/schema/field-ids.ts';
+import type { Field } from '../types/data-type.ts';
+import { invalid, LochanError } from '../types/errors.ts';
 import { alreadyExists, requirePlainName } from './create-table.ts';
 import { DONE, type Outcome } from './outcome.ts';
 import type { Run } from './run.ts';
@@ -68,8 +71,19 @@ async function defineView(
     queryText,
     viewed,
     columnNames,
+    fields: sharedFields(fields.map(({ type }, i) => ({ name: columnNames[i]!, type }))),
     scope: { catalog: catalog === name.catalog ? undefined : catalog, database },
   };
+}
+
+/** See `View.fields`. */
+export function sharedFields(fields: readonly Field[]): object[] | undefined {
+  try {
+    return assignIds(withoutIds(fields), -1).fields.map(encodeField);
+  } catch (error) {
+    if (error instanceof LochanError && error.kind === 'unsupported') return undefined;
+    throw error;
+  }
 }
 
 /** Names are looked up on each use, so a view that reads its own name would read itself. */

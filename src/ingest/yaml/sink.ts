@@ -96,7 +96,10 @@ async function openCatalog(block: Block, catalogs: Catalogs): Promise<Pick<Pipel
   const saved = await catalogs
     .definition(block.get(sinkOptions.savedCatalog) ?? LAKE)
     .catch((error) => rethrowAt(error, block.placeOf(sinkOptions.savedCatalog.key)));
-  const options = { ...saved.options, ...block.under(sinkOptions.catalog) };
+  const given = block.under(sinkOptions.catalog);
+  // To a REST catalog, `warehouse` is a name, which the connection's folder cannot stand in for.
+  const isApart = given.metastore === 'rest' && saved.options.metastore !== 'rest';
+  const options = { ...(isApart ? { type: 'paimon' } : saved.options), ...given };
   try {
     if (catalogOptions.type.read(options) !== 'paimon')
       throw invalid('the sink of a pipeline must be a Paimon catalog');

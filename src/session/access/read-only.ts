@@ -91,6 +91,7 @@ export function readOnlyCatalog(catalog: Catalog): Catalog {
     overriding(documents, { create: refuse, replace: refuse, delete: refuse });
   return overriding(catalog, {
     createDatabase: refuse,
+    alterDatabase: refuse,
     dropDatabase: refuse,
     createTable: refuse,
     dropTable: refuse,

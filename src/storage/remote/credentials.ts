@@ -10,11 +10,11 @@ export interface Credentials {
   readonly expires?: number | undefined;
 }
 
-export interface CredentialSource {
+export interface CredentialSource<T = Credentials> {
   /** Where the credentials come from, for errors. */
   readonly origin: string;
   /** With `rejected`, the service has called those expired, so the source is asked again. */
-  get(rejected?: Credentials): Promise<Credentials>;
+  get(rejected?: T): Promise<T>;
 }
 
 export interface KeyOptions {
@@ -38,15 +38,15 @@ const RENEW_BEFORE_MILLIS = 5 * 60_000;
 const RENEWAL_PAUSE_MILLIS = 10_000;
 
 /** Fetches once for all callers, and again before expiry. While the source fails, credentials that still hold serve. */
-export function renewing(
+export function renewing<T extends Pick<Credentials, 'expires'> = Credentials>(
   origin: string,
   environment: Environment,
-  fetch: () => Promise<Credentials>,
-): CredentialSource {
-  let current: Credentials | undefined;
+  fetch: () => Promise<T>,
+): CredentialSource<T> {
+  let current: T | undefined;
   let renewAt = 0;
-  let pending: Promise<Credentials> | undefined;
-  const renew = async (): Promise<Credentials> => {
+  let pending: Promise<T> | undefined;
+  const renew = async (): Promise<T> => {
     try {
       current = await fetch();
     } catch (error) {

@@ -70,7 +70,7 @@ export function isFlinkColumnOption(key: string): boolean {
   return FLINK_KEY.test(key);
 }
 
-export function definitionOf(schema: TableSchema): TableDefinition {
+export function definitionOf(schema: Omit<TableSchema, 'id' | 'highestFieldId' | 'timeMillis'>): TableDefinition {
   const { options } = schema;
   const columns: Column[] = schema.fields.map(physical);
   // Old versions of Flink listed the physical columns in the options too.

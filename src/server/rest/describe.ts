@@ -1,0 +1,19 @@
+// What responses say of databases, tables and views alike.
+import { createHash } from 'node:crypto';
+import { serviceOf } from '../../storage/locations.ts';
+
+/** Nothing stores an id, so it is made from what tells the thing apart. */
+export function idOf(...marks: (string | number)[]): string {
+  const hex = createHash('sha256').update(JSON.stringify(marks)).digest('hex');
+  return hex.slice(0, 32).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+}
+
+/** Without a scheme, a client might look for a local path on its default file system. */
+export function locationOf(path: string): string {
+  return serviceOf(path) === undefined ? `file://${path}` : path;
+}
+
+/** Tokens name no user. Java copies these members into options, where none may be null. */
+export function auditOf(createdAt: number, updatedAt: number): object {
+  return { owner: '', createdAt, createdBy: '', updatedAt, updatedBy: '' };
+}
