@@ -20,6 +20,22 @@ export async function bundle(entryPoints: Record<string, string>, outdir: string
   });
 }
 
+/** Bundles the web console with its libraries, whose licence notices go beside it. */
+export async function bundleConsole(outdir: string): Promise<void> {
+  await build({
+    absWorkingDir: projectPath('console'),
+    entryPoints: ['main.tsx', 'index.html', 'icon.svg'],
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    outdir,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    legalComments: 'linked',
+    logLevel: 'warning',
+  });
+}
+
 /** Bundles into a folder outside the project, where the programs then find its dependencies. */
 export async function bundleAside(entryPoints: Record<string, string>, folder: string): Promise<void> {
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');

@@ -1,0 +1,145 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import {
+  Box,
+  ChevronRight,
+  CircleAlert,
+  Database,
+  Eye,
+  KeyRound,
+  type LucideIcon,
+  Minus,
+  Play,
+  Table2,
+} from 'lucide-react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { href } from '../app/address.ts';
+import { queryTable } from '../tables/query-table.ts';
+import { Button } from '../ui/button.tsx';
+import { Stored, useWatched } from '../ui/stored.ts';
+import { keyOf, type TreeLine, useTree } from './tree.ts';
+
+/** In pixels, as catalogs.css has it. */
+const LINE_HEIGHT = 26;
+const INDENT = 12;
+
+const ICONS: Partial<Record<TreeLine['kind'], LucideIcon>> = {
+  catalog: Box,
+  database: Database,
+  table: Table2,
+  view: Eye,
+  key: KeyRound,
+  column: Minus,
+  failure: CircleAlert,
+};
+
+const opened = new Stored<readonly string[]>('opened', [keyOf(['lake']), keyOf(['lake', 'default'])], {
+  shared: false,
+});
+
+function setOpen(keys: readonly string[], open: boolean): void {
+  const others = opened.get().filter((key) => !keys.includes(key));
+  opened.set(open ? [...others, ...keys] : others);
+}
+
+/** The tree of catalogs, databases, tables and columns. `current` is the path whose page is shown. */
+export function Explorer({ current }: { readonly current: readonly string[] }): ReactNode {
+  const [search, setSearch] = useState('');
+  const open = new Set(useWatched(opened));
+  const lines = useTree(open, search);
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useVirtualizer({
+    count: lines.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => LINE_HEIGHT,
+    overscan: 10,
+    useFlushSync: false,
+  });
+  const [catalog, database] = current;
+  useEffect(() => {
+    if (catalog !== undefined) setOpen([keyOf([catalog])], true);
+    if (catalog !== undefined && database !== undefined) setOpen([keyOf([catalog, database])], true);
+  }, [catalog, database]);
+
+  return (
+    <nav className="fill explorer" aria-label="Explorer">
+      <input
+        type="search"
+        placeholder="Find a table"
+        value={search}
+        onChange={({ target }) => setSearch(target.value)}
+      />
+      <div ref={scroller} className="fill scroll">
+        <ul style={{ height: list.getTotalSize() }}>
+          {list.getVirtualItems().map(({ index, start }) => {
+            const line = lines[index]!;
+            const key = keyOf(line.path);
+            const expanded = (lines[index + 1]?.path.length ?? 0) > line.path.length;
+            return (
+              <li
+                key={key}
+                className={`row ${line.kind}`}
+                aria-current={key === keyOf(current) && 'page'}
+                style={{ top: start, paddingLeft: (line.path.length - 1) * INDENT }}
+              >
+                <Line line={line} expanded={expanded} onToggle={() => setOpen([key], !open.has(key))} />
+              </li>
+            );
+          })}
+        </ul>
+      </div>
+    </nav>
+  );
+}
+
+interface LineProps {
+  readonly line: TreeLine;
+  readonly expanded: boolean;
+  readonly onToggle: () => void;
+}
+
+function Line({ line: { kind, path, detail }, expanded, onToggle }: LineProps): ReactNode {
+  const Icon = ICONS[kind];
+  const name = path.at(-1)!;
+  const isTable = kind === 'table' || kind === 'view';
+  const hasPage = isTable || kind === 'catalog' || kind === 'database';
+  return (
+    <>
+      {hasPage ? (
+        <button
+          type="button"
+          className="twist"
+          aria-label={`Contents of ${name}`}
+          aria-expanded={expanded}
+          onClick={onToggle}
+        >
+          <ChevronRight />
+        </button>
+      ) : (
+        <span className="twist" />
+      )}
+      {Icon && <Icon />}
+      {hasPage ? (
+        <a className="clip" title={name} href={href(['catalogs', ...path])}>
+          {name}
+        </a>
+      ) : (
+        <span className="clip" title={name}>
+          {name}
+        </span>
+      )}
+      {detail && (
+        <small className="clip push" title={detail}>
+          {detail}
+        </small>
+      )}
+      {isTable && (
+        <Button
+          look="quiet"
+          icon={Play}
+          title={`Query ${name}`}
+          onClick={() => queryTable({ catalog: path[0]!, database: path[1]!, table: name })}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,106 @@
+import { useMutation } from '@tanstack/react-query';
+import { ListChecks, Rocket } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { call } from '../api/client.ts';
+import { refreshAll } from '../api/queries.ts';
+import { go, href } from '../app/address.ts';
+import { Button } from '../ui/button.tsx';
+import { Failure, Notice } from '../ui/notices.tsx';
+import { Choice, Heading } from '../ui/sections.tsx';
+import { useWatched } from '../ui/stored.ts';
+import { draft, NO_DRAFT } from './draft.ts';
+import { SourceEditor } from './source-editor.tsx';
+
+const LANGUAGES = { sql: 'SQL', yaml: 'YAML pipeline' };
+
+const EXAMPLES = {
+  sql: `CREATE TABLE IF NOT EXISTS shop_totals (shop INT PRIMARY KEY NOT ENFORCED, orders BIGINT);
+
+CREATE TEMPORARY TABLE made_up_orders (shop INT) WITH (
+  'connector' = 'datagen', 'rows-per-second' = '100', 'fields.shop.min' = '1', 'fields.shop.max' = '8');
+
+INSERT INTO shop_totals SELECT shop, COUNT(*) FROM made_up_orders GROUP BY shop;
+`,
+  yaml: `source:
+  type: mysql
+  hostname: db.example.com
+  username: reader
+  password: \${secret_values.mysql.password}
+  tables: shop.\\.*
+sink:
+  type: paimon
+`,
+};
+
+export function DeployPage(): ReactNode {
+  const { name, language, texts } = useWatched(draft);
+  const text = texts[language];
+  const body = { name: name.trim(), language, text };
+  const check = useMutation({ mutationFn: () => call('POST /api/job-checks', { body }) });
+  const deployment = useMutation({
+    mutationFn: () => call('POST /api/jobs', { body }),
+    onSuccess: (job) => {
+      go(href(['jobs', job.name]));
+      draft.set(NO_DRAFT);
+      refreshAll();
+    },
+  });
+  const forget = (): void => {
+    check.reset();
+    deployment.reset();
+  };
+  const change = (part: Partial<typeof NO_DRAFT>): void => {
+    draft.set({ ...draft.get(), ...part });
+    forget();
+  };
+  const setText = (to: string): void => change({ texts: { ...texts, [language]: to } });
+  const error = deployment.error ?? check.error;
+  return (
+    <div className="page">
+      <Heading title="Deploy a job" trail={[['Jobs', href(['jobs'])]]} />
+      <div className="panel fill">
+        <form
+          className="toolbar"
+          onSubmit={(event) => {
+            event.preventDefault();
+            forget();
+            ((event.nativeEvent as SubmitEvent).submitter?.dataset.deploys ? deployment : check).mutate();
+          }}
+        >
+          <label className="row">
+            Name
+            <input required spellCheck={false} value={name} onChange={({ target }) => change({ name: target.value })} />
+          </label>
+          <Choice label="Language" choices={LANGUAGES} value={language} onChange={(to) => change({ language: to })} />
+          {!text && (
+            <Button look="quiet" onClick={() => setText(EXAMPLES[language])}>
+              Start from an example
+            </Button>
+          )}
+          <span className="push" />
+          <Button type="submit" icon={ListChecks} disabled={!text.trim()} busy={check.isPending}>
+            Check
+          </Button>
+          <Button
+            type="submit"
+            data-deploys
+            look="primary"
+            icon={Rocket}
+            disabled={!text.trim()}
+            busy={deployment.isPending}
+          >
+            Deploy
+          </Button>
+        </form>
+        <SourceEditor language={language} text={text} mark={error} onChange={setText} />
+      </div>
+      {error && <Failure error={error} />}
+      {check.data && (
+        <Notice tone="good">
+          <b>The job passes the check.</b>
+          <pre className="plan">{check.data.plan.join('\n')}</pre>
+        </Notice>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+import { useMutation } from '@tanstack/react-query';
+import { Pencil } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { call } from '../api/client.ts';
+import { refreshAll, useMayWrite } from '../api/queries.ts';
+import type { JobDetails, JobSource } from '../api/types.ts';
+import { Editor } from '../editor/editor.tsx';
+import { Button, CopyButton } from '../ui/button.tsx';
+import { Failure } from '../ui/notices.tsx';
+import { Panel } from '../ui/sections.tsx';
+import { isAtRest } from './job-state.tsx';
+import { SourceEditor } from './source-editor.tsx';
+
+export function JobDefinition({
+  job,
+  language,
+}: { readonly job: JobDetails } & Pick<JobSource, 'language'>): ReactNode {
+  const mayWrite = useMayWrite();
+  const [edited, setEdited] = useState<string>();
+  const saving = useMutation({
+    mutationFn: (text: string) => call('PUT /api/jobs/:name', { path: { name: job.name }, body: { text } }),
+    onSuccess: () => {
+      setEdited(undefined);
+      refreshAll();
+    },
+  });
+  const edit = (text: string | undefined): void => {
+    setEdited(text);
+    saving.reset();
+  };
+  if (edited === undefined) {
+    const resting = isAtRest(job);
+    const tools = (
+      <>
+        <CopyButton text={job.text} />
+        {mayWrite && (
+          <Button
+            icon={Pencil}
+            disabled={!resting}
+            title={resting ? undefined : 'Stop the job first'}
+            onClick={() => edit(job.text)}
+          >
+            Edit
+          </Button>
+        )}
+      </>
+    );
+    return (
+      <Panel title="Definition" tools={tools}>
+        <Editor label="Definition" language={language} text={job.text} />
+      </Panel>
+    );
+  }
+  const tools = (
+    <>
+      <Button onClick={() => edit(undefined)}>Cancel</Button>
+      <Button look="primary" busy={saving.isPending} onClick={() => saving.mutate(edited)}>
+        Check and save
+      </Button>
+    </>
+  );
+  return (
+    <Panel title="Definition" tools={tools}>
+      {saving.error && <Failure error={saving.error} />}
+      <SourceEditor language={language} text={edited} mark={saving.error} onChange={edit} />
+    </Panel>
+  );
+}

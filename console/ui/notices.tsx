@@ -1,0 +1,72 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Spinner } from './button.tsx';
+
+export type Tone = 'good' | 'warn' | 'bad' | 'info';
+
+const ICONS = { good: CircleCheck, warn: TriangleAlert, bad: CircleAlert, info: Info };
+
+export function Notice({ tone, children }: { readonly tone: Tone; readonly children: ReactNode }): ReactNode {
+  const Icon = ICONS[tone];
+  return (
+    <div className={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
+      <Icon />
+      <div>{children}</div>
+    </div>
+  );
+}
+
+export function Failure({ error }: { readonly error: { readonly message: string } }): ReactNode {
+  return <Notice tone="bad">{error.message}</Notice>;
+}
+
+export function Badge({
+  tone,
+  children,
+}: {
+  readonly tone?: Tone | undefined;
+  readonly children: ReactNode;
+}): ReactNode {
+  return <span className={`badge ${tone ?? ''}`}>{children}</span>;
+}
+
+interface EmptyProps {
+  readonly icon: LucideIcon;
+  readonly title: string;
+  readonly children?: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, children }: EmptyProps): ReactNode {
+  return (
+    <div className="empty">
+      <Icon />
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+export function Waiting({ children = 'Loading…' }: { readonly children?: ReactNode }): ReactNode {
+  return (
+    <div className="empty" aria-busy="true">
+      <Spinner />
+      {children}
+    </div>
+  );
+}
+
+interface LoadedProps<T> {
+  readonly query: UseQueryResult<T>;
+  readonly children: (data: T) => ReactNode;
+}
+
+/** What a query gave. If a refresh fails, the last answer stays, under the reason. */
+export function Loaded<T>({ query, children }: LoadedProps<T>): ReactNode {
+  return (
+    <>
+      {query.error && <Failure error={query.error} />}
+      {query.data !== undefined ? children(query.data) : !query.error && <Waiting />}
+    </>
+  );
+}
