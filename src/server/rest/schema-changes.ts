@@ -27,8 +27,8 @@ interface Move {
 
 export function applyChanges(definition: TableDefinition, changes: readonly Change[]): TableDefinition {
   const { primaryKey: primaryKeys, partitionKeys, comment } = definition;
-  const before: Shape = { fields: physicalFields(definition), options: storedOptions(definition), comment };
-  const after = changes.reduce<Shape>((shape, change) => ({ ...shape, ...change(shape) }), before);
+  let after: Shape = { fields: physicalFields(definition), options: storedOptions(definition), comment };
+  for (const change of changes) after = { ...after, ...change(after) };
   if (after.fields.some(({ name, type }) => type.nullable && primaryKeys.includes(name))) {
     throw invalid('a column of the primary key cannot allow NULL');
   }

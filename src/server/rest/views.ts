@@ -105,8 +105,8 @@ export const viewRoutes: readonly Route[] = [
     path: VIEW,
     async handle(call) {
       const [id, changes] = [call.id('view'), call.body((json) => json.objects('changes').map(decodeChange))];
-      const before = await schemaOf(call, id, await viewAt(call, id));
-      const after = changes.reduce<ViewSchema>((schema, change) => ({ ...schema, ...change(schema) }), before);
+      let after = await schemaOf(call, id, await viewAt(call, id));
+      for (const change of changes) after = { ...after, ...change(after) };
       await call.catalog.views(id.database).replace(id.name, decodeView(new JsonObject(after, id.name), id.database));
     },
   },
