@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
+import './no-cloud.ts';
 import { projectPath } from './project.ts';
 
 /** Tests in these folders need Java, a server, or minutes. */

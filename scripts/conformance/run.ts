@@ -5,6 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { canonicalPath } from '../../src/catalog/location.ts';
 import { connect, type Job, type Lake } from '../../src/index.ts';
 import { LochanError, messageOf } from '../../src/types/errors.ts';
+import '../no-cloud.ts';
 import { answerOf } from './answer.ts';
 import { differences } from './compare.ts';
 import { isQuery, keepsOrder, parseSteps, type Step } from './script.ts';

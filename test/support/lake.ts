@@ -1,3 +1,4 @@
+import '../../scripts/no-cloud.ts';
 import assert from 'node:assert/strict';
 import { after } from 'node:test';
 import { answerOf } from '../../scripts/conformance/answer.ts';

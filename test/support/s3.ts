@@ -1,3 +1,4 @@
+import '../../scripts/no-cloud.ts';
 import { after, before } from 'node:test';
 import { type S3Proxy, startProxy } from '../../scripts/s3/proxy.ts';
 import { missingForS3, type S3Server, startS3 } from '../../scripts/s3/server.ts';
