@@ -5,9 +5,7 @@ import { projectPath } from './support/folders.ts';
 import { assertConforms } from './support/scripts.ts';
 
 /** Scripts and folders that need a feature which Lochan lacks. */
-const WAITING = {
-  'tables/file-formats.sql': /\b(orc|avro)\b/i,
-};
+const WAITING = {};
 
 const root = projectPath('test/conformance');
 for (const script of scriptsAt(root)) {

@@ -7,19 +7,11 @@ import { assertConforms } from './support/scripts.ts';
 
 /** Scripts that need a feature which Lochan lacks. */
 const WAITING = {
-  types_orc: /\borc\b/i,
-  orc_encodings: /\borc\b/i,
-  dv32: /\borc\b/i,
-  evolve_nested: /\borc\b/i,
-  v09_append: /\borc\b/i,
-  types_avro: /\bavro\b/i,
-  compressions: /\b(orc|avro)\b/i,
   py_variant: /variant/i,
   py_variant_shredded: /variant/i,
   py_blob: /blob/i,
   py_vector: /vector/i,
   py_lance: /lance/i,
-  py_mosaic: /mosaic/i,
   py_data_evolution: /data.evolution/i,
 };
 

@@ -1,21 +1,20 @@
 import { unsupported } from '../types/errors.ts';
 import { avroFormat } from './avro/format.ts';
-import { compressionOf } from './compression.ts';
 import type { FileFormat } from './file-format.ts';
 import { mosaicFormat } from './mosaic/format.ts';
+import { orcFormat } from './orc/format.ts';
 import { readParquet } from './parquet/read.ts';
-import { writeParquet } from './parquet/write.ts';
-
-const PARQUET_COMPRESSIONS = ['zstd', 'snappy', 'gzip', 'lz4', 'none', 'uncompressed'];
+import { parquetCompression, writeParquet } from './parquet/write.ts';
 
 // The other codecs load when a file first needs them.
 const FORMATS: readonly FileFormat[] = [
   {
     name: 'parquet',
-    checkOptions: (options) => void compressionOf('Parquet', PARQUET_COMPRESSIONS, options),
+    checkOptions: (options) => void parquetCompression(options),
     read: readParquet,
     write: writeParquet,
   },
+  orcFormat,
   avroFormat,
   mosaicFormat,
 ];

@@ -107,12 +107,12 @@ function underMode(stats: ColumnStats, mode: StatsMode): ColumnStats {
   return { ...stats, min: leadingCodePoints(stats.min, mode).join(''), max: cutUpperBound(stats.max, mode) };
 }
 
-function leadingCodePoints(text: string, count: number): string[] {
+export function leadingCodePoints(text: string, count: number): string[] {
   return [...text.slice(0, count * 2)].slice(0, count);
 }
 
 /** A string of at most `length` code points that is not below `text`; null if there is none. */
-function cutUpperBound(text: string, length: number): string | null {
+export function cutUpperBound(text: string, length: number): string | null {
   const kept = leadingCodePoints(text, length);
   if (kept.join('') === text) return text;
   while (kept.length > 0) {

@@ -118,7 +118,7 @@ function takeOffsets(offsets: Int32Array, indexes: Int32Array): Int32Array {
   return taken;
 }
 
-function takeStrings(strings: ByteStrings, indexes: Int32Array): ByteStrings {
+export function takeStrings(strings: ByteStrings, indexes: Int32Array): ByteStrings {
   const offsets = takeOffsets(strings.offsets, indexes);
   const bytes = new Uint8Array(offsets.at(-1)!);
   for (let i = 0; i < indexes.length; i++) {

@@ -1,6 +1,7 @@
 // How Paimon lays a table's fields out in Parquet, applied to what the engine wrote under its own names.
 import { type DataType, entryTypes, type Field, isTimestamp } from '../../types/data-type.ts';
 import { invariant } from '../../types/errors.ts';
+import { nestedFieldId } from '../field-ids.ts';
 import { containsType, convertSql } from './convert-sql.ts';
 import type { SchemaNode } from './file-schema.ts';
 import { isNanosecond } from './int96.ts';
@@ -21,10 +22,6 @@ export interface Layout {
   readonly schema: SchemaElement[];
   readonly leaves: readonly Leaf[];
 }
-
-/** The ids of elements, keys and values lie around this one, in a block for each field. */
-const NESTED_ID_BASE = 536_870_911;
-const IDS_PER_FIELD = 1024;
 
 const isClock = (type: DataType): boolean => type.kind === 'TIME' || isTimestamp(type);
 
@@ -82,10 +79,7 @@ export function layOut(written: readonly SchemaNode[], fields: readonly Field[])
       (type.kind === 'ARRAY' ? [type.element] : entryTypes(type)).forEach((part, i) => {
         const child = repeated.children[i]!;
         const { name } = child.element;
-        const id =
-          owner === undefined
-            ? undefined
-            : NESTED_ID_BASE + (name === 'key' ? -1 : 1) * (IDS_PER_FIELD * owner + depth + 1);
+        const id = nestedFieldId(owner, depth + 1, name === 'key');
         visit(
           child,
           { name, type: part, ...(id === undefined ? {} : { id }) },

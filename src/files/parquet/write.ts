@@ -8,7 +8,8 @@ import type { Work } from '../../engine/work.ts';
 import { allDone } from '../../types/all-done.ts';
 import { types } from '../../types/data-type.ts';
 import { invariant } from '../../types/errors.ts';
-import { option, optionTypes } from '../../types/options.ts';
+import { type Options, option, optionTypes } from '../../types/options.ts';
+import { compressionOf, compressionOptions } from '../compression.ts';
 import type { WriteRequest, WrittenFile } from '../file-format.ts';
 import { containsType } from './convert-sql.ts';
 import { finishFile } from './finish.ts';
@@ -30,19 +31,17 @@ const FILES_FINISHED_AT_ONCE = 8;
 /** Otherwise the engine writes a large group in several flushes, each sorted on its own. */
 const ONE_FLUSH = `SET SESSION partitioned_write_flush_threshold = ${2 ** 48};`;
 
+const COMPRESSIONS = ['zstd', 'snappy', 'gzip', 'lz4', 'none', 'uncompressed'] as const;
+
 export const parquetOptions = {
-  compression: option(optionTypes.choice('zstd', 'snappy', 'gzip', 'lz4', 'none', 'uncompressed'), {
-    key: 'file.compression',
-    aliases: ['parquet.compression'],
-    default: 'zstd',
-    description: 'How new data files are compressed. Files with timestamps finer than microseconds use zstd or none.',
-  }),
-  zstdLevel: option(optionTypes.integer(), {
-    key: 'file.compression.zstd-level',
-    default: '1',
-    description: 'From 1, the fastest, to 22, the smallest.',
+  parquetCompression: option(optionTypes.choice(...COMPRESSIONS), {
+    key: 'parquet.compression',
+    description: 'How new Parquet files are compressed, in place of `file.compression`.',
   }),
 };
+
+export const parquetCompression = (options: Options): string =>
+  parquetOptions.parquetCompression.read(options) ?? compressionOf('Parquet', COMPRESSIONS, options);
 
 let writes = 0;
 
@@ -75,7 +74,7 @@ async function writeGroups(
   groupRows: number,
 ): Promise<WrittenFile[]> {
   const { fields, grouped, orderBy = [], targetSize } = request;
-  const zstdLevel = Math.min(22, parquetOptions.zstdLevel.read(request.options));
+  const zstdLevel = Math.min(22, compressionOptions.zstdLevel.read(request.options));
   const settings = writerSettings(request, zstdLevel, groupRows);
   const selected = [selectList(fields.map((field, i) => storedSql(column(i), field.type)))];
   if (grouped) {
@@ -102,7 +101,7 @@ async function writeGroups(
 }
 
 function writerSettings({ fields, options }: WriteRequest, zstdLevel: number, groupRows: number): string[] {
-  const asked = parquetOptions.compression.read(options).replace('none', 'uncompressed');
+  const asked = parquetCompression(options).replace('none', 'uncompressed');
   // Nanosecond columns are re-encoded outside the engine, where zstd is the only codec.
   const reEncoded = fields.some((field) => containsType(field.type, isNanosecond));
   const codec = reEncoded && asked !== 'uncompressed' ? 'zstd' : asked;

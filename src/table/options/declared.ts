@@ -1,6 +1,8 @@
 import { avroOptions } from '../../files/avro/format.ts';
 import { compressionOptions } from '../../files/compression.ts';
 import { mosaicOptions } from '../../files/mosaic/format.ts';
+import { orcOptions } from '../../files/orc/options.ts';
+import { parquetOptions } from '../../files/parquet/write.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
@@ -40,7 +42,10 @@ export const declaredOptions: readonly Group[] = [
   ['Changelog', changelogOptions],
   ['Deletion vectors', deletionVectorOptions],
   ['Reading', scanOptions],
-  ['File formats', { ...formatOptions, ...compressionOptions, ...avroOptions, ...mosaicOptions }],
+  [
+    'File formats',
+    { ...formatOptions, ...compressionOptions, ...parquetOptions, ...orcOptions, ...avroOptions, ...mosaicOptions },
+  ],
   ['File indexes', fileIndexOptions],
   ['Clustering', clusteringOptions],
   ['Partition names', partitionNameOptions],

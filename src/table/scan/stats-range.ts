@@ -15,8 +15,10 @@ export function rangeOfStats(
   // Java leaves NaN out of some bounds, so those of floats show only that a value is not there.
   const bounded = !isFloating(to);
   const widen = (bound: Datum): Datum => (bound !== null && to.kind === 'BIGINT' ? BigInt(bound as number) : bound);
+  // ORC gives a CHAR without its trailing spaces, which its bounds may have.
+  const min = to.kind === 'CHAR' ? ((stats.min as string | null)?.replace(/[^!-\uffff].*/s, '') ?? null) : stats.min;
   return {
-    min: bounded ? widen(stats.min) : null,
+    min: bounded ? widen(min) : null,
     max: bounded ? widen(stats.max) : null,
     mayHaveNulls: stats.nullCount !== 0,
     mayHaveValues: stats.nullCount !== rowCount,

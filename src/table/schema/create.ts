@@ -4,6 +4,7 @@ import { invalid } from '../../types/errors.ts';
 import { type Option, type Options, withoutOptions } from '../../types/options.ts';
 import { checkOptions, tidyLists } from '../options/known.ts';
 import { bucketOptions } from '../table.ts';
+import { formatDefaults } from '../write/formats.ts';
 import { physicalFields, storedOptions, type TableDefinition, withKeyRequired } from './definition.ts';
 import { assignIds, withoutIds } from './field-ids.ts';
 import { definitionOptions } from './options.ts';
@@ -23,7 +24,10 @@ export function newSchema(name: string, stated: TableDefinition, now: number): T
     timeMillis: now,
   };
   requireStorable(declared.options);
-  const schema = { ...declared, options: { ...defaultBuckets(declared), ...declared.options } };
+  const schema = {
+    ...declared,
+    options: { ...defaultBuckets(declared), ...formatDefaults(declared), ...declared.options },
+  };
   validateSchema(name, schema);
   return schema;
 }

@@ -2,6 +2,8 @@
 import { anyCompression, compressionOptions } from '../../files/compression.ts';
 import type { FileFormat } from '../../files/file-format.ts';
 import { fileFormat, findFormat } from '../../files/formats.ts';
+import { orcFormat } from '../../files/orc/format.ts';
+import { holdsInstants, orcOptions } from '../../files/orc/options.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { bareTypeName, type DataType, entryTypes } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
@@ -55,12 +57,15 @@ export function fileStyle(table: Table, level: number, changelog = false): FileS
 export const keepsFormat = (table: Table, from: number, to: number): boolean =>
   fileStyle(table, from).format === fileStyle(table, to).format;
 
+interface Choice {
+  readonly name: string;
+  /** Set if it is not the table's own. */
+  readonly compression: string | undefined;
+  readonly options: Options;
+}
+
 /** No option names the level -1. */
-function chosen(
-  options: Options,
-  level: number,
-  changelog: boolean,
-): { name: string; compression: string | undefined; options: Options } {
+function chosen(options: Options, level: number, changelog: boolean): Choice {
   const { format, formatByLevel, changelogFormat, compressionByLevel, changelogCompression } = formatOptions;
   const name =
     (changelog && changelogFormat.read(options)) || (formatByLevel.read(options)?.get(level) ?? format.read(options));
@@ -72,19 +77,31 @@ function chosen(
   };
 }
 
+function allStyles({ options, primaryKeys }: TableSchema): Choice[] {
+  const usual = chosen(options, -1, false);
+  if (primaryKeys.length === 0) return [usual];
+  const levels = [formatOptions.formatByLevel, formatOptions.compressionByLevel].flatMap((named) => [
+    ...(named.read(options)?.keys() ?? []),
+  ]);
+  return [usual, ...levels.map((level) => chosen(options, level, false)), chosen(options, 0, true)];
+}
+
+/** What a new table stores unless it says otherwise, so that engines in any time zone agree on its ORC files. */
+export function formatDefaults(schema: TableSchema): Options {
+  const usesOrc = allStyles(schema).some(({ name }) => findFormat(name) === orcFormat);
+  return usesOrc && holdsInstants(schema.fields) ? { [orcOptions.legacyInstants.key]: 'false' } : {};
+}
+
 /** Refuses a table for which some file could not be written: a column's type or a compression that its format lacks. */
-export function requireFittingFormats({ fields, options, primaryKeys }: TableSchema): void {
-  const { format, formatByLevel, compressionByLevel, changelogFormat } = formatOptions;
+export function requireFittingFormats(schema: TableSchema): void {
+  const { fields, options } = schema;
+  const { format, changelogFormat } = formatOptions;
   for (const named of [format, changelogFormat]) {
     const name = named.read(options) || 'parquet';
     if (PAIMON_FORMATS.includes(name.toLowerCase())) continue;
     throw invalid(`unknown '${named.key}' '${name}'${didYouMean(name, PAIMON_FORMATS) || "; use 'parquet'"}`);
   }
-  const styles = [chosen(options, -1, false)];
-  if (primaryKeys.length > 0) {
-    const levels = [formatByLevel, compressionByLevel].flatMap((named) => [...(named.read(options)?.keys() ?? [])]);
-    styles.push(...levels.map((level) => chosen(options, level, false)), chosen(options, 0, true));
-  }
+  const styles = allStyles(schema);
   for (const style of styles) findFormat(style.name)?.checkOptions?.(style.options, fields);
   for (const used of new Set(styles.map(({ name }) => findFormat(name)))) {
     if (used?.cannotHold) for (const { name, type } of fields) requireHeld(used, name, type);

@@ -1,0 +1,9 @@
+import type { FileFormat } from '../file-format.ts';
+import { orcCompression } from './options.ts';
+
+export const orcFormat: FileFormat = {
+  name: 'orc',
+  checkOptions: (options) => void orcCompression(options),
+  read: async (...args) => (await import('./read/read.ts')).readOrc(...args),
+  write: async (...args) => (await import('./write/write.ts')).writeOrc(...args),
+};
