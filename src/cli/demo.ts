@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { JobOptions, Lake, StatementResult } from '../index.ts';
 import { write } from './output.ts';
@@ -5,6 +8,11 @@ import type { LakeFlags } from './program.ts';
 import { runScript } from './run-script.ts';
 import { counted, duration, jobText, styled } from './terminal-text.ts';
 import { interruption, withLake } from './with-lake.ts';
+
+interface DemoFlags extends LakeFlags {
+  readonly console?: boolean;
+  readonly port: number;
+}
 
 const TABLES = `CREATE TABLE orders (
   id BIGINT PRIMARY KEY NOT ENFORCED, shop STRING, status STRING, amount DECIMAL(8, 2));
@@ -14,16 +22,16 @@ CREATE TABLE totals (
 const TOTALS = `INSERT INTO totals
 SELECT shop, COUNT(*), SUM(amount) FROM orders WHERE status <> 'cancelled' GROUP BY shop;`;
 
-/** 100,000 orders are placed, and then each is paid or cancelled. */
-const EVENTS = `
+/** In each round, `orders` orders are placed, and then each is paid or cancelled. */
+const events = (orders: number, rounds: number, perSecond: number): string => `
 CREATE TEMPORARY TABLE ticks (n BIGINT) WITH (
-  'connector' = 'datagen', 'rows-per-second' = '60000',
-  'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '199999');
+  'connector' = 'datagen', 'rows-per-second' = '${perSecond}',
+  'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '${2 * orders * rounds - 1}');
 CREATE TEMPORARY VIEW order_events AS
 SELECT id, ARRAY['Oban', 'Mallaig', 'Ullapool', 'Scrabster'][CAST(MOD(id * 37, 7919) % 4 + 1 AS INT)] AS shop,
-  CASE WHEN n < 100000 THEN 'placed' WHEN MOD(id, 10) = 0 THEN 'cancelled' ELSE 'paid' END AS status,
+  CASE WHEN is_new THEN 'placed' WHEN MOD(id, 10) = 0 THEN 'cancelled' ELSE 'paid' END AS status,
   CAST(MOD(id * 7919, 9000) / 100.0 + 10 AS DECIMAL(8, 2)) AS amount
-FROM (SELECT n, MOD(n, 100000) AS id FROM ticks);`;
+FROM (SELECT n / ${2 * orders} * ${orders} + MOD(n, ${orders}) AS id, MOD(n, ${2 * orders}) < ${orders} AS is_new FROM ticks);`;
 
 const FEED = 'INSERT INTO orders SELECT * FROM order_events;';
 const WATCH = "SELECT * FROM totals WHERE shop = 'Oban';";
@@ -67,7 +75,7 @@ async function tour(lake: Lake, signal: AbortSignal): Promise<string> {
   };
   const database = await newDatabase(lake);
   await show('Two tables with primary keys, stored as Apache Paimon stores them.', TABLES);
-  await lake.query(`${EVENTS} ${opening(database)}`, { signal });
+  await lake.query(`${events(100_000, 1, 60_000)} ${opening(database)}`, { signal });
   await show(
     'In streaming mode an INSERT is a job. This one keeps the totals fresh.',
     `${mode('streaming')}\n${TOTALS}`,
@@ -100,7 +108,20 @@ async function tour(lake: Lake, signal: AbortSignal): Promise<string> {
   return database;
 }
 
-export async function demoCommand(flags: LakeFlags): Promise<void> {
+/** In a warehouse of its own, so that it starts none of the user's deployed jobs, and leaves none of its own behind. */
+async function serveConsole({ memory, port }: DemoFlags): Promise<void> {
+  const { serveCommand } = await import('./serve.ts');
+  const warehouse = await mkdtemp(join(tmpdir(), 'lochan-demo-'));
+  const jobs = { orders: `${events(5000, 100_000, 1000).trim()}\n${FEED}`, totals: TOTALS };
+  await serveCommand({ warehouse, ...(memory && { memory }), port, logLevel: 'warn' }, async (lake, server) => {
+    await lake.query(`${TABLES} ${opening('default')}`);
+    for (const [name, text] of Object.entries(jobs)) await server.jobs.deploy({ name, language: 'sql', text });
+    await write(`Orders are flowing. In the console's editor, watch this as a live query:\n  ${WATCH}\n\n`);
+  }).finally(() => rm(warehouse, { recursive: true, force: true }));
+}
+
+export async function demoCommand(flags: DemoFlags): Promise<void> {
+  if (flags.console) return serveConsole(flags);
   const signal = interruption();
   await withLake(flags, async (lake) => {
     const database = await tour(lake, signal);

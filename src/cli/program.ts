@@ -37,6 +37,15 @@ function count(text: string): number {
   return Number(text);
 }
 
+function port(text: string): number {
+  if (count(text) > 65535) throw new InvalidArgumentError('It must be at most 65535.');
+  return count(text);
+}
+
+const repeated = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
+
+const DEFAULT_PORT = 8181;
+
 export function program(): Command {
   const lochan = new Command('lochan')
     .description('Apache Paimon tables and Flink SQL in one Node process.')
@@ -120,10 +129,7 @@ export function program(): Command {
     .option('--no-quotes', 'quotes in CSV are ordinary characters')
     .option('--skip <lines>', "the number of lines above CSV's header", count)
     .option('--columns <names>', 'the column names of CSV without a header', names)
-    .option('--null <text>', 'a text that stands for NULL; repeatable', (text, earlier: string[] = []) => [
-      ...earlier,
-      text,
-    ])
+    .option('--null <text>', 'a text that stands for NULL; repeatable', repeated)
     .addOption(new Option('--date-order <order>', 'how to read 01/02/2024').choices(['dmy', 'mdy']))
     .addOption(new Option('--decimal-separator <character>', 'how to read 1,234 and 1.234').choices(['.', ',']))
     .action(async (file: string, table: string, _, command: Command) =>
@@ -140,6 +146,37 @@ export function program(): Command {
     .action(async (table: string | undefined, _, command: Command) =>
       (await import('./doctor.ts')).doctorCommand(table, command.optsWithGlobals()),
     );
+
+  lochan
+    .command('serve')
+    .description(
+      'Serve the console, the HTTP API, the REST catalog and metrics, and keep deployed jobs running. ' +
+        'Clients need the token in LOCHAN_TOKEN or LOCHAN_READ_ONLY_TOKEN; without those, tokens are made and printed.',
+    )
+    .option('--port <number>', 'the HTTP port; 0 takes a free one', port, DEFAULT_PORT)
+    .option('--mysql-port <number>', "also speak MySQL's protocol, on this port", port)
+    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--tls-cert <file>', 'serve both ports with TLS, under this PEM certificate chain')
+    .option('--tls-key <file>', "the certificate's PEM key")
+    .option(
+      '--allow-host <name>',
+      "a name under which clients reach the server, besides the machine's; repeatable",
+      repeated,
+    )
+    .option('--allow-path <folder>', 'a folder outside the warehouse that clients may name; repeatable', repeated)
+    .option(
+      '--allow-modules <folder>',
+      'a folder whose code clients may run with CREATE FUNCTION; repeatable',
+      repeated,
+    )
+    .option('--max-request-size <size>', 'the largest request to take (default: 1MB)')
+    .option('--var <name=value>', 'the value of ${name} in jobs and SQL; repeatable', pair)
+    .addOption(
+      new Option('--log-level <level>', 'the least that is logged; debug adds each successful GET')
+        .choices(['debug', 'info', 'warn', 'error'])
+        .default('info'),
+    )
+    .action(async (_, command: Command) => (await import('./serve.ts')).serveCommand(command.optsWithGlobals()));
 
   const secret = lochan.command('secret').description('Keep the values of ${secret_values.NAME}.');
   secret
@@ -165,6 +202,8 @@ export function program(): Command {
   lochan
     .command('demo')
     .description('Stream changing orders into fresh totals and look back in time, in a new database of the warehouse.')
+    .option('--console', 'instead keep the orders flowing in a throwaway warehouse, and serve the console on it')
+    .option('--port <number>', "the console's port; 0 takes a free one", port, DEFAULT_PORT)
     .action(async (_, command: Command) => (await import('./demo.ts')).demoCommand(command.optsWithGlobals()));
   return lochan;
 }

@@ -33,6 +33,30 @@ export async function sourceTables(work: Work, { origin: { options }, includes }
   return tracker.tables().map((table) => capturedTable(table, mapping));
 }
 
+/** Opens the source, which checks it as a job's start does, and reads nothing. Gives its tables, if it can list them. */
+export async function probeSource(work: Work, pipeline: Pipeline): Promise<CapturedTable[] | undefined> {
+  const { origin, environment, metadata, includes } = pipeline;
+  const isMysql = origin.type === 'mysql';
+  const source = isMysql ? mysqlCapture(withoutOptions(origin.options, OF_THE_JOB), { environment }) : pipeline.source;
+  const job = await passingJob(work, pipeline);
+  await source.open({ job, position: undefined, metadata, includes, reloads: () => false, needsOldRows: () => false });
+  return isMysql ? sourceTables(work, pipeline) : undefined;
+}
+
+/** It ends with `lifetime`, and nobody resumes it. */
+async function passingJob(lifetime: Work, { environment }: Pipeline): Promise<JobContext> {
+  return {
+    name: 'verify',
+    id: environment.uuid(),
+    folder: await lifetime.scratchPath(),
+    durable: false,
+    once: true,
+    lifetime,
+    stopping: lifetime.signal,
+    notice() {},
+  };
+}
+
 /** `rows` is a query of the sink's columns, the number of the `shard`, and a `weight`: -1 takes an earlier row back. */
 type Taker = (comparison: Comparison, rows: string) => Promise<void>;
 
@@ -57,17 +81,7 @@ export async function readSource(
   const { environment, metadata } = pipeline;
   const lifetime = work.fork();
   try {
-    const folder = await lifetime.scratchPath();
-    const job: JobContext = {
-      name: 'verify',
-      id: environment.uuid(),
-      folder,
-      durable: false,
-      once: true,
-      lifetime,
-      stopping: work.signal,
-      notice() {},
-    };
+    const job = await passingJob(lifetime, pipeline);
     const reader = await mysqlCapture(withoutOptions(pipeline.origin.options, OF_THE_JOB), { environment }).open({
       job,
       position,

@@ -5,7 +5,7 @@ import { formatNamed, formatOptions } from '../layout.ts';
 import { checkBounds, fromEarliest, scanOptions, type TopicChoice } from '../options.ts';
 import { DIALECTS, type Dialect } from './dialects.ts';
 
-const kafkaCaptureOptions = {
+export const kafkaCaptureOptions = {
   format: option(optionTypes.text, {
     key: 'value.format',
     aliases: ['format'],

@@ -1,0 +1,89 @@
+// A form for each kind of catalog, made from the declarations of its options.
+import { catalogOptions } from '../../catalog/options.ts';
+import { dlfAuthOptions, restOptions } from '../../catalog/rest/options.ts';
+import { kafkaCaptureOptions } from '../../connectors/kafka/capture/settings.ts';
+import { clientOptions } from '../../connectors/kafka/client/properties.ts';
+import { connectionOptions } from '../../connectors/mysql/wire/settings.ts';
+import { s3Options } from '../../storage/remote/s3/options.ts';
+import type { Option, Options } from '../../types/options.ts';
+import { isSecretOption } from '../../types/secrecy.ts';
+import type { CatalogField, CatalogForm } from './types.ts';
+
+const { type, metastore, warehouse } = catalogOptions;
+
+function optional(option: Option<unknown>, example?: string): CatalogField {
+  const { key, description } = option;
+  const placeholder = example ?? (option.default || undefined);
+  return { key, description, required: false, secret: isSecretOption(key), placeholder, choices: option.type.choices };
+}
+
+const required = (option: Option<unknown>, example?: string): CatalogField => ({
+  ...optional(option, example),
+  required: true,
+});
+const paimon = (kind: string): Options => ({ [type.key]: 'paimon', [metastore.key]: kind });
+const served = (example: string): CatalogField => ({
+  ...required(warehouse, example),
+  description: "The catalog's name on that server.",
+});
+
+export const CATALOG_FORMS: readonly CatalogForm[] = [
+  {
+    id: 'filesystem',
+    title: 'Paimon on local disk',
+    fixed: paimon('filesystem'),
+    fields: [required(warehouse, '/data/lake')],
+  },
+  {
+    id: 's3',
+    title: 'Paimon on S3',
+    fixed: paimon('filesystem'),
+    fields: [
+      required(warehouse, 's3://bucket/lake'),
+      ...[s3Options.endpoint, s3Options.region, s3Options.keyId, s3Options.secret, s3Options.pathStyle].map((each) =>
+        optional(each),
+      ),
+    ],
+  },
+  {
+    id: 'rest',
+    title: 'Paimon REST catalog',
+    fixed: { ...paimon('rest'), [restOptions.tokenProvider.key]: 'bear' },
+    fields: [required(restOptions.uri, 'https://catalog.example.com'), served('lake'), required(restOptions.token)],
+  },
+  {
+    id: 'dlf',
+    title: 'Alibaba Cloud DLF',
+    fixed: { ...paimon('rest'), [restOptions.tokenProvider.key]: 'dlf' },
+    fields: [
+      required(restOptions.uri, 'https://cn-hangzhou-vpc.dlf.aliyuncs.com'),
+      served('my_catalog'),
+      required(dlfAuthOptions.keyId),
+      required(dlfAuthOptions.secret),
+      optional(dlfAuthOptions.region),
+    ],
+  },
+  {
+    id: 'mysql',
+    title: 'MySQL',
+    fixed: { [type.key]: 'mysql' },
+    fields: [
+      required(connectionOptions.host),
+      optional(connectionOptions.port),
+      required(connectionOptions.user),
+      optional(connectionOptions.password),
+      optional(connectionOptions.tlsMode),
+    ],
+  },
+  {
+    id: 'kafka',
+    title: 'Kafka',
+    fixed: { [type.key]: 'kafka' },
+    fields: [
+      required(clientOptions.servers, 'broker:9092'),
+      ...[kafkaCaptureOptions.format, clientOptions.protocol, clientOptions.mechanism, clientOptions.jaas].map((each) =>
+        optional(each),
+      ),
+    ],
+  },
+];

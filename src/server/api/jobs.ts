@@ -1,0 +1,58 @@
+// The routes of jobs.
+import { setTimeout } from 'node:timers/promises';
+import { z } from 'zod';
+import type { Access } from '../access.ts';
+import type { JobManager, ServerJob } from '../jobs/job-manager.ts';
+import type { Router } from './router.ts';
+import type { JobDetails } from './types.ts';
+
+/** A job that needs longer for the step under way is answered as `stopping`. */
+const STOP_PATIENCE_MILLIS = 10_000;
+
+const source = z.strictObject({ name: z.string(), language: z.enum(['sql', 'yaml']), text: z.string() });
+const start = z.strictObject({ fresh: z.boolean().optional(), reload: z.array(z.string()).optional() });
+
+/** The read-only token gets no text, since a comment in it may hold a password. */
+function detailsOf({ summary, text, record }: ServerJob, access: Access = 'full'): JobDetails {
+  return { ...summary, text: access === 'full' ? text : '', ...record.history };
+}
+
+export function jobRoutes(router: Router, jobs: JobManager): void {
+  const needs = 'full';
+
+  router.on('GET /api/jobs', { needs: 'read-only' }, async () => jobs.all.map(({ summary }) => summary));
+
+  router.on('GET /api/jobs/:name', { needs: 'read-only' }, async ({ params, access }) =>
+    detailsOf(jobs.get(params.name), access),
+  );
+
+  router.on('POST /api/job-checks', { needs, input: source }, async ({ input, signal }) => ({
+    plan: (await jobs.check(input, signal)).plan,
+  }));
+
+  router.on('POST /api/jobs', { needs, input: source.extend(start.shape) }, async ({ input, signal, reply }) => {
+    const job = await jobs.deploy(input, input, signal);
+    reply.code(201);
+    return detailsOf(job);
+  });
+
+  router.on('PUT /api/jobs/:name', { needs, input: source.pick({ text: true }) }, async ({ params, input, signal }) =>
+    detailsOf(await jobs.update(params.name, input.text, signal)),
+  );
+
+  router.on('POST /api/jobs/:name/stop', { needs }, async ({ params }) => {
+    const { job, halted } = await jobs.stop(params.name);
+    await Promise.race([halted, setTimeout(STOP_PATIENCE_MILLIS, undefined, { ref: false })]);
+    return detailsOf(job);
+  });
+
+  router.on('POST /api/jobs/:name/resume', { needs, input: start }, async ({ params, input }) =>
+    detailsOf(await jobs.resume(params.name, input)),
+  );
+
+  router.on(
+    'DELETE /api/jobs/:name',
+    { needs, input: z.strictObject({ forget: z.stringbool().optional() }) },
+    ({ params, input }) => jobs.delete(params.name, input.forget ?? false),
+  );
+}

@@ -1,0 +1,212 @@
+// The jobs of a server, and what can be done to them.
+import pLimit from 'p-limit';
+import type { JobDefinition } from '../../jobs/flow.ts';
+import { jobFolder } from '../../jobs/folder.ts';
+import type { Job, JobOptions } from '../../jobs/status.ts';
+import { pipelineOf } from '../../library/jobs.ts';
+import { forget } from '../../session/launch.ts';
+import { invalid, LochanError, messageOf } from '../../types/errors.ts';
+import { didYouMean } from '../../types/suggest.ts';
+import type { JobSource, StartRequest } from '../api/types.ts';
+import type { ServerContext } from '../context.ts';
+import { Refusal } from '../failure.ts';
+import { type CheckedJob, checkJob } from './check-job.ts';
+import { JobRecord, SAMPLE_MILLIS } from './job-record.ts';
+import { ManagedJob } from './managed-job.ts';
+import { FORMAT_VERSION, requireJobName, type SavedJob, type SavedJobs, savedJobs } from './saved-jobs.ts';
+import { StatementJob } from './statement-job.ts';
+import { stowSecrets } from './stow-secrets.ts';
+
+/** Of those that have ended. */
+const MAX_STATEMENT_JOBS = 50;
+
+export type ServerJob = ManagedJob | StatementJob;
+
+const conflict = (message: string): LochanError => new LochanError('conflict', message);
+
+export class JobManager {
+  private readonly jobs = new Map<string, ServerJob>();
+  private readonly files: SavedJobs;
+  /** Changes take turns. Checking a job and waiting for one to stop can take long, so they happen outside. */
+  private readonly changes = pLimit(1);
+  private sampler: NodeJS.Timeout | undefined;
+  private isClosed = false;
+
+  constructor(private readonly context: ServerContext) {
+    this.files = savedJobs(context.lake.session.catalogs.jobHome());
+  }
+
+  /** Starts the saved jobs that were running. A damaged one is reported, and does not keep the others from starting. */
+  open(): Promise<void> {
+    const { context, files } = this;
+    this.sampler = setInterval(() => {
+      for (const job of this.jobs.values()) if (job.isActive) job.record.sample();
+    }, SAMPLE_MILLIS);
+    return this.change(async () => {
+      for (const name of await files.definitions.names()) {
+        const report = (error: unknown): undefined => void context.log.error({ job: name }, messageOf(error));
+        const saved = await files.definitions.find(name).catch(report);
+        if (!saved) continue;
+        const job = new ManagedJob(context, files, name, saved);
+        job.record.events = (await files.events.find(name).catch(report))?.events ?? [];
+        this.jobs.set(name, job);
+        if (saved.state === 'running') job.start();
+      }
+    });
+  }
+
+  /** Stops the jobs, and leaves them saved as they were, for the next start. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    clearInterval(this.sampler);
+    await this.changes(() => undefined);
+    await Promise.all(this.all.map((job) => job.halt()));
+  }
+
+  get all(): ServerJob[] {
+    return [...this.jobs.keys()].sort().map((name) => this.jobs.get(name)!);
+  }
+
+  get(name: string): ServerJob {
+    const job = this.jobs.get(name);
+    if (!job) throw new Refusal('not-found', `there is no job '${name}'${didYouMean(name, this.jobs.keys())}`);
+    return job;
+  }
+
+  /** As a new job or, if one has the name, as that one's new text. */
+  async check(source: JobSource, signal: AbortSignal | undefined): Promise<CheckedJob> {
+    requireJobName(source.name);
+    const isRepeat = this.jobs.get(source.name) instanceof ManagedJob;
+    const checked = await checkJob(this.context, source, { isRepeat, signal });
+    this.requireFreeCheckpoints(source.name, checked.checkpoints);
+    return checked;
+  }
+
+  async deploy(source: JobSource, request: StartRequest = {}, signal?: AbortSignal): Promise<ServerJob> {
+    const { name, language } = source;
+    const taken = (): Error => conflict(`there is a job '${name}' already; change that one, or choose another name`);
+    if (this.jobs.get(name) instanceof ManagedJob) throw taken();
+    const { checkpoints } = await this.check(source, signal);
+    return this.change(async () => {
+      if (this.jobs.get(name)?.isActive) throw taken();
+      this.requireFreeCheckpoints(name, checkpoints);
+      const text = await stowSecrets(this.context.lake.session.secrets, source);
+      const saved: SavedJob = { version: FORMAT_VERSION, language, text, state: 'running', checkpoints };
+      if (!(await this.files.definitions.create(name, saved))) throw taken();
+      const job = new ManagedJob(this.context, this.files, name, saved);
+      this.jobs.set(name, job);
+      job.start(request);
+      return job;
+    });
+  }
+
+  async update(name: string, text: string, signal: AbortSignal): Promise<ServerJob> {
+    const source = { name, language: this.idle(name, 'change its text').saved.language, text };
+    const { checkpoints } = await this.check(source, signal);
+    return this.change(async () => {
+      const job = this.idle(name, 'change its text');
+      this.requireFreeCheckpoints(name, checkpoints);
+      await job.save({ text: await stowSecrets(this.context.lake.session.secrets, source), checkpoints });
+      job.record.note({ level: 'info', message: 'its text was changed' });
+      return job;
+    });
+  }
+
+  /** The job is saved as stopped first, so that it stays so however the server ends. `halted` resolves when it has. */
+  stop(name: string): Promise<{ readonly job: ServerJob; readonly halted: Promise<void> }> {
+    return this.change(async () => {
+      const job = this.get(name);
+      if (job instanceof ManagedJob && job.saved.state === 'running') await job.save({ state: 'stopped' });
+      return { job, halted: job.halt() };
+    });
+  }
+
+  /** A job that waits for its next try makes it now. */
+  resume(name: string, request: StartRequest): Promise<ServerJob> {
+    return this.change(async () => {
+      const waiting = this.get(name);
+      if (waiting.summary.state === 'retrying') await waiting.halt();
+      const job = this.idle(name, 'resume it');
+      await job.save({ state: 'running' });
+      job.start(request);
+      return job;
+    });
+  }
+
+  async delete(name: string, forgets: boolean): Promise<void> {
+    await (await this.stop(name)).halted;
+    await this.change(async () => {
+      if (this.get(name) instanceof ManagedJob) {
+        const job = this.idle(name, 'delete it');
+        if (forgets) await this.forgetCheckpoints(job);
+        await this.files.events.delete(name);
+        await this.files.definitions.delete(name);
+        this.context.log.info({ job: name }, 'deleted');
+      }
+      this.jobs.delete(name);
+    });
+  }
+
+  /** Starts the job of a client's statement. */
+  async adopt(definition: JobDefinition, options: JobOptions): Promise<Job> {
+    const { lake, environment, log } = this.context;
+    const { name } = definition;
+    this.requireOpen();
+    const owner = this.managed.find((job) => job.name === name || job.saved.checkpoints.includes(name));
+    if (owner) throw invalid(`'${name}' is a name of the deployed job '${owner.name}'; SET another 'pipeline.name'`);
+    const record = new JobRecord(environment, log.child({ job: name }));
+    record.beginRun();
+    const job = await lake.session.jobs.start(definition, lake.session.masking(record.watching(options)));
+    record.note({ level: 'info', message: 'starting' });
+    const ended = [...this.jobs].filter(([, each]) => each instanceof StatementJob && !each.isActive);
+    for (const [old] of ended.slice(0, -MAX_STATEMENT_JOBS)) this.jobs.delete(old);
+    this.jobs.set(name, new StatementJob(job, record));
+    return job;
+  }
+
+  private get managed(): ManagedJob[] {
+    return this.all.filter((job) => job instanceof ManagedJob);
+  }
+
+  private change<T>(task: () => Promise<T>): Promise<T> {
+    return this.changes(() => {
+      this.requireOpen();
+      return task();
+    });
+  }
+
+  private requireOpen(): void {
+    if (this.isClosed) throw new LochanError('unavailable', 'the server is stopping');
+  }
+
+  /** `action` completes "stop it before you …". */
+  private idle(name: string, action: string): ManagedJob {
+    const job = this.get(name);
+    if (!(job instanceof ManagedJob))
+      throw invalid(`job '${name}' was started by a statement, so you cannot ${action}; run that again, or deploy it`);
+    if (job.isActive)
+      throw conflict(`job '${name}' is ${job.summary.state}; it must have stopped before you ${action}`);
+    return job;
+  }
+
+  private requireFreeCheckpoints(name: string, checkpoints: readonly string[]): void {
+    for (const other of this.managed) {
+      const shared = other.name !== name && checkpoints.find((each) => other.saved.checkpoints.includes(each));
+      if (shared)
+        throw conflict(
+          `job '${other.name}' keeps its checkpoint under the name '${shared}'; give this pipeline another name`,
+        );
+    }
+  }
+
+  private async forgetCheckpoints({ name, saved }: ManagedJob): Promise<void> {
+    const { session } = this.context.openSession('full');
+    const home = session.catalogs.jobHome();
+    const places =
+      saved.language === 'sql'
+        ? saved.checkpoints.map((each) => ({ store: home.store, folder: jobFolder(home.warehouse, each) }))
+        : [await pipelineOf(session, saved.text, { defaultName: name, variables: this.context.variables })];
+    for (const { store = home.store, folder } of places)
+      if ((await store.list(folder)).length > 0) await forget({ ...session.tableContext, store }, folder);
+  }
+}

@@ -1,0 +1,43 @@
+import { checkTokens, type Tokens } from './access.ts';
+
+export interface ServerOptions {
+  /** 0 takes a free one, as for `mysqlPort`. */
+  readonly port: number;
+  /** The address to listen on; by default loopback. */
+  readonly host?: string | undefined;
+  /** Without it, the MySQL protocol is not served. */
+  readonly mysqlPort?: number | undefined;
+  readonly token: string;
+  readonly readOnlyToken?: string | undefined;
+  /** PEM, for both ports. */
+  readonly tls?: { readonly cert: Buffer; readonly key: Buffer } | undefined;
+  /** The names under which clients reach the server, besides its addresses and the machine's own name. */
+  readonly allowedHosts?: readonly string[] | undefined;
+  /** The folders outside the warehouse that clients may name. */
+  readonly allowedPaths?: readonly string[] | undefined;
+  /** The folders from which clients may create functions. */
+  readonly allowedModules?: readonly string[] | undefined;
+  readonly maxRequestBytes?: number | undefined;
+  /** The values of `${name}` in clients' SQL and in jobs. */
+  readonly variables?: Readonly<Record<string, string>> | undefined;
+  /** The console's bundle. */
+  readonly consoleFolder?: string | undefined;
+  /** Takes the log, a line of JSON at a time. */
+  readonly log?: { write(line: string): void } | undefined;
+  readonly logLevel?: 'debug' | 'info' | 'warn' | 'error' | undefined;
+}
+
+type Defaulted =
+  'host' | 'allowedHosts' | 'allowedPaths' | 'allowedModules' | 'maxRequestBytes' | 'variables' | 'logLevel';
+
+export type ServerSettings = ServerOptions & { readonly [Key in Defaulted]: NonNullable<ServerOptions[Key]> } & {
+  readonly tokens: Tokens;
+};
+
+export function settingsOf(options: ServerOptions): ServerSettings {
+  const { host = '127.0.0.1', maxRequestBytes = 2 ** 20, logLevel = 'info', variables = {} } = options;
+  const { allowedHosts = [], allowedPaths = [], allowedModules = [] } = options;
+  const tokens = { full: options.token, readOnly: options.readOnlyToken };
+  checkTokens(tokens);
+  return { ...options, host, maxRequestBytes, logLevel, variables, allowedHosts, allowedPaths, allowedModules, tokens };
+}
