@@ -1,4 +1,4 @@
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { projectPath } from './project.ts';
@@ -20,20 +20,31 @@ export async function bundle(entryPoints: Record<string, string>, outdir: string
   });
 }
 
-/** Bundles the web console with its libraries, whose licence notices go beside it. */
+/** Bundles the web console with its libraries, whose licences go beside it. */
 export async function bundleConsole(outdir: string): Promise<void> {
-  await build({
-    absWorkingDir: projectPath('console'),
-    entryPoints: ['main.tsx', 'index.html', 'icon.svg'],
+  const { metafile } = await build({
+    absWorkingDir: projectPath(),
+    entryPoints: ['console/main.tsx', 'console/index.html', 'console/icon.svg'],
     loader: { '.html': 'copy', '.svg': 'copy' },
     outdir,
     bundle: true,
     minify: true,
     format: 'esm',
     target: ['chrome123', 'firefox120', 'safari17.5'],
-    legalComments: 'linked',
+    legalComments: 'none',
+    metafile: true,
     logLevel: 'warning',
   });
+  const libraries = Object.keys(metafile.inputs).flatMap(
+    (path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
+  );
+  writeFileSync(join(outdir, 'licences.txt'), [...new Set(libraries)].sort().map(licenceOf).join('\n\n'));
+}
+
+function licenceOf(library: string): string {
+  const file = readdirSync(projectPath(library)).find((name) => /^licen[cs]e/i.test(name));
+  if (!file) throw new Error(`${library} has no licence file, so it cannot be bundled`);
+  return `== ${library.replace(/.*node_modules\//, '')} ==\n\n${readFileSync(join(projectPath(library), file), 'utf8')}`;
 }
 
 /** Bundles into a folder outside the project, where the programs then find its dependencies. */

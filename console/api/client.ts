@@ -5,6 +5,8 @@ export const token = new Stored<string>('token', '');
 /** False from a request that found no server until one that does. */
 export const reachable = new Watched(true);
 
+export type Problem = Pick<Failure, 'message' | 'position'>;
+
 export class ApiError extends Error implements Failure {
   readonly kind: Failure['kind'];
   readonly position: Position | undefined;

@@ -11,11 +11,12 @@ import {
   Play,
   Table2,
 } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { href } from '../app/address.ts';
 import { queryTable } from '../tables/query-table.ts';
 import { Button } from '../ui/button.tsx';
-import { Stored, useWatched } from '../ui/stored.ts';
+import { useWatched } from '../ui/stored.ts';
+import { opened, setOpen, useRevealed } from './opened.ts';
 import { keyOf, type TreeLine, useTree } from './tree.ts';
 
 /** In pixels, as catalogs.css has it. */
@@ -32,15 +33,6 @@ const ICONS: Partial<Record<TreeLine['kind'], LucideIcon>> = {
   failure: CircleAlert,
 };
 
-const opened = new Stored<readonly string[]>('opened', [keyOf(['lake']), keyOf(['lake', 'default'])], {
-  shared: false,
-});
-
-function setOpen(keys: readonly string[], open: boolean): void {
-  const others = opened.get().filter((key) => !keys.includes(key));
-  opened.set(open ? [...others, ...keys] : others);
-}
-
 /** The tree of catalogs, databases, tables and columns. `current` is the path whose page is shown. */
 export function Explorer({ current }: { readonly current: readonly string[] }): ReactNode {
   const [search, setSearch] = useState('');
@@ -54,11 +46,7 @@ export function Explorer({ current }: { readonly current: readonly string[] }): 
     overscan: 10,
     useFlushSync: false,
   });
-  const [catalog, database] = current;
-  useEffect(() => {
-    if (catalog !== undefined) setOpen([keyOf([catalog])], true);
-    if (catalog !== undefined && database !== undefined) setOpen([keyOf([catalog, database])], true);
-  }, [catalog, database]);
+  useRevealed(current[0], current[1]);
 
   return (
     <nav className="fill explorer" aria-label="Explorer">
@@ -81,7 +69,7 @@ export function Explorer({ current }: { readonly current: readonly string[] }): 
                 aria-current={key === keyOf(current) && 'page'}
                 style={{ top: start, paddingLeft: (line.path.length - 1) * INDENT }}
               >
-                <Line line={line} expanded={expanded} onToggle={() => setOpen([key], !open.has(key))} />
+                <Line line={line} expanded={expanded} onToggle={() => setOpen(key, !open.has(key))} />
               </li>
             );
           })}

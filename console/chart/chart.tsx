@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import Plot from 'uplot';
 import { themeColour, useDark } from '../app/theme.ts';
+import { timeText } from '../grid/values.ts';
 import { compact, moment } from '../ui/format.ts';
 import type { ChartData, ResultAxis } from './result-data.ts';
 
@@ -54,11 +55,7 @@ function plotOptions(latest: { readonly current: ChartProps }): Plot.Options {
   const labelAt = (x: number): string => latest.current.data.labels?.[x] ?? '';
   const xText = {
     clock: (x: number) => moment(x * 1000),
-    time: (x: number) =>
-      new Date(x * 1000)
-        .toISOString()
-        .replace('T', ' ')
-        .replace(/(\.000)?Z/, ''),
+    time: timeText,
     number: String,
     category: labelAt,
   }[axis];

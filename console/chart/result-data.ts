@@ -1,5 +1,5 @@
 import type { ResultColumn } from '../api/types.ts';
-import { isNumeric, isTime, type RowSet } from '../grid/values.ts';
+import { isNumeric, isTime, type RowSet, secondsOf } from '../grid/values.ts';
 
 export interface ChartData {
   /** Seconds since 1970 on a time axis; places in `labels` on an axis of categories. They ascend. */
@@ -14,11 +14,6 @@ export function axisOf(column: ResultColumn | undefined): ResultAxis {
   return !column || isNumeric(column) ? 'number' : isTime(column) ? 'time' : 'category';
 }
 
-/** Times without a zone are put on UTC's clock, which is how the axis shows them. */
-function seconds(text: string): number {
-  return Date.parse(text.includes(':') ? text.replace(' ', 'T').replace(/Z?$/, 'Z') : text) / 1000;
-}
-
 const finite = (text: string | null | undefined): number | null =>
   text != null && Number.isFinite(Number(text)) ? Number(text) : null;
 
@@ -26,7 +21,7 @@ const finite = (text: string | null | undefined): number | null =>
 export function resultData({ columns, rows }: RowSet, x: number, ys: readonly number[], axis: ResultAxis): ChartData {
   const labels = rows.map((row, i) => (columns[x] ? (row[x] ?? 'NULL') : String(i + 1)));
   const points = labels
-    .map((label, row) => ({ row, at: axis === 'category' ? row : axis === 'time' ? seconds(label) : Number(label) }))
+    .map((label, row) => ({ row, at: axis === 'category' ? row : axis === 'time' ? secondsOf(label) : Number(label) }))
     .filter(({ at }) => Number.isFinite(at))
     .sort((a, b) => a.at - b.at);
   return {

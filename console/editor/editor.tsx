@@ -1,4 +1,4 @@
-import { acceptCompletion, closeBrackets, closeBracketsKeymap } from '@codemirror/autocomplete';
+import { acceptCompletion, closeBrackets, closeBracketsKeymap, insertBracket } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap, indentWithTab } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
 import { setDiagnostics } from '@codemirror/lint';
@@ -7,14 +7,10 @@ import { EditorState, type Extension } from '@codemirror/state';
 import { drawSelection, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { type ReactNode, type Ref, useEffect, useImperativeHandle, useLayoutEffect, useRef, useState } from 'react';
 import { Lexer } from '../../src/sql/parse/lexer.ts';
-import type { Position } from '../../src/types/errors.ts';
+import type { Problem } from '../api/client.ts';
+import type { Position } from '../api/types.ts';
 import { appearance } from './appearance.ts';
 import { LANGUAGES, type Language } from './languages.ts';
-
-export interface Mark {
-  readonly message: string;
-  readonly position?: Position | undefined;
-}
 
 interface EditorProps {
   readonly label: string;
@@ -23,7 +19,7 @@ interface EditorProps {
   /** Without it the text cannot be changed. */
   readonly onChange?: (text: string) => void;
   /** An error to underline. */
-  readonly mark?: Mark | null | undefined;
+  readonly mark?: Problem | null | undefined;
   /** Read once, like `label` and `language`. */
   readonly extensions?: Extension;
   readonly ref?: Ref<EditorView | undefined>;
@@ -33,6 +29,7 @@ const EDITING = [
   history(),
   closeBrackets(),
   bracketMatching(),
+  EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
   keymap.of([{ key: 'Tab', run: acceptCompletion }, indentWithTab]),
   keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
 ];
@@ -80,6 +77,14 @@ export function Editor(props: EditorProps): ReactNode {
   }, [view, mark]);
 
   return <div ref={host} className="editor" />;
+}
+
+/** Left to Chromium, this would add inline styles, which the content security policy refuses with an error. */
+function typeOverSelection({ inputType, data }: InputEvent, { state, dispatch }: EditorView): boolean {
+  if (inputType !== 'insertText' || !data || state.selection.main.empty) return false;
+  const typing = { userEvent: 'input.type', scrollIntoView: true };
+  dispatch(insertBracket(state, data) ?? state.update(state.replaceSelection(data), typing));
+  return true;
 }
 
 /** The token at a place, or the character before the place if the line ends there. */

@@ -14,6 +14,18 @@ export const isNumeric = ({ type }: ResultColumn): boolean =>
   /^((TINY|SMALL|BIG)?INT|DECIMAL|FLOAT|DOUBLE)\b/.test(type);
 export const isTime = ({ type }: ResultColumn): boolean => /^(DATE|TIMESTAMP)/.test(type);
 
+/** Since 1970. A time without a zone is put on UTC's clock, on which `timeText` shows it again. */
+export function secondsOf(time: string): number {
+  return Date.parse(time.includes(':') ? time.replace(' ', 'T').replace(/Z?$/, 'Z') : time) / 1000;
+}
+
+export function timeText(seconds: number): string {
+  return new Date(seconds * 1000)
+    .toISOString()
+    .replace('T', ' ')
+    .replace(/(\.000)?Z/, '');
+}
+
 const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
 function compareNumbers(a: string, b: string): number {

@@ -1,7 +1,8 @@
 import { placeholder } from '@codemirror/view';
 import type { ReactNode } from 'react';
+import type { Problem } from '../api/client.ts';
 import type { JobSource } from '../api/types.ts';
-import { Editor, type Mark } from '../editor/editor.tsx';
+import { Editor } from '../editor/editor.tsx';
 import { sqlCompletion } from '../sql/completion.ts';
 import { START } from '../sql/sheets.ts';
 
@@ -12,7 +13,7 @@ const EXTENSIONS = {
 
 interface SourceEditorProps extends Pick<JobSource, 'language' | 'text'> {
   readonly onChange: (text: string) => void;
-  readonly mark: Mark | null;
+  readonly mark: Problem | null;
 }
 
 export function SourceEditor(props: SourceEditorProps): ReactNode {

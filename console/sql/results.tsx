@@ -16,7 +16,7 @@ interface ResultsProps {
   readonly download: (sql: string) => Promise<void>;
 }
 
-/** Shows the latest result of a script, or the one that was picked. */
+/** Shows the result that was picked, or that of the last statement, or else what each statement did. */
 export function Results({ run, download }: ResultsProps): ReactNode {
   const [picked, setPicked] = useState<number>();
   if (!run) {
@@ -27,7 +27,7 @@ export function Results({ run, download }: ResultsProps): ReactNode {
     );
   }
   const { steps, error, notices, outcome } = run;
-  const shown = picked ?? steps.findLastIndex(({ result }) => result);
+  const shown = picked ?? (steps.at(-1)?.result ? steps.length - 1 : STATEMENTS);
   const step = steps[shown];
   const picker = steps.length > 1 && steps.some(({ result }) => result) && (
     <select

@@ -5,6 +5,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import { splitScript } from '../../src/sql/parse/split.ts';
 import { ask, useApi, useMayWrite } from '../api/queries.ts';
 import type { SessionState } from '../api/types.ts';
+import { useRevealed } from '../catalogs/opened.ts';
 import { Editor } from '../editor/editor.tsx';
 import { draftJob } from '../jobs/draft.ts';
 import { Button } from '../ui/button.tsx';
@@ -17,7 +18,7 @@ import { inPlace } from './run.ts';
 import { runnerOf } from './runner.ts';
 import { changeSheet, type Sheet } from './sheets.ts';
 
-const editorHeight = new Stored('editor-height', 260);
+const editorHeight = new Stored('editor-height', 220);
 const MODES = { batch: 'Batch', streaming: 'Streaming' };
 const MOD = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl';
 
@@ -46,7 +47,8 @@ export function Worksheet({ sheet, onHistory }: { readonly sheet: Sheet; readonl
   state.current = sheet.state;
   const [selecting, setSelecting] = useState(false);
   const mayWrite = useMayWrite();
-  const running = run?.outcome === 'running';
+  const { running } = runner;
+  useRevealed(sheet.state.catalog, sheet.state.database);
 
   const start = (choose: (state: EditorState) => Range): true => {
     const { doc } = editor.current!.state;

@@ -1,6 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Problem } from '../api/client.ts';
 import { Spinner } from './button.tsx';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'info';
@@ -17,8 +18,13 @@ export function Notice({ tone, children }: { readonly tone: Tone; readonly child
   );
 }
 
-export function Failure({ error }: { readonly error: { readonly message: string } }): ReactNode {
-  return <Notice tone="bad">{error.message}</Notice>;
+export function Failure({ error: { message, position } }: { readonly error: Problem }): ReactNode {
+  return (
+    <Notice tone="bad">
+      {position && <b>{`Line ${position.line}, column ${position.column}: `}</b>}
+      {message}
+    </Notice>
+  );
 }
 
 export function Badge({
