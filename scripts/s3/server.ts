@@ -27,7 +27,7 @@ export const S3_KEYS = { keyId: 'LOCHANTESTKEY', secret: 's3-s3cret/with+signs' 
 export const S3_READER_KEYS = { keyId: 'LOCHANREADERKEY', secret: 'reader-s3cret' };
 
 const PACKAGE = 'seaweedfs=4.18';
-/** A new server makes a volume every 2.5 s, and writes wait until a bucket has all of its first seven. */
+/** By default a bucket starts with seven volumes, which a new server is slow to make. */
 const LAUNCH = 'cd "$0" && WEED_MASTER_VOLUME_GROWTH_COPY_1=1 exec "$@" 2>weed.log';
 const PARTS = ['s3', 'master', 'volume', 'filer'];
 const BUCKET = 'lake';
@@ -77,9 +77,10 @@ export async function startS3(): Promise<S3Server> {
   };
   const endpoint = `http://${LOOPBACK}:${ports[0]}`;
 
-  // The first object also waits for a volume.
+  // Once the first object has made a volume, the master holds writes back until it has run for 15 s.
   const steps = [
     ['PUT', ''],
+    ['PUT', '/ready'],
     ['PUT', '/ready'],
     ['DELETE', '/ready'],
   ] as const;

@@ -51,6 +51,8 @@ export interface Copies {
   readonly kind: 'copy';
   /** Every file at any depth, without folder markers. With `limit`, at most that many. */
   listTree(folder: string, limit?: number): Promise<ListedFile[]>;
+  /** True also of an empty one that has a marker. */
+  hasFolder(path: string): Promise<boolean>;
   /** Within the service, of any size. */
   copy(from: string, to: string, size: number): Promise<void>;
 }

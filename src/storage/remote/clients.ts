@@ -13,7 +13,8 @@ export async function openClient(
   options: () => Promise<Options>,
   environment: Environment,
 ): Promise<RemoteClient> {
-  const { scheme, authority } = addressOf(location);
+  const address = addressOf(location);
+  const { scheme, authority } = address;
   switch (scheme) {
     case 's3':
     case 's3a':
@@ -22,9 +23,23 @@ export async function openClient(
         import('./objects/open.ts'),
         import('./s3/dialect.ts'),
       ]);
-      return openBucket(authority, s3Dialect(authority, environment), options, environment);
+      return openBucket(s3Dialect(authority, environment), options, environment);
+    }
+    case 'oss':
+    case 'dls': {
+      const [{ openBucket }, { ossDialect }] = await Promise.all([
+        import('./objects/open.ts'),
+        import('./oss/dialect.ts'),
+      ]);
+      return openBucket(ossDialect(address, environment), options, environment);
+    }
+    case 'hdfs':
+    case 'webhdfs':
+    case 'swebhdfs': {
+      const { openHdfs } = await import('./hdfs/hdfs-client.ts');
+      return openHdfs(address, await options(), environment);
     }
     default:
-      throw unsupported(`storage at ${scheme}://`);
+      throw unsupported(`storage at ${scheme}://, as opposed to s3://, oss://, hdfs:// or a local disk,`);
   }
 }

@@ -38,8 +38,12 @@ export interface Errand {
   /** Completes "cannot …". */
   readonly action: string;
   readonly signal?: AbortSignal | undefined;
+  /** It moves much data, and leaves a quarter of the connections to the small requests of commits. */
+  readonly isBulk?: boolean;
   readonly onDoubt?: (() => void) | undefined;
 }
+
+export const BULK_BYTES = 256 * 1024;
 
 const FIRST_PAUSE_MILLIS = 50;
 const THROTTLED_PAUSE_MILLIS = 250;
@@ -64,6 +68,7 @@ export class HttpService {
   readonly #environment: Environment;
   readonly #remedy: string;
   readonly #limit: LimitFunction;
+  readonly #bulkLimit: LimitFunction;
   #hasAnswered = false;
 
   /** `remedy` says what to do if the service cannot be reached. */
@@ -72,17 +77,18 @@ export class HttpService {
     this.#environment = environment;
     this.#remedy = remedy;
     this.#limit = pLimit(settings.connections);
+    this.#bulkLimit = pLimit(Math.ceil(0.75 * settings.connections));
   }
 
   /** Runs `attempt` in its turn, and again after each `PassingFault`. It signs afresh, however long it has queued. */
-  async retrying<T>({ action, signal, onDoubt }: Errand, attempt: () => Promise<T>): Promise<T> {
+  async retrying<T>({ action, signal, isBulk, onDoubt }: Errand, attempt: () => Promise<T>): Promise<T> {
     const inTurn = (): Promise<T> =>
       this.#limit(() => {
         signal?.throwIfAborted();
         return attempt();
       });
     try {
-      return await pRetry(inTurn, {
+      return await pRetry(isBulk ? () => this.#bulkLimit(inTurn) : inTurn, {
         retries: this.#settings.retries,
         minTimeout: 0,
         onFailedAttempt: ({ error }) => void (error instanceof PassingFault && error.traits.inDoubt && onDoubt?.()),
@@ -99,14 +105,14 @@ export class HttpService {
   }
 
   /** One try, within `retrying`. */
-  async exchange(action: string, request: HttpRequest): Promise<HttpReply> {
+  async exchange(action: string, request: HttpRequest, remedy = this.#remedy): Promise<HttpReply> {
     try {
       const reply = await exchange(request, this.#settings);
       this.#hasAnswered = true;
       return reply;
     } catch (error) {
       if (!(error instanceof NetworkError)) throw error;
-      const message = `cannot ${action}: ${request.origin.origin} is unreachable: ${error.message}. ${this.#remedy}`;
+      const message = `cannot ${action}: ${request.origin.origin} is unreachable: ${error.message}. ${remedy}`;
       throw new PassingFault(message, { inDoubt: error.wasSent });
     }
   }

@@ -6,9 +6,9 @@ import { encodeKey, encodeQuery, type Query } from '../address.ts';
 import type { Credentials } from '../credentials.ts';
 import type { Body, Headers, HttpReply, HttpRequest } from '../http/exchange.ts';
 import { type Errand, HttpService, PassingFault } from '../http/service.ts';
+import { parseDocument } from '../xml.ts';
 import { type BucketSettings, type Dialect, regionName } from './dialect.ts';
 import { describeRefusal, EXPIRED_CODES, errorFor, type Refusal, refusalOf } from './refusal.ts';
-import { parseDocument } from './xml.ts';
 
 export interface ObjectRequest extends Errand {
   readonly method: HttpRequest['method'];
@@ -36,7 +36,6 @@ interface Tries {
 
 /** Signed requests to one bucket. It follows the bucket to its region, sets its clock right and renews credentials. */
 export class Bucket {
-  readonly name: string;
   readonly dialect: Dialect;
   readonly #options: () => Promise<Options>;
   readonly #environment: Environment;
@@ -46,14 +45,7 @@ export class Bucket {
   #clockOffset = 0;
   #isKnownToExist = false;
 
-  constructor(
-    name: string,
-    dialect: Dialect,
-    options: () => Promise<Options>,
-    first: Options,
-    environment: Environment,
-  ) {
-    this.name = name;
+  constructor(dialect: Dialect, options: () => Promise<Options>, first: Options, environment: Environment) {
     this.dialect = dialect;
     this.#options = options;
     this.#environment = environment;
@@ -95,7 +87,7 @@ export class Bucket {
       throw new PassingFault(`cannot ${action}: ${describeRefusal(refusal)}`, { inDoubt: false });
     }
     if (request.accepts?.(refusal)) return { ...reply, refused: true };
-    throw errorFor(refusal, { action, bucket: this.name, dialect: this.dialect, settings });
+    throw errorFor(refusal, { action, dialect: this.dialect, settings });
   }
 
   #strangeReply({ action, method }: ObjectRequest, { origin }: BucketSettings): Error {
@@ -115,7 +107,7 @@ export class Bucket {
   #signed(request: ObjectRequest, settings: BucketSettings, credentials: Credentials | undefined): HttpRequest {
     const { method, key, query = {}, body, signal } = request;
     const { origin, region } = settings;
-    const path = `${settings.pathStyle ? `/${this.name}` : ''}/${encodeKey(key)}`;
+    const path = `${settings.pathStyle ? `/${this.dialect.bucket}` : ''}/${encodeKey(key)}`;
     const headers = { ...settings.everyRequestHeaders, ...request.headers };
     const time = this.#environment.now() + this.#clockOffset;
     const unsigned = { method, host: origin.host, path, query, headers, body, region, time };

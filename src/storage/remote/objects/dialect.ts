@@ -20,13 +20,16 @@ export interface BucketSettings extends Route {
 
 export interface Route {
   readonly origin: URL;
-  /** The path names the bucket, and the host does not. */
+  /** The path names the bucket. */
   readonly pathStyle: boolean;
 }
 
-/** What sets one object store apart. S3 and OSS share their requests and replies otherwise. */
+/** What sets one bucket's store apart. S3 and OSS share their requests and replies otherwise. */
 export interface Dialect {
   readonly name: string;
+  /** What locations have after their scheme. */
+  readonly authority: string;
+  readonly bucket: string;
   readonly endpointOption: string;
   readonly headerPrefix: string;
   /** They make a PUT fail if the object exists. */

@@ -1,7 +1,7 @@
 import { LochanError } from '../../../types/errors.ts';
 import type { ListedFile } from '../client.ts';
+import { childrenOf, textOf } from '../xml.ts';
 import type { Bucket } from './bucket.ts';
-import { childrenOf, textOf } from './xml.ts';
 
 /** Names are relative to the prefix. That of a folder's marker is empty, or ends in a slash. */
 export interface Page {

@@ -5,12 +5,13 @@ import type { Creation, FileStatus, FolderEntry } from '../../file-store.ts';
 import { keyWithin } from '../address.ts';
 import type { Copies, ListedFile, RemoteClient } from '../client.ts';
 import { bodyOf } from '../http/exchange.ts';
+import { BULK_BYTES } from '../http/service.ts';
+import { childrenOf, element, parseDocument, textOf } from '../xml.ts';
 import type { Bucket, ObjectReply } from './bucket.ts';
 import { ConditionalCreator } from './creation.ts';
 import { listPages } from './listing.ts';
 import type { Refusal } from './refusal.ts';
 import { copyObject, type Target, upload } from './uploads.ts';
-import { childrenOf, element, parseDocument, textOf } from './xml.ts';
 
 const MAX_BATCH = 1000;
 
@@ -25,6 +26,7 @@ export class ObjectClient implements RemoteClient {
   readonly moves: Copies = {
     kind: 'copy',
     listTree: (folder, limit) => this.#listTree(folder, limit),
+    hasFolder: (path) => this.#hasFolder(path),
     copy: async (from, to, size) =>
       copyObject(this.#bucket, this.#file(`copy ${from} to`, to), this.#file('copy', from).key, size),
   };
@@ -49,9 +51,11 @@ export class ObjectClient implements RemoteClient {
     return status === 206 ? body.subarray(0, length) : body.subarray(offset, offset + length);
   }
 
+  /** With a slash at its end, the path is that of a folder's marker. */
   async status(path: string): Promise<FileStatus | undefined> {
-    const target = this.#file('inspect', path);
-    if (target.key === '') return undefined;
+    const { action, key } = this.#file('inspect', path);
+    if (key === '') return undefined;
+    const target = { action, key: path.endsWith('/') ? `${key}/` : key };
     const head = (accepts: (refusal: Refusal) => boolean): Promise<ObjectReply> =>
       this.#bucket.send({ ...target, method: 'HEAD', accepts });
     let reply = await head((refusal) => refusal.reply.status < 405);
@@ -128,12 +132,22 @@ export class ObjectClient implements RemoteClient {
     return files;
   }
 
+  /** Its parent is asked, since some stores list nothing within an empty folder. */
+  async #hasFolder(path: string): Promise<boolean> {
+    const { action, key } = this.#file('inspect', path);
+    for await (const { folders } of listPages(this.#bucket, { action, prefix: key, deep: false })) {
+      if (key === '' || folders.includes('')) return true;
+    }
+    return false;
+  }
+
   #getRange(target: Target, offset: number, length: number, signal?: AbortSignal): Promise<ObjectReply> {
     return this.#bucket.send({
       ...target,
       method: 'GET',
       headers: { range: `bytes=${offset}-${offset + length - 1}` },
       accepts: (refusal) => isAbsent(refusal) || refusal.reply.status === 416,
+      isBulk: length > BULK_BYTES,
       signal,
     });
   }
@@ -166,7 +180,7 @@ export class ObjectClient implements RemoteClient {
   }
 
   #file(verb: string, path: string): Target {
-    return { action: `${verb} ${path}`, key: keyWithin(this.#bucket.name, path) };
+    return { action: `${verb} ${path}`, key: keyWithin(this.#bucket.dialect.authority, path) };
   }
 
   #folder(verb: string, path: string): { readonly action: string; readonly prefix: string } {

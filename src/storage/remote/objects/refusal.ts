@@ -2,8 +2,8 @@ import { invalid, LochanError } from '../../../types/errors.ts';
 import { type Credentials, withoutSecrets } from '../credentials.ts';
 import type { HttpReply } from '../http/exchange.ts';
 import { PassingFault, passingFault } from '../http/service.ts';
+import { parseDocument, textOf } from '../xml.ts';
 import type { BucketSettings, Dialect } from './dialect.ts';
-import { parseDocument, textOf } from './xml.ts';
 
 /** A reply that is not a success. One to a HEAD has no code. */
 export interface Refusal {
@@ -45,14 +45,14 @@ export function describeRefusal({ reply, code, message }: Refusal): string {
 
 interface Circumstances {
   readonly action: string;
-  readonly bucket: string;
   readonly dialect: Dialect;
   readonly settings: BucketSettings;
 }
 
 /** The error for a refusal: each cause that a user can mend has its own, and those that pass are retried. */
-export function errorFor(refusal: Refusal, { action, bucket, dialect, settings }: Circumstances): LochanError {
+export function errorFor(refusal: Refusal, { action, dialect, settings }: Circumstances): LochanError {
   const { reply, code, endpoint } = refusal;
+  const { bucket } = dialect;
   const [cannot, said] = [`cannot ${action}:`, describeRefusal(refusal)];
   const source = settings.credentials?.origin ?? 'anonymous access';
   if (code === 'NoSuchBucket') {

@@ -6,8 +6,9 @@ import { LochanError } from '../../../types/errors.ts';
 import type { ByteRange } from '../../file-store.ts';
 import { encodeKey, type Query } from '../address.ts';
 import type { Body } from '../http/exchange.ts';
+import { BULK_BYTES } from '../http/service.ts';
+import { element, textOf } from '../xml.ts';
 import type { Bucket } from './bucket.ts';
-import { element, textOf } from './xml.ts';
 
 export interface Target {
   readonly action: string;
@@ -23,7 +24,7 @@ const MAX_COPY_PART = 2 ** 29;
 export async function upload(bucket: Bucket, target: Target, body: Body): Promise<void> {
   const { partSize, newObjectHeaders } = bucket.settings;
   if (body.length <= 2 * partSize) {
-    await bucket.send({ ...target, method: 'PUT', headers: newObjectHeaders, body });
+    await bucket.send({ ...target, method: 'PUT', headers: newObjectHeaders, body, isBulk: body.length > BULK_BYTES });
     return;
   }
   await inParts(bucket, target, body.length, partSize, async (query, { offset, length }) => {
@@ -31,22 +32,29 @@ export async function upload(bucket: Bucket, target: Target, body: Body): Promis
       body instanceof Uint8Array
         ? body.subarray(offset, offset + length)
         : { ...body, offset: body.offset + offset, length };
-    return (await bucket.send({ ...target, method: 'PUT', query, body: part })).headers.etag;
+    return (await bucket.send({ ...target, method: 'PUT', query, body: part, isBulk: true })).headers.etag;
   });
 }
 
 export async function copyObject(bucket: Bucket, target: Target, sourceKey: string, size: number): Promise<void> {
   const sourceHeader = `${bucket.dialect.headerPrefix}copy-source`;
-  const source = { [sourceHeader]: `/${bucket.name}/${encodeKey(sourceKey)}` };
+  const source = { [sourceHeader]: `/${bucket.dialect.bucket}/${encodeKey(sourceKey)}` };
   const partSize = Math.min(COPY_PART_FACTOR * bucket.settings.partSize, MAX_COPY_PART);
   if (size <= partSize) {
     const headers = { ...source, ...bucket.settings.newObjectHeaders };
-    await bucket.send({ ...target, method: 'PUT', headers, expects: 'CopyObjectResult' });
+    await bucket.send({ ...target, method: 'PUT', headers, isBulk: true, expects: 'CopyObjectResult' });
     return;
   }
   await inParts(bucket, target, size, partSize, async (query, { offset, length }) => {
     const headers = { ...source, [`${sourceHeader}-range`]: `bytes=${offset}-${offset + length - 1}` };
-    const { document } = await bucket.send({ ...target, method: 'PUT', query, headers, expects: 'CopyPartResult' });
+    const { document } = await bucket.send({
+      ...target,
+      method: 'PUT',
+      query,
+      headers,
+      isBulk: true,
+      expects: 'CopyPartResult',
+    });
     return textOf(document, 'ETag');
   });
 }

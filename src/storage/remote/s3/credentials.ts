@@ -7,7 +7,7 @@ import { networkSettings } from '../http/network-options.ts';
 import { HttpService, passingFault } from '../http/service.ts';
 import { presentHeaders } from '../objects/dialect.ts';
 import { describeRefusal, refusalOf } from '../objects/refusal.ts';
-import { childrenOf, parseDocument, textOf } from '../objects/xml.ts';
+import { childrenOf, parseDocument, textOf } from '../xml.ts';
 import { s3Options } from './options.ts';
 import { signForAws } from './signature.ts';
 

@@ -4,7 +4,7 @@ import type { Options } from '../../../types/options.ts';
 import { originOf } from '../address.ts';
 import type { Headers } from '../http/exchange.ts';
 import { networkSettings } from '../http/network-options.ts';
-import { type Dialect, presentHeaders, regionName, routeTo } from '../objects/dialect.ts';
+import { type Dialect, presentHeaders, regionName, requireBucketName, routeTo } from '../objects/dialect.ts';
 import { amazonHost, awsCredentials } from './credentials.ts';
 import { optionsOfBucket, s3Options } from './options.ts';
 import { signForAws } from './signature.ts';
@@ -18,6 +18,8 @@ export function s3Dialect(bucket: string, environment: Environment): Dialect {
   const credentialsOf = awsCredentials(environment);
   return {
     name: 'S3',
+    authority: bucket,
+    bucket: requireBucketName(bucket),
     endpointOption: s3Options.endpoint.key,
     headerPrefix: 'x-amz-',
     ifAbsentHeaders: { 'if-none-match': '*' },
