@@ -1,3 +1,4 @@
+import { extname } from 'node:path';
 import {
   allowedValues,
   type ColumnRange,
@@ -8,6 +9,7 @@ import {
   rangeOfValue,
 } from '../../expr/predicate.ts';
 import { bucketOf } from '../../format/binary-row.ts';
+import type { DataFile } from '../../format/manifest.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { columnStatsOf } from '../../format/stats.ts';
 import { isFloating } from '../../types/data-type.ts';
@@ -21,6 +23,8 @@ import { rangeOfStats } from './stats-range.ts';
 
 /** Hashing more keys than this to find their buckets would hardly rule any bucket out. */
 export const MAX_BUCKET_KEYS = 1000;
+/** Half of Java's default. */
+const ONE_ROW_GROUP_BYTES = 64 * 2 ** 20;
 
 /** Tells which fixed buckets can hold rows that match. */
 export function bucketPruner(table: Table, filter: Predicate): (bucket: BucketFiles) => boolean {
@@ -61,12 +65,36 @@ export async function matchingFiles(
     if (!schemas.has(file.schemaId)) schemas.set(file.schemaId, await table.schemas.get(file.schemaId));
   }
   const columns = columnsOf(filter);
+  const wantingNan = new Set(columns.filter((position) => mayWantNan(table, filter, position)));
   const inRange = files.filter((placed) => {
     const schema = schemas.get(placed.file.schemaId)!;
-    const ranges = new Map(columns.map((position) => [position, rangeIn(table, placed, schema, position)]));
+    const rangeOf = (position: number): ColumnRange | undefined => {
+      const range = rangeIn(table, placed, schema, position);
+      return range && !range.single && wantingNan.has(position) ? { ...range, max: Number.POSITIVE_INFINITY } : range;
+    };
+    const ranges = new Map(columns.map((position) => [position, rangeOf(position)]));
     return mayMatch(filter, (position) => ranges.get(position));
   });
   return pruneByIndexes(table, inRange, filter, schemas);
+}
+
+/** Bounds may leave NaN out, and against a decimal it is the greatest number. */
+function mayWantNan(table: Table, filter: Predicate, position: number): boolean {
+  const type = table.fields[position]?.type;
+  const greatest = rangeOfValue(Number.POSITIVE_INFINITY);
+  return (
+    type !== undefined && isFloating(type) && mayMatch(filter, (other) => (other === position ? greatest : undefined))
+  );
+}
+
+/**
+ * Java adds up a file's bounds from those of its ORC strides or Parquet row groups, and loses a whole part that has a
+ * NaN. So floats are bounded only in other formats, and in Parquet files too small to have two of its row groups.
+ */
+function boundsFloats(file: DataFile, { options }: TableSchema): boolean {
+  const format = extname(file.name);
+  if (format !== '.parquet') return format !== '.orc';
+  return file.size < ONE_ROW_GROUP_BYTES && !('file.block-size' in options || 'parquet.block.size' in options);
 }
 
 function rangeIn(
@@ -90,5 +118,5 @@ function rangeIn(
   const stored = schema.fields.findIndex(({ id }) => id === field.id);
   if (stored < 0) return rangeOfValue(null);
   const stats = columnStatsOf(file, schema.fields, stored);
-  return rangeOfStats(stats, file.rowCount, schema.fields[stored]!.type, field.type);
+  return rangeOfStats(stats, file.rowCount, schema.fields[stored]!.type, field.type, boundsFloats(file, schema));
 }

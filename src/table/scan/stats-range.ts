@@ -10,10 +10,11 @@ export function rangeOfStats(
   rowCount: number,
   from: DataType,
   to: DataType,
+  boundsFloats = false,
 ): ColumnRange | undefined {
   if (!keepsValues(from, to)) return undefined;
-  // Java leaves NaN out of some bounds, so those of floats show only that a value is not there.
-  const bounded = !isFloating(to);
+  // A NaN spoils some of Java's bounds, so those of floats count only if the caller vouches for them.
+  const bounded = boundsFloats || !isFloating(to);
   const widen = (bound: Datum): Datum => (bound !== null && to.kind === 'BIGINT' ? BigInt(bound as number) : bound);
   // ORC gives a CHAR without its trailing spaces, which its bounds may have.
   const min = to.kind === 'CHAR' ? ((stats.min as string | null)?.replace(/[^!-\uffff].*/s, '') ?? null) : stats.min;
