@@ -94,8 +94,8 @@ export class FileDocuments<T> implements Documents<T> {
     return this.write(this.path(name), (path) => this.store.replace(path, encode(value)));
   }
 
-  delete(name: string): Promise<boolean> {
-    return this.store.delete(this.path(name));
+  async delete(name: string): Promise<boolean> {
+    return (await this.store.status(this.path(name))) !== undefined && this.store.delete(this.path(name));
   }
 
   protected write<Result>(path: string, publish: (path: string) => Promise<Result>): Promise<Result> {

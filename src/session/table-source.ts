@@ -11,8 +11,8 @@ import { describedPartitions } from './procedures/partitions.ts';
 export function tableSource(table: Table): Source {
   return {
     fields: table.fields,
-    scan: async (work, { columns, filter }) =>
-      scanRowsOrChanges(work, table, { columns, filter: allOf([filter, chosenPartitions(table)]) }),
+    scan: async (work, { columns, filter, limit }) =>
+      scanRowsOrChanges(work, table, { columns, limit, filter: allOf([filter, chosenPartitions(table)]) }),
   };
 }
 

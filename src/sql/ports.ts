@@ -11,6 +11,8 @@ export interface ScanRequest {
   readonly columns: readonly number[];
   /** Rows that fail it may be left out. The caller still applies its own condition. */
   readonly filter: Predicate;
+  /** Only this many of the first rows are used, and the rest may be left out. */
+  readonly limit?: number | undefined;
 }
 
 export interface Scan extends Relation {

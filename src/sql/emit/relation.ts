@@ -9,6 +9,7 @@ import { describePlan } from '../plan/describe.ts';
 import { type Column, outputsOf, type Plan, type PlanOf, type Scalar } from '../plan/plan.ts';
 import { pruneColumns } from '../plan/prune-columns.ts';
 import { pushPredicates } from '../plan/push-predicates.ts';
+import { scanLimits } from '../plan/scan-limits.ts';
 import { type Constants, comparedConstants } from '../plan/to-predicate.ts';
 import { isLiteral, mapOperators, operatorsOf } from '../plan/traverse.ts';
 import type { Scan } from '../ports.ts';
@@ -34,7 +35,7 @@ export async function relationOf(bound: Plan, execution: Execution, changes = fa
 }
 
 export async function explanationOf(bound: Plan, execution: Execution): Promise<string> {
-  const { plan, inputs } = await open(bound, execution, ({ source }) => !source.fetchesRows);
+  const { plan, inputs } = await open(bound, execution, true);
   return describePlan(plan, (scan) => inputs.get(scan)?.summary);
 }
 
@@ -48,14 +49,16 @@ export async function optimised(bound: Plan, execution: Execution, streaming = f
 async function open(
   bound: Plan,
   execution: Execution,
-  isWanted = (_: PlanOf<'scan'>): boolean => true,
+  toExplain = false,
 ): Promise<{ plan: Plan; inputs: Map<Plan, Scan> }> {
   const { work } = execution;
   const plan = forEngine(await optimised(bound, execution), execution);
   const inputs = new Map<Plan, Scan>();
+  const limits = scanLimits(plan);
   const opening = operatorsOf(plan).map(async (each) => {
-    if (each.kind === 'scan' && isWanted(each)) {
-      const request = { columns: each.fields.map(({ field }) => field), filter: each.filter };
+    if (each.kind === 'scan' && !(toExplain && each.source.fetchesRows)) {
+      const limit = toExplain ? 0 : limits.get(each);
+      const request = { columns: each.fields.map(({ field }) => field), filter: each.filter, limit };
       inputs.set(each, await (execution.scan?.(each) ?? each.source).scan(work, request));
     } else if (each.kind === 'values') {
       const loaded = await loadValues(work, each);

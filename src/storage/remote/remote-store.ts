@@ -33,14 +33,13 @@ export class RemoteStore implements FileStore {
     return this.remote.read(this.own(path));
   }
 
-  /** An object store has a folder where it has a name that starts with the folder's. */
+  /** On an object store a folder is as old as its first file, and an empty one is of no age. */
   async status(path: string): Promise<FileStatus | undefined> {
     const { moves } = this.remote;
     const status = await this.remote.status(this.own(path));
     if (status || moves.kind === 'rename') return status;
-    const [marker, [first]] = await Promise.all([this.remote.status(`${path}/`), moves.listTree(path, 1)]);
-    const modified = (first ?? marker)?.modified;
-    return modified === undefined ? undefined : { size: 0, modified, isFolder: true };
+    const [isFolder, [first]] = await Promise.all([moves.hasFolder(path), moves.listTree(path, 1)]);
+    return isFolder ? { size: 0, modified: first?.modified ?? Number.POSITIVE_INFINITY, isFolder } : undefined;
   }
 
   async list(folder: string): Promise<FolderEntry[]> {

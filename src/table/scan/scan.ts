@@ -1,7 +1,7 @@
 import { column, type Relation } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
-import { type Predicate, restrictTo } from '../../expr/predicate.ts';
+import { isAlways, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { compareRows } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
@@ -24,6 +24,8 @@ export interface TableRead {
   readonly columns: readonly number[];
   /** Rows that fail it may be left out. */
   readonly filter: Predicate;
+  /** Those after this many may be left out too. */
+  readonly limit?: number | undefined;
 }
 
 export interface ScanMode {
@@ -102,16 +104,17 @@ export async function scanBuckets(
   work: Work,
   table: Table,
   buckets: readonly BucketFiles[],
-  { columns, filter }: TableRead,
+  { columns, filter, limit }: TableRead,
   { keepRetractions = false }: ScanMode = {},
 ): Promise<TableScan> {
   const sections = await planScan(table, buckets, filter);
   const files = sections.flat();
+  const needed = limit === 0 || (limit && isAlways(filter)) ? firstSections(table, sections, limit) : sections;
   const fields = [...new Set(columns)];
   const records =
     table.primaryKey.length > 0
-      ? await mergedRecords(work, table, sections, fields, restrictTo(filter, table.trimmedKey), filter)
-      : await readRecords(work, table, files, fields, filter);
+      ? await mergedRecords(work, table, needed, fields, restrictTo(filter, table.trimmedKey), filter)
+      : await readRecords(work, table, needed.flat(), fields, filter);
   const rowsOnly = !keepRetractions && files.some((placed) => mayRetract(table, placed));
   const selected = selectList(columns.map((position) => `merged.${column(position)}`));
   const total = buckets.reduce((sum, bucket) => sum + bucket.files.length, 0);
@@ -127,6 +130,20 @@ export async function scanBuckets(
       `${merged} merged`,
     ].join(', '),
   };
+}
+
+/** As many as surely give that many rows. */
+function firstSections(table: Table, sections: readonly PlacedFile[][], limit: number): PlacedFile[][] {
+  const chosen: PlacedFile[][] = [];
+  let rows = 0;
+  for (const section of sections) {
+    if (rows >= limit) break;
+    chosen.push(section);
+    const most = section.reduce((max, { file, deleted }) => Math.max(max, file.rowCount - (deleted?.length ?? 0)), 0);
+    const retractions = section.filter((placed) => mayRetract(table, placed)).map(({ file }) => file.deleteRowCount);
+    rows += Math.max(0, most - retractions.reduce<number>((sum, count) => sum + (count ?? most), 0));
+  }
+  return chosen;
 }
 
 const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
