@@ -14,9 +14,10 @@ import type { Restrictions } from '../session/access/access.ts';
 import { shapeOf } from '../session/describe.ts';
 import { execute } from '../session/execute.ts';
 import { checkedFunction, type ScalarFunction } from '../session/functions.ts';
-import { beginRun, beginScript } from '../session/run.ts';
+import { beginRun, beginScript, type ScriptRun } from '../session/run.ts';
 import { openConnection, type Scope, Session } from '../session/session.ts';
 import { listNames } from '../session/show.ts';
+import type { Statement } from '../sql/parse/ast.ts';
 import { parseScript } from '../sql/parse/parse.ts';
 import { LocalStore } from '../storage/local-store.ts';
 import { isStoreOption, openStore } from '../storage/open-store.ts';
@@ -186,7 +187,7 @@ export class Lake implements AsyncDisposable {
 
   /** Runs a script in streaming mode, whatever the session's, and gives the changes to its query's result as they come. */
   stream<T = Row>(script: string, options?: ExecuteOptions): Rows<RowChange<T>> {
-    const results = (): AsyncIterable<StatementResult> => this.run(script, options, true);
+    const results = (): AsyncIterable<StatementResult> => this.run(script, options, 'streaming');
     return new Rows(async function* () {
       for await (const result of results())
         if (result.kind === 'changes') yield* result.changes.batches() as AsyncIterable<RowChange<T>[]>;
@@ -195,22 +196,35 @@ export class Lake implements AsyncDisposable {
 
   /** Runs each statement of a script when its result is asked for. A failure ends the script. */
   execute(script: string, options?: ExecuteOptions): AsyncGenerator<StatementResult, void> {
-    return this.run(script, options, false);
+    return this.run(script, options);
   }
 
   /** @internal */
   async *run(
     script: string,
     options: ExecuteOptions | undefined = {},
-    streaming: boolean,
+    mode?: ScriptRun['mode'],
   ): AsyncGenerator<StatementResult, void> {
     if (typeof script !== 'string') throw invalid(`expected SQL as a string, not ${script}`);
     requireKnownOptions('a query', options, ['parameters', 'variables', ...WORK_OPTIONS, ...JOB_OPTIONS]);
-    const { session } = this;
     const variables = new Map(Object.entries({ ...this.variables, ...options.variables }));
     const parameters = constantsOf(options.parameters ?? []);
-    const scriptRun = { ...beginScript(session.masking(options)), streaming };
-    for (const statement of parseScript(script, { variable: (name) => variables.get(name), parameters })) {
+    yield* this.runStatements(
+      parseScript(script, { variable: (name) => variables.get(name), parameters }),
+      options,
+      mode,
+    );
+  }
+
+  /** @internal Like `execute`, for statements that are parsed already. */
+  async *runStatements(
+    statements: Iterable<Statement>,
+    options: WorkOptions & JobOptions,
+    mode?: ScriptRun['mode'],
+  ): AsyncGenerator<StatementResult, void> {
+    const { session } = this;
+    const scriptRun = { ...beginScript(session.masking(options)), mode };
+    for (const statement of statements) {
       if (this.closed) throw invalid('the connection is closed');
       const work = session.engine.begin(options);
       this.statements.add(work);

@@ -39,6 +39,8 @@ export function splitName(name: FullName): TableName {
 
 /** `hint` and the session's settings override the table's options. */
 export async function resolve(session: Session, name: FullName, hint: Options = {}): Promise<Resolved> {
+  const builtIn = session.builtInTable(name);
+  if (builtIn) return { kind: 'global', source: builtIn };
   const whole = await session.find(name);
   const parts = whole ? { base: name } : splitName(name);
   const { base } = parts;

@@ -10,8 +10,8 @@ export interface ScriptRun {
   readonly jobOptions: JobOptions;
   /** Of the jobs that it has started. */
   readonly jobNames: Set<string>;
-  /** They run in streaming mode, whatever the session's. */
-  readonly streaming?: boolean;
+  /** They run in this mode, whatever the session's. */
+  readonly mode?: 'batch' | 'streaming' | undefined;
 }
 
 export const beginScript = (jobOptions: JobOptions = {}): ScriptRun => ({ jobOptions, jobNames: new Set() });
@@ -34,7 +34,7 @@ export function beginRun(session: Session, work: Work, script = beginScript()): 
     session,
     work,
     script,
-    streaming: script.streaming || session.settings.streaming,
+    streaming: script.mode ? script.mode === 'streaming' : session.settings.streaming,
     namesIn,
     names: namesIn(session.current),
     database: session.current.database,

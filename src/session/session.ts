@@ -7,6 +7,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { JobOptions } from '../jobs/status.ts';
 import type { UserFunction } from '../sql/functions/user-function.ts';
 import type { Name } from '../sql/parse/ast.ts';
+import type { Source } from '../sql/ports.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import type { TableContext } from '../table/table.ts';
 import type { Environment } from '../types/environment.ts';
@@ -100,6 +101,8 @@ export class Session {
   /** By lower-case name. They belong to no database. */
   readonly systemFunctions = new Map<string, UserFunction>();
   current: Scope = { catalog: LAKE, database: 'default' };
+  /** Tables that the session's owner provides beside the catalogs', such as the MySQL port's information_schema. */
+  builtInTable: (name: FullName) => Source | undefined = () => undefined;
 
   constructor(
     private readonly connection: Connection,

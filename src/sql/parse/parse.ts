@@ -48,7 +48,7 @@ function parsePart<T>(text: string, rule: (cursor: Cursor) => T, options: ParseO
   return parseAll(new Cursor(text, tokens, substitutionsFor(text, options)), rule);
 }
 
-function parseAll<T>(cursor: Cursor, rule: (cursor: Cursor) => T): T {
+export function parseAll<T>(cursor: Cursor, rule: (cursor: Cursor) => T): T {
   const result = rule(cursor);
   if (!cursor.done) throw cursor.expected('the end of the statement');
   return result;

@@ -5,6 +5,7 @@ export const FieldType = {
   long: 3,
   float: 4,
   double: 5,
+  null: 6,
   timestamp: 7,
   longLong: 8,
   int24: 9,

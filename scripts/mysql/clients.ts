@@ -1,0 +1,40 @@
+// Other people's MySQL clients, each installed once in the peers' cache.
+import { join } from 'node:path';
+import { cachePath } from '../peers-cache.ts';
+import { missingPrograms } from '../programs.ts';
+import { projectPath } from '../project.ts';
+import { pythonWith } from '../python.ts';
+import { makeOnce } from '../servers.ts';
+
+const SHELL = 'mysql-client=8.4';
+const CONNECTOR = 'com.mysql:mysql-connector-j:9.4.0';
+
+export const missingForShell = (): string[] => missingPrograms('flock', 'micromamba');
+export const missingForJdbc = (): string[] => missingPrograms('flock', 'java', 'mvn');
+
+/** The command that starts the `mysql` shell, with no option files. */
+export async function mysqlShell(): Promise<string[]> {
+  const prefix = cachePath('mysql-client', SHELL);
+  await makeOnce(prefix, ['micromamba', 'create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', SHELL]);
+  return [join(prefix, 'bin/mysql'), '--no-defaults'];
+}
+
+/** The command that runs peers/mysql-clients/Client.java on Connector/J. */
+export async function jdbcClient(): Promise<string[]> {
+  const folder = cachePath('connector-j', CONNECTOR);
+  await makeOnce(folder, [
+    'mvn',
+    '-q',
+    '-B',
+    'dependency:copy',
+    `-Dartifact=${CONNECTOR}`,
+    `-DoutputDirectory=${folder}`,
+  ]);
+  const flags = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Dfile.encoding=UTF-8', '-Duser.timezone=UTC'];
+  return ['java', ...flags, '-cp', `${folder}/*`, projectPath('peers/mysql-clients/Client.java')];
+}
+
+/** The command that runs peers/mysql-clients/reflect.py on SQLAlchemy and PyMySQL. */
+export async function sqlAlchemyClient(): Promise<string[]> {
+  return [await pythonWith('peers/mysql-clients/requirements.txt'), projectPath('peers/mysql-clients/reflect.py')];
+}
