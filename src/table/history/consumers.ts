@@ -68,7 +68,6 @@ export async function saveConsumer(
   );
 }
 
-/** False if there was none. */
-export async function deleteConsumer(table: Table, id: string): Promise<boolean> {
-  return table.context.store.delete(pathOf(table, id));
+export async function deleteConsumer(table: Table, id: string): Promise<void> {
+  await table.context.store.delete(pathOf(table, id));
 }
