@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { dlfOptions } from '../../src/catalog/dlf/options.ts';
 import { catalogOptions } from '../../src/catalog/options.ts';
 import { dlfAuthOptions, restNetworkOptions, restOptions } from '../../src/catalog/rest/options.ts';
 import { program } from '../../src/cli/program.ts';
@@ -19,6 +20,9 @@ import type { Procedure } from '../../src/session/procedures/procedure.ts';
 import { declaredSettings } from '../../src/session/settings.ts';
 import { syncOptions } from '../../src/session/sync-rule.ts';
 import { FUNCTION_GROUPS } from '../../src/sql/functions/registry.ts';
+import { hdfsOptions } from '../../src/storage/remote/hdfs/options.ts';
+import { ossOptions } from '../../src/storage/remote/oss/options.ts';
+import { s3Options } from '../../src/storage/remote/s3/options.ts';
 import { acceptedOptions } from '../../src/table/options/accepted.ts';
 import { declaredOptions } from '../../src/table/options/declared.ts';
 import { unsupportedOptions } from '../../src/table/options/support.ts';
@@ -75,6 +79,19 @@ export function referencePages(): Record<string, string> {
         ['Catalog options', catalogOptions],
         ['REST catalog options', { ...restOptions, ...restNetworkOptions }],
         ['DLF authentication of a REST catalog', dlfAuthOptions],
+        ['Legacy DLF catalog options', dlfOptions],
+      ]),
+    ),
+    'docs/reference/storage-options.md': page(
+      'Storage options',
+      'What a catalog takes to reach [remote storage](../storage.md). For `s3.` it may say `s3a.` or `fs.s3a.`.',
+      optionSections([
+        [
+          'S3',
+          Object.fromEntries(Object.entries(s3Options).map(([name, option]) => [name, withoutHadoopNames(option)])),
+        ],
+        ['OSS', ossOptions],
+        ['HDFS', hdfsOptions],
       ]),
     ),
     'docs/reference/functions.md': page(
@@ -95,6 +112,10 @@ export function referencePages(): Record<string, string> {
     ),
     'docs/reference/commands.md': page('Commands', 'What `--help` prints.', commandSections(program(), 'lochan')),
   };
+}
+
+function withoutHadoopNames(option: Option<unknown>): Option<unknown> {
+  return { ...option, aliases: option.aliases?.filter((alias) => alias.startsWith('s3.')) ?? [] };
 }
 
 const code = (text: string): string => (text.includes('`') ? `\`\` ${text} \`\`` : `\`${text}\``);

@@ -34,7 +34,7 @@ export type SourceCatalogs = ReadonlyMap<string, OpenCatalog>;
 
 const TYPES = ['paimon', 'generic_in_memory'];
 const OTHER_TYPES = ['paimon-generic', 'hive', 'jdbc', 'iceberg'];
-const OTHER_METASTORES = ['dlf', 'hive', 'jdbc'];
+const OTHER_METASTORES = ['hive', 'jdbc'];
 
 /** The two catalogs that every connection has, and those that CREATE CATALOG has saved. */
 export class Catalogs {
@@ -121,8 +121,15 @@ export class Catalogs {
 
   /** A catalog that is not saved. Misspelt options are refused. */
   async openChecked(options: Options): Promise<Catalog> {
-    const groups = [catalogOptions, ...(isRest(options) ? Object.values(await import('./rest/options.ts')) : [])];
-    const keys = groups.flatMap((group) => Object.values(group).map(({ key }) => key));
+    const groups = [
+      catalogOptions,
+      ...(isRest(options) ? Object.values(await import('./rest/options.ts')) : []),
+      ...(isDlf(options) ? Object.values(await import('./dlf/options.ts')) : []),
+      ...(Object.keys(options).some(isStoreOption)
+        ? Object.values(await import('../storage/remote/access-options.ts'))
+        : []),
+    ];
+    const keys = groups.flatMap((group) => Object.values(group).flatMap(({ key, aliases = [] }) => [key, ...aliases]));
     for (const key of Object.keys(options).filter((given) => !keys.includes(given))) {
       const meant = misspeltName(key, keys);
       if (meant) throw invalid(`unknown catalog option '${key}'; did you mean '${meant}'?`);
@@ -148,7 +155,12 @@ export class Catalogs {
     const openSource = this.sources.get(type);
     if (openSource) return openSource(declared, (options) => this.secrets.resolve(options));
     if (type !== 'paimon') return new MemoryCatalog(declared, catalogOptions.defaultDatabase.read(declared));
-    requireChoice('metastore', catalogOptions.metastore.read(declared), ['filesystem', 'rest'], OTHER_METASTORES);
+    requireChoice(
+      'metastore',
+      catalogOptions.metastore.read(declared),
+      ['filesystem', 'rest', 'dlf'],
+      OTHER_METASTORES,
+    );
     if (isRest(declared)) {
       const { RestCatalog } = await import('./rest/rest-catalog.ts');
       return RestCatalog.open(declared, () => this.secrets.resolve(declared), this.context, this.home);
@@ -159,10 +171,14 @@ export class Catalogs {
       throw invalid("a Paimon catalog needs the option 'warehouse', the folder of its tables");
     const path = await canonicalPath(warehouse);
     const store = await openStore(path, options, this.context);
-    return new FilesystemCatalog({ ...this.context, store }, path, this.home, declared);
+    const folders = new FilesystemCatalog({ ...this.context, store }, path, this.home, declared);
+    if (!isDlf(declared)) return folders;
+    const { DlfCatalog } = await import('./dlf/dlf-catalog.ts');
+    return new DlfCatalog(folders, options, this.context);
   }
 }
 
+const isDlf = (options: Options): boolean => catalogOptions.metastore.read(options) === 'dlf';
 const isRest = (options: Options): boolean => catalogOptions.metastore.read(options) === 'rest';
 
 function requireChoice(what: string, value: string, implemented: readonly string[], others: readonly string[]): void {

@@ -12,7 +12,7 @@ export const catalogOptions = {
   metastore: option(text, {
     key: 'metastore',
     default: 'filesystem',
-    description: 'Where tables are listed: `filesystem` or `rest`.',
+    description: 'Where tables are listed: `filesystem`, `rest`, or `dlf` for the legacy Data Lake Formation.',
   }),
   warehouse: option(text, {
     key: 'warehouse',

@@ -11,6 +11,7 @@ import { branchFolder, MAIN_BRANCH, TablePaths } from './log/paths.ts';
 import { SchemaLog } from './log/schema-log.ts';
 import { Sighting } from './log/sighting.ts';
 import { SnapshotLog } from './log/snapshot-log.ts';
+import type { TableMetastore } from './metastore.ts';
 
 export const bucketOptions = {
   bucket: option(optionTypes.integer(-2), {
@@ -39,6 +40,8 @@ export interface TableContext {
   readonly checkExternalPath?: ((path: string) => void) | undefined;
   /** With it, the context is that of one table and its branches. */
   readonly authority?: TableAuthority | undefined;
+  /** With it too. */
+  readonly metastore?: TableMetastore | undefined;
 }
 
 export interface TableLocation {
@@ -92,8 +95,11 @@ function snapshotLogAt({ store, authority }: TableContext, location: TableLocati
 }
 
 /** Makes `next` the schema after the table's. False if another writer was first. */
-export function publishSchema(table: Table, next: TableSchema): Promise<boolean> {
-  return table.context.authority?.changeSchema(table, next) ?? table.schemas.publish(next);
+export async function publishSchema(table: Table, next: TableSchema): Promise<boolean> {
+  const { authority, metastore } = table.context;
+  const isPublished = await (authority?.changeSchema(table, next) ?? table.schemas.publish(next));
+  if (isPublished && table.branch === MAIN_BRANCH) await metastore?.describe(table.withSchema(next));
+  return isPublished;
 }
 
 /** One branch of a table under one schema. It holds no snapshot, and never changes. Keys are positions in `fields`. */

@@ -1,5 +1,6 @@
 import { fileIdentity, type ManifestEntry } from '../../format/manifest.ts';
 import { encodeSnapshot, type Snapshot } from '../../format/snapshot.ts';
+import type { Creation } from '../../storage/file-store.ts';
 import { LochanError, messageOf } from '../../types/errors.ts';
 import { deltaEntries } from '../log/live-files.ts';
 import { isInLog, withLiveFiles } from '../log/live-state.ts';
@@ -24,14 +25,14 @@ export async function publish(
   parent: Snapshot | undefined,
   snapshot: Snapshot,
 ): Promise<'published' | 'lost' | 'displaced'> {
-  const { store } = table.context;
+  const { store, metastore } = table.context;
   let failure: { cause: unknown } | undefined;
-  const creation = await store
-    .createIfAbsent(table.snapshots.path(snapshot.id), encodeSnapshot(snapshot))
-    .catch((cause) => {
+  const create = (): Promise<Creation> =>
+    store.createIfAbsent(table.snapshots.path(snapshot.id), encodeSnapshot(snapshot)).catch((cause) => {
       failure = { cause };
       return 'unknown' as const;
     });
+  const creation = await (metastore?.exclusively(table, create) ?? create());
   if (creation === 'taken') return 'lost';
   // The commit stands even if the hint cannot be written, and readers check what a hint says.
   const hint = (): Promise<unknown> => Promise.allSettled([table.snapshots.writeHint('LATEST', snapshot.id)]);

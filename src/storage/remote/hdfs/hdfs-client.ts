@@ -5,10 +5,10 @@ import type { Options } from '../../../types/options.ts';
 import type { Creation, FileStatus, FolderEntry } from '../../file-store.ts';
 import { type Address, keyWithin, type Query } from '../address.ts';
 import type { RemoteClient, Renames } from '../client.ts';
-import { bodyOf } from '../http/exchange.ts';
+import { bodyOf, jsonOf } from '../http/exchange.ts';
 import { BULK_BYTES } from '../http/service.ts';
 import { findCluster } from './cluster.ts';
-import { notWebHdfs, type Operation, parseJson, type RemoteException, WebHdfs } from './web-hdfs.ts';
+import { notWebHdfs, type Operation, type RemoteException, WebHdfs } from './web-hdfs.ts';
 
 type Target = Pick<Operation, 'action' | 'key'>;
 
@@ -172,7 +172,7 @@ class HdfsClient implements RemoteClient {
     });
     if (exception) return isAbsent(exception) ? 'missing' : 'taken';
     // HttpFS passes over the option, and says only whether it renamed.
-    return parseJson<{ boolean: boolean }>(body).boolean === false ? 'taken' : 'renamed';
+    return jsonOf<{ boolean: boolean }>(body).boolean === false ? 'taken' : 'renamed';
   }
 
   /** It overwrites, as an earlier try may have left a part. */
@@ -183,7 +183,7 @@ class HdfsClient implements RemoteClient {
 
   async #makeFolder(target: Target): Promise<void> {
     const { body } = await this.#hdfs.run({ ...target, method: 'PUT', query: { op: 'MKDIRS' } });
-    if (!parseJson<{ boolean: boolean }>(body).boolean) throw notWebHdfs(target);
+    if (!jsonOf<{ boolean: boolean }>(body).boolean) throw notWebHdfs(target);
   }
 
   async #delete(target: Target, recursive: boolean): Promise<void> {
@@ -198,7 +198,7 @@ class HdfsClient implements RemoteClient {
   async #get<Shape>(target: Target, query: Operation['query'], member: string): Promise<Shape | undefined> {
     const { body, exception } = await this.#hdfs.run({ ...target, method: 'GET', query, accepts: isAbsent });
     if (exception) return undefined;
-    const found = parseJson<Record<string, Shape>>(body)[member];
+    const found = jsonOf<Record<string, Shape>>(body)[member];
     if (found === undefined) throw notWebHdfs(target);
     return found;
   }

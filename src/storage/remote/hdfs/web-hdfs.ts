@@ -1,7 +1,7 @@
 import type { Environment } from '../../../types/environment.ts';
 import { invalid, LochanError } from '../../../types/errors.ts';
 import { encodeKey, encodeQuery, type Query } from '../address.ts';
-import type { Body, HttpReply, HttpRequest } from '../http/exchange.ts';
+import { type Body, type HttpReply, type HttpRequest, jsonOf } from '../http/exchange.ts';
 import { type Errand, HttpService, PassingFault, passingFault } from '../http/service.ts';
 import type { Cluster } from './cluster.ts';
 import { hdfsOptions } from './options.ts';
@@ -137,17 +137,9 @@ export function notWebHdfs({ action }: Errand, server?: URL): LochanError {
   );
 }
 
-export function parseJson<Shape>(body: Buffer): Partial<Shape> {
-  try {
-    return JSON.parse(body.toString()) ?? {};
-  } catch {
-    return {};
-  }
-}
-
 function exceptionIn({ status, body }: HttpReply): RemoteException | undefined {
   if (status < 400) return undefined;
-  const found = parseJson<{ RemoteException: { exception: string; message: string | null } }>(body).RemoteException;
+  const found = jsonOf<{ RemoteException: { exception: string; message: string | null } }>(body).RemoteException;
   // A data node adds the name node's stack trace.
   return found && { name: found.exception, message: (found.message ?? '').split('\n')[0]!.slice(0, 300) };
 }

@@ -71,6 +71,15 @@ export async function bodyOf(content: Uint8Array | string): Promise<Body> {
   return { file: content, offset: 0, length: size };
 }
 
+/** Empty if the body is not JSON, as a gateway's error page is not. */
+export function jsonOf<Shape>(body: Buffer): Partial<Shape> {
+  try {
+    return JSON.parse(body.toString()) ?? {};
+  } catch {
+    return {};
+  }
+}
+
 export function exchange(request: HttpRequest, timeouts: Timeouts): Promise<HttpReply> {
   const { origin, body } = request;
   const transport = origin.protocol === 'https:' ? TRANSPORTS.secure : TRANSPORTS.plain;
