@@ -11,7 +11,6 @@ const WAITING = {
   py_variant_shredded: /variant/i,
   py_blob: /blob/i,
   py_vector: /vector/i,
-  py_lance: /lance/i,
   py_data_evolution: /data.evolution/i,
 };
 

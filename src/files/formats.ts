@@ -1,6 +1,7 @@
 import { unsupported } from '../types/errors.ts';
 import { avroFormat } from './avro/format.ts';
 import type { FileFormat } from './file-format.ts';
+import { lanceFormat } from './lance/format.ts';
 import { mosaicFormat } from './mosaic/format.ts';
 import { orcFormat } from './orc/format.ts';
 import { readParquet } from './parquet/read.ts';
@@ -16,6 +17,7 @@ const FORMATS: readonly FileFormat[] = [
   },
   orcFormat,
   avroFormat,
+  lanceFormat,
   mosaicFormat,
 ];
 

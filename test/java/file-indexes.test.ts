@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { checkStep, describeMismatch } from '../../scripts/conformance/run.ts';
 import { decodeFileIndexes } from '../../src/format/file-index/container.ts';
+import type { Lake } from '../../src/index.ts';
 import { columnsFor, createIndexed, insertIndexed, THOUSAND, valueFor } from '../support/indexed-columns.ts';
 import { needsJava, runOnJava } from '../support/java.ts';
 import { openLake } from '../support/lake.ts';
@@ -35,8 +36,8 @@ const MAPS = (table) => [
 ];
 
 describe('file indexes and clustering, with Java on the other side', needsJava, () => {
-  let lake;
-  let warehouse;
+  let lake: Lake;
+  let warehouse: string;
   const answers = new Map();
   const filesOf = (table, suffix) => {
     const folder = join(warehouse, 'default.db', table, 'bucket-0');
