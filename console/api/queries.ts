@@ -1,5 +1,5 @@
-import { QueryClient, queryOptions, type UseQueryOptions, type UseQueryResult, useQuery } from '@tanstack/react-query';
-import { type Answer, call, type Request, type Route } from './client.ts';
+import { QueryClient, type UseQueryOptions, useQueries, useQuery } from '@tanstack/react-query';
+import { type Answer, type ApiError, call, type Request, type Route } from './client.ts';
 
 /** How often, in milliseconds, a page that is in view asks again. */
 export const REFRESH = { often: 1000, regularly: 5000, never: false } as const;
@@ -11,27 +11,54 @@ export const queries = new QueryClient({
 
 type Refresh = (typeof REFRESH)[keyof typeof REFRESH];
 
-export function apiQuery<R extends Route>(
+/**
+ * The latest answer, and why the latest request failed; neither until the first has ended.
+ * The library's own `error` is cleared whenever it asks again, which would make a page flicker.
+ */
+export interface Asked<T> {
+  readonly data?: T | undefined;
+  readonly error?: ApiError;
+}
+
+/** After these, an earlier answer is no longer true or no longer the caller's to see. */
+const FINAL = ['not-found', 'unauthorized'];
+
+function queryOf<R extends Route>(
   route: R,
   request: Request<R>,
   refresh: Refresh = REFRESH.regularly,
-): UseQueryOptions<Answer<R>> {
-  return queryOptions<Answer<R>>({
-    queryKey: [route, request],
-    queryFn: ({ signal }) => call(route, request, { signal }),
+): UseQueryOptions<Asked<Answer<R>>> {
+  const queryKey = [route, request];
+  const earlier = (): Answer<R> | undefined => queries.getQueryData<Asked<Answer<R>>>(queryKey)?.data;
+  return {
+    queryKey,
+    queryFn: ({ signal }) =>
+      call(route, request, { signal }).then(
+        (data) => ({ data }),
+        (error: ApiError) => ({ data: FINAL.includes(error.kind) ? undefined : earlier(), error }),
+      ),
     refetchInterval: refresh,
     refetchOnWindowFocus: refresh !== REFRESH.never,
     staleTime: refresh || 0,
-  });
+  };
 }
 
-export function useApi<R extends Route>(route: R, request: Request<R>, refresh?: Refresh): UseQueryResult<Answer<R>> {
-  return useQuery(apiQuery(route, request, refresh));
+export function useApi<R extends Route>(route: R, request: Request<R>, refresh?: Refresh): Asked<Answer<R>> {
+  return useQuery(queryOf(route, request, refresh)).data ?? {};
 }
 
-/** A recent answer, or a new one. */
-export function ask<R extends Route>(route: R, request: Request<R>): Promise<Answer<R>> {
-  return queries.fetchQuery(apiQuery(route, request));
+export function useApis<R extends Route>(
+  route: R,
+  requests: readonly (readonly [Request<R>, Refresh?])[],
+): Asked<Answer<R>>[] {
+  return useQueries({ queries: requests.map(([request, refresh]) => queryOf(route, request, refresh)) }).map(
+    ({ data }) => data ?? {},
+  );
+}
+
+/** A recent answer or a new one, if there is any to be had. */
+export async function ask<R extends Route>(route: R, request: Request<R>): Promise<Answer<R> | undefined> {
+  return (await queries.fetchQuery(queryOf(route, request)).catch(() => undefined))?.data;
 }
 
 /** After a change, whatever is shown is asked for again. */

@@ -22,7 +22,7 @@ function current(): Address {
   // The link that the server prints holds the token, which must not stay in the address bar or in bookmarks.
   const offered = /^#token=(.*)/.exec(location.hash)?.[1];
   if (offered !== undefined) {
-    token.set(decoded(offered));
+    if (decoded(offered) !== token.get()) token.set(decoded(offered));
     history.replaceState(null, '', '#/');
   }
   const [path = '', query] = location.hash.slice(2).split('?');

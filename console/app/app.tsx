@@ -1,6 +1,6 @@
 import { Compass, Database, LogOut, Moon, SquareTerminal, Sun, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type ApiError, reachable, token } from '../api/client.ts';
+import { reachable, token } from '../api/client.ts';
 import { useApi } from '../api/queries.ts';
 import type { ServerInfo } from '../api/types.ts';
 import { CatalogPage } from '../catalogs/catalog-page.tsx';
@@ -38,9 +38,7 @@ function SignedIn(): ReactNode {
   const info = useApi('GET /api/info', {});
   const address = useAddress();
   const [first = 'sql'] = address.path;
-  if (info.error && (!info.data || (info.error as ApiError).kind === 'unauthorized'))
-    return <SignIn error={info.error} />;
-  if (!info.data) return <Waiting />;
+  if (!info.data) return info.error ? <SignIn error={info.error} /> : <Waiting />;
   const page = (
     <main>
       <CrashGuard key={JSON.stringify(address.path.slice(0, 4))}>{pageAt(address)}</CrashGuard>

@@ -38,14 +38,6 @@ export function Explorer({ current }: { readonly current: readonly string[] }): 
   const [search, setSearch] = useState('');
   const open = new Set(useWatched(opened));
   const lines = useTree(open, search);
-  const scroller = useRef<HTMLDivElement>(null);
-  const list = useVirtualizer({
-    count: lines.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => LINE_HEIGHT,
-    overscan: 10,
-    useFlushSync: false,
-  });
   useRevealed(current[0], current[1]);
 
   return (
@@ -56,26 +48,47 @@ export function Explorer({ current }: { readonly current: readonly string[] }): 
         value={search}
         onChange={({ target }) => setSearch(target.value)}
       />
-      <div ref={scroller} className="fill scroll">
-        <ul style={{ height: list.getTotalSize() }}>
-          {list.getVirtualItems().map(({ index, start }) => {
-            const line = lines[index]!;
-            const key = keyOf(line.path);
-            const expanded = (lines[index + 1]?.path.length ?? 0) > line.path.length;
-            return (
-              <li
-                key={key}
-                className={`row ${line.kind}`}
-                aria-current={key === keyOf(current) && 'page'}
-                style={{ top: start, paddingLeft: (line.path.length - 1) * INDENT }}
-              >
-                <Line line={line} expanded={expanded} onToggle={() => setOpen(key, !open.has(key))} />
-              </li>
-            );
-          })}
-        </ul>
-      </div>
+      <Lines lines={lines} current={keyOf(current)} open={open} />
     </nav>
+  );
+}
+
+interface LinesProps {
+  readonly lines: readonly TreeLine[];
+  readonly current: string;
+  readonly open: ReadonlySet<string>;
+}
+
+/** Apart from the explorer, so that scrolling does not build the tree again. */
+function Lines({ lines, current, open }: LinesProps): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useVirtualizer({
+    count: lines.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => LINE_HEIGHT,
+    overscan: 10,
+    useFlushSync: false,
+  });
+  return (
+    <div ref={scroller} className="fill scroll">
+      <ul style={{ height: list.getTotalSize() }}>
+        {list.getVirtualItems().map(({ index, start }) => {
+          const line = lines[index]!;
+          const key = keyOf(line.path);
+          const expanded = (lines[index + 1]?.path.length ?? 0) > line.path.length;
+          return (
+            <li
+              key={key}
+              className={`row ${line.kind}`}
+              aria-current={key === current && 'page'}
+              style={{ top: start, paddingLeft: (line.path.length - 1) * INDENT }}
+            >
+              <Line line={line} expanded={expanded} onToggle={() => setOpen(key, !open.has(key))} />
+            </li>
+          );
+        })}
+      </ul>
+    </div>
   );
 }
 

@@ -69,7 +69,7 @@ function Form({ form }: { readonly form: CatalogForm }): ReactNode {
   return (
     <form
       ref={element}
-      className="panel padded"
+      className="panel"
       autoComplete="off"
       onInput={forget}
       onSubmit={(event) => {
@@ -78,7 +78,7 @@ function Form({ form }: { readonly form: CatalogForm }): ReactNode {
         creation.mutate();
       }}
     >
-      <div className="stack">
+      <div className="stack padded">
         <label className="field">
           <span>Name</span>
           <input name="name" required />
@@ -107,6 +107,8 @@ function Form({ form }: { readonly form: CatalogForm }): ReactNode {
           <span>Comment</span>
           <input name="comment" />
         </label>
+      </div>
+      <div className="stack padded form-end">
         {error && <Failure error={error} />}
         {databases && (
           <Notice tone="good">

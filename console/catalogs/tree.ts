@@ -1,5 +1,4 @@
-import { type UseQueryResult, useQueries } from '@tanstack/react-query';
-import { apiQuery, useApi } from '../api/queries.ts';
+import { type Asked, REFRESH, useApi, useApis } from '../api/queries.ts';
 
 /** One line of the explorer. Its path is a catalog, database, table and column, as far as it goes. */
 export interface TreeLine {
@@ -19,7 +18,7 @@ export function useTree(open: ReadonlySet<string>, search: string): TreeLine[] {
   /** Notes the lines under each parent, and gives those that are open. */
   const adopt = <T>(
     parents: readonly (readonly string[])[],
-    answers: readonly UseQueryResult<T>[],
+    answers: readonly Asked<T>[],
     linesOf: (answer: T, parent: readonly string[]) => TreeLine[],
   ): (readonly string[])[] =>
     parents.flatMap((parent, i) => {
@@ -41,31 +40,29 @@ export function useTree(open: ReadonlySet<string>, search: string): TreeLine[] {
   );
   const databases = adopt(
     catalogs,
-    useQueries({
-      queries: catalogs.map(([catalog = '']) =>
-        apiQuery('GET /api/catalogs/:catalog/databases', { path: { catalog } }),
-      ),
-    }),
+    useApis(
+      'GET /api/catalogs/:catalog/databases',
+      catalogs.map(([catalog = '']) => [{ path: { catalog } }]),
+    ),
     (names, parent) => names.map((name) => ({ kind: 'database', path: [...parent, name] })),
   );
   const tables = adopt(
     databases,
-    useQueries({
-      queries: databases.map(([catalog = '', database = '']) =>
-        apiQuery('GET /api/catalogs/:catalog/databases/:database/tables', { path: { catalog, database } }),
-      ),
-    }),
+    useApis(
+      'GET /api/catalogs/:catalog/databases/:database/tables',
+      databases.map(([catalog = '', database = '']) => [
+        { path: { catalog, database } },
+        open.has(keyOf([catalog, database])) ? REFRESH.regularly : REFRESH.never,
+      ]),
+    ),
     (all, parent) => all.map(({ name, kind }) => ({ kind, path: [...parent, name] })),
   );
   adopt(
     tables,
-    useQueries({
-      queries: tables.map(([catalog = '', database = '', table = '']) =>
-        apiQuery('GET /api/catalogs/:catalog/databases/:database/tables/:table', {
-          path: { catalog, database, table },
-        }),
-      ),
-    }),
+    useApis(
+      'GET /api/catalogs/:catalog/databases/:database/tables/:table',
+      tables.map(([catalog = '', database = '', table = '']) => [{ path: { catalog, database, table } }]),
+    ),
     ({ columns, primaryKey }, parent) =>
       columns.map(({ name, type }) => ({
         kind: primaryKey.includes(name) ? 'key' : 'column',

@@ -7,6 +7,14 @@ import type { ChartData, ResultAxis } from './result-data.ts';
 
 export const MOST_SERIES = 6;
 
+/** For marks that are at least so many seconds apart, the part of `2025-01-31 09:30:00.250` that tells them apart. */
+const TIME_PARTS: readonly (readonly [least: number, part: readonly [number, number]])[] = [
+  [86_400, [0, 10]],
+  [3600, [5, 16]],
+  [60, [11, 16]],
+  [0, [11, 23]],
+];
+
 interface ChartProps {
   readonly label: string;
   readonly data: ChartData;
@@ -61,6 +69,14 @@ function plotOptions(latest: { readonly current: ChartProps }): Plot.Options {
   }[axis];
   const lines = { stroke: themeColour('--faint-line'), width: 1 };
   const shared = { stroke: themeColour('--muted'), font: `11px ${getComputedStyle(document.body).fontFamily}` };
+  const timed = axis === 'clock' || axis === 'time';
+  const times: Plot.Axis = {
+    space: 100,
+    values: (_plot, places, _axis, _space, step) => {
+      const [from, to] = TIME_PARTS.find(([least]) => step >= least)![1];
+      return places.map((x) => xText(x).slice(from, to));
+    },
+  };
   const categories: Plot.Axis = {
     incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000],
     space: 80,
@@ -75,7 +91,7 @@ function plotOptions(latest: { readonly current: ChartProps }): Plot.Options {
     cursor: { y: false },
     scales: {
       x: {
-        time: axis === 'clock' || axis === 'time',
+        time: timed,
         ...(axis === 'category' && { range: (_, min, max) => [min - 0.5, max + 0.5] }),
       },
       y: {
@@ -83,7 +99,15 @@ function plotOptions(latest: { readonly current: ChartProps }): Plot.Options {
       },
     },
     axes: [
-      { ...shared, grid: lines, ticks: lines, size: 40, space: 70, ...(axis === 'category' && categories) },
+      {
+        ...shared,
+        grid: lines,
+        ticks: lines,
+        size: 32,
+        space: 80,
+        ...(axis === 'category' && categories),
+        ...(timed && times),
+      },
       {
         ...shared,
         grid: lines,
@@ -101,7 +125,7 @@ function plotOptions(latest: { readonly current: ChartProps }): Plot.Options {
           stroke: colour,
           width: look === 'bars' ? 0 : 2,
           value: (_, y) => (y === null ? '–' : (format ?? String)(y)),
-          ...(look === 'area' && { fill: `color-mix(in srgb, ${colour} 14%, transparent)` }),
+          ...(look === 'area' && { fill: `color-mix(in srgb, ${colour} 14%, transparent)`, points: { show: false } }),
           ...(look === 'points' && { paths: () => null, points: { show: true, size: 5, fill: colour } }),
           ...(look === 'bars' && { fill: colour, points: { show: false }, paths: bars(i, data.series.length) }),
         };

@@ -1,5 +1,5 @@
 import { acceptCompletion, closeBrackets, closeBracketsKeymap, insertBracket } from '@codemirror/autocomplete';
-import { defaultKeymap, history, historyKeymap, indentWithTab } from '@codemirror/commands';
+import { defaultKeymap, history, historyField, historyKeymap, indentWithTab } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
 import { setDiagnostics } from '@codemirror/lint';
 import { searchKeymap } from '@codemirror/search';
@@ -22,6 +22,9 @@ interface EditorProps {
   readonly mark?: Problem | null | undefined;
   /** Read once, like `label` and `language`. */
   readonly extensions?: Extension;
+  /** Where the selection and the undo history wait while the editor is out of sight. */
+  readonly memory?: { saved?: unknown };
+  readonly takesFocus?: boolean;
   readonly ref?: Ref<EditorView | undefined>;
 }
 
@@ -43,23 +46,29 @@ export function Editor(props: EditorProps): ReactNode {
   useImperativeHandle(ref, () => view, [view]);
 
   useLayoutEffect(() => {
-    const { label, language, text: doc, onChange, extensions = [] } = latest.current;
+    const { label, language, text: doc, onChange, memory, extensions: more = [] } = latest.current;
+    const extensions = [
+      more,
+      onChange ? EDITING : EditorState.readOnly.of(true),
+      [appearance, lineNumbers(), drawSelection(), LANGUAGES[language]],
+      EditorView.contentAttributes.of({ 'aria-label': label }),
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (docChanged) latest.current.onChange?.(state.doc.toString());
+      }),
+    ];
     const made = new EditorView({
       // In a shadow root CodeMirror adopts its style sheets, which the content security policy allows.
       parent: host.current!.shadowRoot ?? host.current!.attachShadow({ mode: 'open' }),
-      doc,
-      extensions: [
-        extensions,
-        onChange ? EDITING : EditorState.readOnly.of(true),
-        [appearance, lineNumbers(), drawSelection(), LANGUAGES[language]],
-        EditorView.contentAttributes.of({ 'aria-label': label }),
-        EditorView.updateListener.of(({ docChanged, state }) => {
-          if (docChanged) latest.current.onChange?.(state.doc.toString());
-        }),
-      ],
+      state: memory?.saved
+        ? EditorState.fromJSON(memory.saved, { extensions }, { historyField })
+        : EditorState.create({ doc, extensions }),
     });
     setView(made);
-    return () => made.destroy();
+    if (latest.current.takesFocus) made.focus();
+    return () => {
+      if (memory) memory.saved = made.state.toJSON({ historyField });
+      made.destroy();
+    };
   }, []);
 
   useLayoutEffect(() => {

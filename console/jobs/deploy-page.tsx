@@ -69,7 +69,13 @@ export function DeployPage(): ReactNode {
         >
           <label className="row">
             Name
-            <input required spellCheck={false} value={name} onChange={({ target }) => change({ name: target.value })} />
+            <input
+              required
+              placeholder="shop-totals"
+              spellCheck={false}
+              value={name}
+              onChange={({ target }) => change({ name: target.value })}
+            />
           </label>
           <Choice label="Language" choices={LANGUAGES} value={language} onChange={(to) => change({ language: to })} />
           {!text && (

@@ -13,6 +13,8 @@ import { JobDefinition } from './job-definition.tsx';
 import { JobEvents, JobTables } from './job-progress.tsx';
 import { KINDS, lagOf, StateBadge, throughputOf } from './job-state.tsx';
 
+const WARNING_MILLIS = 60_000;
+
 export function JobPage({ name }: { readonly name: string }): ReactNode {
   const query = useApi('GET /api/jobs/:name', { path: { name } }, REFRESH.often);
   const mayWrite = useMayWrite();
@@ -38,6 +40,7 @@ function Details({ job }: { readonly job: JobDetails }): ReactNode {
   return (
     <>
       {job.lastError && <LastError job={job} error={job.lastError} />}
+      <RecentWarning job={job} />
       {job.kind === 'statement' && (
         <Notice tone="info">
           A statement started this job, so it ends with the server. Deploy its SQL to keep it.
@@ -59,6 +62,21 @@ function Details({ job }: { readonly job: JobDetails }): ReactNode {
       {job.kind !== 'statement' && <JobDefinition job={job} language={job.kind} />}
     </>
   );
+}
+
+/** A job that runs may still be in trouble, as while it reconnects to its source. */
+function RecentWarning({
+  job: {
+    state,
+    events: [event],
+  },
+}: {
+  readonly job: JobDetails;
+}): ReactNode {
+  const now = useNow(1000);
+  const stands =
+    state === 'running' && event?.level === 'warning' && !event.schemaChange && now - event.time < WARNING_MILLIS;
+  return stands && <Notice tone="warn">{event.message}</Notice>;
 }
 
 function LastError({

@@ -5,9 +5,13 @@ import { completeSql, type NameSource } from '../../src/sql/parse/completion.ts'
 import { Lexer } from '../../src/sql/parse/lexer.ts';
 import { splitScript } from '../../src/sql/parse/split.ts';
 import { ask } from '../api/queries.ts';
-import type { Scope } from '../api/types.ts';
+import type { Scope, Vocabulary } from '../api/types.ts';
 
 const BEFORE_PROCEDURE = /\bCALL\s+(?:\S+\.)?sys\.(\w*)$/i;
+
+const namesOf = (all: readonly { readonly name: string }[] = []): string[] => all.map(({ name }) => name);
+const vocabulary = async (): Promise<Vocabulary> =>
+  (await ask('GET /api/vocabulary', {})) ?? { functions: [], procedures: [] };
 
 /** The parts of a dotted name, after as many of `defaults` as make it whole. */
 function fullName(name: string, defaults: readonly string[], parts: number): string[] {
@@ -20,21 +24,17 @@ function fullName(name: string, defaults: readonly string[], parts: number): str
 
 function nameSource(scope: Scope): NameSource {
   const defaults = [scope.catalog, scope.database];
-  const databases = (catalog: string): Promise<readonly string[]> =>
-    ask('GET /api/catalogs/:catalog/databases', { path: { catalog } }).catch(() => []);
+  const catalogs = async (): Promise<string[]> => namesOf(await ask('GET /api/catalogs', {}));
+  const databases = async (catalog: string): Promise<readonly string[]> =>
+    (await ask('GET /api/catalogs/:catalog/databases', { path: { catalog } })) ?? [];
   const tables = async ([catalog = '', database = '']: readonly string[]): Promise<string[]> =>
-    (
-      await ask('GET /api/catalogs/:catalog/databases/:database/tables', { path: { catalog, database } }).catch(
-        () => [],
-      )
-    ).map(({ name }) => name);
-  const catalogs = async (): Promise<string[]> => (await ask('GET /api/catalogs', {})).map(({ name }) => name);
+    namesOf(await ask('GET /api/catalogs/:catalog/databases/:database/tables', { path: { catalog, database } }));
   return {
     names: async () => ({
       catalogs: await catalogs(),
       databases: await databases(scope.catalog),
       tables: await tables(defaults),
-      functions: (await ask('GET /api/vocabulary', {})).functions,
+      functions: (await vocabulary()).functions,
     }),
     async tables(qualifier) {
       const [first = '', second] = fullName(qualifier, [], 0);
@@ -44,8 +44,7 @@ function nameSource(scope: Scope): NameSource {
     async columns(name) {
       const [catalog = '', database = '', table = ''] = fullName(name, defaults, 3);
       const path = { catalog, database, table };
-      const { columns } = await ask('GET /api/catalogs/:catalog/databases/:database/tables/:table', { path });
-      return columns.map((column) => column.name);
+      return namesOf((await ask('GET /api/catalogs/:catalog/databases/:database/tables/:table', { path }))?.columns);
     },
   };
 }
@@ -56,7 +55,7 @@ async function suggest(context: CompletionContext, scope: Scope): Promise<Comple
   if (!explicit && !context.matchBefore(/[^\s(),;*=<>+-]$/)) return null;
   const procedure = BEFORE_PROCEDURE.exec(state.sliceDoc(Math.max(0, pos - 200), pos));
   if (procedure) {
-    const { procedures } = await ask('GET /api/vocabulary', {}).catch(() => ({ procedures: [] }));
+    const { procedures } = await vocabulary();
     return {
       from: pos - procedure[1]!.length,
       options: procedures.map((name) => ({ label: name.replace(/^sys\./, '') })),

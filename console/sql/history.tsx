@@ -31,6 +31,10 @@ export function remember({ sql, startedAt, millis, outcome }: Run, state: Sessio
   entries.set([{ text, state, time: startedAt, millis, outcome }, ...others].slice(0, MOST_ENTRIES));
 }
 
+export function isRemembered(text: string): boolean {
+  return entries.get().some((entry) => entry.text === maskSecrets(text.trim()));
+}
+
 export function HistoryPanel({ onClose }: { readonly onClose: () => void }): ReactNode {
   const [wanted, setWanted] = useState('');
   const found = useWatched(entries).filter(({ text }) => text.toLowerCase().includes(wanted.toLowerCase()));

@@ -10,6 +10,7 @@ import { Button } from '../ui/button.tsx';
 import { plural, whole } from '../ui/format.ts';
 import { Badge, Failure } from '../ui/notices.tsx';
 import { Choice } from '../ui/sections.tsx';
+import { useWatched, type Watched } from '../ui/stored.ts';
 import type { Result, Step } from './run.ts';
 
 const VIEWS = { table: 'Table', chart: 'Chart', summary: 'Summary' };
@@ -17,19 +18,24 @@ const LIVE_VIEWS = { table: 'Table', changes: 'Changes', chart: 'Chart', summary
 /** A download runs its statement again, which must change nothing. */
 const ONLY_READS = new Set(['SELECT', 'WITH', 'VALUES', 'TABLE', '(', 'SHOW', 'DESCRIBE', 'DESC', 'EXPLAIN']);
 
+export type View = keyof typeof LIVE_VIEWS;
+
 interface ResultViewProps {
   readonly step: Step;
   readonly result: Result;
   /** Of the script. */
   readonly running: boolean;
+  /** It outlasts the result. */
+  readonly view: Watched<View>;
   readonly download: (sql: string) => Promise<void>;
   /** Goes first in the toolbar. */
   readonly children: ReactNode;
 }
 
-export function ResultView({ step, result, running, download, children }: ResultViewProps): ReactNode {
+export function ResultView({ step, result, running, view: chosen, download, children }: ResultViewProps): ReactNode {
   const { columns, live, shown } = result;
-  const [view, setView] = useState<keyof typeof LIVE_VIEWS>('table');
+  const liked = useWatched(chosen);
+  const view = liked === 'changes' && !live ? 'table' : liked;
   const [filter, setFilter] = useState('');
   const wanted = useDeferredValue(filter);
   const all = view === 'changes' ? shown.changes : shown.rows;
@@ -50,7 +56,7 @@ export function ResultView({ step, result, running, download, children }: Result
           label="View"
           choices={(live ? LIVE_VIEWS : VIEWS) as typeof LIVE_VIEWS}
           value={view}
-          onChange={setView}
+          onChange={(to) => chosen.set(to)}
         />
         {live && running && !step.end && (
           <Badge tone="good">

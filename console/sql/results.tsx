@@ -6,18 +6,20 @@ import { useNow } from '../ui/clock.ts';
 import { plural, span } from '../ui/format.ts';
 import { Listing } from '../ui/listing.tsx';
 import { Empty, Failure, Notice } from '../ui/notices.tsx';
-import { ResultView } from './result-view.tsx';
+import type { Watched } from '../ui/stored.ts';
+import { ResultView, type View } from './result-view.tsx';
 import type { Run, Step } from './run.ts';
 
 const STATEMENTS = -1;
 
 interface ResultsProps {
   readonly run: Run | undefined;
+  readonly view: Watched<View>;
   readonly download: (sql: string) => Promise<void>;
 }
 
 /** Shows the result that was picked, or that of the last statement, or else what each statement did. */
-export function Results({ run, download }: ResultsProps): ReactNode {
+export function Results({ run, view, download }: ResultsProps): ReactNode {
   const [picked, setPicked] = useState<number>();
   if (!run) {
     return (
@@ -56,7 +58,14 @@ export function Results({ run, download }: ResultsProps): ReactNode {
         </Notice>
       ))}
       {step?.result ? (
-        <ResultView key={shown} step={step} result={step.result} running={outcome === 'running'} download={download}>
+        <ResultView
+          key={shown}
+          step={step}
+          result={step.result}
+          running={outcome === 'running'}
+          view={view}
+          download={download}
+        >
           {picker}
         </ResultView>
       ) : (

@@ -1,9 +1,10 @@
 import { Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Button, Spinner } from '../ui/button.tsx';
+import { Question } from '../ui/dialog.tsx';
 import { useTitle } from '../ui/sections.tsx';
 import { useWatched } from '../ui/stored.ts';
-import { HistoryPanel } from './history.tsx';
+import { HistoryPanel, isRemembered } from './history.tsx';
 import { runnerOf } from './runner.ts';
 import { changeSheet, chosenSheet, closeSheet, openSheet, type Sheet, sheets } from './sheets.ts';
 import { Worksheet } from './worksheet.tsx';
@@ -30,10 +31,21 @@ export function SqlPage(): ReactNode {
   );
 }
 
-function SheetTab({ sheet: { id, title }, chosen }: { readonly sheet: Sheet; readonly chosen: boolean }): ReactNode {
+function SheetTab({
+  sheet: { id, title, text },
+  chosen,
+}: {
+  readonly sheet: Sheet;
+  readonly chosen: boolean;
+}): ReactNode {
   const runner = runnerOf(id);
   const running = useWatched(runner.latest).run?.outcome === 'running';
   const [renaming, setRenaming] = useState(false);
+  const [asking, setAsking] = useState(false);
+  const close = async (): Promise<void> => {
+    runner.close();
+    closeSheet(id);
+  };
   return (
     <div className="row sheet-tab" aria-current={chosen}>
       {running && <Spinner />}
@@ -63,11 +75,13 @@ function SheetTab({ sheet: { id, title }, chosen }: { readonly sheet: Sheet; rea
         look="quiet"
         icon={X}
         title={`Close ${title}`}
-        onClick={() => {
-          runner.close();
-          closeSheet(id);
-        }}
+        onClick={() => (text.trim() && !isRemembered(text) ? setAsking(true) : close())}
       />
+      {asking && (
+        <Question action="Close the tab" question={`Close ${title}?`} perform={close} onClose={() => setAsking(false)}>
+          <p>Its text is not in the history, and would be lost.</p>
+        </Question>
+      )}
     </div>
   );
 }

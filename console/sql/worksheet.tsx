@@ -11,16 +11,30 @@ import { draftJob } from '../jobs/draft.ts';
 import { Button } from '../ui/button.tsx';
 import { Choice } from '../ui/sections.tsx';
 import { Split } from '../ui/split.tsx';
-import { Stored, useWatched } from '../ui/stored.ts';
+import { Stored, useWatched, Watched } from '../ui/stored.ts';
 import { sqlCompletion } from './completion.ts';
+import type { View } from './result-view.tsx';
 import { Results } from './results.tsx';
 import { inPlace } from './run.ts';
-import { runnerOf } from './runner.ts';
+import { type Runner, runnerOf } from './runner.ts';
 import { changeSheet, type Sheet } from './sheets.ts';
 
 const editorHeight = new Stored('editor-height', 220);
 const MODES = { batch: 'Batch', streaming: 'Streaming' };
 const MOD = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl';
+
+/** What a tab keeps while another is in sight. */
+interface Memory {
+  readonly editor: { saved?: unknown };
+  readonly view: Watched<View>;
+}
+
+const memories = new WeakMap<Runner, Memory>();
+
+function memoryOf(runner: Runner): Memory {
+  if (!memories.has(runner)) memories.set(runner, { editor: {}, view: new Watched<View>('table') });
+  return memories.get(runner)!;
+}
 
 interface Range {
   readonly from: number;
@@ -45,6 +59,7 @@ export function Worksheet({ sheet, onHistory }: { readonly sheet: Sheet; readonl
   const editor = useRef<EditorView>(undefined);
   const state = useRef(sheet.state);
   state.current = sheet.state;
+  const memory = memoryOf(runner);
   const [selecting, setSelecting] = useState(false);
   const mayWrite = useMayWrite();
   const { running } = runner;
@@ -112,10 +127,12 @@ export function Worksheet({ sheet, onHistory }: { readonly sheet: Sheet; readonl
           language="sql"
           text={sheet.text}
           extensions={extensions}
+          memory={memory.editor}
+          takesFocus
           mark={run?.source === sheet.text ? run.error : undefined}
           onChange={(text) => changeSheet(sheet.id, { text })}
         />
-        <Results key={run?.number} run={run} download={(sql) => runner.download(sql, sheet.state)} />
+        <Results key={run?.number} run={run} view={memory.view} download={(sql) => runner.download(sql, sheet.state)} />
       </Split>
     </>
   );
@@ -137,9 +154,7 @@ function ScopePicker({ state: { catalog, database }, disabled, onChange }: Scope
       </option>
     ));
   const choose = async (name: string): Promise<void> => {
-    const there = await ask('GET /api/catalogs/:catalog/databases', { path: { catalog: name } }).catch(
-      (): string[] => [],
-    );
+    const there = (await ask('GET /api/catalogs/:catalog/databases', { path: { catalog: name } })) ?? [];
     onChange({ catalog: name, database: there.includes('default') ? 'default' : (there[0] ?? 'default') });
   };
   return (

@@ -1,6 +1,7 @@
+import { useIsFetching } from '@tanstack/react-query';
 import { RefreshCw, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { REFRESH, useApi } from '../api/queries.ts';
+import { REFRESH, refreshAll, useApi } from '../api/queries.ts';
 import { Grid } from '../grid/grid.tsx';
 import { openSheet } from '../sql/sheets.ts';
 import { Button } from '../ui/button.tsx';
@@ -14,6 +15,7 @@ const ROWS = 1000;
 export function Preview({ view, hasHistory }: { readonly view: TableView; readonly hasHistory: boolean }): ReactNode {
   const { path, state } = view;
   const preview = useApi(`${TABLE}/preview`, { path, query: { ...state, limit: ROWS } }, REFRESH.never);
+  const reading = useIsFetching({ queryKey: [`${TABLE}/preview`] }) > 0;
   const { data } = preview;
   const scope = { catalog: path.catalog, database: path.database, streaming: false };
   return (
@@ -36,13 +38,7 @@ export function Preview({ view, hasHistory }: { readonly view: TableView; readon
             Open in the editor
           </Button>
         )}
-        <Button
-          look="quiet"
-          icon={RefreshCw}
-          title="Read again"
-          busy={preview.isFetching}
-          onClick={() => preview.refetch()}
-        />
+        <Button look="quiet" icon={RefreshCw} title="Read again" busy={reading} onClick={refreshAll} />
       </div>
       <Loaded query={preview}>
         {({ columns, rows }) => <Grid key={JSON.stringify([columns, rows.length > 0])} columns={columns} rows={rows} />}

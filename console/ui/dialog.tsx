@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { type LucideIcon, Trash2 } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { Button } from './button.tsx';
 import { Failure } from './notices.tsx';
 
@@ -12,7 +12,12 @@ interface DialogProps {
 
 export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current!.showModal(), []);
+  useLayoutEffect(() => {
+    const element = dialog.current!;
+    element.showModal();
+    // Closing gives the focus back.
+    return () => element.close();
+  }, []);
   return (
     <dialog ref={dialog} className="panel" aria-label={title} onClose={onClose}>
       <div className="stack">
@@ -23,41 +28,47 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   );
 }
 
-interface ConfirmedProps {
+interface QuestionProps {
   readonly action: string;
-  readonly icon: LucideIcon;
   readonly question: string;
   /** What is lost, and what stays. */
   readonly children: ReactNode;
   readonly perform: () => Promise<unknown>;
 }
 
-/** A button that asks before it does what cannot be undone. */
-export function Confirmed({ action, icon, question, children, perform }: ConfirmedProps): ReactNode {
+/** Asks before something that cannot be undone. */
+export function Question({
+  action,
+  question,
+  children,
+  perform,
+  onClose,
+}: QuestionProps & Pick<DialogProps, 'onClose'>): ReactNode {
+  const doing = useMutation({ mutationFn: perform, onSuccess: onClose });
+  return (
+    <Dialog title={question} onClose={onClose}>
+      {children}
+      {doing.error && <Failure error={doing.error} />}
+      <div className="row">
+        <span className="push" />
+        <Button onClick={onClose}>Cancel</Button>
+        <Button look="danger" busy={doing.isPending} onClick={() => doing.mutate()}>
+          {action}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
+/** A button that asks first. */
+export function Confirmed({ icon, ...question }: QuestionProps & { readonly icon: LucideIcon }): ReactNode {
   const [asking, setAsking] = useState(false);
-  const doing = useMutation({ mutationFn: perform, onSuccess: () => setAsking(false) });
-  const close = (): void => {
-    setAsking(false);
-    doing.reset();
-  };
   return (
     <>
       <Button icon={icon} onClick={() => setAsking(true)}>
-        {action}
+        {question.action}
       </Button>
-      {asking && (
-        <Dialog title={question} onClose={close}>
-          {children}
-          {doing.error && <Failure error={doing.error} />}
-          <div className="row">
-            <span className="push" />
-            <Button onClick={close}>Cancel</Button>
-            <Button look="danger" busy={doing.isPending} onClick={() => doing.mutate()}>
-              {action}
-            </Button>
-          </div>
-        </Dialog>
-      )}
+      {asking && <Question {...question} onClose={() => setAsking(false)} />}
     </>
   );
 }
@@ -65,6 +76,6 @@ export function Confirmed({ action, icon, question, children, perform }: Confirm
 export function DeleteButton({
   what,
   ...rest
-}: { readonly what: string } & Pick<ConfirmedProps, 'children' | 'perform'>): ReactNode {
+}: { readonly what: string } & Pick<QuestionProps, 'children' | 'perform'>): ReactNode {
   return <Confirmed action="Delete" icon={Trash2} question={`Delete ${what}?`} {...rest} />;
 }

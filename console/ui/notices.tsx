@@ -1,7 +1,7 @@
-import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Problem } from '../api/client.ts';
+import type { Asked } from '../api/queries.ts';
 import { Spinner } from './button.tsx';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'info';
@@ -63,7 +63,7 @@ export function Waiting({ children = 'Loading…' }: { readonly children?: React
 }
 
 interface LoadedProps<T> {
-  readonly query: UseQueryResult<T>;
+  readonly query: Asked<T>;
   readonly children: (data: T) => ReactNode;
 }
 
