@@ -36,6 +36,7 @@ import { Rows } from './rows.ts';
 import type { VerifyOptions } from './verify.ts';
 
 type Variables = Readonly<Record<string, string>>;
+type Manner = Pick<ScriptRun, 'mode' | 'looseTypes'>;
 
 export interface ConnectOptions {
   /** The folder of the catalog `lake`, or a place such as `s3://bucket/lake`; `./warehouse` by default. */
@@ -187,7 +188,7 @@ export class Lake implements AsyncDisposable {
 
   /** Runs a script in streaming mode, whatever the session's, and gives the changes to its query's result as they come. */
   stream<T = Row>(script: string, options?: ExecuteOptions): Rows<RowChange<T>> {
-    const results = (): AsyncIterable<StatementResult> => this.run(script, options, 'streaming');
+    const results = (): AsyncIterable<StatementResult> => this.run(script, options, { mode: 'streaming' });
     return new Rows(async function* () {
       for await (const result of results())
         if (result.kind === 'changes') yield* result.changes.batches() as AsyncIterable<RowChange<T>[]>;
@@ -203,7 +204,7 @@ export class Lake implements AsyncDisposable {
   async *run(
     script: string,
     options: ExecuteOptions | undefined = {},
-    mode?: ScriptRun['mode'],
+    manner?: Manner,
   ): AsyncGenerator<StatementResult, void> {
     if (typeof script !== 'string') throw invalid(`expected SQL as a string, not ${script}`);
     requireKnownOptions('a query', options, ['parameters', 'variables', ...WORK_OPTIONS, ...JOB_OPTIONS]);
@@ -212,7 +213,7 @@ export class Lake implements AsyncDisposable {
     yield* this.runStatements(
       parseScript(script, { variable: (name) => variables.get(name), parameters }),
       options,
-      mode,
+      manner,
     );
   }
 
@@ -220,10 +221,10 @@ export class Lake implements AsyncDisposable {
   async *runStatements(
     statements: Iterable<Statement>,
     options: WorkOptions & JobOptions,
-    mode?: ScriptRun['mode'],
+    manner?: Manner,
   ): AsyncGenerator<StatementResult, void> {
     const { session } = this;
-    const scriptRun = { ...beginScript(session.masking(options)), mode };
+    const scriptRun = { ...beginScript(session.masking(options)), ...manner };
     for (const statement of statements) {
       if (this.closed) throw invalid('the connection is closed');
       const work = session.engine.begin(options);

@@ -6,7 +6,7 @@ import type { Scope, Session } from './session.ts';
 import { readRelation } from './sources.ts';
 
 /** What the statements of one script share. */
-export interface ScriptRun {
+export interface ScriptRun extends Pick<CompileContext, 'looseTypes'> {
   readonly jobOptions: JobOptions;
   /** Of the jobs that it has started. */
   readonly jobNames: Set<string>;
@@ -39,6 +39,7 @@ export function beginRun(session: Session, work: Work, script = beginScript()): 
     names: namesIn(session.current),
     database: session.current.database,
     now: session.tableContext.environment.now(),
+    looseTypes: script.looseTypes,
     settings: session.settings.values,
     get timeZone() {
       return session.settings.timeZone;

@@ -153,6 +153,7 @@ export async function binderFor(
     { timeZone, now, clock, function: (definition) => work.function(definition) },
     resolution,
     database,
+    context.looseTypes,
   );
 }
 

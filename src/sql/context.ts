@@ -15,6 +15,8 @@ export interface CompileContext {
   readonly now: number;
   /** All that SET has set. */
   readonly settings: Options;
+  /** Takes values as MySQL's drivers write them, such as 1 for TRUE. */
+  readonly looseTypes?: boolean | undefined;
 }
 
 /** Looks names up from one current catalog and database. */

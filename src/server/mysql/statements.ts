@@ -1,7 +1,7 @@
 // From a request's text to what each of its statements does.
 import type { StatementResult } from '../../library/result.ts';
 import { onlyReads } from '../../session/access/read-only.ts';
-import { beginRun } from '../../session/run.ts';
+import { beginRun, beginScript } from '../../session/run.ts';
 import { compileQuery } from '../../sql/compile.ts';
 import type { Constant, Query, Statement } from '../../sql/parse/ast.ts';
 import { Cursor } from '../../sql/parse/cursor.ts';
@@ -38,6 +38,9 @@ type Plan =
       readonly inBatchMode: boolean;
       label(fields: readonly Field[]): readonly Field[];
     };
+
+/** A view or a computed column must also work for those who do not come through this port. */
+const STORES_NO_SQL: readonly Statement['kind'][] = ['query', 'explain', 'insert', 'update', 'delete', 'merge'];
 
 const statementsOf = (text: string): Written[] => [...statementTokens(text)].map((tokens) => ({ text, tokens }));
 
@@ -101,7 +104,10 @@ async function planQuery(written: Written, parameters: readonly Constant[], clie
 }
 
 function fieldsOfQuery(query: Query, { lake: { session } }: Client): Promise<readonly Field[]> {
-  return session.engine.withWork(async (work) => (await compileQuery(work, query, beginRun(session, work))).fields);
+  return session.engine.withWork(
+    async (work) =>
+      (await compileQuery(work, query, beginRun(session, work, { ...beginScript(), looseTypes: true }))).fields,
+  );
 }
 
 /** Mistakes that no value of a parameter could mend. */
@@ -140,7 +146,7 @@ export async function runStatement(
   const results = client.lake.runStatements(
     [planned.statement],
     { signal, onNotice: ({ level, message }) => client.diagnose(level === 'info' ? 'Note' : 'Warning', message) },
-    planned.inBatchMode ? 'batch' : undefined,
+    { mode: planned.inBatchMode ? 'batch' : undefined, looseTypes: STORES_NO_SQL.includes(planned.statement.kind) },
   );
   for await (const result of results) {
     // MySQL commits definitions at once too, and its clients know that.

@@ -7,6 +7,7 @@ import { resolveCast, resolveScalar } from '../functions/registry.ts';
 import type { CommonTable } from '../parse/ast.ts';
 import { enforce, limits } from '../parse/limits.ts';
 import type { Binding, Column, Plan, Scalar } from '../plan/plan.ts';
+import { loosened } from './loose-types.ts';
 import { type Resolution, rethrowAt } from './resolve-names.ts';
 import type { Scope } from './scope.ts';
 
@@ -37,6 +38,7 @@ export class Binder {
     readonly context: ExpressionContext,
     readonly resolution: Resolution,
     readonly database: string,
+    readonly looseTypes = false,
   ) {}
 
   column(name: string, type: DataType): Column {
@@ -91,8 +93,9 @@ export class Binder {
     return this.apply(name, args);
   }
 
-  apply(name: string, args: readonly Scalar[]): Scalar {
+  apply(name: string, given: readonly Scalar[]): Scalar {
     const upperName = name.toUpperCase();
+    const args = this.looseTypes ? loosened(upperName, given, this) : given;
     const result = applied(upperName, resolveScalar(name, args, this.context), args);
     if (upperName === 'PROCTIME') this.processingTimes.add(result);
     return result;

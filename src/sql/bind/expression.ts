@@ -1,4 +1,4 @@
-import { bareTypeName, typeName, types } from '../../types/data-type.ts';
+import { bareTypeName, isInteger, typeName, types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { isAggregate, needsWindow } from '../functions/registry.ts';
 import { userFunction } from '../functions/user-function.ts';
@@ -37,7 +37,11 @@ export function bindCondition(expression: Expression, site: Site): Scalar {
       );
     }
     const condition = bindExpression(expression, site);
-    if (condition.type.kind === 'BOOLEAN' || condition.type.kind === 'NULL')
+    if (
+      condition.type.kind === 'BOOLEAN' ||
+      condition.type.kind === 'NULL' ||
+      (binder.looseTypes && isInteger(condition.type))
+    )
       return binder.cast(condition, types.boolean);
     throw invalid(`${site.clause} needs a BOOLEAN condition, not ${bareTypeName(condition.type)}`);
   });

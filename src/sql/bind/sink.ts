@@ -11,6 +11,7 @@ import type { Identifier } from '../parse/ast.ts';
 import { constant, unless } from '../plan/intrinsics.ts';
 import { type Binding, extend, filter, type Plan, project, type Scalar } from '../plan/plan.ts';
 import type { Binder } from './binder.ts';
+import { isLooselyAssignable } from './loose-types.ts';
 import { noSuchName, requireDistinct } from './scope.ts';
 
 export const sinkSettings = {
@@ -60,7 +61,7 @@ export class SinkFitter {
   /** The value in its column's type. */
   assigned(value: Scalar, position: number): Scalar {
     const { name, type } = this.target.fields[position]!;
-    if (canAssign(value.type, type)) {
+    if (canAssign(value.type, type) || (this.binder.looseTypes && isLooselyAssignable(value.type, type))) {
       // A source may hold longer values than its type says, and only a real cast would cut them.
       const unbounded = isText(type) ? types.string : isBinary(type) ? types.bytes : type;
       return this.binder.cast(this.trims ? this.binder.cast(value, unbounded) : value, type);

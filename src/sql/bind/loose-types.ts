@@ -1,0 +1,27 @@
+// Values as MySQL's drivers write them: a truth value as 0 or 1, and a date or a decimal as text. Each rule here gives
+// a meaning to what would otherwise be refused, so no query that Flink takes gets another answer.
+import { type DataType, isInteger, isNested, isText, isTimestamp, types } from '../../types/data-type.ts';
+import type { Scalar } from '../plan/plan.ts';
+import type { Binder } from './binder.ts';
+
+const COMPARES = /^(=|<>|<=?|>=?|IN|BETWEEN|IS (NOT )?DISTINCT FROM)$/;
+
+const isBit = (value: Scalar): boolean =>
+  value.kind === 'literal' && isInteger(value.type) && /^[01]$/.test(String(value.constant));
+
+/** The operands of an operator, in types that it can compare. */
+export function loosened(operator: string, operands: readonly Scalar[], binder: Binder): readonly Scalar[] {
+  if (!COMPARES.test(operator)) return operands;
+  const hasTruth = operands.some(({ type }) => type.kind === 'BOOLEAN');
+  const moment = operands.find(({ type }) => isTimestamp(type))?.type;
+  return operands.map((operand) => {
+    if (hasTruth && isBit(operand)) return binder.cast(operand, types.boolean);
+    return moment && operand.type.kind === 'DATE' ? binder.cast(operand, moment) : operand;
+  });
+}
+
+export function isLooselyAssignable(from: DataType, to: DataType): boolean {
+  if (to.kind === 'BOOLEAN') return isInteger(from);
+  if (to.kind === 'DATE' && isTimestamp(from)) return true;
+  return isText(from) && !isNested(to);
+}
