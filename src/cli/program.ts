@@ -169,7 +169,10 @@ export function program(): Command {
       'a folder whose code clients may run with CREATE FUNCTION; repeatable',
       repeated,
     )
-    .option('--max-request-size <size>', 'the largest request to take (default: 1MB)')
+    .option(
+      '--max-request-size <size>',
+      'the largest request to take (default: 1MB over HTTP, 16MB over the MySQL port)',
+    )
     .option('--var <name=value>', 'the value of ${name} in jobs and SQL; repeatable', pair)
     .addOption(
       new Option('--log-level <level>', 'the least that is logged; debug adds each successful GET')

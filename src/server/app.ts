@@ -29,7 +29,11 @@ import type { ServerSettings } from './settings.ts';
 
 /** For a request to arrive whole. Its answer may take any time. */
 const REQUEST_MILLIS = 30_000;
+const MAX_REQUEST_BYTES = 2 ** 20;
 const MAX_NAME_LENGTH = 2048;
+
+/** The routes whose requests hold SQL or YAML. */
+const HOLDS_TEXT = /^\/api\/(sql|csv|downloads|job)/;
 
 const HEADERS = {
   'content-security-policy':
@@ -48,7 +52,12 @@ export interface AppParts {
   info(): Omit<ServerInfo, 'readOnly'>;
 }
 
-export function createApp({ tls, log, logLevel, maxRequestBytes }: ServerSettings): FastifyInstance {
+export function createApp({
+  tls,
+  log,
+  logLevel,
+  maxRequestBytes = MAX_REQUEST_BYTES,
+}: ServerSettings): FastifyInstance {
   return Fastify({
     ...(tls && { https: tls }),
     logger: {
@@ -104,7 +113,8 @@ export function mount(app: FastifyInstance, settings: ServerSettings, parts: App
     if (error.statusCode !== undefined && error.statusCode < 500)
       return fail(reply, { kind: 'invalid', message: requestProblem(error, settings) }, error.statusCode);
     const shown = context.lake.session.presentError(error);
-    const failure = failureOf(shown);
+    // A place in SQL that the server wrote itself would mean nothing to the client.
+    const failure = { ...failureOf(shown), ...(!HOLDS_TEXT.test(request.url) && { position: undefined }) };
     if (failure.kind === 'internal') request.log.error({ stack: (shown as Error).stack }, failure.message);
     return fail(reply, failure);
   });
@@ -138,7 +148,10 @@ export function mount(app: FastifyInstance, settings: ServerSettings, parts: App
     app.register(fastifyStatic, { root, wildcard: false, cacheControl: false });
 }
 
-function requestProblem({ code, message }: FastifyError, { maxRequestBytes }: ServerSettings): string {
+function requestProblem(
+  { code, message }: FastifyError,
+  { maxRequestBytes = MAX_REQUEST_BYTES }: ServerSettings,
+): string {
   if (code === 'FST_ERR_CTP_INVALID_MEDIA_TYPE')
     return "the body must be JSON, sent with 'Content-Type: application/json'";
   if (code !== 'FST_ERR_CTP_BODY_TOO_LARGE') return message;

@@ -9,7 +9,8 @@ import { type AppParts, createApp, mount } from './app.ts';
 import type { ServerContext } from './context.ts';
 import { JobManager } from './jobs/job-manager.ts';
 import { Metrics } from './metrics.ts';
-import { type ServerOptions, settingsOf } from './settings.ts';
+import type { MysqlPort } from './mysql/port.ts';
+import { type ServerOptions, type ServerSettings, settingsOf } from './settings.ts';
 
 /** How long a stopping server lets the requests under way go on. */
 const GRACE_MILLIS = 3000;
@@ -52,7 +53,7 @@ export async function startServer(lake: Lake, options: ServerOptions): Promise<S
   const metrics = new Metrics(jobs);
   const scripts = new Scripts(context, metrics);
   const startedAt = environment.now();
-  let mysql: { port: number; close(): Promise<void> } | undefined;
+  let mysql: MysqlPort | undefined;
   const info: AppParts['info'] = () => ({
     version: manifest.version,
     warehouse: session.warehouse,
@@ -78,6 +79,7 @@ export async function startServer(lake: Lake, options: ServerOptions): Promise<S
         { cause },
       );
     });
+    mysql = await openMysqlPort(settings, context, metrics);
     // Only now, so that a second server that finds its port taken has touched no job.
     await jobs.open();
   } catch (error) {
@@ -91,4 +93,20 @@ export async function startServer(lake: Lake, options: ServerOptions): Promise<S
     );
   const name = ['0.0.0.0', '::'].includes(host) ? 'localhost' : isIPv6(host) ? `[${host}]` : host;
   return { url: `${tls ? 'https' : 'http'}://${name}:${bound.port}`, mysqlPort: mysql?.port, log, jobs, close };
+}
+
+async function openMysqlPort(
+  { host, mysqlPort: port, tls, tokens, maxRequestBytes }: ServerSettings,
+  { openSession, log }: ServerContext,
+  metrics: Metrics,
+): Promise<MysqlPort | undefined> {
+  if (port === undefined) return undefined;
+  const { startMysqlPort } = await import('./mysql/port.ts');
+  const opened = await startMysqlPort({
+    ...{ host, port, tls, tokens, maxRequestBytes, openSession, log },
+    onQuery: (outcome, millis) => metrics.queried('mysql', outcome, millis),
+  });
+  metrics.gauge('mysql_connections', 'Clients of the MySQL port.', () => opened.connections);
+  log.info(`listening for MySQL clients on port ${opened.port}`);
+  return opened;
 }

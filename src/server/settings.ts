@@ -1,3 +1,5 @@
+import { createSecureContext } from 'node:tls';
+import { invalid, messageOf } from '../types/errors.ts';
 import { checkTokens, type Tokens } from './access.ts';
 
 export interface ServerOptions {
@@ -17,6 +19,7 @@ export interface ServerOptions {
   readonly allowedPaths?: readonly string[] | undefined;
   /** The folders from which clients may create functions. */
   readonly allowedModules?: readonly string[] | undefined;
+  /** By default 1 MB for the HTTP API, and 16 MB for the MySQL port. */
   readonly maxRequestBytes?: number | undefined;
   /** The values of `${name}` in clients' SQL and in jobs. */
   readonly variables?: Readonly<Record<string, string>> | undefined;
@@ -27,17 +30,28 @@ export interface ServerOptions {
   readonly logLevel?: 'debug' | 'info' | 'warn' | 'error' | undefined;
 }
 
-type Defaulted =
-  'host' | 'allowedHosts' | 'allowedPaths' | 'allowedModules' | 'maxRequestBytes' | 'variables' | 'logLevel';
+type Defaulted = 'host' | 'allowedHosts' | 'allowedPaths' | 'allowedModules' | 'variables' | 'logLevel';
 
 export type ServerSettings = ServerOptions & { readonly [Key in Defaulted]: NonNullable<ServerOptions[Key]> } & {
   readonly tokens: Tokens;
 };
 
+function checkTls(tls: NonNullable<ServerOptions['tls']>): void {
+  try {
+    createSecureContext(tls);
+  } catch (cause) {
+    throw invalid(
+      `TLS needs a certificate and key in PEM that belong together, the key without a passphrase: ${messageOf(cause)}`,
+      { cause },
+    );
+  }
+}
+
 export function settingsOf(options: ServerOptions): ServerSettings {
-  const { host = '127.0.0.1', maxRequestBytes = 2 ** 20, logLevel = 'info', variables = {} } = options;
+  const { host = '127.0.0.1', logLevel = 'info', variables = {} } = options;
   const { allowedHosts = [], allowedPaths = [], allowedModules = [] } = options;
   const tokens = { full: options.token, readOnly: options.readOnlyToken };
   checkTokens(tokens);
-  return { ...options, host, maxRequestBytes, logLevel, variables, allowedHosts, allowedPaths, allowedModules, tokens };
+  if (options.tls) checkTls(options.tls);
+  return { ...options, host, logLevel, variables, allowedHosts, allowedPaths, allowedModules, tokens };
 }

@@ -1,7 +1,6 @@
 // The routes that list, test, create and delete catalogs, and browse their names.
 import { z } from 'zod';
 import { catalogOptions } from '../../catalog/options.ts';
-import type { Lake } from '../../library/lake.ts';
 import type { Session } from '../../session/session.ts';
 import { backquote } from '../../types/data-type.ts';
 import { LochanError } from '../../types/errors.ts';
@@ -42,7 +41,7 @@ export function catalogRoutes(router: Router): void {
     async ({ lake, input, reply, signal }) => {
       if (await lake.session.catalogs.has(input.name))
         throw new LochanError('conflict', `catalog '${input.name}' already exists; choose another name`);
-      await runOwnSql(lake, creation(input), signal);
+      await lake.query(creation(input), { signal });
       reply.code(201);
       return summaryOf(lake.session, input.name);
     },
@@ -80,14 +79,6 @@ function creation({ name, options: given, comment }: CatalogRequest): string {
   const pairs = Object.entries(given).map(([key, value]) => `${quoteString(key)} = ${quoteString(value)}`);
   const commented = comment ? ` COMMENT ${quoteString(comment)}` : '';
   return `CREATE CATALOG ${backquote(name)}${commented}${pairs.length > 0 ? ` WITH (${pairs.join(', ')})` : ''}`;
-}
-
-/** The client has not seen this statement, so a place in it would mean nothing. */
-async function runOwnSql(lake: Lake, sql: string, signal: AbortSignal): Promise<void> {
-  await lake.query(sql, { signal }).catch((error) => {
-    if (error instanceof LochanError) error.position = undefined;
-    throw error;
-  });
 }
 
 async function summaryOf({ catalogs }: Session, name: string): Promise<CatalogSummary> {

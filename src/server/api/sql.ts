@@ -92,7 +92,7 @@ class Answer {
 
   async run(lake: Lake, { environment }: ServerContext): Promise<void> {
     const { id, signal } = this.script;
-    const { sql, parameters, streaming = false } = this.request;
+    const { sql, parameters, streaming } = this.request;
     this.tell({ type: 'start', id });
     const results = lake.run(
       sql,
@@ -104,7 +104,7 @@ class Answer {
         },
         onNotice: ({ level, message }) => this.tell({ type: 'notice', level, message }),
       },
-      streaming,
+      streaming ? { mode: 'streaming' } : {},
     );
     let began = environment.now();
     for await (const result of results) {

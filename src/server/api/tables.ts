@@ -9,7 +9,7 @@ import { startOptions } from '../../table/history/start-options.ts';
 import { definitionOptions } from '../../table/schema/options.ts';
 import type { Table } from '../../table/table.ts';
 import { backquote } from '../../types/data-type.ts';
-import { invalid, LochanError } from '../../types/errors.ts';
+import { invalid, invariant } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { quoteString } from '../../types/scalar-text.ts';
 import { maskOptions } from '../../types/secrecy.ts';
@@ -66,6 +66,9 @@ export function tableRoutes(router: Router, scripts: Scripts): void {
 
 const quoted = (name: FullName): string => pathOf(name).map(backquote).join('.');
 
+const onBranch = (name: FullName, branch: string | undefined): FullName =>
+  branch === undefined ? name : { ...name, name: `${name.name}$branch_${branch}` };
+
 async function existing(session: Session, { catalog, database, table }: TableParams): Promise<FullName> {
   const name = { catalog, database, name: table };
   await requireDatabase(session, name);
@@ -94,9 +97,7 @@ async function detailsOf(
 ): Promise<TableDetails> {
   const found = (await session.findStored(name))!;
   const at = { line: 1, column: 1 };
-  const whole = { at, parts: pathOf(name) };
-  const written =
-    branch === undefined ? whole : { at, parts: pathOf({ ...name, name: `${name.name}$branch_${branch}` }) };
+  const written = { at, parts: pathOf(onBranch(name, branch)) };
   return session.engine.withWork(
     async (work) => {
       const run = beginRun(session, work);
@@ -115,7 +116,7 @@ async function detailsOf(
         partitionKeys,
         comment: found.kind === 'view' ? found.comment : comment,
         options: maskOptions(options),
-        ddl: await showCreateText(run, found.kind === 'view' ? 'view' : 'table', whole),
+        ddl: await showCreateText(run, found.kind === 'view' ? 'view' : 'table', { at, parts: pathOf(name) }),
       };
     },
     { signal },
@@ -133,7 +134,7 @@ async function preview(
   const rows: Cells[] = [];
   let columns: Preview['columns'] = [];
   for await (const result of lake.execute(sql, { signal })) {
-    if (result.kind !== 'rows') throw new LochanError('internal', 'a preview is a query in batch mode');
+    invariant(result.kind === 'rows', 'a preview is a query in batch mode');
     columns = resultColumns(result.fields);
     for await (const batch of jsonRows(result)) rows.push(...(JSON.parse(`[${batch.join()}]`) as Cells[]));
   }

@@ -117,6 +117,7 @@ export interface TableDetails {
   readonly partitionKeys: readonly string[];
   readonly comment?: string | undefined;
   readonly options: Options;
+  /** Of the main branch. */
   readonly ddl: string;
 }
 

@@ -9,8 +9,9 @@ import { invalid, LochanError, messageOf } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import type { JobSource, StartRequest } from '../api/types.ts';
 import type { ServerContext } from '../context.ts';
-import { Refusal } from '../failure.ts';
+import { failureOf, Refusal } from '../failure.ts';
 import { type CheckedJob, checkJob } from './check-job.ts';
+import { DamagedJob } from './damaged-job.ts';
 import { JobRecord, SAMPLE_MILLIS } from './job-record.ts';
 import { ManagedJob } from './managed-job.ts';
 import { FORMAT_VERSION, requireJobName, type SavedJob, type SavedJobs, savedJobs } from './saved-jobs.ts';
@@ -20,7 +21,7 @@ import { stowSecrets } from './stow-secrets.ts';
 /** Of those that have ended. */
 const MAX_STATEMENT_JOBS = 50;
 
-export type ServerJob = ManagedJob | StatementJob;
+export type ServerJob = ManagedJob | StatementJob | DamagedJob;
 
 const conflict = (message: string): LochanError => new LochanError('conflict', message);
 
@@ -38,19 +39,15 @@ export class JobManager {
 
   /** Starts the saved jobs that were running. A damaged one is reported, and does not keep the others from starting. */
   open(): Promise<void> {
-    const { context, files } = this;
     this.sampler = setInterval(() => {
       for (const job of this.jobs.values()) if (job.isActive) job.record.sample();
     }, SAMPLE_MILLIS);
     return this.change(async () => {
-      for (const name of await files.definitions.names()) {
-        const report = (error: unknown): undefined => void context.log.error({ job: name }, messageOf(error));
-        const saved = await files.definitions.find(name).catch(report);
-        if (!saved) continue;
-        const job = new ManagedJob(context, files, name, saved);
-        job.record.events = (await files.events.find(name).catch(report))?.events ?? [];
-        this.jobs.set(name, job);
-        if (saved.state === 'running') job.start();
+      for (const name of await this.files.definitions.names()) {
+        await this.restore(name).catch((error) => {
+          if (failureOf(error).kind === 'unavailable') throw error;
+          this.jobs.set(name, new DamagedJob(name, this.newRecord(name), error));
+        });
       }
     });
   }
@@ -136,9 +133,10 @@ export class JobManager {
   async delete(name: string, forgets: boolean): Promise<void> {
     await (await this.stop(name)).halted;
     await this.change(async () => {
-      if (this.get(name) instanceof ManagedJob) {
-        const job = this.idle(name, 'delete it');
-        if (forgets) await this.forgetCheckpoints(job);
+      const job = this.get(name);
+      if (job.isActive) throw conflict(`job '${name}' has been started again; it was not deleted`);
+      if (forgets) await this.forgetCheckpoints(this.idle(name, 'forget its checkpoint'));
+      if (!(job instanceof StatementJob)) {
         await this.files.events.delete(name);
         await this.files.definitions.delete(name);
         this.context.log.info({ job: name }, 'deleted');
@@ -149,12 +147,12 @@ export class JobManager {
 
   /** Starts the job of a client's statement. */
   async adopt(definition: JobDefinition, options: JobOptions): Promise<Job> {
-    const { lake, environment, log } = this.context;
+    const { lake } = this.context;
     const { name } = definition;
     this.requireOpen();
     const owner = this.managed.find((job) => job.name === name || job.saved.checkpoints.includes(name));
     if (owner) throw invalid(`'${name}' is a name of the deployed job '${owner.name}'; SET another 'pipeline.name'`);
-    const record = new JobRecord(environment, log.child({ job: name }));
+    const record = this.newRecord(name);
     record.beginRun();
     const job = await lake.session.jobs.start(definition, lake.session.masking(record.watching(options)));
     record.note({ level: 'info', message: 'starting' });
@@ -162,6 +160,21 @@ export class JobManager {
     for (const [old] of ended.slice(0, -MAX_STATEMENT_JOBS)) this.jobs.delete(old);
     this.jobs.set(name, new StatementJob(job, record));
     return job;
+  }
+
+  private async restore(name: string): Promise<void> {
+    const { context, files } = this;
+    const saved = await files.definitions.find(name);
+    if (!saved) return;
+    const job = new ManagedJob(context, files, name, saved);
+    const told = await files.events.find(name).catch((error) => context.log.warn({ job: name }, messageOf(error)));
+    job.record.events = told?.events ?? [];
+    this.jobs.set(name, job);
+    if (saved.state === 'running') job.start();
+  }
+
+  private newRecord(name: string): JobRecord {
+    return new JobRecord(this.context.environment, this.context.log.child({ job: name }));
   }
 
   private get managed(): ManagedJob[] {
@@ -182,7 +195,8 @@ export class JobManager {
   /** `action` completes "stop it before you …". */
   private idle(name: string, action: string): ManagedJob {
     const job = this.get(name);
-    if (!(job instanceof ManagedJob))
+    if (job instanceof DamagedJob) throw invalid(`the file of job '${name}' is damaged, so you cannot ${action}`);
+    if (job instanceof StatementJob)
       throw invalid(`job '${name}' was started by a statement, so you cannot ${action}; run that again, or deploy it`);
     if (job.isActive)
       throw conflict(`job '${name}' is ${job.summary.state}; it must have stopped before you ${action}`);

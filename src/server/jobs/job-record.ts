@@ -65,9 +65,9 @@ export class JobRecord {
     this.onEvent?.();
   }
 
-  failed(error: unknown, willRetry: boolean): void {
+  failed(error: unknown, willRetry: boolean, remedy?: string): void {
     const failure = failureOf(error);
-    this.lastError = { ...failure, time: this.environment.now(), remedy: remedyFor(failure, willRetry) };
+    this.lastError = { ...failure, time: this.environment.now(), remedy: remedy ?? remedyFor(failure, willRetry) };
     this.note({ level: 'error', message: failure.message });
   }
 

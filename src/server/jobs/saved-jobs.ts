@@ -31,7 +31,7 @@ function requireOneOf<T>(value: T, ...allowed: T[]): void {
   if (!allowed.includes(value)) throw new Error(`it has the value ${value}`);
 }
 
-const requireVersion = (json: JsonObject): void => requireOneOf(json.number('version'), FORMAT_VERSION);
+const requireVersion = (json: JsonObject): void => requireOneOf(json.raw('version'), FORMAT_VERSION);
 
 const JOB = objectKind('job', (json) => {
   requireVersion(json);
