@@ -5,14 +5,22 @@ import { compareEngines } from './compare.ts';
 import { ENGINES } from './engines/engines.ts';
 import { INGEST_PARTS } from './ingest/ingest.ts';
 import { jobsBeyondMemory, layerLatency, stepCostByState } from './jobs.ts';
+import { compareOnS3 } from './remote.ts';
 import type { Settings } from './run.ts';
+import { formatsSuite } from './suites/formats.ts';
 import { kindsSuite } from './suites/kinds.ts';
 import { nexmarkSuite } from './suites/nexmark.ts';
 import { tablesSuite } from './suites/tables.ts';
 import { tpchSuite } from './suites/tpch.ts';
 import type { EngineName } from './workload.ts';
 
-const SUITES = { tables: tablesSuite, kinds: kindsSuite, tpch: tpchSuite, streaming: nexmarkSuite };
+const SUITES = {
+  tables: tablesSuite,
+  kinds: kindsSuite,
+  formats: formatsSuite,
+  tpch: tpchSuite,
+  streaming: nexmarkSuite,
+};
 const COMMIT_PARTS = { 'commit-size': commitCostBySize, 'commit-history': commitCostByHistory };
 const JOB_PARTS = { 'state-size': stepCostByState, layers: layerLatency, 'beyond-memory': jobsBeyondMemory };
 const SCENARIOS = Object.values(SUITES).flatMap((suite) => suite(1).scenarios.map(({ name }) => name));
@@ -34,6 +42,7 @@ const command = new Command('npm run bench --')
     new Argument('[names...]', 'suites, or parts of them; all by default').choices([
       ...Object.keys(SUITES),
       'commits',
+      's3',
       'ingest',
       ...SCENARIOS,
       ...Object.keys(COMMIT_PARTS),
@@ -73,3 +82,4 @@ for (const [name, measure] of Object.entries(COMMIT_PARTS)) {
 for (const [name, measure] of Object.entries(INGEST_PARTS)) {
   if (asked('ingest', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
 }
+if (asked('s3')) console.log(`## s3\n\n${await compareOnS3(settings)}`);

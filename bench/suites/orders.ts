@@ -40,9 +40,11 @@ export function scanOrders(table: string): string {
   MAX(created) FROM ${table}`;
 }
 
-export const ORDERS_WARM_UP = [
-  createOrders('warm', { bucket: '2' }),
-  insertRound('warm', 1),
-  insertRound('warm', 2),
-  scanOrders('warm'),
+export const ordersWarmUp = (table: string, options: Readonly<Record<string, string>> = {}): string[] => [
+  createOrders(table, { bucket: '2', ...options }),
+  insertRound(table, 1),
+  insertRound(table, 2),
+  scanOrders(table),
 ];
+
+export const ORDERS_WARM_UP = ordersWarmUp('warm');
