@@ -248,5 +248,5 @@ test('a missing, cut or damaged file is named', () =>
   }));
 
 test('other formats are refused by name', () => {
-  assert.throws(() => fileFormat('orc'), { kind: 'unsupported', message: /'orc'/ });
+  assert.throws(() => fileFormat('vortex'), { kind: 'unsupported', message: /'vortex'/ });
 });

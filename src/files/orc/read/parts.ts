@@ -5,7 +5,14 @@ import { findTimeZone, machineTimeZone } from '../../../types/time-zone.ts';
 import type { Part } from '../../columns/codec.ts';
 import type { LocalFile, ReadHints } from '../../file-format.ts';
 import { readBytes } from '../../read-bytes.ts';
-import { rowIndexCodec, type Statistics, type StripeFooter, stripeFooterCodec, WriterVersion } from '../metadata.ts';
+import {
+  type RowIndex,
+  rowIndexCodec,
+  type Statistics,
+  type StripeFooter,
+  stripeFooterCodec,
+  WriterVersion,
+} from '../metadata.ts';
 import { orcOptions } from '../options.ts';
 import { flattened, type Source, sourcesOf } from '../schema.ts';
 import { INSTANT_ZONE_KEY } from '../timestamps.ts';
@@ -79,7 +86,9 @@ class FilePlanner {
     const ranges = this.allSources.flatMap((source) => layout.indexOf(source) ?? []);
     if (ranges.length < this.allSources.length) return undefined;
     const stored = (await this.metadata(ranges)).map((bytes) => rowIndexCodec.decode(bytes));
-    if (stored.some(({ groups }) => groups?.length !== groupCount)) return undefined;
+    const isSound = (index: RowIndex, i: number): boolean =>
+      index.groups?.length === groupCount && layout.canSeekBy(this.allSources[i]!, index);
+    if (!stored.every(isSound)) return undefined;
 
     const indexes = new Map(this.allSources.map(({ column }, i) => [column, stored[i]!]));
     const mostGroups = Math.ceil(groupCount / Math.ceil(size / PART_BYTES));

@@ -72,6 +72,12 @@ export class StripeLayout {
     return this.streams.get(column)?.get(StreamKind.rowIndex);
   }
 
+  /** Some writers have left positions out. */
+  canSeekBy(source: Source, { groups = [] }: RowIndex): boolean {
+    const needed = this.usesOf(source).reduce((sum, [, depth]) => sum + this.positionCount(depth), 0);
+    return groups.every(({ positions = [] }) => positions.length === needed);
+  }
+
   /** What to read, and how to decode it. Without a span, for the whole stripe. */
   plan(
     sources: readonly (Source | undefined)[],
@@ -80,49 +86,53 @@ export class StripeLayout {
     const ranges: ByteRange[] = [];
     const planOf = (source: Source | undefined): ColumnPlan | undefined => {
       if (!source) return undefined;
-      const { kind: encoding = Encoding.direct, dictionarySize = 0 } = this.footer.encodings?.[source.column] ?? {
-        kind: -1,
-      };
-      if (encoding < 0 || encoding > Encoding.dictionaryV2) throw new Error('a column has no known encoding');
-      const hasDictionary = encoding === Encoding.dictionary || encoding === Encoding.dictionaryV2;
+      const { runVersion, dictionarySize } = this.encodingOf(source);
       const streams: Partial<Record<StreamKind, StreamPlan>> = {};
-      for (const { kind, range, skip } of this.streamsOf(source, hasDictionary, span)) {
+      for (const { kind, range, skip } of this.streamsOf(source, span)) {
         streams[kind] = { bytes: ranges.push(range) - 1, skip };
       }
-      return {
-        kind: source.kind,
-        runVersion: encoding < Encoding.directV2 ? 1 : 2,
-        dictionarySize: hasDictionary ? dictionarySize : undefined,
-        streams,
-        children: source.children.map(planOf),
-      };
+      return { kind: source.kind, runVersion, dictionarySize, streams, children: source.children.map(planOf) };
     };
     return { ranges, columns: sources.map(planOf) };
   }
 
+  private encodingOf({ column }: Source): Pick<ColumnPlan, 'runVersion' | 'dictionarySize'> {
+    const stated = this.footer.encodings?.[column];
+    const { kind = Encoding.direct, dictionarySize = 0 } = stated ?? {};
+    if (!stated || kind > Encoding.dictionaryV2) throw new Error('a column has no known encoding');
+    const hasDictionary = kind === Encoding.dictionary || kind === Encoding.dictionaryV2;
+    return { runVersion: kind < Encoding.directV2 ? 1 : 2, dictionarySize: hasDictionary ? dictionarySize : undefined };
+  }
+
+  private usesOf(source: Source): StreamUse[] {
+    const uses = valueStreams(source.kind, this.encodingOf(source).dictionarySize !== undefined);
+    return this.streams.get(source.column)?.has(StreamKind.present)
+      ? [[StreamKind.present, Depth.bits], ...uses]
+      : uses;
+  }
+
+  private positionCount(depth: number): number {
+    return depth === Depth.whole ? 0 : depth + (this.packing.compression === 'none' ? 1 : 2);
+  }
+
   private *streamsOf(
     source: Source,
-    hasDictionary: boolean,
     span: GroupSpan | undefined,
   ): Iterable<{ kind: StreamKind; range: ByteRange; skip: number[] }> {
     const stored = this.streams.get(source.column);
-    const uses = valueStreams(source.kind, hasDictionary);
-    if (stored?.has(StreamKind.present)) uses.unshift([StreamKind.present, Depth.bits]);
     const groups = span?.indexes.get(source.column)?.groups;
     const packed = this.packing.compression !== 'none';
     let next = 0;
-    for (const [kind, depth] of uses) {
+    for (const [kind, depth] of this.usesOf(source)) {
       const range = stored?.get(kind);
       if (!span || depth === Depth.whole) {
         if (range) yield { kind, range, skip: [] };
         continue;
       }
       const at = next;
-      next += (packed ? 2 : 1) + depth;
-      const positions = groups?.[span.first]?.positions ?? [];
-      if (positions.length < next) throw new Error('its index lacks a position');
+      next += this.positionCount(depth);
       if (!range) continue;
-      const [start = 0, ...skip] = positions.slice(at, next);
+      const [start = 0, ...skip] = groups![span.first]!.positions!.slice(at, next);
       const end = Math.min(range.length, (groups?.[span.end]?.positions?.[at] ?? range.length) + this.overhang());
       yield { kind, range: { offset: range.offset + start, length: end - start }, skip: packed ? skip : [0, ...skip] };
     }
