@@ -8,7 +8,7 @@ import { Confinement, isRemote } from './confinement.ts';
 import { notWhenReadOnly, readOnlyStore } from './read-only.ts';
 
 export interface Restrictions {
-  /** The session changes nothing but itself, and reaches no system that a saved catalog does not name. */
+  /** The session changes nothing but itself, and reads nothing but what the catalogs hold. */
   readonly readOnly?: boolean | undefined;
   /**
    * Confines the session: of this machine's files it may name only those in the warehouse and in these folders.

@@ -4,8 +4,8 @@ import { basename, dirname, join, sep } from 'node:path';
 import { absolutePath } from '../../catalog/location.ts';
 import { forbidden } from '../../types/errors.ts';
 
-/** A step up, also in the spellings of a `file:` URL. After a link, the system and a path's text disagree on where it leads. */
-const STEP_UP = /(^|[/\\:])(\.|%2e){2}([/\\?#]|$)|[\t\n\r]/i;
+/** Spellings on whose meaning readers disagree: a step up, which may follow a link, and what only a URL's parser decodes. */
+const AMBIGUOUS = /(^|[/:])\.\.(\/|$)|^file:.*([%\\?#\t\n\r]|[\0- ]$)/is;
 
 export const isRemote = (location: string): boolean => /^(?!file:)[a-z][a-z\d+.-]+:\//i.test(location);
 
@@ -52,7 +52,7 @@ export class Confinement {
   }
 
   private permits(location: string, folders: readonly string[]): boolean {
-    if (isRemote(location) || STEP_UP.test(location)) return false;
+    if (isRemote(location) || AMBIGUOUS.test(location)) return false;
     const path = destinationOf(absolutePath(location));
     const home = destinationOf(this.folders.home);
     // A folder that was allowed by name may lie within the home.

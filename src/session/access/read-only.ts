@@ -39,14 +39,12 @@ export function onlyReads(statement: Statement): boolean {
   }
 }
 
-/** These read nothing but local files, which a confinement governs. */
-const OWN_CONNECTORS = ['datagen', 'filesystem'];
 /** Where to start and stop reading. Any other option might send the catalog's password to another host. */
 const HARMLESS_HINT = /^scan\.(startup|bounded)\./;
 
-/** For a connector's table that the session has declared. */
+/** For a connector's table that the session has declared. Only `datagen` reaches nothing. */
 export function requireOwnReadable(options: Options): void {
-  if (!OWN_CONNECTORS.includes(options.connector ?? 'datagen'))
+  if ((options.connector ?? 'datagen') !== 'datagen')
     throw notWhenReadOnly(`declare a '${options.connector}' table; read it through a catalog`);
   requireNoSecrets(options);
 }
@@ -92,6 +90,7 @@ export function readOnlyCatalog(catalog: Catalog): Catalog {
   return overriding(catalog, {
     createDatabase: refuse,
     alterDatabase: refuse,
+    ...(catalog.alterDatabase && { alterDatabase: refuse }),
     dropDatabase: refuse,
     createTable: refuse,
     dropTable: refuse,

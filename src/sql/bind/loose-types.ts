@@ -1,6 +1,8 @@
 // Values as MySQL's drivers write them: a truth value as 0 or 1, and a date or a decimal as text. Each rule here gives
 // a meaning to what would otherwise be refused, so no query that Flink takes gets another answer.
-import { type DataType, isInteger, isNested, isText, isTimestamp, types } from '../../types/data-type.ts';
+import { type DataType, isInteger, isNested, isNumeric, isText, isTimestamp, types } from '../../types/data-type.ts';
+import { isNumberText } from '../parse/cursor.ts';
+import { numberLiteral } from '../parse/literals.ts';
 import type { Scalar } from '../plan/plan.ts';
 import type { Binder } from './binder.ts';
 
@@ -9,13 +11,22 @@ const COMPARES = /^(=|<>|<=?|>=?|IN|BETWEEN|IS (NOT )?DISTINCT FROM)$/;
 const isBit = (value: Scalar): boolean =>
   value.kind === 'literal' && isInteger(value.type) && /^[01]$/.test(String(value.constant));
 
+function asNumber(value: Scalar): Scalar {
+  if (value.kind !== 'literal' || typeof value.constant !== 'string' || !isNumberText(value.constant)) return value;
+  const { type, value: constant } = numberLiteral({ line: 1, column: 1 }, value.constant);
+  return { kind: 'literal', type, constant };
+}
+
 /** The operands of an operator, in types that it can compare. */
 export function loosened(operator: string, operands: readonly Scalar[], binder: Binder): readonly Scalar[] {
   if (!COMPARES.test(operator)) return operands;
   const hasTruth = operands.some(({ type }) => type.kind === 'BOOLEAN');
   const moment = operands.find(({ type }) => isTimestamp(type))?.type;
+  // Flink orders text against a number, but does not equate them.
+  const equatesNumber = (operator === '=' || operator === '<>') && operands.some(({ type }) => isNumeric(type));
   return operands.map((operand) => {
     if (hasTruth && isBit(operand)) return binder.cast(operand, types.boolean);
+    if (equatesNumber) return asNumber(operand);
     return moment && operand.type.kind === 'DATE' ? binder.cast(operand, moment) : operand;
   });
 }

@@ -26,7 +26,7 @@ const ESCAPES: Readonly<Record<string, string>> = {
   _: '\\_',
 };
 
-const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
+const blank = (text: string): string => text.replace(/[^\n]+/g, (line) => ' '.repeat(line.length));
 const hexLiteral = (bytes: string): string => `X'${Buffer.from(bytes, 'latin1').toString('hex')}'`;
 
 /** It works on bytes, since drivers put binary values between quotes as they are. */
