@@ -15,14 +15,14 @@ import { signForAws } from './signature.ts';
 export function awsCredentials(
   environment: Environment,
 ): (options: Options, region: string) => CredentialSource | undefined {
-  const ambient = renewing(
-    'the AWS credentials of the environment, profile or machine',
-    environment,
-    askAmbientSources,
+  let latestRegion: string;
+  const ambient = renewing('the AWS credentials of the environment, profile or machine', environment, () =>
+    askAmbientSources(latestRegion),
   );
   let role: { readonly arn: string; readonly source: CredentialSource } | undefined;
   let assume: () => Promise<Credentials>;
   return (options, region) => {
+    latestRegion = region;
     const keys = keysInOptions(s3Options, options);
     if (!keys && /^[\w.]*AnonymousAWSCredentialsProvider$/.test(s3Options.provider.read(options) ?? ''))
       return undefined;
@@ -35,10 +35,10 @@ export function awsCredentials(
 }
 
 /** Variables, profiles, SSO, a process, a web identity, and the roles of a container or an instance. */
-async function askAmbientSources(): Promise<Credentials> {
+async function askAmbientSources(region: string): Promise<Credentials> {
   const { defaultProvider } = await import('@aws-sdk/credential-provider-node');
   try {
-    const found = await defaultProvider({ ignoreCache: true })();
+    const found = await defaultProvider({ ignoreCache: true })({ callerClientConfig: { region: async () => region } });
     const expires = found.expiration?.getTime();
     return { keyId: found.accessKeyId, secret: found.secretAccessKey, token: found.sessionToken || undefined, expires };
   } catch (error) {
