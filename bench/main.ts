@@ -1,5 +1,6 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { filesPerQuery } from './clustering.ts';
 import { commitCostByHistory, commitCostBySize } from './commits.ts';
 import { compareEngines } from './compare.ts';
 import { ENGINES } from './engines/engines.ts';
@@ -7,6 +8,7 @@ import { INGEST_PARTS } from './ingest/ingest.ts';
 import { jobsBeyondMemory, layerLatency, stepCostByState } from './jobs.ts';
 import { compareOnS3 } from './remote.ts';
 import type { Settings } from './run.ts';
+import { SERVER_PARTS } from './server.ts';
 import { formatsSuite } from './suites/formats.ts';
 import { kindsSuite } from './suites/kinds.ts';
 import { nexmarkSuite } from './suites/nexmark.ts';
@@ -42,12 +44,15 @@ const command = new Command('npm run bench --')
     new Argument('[names...]', 'suites, or parts of them; all by default').choices([
       ...Object.keys(SUITES),
       'commits',
+      'clustering',
       's3',
       'ingest',
+      'server',
       ...SCENARIOS,
       ...Object.keys(COMMIT_PARTS),
       ...Object.keys(JOB_PARTS),
       ...Object.keys(INGEST_PARTS),
+      ...Object.keys(SERVER_PARTS),
     ]),
   )
   .option('--only <engines>', `some of ${Object.keys(ENGINES)}, separated by commas`, engineNames)
@@ -82,4 +87,8 @@ for (const [name, measure] of Object.entries(COMMIT_PARTS)) {
 for (const [name, measure] of Object.entries(INGEST_PARTS)) {
   if (asked('ingest', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
 }
+for (const [name, measure] of Object.entries(SERVER_PARTS)) {
+  if (asked('server', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
+}
 if (asked('s3')) console.log(`## s3\n\n${await compareOnS3(settings)}`);
+if (asked('clustering')) console.log(`## clustering\n\n${await filesPerQuery(settings)}`);

@@ -1,6 +1,3 @@
-/** How many files of a table the query reads, and how many the table has. */
-export async function filesRead(lake, query) {
-  const plan = (await lake.query(`EXPLAIN ${query}`)).flatMap(Object.values).join('\n');
-  const [, read, total] = /(\d+) of (\d+) files? read/.exec(plan);
-  return { read: Number(read), total: Number(total) };
-}
+import { filesReadIn } from '../../scripts/plans.ts';
+
+export const filesRead = async (lake, query) => filesReadIn(JSON.stringify(await lake.query(`EXPLAIN ${query}`)));
