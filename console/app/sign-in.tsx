@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react';
-import { token } from '../api/client.ts';
+import { type ApiError, token } from '../api/client.ts';
 import { queries } from '../api/queries.ts';
 import { closeRunners } from '../sql/runner.ts';
 import { Button } from '../ui/button.tsx';
 import { Failure } from '../ui/notices.tsx';
 import { useTitle } from '../ui/sections.tsx';
+
+const REFUSED = 'The server does not take this token. One that it made up itself ends when it restarts.';
 
 // What one token was shown is not for the next.
 token.watch(() => {
@@ -19,7 +21,7 @@ export function signOut(): void {
   token.set('');
 }
 
-export function SignIn({ error }: { readonly error?: Error }): ReactNode {
+export function SignIn({ error }: { readonly error?: ApiError }): ReactNode {
   useTitle('Sign in');
   return (
     <form className="panel stack sign-in" action={(form) => token.set(String(form.get('token')).trim())}>
@@ -27,7 +29,7 @@ export function SignIn({ error }: { readonly error?: Error }): ReactNode {
         <img src="icon.svg" alt="" />
         Lochan
       </h1>
-      {error && <Failure error={error} />}
+      {error && <Failure error={error.kind === 'unauthorized' ? { message: REFUSED } : error} />}
       <label className="field">
         <span>Token</span>
         <input name="token" type="password" required pattern="\s*[ -~]+\s*" autoComplete="current-password" />

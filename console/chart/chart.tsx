@@ -95,7 +95,7 @@ function plotOptions(latest: { readonly current: ChartProps }): Plot.Options {
         ...(axis === 'category' && { range: (_, min, max) => [min - 0.5, max + 0.5] }),
       },
       y: {
-        range: (_, min, max) => (min || max ? Plot.rangeNum(Math.min(min, 0), Math.max(max, 0), 0.1, true) : [0, 1]),
+        range: (_, min, max) => (min || max ? Plot.rangeNum(Math.min(min, 0), Math.max(max, 0), 0.1, true) : [0, 100]),
       },
     },
     axes: [
@@ -113,7 +113,8 @@ function plotOptions(latest: { readonly current: ChartProps }): Plot.Options {
         grid: lines,
         ticks: { show: false },
         size: 60,
-        values: (_, ys) => ys.map((y) => (format ?? compact)(y)),
+        values: (_, ys) =>
+          ys.map((y) => (format ?? compact)(y)).map((text, i, all) => (text === all[i - 1] ? '' : text)),
       },
     ],
     series: [

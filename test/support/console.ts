@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { openWindow } from './browser.ts';
+
+const PATIENCE_MILLIS = 30_000;
+
+/** Waits until `read` gives what is expected, and otherwise fails with what it gave last. */
+export async function eventually(read, expected) {
+  const deadline = Date.now() + PATIENCE_MILLIS;
+  while (Date.now() < deadline) {
+    if (isDeepStrictEqual(await read(), expected)) return;
+    await setTimeout(50);
+  }
+  assert.deepEqual(await read(), expected);
+}
+
+/** Someone at the console, in a window of their own. */
+export async function consoleUser(browser, url: string) {
+  const { page, problems } = await openWindow(browser, url, { permissions: ['clipboard-read'] });
+  const editor = (name = 'SQL') => page.getByRole('textbox', { name, exact: true });
+  const click = (name, within = page) => within.getByRole('button', { name, exact: true }).click();
+  const write = async (text, name = 'SQL') => {
+    await editor(name).press('Control+a');
+    await page.keyboard.insertText(text);
+  };
+  return {
+    page,
+    problems,
+    editor,
+    click,
+    write,
+    go: (fragment) => page.goto(new URL(`#${fragment}`, url).href),
+    follow: (name) => page.getByRole('link', { name, exact: true }).click(),
+    sees: (text) => page.getByText(text).first().waitFor(),
+    async run(sql) {
+      await write(sql);
+      await click('Run');
+      await page.locator('.status', { hasText: /Done in|Failed after/ }).waitFor();
+    },
+    /** The grid's rows that are in the page. */
+    rows: () =>
+      page
+        .locator('.grid-row')
+        .evaluateAll((all) =>
+          all.map((row) => [...row.querySelectorAll('[role=gridcell]')].map((cell) => cell.textContent)),
+        ),
+  };
+}
