@@ -20,6 +20,7 @@ import {
 } from '../scan/records.ts';
 import { ofGroups, writeDataFiles } from '../write/data-files.ts';
 import type { Draft } from '../write/draft.ts';
+import { keepsFormat } from '../write/formats.ts';
 import type { Revision } from '../write/revision.ts';
 import { writeChangelog } from './changelog.ts';
 import { changelogOptions, deletionVectorOptions } from './options.ts';
@@ -43,6 +44,7 @@ export async function settle(draft: Draft, revisions: readonly Revision[]): Prom
 
   // Then the new records are the new rows, and their files only have to move.
   const keepsFiles =
+    keepsFormat(table, 0, JUST_SETTLED) &&
     (engine.picks === 'last' || stored.length === 0) &&
     unsettled.every(({ after }) =>
       sectionsOf(table, after.filter(onLevel0)).every((section) => section.length === 1),
