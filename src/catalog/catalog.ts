@@ -35,7 +35,7 @@ export interface ModuleFunction {
 }
 
 export interface Creation {
-  /** Writes the first rows. Nobody sees the table before it has succeeded. */
+  /** Writes the first rows. Nobody sees the table before it has succeeded, but for a new one in a REST catalog. */
   readonly fill?: ((table: CatalogTable) => Promise<void>) | undefined;
   /** The new table takes the place of one with its name. */
   readonly replace?: boolean;

@@ -71,10 +71,11 @@ export class FilesystemCatalog implements Catalog {
     return removed || implied;
   }
 
-  async tables(database: string): Promise<string[]> {
+  /** Each folder costs a look inside, which `wanted` spares the others. */
+  async tables(database: string, wanted: (name: string) => boolean = () => true): Promise<string[]> {
     const folder = this.databasePath(database);
     await this.folders.settle(folder);
-    const names = await foldersIn(this.store, folder);
+    const names = (await foldersIn(this.store, folder)).filter(wanted);
     const present = await Promise.all(names.map((name) => holdsTable(this.context, `${folder}/${name}`)));
     return names.filter((_, i) => present[i]);
   }

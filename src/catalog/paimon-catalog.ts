@@ -5,13 +5,21 @@ import type { FileStore } from '../storage/file-store.ts';
 import { newSchema } from '../table/schema/create.ts';
 import type { TableDefinition } from '../table/schema/definition.ts';
 import type { Environment } from '../types/environment.ts';
-import { invalid } from '../types/errors.ts';
+import { invalid, LochanError } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import type { ModuleFunction } from './catalog.ts';
 import { type Documents, objectKind, PrivateDocuments } from './documents.ts';
 import { tableDefaults } from './options.ts';
 
 const SAVED_FUNCTION = objectKind('function', (json) => [json.text('path'), json.text('exportName')]);
+
+/** The refusal of a table that a catalog lists, but that has none of Paimon's files. */
+export class ForeignTable extends LochanError {
+  /** `what` is such as "Iceberg table shop.orders". */
+  constructor(what: string) {
+    super('unsupported', `the ${what}, as opposed to a Paimon table, is not supported`);
+  }
+}
 
 /** Of a new table in a catalog with these options. */
 export function firstSchema(

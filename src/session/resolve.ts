@@ -1,5 +1,6 @@
 // From a name in a statement to the table or view behind it.
 import type { CatalogTable, View } from '../catalog/catalog.ts';
+import { ForeignTable } from '../catalog/paimon-catalog.ts';
 import type { Source } from '../sql/ports.ts';
 import { overrideOptions } from '../table/options/changes.ts';
 import { withKeysSettled } from '../table/schema/create.ts';
@@ -105,7 +106,10 @@ async function globalSource(session: Session, name: FullName): Promise<Source> {
     const all = [];
     for (const database of await catalog.databases()) {
       for (const name of await catalog.tables(database)) {
-        const found = await catalog.findTable({ database, name });
+        // A remote catalog may list tables that are not Paimon's.
+        const found = await catalog.findTable({ database, name }).catch((error) => {
+          if (!(error instanceof ForeignTable)) throw error;
+        });
         if (found?.kind === 'paimon') all.push({ database, name, table: found.table });
       }
     }

@@ -98,28 +98,16 @@ export class RestCatalog implements Catalog {
     if (draftOf(id.name)) throw invalid(`'${id.name}' has the form of a draft's name; choose another`);
     const schema = firstSchema(name, definition, this.api.options, this.host.environment);
     requirePaimonTable(name, schema.options);
-    if (!fill && !replace) return this.create(id, schema);
-
-    const draft = newDraft(id.name, this.host.environment);
-    const [incoming, replaced] = [draft.incoming, draft.replaced].map((name) => ({ ...id, name })) as [
-      ObjectId,
-      ObjectId,
-    ];
+    if (replace && (await this.listed.listing(id))) return this.replaceTable(id, schema, fill);
+    if (!(await this.create(id, schema))) return false;
     try {
-      await this.create(incoming, schema);
-      const table = await this.listed.open(incoming, name);
-      if (!table) throw new LochanError('conflict', `the draft of table ${name} was dropped; run the statement again`);
-      await fill?.({ kind: 'paimon', table });
-      if (replace && (await this.listed.listing(id))) await this.renameTable(id, replaced);
+      await fill?.(await this.opened(id));
     } catch (error) {
-      // The old table may have made way, though the answer was lost. Then the draft must stay.
-      await Promise.allSettled([this.listed.listing(replaced).then(async (made) => made || this.remove(incoming))]);
+      // The table could be seen meanwhile, and what another writer has put into it must stay.
+      await Promise.allSettled([this.removeIfEmpty(id)]);
       throw error;
     }
-    // Whoever has missed the table may have been quicker to move the draft in.
-    const created = (await this.renameTable(incoming, id)) || !(await this.remove(incoming));
-    await this.sweep(id.database, draft);
-    return created;
+    return true;
   }
 
   async dropTable(id: ObjectId): Promise<boolean> {
@@ -148,6 +136,36 @@ export class RestCatalog implements Catalog {
   private create(id: ObjectId, schema: StatedSchema): Promise<boolean> {
     const request = { identifier: identifierOf(id), schema: encodeStatedSchema(schema) };
     return unless(409, this.api.post([...databaseRoute(id.database), 'tables'], request), false);
+  }
+
+  /** `name` is what messages call it. */
+  private async opened(id: ObjectId, name = `${id.database}.${id.name}`): Promise<CatalogTable & { kind: 'paimon' }> {
+    const table = await this.listed.open(id, name);
+    if (table) return { kind: 'paimon', table };
+    throw new LochanError('conflict', `table ${name} was dropped as soon as it was made; run the statement again`);
+  }
+
+  private async replaceTable(id: ObjectId, schema: StatedSchema, fill: Creation['fill']): Promise<boolean> {
+    const draft = newDraft(id.name, this.host.environment);
+    const incoming = { ...id, name: draft.incoming };
+    const replaced = { ...id, name: draft.replaced };
+    try {
+      await this.create(incoming, schema);
+      await fill?.(await this.opened(incoming, `${id.database}.${id.name}`));
+      await this.renameTable(id, replaced);
+    } catch (error) {
+      // The old table may have made way, though the answer was lost. Then the draft must stay.
+      await Promise.allSettled([this.listed.listing(replaced).then(async (made) => made || this.remove(incoming))]);
+      throw error;
+    }
+    // Whoever has missed the table may have been quicker to move the draft in.
+    const created = (await this.renameTable(incoming, id)) || !(await this.remove(incoming));
+    await this.sweep(id.database, draft);
+    return created;
+  }
+
+  private async removeIfEmpty(id: ObjectId): Promise<void> {
+    if (!(await (await this.opened(id)).table.snapshots.latest())) await this.remove(id);
   }
 
   private remove(id: ObjectId): Promise<boolean> {

@@ -7,7 +7,7 @@ import { secretsIn } from '../../types/secrecy.ts';
 import { type Call, DATABASE, type Route } from './call.ts';
 import { auditOf, idOf, locationOf } from './describe.ts';
 import { missing, taken } from './failure.ts';
-import { matching, page } from './paging.ts';
+import { nameTest, page } from './paging.ts';
 
 interface SavedDatabase {
   readonly version: 1;
@@ -37,7 +37,7 @@ export const databaseRoutes: readonly Route[] = [
     method: 'GET',
     path: '/databases',
     handle: async (call) =>
-      page(call, 'databases', matching(call, 'databaseNamePattern', await call.catalog.databases())),
+      page(call, 'databases', (await call.catalog.databases()).filter(nameTest(call, 'databaseNamePattern'))),
   },
   {
     method: 'POST',

@@ -29,18 +29,19 @@ export async function page(
     entries.push(...(await Promise.all(batch.map(load))).filter((entry) => entry !== undefined));
     next += batch.length;
   }
-  const nextPageToken = next < rest.length ? Buffer.from(rest[next - 1]!).toString('base64url') : undefined;
+  // PyPaimon needs the member even on the last page.
+  const nextPageToken = next < rest.length ? Buffer.from(rest[next - 1]!).toString('base64url') : null;
   return { [member]: entries, nextPageToken };
 }
 
-/** The names that pass the query's pattern, which may end in `%`. A backslash makes the next character plain. */
-export function matching({ query }: Call, parameter: string, names: readonly string[]): readonly string[] {
+/** By the query's pattern, which may end in `%`. A backslash makes the next character plain. */
+export function nameTest({ query }: Call, parameter: string): (name: string) => boolean {
   const pattern = query[parameter];
-  if (!pattern) return names;
+  if (!pattern) return () => true;
   const [, escaped, wildcard] = /^((?:[^\\%]|\\.)*)(%*)$/s.exec(pattern) ?? [];
   if (escaped === undefined) throw invalid(`'${parameter}' can have a % only at its end, unlike '${pattern}'`);
   const start = escaped.replace(/\\(.)/gs, '$1');
-  return names.filter((name) => (wildcard ? name.startsWith(start) : name === start));
+  return (name) => (wildcard ? name.startsWith(start) : name === start);
 }
 
 /** Tables or views of all databases. */
@@ -50,8 +51,8 @@ export async function pageAcrossDatabases(
   namesIn: (database: string) => Promise<string[]>,
 ): Promise<object> {
   const ids = new Map<string, ObjectId>();
-  for (const database of matching(call, 'databaseNamePattern', await call.catalog.databases())) {
-    for (const name of matching(call, `${kind}NamePattern`, await namesIn(database))) {
+  for (const database of (await call.catalog.databases()).filter(nameTest(call, 'databaseNamePattern'))) {
+    for (const name of (await namesIn(database)).filter(nameTest(call, `${kind}NamePattern`))) {
       ids.set(`${database}\0${name}`, { database, name });
     }
   }

@@ -8,7 +8,7 @@ import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { type Call, type Route, TABLE } from './call.ts';
 import { idOf } from './describe.ts';
-import { matching, page } from './paging.ts';
+import { nameTest, page } from './paging.ts';
 
 const DONE_MARK = objectKind('mark', (json) => json.textMap('partition'));
 
@@ -51,15 +51,9 @@ export const partitionRoutes: readonly Route[] = [
     path: `${TABLE}/partitions`,
     async handle(call) {
       const all = await partitionsOf(await call.table());
-      const wanted = new Set(
-        matching(
-          call,
-          'partitionNamePattern',
-          all.map(({ name }) => name),
-        ),
-      );
+      const wanted = nameTest(call, 'partitionNamePattern');
       const byKey = new Map(
-        all.flatMap(({ name, mark, described }) => (wanted.has(name) ? [[`${name}\0${mark}`, described]] : [])),
+        all.flatMap(({ name, mark, described }) => (wanted(name) ? [[`${name}\0${mark}`, described]] : [])),
       );
       return page(call, 'partitions', [...byKey.keys()], (key) => byKey.get(key));
     },
@@ -72,7 +66,10 @@ export const partitionRoutes: readonly Route[] = [
       const table = await call.table();
       const wanted = new Set(specsIn(call, table).map((spec) => markOf(table, spec)));
       const all = await partitionsOf(table);
-      return { partitions: all.flatMap(({ mark, described }) => (wanted.has(mark) ? described : [])) };
+      return {
+        partitions: all.flatMap(({ mark, described }) => (wanted.has(mark) ? described : [])),
+        nextPageToken: null,
+      };
     },
   },
   {

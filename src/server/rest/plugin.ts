@@ -27,14 +27,16 @@ export interface RestCatalogOptions {
 /** Enough for a schema of 50,000 columns, or a commit to as many partitions. */
 const BODY_LIMIT = 16 * 2 ** 20;
 
+const noneOf = (member: string): object => ({ [member]: [], nextPageToken: null });
+
 /** A catalog's functions name code for others to run, so none are kept. Flink asks for them all the same. */
 const functionRoutes: readonly Route[] = [
-  { method: 'GET', path: '/functions', handle: async () => ({ functions: [] }) },
-  { method: 'GET', path: `${DATABASE}/functions`, handle: (call) => call.database().then(() => ({ functions: [] })) },
+  { method: 'GET', path: '/functions', handle: async () => noneOf('functions') },
+  { method: 'GET', path: `${DATABASE}/functions`, handle: (call) => call.database().then(() => noneOf('functions')) },
   {
     method: 'GET',
     path: `${DATABASE}/function-details`,
-    handle: (call) => call.database().then(() => ({ functionDetails: [] })),
+    handle: (call) => call.database().then(() => noneOf('functionDetails')),
   },
   {
     method: 'GET',
@@ -59,14 +61,9 @@ export const restCatalog: FastifyPluginAsync<RestCatalogOptions> = async (app, {
   app.addHook('onRequest', async (request) => {
     if (!accessOf(request)) throw new RestFailure(401, "the bearer token is missing, or is not this server's");
   });
-  // Java labels its JSON as plain text, in ISO 8859-1.
+  // Java labels its JSON as plain text.
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser(
-    '*',
-    { parseAs: 'buffer', bodyLimit: BODY_LIMIT },
-    async (request: FastifyRequest, body: Buffer) =>
-      body.toString(/charset="?iso-8859-1/i.test(request.headers['content-type'] ?? '') ? 'latin1' : 'utf8'),
-  );
+  app.addContentTypeParser('*', { parseAs: 'string' }, (_, body, done) => done(null, body));
   app.setErrorHandler((error, request, reply) => {
     const failure = restFailureOf(session.presentError(error), request.method === 'GET');
     const { code, message, resourceType = null, resourceName = null } = failure;

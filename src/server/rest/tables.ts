@@ -8,7 +8,7 @@ import { invalid, unsupported } from '../../types/errors.ts';
 import { type Call, DATABASE, type Route, TABLE } from './call.ts';
 import { auditOf, idOf, locationOf } from './describe.ts';
 import { missing, taken } from './failure.ts';
-import { matching, page, pageAcrossDatabases } from './paging.ts';
+import { nameTest, page, pageAcrossDatabases } from './paging.ts';
 import { applyChanges, decodeChanges } from './schema-changes.ts';
 
 /** How long a client may go without asking again for the token that it will not get. */
@@ -37,7 +37,7 @@ async function describeTable({ database, name }: ObjectId, table: Table): Promis
 async function listTables(call: Call, member: string, show?: typeof describeTable): Promise<object> {
   const database = await call.database();
   const { tableType } = call.query;
-  const names = matching(call, 'tableNamePattern', await call.catalog.tables(database));
+  const names = await call.catalog.tables(database, nameTest(call, 'tableNamePattern'));
   return page(call, member, names, async (name) => {
     if (!show && !tableType) return name;
     const table = await call.findTable({ database, name });

@@ -64,8 +64,8 @@ export const tagRoutes: readonly Route[] = [
       return {
         tagName,
         snapshot: versionedSnapshot(tag.snapshot),
-        tagCreateTime: tag.createTime === undefined ? undefined : instantOf(tag.createTime),
-        tagTimeRetained: tag.timeRetained === undefined ? undefined : durationText(tag.timeRetained),
+        tagCreateTime: tag.createTime === undefined ? null : instantOf(tag.createTime),
+        tagTimeRetained: tag.timeRetained === undefined ? null : durationText(tag.timeRetained),
       };
     },
   },

@@ -11,7 +11,7 @@ import { withoutOptions } from '../../types/options.ts';
 import { type Call, DATABASE, type Route } from './call.ts';
 import { auditOf, idOf } from './describe.ts';
 import { missing, taken } from './failure.ts';
-import { matching, page, pageAcrossDatabases } from './paging.ts';
+import { nameTest, page, pageAcrossDatabases } from './paging.ts';
 
 const VIEW = `${DATABASE}/views/:view`;
 
@@ -42,7 +42,7 @@ async function describeView(call: Call, id: ObjectId, view: View): Promise<objec
 async function listViews(call: Call, member: string, isDetailed: boolean): Promise<object> {
   const database = await call.database();
   const views = call.catalog.views(database);
-  return page(call, member, matching(call, 'viewNamePattern', await views.names()), async (name) => {
+  return page(call, member, (await views.names()).filter(nameTest(call, 'viewNamePattern')), async (name) => {
     if (!isDetailed) return name;
     const view = await views.find(name);
     return view && describeView(call, { database, name }, view);

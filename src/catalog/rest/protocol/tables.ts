@@ -7,8 +7,8 @@ import type { FileTotals } from '../../../table/history/partition-summary.ts';
 import { instantOf } from '../../../table/history/wall-clock.ts';
 import type { Partition } from '../../../table/log/partition.ts';
 import type { Table } from '../../../table/table.ts';
-import { unsupported } from '../../../types/errors.ts';
 import type { Options } from '../../../types/options.ts';
+import { ForeignTable } from '../../paimon-catalog.ts';
 
 /** A schema without what the server assigns. */
 export type StatedSchema = Omit<TableSchema, 'id' | 'highestFieldId' | 'timeMillis'>;
@@ -39,11 +39,10 @@ const FOREIGN_TYPES = new Map([
   ['object-table', 'object table'],
 ]);
 
-/** A catalog may list other kinds of table, which have none of Paimon's files. */
 export function requirePaimonTable(name: string, { type = 'table' }: Options): void {
   if (PAIMON_TYPES.includes(type.toLowerCase())) return;
   const kind = FOREIGN_TYPES.get(type.toLowerCase()) ?? 'table';
-  throw unsupported(`the ${kind} ${name} ('type' = '${type}'), as opposed to a Paimon table,`);
+  throw new ForeignTable(`${kind} ${name} ('type' = '${type}')`);
 }
 
 export function encodeTotals({ records, bytes, files, lastCreation }: FileTotals): object {
