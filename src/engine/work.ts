@@ -32,6 +32,8 @@ export interface Progress {
 export interface QueryOptions {
   /** Slower on many threads, and sorts wide rows in far less memory. */
   readonly frugal?: boolean;
+  /** How many columns it writes, if that may be thousands. */
+  readonly width?: number;
 }
 
 export type Explainer = (error: LochanError) => Promise<LochanError | undefined>;

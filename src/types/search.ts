@@ -8,3 +8,20 @@ export function lastNotAbove(length: number, order: (index: number) => number): 
   }
   return low - 1;
 }
+
+type Named = readonly { readonly name: string }[];
+
+const nameIndexes = new WeakMap<Named, Map<string, number[]>>();
+
+/** Where a list that never changes has the name. Looking up each of 10,000 columns takes linear time in all. */
+export function positionsOfName(list: Named, name: string): readonly number[] {
+  let index = nameIndexes.get(list);
+  if (!index) {
+    index = new Map();
+    for (const [position, item] of list.entries()) {
+      if (index.get(item.name)?.push(position) === undefined) index.set(item.name, [position]);
+    }
+    nameIndexes.set(list, index);
+  }
+  return index.get(name) ?? [];
+}

@@ -132,14 +132,10 @@ function readRowGroup(cursor: ByteCursor, schema: Schema): RowGroup {
 }
 
 export function decodeStats({ nullCount, bounds }: StoredStats, type: DataType): ColumnStats {
-  if (bounds.length === 0) return { min: null, max: null, nullCount };
+  // Other writers leave NaN out of the bounds.
+  if (bounds.length === 0 || isFloating(type)) return { min: null, max: null, nullCount };
   const values = readValues(new ByteCursor(bounds), type, 2);
-  const [min, max] = [valueAt(values, type, 0), valueAt(values, type, 1)];
-  if (!isFloating(type)) return { min, max, nullCount };
-  // Other writers leave NaN out of the bounds, or keep it as both, and take the two zeros for equal.
-  return Number.isNaN(min)
-    ? { min: null, max: null, nullCount }
-    : { min: min === 0 ? -0 : min, max: Number.NaN, nullCount };
+  return { min: valueAt(values, type, 0), max: valueAt(values, type, 1), nullCount };
 }
 
 /** All that follows the last row group, which ends at `offset`. */

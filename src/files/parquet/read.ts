@@ -16,6 +16,7 @@ import {
 } from '../../types/data-type.ts';
 import { corrupt, type LochanError } from '../../types/errors.ts';
 import { forgetAfter } from '../../types/idle-cache.ts';
+import { positionsOfName } from '../../types/search.ts';
 import { exactPath } from '../exact-path.ts';
 import type { LocalFile, ReadHints } from '../file-format.ts';
 import { containsType, convertSql } from './convert-sql.ts';
@@ -96,7 +97,7 @@ async function scanOf(files: readonly LocalFile[], fields: readonly Field[]): Pr
   const nanos = holds(isNanosecond);
   // INT96 is read in nanoseconds only on demand, as their range is small.
   const stored = await parquetFields(first, types.timestamp(nanos ? 9 : 6));
-  const source = (from: readonly Field[], { name }: Field): number => from.findIndex((field) => field.name === name);
+  const source = (from: readonly Field[], { name }: Field): number => positionsOfName(from, name)[0] ?? -1;
   const foreign = holds(isString) && files.map(schemaOf).some(([root]) => root?.name !== PAIMON_ROOT);
   const values = fields.map((field) => {
     const position = source(stored, field);

@@ -86,7 +86,7 @@ async function writeGroups(
   const [[, paths]] = (await work.rows(
     `${grouped ? ONE_FLUSH : ''} COPY (SELECT ${selected.join(', ')} FROM (${request.sql})) TO ${quoteText(target)} (${settings.join(', ')})`,
     [types.bigint, types.array(types.string)],
-    { frugal: groupRows < usualGroupRows(request) },
+    { frugal: groupRows < usualGroupRows(request), width: fields.length },
   )) as [[bigint, string[]]];
   const written = paths
     .map((path) => ({ path, group: grouped ? Number(/grp=(-?\d+)[^=]*$/.exec(path)![1]) : 0 }))

@@ -1,5 +1,6 @@
 import type { DataType } from '../../types/data-type.ts';
 import { invalid, type LochanError, type Position } from '../../types/errors.ts';
+import { positionsOfName } from '../../types/search.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import type { Identifier } from '../parse/ast.ts';
 import type { Column } from '../plan/plan.ts';
@@ -70,8 +71,8 @@ export function findTable(scope: Scope, qualifier: readonly string[]): ScopeTabl
 }
 
 function columnNamed(columns: readonly Column[], name: string): Column | undefined {
-  const column = columns.find((each) => each.name === name);
-  if (column === columns.findLast((each) => each.name === name)) return column;
+  const [column, ...others] = positionsOfName(columns, name).map((position) => columns[position]);
+  if (others.every((other) => other === column)) return column;
   throw invalid(`column '${name}' is ambiguous; put its table's name before it, or rename one of the two`);
 }
 

@@ -27,7 +27,8 @@ function bindRows(
   const stored = source.fields.map(({ name, type }) => binder.column(name, type));
   const fields = stored.map((column, field) => ({ column, field }));
   const changes = streamed && source.stream ? source.stream.mode !== 'inserts' : source.changes;
-  const metadata = stored.filter(({ name }) => declared?.some((column) => column.metadata && column.name === name));
+  const metadataNames = new Set(declared?.filter((column) => column.metadata).map(({ name }) => name));
+  const metadata = stored.filter(({ name }) => metadataNames.has(name));
   const rowKind = changes ? binder.column('kind', withNullable(types.tinyint, false)) : undefined;
   let plan: Plan = { kind: 'scan', table, source, fields, filter: ALWAYS, rowKind, metadata };
   if (rowKind) {

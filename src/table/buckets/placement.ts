@@ -163,7 +163,7 @@ class Placer {
   private stage(group: string, changes: string, more = ''): Promise<Staged> {
     const { work, table } = this;
     const sql = `SELECT ${columnList(allFields(table))}, ${group} AS ${column(groupField(table))}, kind${more} FROM (${changes})`;
-    return work.stage({ sql, types: [] });
+    return work.stage({ sql, types: table.typesOf(allFields(table)) });
   }
 
   private async survivors(

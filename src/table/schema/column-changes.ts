@@ -29,8 +29,9 @@ export function requireEvolvable(
   options: Options,
   parent = '',
 ): void {
+  const byId = new Map(before.map((field) => [field.id, field]));
   for (const field of after) {
-    const old = before.find(({ id }) => id === field.id);
+    const old = byId.get(field.id);
     const name = parent + field.name;
     if (old) requireTypeChange(old.type, field.type, name, options);
     else if (!field.type.nullable) throw invalid(`the new column '${name}' cannot be NOT NULL: old rows have no value`);

@@ -1,6 +1,7 @@
 // The edits that ALTER TABLE makes to a list of columns. `parents` leads to the ROW whose fields are meant.
 import { type DataType, type Field, typeName } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
+import { positionsOfName } from '../../types/search.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { type Column, physical, physicalFields } from './definition.ts';
 import { inheritIds } from './field-ids.ts';
@@ -84,10 +85,10 @@ function insert(columns: readonly Column[], column: Column, place: Place, otherw
 }
 
 export function positionOf(columns: readonly { readonly name: string }[], name: string): number {
+  const [position] = positionsOfName(columns, name);
+  if (position !== undefined) return position;
   const names = columns.map((column) => column.name);
-  const position = names.indexOf(name);
-  if (position < 0) throw invalid(`there is no column '${name}'${didYouMean(name, names)}`);
-  return position;
+  throw invalid(`there is no column '${name}'${didYouMean(name, names)}`);
 }
 
 function requireFree(columns: readonly Column[], name: string): void {

@@ -1,0 +1,12 @@
+/** From here on, optimizing a query can take longer than running it. */
+const WIDE_COLUMNS = 1000;
+
+/**
+ * Whether a query with so many result columns should skip the engine's optimizer. Several of its passes take time
+ * quadratic in the columns, and it can only be turned off as a whole. A query that merely converts, merges or sorts
+ * all of its input gains nothing from it; one that joins, limits or filters files may gain a great deal.
+ */
+export function isBetterAsWritten(sql: string, width: number): boolean {
+  if (width < WIDE_COLUMNS) return false;
+  return !/\b(JOIN|LIMIT|EXISTS)\b/.test(sql) && !(sql.includes('WHERE') && sql.includes('read_parquet('));
+}
