@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 import resource
 import sys
 import time
@@ -15,11 +16,22 @@ def notation(value):
     return str(value) if isinstance(value, datetime.date) else format(value, "f")
 
 
+def run(statement):
+    """Its catalogs are registered by calls, and not by SQL."""
+    if created := re.match(r"CREATE CATALOG (\w+)", statement):
+        context.register_catalog(created[1], dict(re.findall(r"'([^']*)' = '([^']*)'", statement)))
+    elif used := re.match(r"USE CATALOG (\w+)", statement):
+        context.set_current_catalog(used[1])
+        context.set_current_database("default")
+    else:
+        return context.sql(statement.replace(" NOT ENFORCED", ""))
+    return []
+
+
 warehouse, script = sys.argv[1:]
 context = SQLContext()
-context.register_catalog("paimon", {"warehouse": warehouse})
-context.set_current_catalog("paimon")
-context.set_current_database("default")
+context.register_catalog("lake", {"warehouse": warehouse})
+run("USE CATALOG lake")
 
 with open(script) as file:
     statements = file.read().split(";\n")[:-1]
@@ -27,7 +39,7 @@ for statement in statements:
     print(f"{statement};")
     start, cpu = time.perf_counter(), time.process_time()
     try:
-        batches, failure = context.sql(statement.replace(" NOT ENFORCED", "")), None
+        batches, failure = run(statement), None
     except Exception as refusal:
         batches, failure = [], " ".join(str(refusal).split())
     elapsed, cpu = time.perf_counter() - start, time.process_time() - cpu

@@ -7,9 +7,8 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { missingForFlink } from '../../scripts/flink.ts';
+import { mavenJar } from '../../scripts/maven.ts';
 import { missingForMysql } from '../../scripts/mysql/install.ts';
-import { cachePath } from '../../scripts/peers-cache.ts';
-import { makeOnce } from '../../scripts/servers.ts';
 import { projectPath, scratchFolder } from '../support/folders.ts';
 import { openLake } from '../support/lake.ts';
 import { loginOf, sharedMysql } from '../support/mysql.ts';
@@ -23,14 +22,7 @@ const ROWS = 1000;
 
 /** The peer has no logger. This one comes before its own in the search for one. */
 async function loggingOptions() {
-  const jars = [];
-  for (const name of ['slf4j-api', 'slf4j-simple']) {
-    const artifact = `org.slf4j:${name}:1.7.36`;
-    const folder = cachePath(name, artifact);
-    const goal = 'org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy';
-    await makeOnce(folder, ['mvn', '-q', '-B', goal, `-Dartifact=${artifact}`, `-DoutputDirectory=${folder}`]);
-    jars.push(join(folder, `${name}-1.7.36.jar`));
-  }
+  const jars = [await mavenJar('org.slf4j:slf4j-api:1.7.36'), await mavenJar('org.slf4j:slf4j-simple:1.7.36')];
   return `-Xbootclasspath/a:${jars.join(':')} -XX:TieredStopAtLevel=1`;
 }
 
