@@ -110,7 +110,7 @@ describe('the S3 client', needsS3, () => {
       ['lake', withKeys({ keyId: 'wr0ng' }), /credentials are wrong \(InvalidAccessKeyId\)/],
       ['nowhere', s3.options, /the bucket 'nowhere' does not exist/],
     ]) {
-      for (const method of ['read', 'status', 'list']) {
+      for (const method of ['read', 'status', 'list', 'makeFolder']) {
         const client = await clientOf(`s3://${bucket}`, options);
         await assert.rejects(client[method](`s3://${bucket}/f`), { kind: 'invalid', message });
       }

@@ -1,5 +1,7 @@
 import '../../scripts/no-cloud.ts';
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { describe, it } from 'node:test';
 import { inspect } from 'node:util';
 import { S3_KEYS, s3OptionsAt } from '../../scripts/s3/server.ts';
@@ -7,6 +9,7 @@ import { freePort, LOOPBACK } from '../../scripts/servers.ts';
 import { addressOf } from '../../src/storage/remote/address.ts';
 import { openClient } from '../../src/storage/remote/clients.ts';
 import { s3Dialect } from '../../src/storage/remote/s3/dialect.ts';
+import { signForAws } from '../../src/storage/remote/s3/signature.ts';
 import { text } from '../support/remote-contract.ts';
 import { hastyEnvironment, standIn, xmlError } from '../support/stand-in.ts';
 
@@ -23,6 +26,16 @@ async function scripted(replies, more = {}, environment = hastyEnvironment()) {
 }
 
 describe('requests to S3', () => {
+  it("are signed as in the example of Amazon's reference", () => {
+    const place = { host: 'examplebucket.s3.amazonaws.com', path: '/test.txt', query: {}, region: 'us-east-1' };
+    const request = { ...place, method: 'GET', headers: { range: 'bytes=0-9' }, time: Date.UTC(2013, 4, 24) };
+    const keys = { keyId: 'EXAMPLE', secret: 'wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY' };
+    assert.match(
+      signForAws(request, keys, 's3').authorization,
+      /=f0e8bdb87c964420e857bd35b5d6ed310bd44f0170aba48dd91039c6036bdb41$/,
+    );
+  });
+
   it('back off further each time, longer when throttled, and then give up', async () => {
     const slowDown = xmlError(503, 'SlowDown');
     const replies = [
@@ -115,14 +128,14 @@ describe('requests to S3', () => {
 });
 
 describe('failures of S3', () => {
-  it('say that an endpoint is unreachable after one retry', async () => {
+  it('say that an endpoint is unreachable without trying for long', async () => {
     const [options, environment] = [s3OptionsAt(`http://${LOOPBACK}:${await freePort()}`), hastyEnvironment()];
     const client = await openClient(FILE, async () => options, environment);
     await assert.rejects(client.list(FILE), {
       kind: 'unavailable',
       message: /is unreachable: the connection was refused. Check 's3.endpoint'/,
     });
-    assert.equal(environment.pauses.length, 1);
+    assert.equal(environment.pauses.length, 3);
     await assert.rejects(client.createIfAbsent(FILE, text('x')), /is unreachable/);
   });
 
@@ -131,6 +144,15 @@ describe('failures of S3', () => {
     await assert.rejects(silent.client.read(FILE), /no reply for 0.05 s/);
     const secure = await scripted([{}], { 's3.endpoint': silent.endpoint.replace('http://', '') });
     await assert.rejects(secure.client.read(FILE), /does not speak TLS/);
+    const mute = createServer((socket) => socket.unref())
+      .listen(0, LOOPBACK)
+      .unref();
+    await once(mute, 'listening');
+    const stuck = await scripted([{}], {
+      's3.endpoint': `${LOOPBACK}:${mute.address().port}`,
+      's3.connection.establish.timeout': '20',
+    });
+    await assert.rejects(stuck.client.read(FILE), /no connection in 0.02 s/);
     const other = await scripted([{ body: '<html><p>Welcome</html>' }]);
     await assert.rejects(other.client.list(FILE), /does not answer as S3 does/);
     const lost = await scripted([{ status: 404, body: 'Not found' }]);

@@ -154,5 +154,5 @@ export async function startOss({ pageSize = 1000 } = {}) {
 }
 
 function rangeOf(header: string | undefined) {
-  return header?.match(/\d+/g)!.map(Number) ?? [];
+  return header?.match(/\d+/g)?.map(Number) ?? [];
 }

@@ -101,10 +101,11 @@ export class DlfCatalog implements Catalog {
     if (!replace && (await this.metastore.table(id))) return false;
     const place = await this.claimFolder(id, schema);
     const entry = newEntry(id, place.path, schema);
-    let old: TableEntry | undefined;
+    let replaced: Place | undefined;
     try {
       await fill?.({ kind: 'paimon', table: await openTable(place.context, { name, path: place.path }) });
-      old = replace ? await this.entryOf(id) : undefined;
+      const old = replace ? await this.entryOf(id) : undefined;
+      replaced = old && (await this.ownedPlace(id, old));
       if (old) await this.metastore.updateTable(id, { ...old, ...entry });
       else if (!(await this.metastore.createTable(id, entry))) {
         await place.context.store.deleteTree(place.path);
@@ -114,14 +115,16 @@ export class DlfCatalog implements Catalog {
       await Promise.allSettled([this.discardUnlessListed(id, place, error)]);
       throw error;
     }
-    if (old) await this.deleteFiles(id, old);
+    // An entry whose files were lost names the very folder that the new table has found free.
+    if (replaced?.path !== place.path) await replaced?.context.store.deleteTree(replaced.path);
     return true;
   }
 
   async dropTable(id: ObjectId): Promise<boolean> {
     const entry = await this.entryOf(id);
+    const place = entry && (await this.ownedPlace(id, entry));
     if (!entry || !(await this.metastore.deleteTable(id))) return false;
-    await this.deleteFiles(id, entry);
+    await place?.context.store.deleteTree(place.path);
     return true;
   }
 
@@ -178,11 +181,12 @@ export class DlfCatalog implements Catalog {
     await context.store.deleteTree(path);
   }
 
-  private async deleteFiles(id: ObjectId, entry: TableEntry): Promise<void> {
-    if (isExternal(entry)) return;
-    const { path, context } = await this.placeOf(id, entry);
+  /** The folder that goes when the entry does. */
+  private async ownedPlace(id: ObjectId, entry: TableEntry): Promise<Place | undefined> {
+    if (isExternal(entry)) return undefined;
+    const place = await this.placeOf(id, entry);
     // A wrong entry may name a whole database or bucket.
-    if (await holdsTable(context, path)) await context.store.deleteTree(path);
+    return (await holdsTable(place.context, place.path)) ? place : undefined;
   }
 
   private metastoreOf(id: ObjectId, opened: TableEntry): TableMetastore {

@@ -61,6 +61,7 @@ const REASONS: Readonly<Record<string, string>> = {
   EPIPE: 'the connection was cut',
   ENOTFOUND: 'the host name is unknown',
   EAI_AGAIN: 'the host name could not be looked up',
+  HPE_INVALID_CONSTANT: 'it does not speak HTTP',
   EPROTO: 'it does not speak TLS (is it http:// rather than https://?)',
 };
 
@@ -89,7 +90,7 @@ export function exchange(request: HttpRequest, timeouts: Timeouts): Promise<Http
     const fail = (error: NodeJS.ErrnoException): void => {
       outgoing.destroy();
       if (error instanceof LochanError) reject(error);
-      else reject(new NetworkError(REASONS[error.code ?? ''] ?? (error.message || String(error.code)), wasSent));
+      else reject(new NetworkError(reasonOf(error), wasSent));
     };
     outgoing.on('error', fail);
     outgoing.once('socket', (socket) => {
@@ -144,6 +145,11 @@ function sendSlice({ file, offset, length }: FileSlice, to: http.ClientRequest, 
   source.on('error', (cause) => fail(unreadable(cause)));
   to.once('close', () => source.destroy());
   source.pipe(to);
+}
+
+function reasonOf({ code = '', message }: NodeJS.ErrnoException): string {
+  if (/SELF_SIGNED|^UNABLE_TO_/.test(code)) return `${message} (NODE_EXTRA_CA_CERTS names an authority to trust)`;
+  return REASONS[code] ?? (message || code);
 }
 
 function unreadable(cause: unknown): LochanError {

@@ -50,7 +50,12 @@ const THROTTLED_PAUSE_MILLIS = 250;
 const LONGEST_PAUSE_MILLIS = 5000;
 const LONGEST_RETRY_AFTER_MILLIS = 30_000;
 /** An endpoint that has never answered is more likely misspelt than busy, and its user is waiting. */
-const RETRIES_BEFORE_FIRST_REPLY = 1;
+const BEFORE_FIRST_REPLY = { retries: 3, retriesIfSlow: 1, slowMillis: 2000 };
+
+function patience(waitedMillis: number): number {
+  const { retries, retriesIfSlow, slowMillis } = BEFORE_FIRST_REPLY;
+  return waitedMillis < slowMillis ? retries : retriesIfSlow;
+}
 
 /** The fault that a reply stands for, if its status or `throttled` says that it will pass. */
 export function passingFault(reply: HttpReply, message: string, throttled: boolean): PassingFault | undefined {
@@ -87,6 +92,7 @@ export class HttpService {
         signal?.throwIfAborted();
         return attempt();
       });
+    const start = this.#environment.now();
     try {
       return await pRetry(isBulk ? () => this.#bulkLimit(inTurn) : inTurn, {
         retries: this.#settings.retries,
@@ -94,7 +100,7 @@ export class HttpService {
         onFailedAttempt: ({ error }) => void (error instanceof PassingFault && error.traits.inDoubt && onDoubt?.()),
         shouldRetry: async ({ error, attemptNumber }) => {
           if (!(error instanceof PassingFault)) return false;
-          if (!this.#hasAnswered && attemptNumber > RETRIES_BEFORE_FIRST_REPLY) return false;
+          if (!this.#hasAnswered && attemptNumber > patience(this.#environment.now() - start)) return false;
           await this.#environment.sleep(this.#pause(error, attemptNumber), signal);
           return true;
         },

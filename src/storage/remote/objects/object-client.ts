@@ -95,6 +95,8 @@ export class ObjectClient implements RemoteClient {
 
   async makeFolder(path: string): Promise<void> {
     const { action, prefix } = this.#folder('make the folder', path);
+    // Some stores make a bucket for whoever writes to it, so a misspelt name would pass.
+    if (!this.#bucket.isKnownToExist) await this.#listTree(path, 1);
     if (prefix !== '') await upload(this.#bucket, { action, key: prefix }, Buffer.alloc(0));
   }
 
