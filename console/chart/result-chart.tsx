@@ -17,7 +17,9 @@ export function ResultChart({ columns, rows }: RowSet): ReactNode {
     columns.length > 1 ? columns.findIndex((_, i) => i !== numeric.at(-1)) : ROW_NUMBER,
   );
   const [ys, setYs] = useState(numeric.slice(-1));
-  const [look, setLook] = useState<keyof typeof LOOKS>(axisOf(columns[x]) === 'category' ? 'bars' : 'line');
+  const [look, setLook] = useState<keyof typeof LOOKS>(
+    x === ROW_NUMBER || axisOf(columns[x]) === 'category' ? 'bars' : 'line',
+  );
   const axis = look === 'bars' ? 'category' : axisOf(columns[x]);
   const drawn = look === 'bars' ? Math.min(rows.length, MOST_BARS) : rows.length;
   const data = useMemo(

@@ -1,23 +1,18 @@
 // biome-ignore-all lint/a11y/useSemanticElements: only the cells in view exist, which a <table> cannot lay out
-// biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, and names its active cell
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useId, useMemo, useRef, useState } from 'react';
 import type { Cells, ResultColumn } from '../api/types.ts';
 import { Button, CopyButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { whole } from '../ui/format.ts';
-import { afterKey, bounds, type Cell, covers, type Selection } from './selection.ts';
-import { clipboardText, isNumeric, type Order, type RowSet, sortedRows } from './values.ts';
+import { cellId, cellOf, GridHeader, GridRow } from './grid-lines.tsx';
+import { afterKey, bounds, type Cell, type Selection } from './selection.ts';
+import { clipboardText, type Order, type RowSet, sortedRows } from './values.ts';
 
 /** In pixels, as grid.css has them. */
 const ROW_HEIGHT = 26;
 const HEADER_HEIGHT = 42;
 const GUTTER = 64;
 const CHARACTER = 7.3;
-const NARROWEST = 60;
-/** More of a value than any column is wide. */
-const SHOWN_CHARACTERS = 400;
 const FIRST: Cell = { row: 0, column: 0 };
 
 interface GridProps extends RowSet {
@@ -40,7 +35,7 @@ export function Grid({ columns, rows: given, arrivals }: GridProps): ReactNode {
     estimateSize: () => ROW_HEIGHT,
     paddingStart: HEADER_HEIGHT,
     scrollPaddingStart: HEADER_HEIGHT,
-    overscan: 12,
+    overscan: 6,
   });
   const across = useVirtualizer({
     ...shared,
@@ -53,8 +48,8 @@ export function Grid({ columns, rows: given, arrivals }: GridProps): ReactNode {
   });
   const inView = across.getVirtualItems();
 
-  const open = ({ row, column }: Cell): void =>
-    setOpened({ column: columns[column]!, value: rows[row]?.[column] ?? null });
+  const open = (cell: Cell | undefined): void =>
+    setOpened(cell && { column: columns[cell.column]!, value: rows[cell.row]?.[cell.column] ?? null });
   const sortBy = (column: number): void => {
     setSelection(undefined);
     if (order?.column !== column) setOrder({ column, descending: false });
@@ -73,12 +68,9 @@ export function Grid({ columns, rows: given, arrivals }: GridProps): ReactNode {
     else return;
     event.preventDefault();
   };
-  const select = (focus: Cell, extend: boolean): void =>
-    setSelection({ anchor: extend && selection ? selection.anchor : focus, focus });
-  const resize = (event: PointerEvent, column: number): void => {
-    if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
-    const { left } = event.currentTarget.parentElement!.getBoundingClientRect();
-    across.resizeItem(column, Math.max(NARROWEST, event.clientX - left));
+  const select = (event: PointerEvent, extend: boolean): void => {
+    const focus = cellOf(event);
+    if (focus) setSelection({ anchor: extend && selection ? selection.anchor : focus, focus });
   };
 
   return (
@@ -91,8 +83,11 @@ export function Grid({ columns, rows: given, arrivals }: GridProps): ReactNode {
         aria-label="Rows"
         aria-rowcount={rows.length + 1}
         aria-colcount={columns.length}
-        aria-activedescendant={selection && `${id}-${selection.focus.row}-${selection.focus.column}`}
+        aria-activedescendant={selection && cellId(id, selection.focus)}
         onKeyDown={onKeyDown}
+        onPointerDown={(event) => select(event, event.shiftKey)}
+        onPointerOver={(event) => event.buttons === 1 && selection && select(event, true)}
+        onDoubleClick={(event) => open(cellOf(event))}
         onCopy={(event) => {
           if (!selection) return;
           const { top, bottom, left, right } = bounds(selection);
@@ -102,66 +97,16 @@ export function Grid({ columns, rows: given, arrivals }: GridProps): ReactNode {
         }}
       >
         <div className="grid-body" style={{ height: down.getTotalSize(), width: across.getTotalSize() }}>
-          <div className="grid-header" role="row" aria-rowindex={1}>
-            <div className="grid-number" />
-            {inView.map(({ index, start, size }) => {
-              const column = columns[index]!;
-              const sorted = order?.column === index ? (order.descending ? 'descending' : 'ascending') : undefined;
-              return (
-                <div
-                  key={index}
-                  role="columnheader"
-                  aria-sort={sorted}
-                  className={isNumeric(column) ? 'numeric' : undefined}
-                  style={{ left: start, width: size }}
-                >
-                  <button type="button" title={`${column.name} ${column.type}`} onClick={() => sortBy(index)}>
-                    <b className="row">
-                      <span className="clip">{column.name}</span>
-                      {sorted && (order!.descending ? <ArrowDown /> : <ArrowUp />)}
-                    </b>
-                    <small className="clip">{column.type}</small>
-                  </button>
-                  <span
-                    className="grid-edge"
-                    onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
-                    onPointerMove={(event) => resize(event, index)}
-                  />
-                </div>
-              );
-            })}
-          </div>
+          <GridHeader columns={columns} inView={inView} order={order} onSort={sortBy} onResize={across.resizeItem} />
           {down.getVirtualItems().map(({ index: row, start: top }) => {
-            const arrival = arrivals?.get(rows[row]!) ?? 0;
+            const cells = rows[row]!;
+            const arrival = arrivals?.get(cells) ?? 0;
             return (
-              <div
+              <GridRow
                 key={`${row} ${arrival}`}
-                role="row"
-                aria-rowindex={row + 2}
-                className={Date.now() - arrival < 1000 ? 'grid-row fresh' : 'grid-row'}
-                style={{ top }}
-              >
-                <div className="grid-number">{whole(row + 1)}</div>
-                {inView.map(({ index: column, start, size }) => {
-                  const value = rows[row]![column];
-                  return (
-                    <div
-                      key={column}
-                      id={`${id}-${row}-${column}`}
-                      role="gridcell"
-                      aria-colindex={column + 1}
-                      aria-selected={selection && covers(selection, row, column)}
-                      className={`${isNumeric(columns[column]!) ? 'numeric' : ''} ${value == null ? 'null' : ''}`}
-                      style={{ left: start, width: size }}
-                      onPointerDown={({ shiftKey }) => select({ row, column }, shiftKey)}
-                      onPointerEnter={({ buttons }) => buttons === 1 && selection && select({ row, column }, true)}
-                      onDoubleClick={() => open({ row, column })}
-                    >
-                      {value?.slice(0, SHOWN_CHARACTERS).replace(/\r?\n/g, '↵') ?? 'NULL'}
-                    </div>
-                  );
-                })}
-              </div>
+                gridId={id}
+                {...{ columns, inView, row, top, cells, arrival, selection }}
+              />
             );
           })}
         </div>

@@ -41,11 +41,13 @@ export const comparer = (column: ResultColumn): ((a: string, b: string) => numbe
 /** NULL comes last in both directions. */
 export function sortedRows({ columns, rows }: RowSet, { column, descending }: Order): Cells[] {
   const compare = comparer(columns[column]!);
-  return rows.toSorted((left, right) => {
-    const [a, b] = [left[column], right[column]];
-    if (a == null || b == null) return Number(a == null) - Number(b == null);
-    return descending ? compare(b, a) : compare(a, b);
-  });
+  const known = rows.filter((row) => row[column] !== null);
+  // Most pairs of numbers differ as doubles, which are parsed once.
+  const doubles = isNumeric(columns[column]!) ? Float64Array.from(known, (row) => Number(row[column])) : undefined;
+  const ascending = (a: number, b: number): number =>
+    (doubles && doubles[a]! - doubles[b]!) || compare(known[a]![column]!, known[b]![column]!);
+  const places = [...known.keys()].sort(descending ? (a, b) => ascending(b, a) : ascending);
+  return [...places.map((place) => known[place]!), ...rows.filter((row) => row[column] === null)];
 }
 
 export function rowsWith(rows: readonly Cells[], text: string): readonly Cells[] {

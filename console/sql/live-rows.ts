@@ -17,6 +17,10 @@ export class LiveRows {
 
   constructor(private readonly limit: number) {}
 
+  get size(): number {
+    return this.places.size;
+  }
+
   apply(changes: readonly Change[], now: number): void {
     for (const [kind, ...row] of changes) {
       if (kind[0] === '+') {

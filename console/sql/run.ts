@@ -5,6 +5,9 @@ import { type Change, LiveRows } from './live-rows.ts';
 /** Of one result, in the browser. A download has no limit. */
 export const MOST_ROWS = 100_000;
 const MOST_CHANGES = 10_000;
+/** Wide rows and long values reach these first, which keep a result within what a browser gives a page. */
+const MOST_CELLS = 5_000_000;
+const MOST_CHARACTERS = 200_000_000;
 
 type Event<Type> = Extract<SqlEvent, { type: Type }>;
 
@@ -15,7 +18,9 @@ export class Result {
   readonly live: LiveRows | undefined;
   /** Rows or changes, whether kept or not. */
   received = 0;
-  private pieces: (readonly Cells[])[] = [];
+  private readonly limit: number;
+  private readonly kept: Cells[] = [];
+  private characters = 0;
   private recent: Change[] = [];
   private gathered: { rows: readonly Cells[]; changes: readonly Cells[] } | undefined;
 
@@ -23,24 +28,33 @@ export class Result {
     readonly columns: readonly ResultColumn[],
     live: boolean,
   ) {
-    this.live = live ? new LiveRows(MOST_ROWS) : undefined;
+    this.limit = Math.min(MOST_ROWS, Math.floor(MOST_CELLS / columns.length));
+    this.live = live ? new LiveRows(this.limit) : undefined;
+  }
+
+  get size(): number {
+    return this.live?.size ?? this.kept.length;
   }
 
   /** The same arrays until more arrives. `changes` are the latest, newest first. */
   get shown(): { readonly rows: readonly Cells[]; readonly changes: readonly Cells[] } {
-    this.gathered ??= { rows: this.live?.rows() ?? this.pieces.flat(), changes: this.recent.toReversed() };
+    this.gathered ??= { rows: this.live?.rows() ?? [...this.kept], changes: this.recent.toReversed() };
     return this.gathered;
   }
 
   add(event: Event<'rows' | 'changes'>): void {
     this.gathered = undefined;
-    if (event.type === 'rows') {
-      if (this.received < MOST_ROWS) this.pieces.push(event.rows.slice(0, MOST_ROWS - this.received));
-      this.received += event.rows.length;
-    } else {
+    if (event.type === 'changes') {
       this.live!.apply(event.changes, Date.now());
       this.received += event.changes.length;
       this.recent = [...this.recent, ...event.changes].slice(-MOST_CHANGES);
+      return;
+    }
+    this.received += event.rows.length;
+    for (const row of event.rows) {
+      if (this.kept.length === this.limit || this.characters >= MOST_CHARACTERS) return;
+      this.kept.push(row);
+      for (const cell of row) this.characters += cell?.length ?? 0;
     }
   }
 }

@@ -7,8 +7,8 @@ import { remember } from './history.tsx';
 import { MOST_ROWS, Run } from './run.ts';
 import { changeSheet } from './sheets.ts';
 
-/** The least time between two drawings of a result that is still arriving. */
-const DRAW_MILLIS = 150;
+/** The time between two drawings of a result that is still arriving, each of which may sort and filter it all. */
+const drawMillis = (rows = 0): number => 100 + rows / 100;
 /** Scripts after which a new session would not be as good as the old one. */
 const LEAVES_STATE = /(^|;)\s*SET\b|\bTEMPORARY\b|\bdefault_catalog\b/im;
 /** Each holds a connection, and a browser opens only six to a server. */
@@ -99,10 +99,13 @@ export class Runner {
 
   private show(run: Run, event: SqlEvent): void {
     run.take(event);
-    this.drawing ??= setTimeout(() => {
-      this.drawing = undefined;
-      this.latest.set({ ...this.latest.get() });
-    }, DRAW_MILLIS);
+    this.drawing ??= setTimeout(
+      () => {
+        this.drawing = undefined;
+        this.latest.set({ ...this.latest.get() });
+      },
+      drawMillis(run.steps.at(-1)?.result?.size),
+    );
   }
 
   private async inSession(state: SessionState, use: (session: Session) => Promise<void>): Promise<void> {

@@ -62,10 +62,16 @@ test('an updated row keeps its place, and past the limit the oldest rows go', ()
   assert.deepEqual([live.rows().join(''), live.overflowed], ['bd', true]);
 });
 
-test('a result keeps no more rows than the limit', () => {
+test('a result keeps no more rows than its limits allow', () => {
   const result = new Result([], false);
   for (let i = 0; i < 3; i++) result.add({ type: 'rows', rows: Array(MOST_ROWS * 0.6).fill([`${i}`]) });
   assert.deepEqual([result.shown.rows.length, result.shown.rows.at(-1)], [MOST_ROWS, ['1']]);
+  const kept = (columns, value) => {
+    const other = new Result(Array(columns), false);
+    other.add({ type: 'rows', rows: Array(10_000).fill(Array(columns).fill(value)) });
+    return other.size;
+  };
+  assert.deepEqual([kept(1000, 'x'), kept(1, 'x'.repeat(1e6))], [5000, 200]);
 });
 
 test('numbers sort exactly, beyond the digits of a double, with NULL last', () => {

@@ -17,7 +17,7 @@ const counting = (name, end) =>
 
 describe('the console', needsChromium, () => {
   const [consoleFolder, elsewhere] = [scratchFolder(), scratchFolder({ 'fleet.db/.keep': '' })];
-  let browser, served, api;
+  let [browser, served, api] = [];
   let users = [];
   const visit = async (fragment = `token=${TOKEN}`, { server } = served) => {
     users.push(await consoleUser(browser, `${server.url}/#${fragment}`));
