@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
-import { startJavaRestServer } from '../../scripts/java-rest-server.ts';
+import { type JavaRestServer, startJavaRestServer } from '../../scripts/java-rest-server.ts';
 import { scratchFolder } from '../support/folders.ts';
 import { needsJava, runOnJava } from '../support/java.ts';
 import { assertScript, recordedRows } from '../support/lake.ts';
@@ -64,7 +64,7 @@ test("Flink works through Lochan's server", needsJava, async () => {
 });
 
 describe("the server of Paimon's tests, with Paimon's DLF signer", needsJava, () => {
-  let java;
+  let java: JavaRestServer;
   before(async () => {
     java = await startJavaRestServer();
   });

@@ -25,7 +25,7 @@ export interface Route {
 export const DATABASE = '/databases/:database';
 export const TABLE = `${DATABASE}/tables/:table`;
 
-export interface CallParts {
+interface CallParts {
   readonly parameters: Options;
   readonly query: Options;
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;

@@ -18,7 +18,7 @@ import { tableRoutes } from './tables.ts';
 import { tagRoutes } from './tags.ts';
 import { viewRoutes } from './views.ts';
 
-export interface RestCatalogOptions {
+interface RestCatalogOptions {
   readonly lake: Lake;
   /** Undefined for a request without a valid token. */
   readonly accessOf: (request: FastifyRequest) => Access | undefined;
