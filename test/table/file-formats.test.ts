@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { test } from 'node:test';
 import { numbers, withOptions } from '../../scripts/statements.ts';
@@ -55,6 +55,16 @@ test('a type or a compression that a format lacks is refused at CREATE and at AL
   await refused('ALTER TABLE flat MODIFY t TIMESTAMP(9)', /cannot hold the TIMESTAMP\(9\) of column 't'/);
 });
 
+test('a table with a compression that only Java writes can be altered', async () => {
+  await lake.query("CREATE TABLE packed (a INT) WITH ('file.format' = 'avro', 'file.compression' = 'snappy')");
+  const schema = join(warehouse, 'default.db/packed/schema/schema-0');
+  writeFileSync(schema, readFileSync(schema, 'utf8').replace('snappy', 'xz'));
+  const { lake: other } = await openLake({ warehouse });
+  await other.query('ALTER TABLE packed ADD b INT');
+  await assert.rejects(other.query('ALTER TABLE packed ADD t TIMESTAMP(9)'), /cannot hold/);
+  await assert.rejects(other.query('INSERT INTO packed VALUES (1, 2)'), /cannot be compressed with 'xz'/);
+});
+
 test('skipping row groups by a value uncovers no older row, and loses no part of a merged one', async () => {
   const kinds = [
     ['INT', {}],
@@ -84,6 +94,16 @@ test('a CHAR in ORC loses its trailing spaces, and is found without them', async
   await lake.query("CREATE TABLE padded (c CHAR(4), r ROW<c CHAR(4)>) WITH ('file.format' = 'orc')");
   await lake.query("INSERT INTO padded VALUES ('a b ', ROW('c   '))");
   assert.deepEqual(await recordedRows(lake, "SELECT c, r.c FROM padded WHERE c = 'a b'"), ['["a b","c"]']);
+});
+
+test('a CHAR that ORC would shorten cannot choose a bucket', async () => {
+  await lake.query(
+    "CREATE TABLE codes (c CHAR(4) PRIMARY KEY NOT ENFORCED) WITH ('file.format' = 'orc', 'bucket' = '9')",
+  );
+  await assert.rejects(lake.query("INSERT INTO codes VALUES ('ab  ')"), { kind: 'invalid', message: /'c' .* VARCHAR/ });
+  await lake.query("INSERT INTO codes VALUES ('a  b'), ('abcd')");
+  await lake.query("DELETE FROM codes WHERE c = 'a  b'");
+  assert.deepEqual(await recordedRows(lake, 'SELECT * FROM codes'), ['["abcd"]']);
 });
 
 test('a new ORC table with a TIMESTAMP_LTZ says that its files hold true instants', async () => {

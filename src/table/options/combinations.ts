@@ -8,12 +8,10 @@ import { validateHistoryOptions } from '../history/validate.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { definitionOptions } from '../schema/options.ts';
 import { bucketOptions } from '../table.ts';
-import { requireFittingFormats } from '../write/formats.ts';
 
 /** Refuses options that contradict each other or the table's keys. The merge engines check their own. */
 export function requireCompatibleOptions(schema: TableSchema): void {
   const { options } = schema;
-  requireFittingFormats(schema);
   startModeOf(options);
   validateHistoryOptions(options, schema.partitionKeys);
   const ofKind = schema.primaryKeys.length > 0 ? keyTableProblem : appendTableProblem;

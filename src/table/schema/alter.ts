@@ -53,7 +53,7 @@ export async function nextSchema(work: Work, table: Table, definition: TableDefi
   const schema = { ...old, id: old.id + 1, fields, highestFieldId, options, comment: definition.comment, timeMillis };
   const snapshot = await table.snapshots.latest();
   if (snapshot) requireChangeable(table, old.options, stated);
-  validateSchema(table.name, schema);
+  validateSchema(table.name, schema, old);
   const branch = scanOptions.fallbackBranch.read(given)?.trim();
   if (branch && !(await findTable(table.context, { ...table, branch }))) {
     throw invalid(`table ${table.name} has no branch '${branch}' to fall back to; create it first`);

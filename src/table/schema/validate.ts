@@ -12,11 +12,12 @@ import { validateFileIndexes } from '../file-index/options.ts';
 import { validateMergeOptions } from '../merge/engines.ts';
 import { requireCompatibleOptions } from '../options/combinations.ts';
 import { bucketOptions } from '../table.ts';
+import { requireFittingFormats } from '../write/formats.ts';
 import { definitionOptions } from './options.ts';
 
 const SYSTEM_NAMES = ['_SEQUENCE_NUMBER', '_VALUE_KIND', '_LEVEL', '_ROW_ID', 'rowkind'];
 
-export function validateSchema(name: string, schema: TableSchema): void {
+export function validateSchema(name: string, schema: TableSchema, before?: TableSchema): void {
   const { fields, options } = schema;
   if (fields.length === 0) throw invalid(`table ${name} needs a column that is neither computed nor metadata`);
   for (const field of fields) {
@@ -32,6 +33,7 @@ export function validateSchema(name: string, schema: TableSchema): void {
     throw invalid('the primary key has only partition columns, so each partition could hold one row; add a column');
   }
   validateBuckets(schema);
+  requireFittingFormats(schema, before);
   requireCompatibleOptions(schema);
   validateFileIndexes(schema);
   validateClustering(schema);

@@ -5,7 +5,8 @@ import { type Datum, RowKind } from '../../types/datum.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { IS_ROW, withKind } from '../scan/records.ts';
-import type { Table } from '../table.ts';
+import { bucketOptions, type Table } from '../table.ts';
+import { usesOrc } from './formats.ts';
 
 /** The rows as the table will store them, with `kind`. The query fails at a row that the table cannot take. */
 export function admit(table: Table, rows: Relation): string {
@@ -13,7 +14,7 @@ export function admit(table: Table, rows: Relation): string {
   const changes = rows.changes ? rows.sql : withKind(rows.sql, RowKind.insert);
   const admitted = keyed ? mergeEngineOf(table).admit(changes) : rows.changes ? onlyInserts(table, changes) : changes;
   const values = table.fields.map(({ name, type }, position) => {
-    const value = `admitted.${column(position)}`;
+    const value = placeable(table, position, `admitted.${column(position)}`);
     if (type.nullable) return value;
     const failure = raise(quoteText(`column '${name}' of table ${table.name} is NOT NULL, but a row has NULL there`));
     // A delete need only name its key, but Java cannot compact a NULL in such a column.
@@ -22,6 +23,15 @@ export function admit(table: Table, rows: Relation): string {
     return `coalesce(${value}, ${missing})`;
   });
   return `SELECT ${values.map((value, i) => `${value} AS ${column(i)}`).join(', ')}, kind FROM (${admitted}) AS admitted`;
+}
+
+/** ORC reads a CHAR without its trailing spaces. Such a key would lie in another bucket than the one it then hashes to. */
+function placeable(table: Table, position: number, value: string): string {
+  const { name, type } = table.fields[position]!;
+  if (type.kind !== 'CHAR' || !table.bucketKey.includes(position)) return value;
+  if (bucketOptions.bucket.read(table.options) === 1 || !usesOrc(table)) return value;
+  const message = `column '${name}' of table ${table.name} chooses the bucket, but ORC files drop the spaces at the end of a CHAR; trim the value, or make the column a VARCHAR`;
+  return `if(ends_with(${value}, ' '), ${raise(quoteText(message))}, ${value})`;
 }
 
 function onlyInserts(table: Table, changes: string): string {

@@ -6,7 +6,7 @@ import { orcFormat } from '../../files/orc/format.ts';
 import { holdsInstants, orcOptions } from '../../files/orc/options.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { bareTypeName, type DataType, entryTypes } from '../../types/data-type.ts';
-import { invalid } from '../../types/errors.ts';
+import { invalid, messageOf } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import type { Table } from '../table.ts';
@@ -86,14 +86,34 @@ function allStyles({ options, primaryKeys }: TableSchema): Choice[] {
   return [usual, ...levels.map((level) => chosen(options, level, false)), chosen(options, 0, true)];
 }
 
+export const usesOrc = ({ schema, options }: Pick<Table, 'schema' | 'options'>): boolean =>
+  allStyles({ ...schema, options }).some(({ name }) => findFormat(name) === orcFormat);
+
 /** What a new table stores unless it says otherwise, so that engines in any time zone agree on its ORC files. */
 export function formatDefaults(schema: TableSchema): Options {
-  const usesOrc = allStyles(schema).some(({ name }) => findFormat(name) === orcFormat);
-  return usesOrc && holdsInstants(schema.fields) ? { [orcOptions.legacyInstants.key]: 'false' } : {};
+  return usesOrc({ schema, options: schema.options }) && holdsInstants(schema.fields)
+    ? { [orcOptions.legacyInstants.key]: 'false' }
+    : {};
 }
 
-/** Refuses a table for which some file could not be written: a column's type or a compression that its format lacks. */
-export function requireFittingFormats(schema: TableSchema): void {
+/**
+ * Refuses a table for which some file could not be written: a column's type or a compression that its format lacks.
+ * What another engine stored in the schema `before` is not the fault of a change.
+ */
+export function requireFittingFormats(schema: TableSchema, before?: TableSchema): void {
+  const misfit = misfitOf(schema);
+  if (misfit && (!before || messageOf(misfit) !== messageOf(misfitOf(before)))) throw misfit;
+}
+
+function misfitOf(schema: TableSchema): unknown {
+  try {
+    return void checkFormats(schema);
+  } catch (error) {
+    return error;
+  }
+}
+
+function checkFormats(schema: TableSchema): void {
   const { fields, options } = schema;
   const { format, changelogFormat } = formatOptions;
   for (const named of [format, changelogFormat]) {
@@ -102,10 +122,10 @@ export function requireFittingFormats(schema: TableSchema): void {
     throw invalid(`unknown '${named.key}' '${name}'${didYouMean(name, PAIMON_FORMATS) || "; use 'parquet'"}`);
   }
   const styles = allStyles(schema);
-  for (const style of styles) findFormat(style.name)?.checkOptions?.(style.options, fields);
   for (const used of new Set(styles.map(({ name }) => findFormat(name)))) {
     if (used?.cannotHold) for (const { name, type } of fields) requireHeld(used, name, type);
   }
+  for (const style of styles) findFormat(style.name)?.checkOptions?.(style.options, fields);
 }
 
 function requireHeld(format: FileFormat, column: string, type: DataType): void {

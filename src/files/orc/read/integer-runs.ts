@@ -6,6 +6,8 @@ import type { Input } from './input.ts';
 export const MAX_RUN_BYTES = 4 + 20 + 8 * (MAX_RUN + 31);
 const MIN_REPEAT = 3;
 const LONGEST_VARINT = 10;
+/** From about here on, a call into the runtime beats a loop. */
+const LONG_RUN = 32;
 
 export interface IntegerFormat {
   readonly signed: boolean;
@@ -32,17 +34,14 @@ export class IntegerRuns {
     const { low, high } = this;
     const wide = this.format.words === 2;
     const values = new Int32Array(wide ? 2 * count : count);
-    for (let filled = 0; filled < values.length; ) {
+    for (let filled = 0; filled < count; ) {
       if (this.used === this.length) this.nextRun();
-      let { used } = this;
-      const end = Math.min(this.length, used + ((values.length - filled) >> (wide ? 1 : 0)));
-      if (wide) {
-        for (; used < end; used++) {
-          values[filled++] = low[used]!;
-          values[filled++] = high[used]!;
-        }
-      } else for (; used < end; used++) values[filled++] = low[used]!;
-      this.used = end;
+      const start = this.used;
+      this.used = Math.min(this.length, start + count - filled);
+      if (wide) interleave(low, high, start, this.used, values, 2 * filled);
+      else if (this.used - start > LONG_RUN) values.set(low.subarray(start, this.used), filled);
+      else for (let i = start; i < this.used; i++) values[filled + i - start] = low[i]!;
+      filled += this.used - start;
     }
     return values;
   }
@@ -156,6 +155,11 @@ export class IntegerRuns {
     const { low, high } = this;
     let valueLow = low[0]!;
     let valueHigh = high[0]!;
+    if ((stepLow | stepHigh) === 0 && length > LONG_RUN) {
+      low.fill(valueLow, 1, length);
+      high.fill(valueHigh, 1, length);
+      return;
+    }
     for (let i = 1; i < length; i++) {
       const next = (valueLow + stepLow) | 0;
       valueHigh = (valueHigh + stepHigh + (next >>> 0 < valueLow >>> 0 ? 1 : 0)) | 0;
@@ -188,6 +192,20 @@ const lowOf = (value: bigint): number => Number(BigInt.asIntN(32, value));
 const bigintAt = (low: Int32Array, high: Int32Array, index: number): bigint =>
   (BigInt(high[index]! >>> 0) << 32n) | BigInt(low[index]! >>> 0);
 
+function interleave(
+  low: Int32Array,
+  high: Int32Array,
+  from: number,
+  to: number,
+  pairs: Int32Array,
+  start: number,
+): void {
+  for (let i = from, at = start; i < to; i++, at += 2) {
+    pairs[at] = low[i]!;
+    pairs[at + 1] = high[i]!;
+  }
+}
+
 function unzigzag(low: Int32Array, high: Int32Array, from: number, to: number): void {
   for (let i = from; i < to; i++) {
     const sign = -(low[i]! & 1);
@@ -219,6 +237,16 @@ function unpack(
     return end;
   }
   high.fill(0, from, to);
+  if (width === 8) for (let i = from; i < to; i++) low[i] = bytes[at++]!;
+  else if (width === 16) for (let i = from; i < to; i++, at += 2) low[i] = (bytes[at]! << 8) | bytes[at + 1]!;
+  else if (width === 24) {
+    for (let i = from; i < to; i++, at += 3) low[i] = (bytes[at]! << 16) | (bytes[at + 1]! << 8) | bytes[at + 2]!;
+  } else unpackBits(bytes, at, width, low, from, to);
+  return end;
+}
+
+function unpackBits(bytes: Buffer, start: number, width: number, low: Int32Array, from: number, to: number): void {
+  let at = start;
   let pending = 0;
   let bits = 0;
   for (let i = from; i < to; i++) {
@@ -236,5 +264,4 @@ function unpack(
       pending = value & ((1 << bits) - 1);
     }
   }
-  return end;
 }
