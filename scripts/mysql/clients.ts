@@ -1,5 +1,6 @@
 // Other people's MySQL clients, each installed once in the peers' cache.
 import { join } from 'node:path';
+import { mavenJar } from '../maven.ts';
 import { cachePath } from '../peers-cache.ts';
 import { missingPrograms } from '../programs.ts';
 import { projectPath } from '../project.ts';
@@ -21,17 +22,8 @@ export async function mysqlShell(): Promise<string[]> {
 
 /** The command that runs peers/mysql-clients/Client.java on Connector/J. */
 export async function jdbcClient(): Promise<string[]> {
-  const folder = cachePath('connector-j', CONNECTOR);
-  await makeOnce(folder, [
-    'mvn',
-    '-q',
-    '-B',
-    'dependency:copy',
-    `-Dartifact=${CONNECTOR}`,
-    `-DoutputDirectory=${folder}`,
-  ]);
   const flags = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Dfile.encoding=UTF-8', '-Duser.timezone=UTC'];
-  return ['java', ...flags, '-cp', `${folder}/*`, projectPath('peers/mysql-clients/Client.java')];
+  return ['java', ...flags, '-cp', await mavenJar(CONNECTOR), projectPath('peers/mysql-clients/Client.java')];
 }
 
 /** The command that runs peers/mysql-clients/reflect.py on SQLAlchemy and PyMySQL. */

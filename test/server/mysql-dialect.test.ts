@@ -17,7 +17,7 @@ async function assertAnswers(cases, on = client) {
 
 test("strings and comments follow MySQL's rules", () =>
   assertAnswers({
-    [String.raw`SELECT 'a\'b', "c""d'", 'e\\', '\%\q', _utf8mb4'é'`]: [["a'b", 'c"d\'', 'e\\', '\\%q', 'é']],
+    "SELECT 'a\\'b', \"c\"\"d'\", 'e\\\\', '\\%\\q', _utf8mb4'é'": [["a'b", 'c"d\'', 'e\\', '\\%q', 'é']],
     "SELECT 1--1, 2 -- it's\n, 3 # it's\n, 4*/* it's */5": [[2, 2, 3, 20]],
     'SELECT /*!80000 1, */ 2': [[1, 2]],
     "SELECT 0x4, _binary'a', x'ff'": [[Buffer.of(4), Buffer.from('a'), Buffer.of(255)]],
@@ -27,7 +27,7 @@ test("strings and comments follow MySQL's rules", () =>
 test('sql_mode changes how quotes and backslashes are read', async () => {
   const other = await connect({ rowsAsArray: true });
   await other.query("SET sql_mode = CONCAT(@@sql_mode, ',ansi_quotes,NO_BACKSLASH_ESCAPES')");
-  await assertAnswers({ [String.raw`SELECT "id", 'a\' FROM kinds WHERE id = 1`]: [[1, 'a\\']] }, other);
+  await assertAnswers({ 'SELECT "id", \'a\\\' FROM kinds WHERE id = 1': [[1, 'a\\']] }, other);
 });
 
 test('whatever surrounds an escaped value, it is either inside a comment or string or arrives whole', () => {
@@ -99,7 +99,7 @@ test('what dashboards write', () =>
     'SELECT id FROM kinds WHERE seen BETWEEN FROM_UNIXTIME(0) AND FROM_UNIXTIME(1900000000)': [[1]],
     "SELECT id FROM kinds WHERE 1 AND ok = 1 AND ok IN (0, 1) AND born < TIMESTAMP '2020-01-01 00:00:01' AND price = '-0.05'":
       [[1]],
-    [String.raw`SELECT 'a_b' LIKE 'a\_b', 'axb' LIKE 'a\_b', 'a\\' LIKE 'a\\\\', 'ab' LIKE 'a\\b'`]: [[1, 0, 1, 1]],
+    "SELECT 'a_b' LIKE 'a\\_b', 'axb' LIKE 'a\\_b', 'a\\\\' LIKE 'a\\\\\\\\', 'ab' LIKE 'a\\\\b'": [[1, 0, 1, 1]],
     'SELECT div, dual FROM (SELECT 1 div, 2 AS dual)': [[1, 2]],
   }));
 

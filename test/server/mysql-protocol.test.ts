@@ -89,6 +89,47 @@ for (const protocol of PROTOCOLS) {
     assert.deepEqual((await client[protocol](sql))[0], expected);
   });
 
+  test(`${protocol}: any exact number and time is printed as the engine prints it`, async () => {
+    const upTo = (bits) => fc.bigInt(-(2n ** bits), 2n ** bits - 1n);
+    const long = fc.oneof(
+      upTo(31n),
+      upTo(52n),
+      upTo(54n),
+      upTo(63n),
+      fc.nat(18).map((power) => 10n ** BigInt(power)),
+    );
+    const moment = fc.date({ min: new Date('0001-01-01Z'), max: new Date('9999-12-31Z'), noInvalidDate: true });
+    const given = fc.sample(
+      fc.tuple(
+        long,
+        moment,
+        fc.integer({ min: 101, max: 999 }).filter((n) => n % 10 > 0),
+      ),
+      { seed: 1, numRuns: 500 },
+    );
+    const values = given.map(
+      ([n, time, micros]) => `(${n}, TIMESTAMP '${time.toISOString().replace('T', ' ').replace('Z', micros)}')`,
+    );
+    const expressions = ['n', 'CAST(n % 32768 AS SMALLINT)', 't', 'CAST(t AS DATE)'].concat(
+      [
+        [4, 4],
+        [9, 2],
+        [18, 0],
+        [18, 9],
+        [18, 18],
+      ].map(
+        ([precision, scale]) =>
+          `CAST(CAST(n % ${10n ** BigInt(precision)} AS DECIMAL(18, 0)) * ${scale ? `0.${'1'.padStart(scale, '0')}` : 1} AS DECIMAL(${precision}, ${scale}))`,
+      ),
+    );
+    const select = async (items) => (await client[protocol](`SELECT ${items} FROM (VALUES ${values}) AS v (n, t)`))[0];
+    const found = await select(expressions);
+    assert.deepEqual(
+      found.map((row) => row.map(String)),
+      await select(expressions.map((item) => `CAST(${item} AS STRING)`)),
+    );
+  });
+
   test(`${protocol}: any text and bytes come back as they were sent`, async () => {
     const tricky = fc.constantFrom(
       "'",

@@ -1,149 +1,148 @@
-// The ways in which a column's values that are not NULL lie in rows.
+// A column's values as the cells of rows, written straight from the engine's memory.
 import { viewOf } from '../../../connectors/spool/column.ts';
-import type { Vector } from '../../../engine/vector.ts';
-import type { DataType } from '../../../types/data-type.ts';
-import { invalid } from '../../../types/errors.ts';
-import { columnType } from '../column-types.ts';
+import { type Vector, valueWidth } from '../../../engine/vector.ts';
 import { packed, packedSize } from './packets.ts';
 
 export interface Cells {
-  /** Adds each value's size to its row's. */
-  measure(vector: Vector, sizes: Uint32Array): void;
-  /** Writes each value at its row's place, and moves that place past it. */
-  write(vector: Vector, bytes: Buffer, places: Uint32Array): void;
+  /** The most bytes that all of them take. */
+  readonly room: number;
+  /** Writes a value that is not NULL, and gives the place after it. */
+  put(row: number, into: DataView, at: number): number;
 }
 
 /** Up to here, a loop copies faster than a call does. */
 const SHORT = 96;
-const [ZERO, DASH] = Buffer.from('0-');
-const DATE_LENGTH = 'yyyy-MM-dd '.length;
-const CLOCK_LENGTH = 'HH:mm:ss'.length;
+/** A length, a sign, 19 digits, and a point with its leading zero. */
+const LONGEST_NUMBER = 23;
+const LONGEST_LENGTH = 9;
+const [ZERO, MINUS, POINT] = [0x30, 0x2d, 0x2e];
+/** Beyond this high half, a number may lose digits as a double. */
+const EXACT_HIGH_HALF = 2 ** 20;
+const BILLION = 1e9;
 
-function measuring(size: number): Cells['measure'] {
-  return (vector, sizes) => {
-    for (let row = 0; row < vector.length; row++) if (!vector.isNull(row)) sizes[row]! += size;
-  };
-}
-
-/** Copies four bytes at a time, from sources that change seldom. */
-class Copier {
-  private source: Buffer | undefined;
-  private view: DataView;
-  private readonly views = new Map<Buffer, DataView>();
-  private readonly into: DataView;
-
-  constructor(private readonly target: Buffer) {
-    this.into = viewOf(target);
-    this.view = this.into;
+function copy(source: DataView, start: number, length: number, into: DataView, at: number): number {
+  if (length > SHORT) {
+    new Uint8Array(into.buffer, into.byteOffset + at).set(
+      new Uint8Array(source.buffer, source.byteOffset + start, length),
+    );
+    return at + length;
   }
-
-  copy(source: Buffer, start: number, length: number, at: number): void {
-    if (length > SHORT) {
-      source.copy(this.target, at, start, start + length);
-      return;
-    }
-    if (source !== this.source) {
-      if (!this.views.has(source)) this.views.set(source, viewOf(source));
-      this.view = this.views.get(source)!;
-      this.source = source;
-    }
-    const { view, into } = this;
-    let i = 0;
-    for (; i + 4 <= length; i += 4) into.setInt32(at + i, view.getInt32(start + i, true), true);
-    for (; i < length; i++) into.setUint8(at + i, view.getUint8(start + i));
-  }
+  let i = 0;
+  for (; i + 4 <= length; i += 4) into.setInt32(at + i, source.getInt32(start + i, true), true);
+  for (; i < length; i++) into.setUint8(at + i, source.getUint8(start + i));
+  return at + length;
 }
 
 /** Text or bytes behind their length. */
-export const sizedCells: Cells = {
-  measure(vector, sizes) {
-    const words = vector.view(Uint32Array);
-    for (let row = 0; row < vector.length; row++)
-      if (!vector.isNull(row)) sizes[row]! += packedSize(words[row * 4]!) + words[row * 4]!;
-  },
-  write(vector, bytes, places) {
-    const copier = new Copier(bytes);
-    vector.forEachBytes((row, source, start, length) => {
-      let at = places[row]!;
-      if (packedSize(length) === 1) bytes[at++] = length;
-      else at += packed(length).copy(bytes, at);
-      copier.copy(source, start, length, at);
-      places[row] = at + length;
-    });
-  },
-};
+export function sizedCells(vector: Vector): Cells {
+  const words = vector.view(Uint32Array);
+  const starts = new Uint32Array(vector.length);
+  const sources = new Array<DataView>(vector.length);
+  const views = new Map<Buffer, DataView>();
+  let [room, lastSource, lastView]: [number, Buffer?, DataView?] = [0];
+  vector.forEachBytes((row, source, start, length) => {
+    if (source !== lastSource) {
+      lastView = views.get(source) ?? viewOf(source);
+      views.set(source, lastView);
+      lastSource = source;
+    }
+    sources[row] = lastView!;
+    starts[row] = start;
+    room += LONGEST_LENGTH + length;
+  });
+  return {
+    room,
+    put(row, into, at) {
+      const length = words[row * 4]!;
+      const size = packedSize(length);
+      if (size === 1) into.setUint8(at, length);
+      else copy(viewOf(packed(length)), 0, size, into, at);
+      return copy(sources[row]!, starts[row]!, length, into, at + size);
+    },
+  };
+}
 
 /** Numbers as the engine holds them, which is little-endian too. */
-export function fixedCells(width: number): Cells {
+export function fixedCells(vector: Vector): Cells {
+  const [source, width] = [viewOf(vector.view(Uint8Array)), valueWidth(vector.type)];
+  return { room: source.byteLength, put: (row, into, at) => copy(source, row * width, width, into, at) };
+}
+
+/** The numbers below 100, each as its two characters. */
+export const PAIRS = Uint16Array.from(
+  { length: 100 },
+  (_, n) => (ZERO + Math.floor(n / 10)) | ((ZERO + (n % 10)) << 8),
+);
+
+/** Writes a number below 2^31 as `count` digits. */
+export function putDigits(value: number, count: number, into: DataView, at: number): number {
+  let rest = value | 0;
+  for (let i = at + count - 2; i >= at; i -= 2) {
+    const hundreds = (rest / 100) | 0;
+    into.setUint16(i, PAIRS[rest - hundreds * 100]!, true);
+    rest = hundreds;
+  }
+  if (count & 1) into.setUint8(at, ZERO + rest);
+  return at + count;
+}
+
+/** Of a number below 10^10. */
+function digitCount(n: number): number {
+  if (n < 1e5) return n < 100 ? (n < 10 ? 1 : 2) : n < 1e3 ? 3 : n < 1e4 ? 4 : 5;
+  return n < 1e7 ? (n < 1e6 ? 6 : 7) : n < 1e8 ? 8 : n < 1e9 ? 9 : 10;
+}
+
+/** `billions` and `units` are the digits above and below 10^9. */
+function putNumber(
+  isNegative: boolean,
+  billions: number,
+  units: number,
+  scale: number,
+  into: DataView,
+  at: number,
+): number {
+  const count = Math.max(billions > 0 ? 9 + digitCount(billions) : digitCount(units), scale + 1);
+  let end = at + 1;
+  if (isNegative) into.setUint8(end++, MINUS);
+  if (count > 18) end = putDigits(billions / BILLION, count - 18, into, end);
+  if (count > 9) end = putDigits(billions % BILLION, Math.min(count - 9, 9), into, end);
+  end = putDigits(units, Math.min(count, 9), into, end);
+  if (scale > 0) {
+    for (let i = end; i > end - scale; i--) into.setUint8(i, into.getUint8(i - 1));
+    into.setUint8(end++ - scale, POINT);
+  }
+  into.setUint8(at, end - at - 1);
+  return end;
+}
+
+/** Truth values, integers, and decimals of up to 18 digits, as text. */
+export function numberCells(vector: Vector): Cells {
+  const { type, length } = vector;
+  const [width, scale] = [valueWidth(type), type.kind === 'DECIMAL' ? type.scale : 0];
+  const words =
+    width >= 4
+      ? vector.view(Int32Array)
+      : new Int32Array(width === 2 ? vector.view(Int16Array) : vector.view(Int8Array));
+  const step = width === 8 ? 2 : 1;
   return {
-    measure: measuring(width),
-    write(vector, bytes, places) {
-      const raw = vector.view(Uint8Array);
-      const [source, copier] = [Buffer.from(raw.buffer, raw.byteOffset, raw.length), new Copier(bytes)];
-      for (let row = 0; row < vector.length; row++) {
-        if (vector.isNull(row)) continue;
-        copier.copy(source, row * width, width, places[row]!);
-        places[row]! += width;
+    room: length * LONGEST_NUMBER,
+    put(row, into, at) {
+      const low = words[row * step]!;
+      const high = step === 2 ? words[row * 2 + 1]! : low >> 31;
+      if (high === 0 && scale === 0 && low >= 0) {
+        const count = digitCount(low);
+        into.setUint8(at, count);
+        return putDigits(low, count, into, at + 1);
       }
+      if (Math.abs(high) >= EXACT_HIGH_HALF) {
+        const value = (BigInt(high) << 32n) + BigInt(low >>> 0);
+        const size = high < 0 ? -value : value;
+        return putNumber(high < 0, Number(size / 1_000_000_000n), Number(size % 1_000_000_000n), scale, into, at);
+      }
+      const value = high * 2 ** 32 + (low >>> 0);
+      const size = Math.abs(value);
+      const billions = size < BILLION ? 0 : Math.floor(size / BILLION);
+      return putNumber(value < 0, billions, size - billions * BILLION, scale, into, at);
     },
   };
 }
-
-function requireFourDigitYear(type: DataType, text: Buffer, start: number, length: number): void {
-  if (type.kind === 'TIME' || text[start + 4] === DASH) return;
-  throw invalid(
-    `MySQL's protocol has no room for the year of ${text.toString('latin1', start, start + length)}; cast it to STRING`,
-  );
-}
-
-/** A printed date or time, with exactly the digits that its type has. */
-export function momentTextCells(type: DataType): Cells {
-  const { length: size, fractionDigits = 0 } = columnType(type);
-  const padding = Buffer.from(`.${'0'.repeat(fractionDigits)}`.padStart(size));
-  return {
-    measure: measuring(1 + size),
-    write(vector, bytes, places) {
-      const copier = new Copier(bytes);
-      vector.forEachBytes((row, text, start, length) => {
-        requireFourDigitYear(type, text, start, length);
-        const at = places[row]! + 1;
-        bytes[at - 1] = size;
-        copier.copy(text, start, Math.min(length, size), at);
-        for (let i = length; i < size; i++) bytes[at + i] = padding[i]!;
-        places[row] = at + size;
-      });
-    },
-  };
-}
-
-/** A printed date or time, as its binary fields: a date, or a sign and days, and then the clock. */
-export function momentCells(type: DataType): Cells {
-  const size = type.kind === 'DATE' ? 4 : type.kind === 'TIME' ? 12 : 11;
-  return {
-    measure: measuring(1 + size),
-    write(vector, bytes, places) {
-      const view = viewOf(bytes);
-      vector.forEachBytes((row, text, start, length) => {
-        requireFourDigitYear(type, text, start, length);
-        const at = places[row]!;
-        const end = at + 1 + size;
-        bytes[at] = size;
-        places[row] = end;
-        if (type.kind !== 'TIME') {
-          view.setUint16(at + 1, twoDigits(text, start) * 100 + twoDigits(text, start + 2), true);
-          bytes[at + 3] = twoDigits(text, start + 5);
-          bytes[at + 4] = twoDigits(text, start + 8);
-        }
-        if (type.kind === 'DATE') return;
-        const clock = type.kind === 'TIME' ? start : start + DATE_LENGTH;
-        for (let i = 0; i < 3; i++) bytes[end - 7 + i] = twoDigits(text, clock + i * 3);
-        let micros = 0;
-        for (let i = clock + CLOCK_LENGTH + 1, n = 0; n < 6; i++, n++)
-          micros = micros * 10 + (i < start + length ? text[i]! - ZERO! : 0);
-        view.setUint32(end - 4, micros, true);
-      });
-    },
-  };
-}
-
-const twoDigits = (text: Buffer, at: number): number => (text[at]! - ZERO!) * 10 + text[at + 1]! - ZERO!;

@@ -89,9 +89,10 @@ export class Handshake {
 
   private async verify(claim: Claim): Promise<Login> {
     let { plugin, proof } = claim;
-    if (plugin !== SHA2 && plugin !== NATIVE) {
-      plugin = SHA2;
-      proof = (await this.exchange(Buffer.concat([Buffer.of(0xfe), cString(SHA2), this.salt, Buffer.of(0)]))).bytes;
+    // A client that prefers another method than the greeting's sends no proof, and waits to be asked.
+    if ((plugin !== SHA2 && plugin !== NATIVE) || (proof.length === 0 && this.has('plugins'))) {
+      plugin = plugin === NATIVE ? NATIVE : SHA2;
+      proof = (await this.exchange(Buffer.concat([Buffer.of(0xfe), cString(plugin), this.salt, Buffer.of(0)]))).bytes;
     }
     const proves = (token: string | undefined): boolean => {
       const expected = token === undefined ? undefined : proofOf(plugin, token, this.salt);
