@@ -6,6 +6,7 @@ import { compareEngines } from './compare.ts';
 import { ENGINES } from './engines/engines.ts';
 import { INGEST_PARTS } from './ingest/ingest.ts';
 import { jobsBeyondMemory, layerLatency, stepCostByState } from './jobs.ts';
+import { rowsThroughMysqlPort } from './mysql-port.ts';
 import { compareOnS3 } from './remote.ts';
 import type { Settings } from './run.ts';
 import { SERVER_PARTS } from './server.ts';
@@ -47,6 +48,7 @@ const command = new Command('npm run bench --')
       'clustering',
       's3',
       'ingest',
+      'mysql-port',
       'server',
       ...SCENARIOS,
       ...Object.keys(COMMIT_PARTS),
@@ -92,3 +94,4 @@ for (const [name, measure] of Object.entries(SERVER_PARTS)) {
 }
 if (asked('s3')) console.log(`## s3\n\n${await compareOnS3(settings)}`);
 if (asked('clustering')) console.log(`## clustering\n\n${await filesPerQuery(settings)}`);
+if (asked('server', 'mysql-port')) console.log(`## mysql-port\n\n${await rowsThroughMysqlPort(settings)}`);
