@@ -32,6 +32,8 @@ export class Database {
   private queries = 0;
   private closed = false;
   private readonly idle: NativeConnection[] = [];
+  /** Tracking progress is a setting of the connection, which costs a query to make. */
+  private readonly idleTracking: NativeConnection[] = [];
   private readonly queryCounts = new WeakMap<NativeConnection, number>();
 
   private constructor(
@@ -53,29 +55,39 @@ export class Database {
   }
 
   /** A connection that can call all of `functions`. That list only ever grows. */
-  async connect(functions: readonly EngineFunction[]): Promise<NativeConnection> {
+  async connect(functions: readonly EngineFunction[], tracksProgress = false): Promise<NativeConnection> {
     if (++this.queries === CACHING_QUERIES)
       await duckdb.query(this.control, 'SET GLOBAL parquet_metadata_cache = false');
     for (; this.registered < functions.length; this.registered++) {
       this.register(functionName(this.registered), functions[this.registered]!);
     }
-    return this.idle.pop() ?? duckdb.connect(this.native);
+    return tracksProgress
+      ? (this.idleTracking.pop() ?? this.connectTracking())
+      : (this.idle.pop() ?? duckdb.connect(this.native));
   }
 
   /** Takes back a connection whose query has ended cleanly, as opening one costs a third of a small query. */
-  reuse(connection: NativeConnection): void {
+  reuse(connection: NativeConnection, tracksProgress = false): void {
+    const idle = tracksProgress ? this.idleTracking : this.idle;
     const count = (this.queryCounts.get(connection) ?? 0) + 1;
     this.queryCounts.set(connection, count);
-    if (this.closed || this.idle.length >= IDLE_CONNECTIONS || count >= QUERIES_PER_CONNECTION)
+    if (this.closed || idle.length >= IDLE_CONNECTIONS || count >= QUERIES_PER_CONNECTION)
       duckdb.disconnect_sync(connection);
-    else this.idle.push(connection);
+    else idle.push(connection);
   }
 
   close(): void {
     this.closed = true;
-    for (const connection of [this.control, ...this.idle.splice(0)]) duckdb.disconnect_sync(connection);
+    for (const connection of [this.control, ...this.idle.splice(0), ...this.idleTracking.splice(0)])
+      duckdb.disconnect_sync(connection);
     duckdb.close_sync(this.native);
     removeScratch(this.scratch);
+  }
+
+  private async connectTracking(): Promise<NativeConnection> {
+    const connection = await duckdb.connect(this.native);
+    await duckdb.query(connection, 'SET enable_progress_bar_print = false; SET enable_progress_bar = true');
+    return connection;
   }
 
   private register(name: string, definition: EngineFunction): void {

@@ -14,6 +14,7 @@ import { type Batch, column, type Relation, rowsOf } from './relation.ts';
 import { engineType } from './sql-text.ts';
 import { Turn } from './turn.ts';
 import { type Vector, vectorsOf } from './vector.ts';
+import { isBetterAsWritten } from './wide-query.ts';
 import type { EngineFunction, Explainer, Progress, QueryOptions, Staged, Work } from './work.ts';
 
 export interface WorkOptions {
@@ -88,7 +89,9 @@ export class EngineWork implements Work {
 
   async stage(relation: Relation): Promise<Staged> {
     const table = this.newTable();
-    const [[count]] = (await this.rows(`CREATE TABLE ${table} AS ${relation.sql}`, [dataTypes.bigint])) as [[bigint]];
+    const [[count]] = (await this.rows(`CREATE TABLE ${table} AS ${relation.sql}`, [dataTypes.bigint], {
+      width: relation.types.length,
+    })) as [[bigint]];
     return { ...relation, sql: `SELECT * FROM ${table}`, table, rowCount: Number(count) };
   }
 
@@ -197,7 +200,7 @@ export class EngineWork implements Work {
     let result: NativeResult | undefined;
     try {
       await turn.take();
-      link = await this.connect(options);
+      link = await this.connect(options, isBetterAsWritten(sql, options.width ?? 0));
       const { connection } = link;
       result = await link.call(() => duckdb.query(connection, sql));
       return read(result);
@@ -236,7 +239,7 @@ export class EngineWork implements Work {
     };
     try {
       await turn.take();
-      const link = await this.connect(options);
+      const link = await this.connect(options, isBetterAsWritten(relation.sql, types.length));
       releases.unshift(link.close);
       const statement = await link.call(() => duckdb.prepare(link.connection, relation.sql));
       releases.unshift(() => duckdb.destroy_prepare_sync(statement));
@@ -270,15 +273,14 @@ export class EngineWork implements Work {
     return this.engine.heavyQueries.concurrency === 1 && sql.includes('ORDER BY');
   }
 
-  private async connect({ frugal }: QueryOptions = {}): Promise<Link> {
+  private async connect({ frugal }: QueryOptions = {}, asWritten = false): Promise<Link> {
     this.signal.throwIfAborted();
     const database = await this.engine.database();
-    const connection = await database.connect(this.engine.functions);
     const { onProgress } = this.options;
-    if (onProgress)
-      await duckdb.query(connection, 'SET enable_progress_bar_print = false; SET enable_progress_bar = true');
+    const connection = await database.connect(this.engine.functions, onProgress !== undefined);
     // A sort then merges 2,048 rows at a time and not 122,880, all of which it would hold in memory.
     if (frugal) await duckdb.query(connection, 'PRAGMA verify_parallelism');
+    if (asWritten) await duckdb.query(connection, 'SET SESSION enable_optimizer = false');
     // An interrupt is lost if it comes before the query has started, so it is repeated.
     const poll = setInterval(() => {
       if (this.signal.aborted) return duckdb.interrupt(connection);
@@ -290,7 +292,7 @@ export class EngineWork implements Work {
       call: (native) => this.call(database, native),
       close(clean) {
         clearInterval(poll);
-        if (clean && !onProgress && !frugal) database.reuse(connection);
+        if (clean && !frugal && !asWritten) database.reuse(connection, onProgress !== undefined);
         else duckdb.disconnect_sync(connection);
       },
     };
