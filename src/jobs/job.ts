@@ -84,6 +84,7 @@ async function run(
       once: options.once ?? false,
       lifetime,
       stopping: signal,
+      outage: () => meter.outage(),
       notice: (level, message, schemaChange) =>
         options.onNotice?.({ level, message, ...(schemaChange && { schemaChange }) }),
     };

@@ -9,6 +9,9 @@ export class Meter {
   status: JobStatus;
   /** The row count at some recent times, oldest first. */
   private readonly samples: { readonly at: number; readonly rows: number }[];
+  /** When each source that is out of reach was lost. */
+  private readonly outages = new Set<{ readonly since: number }>();
+  private wasBehind = true;
 
   constructor(
     name: string,
@@ -32,6 +35,7 @@ export class Meter {
   stepped({ rowCount, behind, sourceTime, copies, outputs }: Step, wrote: boolean): void {
     const { status } = this;
     const rows = status.rows + rowCount;
+    this.wasBehind = behind;
     this.update({
       rows,
       rowsPerSecond: this.rate(rows),
@@ -40,17 +44,38 @@ export class Meter {
       lagMillis: sourceTime === undefined ? status.lagMillis : Math.max(0, this.environment.now() - sourceTime),
       copies: copies ?? status.copies,
       sinks: outputs.length > 0 ? this.written(outputs) : status.sinks,
+      ...this.whileCutOff(),
     });
   }
 
   idled(): void {
-    const { rows, caughtUp, lagMillis } = this.status;
-    this.update({ rowsPerSecond: this.rate(rows), lagMillis: caughtUp ? 0 : lagMillis });
+    const { rows, lagMillis } = this.status;
+    const caughtUp = !this.wasBehind;
+    this.update({
+      rowsPerSecond: this.rate(rows),
+      caughtUp,
+      lagMillis: caughtUp ? 0 : lagMillis,
+      ...this.whileCutOff(),
+    });
+  }
+
+  /** See `JobContext.outage`. */
+  outage(): () => void {
+    const outage = { since: this.environment.now() };
+    this.outages.add(outage);
+    this.update(this.whileCutOff());
+    return () => void this.outages.delete(outage);
   }
 
   update(changes: Partial<JobStatus>): void {
     this.status = { ...this.status, ...changes };
     this.onStatus?.(this.status);
+  }
+
+  /** Nobody knows what a lost source holds, so the lag is the time since it was last heard. */
+  private whileCutOff(): Partial<JobStatus> {
+    const [oldest] = this.outages;
+    return oldest ? { caughtUp: false, lagMillis: this.environment.now() - oldest.since } : {};
   }
 
   private written(outputs: readonly Output[]): SinkProgress[] {

@@ -20,6 +20,8 @@ export interface JobContext {
   readonly stopping: AbortSignal;
   /** Tells the job's owner of something worth knowing, such as a schema change that was ignored. */
   notice(level: 'info' | 'warning', message: string, schemaChange?: 'applied' | 'ignored'): void;
+  /** Says that a source is out of reach, until the function that it gives is called. The job has not caught up meanwhile. */
+  outage?(): () => void;
 }
 
 /** How far a table's first copy has come. */

@@ -24,7 +24,7 @@ export interface Subscription extends Needs {
 }
 
 /** A job, or a query that stands in for one. */
-export type Host = Pick<JobContext, 'lifetime' | 'once' | 'durable' | 'stopping' | 'notice'>;
+export type Host = Pick<JobContext, 'lifetime' | 'once' | 'durable' | 'stopping' | 'notice' | 'outage'>;
 
 export interface Haul extends Standing {
   readonly position: Position;
@@ -57,6 +57,7 @@ export class Follower {
   /** The first read is due at once, so that a start at the latest offsets gets into a checkpoint. */
   private isDue = true;
   private outageSince: number | undefined;
+  private endOutage: (() => void) | undefined;
   private warned = false;
   private discovered: number;
   private arrived = 0;
@@ -159,6 +160,7 @@ export class Follower {
     if (this.warned) this.host.notice('info', 'Kafka answers again');
     this.warned = false;
     this.outageSince = undefined;
+    this.endOutage?.();
     return false;
   }
 
@@ -169,6 +171,7 @@ export class Follower {
     const millis = environment.now() - this.outageSince;
     if (!this.warned && millis >= SILENT_MILLIS) {
       this.warned = true;
+      this.endOutage = this.host.outage?.();
       this.host.notice('warning', `${error.message}; trying again`);
     }
     if (!this.isEndless && millis >= clientOptions.patienceMillis.read(options)) throw error;

@@ -120,7 +120,9 @@ export class MysqlReader implements Reader<CaptureBatch> {
     this.pump?.release();
     this.pump = undefined;
     this.comparer = undefined;
+    const endOutage = this.setup.request.job.outage?.();
     this.reconnecting = this.reconnect(error)
+      .then(endOutage)
       .catch((error) => {
         this.failure = { error };
       })
