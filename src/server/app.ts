@@ -97,7 +97,8 @@ export function mount(app: FastifyInstance, settings: ServerSettings, parts: App
     // Unlike the hook for responses, this also tells of one that the client left.
     reply.raw.once('close', () => {
       const { method, routeOptions, ip } = request;
-      const [route, status, millis] = [routeOptions.url ?? 'unknown', reply.statusCode, reply.elapsedTime];
+      const [route, millis] = [routeOptions.url ?? 'unknown', reply.elapsedTime];
+      const status = reply.raw.headersSent ? reply.statusCode : STATUS_OF.cancelled;
       metrics.answered(method, route, status, millis);
       // The console and Prometheus ask all the time.
       const level = method === 'GET' && status < 400 ? 'debug' : 'info';
@@ -132,7 +133,12 @@ export function mount(app: FastifyInstance, settings: ServerSettings, parts: App
 
   app.register(async (api) => {
     // A form or a script of another site can post plain text without the browser asking first.
-    api.removeContentTypeParser('text/plain');
+    api.removeAllContentTypeParsers();
+    // Clients commonly declare JSON on all their requests, also on those without a body.
+    const parseJson = api.getDefaultJsonParser('error', 'error');
+    api.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, body, done) =>
+      body === '' ? done(null) : parseJson(request, body, done),
+    );
     apiRoutes(api, new Router(api, context, authenticate), parts);
   });
 

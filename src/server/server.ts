@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { Lake } from '../library/lake.ts';
 import { overriding } from '../session/access/overriding.ts';
 import { LochanError, messageOf } from '../types/errors.ts';
+import { Admission } from './admission.ts';
 import { Scripts } from './api/scripts.ts';
 import { type AppParts, createApp, mount } from './app.ts';
 import type { ServerContext } from './context.ts';
@@ -47,6 +48,7 @@ export async function startServer(lake: Lake, options: ServerOptions): Promise<S
     environment,
     log,
     variables,
+    admission: new Admission(session.engine.threads),
     openSession: (access) => clients.openSession({ readOnly: access !== 'full' }),
   };
   const jobs = new JobManager(context);
@@ -97,13 +99,13 @@ export async function startServer(lake: Lake, options: ServerOptions): Promise<S
 
 async function openMysqlPort(
   { host, mysqlPort: port, tls, tokens, maxRequestBytes }: ServerSettings,
-  { openSession, log }: ServerContext,
+  { openSession, log, admission }: ServerContext,
   metrics: Metrics,
 ): Promise<MysqlPort | undefined> {
   if (port === undefined) return undefined;
   const { startMysqlPort } = await import('./mysql/port.ts');
   const opened = await startMysqlPort({
-    ...{ host, port, tls, tokens, maxRequestBytes, openSession, log },
+    ...{ host, port, tls, tokens, maxRequestBytes, openSession, log, admission },
     onQuery: (outcome, millis) => metrics.queried('mysql', outcome, millis),
   });
   metrics.gauge('mysql_connections', 'Clients of the MySQL port.', () => opened.connections);

@@ -87,6 +87,7 @@ test('a body must be JSON, and within the limit', async () => {
     api.send('POST /api/sql', undefined, { body, headers: { authorization: `Bearer ${TOKEN}`, 'content-type': type } });
   assert.equal((await sent('text/plain', '{"sql":"SELECT 1"}')).status, 415);
   assert.equal((await sent('application/json', '{"sql":')).status, 400);
+  assert.match(await (await sent('application/json', '')).text(), /'sql' in the request/);
 });
 
 test('files outside the warehouse are out of reach on every route, unless they are allowed', async () => {

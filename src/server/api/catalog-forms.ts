@@ -1,9 +1,13 @@
 // A form for each kind of catalog, made from the declarations of its options.
+
+import { dlfOptions } from '../../catalog/dlf/options.ts';
 import { catalogOptions } from '../../catalog/options.ts';
 import { dlfAuthOptions, restOptions } from '../../catalog/rest/options.ts';
 import { kafkaCaptureOptions } from '../../connectors/kafka/capture/settings.ts';
 import { clientOptions } from '../../connectors/kafka/client/properties.ts';
 import { connectionOptions } from '../../connectors/mysql/wire/settings.ts';
+import { hdfsOptions } from '../../storage/remote/hdfs/options.ts';
+import { ossOptions } from '../../storage/remote/oss/options.ts';
 import { s3Options } from '../../storage/remote/s3/options.ts';
 import type { Option, Options } from '../../types/options.ts';
 import { isSecretOption } from '../../types/secrecy.ts';
@@ -27,6 +31,8 @@ const served = (example: string): CatalogField => ({
   description: "The catalog's name on that server.",
 });
 
+const OSS_FIELDS = [ossOptions.endpoint, ossOptions.keyId, ossOptions.secret].map((each) => optional(each));
+
 export const CATALOG_FORMS: readonly CatalogForm[] = [
   {
     id: 'filesystem',
@@ -46,6 +52,21 @@ export const CATALOG_FORMS: readonly CatalogForm[] = [
     ],
   },
   {
+    id: 'oss',
+    title: 'Paimon on OSS or OSS-HDFS',
+    fixed: paimon('filesystem'),
+    fields: [required(warehouse, 'oss://bucket/lake'), ...OSS_FIELDS],
+  },
+  {
+    id: 'hdfs',
+    title: 'Paimon on HDFS',
+    fixed: paimon('filesystem'),
+    fields: [
+      required(warehouse, 'hdfs://namenode:8020/lake'),
+      ...[hdfsOptions.httpAddress, hdfsOptions.user, hdfsOptions.delegationToken].map((each) => optional(each)),
+    ],
+  },
+  {
     id: 'rest',
     title: 'Paimon REST catalog',
     fixed: { ...paimon('rest'), [restOptions.tokenProvider.key]: 'bear' },
@@ -61,6 +82,17 @@ export const CATALOG_FORMS: readonly CatalogForm[] = [
       required(dlfAuthOptions.keyId),
       required(dlfAuthOptions.secret),
       optional(dlfAuthOptions.region),
+    ],
+  },
+  {
+    id: 'dlf-legacy',
+    title: 'Alibaba Cloud DLF-Legacy',
+    fixed: paimon('dlf'),
+    fields: [
+      required(warehouse, 'oss://bucket/lake'),
+      required(dlfOptions.region, 'cn-hangzhou'),
+      ...[dlfOptions.endpoint, dlfOptions.catalogId, dlfOptions.keyId, dlfOptions.secret].map((each) => optional(each)),
+      ...OSS_FIELDS,
     ],
   },
   {

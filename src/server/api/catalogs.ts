@@ -2,15 +2,13 @@
 import { z } from 'zod';
 import { catalogOptions } from '../../catalog/options.ts';
 import type { Session } from '../../session/session.ts';
-import { backquote } from '../../types/data-type.ts';
 import { LochanError } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
-import { quoteString } from '../../types/scalar-text.ts';
 import { maskOptions } from '../../types/secrecy.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { Refusal } from '../failure.ts';
 import type { Router } from './router.ts';
-import type { CatalogRequest, CatalogSummary, Scope, TableSummary } from './types.ts';
+import type { CatalogSummary, Scope, TableSummary } from './types.ts';
 
 const options = z.record(z.string(), z.string());
 
@@ -38,12 +36,11 @@ export function catalogRoutes(router: Router): void {
   router.on(
     'POST /api/catalogs',
     { needs: 'full', input: z.strictObject({ name: z.string().min(1), options, comment: z.string().optional() }) },
-    async ({ lake, input, reply, signal }) => {
-      if (await lake.session.catalogs.has(input.name))
-        throw new LochanError('conflict', `catalog '${input.name}' already exists; choose another name`);
-      await lake.query(creation(input), { signal });
+    async ({ lake: { session }, input: { name, ...definition }, reply }) => {
+      if (!(await session.catalogs.create(name, definition)))
+        throw new LochanError('conflict', `catalog '${name}' already exists; choose another name`);
       reply.code(201);
-      return summaryOf(lake.session, input.name);
+      return summaryOf(session, name);
     },
   );
 
@@ -73,12 +70,6 @@ export function catalogRoutes(router: Router): void {
       ].sort((left, right) => (left.name < right.name ? -1 : 1));
     },
   );
-}
-
-function creation({ name, options: given, comment }: CatalogRequest): string {
-  const pairs = Object.entries(given).map(([key, value]) => `${quoteString(key)} = ${quoteString(value)}`);
-  const commented = comment ? ` COMMENT ${quoteString(comment)}` : '';
-  return `CREATE CATALOG ${backquote(name)}${commented}${pairs.length > 0 ? ` WITH (${pairs.join(', ')})` : ''}`;
 }
 
 async function summaryOf({ catalogs }: Session, name: string): Promise<CatalogSummary> {

@@ -33,7 +33,7 @@ export class Scripts {
     { access, signal }: { readonly access: Access; readonly signal: AbortSignal },
     task: (script: RunningScript) => Promise<T>,
   ): Promise<T> {
-    const { environment } = this.context;
+    const { environment, admission } = this.context;
     const running = this.running[access];
     if (running.size >= MAX_RUNNING)
       throw new LochanError(
@@ -45,13 +45,14 @@ export class Scripts {
     signal.addEventListener('abort', () => controller.abort(signal.reason));
     running.set(id, controller);
     try {
-      const result = await task({ id, signal: controller.signal });
+      const result = await admission.run(() => task({ id, signal: controller.signal }));
       this.metrics.queried('http', 'ok', environment.now() - began);
       return result;
     } catch (error) {
       const outcome = failureOf(error).kind === 'cancelled' ? 'cancelled' : 'error';
       this.metrics.queried('http', outcome, environment.now() - began);
-      throw error;
+      // The reason tells the client whether it was the server that ended it.
+      throw outcome === 'cancelled' ? (controller.signal.reason ?? error) : error;
     } finally {
       running.delete(id);
     }
