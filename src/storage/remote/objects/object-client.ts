@@ -51,11 +51,9 @@ export class ObjectClient implements RemoteClient {
     return status === 206 ? body.subarray(0, length) : body.subarray(offset, offset + length);
   }
 
-  /** With a slash at its end, the path is that of a folder's marker. */
   async status(path: string): Promise<FileStatus | undefined> {
-    const { action, key } = this.#file('inspect', path);
-    if (key === '') return undefined;
-    const target = { action, key: path.endsWith('/') ? `${key}/` : key };
+    const target = this.#file('inspect', path);
+    if (target.key === '') return undefined;
     const head = (accepts: (refusal: Refusal) => boolean): Promise<ObjectReply> =>
       this.#bucket.send({ ...target, method: 'HEAD', accepts });
     let reply = await head((refusal) => refusal.reply.status < 405);
