@@ -1,6 +1,7 @@
 // Parquet's encodings, in the forms that leave a column's arrays as they are.
 import { isAscii, isUtf8 } from 'node:buffer';
 import { type DataType, isText } from '../../types/data-type.ts';
+import { MILLIS_PER_DAY } from '../../types/temporal.ts';
 import { pageHeaderCodec } from '../parquet/metadata.ts';
 import { encode } from '../parquet/thrift.ts';
 import { packBits } from './bits.ts';
@@ -80,6 +81,8 @@ function plainWords({ words, count }: FixedColumn, type: DataType): Uint8Array {
   if (words.length < count * width) throw new Error('a column has too few values');
   const values = words.subarray(0, count * width);
   if (type.kind === 'BOOLEAN') return packBits(new Uint8Array(values), 1);
+  if (type.kind === 'TIME' && values.some((millis) => millis >>> 0 >= MILLIS_PER_DAY))
+    throw new Error('a TIME lies outside the day');
   if (width < 4) return bytesOf(values);
   // The widest decimals are big-endian.
   const reversed = new Int32Array(values.length);

@@ -6,6 +6,7 @@ import { bareTypeName, isBinary, isText, types } from '../../types/data-type.ts'
 import type { Datum } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
+import { positionsOfName } from '../../types/search.ts';
 import type { Target } from '../context.ts';
 import type { Identifier } from '../parse/ast.ts';
 import { constant, unless } from '../plan/intrinsics.ts';
@@ -37,8 +38,8 @@ export function fieldPositions(names: readonly Identifier[], target: Target): nu
     'the columns to write',
   );
   return names.map(({ name, at }) => {
-    const position = target.fields.findIndex((field) => field.name === name);
-    if (position >= 0) return position;
+    const [position] = positionsOfName(target.fields, name);
+    if (position !== undefined) return position;
     const isDerived = target.columns?.some((column) => column.name === name);
     if (isDerived) throw invalid(`column '${name}' is computed or metadata, so it cannot be written`, { position: at });
     throw noSuchName('column', name, targetName(target), target.fields, at);
