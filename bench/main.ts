@@ -15,6 +15,7 @@ import { kindsSuite } from './suites/kinds.ts';
 import { nexmarkSuite } from './suites/nexmark.ts';
 import { tablesSuite } from './suites/tables.ts';
 import { tpchSuite } from './suites/tpch.ts';
+import { fewOfManyColumns } from './wide.ts';
 import type { EngineName } from './workload.ts';
 
 const SUITES = {
@@ -46,6 +47,7 @@ const command = new Command('npm run bench --')
       ...Object.keys(SUITES),
       'commits',
       'clustering',
+      'wide',
       's3',
       'ingest',
       'mysql-port',
@@ -95,3 +97,4 @@ for (const [name, measure] of Object.entries(SERVER_PARTS)) {
 if (asked('s3')) console.log(`## s3\n\n${await compareOnS3(settings)}`);
 if (asked('clustering')) console.log(`## clustering\n\n${await filesPerQuery(settings)}`);
 if (asked('server', 'mysql-port')) console.log(`## mysql-port\n\n${await rowsThroughMysqlPort(settings)}`);
+if (asked('wide')) console.log(`## wide\n\n${await fewOfManyColumns(settings)}`);
