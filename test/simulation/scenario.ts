@@ -75,6 +75,7 @@ export function simulate(seed, prepare = () => undefined) {
       ...(hasJob ? [['job', [job]]] : []),
       ...(hasJob && random.chance(0.3) ? [['job', [job]]] : []),
     ];
+    world.isRemote = seeded(`${seed}/storage`).chance(0.5);
     world.faultOf = faultsOf(world, random);
     prepare(world);
     await world.run(

@@ -2,7 +2,7 @@
 // are made one by one between the storage calls, so a seed always gives the same run.
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { mkdtempSync } from 'node:fs';
+import { copyFileSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Engine } from '../../src/engine/engine.ts';
@@ -50,6 +50,14 @@ class Process {
     this.store = Object.fromEntries(METHODS.map((method) => [method, call.bind(null, method)]));
     this.store.watch = () => undefined;
     this.store.localCopy = (path) => ({ path: world.disk.realPath(path) });
+    if (world.isRemote) {
+      const { status, adopt } = this.store;
+      this.store.remote = { status, moves: { kind: 'rename' } };
+      this.store.adopt = (files) => {
+        for (const { localFile, path } of files) copyFileSync(localFile, world.disk.realPath(path));
+        return adopt(files);
+      };
+    }
     this.environment = {
       now: () => world.now,
       uuid: random.uuid,
@@ -64,6 +72,8 @@ class Process {
 export class World {
   now = Date.UTC(2027, 0, 1);
   calls = 0;
+  /** Processes treat the disk as remote storage, so they guess and ask for several things at once. */
+  isRemote = false;
   /** The process whose call is being made. */
   caller = undefined;
   /** Picks the fault that a call meets, if any: 'fail', 'lose-reply', 'crash', 'crash-after' or 'power-cut'. */

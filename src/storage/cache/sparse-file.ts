@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { closeSync, ftruncateSync, openSync, rmSync, writeSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { allDone } from '../../types/all-done.ts';
@@ -71,6 +72,7 @@ export class SparseFile {
   private request(range: ByteRange): void {
     const { coming } = this;
     const { signal } = this.cancellation;
+    setMaxListeners(0, signal);
     const arrival = downloads(async () => {
       signal.throwIfAborted();
       const bytes = await this.download(range, signal);
