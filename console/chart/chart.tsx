@@ -88,7 +88,7 @@ function plotOptions(latest: { readonly current: ChartProps }): Plot.Options {
     height: 200,
     padding: [14, 24, 0, 4],
     ...(axis === 'time' && { tzDate: (x) => Plot.tzDate(new Date(x * 1000), 'UTC') }),
-    cursor: { y: false },
+    cursor: { y: false, ...(look === 'bars' && { points: { show: false } }) },
     scales: {
       x: {
         time: timed,

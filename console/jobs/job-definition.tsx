@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { call } from '../api/client.ts';
-import { refreshAll, useMayWrite } from '../api/queries.ts';
+import { refreshAll } from '../api/queries.ts';
 import type { JobDetails, JobSource } from '../api/types.ts';
 import { Editor } from '../editor/editor.tsx';
 import { Button, CopyButton } from '../ui/button.tsx';
@@ -15,7 +15,6 @@ export function JobDefinition({
   job,
   language,
 }: { readonly job: JobDetails } & Pick<JobSource, 'language'>): ReactNode {
-  const mayWrite = useMayWrite();
   const [edited, setEdited] = useState<string>();
   const saving = useMutation({
     mutationFn: (text: string) => call('PUT /api/jobs/:name', { path: { name: job.name }, body: { text } }),
@@ -33,16 +32,14 @@ export function JobDefinition({
     const tools = (
       <>
         <CopyButton text={job.text} />
-        {mayWrite && (
-          <Button
-            icon={Pencil}
-            disabled={!resting}
-            title={resting ? undefined : 'Stop the job first'}
-            onClick={() => edit(job.text)}
-          >
-            Edit
-          </Button>
-        )}
+        <Button
+          icon={Pencil}
+          disabled={!resting}
+          title={resting ? undefined : 'Stop the job first'}
+          onClick={() => edit(job.text)}
+        >
+          Edit
+        </Button>
       </>
     );
     return (

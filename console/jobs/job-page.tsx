@@ -37,6 +37,8 @@ export function JobPage({ name }: { readonly name: string }): ReactNode {
 }
 
 function Details({ job }: { readonly job: JobDetails }): ReactNode {
+  // The read-only token is not given a job's text.
+  const mayWrite = useMayWrite();
   return (
     <>
       {job.lastError && <LastError job={job} error={job.lastError} />}
@@ -59,7 +61,7 @@ function Details({ job }: { readonly job: JobDetails }): ReactNode {
       <JobCharts samples={job.samples} />
       <JobTables job={job} />
       <JobEvents events={job.events} />
-      {job.kind !== 'statement' && <JobDefinition job={job} language={job.kind} />}
+      {job.kind !== 'statement' && mayWrite && <JobDefinition job={job} language={job.kind} />}
     </>
   );
 }
