@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { checkStep, describeMismatch } from '../../scripts/conformance/run.ts';
+import { numbers } from '../../scripts/statements.ts';
 import { decodeFileIndexes } from '../../src/format/file-index/container.ts';
 import type { Lake } from '../../src/index.ts';
 import { columnsFor, createIndexed, insertIndexed, THOUSAND, valueFor } from '../support/indexed-columns.ts';
@@ -35,6 +36,9 @@ const MAPS = (table) => [
   `INSERT INTO ${table} SELECT MAP[CASE WHEN n < 600 THEN 'a' ELSE 'b' END, n], n FROM numbers`,
 ];
 
+/** The second stride of an ORC file starts with NaN, and has the greatest numbers. */
+const ODD_ROWS = `SELECT CASE WHEN n = 1000 THEN CAST('NaN' AS DOUBLE) ELSE n END, CAST('a  ' AS CHAR(3)) FROM longer`;
+
 describe('file indexes and clustering, with Java on the other side', needsJava, () => {
   let lake: Lake;
   let warehouse: string;
@@ -47,7 +51,7 @@ describe('file indexes and clustering, with Java on the other side', needsJava, 
 
   before(async () => {
     ({ lake, warehouse } = await openLake());
-    const onJava = [THOUSAND, ...MAPS('java_maps')];
+    const onJava = [THOUSAND, numbers('longer', 1500), ...MAPS('java_maps')];
     await lake.query([THOUSAND, ...MAPS('our_maps')].join(';'));
     for (const [name, kind, settings] of VARIANTS) {
       await lake.query(filled(`our_${name}`, kind, settings).join(';'));
@@ -69,6 +73,11 @@ describe('file indexes and clustering, with Java on the other side', needsJava, 
       `CREATE TABLE other_kinds (n INT, s STRING) WITH ('metadata.stats-mode' = 'none', 'file-index.bsi.columns' = 'n',
         'file-index.range-bitmap.columns' = 's', 'file-index.bitmap.columns' = 's')`,
       'INSERT INTO other_kinds SELECT n, CAST(n AS STRING) FROM numbers',
+      ...['parquet', 'orc', 'avro'].map(
+        (format) => `CREATE TABLE odd_${format} (x DOUBLE, c CHAR(3)) WITH ('file.format' = '${format}',
+          'orc.row.index.stride' = '1000', 'metadata.stats-mode' = 'none', 'fields.x.stats-mode' = 'full', 'file-index.bitmap.columns' = 'c')`,
+      ),
+      `EXECUTE STATEMENT SET BEGIN ${['parquet', 'orc', 'avro'].map((format) => `INSERT INTO odd_${format} ${ODD_ROWS};`).join(' ')} END`,
     );
     for (const step of await runOnJava(warehouse, onJava)) {
       assert.notEqual(step.answer.kind, 'failure', `${step.sql}: ${step.answer.message}`);
@@ -112,6 +121,17 @@ describe('file indexes and clustering, with Java on the other side', needsJava, 
   test('Java skips files by our embedded indexes', () => assertAgrees(answers.get('gone')));
 
   test('Java reads and appends to a sorted table', () => assertAgrees(answers.get('sorted')));
+
+  test("no row is lost to Java's bounds around a NaN, nor to its index of a padded CHAR", async () => {
+    for (const format of ['parquet', 'orc', 'avro']) {
+      const count = async (condition) => (await lake.query(`SELECT x FROM odd_${format} WHERE ${condition}`)).length;
+      const counts = await Promise.all(
+        ['x = 1400', 'x < 2', 'x BETWEEN 1200.5 AND 1202.5', 'x > 2000.5', 'x > 2000'].map(count),
+      );
+      assert.deepEqual(counts, [1, 2, 2, 1, 0], format);
+      assert.equal(await count(`c = '${format === 'orc' ? 'a' : 'a  '}'`), 1500, format);
+    }
+  });
 
   test('indexes of other kinds do no harm', async () => {
     assert.deepEqual(await lake.query("SELECT n FROM other_kinds WHERE n = 7 AND s = '7'"), [{ n: 7 }]);

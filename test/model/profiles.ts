@@ -49,6 +49,8 @@ const BUCKETS = {
   },
 };
 
+const INDEXES = { 'file-index.bitmap.columns': 'a,s,p', 'file-index.bloom-filter.columns': 'k,v' };
+
 const STORAGE = {
   plain: {},
   vectors: { 'deletion-vectors.enabled': 'true' },
@@ -59,8 +61,8 @@ const STORAGE = {
   },
   input: { 'changelog-producer': 'input', 'data-file.thin-mode': 'true' },
   lookup: { 'changelog-producer': 'lookup', 'metadata.stats-mode': 'truncate(2)' },
-  'full-compaction': { 'changelog-producer': 'full-compaction', 'metadata.stats-mode': 'none' },
-  'write-only': { 'write-only': 'true' },
+  'full-compaction': { 'changelog-producer': 'full-compaction', 'metadata.stats-mode': 'none', ...INDEXES },
+  'write-only': { 'write-only': 'true', ...INDEXES, 'file-index.in-manifest-threshold': '0 b' },
 };
 
 const APPEND_BUCKETS = {

@@ -31,7 +31,7 @@ export async function pruneByIndexes(
   const limit = pLimit(READS_AT_ONCE);
   const admitted = await allDone(
     files.map(async (placed) => {
-      const stored = storedBySchema.get(placed.file.schemaId)!;
+      const stored = asIndexed(storedBySchema.get(placed.file.schemaId)!, placed.file);
       return stored.size === 0 || !hasIndexes(placed.file) || limit(admits, table, placed, stored, filter);
     }),
   );
@@ -57,6 +57,11 @@ function storedFields(table: Table, schema: TableSchema, positions: readonly num
       return stored && keepsValues(stored.type, field.type) ? [[position, stored]] : [];
     }),
   );
+}
+
+/** ORC gives a CHAR back without the trailing spaces with which Java has indexed it. */
+function asIndexed(stored: ReadonlyMap<number, Field>, file: DataFile): ReadonlyMap<number, Field> {
+  return file.name.endsWith('.orc') ? new Map([...stored].filter(([, { type }]) => type.kind !== 'CHAR')) : stored;
 }
 
 /** An answer never depends on an index, so one that is missing or damaged costs only a warning. */
