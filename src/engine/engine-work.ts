@@ -9,13 +9,21 @@ import type { Database } from './database.ts';
 import type { Engine } from './engine.ts';
 import { isFatal, OutOfMemory, translateError } from './engine-error.ts';
 import { fillVector } from './fill-vector.ts';
-import { CHUNK_ROWS, duckdb, type NativeConnection, type NativeResult, nativeType, nativeTypeName } from './native.ts';
+import {
+  CHUNK_ROWS,
+  duckdb,
+  type NativeChunk,
+  type NativeConnection,
+  type NativeResult,
+  nativeType,
+  nativeTypeName,
+} from './native.ts';
 import { type Batch, column, type Relation, rowsOf } from './relation.ts';
 import { engineType } from './sql-text.ts';
 import { Turn } from './turn.ts';
 import { type Vector, vectorsOf } from './vector.ts';
 import { isBetterAsWritten } from './wide-query.ts';
-import type { EngineFunction, Explainer, Progress, QueryOptions, Staged, Work } from './work.ts';
+import type { EngineFunction, Explainer, Progress, QueryOptions, Staged, StreamOptions, Work } from './work.ts';
 
 export interface WorkOptions {
   readonly signal?: AbortSignal | undefined;
@@ -83,8 +91,8 @@ export class EngineWork implements Work {
     for await (const { vectors, length } of this.stream(relation)) yield batchOfVectors(vectors, length);
   }
 
-  async *vectors(relation: Relation): AsyncIterable<readonly Vector[]> {
-    for await (const { vectors } of this.stream(relation)) yield vectors;
+  async *vectors(relation: Relation, options?: StreamOptions): AsyncIterable<readonly Vector[]> {
+    for await (const { vectors } of this.stream(relation, options)) yield vectors;
   }
 
   async stage(relation: Relation): Promise<Staged> {
@@ -228,6 +236,7 @@ export class EngineWork implements Work {
 
   private async *stream(
     relation: Relation,
+    { readsAhead }: StreamOptions = {},
     options: QueryOptions = { frugal: this.sortsInLittleMemory(relation) },
   ): AsyncIterable<{ vectors: Vector[]; length: number }> {
     const types = storedTypes(relation);
@@ -246,14 +255,10 @@ export class EngineWork implements Work {
       const result = await link.call(() => duckdb.execute_prepared_streaming(statement));
       releases.unshift(() => duckdb.destroy_result_sync(result));
       requireTypes(result, types);
-      for (;;) {
-        const chunk = await link.call(() => duckdb.fetch_chunk(result));
-        const length = chunk ? duckdb.data_chunk_get_size(chunk) : 0;
-        if (!chunk || length === 0) return;
-        const vectors = vectorsOf(chunk, types);
+      for await (const chunk of chunksOf(link, result, readsAhead)) {
         mayRetry = false;
         turn.pause();
-        yield { vectors, length };
+        yield { vectors: vectorsOf(chunk, types), length: duckdb.data_chunk_get_size(chunk) };
         // The collector does not know how much a chunk holds, and would let hundreds of megabytes gather.
         duckdb.data_chunk_reset(chunk);
         await turn.take();
@@ -261,7 +266,7 @@ export class EngineWork implements Work {
     } catch (error) {
       // What follows needs the turn.
       releaseAll();
-      if (mayRetry && error instanceof OutOfMemory) yield* this.stream(relation, { frugal: true });
+      if (mayRetry && error instanceof OutOfMemory) yield* this.stream(relation, { readsAhead }, { frugal: true });
       else await this.explain(error);
     } finally {
       releaseAll();
@@ -314,6 +319,26 @@ export class EngineWork implements Work {
     } finally {
       this.running.delete(pending);
     }
+  }
+}
+
+async function* chunksOf(link: Link, result: NativeResult, readsAhead = false): AsyncIterable<NativeChunk> {
+  const fetch = (): Promise<NativeChunk | null> => link.call(() => duckdb.fetch_chunk(result));
+  let ahead: Promise<NativeChunk | null> | undefined;
+  try {
+    for (let chunk = await fetch(); chunk && duckdb.data_chunk_get_size(chunk) > 0; chunk = await (ahead ?? fetch())) {
+      if (readsAhead) {
+        ahead = fetch();
+        ahead.catch(() => undefined);
+        // The call must have left the queue before the reader takes the thread.
+        await setImmediate();
+      }
+      yield chunk;
+    }
+  } finally {
+    // The result must outlive its last call.
+    if (ahead) duckdb.interrupt(link.connection);
+    await ahead?.catch(() => undefined);
   }
 }
 

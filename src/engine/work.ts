@@ -36,6 +36,11 @@ export interface QueryOptions {
   readonly width?: number;
 }
 
+export interface StreamOptions {
+  /** The engine makes the next chunk while the reader works on this one. */
+  readonly readsAhead?: boolean;
+}
+
 export type Explainer = (error: LochanError) => Promise<LochanError | undefined>;
 
 /** One statement's use of the engine: its queries, its cancellation and the resources that end with it. */
@@ -52,7 +57,7 @@ export interface Work {
   /** Streams a result in bounded memory. If the relation holds changes, the last column has their kinds. */
   batches(relation: Relation): AsyncIterable<Batch>;
   /** Like `batches`, without making a JavaScript value of each cell. */
-  vectors(relation: Relation): AsyncIterable<readonly Vector[]>;
+  vectors(relation: Relation, options?: StreamOptions): AsyncIterable<readonly Vector[]>;
 
   /** Evaluates a query once. The table has the query's own columns, so it may have more than `types` lists. */
   stage(relation: Relation): Promise<Staged>;

@@ -118,7 +118,7 @@ test('values are written as drivers spell them, but a view must be Flink SQL', a
   assert.equal((await rows('DELETE FROM kinds WHERE ok = 0')).affectedRows, 1);
   await assert.rejects(client.query('CREATE VIEW loose AS SELECT id FROM kinds WHERE ok = 1'), /cannot apply/);
   await assert.rejects(lake.query('SELECT id FROM kinds WHERE ok = 1'), /cannot apply/);
-  await client.query(String.raw`CREATE VIEW quoted AS SELECT "it\'s" AS a # note` + '\n, 1--1 AS b');
+  await client.query(`CREATE VIEW quoted AS SELECT "it\\'s" AS a # note\n, 1--1 AS b`);
   assert.deepEqual(await lake.query('SELECT * FROM quoted'), [{ a: "it's", b: 2 }]);
   await client.query('DROP VIEW quoted');
 });

@@ -309,6 +309,13 @@ test('a streaming query gives changes as they are committed', async () => {
   await lake.query('DROP TABLE shop.live');
 });
 
+test('sql_select_limit ends a query that would go on for long', async () => {
+  const other = await connect({ rowsAsArray: true });
+  await other.query('SET sql_select_limit = 3000');
+  const tables = [...'abcefghijk'].map((name) => `digits ${name}`);
+  assert.deepEqual(await rows(`SELECT 1 FROM ${tables}`, [], other), Array(3000).fill([1]));
+});
+
 test('an error amid the rows reaches the client, whose connection lives on', async () => {
   const sql = `SELECT CAST(CASE WHEN n < 990000 THEN '1' ELSE 'x' END AS INT)
     FROM (SELECT ${[...'abcefg'].map((name, i) => `${name}.d * ${10 ** i}`).join(' + ')} AS n FROM ${[...'abcefg'].map((name) => `digits ${name}`)})`;

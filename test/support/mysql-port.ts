@@ -1,6 +1,7 @@
 import { after } from 'node:test';
 import { createConnection } from 'mysql2/promise';
 import { LOOPBACK } from '../../scripts/servers.ts';
+import { Admission } from '../../src/server/admission.ts';
 import { startMysqlPort } from '../../src/server/mysql/port.ts';
 import { openLake } from './lake.ts';
 
@@ -42,6 +43,7 @@ export async function openPort(options = {}) {
     host: LOOPBACK,
     port: 0,
     tokens: TOKENS,
+    admission: new Admission(2),
     log: { warn: log, error: log },
     onQuery: (outcome) => outcomes.push(outcome),
     openSession(access) {

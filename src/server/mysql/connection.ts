@@ -6,6 +6,7 @@ import type { Constant } from '../../sql/parse/ast.ts';
 import { types } from '../../types/data-type.ts';
 import { LochanError, messageOf } from '../../types/errors.ts';
 import type { Tokens } from '../access.ts';
+import type { Admission } from '../admission.ts';
 import { answer, sendColumns } from './answer.ts';
 import { Client, type Neighbourhood, type Peer } from './client.ts';
 import { CODES, codeOf, PortError } from './errors.ts';
@@ -44,6 +45,7 @@ type Log = (fields: object, message: string) => void;
 
 export interface ConnectionHost extends Neighbourhood {
   readonly tokens: Tokens;
+  readonly admission: Admission;
   readonly tls: SecureContext | undefined;
   readonly log: { readonly warn: Log; readonly error: Log };
   onQuery?(outcome: 'ok' | 'error' | 'cancelled', millis: number): void;
@@ -261,8 +263,9 @@ export class Connection implements Peer {
     [this.running, client.activity] = [running, { running: true, since, query }];
     if (channel.gone.aborted) running.abort();
     try {
-      await runStatement(written, parameters, client, signal, (result) =>
-        answer(result, { channel, client, format, hasMore, signal }),
+      const answering = { channel, client, format, hasMore, signal };
+      await this.host.admission.run(() =>
+        runStatement(written, parameters, client, signal, (result) => answer(result, answering)),
       );
       this.host.onQuery?.('ok', client.now - since);
     } catch (error) {

@@ -5,7 +5,8 @@ import { createSecureContext, type SecureContextOptions } from 'node:tls';
 import { LochanError, messageOf } from '../../types/errors.ts';
 import { Connection, type ConnectionHost } from './connection.ts';
 
-export interface MysqlPortOptions extends Pick<ConnectionHost, 'tokens' | 'openSession' | 'log' | 'onQuery'> {
+export interface MysqlPortOptions
+  extends Pick<ConnectionHost, 'tokens' | 'admission' | 'openSession' | 'log' | 'onQuery'> {
   readonly host: string;
   /** 0 takes a free one. */
   readonly port: number;
