@@ -157,6 +157,14 @@ describe('committing', () => {
     assert.deepEqual([tries, await rowsOf(lake, 'SELECT * FROM rivalled')], [2, ['[1]']]);
   });
 
+  test('a table that another has dropped and made again is opened afresh', async () => {
+    const { client } = await behindGateway();
+    await client.query('CREATE TABLE again AS SELECT 1 AS n');
+    await lake.query("DROP TABLE again; CREATE TABLE again AS SELECT CAST('a' AS STRING) AS s");
+    await client.query("INSERT INTO again VALUES ('b')");
+    assert.deepEqual(await rowsOf(client, 'SELECT * FROM again'), ['["a"]', '["b"]']);
+  });
+
   test('a change that cannot be repeated is not, after a lost reply', async () => {
     const { gateway, client } = await behindGateway();
     await client.query('CREATE TABLE altered (id INT)');

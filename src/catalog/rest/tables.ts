@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import type { JsonObject } from '../../format/json.ts';
 import type { FileStore } from '../../storage/file-store.ts';
@@ -24,6 +25,7 @@ interface Listing {
 export class RestTables {
   /** A table with credentials of its own has a store of its own, and with that its caches. */
   private readonly vendedStores = new LRUCache<string, FileStore>({ max: 1000 });
+  private readonly lastListings = new LRUCache<string, Listing>({ max: 1000 });
 
   constructor(
     private readonly api: RestApi,
@@ -42,14 +44,23 @@ export class RestTables {
 
   /** `name` is what messages call it. */
   async open(id: ObjectId, name = `${id.database}.${id.name}`): Promise<Table | undefined> {
+    const key = JSON.stringify(id, ['database', 'name']);
+    const last = this.lastListings.get(key);
+    // A table is nearly always where it was, so its files are read while the server confirms that.
+    const presumed = last && this.openAt(id, last, name).catch(() => undefined);
     const listing = await this.listing(id);
+    this.lastListings.set(key, listing);
     if (!listing) return undefined;
+    const table = (isDeepStrictEqual(listing, last) && (await presumed)) || (await this.openAt(id, listing, name));
+    if (table || !(await this.listing(id))) return table;
+    throw invalid(`the catalog keeps table ${name} at ${listing.path}, but this machine finds no table there`);
+  }
+
+  private async openAt(id: ObjectId, listing: Listing, name: string): Promise<Table | undefined> {
     const path = await canonicalPath(listing.path);
     const store = await this.storeOf(id, { ...listing, path });
     const authority = new RestAuthority(this.api, id, listing.tableId);
-    const table = await findTable({ ...this.host, store, authority }, { path, name });
-    if (table || !(await this.listing(id))) return table;
-    throw invalid(`the catalog keeps table ${name} at ${path}, but this machine finds no table there`);
+    return findTable({ ...this.host, store, authority }, { path, name });
   }
 
   private async storeOf(id: ObjectId, { tableId, path, isExternal }: Listing): Promise<FileStore> {

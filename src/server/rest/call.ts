@@ -89,7 +89,10 @@ export class Call {
     const { table, branch } = splitObjectName(name);
     const found = await this.catalog.findTable({ database, name: table });
     if (found?.kind !== 'paimon') return undefined;
-    return branch === MAIN_BRANCH ? found.table : findTable(found.table.context, { ...found.table, branch });
+    const opened =
+      branch === MAIN_BRANCH ? found.table : await findTable(found.table.context, { ...found.table, branch });
+    opened?.sighting?.trust();
+    return opened;
   }
 
   async table(id = this.id('table')): Promise<Table> {
