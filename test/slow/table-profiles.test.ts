@@ -26,6 +26,14 @@ const PROFILES = {
   'eager compaction': { options: { 'num-sorted-run.compaction-trigger': '2', 'compaction.min.file-num': '2' } },
   'no compaction': { unless: /first-row|deletion-vectors|changelog-producer/, options: { 'write-only': 'true' } },
   'tiny files without statistics': { options: { 'target-file-size': '1 b', 'metadata.stats-mode': 'none' } },
+  ORC: { options: { 'file.format': 'orc' } },
+  Avro: { unless: /TIMESTAMP(_LTZ)?\([7-9]\)|MULTISET/, options: { 'file.format': 'avro' } },
+  Lance: { unless: /MAP|MULTISET/, options: { 'file.format': 'lance' } },
+  Mosaic: { unless: /ARRAY|MAP|MULTISET|ROW/, options: { 'file.format': 'mosaic' } },
+  'a format for each level': {
+    unless: /TIMESTAMP(_LTZ)?\([7-9]\)|MULTISET/,
+    options: { 'file.format.per.level': '0:avro,5:orc', 'num-sorted-run.compaction-trigger': '2', 'num-levels': '6' },
+  },
 };
 
 /** These are about one layout. */
