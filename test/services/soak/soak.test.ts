@@ -9,11 +9,11 @@ import { setTimeout } from 'node:timers/promises';
 import { bundleAside } from '../../../scripts/bundle.ts';
 import { CheckpointLog } from '../../../src/jobs/checkpoint.ts';
 import { jobFolder } from '../../../src/jobs/folder.ts';
-import { LocalStore } from '../../../src/storage/local-store.ts';
 import { chance } from '../../model/model.ts';
 import { scratchFolder } from '../../support/folders.ts';
 import { openLake } from '../../support/lake.ts';
 import { needsMysql, pipelineFrom, sharedMysql } from '../../support/mysql.ts';
+import { needsS3, sharedS3 } from '../../support/s3.ts';
 import { judge } from './judge.ts';
 import { startWorkload } from './workload.ts';
 
@@ -25,7 +25,10 @@ const build = scratchFolder();
 
 const SOURCE_OPTIONS = { 'scan.incremental.snapshot.chunk.size': 50, 'scan.binlog.newly-added-table.enabled': true };
 
-const pipelineOf = (mysql, warehouse, behavior) => `${pipelineFrom(mysql, warehouse, SOURCE_OPTIONS)}
+const pipelineOf = (mysql, warehouse, behavior, reach) => `${pipelineFrom(mysql, warehouse, SOURCE_OPTIONS)}
+${Object.entries(reach)
+  .map(([key, value]) => `  catalog.properties.${key}: '${value}'`)
+  .join('\n')}
   table.properties.bucket: 2
 transform:
   - source-table: shop.accounts
@@ -47,11 +50,13 @@ pipeline:
   execution.checkpointing.interval: 50 ms
 `;
 
-async function prepare(mysql, behavior) {
-  const { lake, warehouse } = await openLake();
-  const yaml = pipelineOf(mysql, warehouse, behavior);
+/** `reach` has the options by which the job gets to a remote warehouse. */
+async function prepare(mysql, behavior, place = {}, reach = {}) {
+  const { lake, warehouse } = await openLake(place);
+  const { store } = lake.session.catalogs.jobHome();
+  const yaml = pipelineOf(mysql, warehouse, behavior, reach);
   const file = join(scratchFolder({ 'soak.yaml': yaml }), 'soak.yaml');
-  const checkpoint = async () => (await CheckpointLog.open(new LocalStore(), jobFolder(warehouse, 'soak'))).latest;
+  const checkpoint = async () => (await CheckpointLog.open(store, jobFolder(warehouse, 'soak'))).latest;
   return { lake, yaml, file, checkpoint, behavior };
 }
 
@@ -77,27 +82,41 @@ async function torment(t, { file, checkpoint }, workload, random) {
   assert.ok(killsInCopy > 0, 'no kill fell into the first copy');
 }
 
-describe('soak', needsMysql, () => {
-  const mysql = sharedMysql();
+async function soak(t, mysql, seed, jobs) {
+  const workload = await startWorkload(mysql, seed);
+  t.after(workload.stop);
+  await Promise.all(jobs.map((job, i) => torment(t, job, workload, chance(-2 * seed - i))));
+  const items = await workload.stop();
+  t.diagnostic(`${items.epoch} schema changes`);
+  for (const { lake, yaml, behavior } of jobs) {
+    await (await lake.runPipeline(yaml, { once: true })).done;
+    await judge(lake, mysql, items, behavior === 'lenient');
+    const { tables } = await lake.verifyPipeline(yaml);
+    const alarms = tables.filter(({ status }) => status !== 'equal' && status !== 'skipped');
+    assert.deepEqual(alarms, [], 'verify disagrees with the judge');
+  }
+}
+
+const FAULTS = ['error', 'slow-down', 'reset', 'lost-reply', 'late-error', 'cut-body'];
+
+describe('soak', { skip: needsMysql.skip || needsS3.skip }, () => {
+  const [mysql, s3] = [sharedMysql(), sharedS3()];
   before(async () => {
     await bundleAside({ cli: 'src/cli/main.ts' }, build);
   });
 
   for (let seed = Number(SOAK_SEED); seed < Number(SOAK_SEED) + Number(SOAK_SEEDS); seed++) {
-    test(`killed pipelines end up equal to MySQL, seed ${seed}`, async (t) => {
-      const jobs = [await prepare(mysql, 'lenient'), await prepare(mysql, seed % 2 ? 'evolve' : 'try_evolve')];
-      const workload = await startWorkload(mysql, seed);
-      t.after(workload.stop);
-      await Promise.all(jobs.map((job, i) => torment(t, job, workload, chance(-2 * seed - i))));
-      const items = await workload.stop();
-      t.diagnostic(`${items.epoch} schema changes`);
-      for (const { lake, yaml, behavior } of jobs) {
-        await (await lake.runPipeline(yaml, { once: true })).done;
-        await judge(lake, mysql, items, behavior === 'lenient');
-        const { tables } = await lake.verifyPipeline(yaml);
-        const alarms = tables.filter(({ status }) => status !== 'equal' && status !== 'skipped');
-        assert.deepEqual(alarms, [], 'verify disagrees with the judge');
-      }
+    test(`killed pipelines end up equal to MySQL, one of them on a failing S3, seed ${seed}`, async (t) => {
+      const [proxy, random] = [await s3.proxy(), chance(seed)];
+      proxy.inject = ({ method }) => (random.oneIn(method === 'PUT' ? 15 : 60) ? random.pick(FAULTS) : undefined);
+      const place = { warehouse: s3.freshFolder(), warehouseOptions: s3.options };
+      const behaviors = ['lenient', seed % 2 ? 'evolve' : 'try_evolve'];
+      if (seed % 4 > 1) behaviors.reverse();
+      const jobs = [await prepare(mysql, behaviors[0]), await prepare(mysql, behaviors[1], place, proxy.options)];
+      await soak(t, mysql, seed, jobs);
+      const faults = proxy.requests.filter(({ fault }) => fault);
+      t.diagnostic(`${faults.length} faults in ${proxy.requests.length} requests`);
+      assert.ok(faults.some(({ fault, key }) => /lost|late/.test(fault) && /snapshot-|checkpoint-/.test(key)));
     });
   }
 });
