@@ -1,7 +1,7 @@
 // Version 2.0 of Lance's file format. A file has the buffers of its pages, one message for the schema and one for each
 // column, two tables that say where those messages lie, and a footer.
 import { WireType } from '@bufbuild/protobuf/wire';
-import { bool, type Codec, type Decoded, message, repeated, text, unsigned } from '../orc/protobuf.ts';
+import { bool, type Codec, type Decoded, message, repeated, text, unsigned } from '../protobuf.ts';
 
 export const MAGIC = Buffer.from('LANC');
 /** The offsets of the first column's message and of both tables, their lengths, the version and `MAGIC`. */

@@ -1,5 +1,5 @@
 // The parts of ORC's metadata that Lochan reads or writes.
-import { bool, type Decoded, double, message, repeated, signed, text, unsigned } from './protobuf.ts';
+import { bool, type Decoded, double, message, repeated, signed, text, unsigned } from '../protobuf.ts';
 
 export const MAGIC = 'ORC';
 

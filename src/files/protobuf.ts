@@ -1,4 +1,4 @@
-// Protobuf messages, declared by their fields' numbers. Every field is optional, as in ORC's own schema.
+// Protobuf messages, declared by their fields' numbers. Every field is optional, as in ORC's and Lance's own schemas.
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 
 export interface Codec<T> {
