@@ -6,7 +6,7 @@ import { NANOS_PER_MILLI } from '../../../types/temporal.ts';
 import { type Statistics, WriterVersion } from '../metadata.ts';
 
 /** How far statistics can be believed. */
-export interface Trust {
+interface Trust {
   readonly writerVersion: number;
   /** The values of TIMESTAMP_LTZ are not the instants that are stored. */
   readonly shiftsInstants: boolean;
