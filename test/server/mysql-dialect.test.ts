@@ -59,6 +59,7 @@ test('whatever surrounds an escaped value, it is either inside a comment or stri
 });
 
 test('columns are named as in MySQL', async () => {
+  assert.deepEqual(await labels('(SELECT d FROM digits) UNION SELECT 1 + 1'), ['d']);
   assert.deepEqual(await labels('SELECT DISTINCT id, kinds.id, 1 + id, \'a\', id AS "T", @@version FROM kinds'), [
     'id',
     'id',
@@ -102,6 +103,17 @@ test('what dashboards write', () =>
     "SELECT 'a_b' LIKE 'a\\_b', 'axb' LIKE 'a\\_b', 'a\\\\' LIKE 'a\\\\\\\\', 'ab' LIKE 'a\\\\b'": [[1, 0, 1, 1]],
     'SELECT div, dual FROM (SELECT 1 div, 2 AS dual)': [[1, 2]],
   }));
+
+test('UNIX_TIMESTAMP is right in the hour that the clocks repeat', async () => {
+  const other = await connect({ rowsAsArray: true });
+  await other.query("SET time_zone = 'America/New_York'");
+  const instant = 'TO_TIMESTAMP_LTZ(1699162200 + d * 3600, 0)';
+  const sql = `SELECT UNIX_TIMESTAMP(${instant}), DATE(${instant}), UNIX_TIMESTAMP(DATE '1970-01-01') FROM digits WHERE d < 2 ORDER BY d`;
+  assert.deepEqual(await rows(sql, other), [
+    [1699162200, '2023-11-05', 18000],
+    [1699165800, '2023-11-05', 18000],
+  ]);
+});
 
 test('a name that is both a column and an alias stays the column in GROUP BY', () =>
   assertAnswers({ 'SELECT COUNT(*) FROM (SELECT 0 AS d FROM digits GROUP BY d)': [[10]] }));
@@ -254,6 +266,7 @@ test("errors have MySQL's numbers, and their place", async () => {
     'SET GLOBAL wait_timeout = 1': [1235, /GLOBAL/],
     'SAVEPOINT a': [1235, /SAVEPOINT/],
     "SELECT name COLLATE utf8mb4_general_ci = 'A' FROM kinds": [1235, /collation/],
+    [`SELECT 1${'+1'.repeat(50_000)}`]: [1105, /operators/],
     'SET autocommit = 2': [1105, /ON or OFF/],
     "SET time_zone = 'Mars'": [1105, /unknown time zone/],
   };

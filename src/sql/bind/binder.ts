@@ -7,7 +7,7 @@ import { resolveCast, resolveScalar } from '../functions/registry.ts';
 import type { CommonTable } from '../parse/ast.ts';
 import { enforce, limits } from '../parse/limits.ts';
 import type { Binding, Column, Plan, Scalar } from '../plan/plan.ts';
-import { loosened } from './loose-types.ts';
+import { looseCall, loosened } from './loose-types.ts';
 import { type Resolution, rethrowAt } from './resolve-names.ts';
 import type { Scope } from './scope.ts';
 
@@ -95,6 +95,8 @@ export class Binder {
 
   apply(name: string, given: readonly Scalar[]): Scalar {
     const upperName = name.toUpperCase();
+    const loose = this.looseTypes ? looseCall(upperName, given, this) : undefined;
+    if (loose) return loose;
     const args = this.looseTypes ? loosened(upperName, given, this) : given;
     const result = applied(upperName, resolveScalar(name, args, this.context), args);
     if (upperName === 'PROCTIME') this.processingTimes.add(result);

@@ -1,10 +1,21 @@
 // Values as MySQL's drivers write them: a truth value as 0 or 1, and a date or a decimal as text. Each rule here gives
 // a meaning to what would otherwise be refused, so no query that Flink takes gets another answer.
-import { type DataType, isInteger, isNested, isNumeric, isText, isTimestamp, types } from '../../types/data-type.ts';
+import {
+  type DataType,
+  isInteger,
+  isNested,
+  isNumeric,
+  isText,
+  isTimestamp,
+  types,
+  withNullable,
+} from '../../types/data-type.ts';
+import { resolveScalar } from '../functions/registry.ts';
 import { isNumberText } from '../parse/cursor.ts';
 import { numberLiteral } from '../parse/literals.ts';
+import { constant } from '../plan/intrinsics.ts';
 import type { Scalar } from '../plan/plan.ts';
-import type { Binder } from './binder.ts';
+import { applied, type Binder } from './binder.ts';
 
 const COMPARES = /^(=|<>|<=?|>=?|IN|BETWEEN|IS (NOT )?DISTINCT FROM)$/;
 
@@ -13,8 +24,8 @@ const isBit = (value: Scalar): boolean =>
 
 function asNumber(value: Scalar): Scalar {
   if (value.kind !== 'literal' || typeof value.constant !== 'string' || !isNumberText(value.constant)) return value;
-  const { type, value: constant } = numberLiteral({ line: 1, column: 1 }, value.constant);
-  return { kind: 'literal', type, constant };
+  const number = numberLiteral({ line: 1, column: 1 }, value.constant);
+  return constant(number.value, number.type);
 }
 
 /** The operands of an operator, in types that it can compare. */
@@ -29,6 +40,17 @@ export function loosened(operator: string, operands: readonly Scalar[], binder: 
     if (equatesNumber) return asNumber(operand);
     return moment && operand.type.kind === 'DATE' ? binder.cast(operand, moment) : operand;
   });
+}
+
+/** `DATE(time)`, and `UNIX_TIMESTAMP` of a time and not of text. Undefined for any other call. */
+export function looseCall(name: string, [time, ...more]: readonly Scalar[], binder: Binder): Scalar | undefined {
+  if (!time || more.length > 0) return undefined;
+  if (name === 'DATE') return binder.cast(time, withNullable(types.date, time.type.nullable));
+  if (name !== 'UNIX_TIMESTAMP' || !(isTimestamp(time.type) || time.type.kind === 'DATE')) return undefined;
+  const instant = binder.cast(time, withNullable(types.timestampLtz(0), time.type.nullable));
+  const args = [constant('EPOCH', types.char('EPOCH'.length)), instant];
+  // EXTRACT reads the session's clocks, and only UTC's show the instant itself.
+  return applied('EXTRACT', resolveScalar('EXTRACT', args, { ...binder.context, timeZone: 'UTC' }), args);
 }
 
 export function isLooselyAssignable(from: DataType, to: DataType): boolean {

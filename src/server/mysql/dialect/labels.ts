@@ -23,6 +23,8 @@ function writtenItems(tokens: readonly Token[]): Token[][] {
     if (['(', '[', '/*+'].includes(key)) depth++;
     if ([')', ']', '*/'].includes(key)) depth--;
     if (items.length === 0) {
+      // The first SELECT was in parentheses.
+      if (isOuter && /^(UNION|INTERSECT|EXCEPT)$/.test(key)) break;
       if (isOuter && key === 'SELECT') items.push([]);
     } else if (token.kind === 'end' || (isOuter && ENDS_ITEMS.test(key) && before !== 'DISTINCT')) break;
     else if (isOuter && key === ',') items.push([]);

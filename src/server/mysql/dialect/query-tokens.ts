@@ -63,6 +63,8 @@ export function queryTokens(written: readonly Token[], client: Client): QueryTok
     );
   const tokens: Token[] = [];
   const wholeDivisions = new Set<string>();
+  /** The word before each parenthesis that is open. */
+  const opened: (string | undefined)[] = [];
   for (let i = 0; i < written.length; ) {
     const token = written[i]!;
     const ahead = (n: number): Token => written[Math.min(i + n, written.length - 1)]!;
@@ -85,7 +87,12 @@ export function queryTokens(written: readonly Token[], client: Client): QueryTok
       put(4, 'OFFSET', ahead(1), token, ahead(3).text.length > 18 ? 'ALL' : ahead(3));
     } else if (sees('AS') && ahead(1).kind === 'string') {
       put(2, token, { ...ahead(1), kind: 'quoted' });
-    } else if (sees('AS') && Object.hasOwn(CAST_TYPES, ahead(1).key) && isInCast(tokens) && ahead(2).key !== '(') {
+    } else if (
+      sees('AS') &&
+      Object.hasOwn(CAST_TYPES, ahead(1).key) &&
+      opened.at(-1) === 'CAST' &&
+      ahead(2).key !== '('
+    ) {
       put(/^INT(EGER)?$/.test(ahead(2).key) ? 3 : 2, token, CAST_TYPES[ahead(1).key]!);
     } else if (sees('FROM', 'DUAL') && ahead(2).key !== '.') {
       put(2);
@@ -101,6 +108,8 @@ export function queryTokens(written: readonly Token[], client: Client): QueryTok
     } else if (isAboutSchema && isName(token) && SCHEMA_COLUMNS.has(token.text.toUpperCase())) {
       put(1, { ...token, text: token.text.toUpperCase() });
     } else {
+      if (token.key === '(') opened.push(before?.key);
+      if (token.key === ')') opened.pop();
       put(1, token);
     }
   }
@@ -116,13 +125,4 @@ function endsOperand(token: Token | undefined): boolean {
 
 function startsOperand(token: Token): boolean {
   return token.kind === 'symbol' ? '(-'.includes(token.key) : token.kind !== 'end' && !CLAUSE.test(token.key);
-}
-
-/** Whether the innermost open parenthesis is that of a CAST. */
-function isInCast(tokens: readonly Token[]): boolean {
-  for (let i = tokens.length - 1, depth = 0; i > 0; i--) {
-    depth += tokens[i]!.key === ')' ? 1 : tokens[i]!.key === '(' ? -1 : 0;
-    if (depth < 0) return tokens[i - 1]!.key === 'CAST';
-  }
-  return false;
 }

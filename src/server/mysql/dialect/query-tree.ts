@@ -2,6 +2,7 @@
 import { isAggregate } from '../../../sql/functions/registry.ts';
 import type { Expression, Grouping, Query, Select } from '../../../sql/parse/ast.ts';
 import { childrenOf } from '../../../sql/parse/children.ts';
+import { enforce, limits } from '../../../sql/parse/limits.ts';
 import { textLiteral } from '../../../sql/parse/literals.ts';
 import { type DataType, isText, types } from '../../../types/data-type.ts';
 import { placeKey, type QueryTokens } from './query-tokens.ts';
@@ -9,12 +10,14 @@ import { placeKey, type QueryTokens } from './query-tokens.ts';
 type Node = Query | Expression;
 
 /** Rewrites a tree from its leaves up. What does not change stays the same object. */
-function transform<T>(tree: T, change: (node: Node) => Node): T {
+function transform<T>(tree: T, change: (node: Node) => Node, height = 0): T {
   if (typeof tree !== 'object' || tree === null) return tree;
   const node = tree as unknown as Node;
   if (node.kind === 'literal') return tree;
+  enforce(limits.operators, height, node.at);
+  const above = height + Number(!Array.isArray(tree) && 'at' in tree);
   const members = Object.entries(tree).map(
-    ([key, member]) => [key, key === 'type' ? member : transform(member, change)] as const,
+    ([key, member]) => [key, key === 'type' ? member : transform(member, change, above)] as const,
   );
   const isSame = members.every(([key, member]) => member === tree[key as keyof T]);
   if (Array.isArray(tree)) return isSame ? tree : (members.map(([, member]) => member) as T);
@@ -45,25 +48,10 @@ export function withMysqlMeaning(query: Query, { wholeDivisions, isAboutSchema }
       return cast(node, types.bigint);
     if (node.kind === 'operator' && node.name === 'LIKE' && node.operands.length === 2)
       return withBackslashEscape(node);
-    if (node.kind !== 'call') return node;
-    const name = callName(node);
-    const asText = (): Expression => ({
-      ...node,
-      operands: node.operands.map((operand) => cast(operand, types.string)),
-    });
-    if (name === 'UNIX_TIMESTAMP' && node.operands.length === 1) return secondsOf(node, node.operands[0]!);
-    if (isAboutSchema && (name === 'UPPER' || name === 'LOWER' || name === 'CONCAT')) return asText();
+    if (isAboutSchema && node.kind === 'call' && /^(UPPER|LOWER|CONCAT)$/.test(callName(node) ?? ''))
+      return { ...node, operands: node.operands.map((operand) => cast(operand, types.string)) };
     return node;
   });
-}
-
-/** Flink's takes only text, and gives a huge number for NULL or a date alone. */
-function secondsOf(call: Expression & { kind: 'call' }, time: Expression): Expression {
-  const { at } = call;
-  const text = cast(cast(time, types.timestamp(0)), types.string);
-  const isKnown: Expression = { kind: 'operator', at, name: 'IS NOT NULL', operands: [time] };
-  const nothing: Expression = { kind: 'literal', at, value: null, type: types.null };
-  return { kind: 'operator', at, name: 'CASE', operands: [isKnown, { ...call, operands: [text] }, nothing] };
 }
 
 /** In MySQL's patterns a backslash makes any character stand for itself. */
