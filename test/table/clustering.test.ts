@@ -215,6 +215,14 @@ describe('a sort beside other writers', () => {
     });
   }
 
+  test('keeps to its column when the table is altered meanwhile', async () => {
+    const { lake, warehouse } = await openLake();
+    await lake.query('CREATE TABLE t (a INT); INSERT INTO t VALUES (3), (1), (2)');
+    const rival = 'ALTER TABLE t ADD b INT FIRST; UPDATE t SET b = -a';
+    assert.equal(await sortAgainst(warehouse, (attempt) => attempt === 0 && lake.query(rival)), 2);
+    assert.deepEqual(await valuesOf(lake, 'SELECT b FROM t'), [-1, -2, -3]);
+  });
+
   test('finishes though a writer merges the newest files during every attempt', async () => {
     const { lake, warehouse } = await openLake();
     await lake.query(`${numbers('numbers', 100_000, 'INT')}; CREATE TABLE t (a INT, noise STRING) WITH ('compaction.min.file-num' = '1');

@@ -3,7 +3,7 @@ import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS, type Predicate } from '../../expr/predicate.ts';
 import { RowKind } from '../../types/datum.ts';
-import { invalid } from '../../types/errors.ts';
+import { invalid, LochanError } from '../../types/errors.ts';
 import type { Clustering } from '../cluster/options.ts';
 import { sortKeys } from '../cluster/sort-keys.ts';
 import { liveBuckets } from '../log/live-files.ts';
@@ -20,7 +20,7 @@ import { type Reviser, reviseBuckets } from './compact-buckets.ts';
 export function sortTable(work: Work, table: Table, clustering: Clustering, partitions: Predicate): Promise<void> {
   if (table.bucketMode === 'dynamic') return sortDynamicBuckets(work, table, clustering, partitions);
   if (table.bucketMode === 'unaware') {
-    return compactOnRequest(table, () => reviseBuckets(work, table, partitions, sorter(clustering)));
+    return compactOnRequest(table, () => reviseBuckets(work, table, partitions, sorter(table, clustering)));
   }
   const reason = table.bucketMode === 'fixed' ? 'has a fixed number of buckets' : 'lets keys change their partition';
   throw invalid(
@@ -29,7 +29,7 @@ export function sortTable(work: Work, table: Table, clustering: Clustering, part
 }
 
 /** Replaces only the files that it has read, so rows that are appended meanwhile stay as they are. */
-function sorter(clustering: Clustering): Reviser {
+function sorter(opened: Table, clustering: Clustering): Reviser {
   let readBefore = new Set<string>();
   // Writers keep merging a bucket's newest files, and a sort that needed those each time might never get its turn.
   const settled = (files: readonly PlacedFile[]): readonly PlacedFile[] => {
@@ -41,10 +41,17 @@ function sorter(clustering: Clustering): Reviser {
     async revise(draft, revisions) {
       const rewrites = revisions.map((revision) => ({ revision, files: inWriteOrder(settled(revision.before)) }));
       readBefore = new Set(rewrites.flatMap(({ files }) => files.map(({ file }) => file.name)));
-      await rewriteAppendFiles(draft, rewrites, clustering);
+      await rewriteAppendFiles(draft, rewrites, followColumns(clustering, opened, draft.table));
       return [];
     },
   };
+}
+
+/** A sort that starts again may find the table altered. */
+function followColumns({ strategy, columns }: Clustering, opened: Table, current: Table): Clustering {
+  const positions = columns.map((position) => current.fields.findIndex(({ id }) => id === opened.fields[position]!.id));
+  if (!positions.includes(-1)) return { strategy, columns: positions };
+  throw new LochanError('conflict', `a column by which table ${opened.name} was being sorted has been dropped`);
 }
 
 /**
