@@ -106,7 +106,7 @@ test('files that would take without end, or that Lochan cannot unpack, are refus
     1,
     Buffer.from('feffffff0f00', 'hex'),
   );
-  await assert.rejects(read(nothings, wanted), { kind: 'corrupt', message: /items of no size/ });
+  await assert.rejects(read(nothings, wanted), { kind: 'corrupt', message: /more items than it has bytes/ });
   await assert.rejects(
     read(avroFile(record({ next: ['null', 'r'] }), 'null', 1, Buffer.of(0)), wanted),
     /the type 'r'/,

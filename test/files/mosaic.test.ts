@@ -133,7 +133,7 @@ test('CREATE and ALTER refuse what Mosaic cannot hold or do', async () => {
     `ALTER TABLE t RENAME y TO z;
     INSERT INTO t VALUES (1, 2);
     SELECT \`value\` FROM \`t$options\` WHERE \`key\` = 'mosaic.stats-columns';
-    --: STRING NOT NULL
+    --: STRING
     --> ["x,z"]`,
   );
 });

@@ -18,8 +18,8 @@ interface Plan {
   readonly position: number;
 }
 
-const PART_BYTES = 4 * 2 ** 20;
-const BATCH_ROWS = 65_536;
+const PART_BYTES = 8 * 2 ** 20;
+const BATCH_ROWS = 30_000;
 const BATCH_BYTES = 8 * 2 ** 20;
 
 const schemas = new LRUCache<string, Schema>({ max: 16, memoMethod: parseSchema });
@@ -72,7 +72,7 @@ function* decode({ plan, bytes }: Part<Plan>, fields: readonly Field[]): Iterabl
     const block = readBlock(blocks, plan.header);
     const records = new ByteCursor(decompress(block.bytes, unpackLimit(block.bytes.length)));
     if (block.rowCount > records.remaining) throw new Error('a block claims more records than it has bytes');
-    for (let row = 0; row < block.rowCount; row++) reader.read(records);
+    reader.read(records, block.rowCount);
     if (records.remaining > 0) throw new Error('a block does not hold what it claims');
     length += block.rowCount;
     size += records.at;

@@ -65,7 +65,8 @@ function recordPlan(schema: Schema, fields: readonly Field[], column: string): R
 function scalarPlan({ type: stored, logicalType, scale = 0, size }: Schema, type: DataType): ReaderPlan | undefined {
   const when = (fits: boolean, plan: ReaderPlan): ReaderPlan | undefined => (fits ? plan : undefined);
   const isBytes = stored === 'bytes' || stored === 'fixed';
-  if (isText(type) || isBinary(type)) return when(isBytes || stored === 'string', { step: Step.bytes, size });
+  if (isText(type) || isBinary(type))
+    return when(isBytes || stored === 'string', { step: stored === 'fixed' ? Step.fixedBytes : Step.bytes, size });
   if (isTimestamp(type)) {
     const unit = /^(?:local-)?timestamp-(millis|micros|nanos)$/.exec(String(logicalType))?.[1];
     const factor = unit ? NANOS_PER_UNIT[unit]! / nanosPerTick(type) : 0;
@@ -87,7 +88,10 @@ function scalarPlan({ type: stored, logicalType, scale = 0, size }: Schema, type
     case 'DOUBLE':
       return when(stored === 'double', { step: Step.double });
     case 'DECIMAL':
-      return when(isBytes && logicalType === 'decimal' && scale === type.scale, { step: Step.decimal, size });
+      return when(isBytes && logicalType === 'decimal' && scale === type.scale, {
+        step: stored === 'fixed' ? Step.fixedDecimal : Step.decimal,
+        size,
+      });
     default:
       return undefined;
   }
@@ -103,5 +107,5 @@ function skipperOf(stated: Schema): ValueReader {
 function skipStep({ type }: Schema): Step {
   if (type === 'bytes' || type === 'string') return Step.skipBytes;
   if (type === 'array' || type === 'map') return Step.skipList;
-  return type === 'record' ? Step.skipRecord : type === 'union' ? Step.skipUnion : Step.skipVarint;
+  return type === 'record' ? Step.skipRecord : type === 'union' ? Step.skipUnion : Step.skipNumber;
 }

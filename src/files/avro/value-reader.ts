@@ -1,36 +1,37 @@
-// Avro's records, value by value, into columns. One class serves every type, so that its call sites stay monomorphic.
+// Avro's records into columns. One loop reads every type, as a call for each value would cost more than the value.
 import type { DataType } from '../../types/data-type.ts';
-import type { ByteCursor } from '../columns/byte-cursor.ts';
+import { type ByteCursor, EndOfBytes } from '../columns/byte-cursor.ts';
 import { ByteSink } from '../columns/byte-sink.ts';
 import { type Column, columnKind, nullColumn, wordsPerValue } from '../columns/column.ts';
 import { multiplyTicks } from '../columns/ticks.ts';
 import { readLength, readRunLength } from './container.ts';
 
-/** What to do with the next bytes. The steps that skip come last. */
-export const Step = {
-  boolean: 0,
-  int: 1,
-  long: 2,
-  float: 3,
-  double: 4,
-  bytes: 5,
-  decimal: 6,
-  list: 7,
-  record: 8,
-  skipFixed: 9,
-  skipVarint: 10,
-  skipBytes: 11,
-  skipList: 12,
-  skipRecord: 13,
-  skipUnion: 14,
-} as const;
-export type Step = (typeof Step)[keyof typeof Step];
+/** What to do with the next bytes. The steps up to `skipBytes` start with a number. */
+export enum Step {
+  int,
+  long,
+  bytes,
+  decimal,
+  skipNumber,
+  skipBytes,
+  boolean,
+  float,
+  double,
+  fixedBytes,
+  fixedDecimal,
+  list,
+  record,
+  skipFixed,
+  skipList,
+  skipRecord,
+  skipUnion,
+}
 
 export interface ReaderPlan {
   readonly step: Step;
-  /** Of the column that it fills. */
+  /** Of the column that it fills, unless it skips. */
   readonly type?: DataType;
-  /** In a union of NULL and one type, the branch that is NULL. */
+  /** In a union of NULL and one type, the branch that is NULL. Otherwise it is negative. */
   readonly nullBranch?: number;
   /** The bytes of each value, if they do not state their own length. */
   readonly size?: number | undefined;
@@ -42,87 +43,49 @@ export interface ReaderPlan {
   readonly children?: readonly (ValueReader | DataType)[];
 }
 
-const FIRST_CAPACITY = 64;
-const NONE = -1;
-
 export class ValueReader {
-  private readonly step: number;
-  private readonly nullBranch: number;
+  private readonly step: Step;
+  /** How the NULL branch is stored. */
+  private readonly nullByte: number;
   private readonly size: number;
   private readonly parts: readonly ValueReader[];
   /** The words of each value, or 1 for its offset. */
   private readonly width: number;
   private readonly strings = new ByteSink(0);
-  private length = 0;
   private count = 0;
+  private nulls = 0;
+  /** Ones, until a NULL comes. */
   private present = new Uint8Array();
   private words = new Int32Array(1);
 
-  constructor(readonly plan: ReaderPlan) {
+  constructor(private readonly plan: ReaderPlan) {
     this.step = plan.step;
-    this.nullBranch = plan.nullBranch ?? NONE;
-    this.size = plan.size ?? NONE;
+    this.nullByte = 2 * (plan.nullBranch ?? -1);
+    this.size = plan.size ?? 0;
     this.parts = plan.parts ?? [];
     this.width = plan.type ? wordsPerValue(plan.type) : 0;
   }
 
-  read(cursor: ByteCursor): void {
-    const isPresent = this.nullBranch === NONE || readBranch(cursor) !== this.nullBranch;
-    if (this.step >= Step.skipFixed) {
-      if (isPresent) this.skip(cursor);
-      return;
-    }
-    if (this.length === this.present.length) this.grow();
-    this.present[this.length++] = isPresent ? 1 : 0;
-    if (!isPresent) return;
-    const { words } = this;
-    const index = this.count++;
-    switch (this.step) {
-      case Step.boolean:
-        words[index] = cursor.byte() === 0 ? 0 : 1;
-        return;
-      case Step.int:
-        words[index] = cursor.zigzag();
-        return;
-      case Step.long:
-        words[index * 2] = cursor.zigzag();
-        words[index * 2 + 1] = cursor.high;
-        return;
-      case Step.float:
-        words[index] = cursor.littleEndian();
-        return;
-      case Step.double:
-        words[index * 2] = cursor.littleEndian();
-        words[index * 2 + 1] = cursor.littleEndian();
-        return;
-      case Step.bytes: {
-        const size = this.sizeOfNext(cursor);
-        this.strings.append(cursor.bytes, cursor.skip(size), size);
-        words[index + 1] = this.strings.length;
-        return;
-      }
-      case Step.decimal:
-        cursor.bigEndian(this.sizeOfNext(cursor), words, index * this.width, this.width);
-        return;
-      case Step.list:
-        words[index + 1] = words[index]! + this.readItems(cursor);
-        return;
-      default:
-        this.readParts(cursor);
-    }
+  /** Reads its own values. */
+  read(cursor: ByteCursor, times: number): void {
+    const isBareRecord = this.step === Step.record && this.nullByte < 0;
+    ValueReader.readEach(isBareRecord ? this.parts : [this], cursor, times);
+    if (isBareRecord) this.count += times;
   }
 
   /** The values since the last call, in memory that the next ones will reuse. */
   take(): Column {
-    const { length, count, plan } = this;
+    const { count, plan } = this;
     const type = plan.type!;
-    const slots = { length, count, present: count === length ? null : this.present.subarray(0, length) };
+    const length = count + this.nulls;
+    const slots = { length, count, present: count === length ? null : this.present.slice(0, length) };
     const offsets = this.words.subarray(0, count + 1);
     const bytes = this.strings.view();
     const children = (plan.children ?? []).map((child) =>
       child instanceof ValueReader ? child.take() : nullColumn(child, count),
     );
-    this.length = this.count = this.strings.length = 0;
+    if (count < length) this.present.fill(1);
+    this.count = this.nulls = this.strings.length = 0;
     const kind = columnKind(type);
     if (kind === 'bytes') return { kind, ...slots, offsets, bytes };
     if (kind === 'list') return { kind, ...slots, offsets, children };
@@ -132,52 +95,133 @@ export class ValueReader {
     return { kind, ...slots, words };
   }
 
-  private sizeOfNext(cursor: ByteCursor): number {
-    return this.size === NONE ? readLength(cursor) : this.size;
+  /** Reads a value for each reader in turn, and that so many times. Past the end it reads zeros, until the check. */
+  private static readEach(readers: readonly ValueReader[], cursor: ByteCursor, times: number): void {
+    const { bytes, view } = cursor;
+    for (const reader of readers) reader.reserve(times);
+    let { at } = cursor;
+    for (let time = 0; time < times; time++) {
+      for (let i = 0; i < readers.length; i++) {
+        const reader = readers[i]!;
+        const { step, nullByte, words, count } = reader;
+        if (nullByte >= 0) {
+          const branch = bytes[at++]!;
+          if ((branch | 2) !== 2) throw new Error('a value is of no type that its union has');
+          if (branch === nullByte) {
+            if (reader.width > 0) reader.present[count + reader.nulls++] = 0;
+            continue;
+          }
+        }
+        let low = 0;
+        let high = 0;
+        if (step <= Step.skipBytes) {
+          let byte = bytes[at++]!;
+          low = byte & 0x7f;
+          for (let shift = 7; byte > 0x7f && shift < 70; shift += 7) {
+            byte = bytes[at++]!;
+            if (shift < 32) low |= (byte & 0x7f) << shift;
+            if (shift >= 28) high |= shift === 28 ? (byte & 0x7f) >> 4 : (byte & 0x7f) << (shift - 32);
+          }
+          const sign = -(low & 1);
+          low = ((low >>> 1) | (high << 31)) ^ sign;
+          high = (high >>> 1) ^ sign;
+        }
+        switch (step) {
+          case Step.int:
+            words[count] = low;
+            break;
+          case Step.long:
+            words[count * 2] = low;
+            words[count * 2 + 1] = high;
+            break;
+          case Step.bytes:
+            if ((high | (low >> 31)) !== 0 || low > bytes.length - at) throw new EndOfBytes();
+            reader.strings.appendViewed(view, at, low);
+            words[count + 1] = reader.strings.length;
+            at += low;
+            break;
+          case Step.skipNumber:
+            continue;
+          case Step.skipBytes:
+            if ((high | (low >> 31)) !== 0 || low > bytes.length - at) throw new EndOfBytes();
+            at += low;
+            continue;
+          case Step.skipFixed:
+            at += reader.size;
+            continue;
+          case Step.boolean:
+            words[count] = bytes[at++] === 0 ? 0 : 1;
+            break;
+          case Step.float:
+            words[count] = view.getInt32(at, true);
+            at += 4;
+            break;
+          case Step.double:
+            words[count * 2] = view.getInt32(at, true);
+            words[count * 2 + 1] = view.getInt32(at + 4, true);
+            at += 8;
+            break;
+          default:
+            cursor.at = at;
+            reader.readCompound(cursor, low);
+            at = cursor.at;
+            if (reader.width === 0) continue;
+        }
+        reader.count = count + 1;
+      }
+      if (at > bytes.length) throw new EndOfBytes();
+    }
+    cursor.at = at;
   }
 
-  private readParts(cursor: ByteCursor): void {
-    const { parts } = this;
-    for (let i = 0; i < parts.length; i++) parts[i]!.read(cursor);
+  /** `stated` is the number that the value starts with, if it does. */
+  private readCompound(cursor: ByteCursor, stated: number): void {
+    const { words, count, width, parts } = this;
+    switch (this.step) {
+      case Step.decimal:
+      case Step.fixedDecimal:
+        cursor.bigEndian(this.step === Step.decimal ? stated : this.size, words, count * width, width);
+        return;
+      case Step.fixedBytes:
+        this.strings.append(cursor.take(this.size));
+        words[count + 1] = this.strings.length;
+        return;
+      case Step.list:
+        words[count + 1] = words[count]! + this.readItems(cursor);
+        return;
+      case Step.skipList:
+        this.readItems(cursor);
+        return;
+      case Step.skipUnion: {
+        const branch = parts[readLength(cursor)];
+        if (!branch) throw new Error('a value is of no type that its union has');
+        branch.read(cursor, 1);
+        return;
+      }
+      default:
+        ValueReader.readEach(parts, cursor, 1);
+    }
   }
 
   private readItems(cursor: ByteCursor): number {
     let total = 0;
     for (let count = readRunLength(cursor); count > 0; count = readRunLength(cursor)) {
+      const { at } = cursor;
+      if (count <= cursor.remaining) ValueReader.readEach(this.parts, cursor, count);
+      if (cursor.at - at < count) throw new Error('an array claims more items than it has bytes');
       total += count;
-      for (; count > 0; count--) {
-        const { at } = cursor;
-        this.readParts(cursor);
-        if (cursor.at === at) throw new Error('an array has items of no size');
-      }
     }
     return total;
   }
 
-  private skip(cursor: ByteCursor): void {
-    if (this.step === Step.skipVarint) while (cursor.byte() > 0x7f);
-    else if (this.step === Step.skipBytes) cursor.skip(readLength(cursor));
-    else if (this.step === Step.skipFixed) cursor.skip(this.size);
-    else if (this.step === Step.skipList) this.readItems(cursor);
-    else if (this.step === Step.skipRecord) this.readParts(cursor);
-    else this.parts[readBranch(cursor, this.parts.length)]!.read(cursor);
-  }
-
-  private grow(): void {
-    const present = new Uint8Array(Math.max(FIRST_CAPACITY, this.length * 2));
+  private reserve(more: number): void {
+    const needed = this.count + this.nulls + more;
+    if (needed <= this.present.length || this.width === 0) return;
+    const present = new Uint8Array(Math.max(needed, this.present.length * 2)).fill(1);
     const words = new Int32Array(present.length * this.width + 1);
     present.set(this.present);
     words.set(this.words);
     this.present = present;
     this.words = words;
   }
-}
-
-function readBranch(cursor: ByteCursor, branches = 2): number {
-  const byte = cursor.byte();
-  if (byte === 2 && branches > 1) return 1;
-  cursor.at--;
-  const branch = readLength(cursor);
-  if (branch >= branches) throw new Error('a value is of no type that its union has');
-  return branch;
 }

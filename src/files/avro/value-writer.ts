@@ -1,16 +1,29 @@
 // Columns, value by value, into Avro's records. One class serves every type, so that its call sites stay monomorphic.
 import { type DataType, isTimestamp } from '../../types/data-type.ts';
 import { type ByteSink, signedSize } from '../columns/byte-sink.ts';
-import { type Column, childTypes, columnKind, wordsPerValue } from '../columns/column.ts';
+import { type Column, childTypes, columnKind, viewOf, wordsPerValue } from '../columns/column.ts';
 import { divideTicks } from '../columns/ticks.ts';
 
-const Step = { boolean: 0, int: 1, long: 2, floating: 3, decimal: 4, bytes: 5, list: 6, row: 7 } as const;
-/** The branches of a union, as they are stored. */
-const Branch = { null: 0, value: 2 } as const;
+enum Step {
+  boolean,
+  int,
+  long,
+  floating,
+  decimal,
+  bytes,
+  list,
+  row,
+}
 
-function stepOf(type: DataType): number {
+/** The branches of a union, as they are stored. */
+enum Branch {
+  null = 0,
+  value = 2,
+}
+
+function stepOf(type: DataType): Step {
   const kind = columnKind(type);
-  if (kind !== 'fixed') return Step[kind];
+  if (kind !== 'fixed') return { bytes: Step.bytes, list: Step.list, row: Step.row }[kind];
   if (type.kind === 'BOOLEAN') return Step.boolean;
   if (type.kind === 'DECIMAL') return Step.decimal;
   if (type.kind === 'FLOAT' || type.kind === 'DOUBLE') return Step.floating;
@@ -18,13 +31,13 @@ function stepOf(type: DataType): number {
 }
 
 export class ValueWriter {
-  private readonly step: number;
+  private readonly step: Step;
   private readonly width: number;
   private readonly children: readonly ValueWriter[];
   private present: Uint8Array | null = null;
   /** The values, or their offsets. */
   private words: Int32Array = new Int32Array();
-  private bytes: Uint8Array = Buffer.alloc(0);
+  private bytes = viewOf(new Uint8Array());
   private slot = 0;
   private index = 0;
 
@@ -47,7 +60,7 @@ export class ValueWriter {
       this.words = inMillis ? divideTicks(column.words, 1000) : column.words;
     }
     if ('offsets' in column) this.words = column.offsets;
-    if ('bytes' in column) this.bytes = column.bytes;
+    if ('bytes' in column) this.bytes = viewOf(column.bytes);
     if ('children' in column) for (const [i, child] of this.children.entries()) child.start(column.children[i]!);
   }
 
@@ -81,7 +94,7 @@ export class ValueWriter {
       case Step.bytes: {
         const size = words[index + 1]! - words[index]!;
         sink.zigzag(size);
-        sink.append(this.bytes, words[index]!, size);
+        sink.appendViewed(this.bytes, words[index]!, size);
         return;
       }
       case Step.list: {

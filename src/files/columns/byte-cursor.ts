@@ -1,3 +1,5 @@
+import { viewOf } from './column.ts';
+
 /** Thrown where the bytes end before a value does. */
 export class EndOfBytes extends Error {
   constructor() {
@@ -9,11 +11,17 @@ export class EndOfBytes extends Error {
 export class ByteCursor {
   /** The upper half of the number that `varint` or `zigzag` gave last. */
   high = 0;
+  private ownView: DataView | undefined;
 
   constructor(
     readonly bytes: Buffer,
     public at = 0,
   ) {}
+
+  get view(): DataView {
+    this.ownView ??= viewOf(this.bytes);
+    return this.ownView;
+  }
 
   get remaining(): number {
     return this.bytes.length - this.at;

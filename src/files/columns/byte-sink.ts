@@ -1,4 +1,4 @@
-import { copyBytes } from './column.ts';
+import { copyBytes, copyViewed, viewOf } from './column.ts';
 
 const FIRST_CAPACITY = 256;
 const LONGEST_VARINT = 10;
@@ -8,6 +8,7 @@ export class ByteSink {
   /** Replaced when it grows. */
   bytes: Buffer;
   length = 0;
+  private ownView: DataView | undefined;
 
   constructor(capacity = FIRST_CAPACITY) {
     this.bytes = Buffer.allocUnsafe(capacity);
@@ -26,6 +27,14 @@ export class ByteSink {
   append(source: Uint8Array, start = 0, length = source.length): void {
     this.reserve(length);
     copyBytes(source, start, length, this.bytes, this.length);
+    this.length += length;
+  }
+
+  /** Faster than `append` for many short values of one source. */
+  appendViewed(source: DataView, start: number, length: number): void {
+    this.reserve(length);
+    this.ownView ??= viewOf(this.bytes);
+    copyViewed(source, start, length, this.ownView, this.length);
     this.length += length;
   }
 
@@ -74,6 +83,7 @@ export class ByteSink {
     const bytes = Buffer.allocUnsafe(Math.max(this.length + size, this.bytes.length * 2));
     bytes.set(this.view());
     this.bytes = bytes;
+    this.ownView = undefined;
   }
 }
 

@@ -1,7 +1,15 @@
 // Copies the engine's vectors, which have room for their NULLs and pointers to their strings, into columns.
 import { type Vector, valueWidth } from '../../engine/vector.ts';
 import { invalid } from '../../types/errors.ts';
-import { type Column, columnKind, copyBytes, type ListColumn, type RowColumn, wordsPerValue } from './column.ts';
+import {
+  type Column,
+  columnKind,
+  copyViewed,
+  type ListColumn,
+  type RowColumn,
+  viewOf,
+  wordsPerValue,
+} from './column.ts';
 import { spannedSlots, takeSlots, takeWords } from './reshape.ts';
 
 interface Presence {
@@ -84,9 +92,14 @@ function bytesColumn(vector: Vector, { length, count, present }: Presence): Colu
   }
   if (end !== offsets[count]) throw invalid(`${length} neighbouring values of one column take more than 2 GB`);
   const bytes = Buffer.allocUnsafeSlow(end);
+  const target = viewOf(bytes);
+  // Short values lie in one buffer and long ones in another, so the last two views are kept.
+  let [buffer, view, otherBuffer, otherView]: [Buffer, DataView, Buffer, DataView] = [bytes, target, bytes, target];
   let at = 0;
   vector.forEachBytes((_, source, start, size) => {
-    copyBytes(source, start, size, bytes, at);
+    if (source !== buffer && source !== otherBuffer)
+      [otherBuffer, otherView, buffer, view] = [buffer, view, source, viewOf(source)];
+    copyViewed(source === buffer ? view : otherView, start, size, target, at);
     at += size;
   });
   return { kind: 'bytes', length, count, present, offsets, bytes };

@@ -3,11 +3,16 @@ import type { Relation } from '../../engine/relation.ts';
 import { emptyRelation } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import type { Field } from '../../types/data-type.ts';
-import { corrupt, LochanError, messageOf } from '../../types/errors.ts';
 import { exactPath } from '../exact-path.ts';
 import type { LocalFile, ReadHints } from '../file-format.ts';
-import type { Decoder } from './codec.ts';
+import type { Decoder, Part } from './codec.ts';
 import { Spool } from './spool.ts';
+import { sizeOf } from './spool-pages.ts';
+import { threadedDecoding, threadsFor } from './threads.ts';
+import { unreadable } from './unreadable.ts';
+
+/** A smaller part is decoded here before a thread would have started. */
+const THREADED_PART_BYTES = 2 * 2 ** 20;
 
 /** `FileFormat.read` for a format. The rows are decoded at once, into scratch files that go when the work ends. */
 export async function readColumns<Plan>(
@@ -18,34 +23,105 @@ export async function readColumns<Plan>(
   hints: ReadHints = {},
 ): Promise<Relation> {
   const types = fields.map((field) => field.type);
-  const path = await work.scratchPath();
-  const spool = new Spool(path, types);
+  const spools = new Spools(decoder, work, fields);
   try {
     for (const [index, file] of files.entries()) {
       try {
-        for await (const part of decoder.parts(file, fields, hints)) {
-          for (const batch of decoder.decode(part, fields)) {
-            spool.addBatch(index, batch);
-            await work.giveWay();
-            work.signal.throwIfAborted();
-          }
-        }
+        for await (const part of decoder.parts(file, fields, hints)) await spools.add(part, file.path, index);
       } catch (error) {
-        throw unreadable(decoder.title, file, error);
+        throw unreadable(decoder.title, file.path, error);
       }
     }
-    if (!spool.finish())
+    const paths = await spools.finish();
+    if (paths.length === 0)
       return { sql: `SELECT *, 0 AS file, 0::BIGINT AS pos FROM (${emptyRelation(types).sql})`, types };
+    return {
+      sql: `SELECT * FROM read_parquet([${paths.map(exactPath).join(', ')}], hive_partitioning = false)`,
+      types,
+    };
   } finally {
-    spool.close();
+    await spools.close();
   }
-  return { sql: `SELECT * FROM read_parquet(${exactPath(path)}, hive_partitioning = false)`, types };
 }
 
-function unreadable(title: string, { path }: LocalFile, cause: unknown): LochanError {
-  if (cause instanceof LochanError) return cause;
-  const { code, syscall } = cause as NodeJS.ErrnoException;
-  if (syscall === undefined) return corrupt(`the ${title} file ${path} is damaged: ${messageOf(cause)}`, { cause });
-  const reason = code === 'ENOENT' ? 'it does not exist' : messageOf(cause);
-  return new LochanError('unavailable', `cannot read the ${title} file ${path}: ${reason}`, { cause });
+/** A large part becomes a scratch file on a thread. Small ones that follow each other share a file. */
+class Spools<Plan> {
+  /** In the order of the rows. One without rows has no path. */
+  private readonly paths: Promise<string | undefined>[] = [];
+  private readonly running = new Set<Promise<unknown>>();
+  private readonly stop = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  private readonly halt = (): void => void Atomics.store(this.stop, 0, 1);
+  private shared: { readonly path: string; readonly spool: Spool } | undefined;
+
+  constructor(
+    private readonly decoder: Decoder<Plan>,
+    private readonly work: Work,
+    private readonly fields: readonly Field[],
+  ) {
+    work.signal.addEventListener('abort', this.halt);
+  }
+
+  async add(part: Part<Plan>, path: string, index: number): Promise<void> {
+    const { decoder, work, fields, running, stop } = this;
+    const threads = threadsFor(work.threads);
+    const isLarge = threads > 1 && sizeOf(part.bytes) >= THREADED_PART_BYTES;
+    const onThread = isLarge ? await threadedDecoding(decoder.title, threads) : undefined;
+    work.signal.throwIfAborted();
+    if (!onThread) return this.decodeHere(part, index);
+    this.endShared();
+    const target = await work.scratchPath();
+    const task = onThread({ title: decoder.title, part, fields, file: { path, index }, target, stop }).then(
+      (hasRows) => {
+        running.delete(task);
+        return hasRows ? target : undefined;
+      },
+    );
+    // A task that fails stays among the running ones, and is reported by the next wait.
+    task.catch(() => undefined);
+    running.add(task);
+    this.paths.push(task);
+    // One more than there are threads, so that none of them waits for the disk.
+    if (running.size > threads) await Promise.race(running);
+  }
+
+  async finish(): Promise<string[]> {
+    this.endShared();
+    const paths = await Promise.all(this.paths);
+    this.work.signal.throwIfAborted();
+    return paths.filter((path) => path !== undefined);
+  }
+
+  /** No thread writes a file afterwards. */
+  async close(): Promise<void> {
+    this.halt();
+    this.work.signal.removeEventListener('abort', this.halt);
+    this.shared?.spool.close();
+    await Promise.allSettled(this.running);
+  }
+
+  private async decodeHere(part: Part<Plan>, index: number): Promise<void> {
+    const { decoder, work, fields } = this;
+    if (!this.shared) {
+      const path = await work.scratchPath();
+      this.shared = {
+        path,
+        spool: new Spool(
+          path,
+          fields.map((field) => field.type),
+        ),
+      };
+    }
+    for (const batch of decoder.decode(part, fields)) {
+      this.shared.spool.addBatch(index, batch);
+      await work.giveWay();
+      work.signal.throwIfAborted();
+    }
+  }
+
+  private endShared(): void {
+    const { shared } = this;
+    if (shared?.spool.finish()) this.paths.push(Promise.resolve(shared.path));
+    shared?.spool.close();
+    this.shared = undefined;
+  }
 }

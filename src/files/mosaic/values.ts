@@ -6,9 +6,10 @@ import {
   type BytesColumn,
   bytesOf,
   columnKind,
-  copyBytes,
+  copyViewed,
   type FixedColumn,
   nanosPerTick,
+  viewOf,
   wordsPerValue,
 } from '../columns/column.ts';
 import { addToTicks, divideTicks, multiplyTicks } from '../columns/ticks.ts';
@@ -62,8 +63,8 @@ function readStrings(cursor: ByteCursor, count: number): Pick<BytesColumn, 'offs
     offsets[i + 1] = offsets[i]! + size;
   }
   const bytes = Buffer.allocUnsafe(offsets[count]!);
-  for (let i = 0; i < count; i++)
-    copyBytes(cursor.bytes, starts[i]!, offsets[i + 1]! - offsets[i]!, bytes, offsets[i]!);
+  const [source, target] = [cursor.view, viewOf(bytes)];
+  for (let i = 0; i < count; i++) copyViewed(source, starts[i]!, offsets[i + 1]! - offsets[i]!, target, offsets[i]!);
   return { offsets, bytes };
 }
 
@@ -94,11 +95,12 @@ function fixedWords(stored: Buffer, size: number, count: number): Int32Array {
 
 export function writeValues(sink: ByteSink, values: Values, type: DataType): void {
   if (values.kind === 'bytes') {
-    const { offsets, bytes, count } = values;
+    const { offsets, count } = values;
+    const bytes = viewOf(values.bytes);
     for (let i = 0; i < count; i++) {
       const size = offsets[i + 1]! - offsets[i]!;
       sink.varint(size);
-      sink.append(bytes, offsets[i]!, size);
+      sink.appendViewed(bytes, offsets[i]!, size);
     }
     return;
   }
