@@ -249,11 +249,25 @@ export class EngineWork implements Work {
     try {
       await turn.take();
       const link = await this.connect(options, isBetterAsWritten(relation.sql, types.length));
-      releases.unshift(link.close);
-      const statement = await link.call(() => duckdb.prepare(link.connection, relation.sql));
-      releases.unshift(() => duckdb.destroy_prepare_sync(statement));
-      const result = await link.call(() => duckdb.execute_prepared_streaming(statement));
-      releases.unshift(() => duckdb.destroy_result_sync(result));
+      let isDrained = false;
+      releases.unshift(() => link.close(isDrained));
+      // A call that is cancelled as it returns still owns what it made. Left to the collector, a result would go on
+      // being computed, and would then block the process until it was complete.
+      const acquire = <T>(native: () => Promise<T>, release: (made: T) => void): Promise<T> =>
+        link.call(async () => {
+          const made = await native();
+          releases.unshift(() => release(made));
+          return made;
+        });
+      const statement = await acquire(() => duckdb.prepare(link.connection, relation.sql), duckdb.destroy_prepare_sync);
+      const result = await acquire(
+        () => duckdb.execute_prepared_streaming(statement),
+        (made) => {
+          // Destroying a result waits for the engine's threads, which only an interrupt stops early.
+          if (!isDrained) duckdb.interrupt(link.connection);
+          duckdb.destroy_result_sync(made);
+        },
+      );
       requireTypes(result, types);
       for await (const chunk of chunksOf(link, result, readsAhead)) {
         mayRetry = false;
@@ -263,6 +277,7 @@ export class EngineWork implements Work {
         duckdb.data_chunk_reset(chunk);
         await turn.take();
       }
+      isDrained = !readsAhead;
     } catch (error) {
       // What follows needs the turn.
       releaseAll();

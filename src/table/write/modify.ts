@@ -92,7 +92,7 @@ class CurrentRows implements RowSource {
     this.partitionsRead.push(restrictTo(filter, table.partitionKey));
     const buckets = await liveBuckets(table, this.base, ownFilter);
     const select = (id: string, from: string): Relation => ({
-      sql: `SELECT ${selectList(columns.map((position) => (own.includes(position) ? `stored.${column(position)}` : id)))} FROM ${from}`,
+      sql: `SELECT ${selectList(columns.map((position) => (position < table.fields.length ? `stored.${column(position)}` : id)))} FROM ${from}`,
       types: columns.map((position) => this.fields[position]!.type),
     });
     if (table.primaryKey.length > 0) {
