@@ -1,4 +1,4 @@
-import { type DataType, type Field, typeName, types, withNullable } from '../types/data-type.ts';
+import { type DataType, dimensionOf, type Field, typeName, types, withNullable } from '../types/data-type.ts';
 import { invariant, unsupported } from '../types/errors.ts';
 import type { JsonObject } from './json.ts';
 
@@ -13,6 +13,8 @@ export function encodeType(type: DataType): string | object {
   switch (type.kind) {
     case 'ARRAY':
     case 'MULTISET':
+      if (dimensionOf(type))
+        return { type: `VECTOR${suffix}`, element: encodeType(type.element), length: dimensionOf(type) };
       return { type: type.kind + suffix, element: encodeType(type.element) };
     case 'MAP':
       return { type: type.kind + suffix, key: encodeType(type.key), value: encodeType(type.value) };
@@ -54,6 +56,8 @@ function decodeNestedType(json: JsonObject, text: string): DataType {
   switch (name) {
     case 'ARRAY':
       return types.array(decodeType(json, 'element'));
+    case 'VECTOR':
+      return types.vector(decodeType(json, 'element'), json.number('length'));
     case 'MULTISET':
       return types.multiset(decodeType(json, 'element'));
     case 'MAP':

@@ -25,6 +25,8 @@ function typeOf(value: unknown): DataType {
   if (typeof value === 'bigint') return BigInt.asIntN(64, value) === value ? types.bigint : types.decimal(38, 0);
   if (value instanceof Uint8Array) return types.bytes;
   if (value instanceof Date) return types.timestampLtz(3);
+  if (value instanceof Float32Array) return types.array(types.float);
+  if (value instanceof Float64Array) return types.array(types.double);
   if (Array.isArray(value)) return types.array(typeOfAll(value));
   if (value instanceof Map) return types.map(typeOfAll([...value.keys()]), typeOfAll([...value.values()]));
   const members = typeof value === 'object' ? Object.entries(value) : [];

@@ -13,6 +13,7 @@ import {
   withKeyRequired,
 } from '../table/schema/definition.ts';
 import { positionOf } from '../table/schema/edit-columns.ts';
+import { withVectorByComment } from '../table/schema/vectors.ts';
 import {
   backquote,
   type DataType,
@@ -43,9 +44,8 @@ export async function columnOf(run: Run, column: ColumnDefinition): Promise<Colu
     case 'physical': {
       const defaultValue = column.defaultValue && (await declaredDefault(run, column.defaultValue, column.type));
       return {
-        ...shared,
+        ...withVectorByComment({ ...shared, type: withRowsLoosened(column.type) }),
         kind: 'physical',
-        type: withRowsLoosened(column.type),
         ...(defaultValue !== undefined && { defaultValue }),
       };
     }

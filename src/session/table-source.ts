@@ -2,6 +2,7 @@ import { ALWAYS, allOf, type Predicate } from '../expr/predicate.ts';
 import type { Source } from '../sql/ports.ts';
 import { scanRowsOrChanges } from '../table/changes/incremental.ts';
 import { definitionOptions } from '../table/schema/options.ts';
+import { asQueried } from '../table/schema/vectors.ts';
 import type { Table } from '../table/table.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import { pairLists } from './procedures/parameters.ts';
@@ -10,7 +11,7 @@ import { describedPartitions } from './procedures/partitions.ts';
 /** The rows that the table's options choose. */
 export function tableSource(table: Table): Source {
   return {
-    fields: table.fields,
+    fields: table.fields.map(asQueried),
     scan: async (work, { columns, filter, limit }) =>
       scanRowsOrChanges(work, table, { columns, limit, filter: allOf([filter, chosenPartitions(table)]) }),
   };

@@ -4,7 +4,8 @@ export type DataType =
   | Each<'DECIMAL', { precision: number; scale: number }>
   | Each<'CHAR' | 'VARCHAR' | 'BINARY' | 'VARBINARY', { length: number }>
   | Each<'TIME' | 'TIMESTAMP' | 'TIMESTAMP_LTZ', { precision: number }>
-  | { readonly kind: 'ARRAY'; readonly nullable: boolean; readonly element: DataType }
+  /** With a `dimension` it is Paimon's VECTOR, which a query sees as a plain array. */
+  | { readonly kind: 'ARRAY'; readonly nullable: boolean; readonly element: DataType; readonly dimension?: number }
   | { readonly kind: 'MULTISET'; readonly nullable: boolean; readonly element: DataType }
   | { readonly kind: 'MAP'; readonly nullable: boolean; readonly key: DataType; readonly value: DataType }
   | { readonly kind: 'ROW'; readonly nullable: boolean; readonly fields: readonly Field[] };
@@ -67,6 +68,7 @@ export const types = {
   timestamp: (precision: number): DataType => ({ kind: 'TIMESTAMP', precision, nullable: true }),
   timestampLtz: (precision: number): DataType => ({ kind: 'TIMESTAMP_LTZ', precision, nullable: true }),
   array: (element: DataType): DataType => ({ kind: 'ARRAY', element, nullable: true }),
+  vector: (element: DataType, dimension: number): DataType => ({ kind: 'ARRAY', element, dimension, nullable: true }),
   multiset: (element: DataType): DataType => ({ kind: 'MULTISET', element, nullable: true }),
   map: (key: DataType, value: DataType): DataType => ({ kind: 'MAP', key, value, nullable: true }),
   row: (fields: readonly Field[]): DataType => ({ kind: 'ROW', fields, nullable: true }),
@@ -89,6 +91,11 @@ export const isBinary = family('BINARY', 'VARBINARY');
 export const isTimestamp = family('TIMESTAMP', 'TIMESTAMP_LTZ');
 export const isInterval = family('INTERVAL_MONTHS', 'INTERVAL_MILLIS');
 export const isNested = family('ARRAY', 'MULTISET', 'MAP', 'ROW');
+
+/** How many elements each value has, if the type is a VECTOR. */
+export function dimensionOf(type: DataType): number | undefined {
+  return type.kind === 'ARRAY' ? type.dimension : undefined;
+}
 
 /** The key and value types of a MAP, or of a MULTISET, which maps each element to its count. */
 export function entryTypes(type: TypeOf<'MAP' | 'MULTISET'>): [key: DataType, value: DataType] {
@@ -122,6 +129,7 @@ export function bareTypeName(type: DataType): string {
       return 'INTERVAL SECOND(3)';
     case 'ARRAY':
     case 'MULTISET':
+      if (dimensionOf(type)) return `VECTOR<${typeName(type.element)}, ${dimensionOf(type)}>`;
       return `${type.kind}<${typeName(type.element)}>`;
     case 'MAP':
       return `MAP<${typeName(type.key)}, ${typeName(type.value)}>`;

@@ -138,6 +138,11 @@ function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !(Symbol.iterator in value) && !(value instanceof Date);
 }
 
+/** Embeddings come as typed arrays. */
+function isList(value: unknown): value is ArrayLike<unknown> & Iterable<unknown> {
+  return Array.isArray(value) || value instanceof Float32Array || value instanceof Float64Array;
+}
+
 const show = (value: unknown): string => inspect(value, { maxStringLength: 60, maxArrayLength: 5, depth: 1 });
 
 export function datumConverter(type: DataType): ToDatum {
@@ -199,7 +204,13 @@ function reading(type: DataType): Reading {
       return ["a Date or text with a zone, such as '2024-02-29T12:34:56.5Z'", timestamp(type, parseInstant)];
     case 'ARRAY': {
       const element = datumConverter(type.element);
-      return ['an array', (value) => (Array.isArray(value) ? Array.from(value, element) : undefined)];
+      const { dimension } = type;
+      const fits = (value: unknown): value is ArrayLike<unknown> =>
+        isList(value) && (dimension === undefined || value.length === dimension);
+      return [
+        dimension === undefined ? 'an array' : `an array of ${dimension} elements`,
+        (value) => (fits(value) ? Array.from(value, element) : undefined),
+      ];
     }
     case 'MAP':
     case 'MULTISET':

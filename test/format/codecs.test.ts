@@ -87,7 +87,7 @@ test('64-bit numbers keep all their digits', () => {
 });
 
 test('types that we do not know are refused by name', () => {
-  for (const name of ['BLOB', 'VARIANT', 'VECTOR']) {
+  for (const name of ['BLOB', 'VARIANT']) {
     const path = projectPath(`test/golden/warehouse/default.db/py_${name.toLowerCase()}/schema/schema-0`);
     assert.throws(() => decodeSchema(readFileSync(path), path), { kind: 'unsupported', message: new RegExp(name) });
   }

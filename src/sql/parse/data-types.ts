@@ -24,7 +24,7 @@ function bareType(cursor: Cursor): DataType {
   const { token, at } = cursor;
   if (token.kind !== 'word') throw cursor.expected('a type');
   if (Object.hasOwn(TYPES, token.key)) return TYPES[cursor.advance().key]!(cursor);
-  if (/^(RAW|VARIANT|BLOB|VECTOR)$/.test(token.key)) throw unsupported(`the type ${token.key}`, { position: at });
+  if (/^(RAW|VARIANT|BLOB)$/.test(token.key)) throw unsupported(`the type ${token.key}`, { position: at });
   const advice = token.key === 'TEXT' ? "; did you mean 'STRING'?" : didYouMean(token.text, Object.keys(TYPES));
   throw invalid(`there is no type '${token.text}'${advice}`, { position: at });
 }
@@ -118,6 +118,12 @@ const TYPES: Readonly<Record<string, (cursor: Cursor) => DataType>> = {
   TIMESTAMP_LTZ: (cursor) => types.timestampLtz(precision(cursor, 6)),
   INTERVAL: intervalType,
   ARRAY: (cursor) => types.array(angled(cursor, dataType)),
+  VECTOR: (cursor) =>
+    angled(cursor, () => {
+      const element = dataType(cursor);
+      cursor.expect(',');
+      return types.vector(element, bounded(cursor, "a vector's dimension", 1, MAX_LENGTH));
+    }),
   MULTISET: (cursor) => types.multiset(angled(cursor, dataType)),
   MAP: (cursor) =>
     angled(cursor, () => {

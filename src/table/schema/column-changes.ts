@@ -2,7 +2,7 @@
 import { partsOf } from '../../expr/cast-rules.ts';
 import { commonType } from '../../expr/coercion.ts';
 import { canEvolve } from '../../expr/evolve.ts';
-import { bareTypeName, type DataType, type Field, isNested, typeName } from '../../types/data-type.ts';
+import { bareTypeName, type DataType, dimensionOf, type Field, isNested, typeName } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { bucketOptions, type Table } from '../table.ts';
@@ -50,7 +50,7 @@ function requireTypeChange(from: DataType, to: DataType, name: string, options: 
       throw invalid(`${change}: its fields must keep their order`);
     requireEvolvable(from.fields, to.fields, options, `${name}.`);
   } else if (isNested(from) || isNested(to)) {
-    if (from.kind !== to.kind) throw invalid(change);
+    if (from.kind !== to.kind || dimensionOf(from) !== dimensionOf(to)) throw invalid(change);
     if (from.kind === 'MAP' && to.kind === 'MAP' && typeName(from.key) !== typeName(to.key)) {
       throw invalid(`${change}: a map's keys keep their type`);
     }

@@ -14,6 +14,7 @@ import { requireCompatibleOptions } from '../options/combinations.ts';
 import { bucketOptions } from '../table.ts';
 import { requireFittingFormats } from '../write/formats.ts';
 import { definitionOptions } from './options.ts';
+import { validateVectors } from './vectors.ts';
 
 const SYSTEM_NAMES = ['_SEQUENCE_NUMBER', '_VALUE_KIND', '_LEVEL', '_ROW_ID', 'rowkind'];
 
@@ -27,6 +28,7 @@ export function validateSchema(name: string, schema: TableSchema, before?: Table
     }
   }
   validateFields(fields, '');
+  validateVectors(fields);
   const primaryKey = keyPositions(fields, schema.primaryKeys, 'primary key');
   const partitionKey = keyPositions(fields, schema.partitionKeys, 'partition key');
   if (primaryKey.length > 0 && primaryKey.every((position) => partitionKey.includes(position))) {

@@ -1,6 +1,6 @@
 import { column, type Relation } from '../../engine/relation.ts';
 import { literal, quoteText, raise } from '../../engine/sql-text.ts';
-import { type DataType, isBinary, isNested, isText, isTimestamp } from '../../types/data-type.ts';
+import { type DataType, dimensionOf, isBinary, isNested, isText, isTimestamp } from '../../types/data-type.ts';
 import { type Datum, RowKind } from '../../types/datum.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
 import { mergeOptions } from '../merge/options.ts';
@@ -14,7 +14,7 @@ export function admit(table: Table, rows: Relation): string {
   const changes = rows.changes ? rows.sql : withKind(rows.sql, RowKind.insert);
   const admitted = keyed ? mergeEngineOf(table).admit(changes) : rows.changes ? onlyInserts(table, changes) : changes;
   const values = table.fields.map(({ name, type }, position) => {
-    const value = placeable(table, position, `admitted.${column(position)}`);
+    const value = placeable(table, position, wholeVector(table, position, `admitted.${column(position)}`));
     if (type.nullable) return value;
     const failure = raise(quoteText(`column '${name}' of table ${table.name} is NOT NULL, but a row has NULL there`));
     // A delete need only name its key, but Java cannot compact a NULL in such a column.
@@ -23,6 +23,16 @@ export function admit(table: Table, rows: Relation): string {
     return `coalesce(${value}, ${missing})`;
   });
   return `SELECT ${values.map((value, i) => `${value} AS ${column(i)}`).join(', ')}, kind FROM (${admitted}) AS admitted`;
+}
+
+function wholeVector(table: Table, position: number, value: string): string {
+  const { name, type } = table.fields[position]!;
+  const dimension = dimensionOf(type);
+  if (dimension === undefined) return value;
+  const place = `column '${name}' of table ${table.name}`;
+  const wrongLength = `${quoteText(`${place} takes vectors of ${dimension} elements, but a row has `)} || len(${value})`;
+  const hasNull = quoteText(`${place} takes no NULL inside a vector; only the whole vector may be NULL`);
+  return `CASE WHEN len(${value}) <> ${dimension} THEN ${raise(wrongLength)} WHEN list_count(${value}) <> ${dimension} THEN ${raise(hasNull)} ELSE ${value} END`;
 }
 
 /** ORC reads a CHAR without its trailing spaces. Such a key would lie in another bucket than the one it then hashes to. */
@@ -42,6 +52,7 @@ function onlyInserts(table: Table, changes: string): string {
 
 function zeroOf(type: DataType): Datum {
   if (type.kind === 'ROW') return type.fields.map((field) => zeroOf(field.type));
+  if (type.kind === 'ARRAY') return new Array<Datum>(type.dimension ?? 0).fill(0);
   if (isNested(type)) return [];
   if (isText(type)) return '';
   if (isBinary(type)) return new Uint8Array();
