@@ -2,24 +2,21 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, test } from 'node:test';
+import { after, test } from 'node:test';
 import { bundleAside } from '../../scripts/bundle.ts';
 import { numbers } from '../../scripts/statements.ts';
 import { scratchFolder } from '../support/folders.ts';
 
 const ROWS = 150_000;
 const warehouse = scratchFolder();
-let lake;
 let threads = 0;
 process.on('worker', () => threads++);
 
-before(async () => {
-  const folder = scratchFolder();
-  await bundleAside({ index: 'src/index.ts' }, folder);
-  const { connect } = await import(join(folder, 'index.js'));
-  lake = await connect({ warehouse, home: scratchFolder(), threads: 2 });
-  await lake.query(numbers('numbers', ROWS));
-});
+const folder = scratchFolder();
+await bundleAside({ index: 'src/index.ts' }, folder);
+const { connect } = await import(join(folder, 'index.js'));
+const lake = await connect({ warehouse, home: scratchFolder(), threads: 2 });
+await lake.query(numbers('numbers', ROWS));
 after(() => lake.close());
 
 for (const format of ['avro', 'mosaic', 'orc']) {

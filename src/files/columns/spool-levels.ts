@@ -1,6 +1,7 @@
 // Parquet has a column for each scalar inside a type, and two levels for each entry to say where it belongs.
 import type { DataType } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
+import type { Chunk } from '../parquet/metadata.ts';
 import { type Column, childTypes, countPresent, type ListColumn } from './column.ts';
 import { allDefined, type EncodedValues, encodeLevels, encodeValues } from './spool-pages.ts';
 
@@ -8,6 +9,7 @@ export interface LeafChunk extends EncodedValues {
   /** With the NULLs and the empty lists. */
   readonly entries: number;
   readonly levels: readonly Uint8Array[];
+  readonly statistics?: Chunk['statistics'];
 }
 
 /** The entries whose definition level is `depth` are the slots of the next column down. */
