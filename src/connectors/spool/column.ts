@@ -1,12 +1,10 @@
+import { viewOf } from '../../files/columns/column.ts';
+
 const FIRST_CAPACITY = 512;
 /** Below this, a loop is faster than a call into the runtime. */
 const SHORT_COPY = 96;
 const EMPTY: Buffer = Buffer.alloc(0);
 const EMPTY_VIEW = viewOf(EMPTY);
-
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-}
 
 /** One column's values in Parquet's plain encoding, where a NULL takes no room and bytes follow their length. */
 export class Column {

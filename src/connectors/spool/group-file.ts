@@ -1,11 +1,10 @@
-// A row group as an uncompressed Parquet file. Its columns are in the plain encoding already, so it is one write.
+// A row group as an uncompressed Parquet file. Its columns are in the plain encoding already, so nothing is copied.
 import { isUtf8 } from 'node:buffer';
-import { closeSync, openSync, readFileSync, writevSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { quoteText } from '../../engine/sql-text.ts';
-import { encodeFooter, MAGIC } from '../../files/parquet/footer.ts';
-import { pageHeaderCodec, Repetition, type SchemaElement } from '../../files/parquet/metadata.ts';
-import { encode } from '../../files/parquet/thrift.ts';
-import { LochanError, messageOf } from '../../types/errors.ts';
+import { PlainParquet } from '../../files/columns/plain-parquet.ts';
+import { allDefined, Encoding, packedLevelsHeader } from '../../files/columns/spool-pages.ts';
+import { Repetition, type SchemaElement } from '../../files/parquet/metadata.ts';
 import type { Column } from './column.ts';
 
 export interface GroupFile {
@@ -16,44 +15,29 @@ export interface GroupFile {
   readonly spans: readonly (readonly [bitmap: number, values: number, end: number])[];
 }
 
-const Encoding = { plain: 0, runs: 3 } as const;
-const DATA_PAGE = 0;
-const UNCOMPRESSED = 0;
-
 export function writeGroup(
   path: string,
-  group: { readonly columns: readonly Column[]; readonly rowCount: number },
+  { columns, rowCount }: { readonly columns: readonly Column[]; readonly rowCount: number },
   elements: readonly SchemaElement[],
 ): GroupFile {
-  const { rowCount } = group;
-  const parts: Buffer[] = [MAGIC];
-  const spans: [number, number, number][] = [];
-  let offset = MAGIC.length;
-  const columns = group.columns.map((column, i) => {
-    const [run, bitmap] = definitionLevels(column.nulls, rowCount);
-    const pageSize = run.length + bitmap.length + column.length;
-    const data = {
-      valueCount: rowCount,
-      encoding: Encoding.plain,
-      definitionEncoding: Encoding.runs,
-      repetitionEncoding: Encoding.runs,
-    };
-    const header = encode(pageHeaderCodec, { type: DATA_PAGE, rawSize: pageSize, size: pageSize, data });
-    parts.push(header, run, bitmap, column.values);
-    const [dataOffset, size] = [offset, header.length + pageSize];
-    offset += size;
-    spans.push([offset - column.length - bitmap.length, offset - column.length, offset]);
-    const { type, name } = elements[i]!;
-    const chunk = { type: type!, encodings: [Encoding.plain, Encoding.runs], path: [name], codec: UNCOMPRESSED };
-    return { offset: dataOffset, chunk: { ...chunk, valueCount: rowCount, rawSize: size, size, dataOffset } };
+  const optional = elements.map((element) => ({ ...element, repetition: Repetition.optional }));
+  const file = new PlainParquet(path, elements.length, optional);
+  const bitmaps = columns.map(({ nulls }) => bitmapOf(nulls, rowCount));
+  const chunks = columns.map(({ values }, i) => {
+    const bitmap = bitmaps[i]!;
+    const levels = bitmap.length === 0 ? [allDefined(rowCount)] : [packedLevelsHeader(rowCount, bitmap.length), bitmap];
+    return { entries: rowCount, encoding: Encoding.plain, levels, parts: [values] };
   });
-  const schema = [
-    { name: 'rows', childCount: elements.length },
-    ...elements.map((element) => ({ ...element, repetition: Repetition.optional })),
-  ];
-  parts.push(encodeFooter({ version: 1, schema, rowCount, rowGroups: [{ columns, rawSize: offset, rowCount }] }));
-  writeParts(path, parts);
-  return { path, rowCount, byteCount: offset, spans };
+  try {
+    const ends = file.add(rowCount, chunks);
+    file.finish();
+    const spans = ends.map(
+      (end, i) => [end - columns[i]!.length - bitmaps[i]!.length, end - columns[i]!.length, end] as const,
+    );
+    return { path, rowCount, byteCount: ends.at(-1) ?? 0, spans };
+  } finally {
+    file.close();
+  }
 }
 
 /** What SQL selects from to read the files' rows in order. */
@@ -73,30 +57,11 @@ export function readGroup(file: GroupFile, columns: readonly Column[]): void {
   });
 }
 
-/** One run, after the size of it all: of ones if there is no NULL, and otherwise of the bitmap's bits. */
-function definitionLevels(nulls: readonly number[], rowCount: number): [run: Buffer, bitmap: Buffer] {
+/** Empty if there is no NULL. */
+function bitmapOf(nulls: readonly number[], rowCount: number): Buffer {
   const bitmap = Buffer.allocUnsafe(nulls.length === 0 ? 0 : Math.ceil(rowCount / 8)).fill(0xff);
   for (const row of nulls) bitmap[row >> 3]! &= ~(1 << (row & 7));
-  const run = [0, 0, 0, 0];
-  let header = nulls.length === 0 ? rowCount * 2 : bitmap.length * 2 + 1;
-  for (; header >= 0x80; header >>>= 7) run.push((header & 0x7f) | 0x80);
-  run.push(header, ...(nulls.length === 0 ? [1] : []));
-  const bytes = Buffer.from(run);
-  bytes.writeUInt32LE(bytes.length - 4 + bitmap.length);
-  return [bytes, bitmap];
-}
-
-function writeParts(path: string, parts: readonly Buffer[]): void {
-  let file: number | undefined;
-  try {
-    file = openSync(path, 'w');
-    const size = parts.reduce((sum, part) => sum + part.length, 0);
-    if (writevSync(file, parts) < size) throw new Error('the disk is full');
-  } catch (cause) {
-    throw new LochanError('unavailable', `cannot write the temporary file ${path}: ${messageOf(cause)}`, { cause });
-  } finally {
-    if (file !== undefined) closeSync(file);
-  }
+  return bitmap;
 }
 
 /** Checks long stretches at once: a length whose bytes are all ASCII passes as text. */

@@ -1,7 +1,8 @@
 // Records on their way to the engine, which parses them.
 import type { Work } from '../../../engine/work.ts';
+import { viewOf } from '../../../files/columns/column.ts';
 import { types } from '../../../types/data-type.ts';
-import { Column, viewOf } from '../../spool/column.ts';
+import { Column } from '../../spool/column.ts';
 import { type GroupFile, groupFilesSql, writeGroup } from '../../spool/group-file.ts';
 import { storageOf } from '../../spool/storage.ts';
 import type { TextInput } from '../../text/text-input.ts';

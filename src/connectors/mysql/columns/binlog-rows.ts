@@ -1,7 +1,9 @@
 // Decodes rows events into columns. A row image is a bitmap of its NULLs and then its other values.
+
+import { viewOf } from '../../../files/columns/column.ts';
 import { RowKind } from '../../../types/datum.ts';
 import { corrupt, invalid } from '../../../types/errors.ts';
-import { type Column, viewOf } from '../../spool/column.ts';
+import type { Column } from '../../spool/column.ts';
 import type { RowsEvent } from '../binlog/events.ts';
 import { Cursor } from '../wire/cursor.ts';
 import { failureAt } from '../wire/errors.ts';

@@ -1,6 +1,7 @@
+import { viewOf } from '../../../files/columns/column.ts';
 import { formatDecimal } from '../../../types/decimal.ts';
 import { corrupt } from '../../../types/errors.ts';
-import { type Column, viewOf } from '../../spool/column.ts';
+import type { Column } from '../../spool/column.ts';
 import type { MappedColumn } from '../binlog/table-map.ts';
 import { type ColumnPlan, Form } from './column-plan.ts';
 import { decimalGroups, printedDigits, storedDecimalText } from './decimals.ts';

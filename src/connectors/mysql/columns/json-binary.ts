@@ -1,6 +1,7 @@
 // JSON as the server stores it, turned into the text that the server would print.
+
+import { viewOf } from '../../../files/columns/column.ts';
 import { corrupt } from '../../../types/errors.ts';
-import { viewOf } from '../../spool/column.ts';
 import { Cursor } from '../wire/cursor.ts';
 import { FieldType } from '../wire/field-types.ts';
 import { clockSeconds, clockText, dateText, padded } from './dates.ts';

@@ -1,7 +1,9 @@
 // Decodes the rows of a prepared statement into columns. A row is a zero, a bitmap of its NULLs and its other values.
+
+import { viewOf } from '../../../files/columns/column.ts';
 import { RowKind } from '../../../types/datum.ts';
 import { corrupt } from '../../../types/errors.ts';
-import { type Column, viewOf } from '../../spool/column.ts';
+import type { Column } from '../../spool/column.ts';
 import { Cursor } from '../wire/cursor.ts';
 import { failureAt } from '../wire/errors.ts';
 import type { Cell } from './cell.ts';

@@ -1,6 +1,7 @@
 // A column's values as the cells of rows, written straight from the engine's memory.
-import { viewOf } from '../../../connectors/spool/column.ts';
+
 import { type Vector, valueWidth } from '../../../engine/vector.ts';
+import { viewOf } from '../../../files/columns/column.ts';
 import { packed, packedSize } from './packets.ts';
 
 export interface Cells {

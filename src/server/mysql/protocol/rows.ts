@@ -1,11 +1,12 @@
 // A result's rows as packets. Exact numbers and times are printed here, at less than the engine's casts cost.
-import { viewOf } from '../../../connectors/spool/column.ts';
+
 import { type Printing, printValue } from '../../../connectors/text/print-value.ts';
 import { column, type Relation } from '../../../engine/relation.ts';
 import { selectList } from '../../../engine/sql-text.ts';
 import { type Vector, valueWidth } from '../../../engine/vector.ts';
 import type { ExpressionContext } from '../../../expr/context.ts';
 import { MICROSECONDS, microsecondsSql, wallTimeSql } from '../../../expr/timestamps.ts';
+import { viewOf } from '../../../files/columns/column.ts';
 import { type DataType, isBinary, isFloating, isNested, isText, isTimestamp, types } from '../../../types/data-type.ts';
 import { columnType } from '../column-types.ts';
 import { type Cells, fixedCells, numberCells, sizedCells } from './cells.ts';
