@@ -1,7 +1,7 @@
 import { encodeContainer } from './avro.ts';
 import { arrayOf, foreignPicker, nullable, record, required, withForeign } from './avro-fields.ts';
 import { asBuffer } from './damage.ts';
-import type { IndexEntry } from './manifest.ts';
+import type { GlobalIndex, IndexEntry } from './manifest.ts';
 import { decodeRecords, kindCode, kindOfCode } from './manifest-codec.ts';
 
 const RANGE = record('record__DELETIONS_VECTORS_RANGES', [
@@ -9,6 +9,15 @@ const RANGE = record('record__DELETIONS_VECTORS_RANGES', [
   required('f1', 'int'),
   required('f2', 'int'),
   nullable('_CARDINALITY', 'long'),
+]);
+
+const GLOBAL = record('record__GLOBAL_INDEX', [
+  required('_ROW_RANGE_START', 'long'),
+  required('_ROW_RANGE_END', 'long'),
+  required('_INDEX_FIELD_ID', 'int'),
+  nullable('_EXTRA_FIELD_IDS', arrayOf('int')),
+  nullable('_INDEX_META', 'bytes'),
+  nullable('_SOURCE_META', 'bytes'),
 ]);
 
 const ENTRY = record('record', [
@@ -22,7 +31,26 @@ const ENTRY = record('record', [
   required('_ROW_COUNT', 'long'),
   nullable('_DELETIONS_VECTORS_RANGES', arrayOf(['null', RANGE])),
   nullable('_EXTERNAL_PATH', 'string'),
+  nullable('_GLOBAL_INDEX', GLOBAL),
 ]);
+
+const globalRecord = (index: GlobalIndex) => ({
+  _ROW_RANGE_START: index.firstRowId,
+  _ROW_RANGE_END: index.lastRowId,
+  _INDEX_FIELD_ID: index.fieldId,
+  _EXTRA_FIELD_IDS: index.extraFieldIds,
+  _INDEX_META: index.meta && asBuffer(index.meta),
+  _SOURCE_META: index.source && asBuffer(index.source),
+});
+
+const globalOf = (stored: ReturnType<typeof globalRecord>): GlobalIndex => ({
+  firstRowId: stored._ROW_RANGE_START,
+  lastRowId: stored._ROW_RANGE_END,
+  fieldId: stored._INDEX_FIELD_ID,
+  extraFieldIds: stored._EXTRA_FIELD_IDS ?? undefined,
+  meta: stored._INDEX_META ?? undefined,
+  source: stored._SOURCE_META ?? undefined,
+});
 
 const entryRecord = ({ kind, partition, bucket, file }: IndexEntry) => ({
   _VERSION: 1,
@@ -40,6 +68,7 @@ const entryRecord = ({ kind, partition, bucket, file }: IndexEntry) => ({
     _CARDINALITY: range.cardinality,
   })),
   _EXTERNAL_PATH: file.externalPath,
+  _GLOBAL_INDEX: file.global && globalRecord(file.global),
   ...file.foreign?.values,
 });
 
@@ -67,6 +96,7 @@ export function decodeIndexManifest(bytes: Uint8Array, path: string): IndexEntry
           cardinality: range._CARDINALITY ?? undefined,
         })),
         externalPath: stored._EXTERNAL_PATH ?? undefined,
+        ...(stored._GLOBAL_INDEX && { global: globalOf(stored._GLOBAL_INDEX) }),
         foreign: foreignOf(stored),
       },
     });

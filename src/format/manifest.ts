@@ -74,6 +74,18 @@ export interface VectorRange {
   readonly cardinality: number | undefined;
 }
 
+/** What one file of an index over a table's row ids covers. */
+export interface GlobalIndex {
+  readonly firstRowId: number;
+  readonly lastRowId: number;
+  readonly fieldId: number;
+  readonly extraFieldIds?: readonly number[] | undefined;
+  /** For the index's own reader. */
+  readonly meta?: Uint8Array | undefined;
+  /** What it was built from. */
+  readonly source?: Uint8Array | undefined;
+}
+
 export interface IndexFile {
   /** One of `IndexType`, or a type that we only carry over. */
   readonly type: string;
@@ -82,6 +94,7 @@ export interface IndexFile {
   /** The number of hashes or of vectors. */
   readonly rowCount: number;
   readonly vectors?: readonly VectorRange[] | undefined;
+  readonly global?: GlobalIndex | undefined;
   readonly externalPath?: string | undefined;
   readonly foreign?: ForeignFields | undefined;
 }

@@ -47,6 +47,12 @@ export class Arena {
     return copy;
   }
 
+  /** From `point` to the vector at this address. */
+  distance(metric: Metric, point: Float32Array, address: number): number {
+    if (metric === 'l2') return this.kernels.squaredDistance(point.byteOffset, address, point.length);
+    return (metric === 'cosine' ? 1 : 0) - this.kernels.product(point.byteOffset, address, point.length);
+  }
+
   /** Fills `out` with the distances from `point` to `vectors`. All three lie in the arena. */
   measure(metric: Metric, point: Float32Array, vectors: Float32Array, out: Float32Array): void {
     const count = vectors.length / point.length;
