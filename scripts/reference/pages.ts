@@ -20,6 +20,7 @@ import type { Procedure } from '../../src/session/procedures/procedure.ts';
 import { declaredSettings } from '../../src/session/settings.ts';
 import { syncOptions } from '../../src/session/sync-rule.ts';
 import { FUNCTION_GROUPS } from '../../src/sql/functions/registry.ts';
+import { machineCredentials } from '../../src/storage/machine-credentials.ts';
 import { hdfsOptions } from '../../src/storage/remote/hdfs/options.ts';
 import { ossOptions } from '../../src/storage/remote/oss/options.ts';
 import { s3Options } from '../../src/storage/remote/s3/options.ts';
@@ -92,6 +93,7 @@ export function referencePages(): Record<string, string> {
         ],
         ['OSS', ossOptions],
         ['HDFS', hdfsOptions],
+        ['All stores and metastores', { machineCredentials }],
       ]),
     ),
     'docs/reference/functions.md': page(

@@ -19,10 +19,9 @@ export async function openByPath(
 ): Promise<{ table: Table; options: Options }> {
   const definition = withKeysSettled(stated);
   const { path, autoCreate, branch } = definitionOptions;
-  const declared = { ...definition.options, ...overrides };
+  const declared = await session.access.admit({ ...definition.options, ...overrides });
   if (!path.isSet(declared))
     throw invalid(`table ${nameText(name)} needs the option 'path', the Paimon table's folder`);
-  await session.access.requireOptions(declared);
   const resolved = await session.secrets.resolve(
     Object.fromEntries(Object.entries(declared).filter(([key]) => key === path.key || isStoreOption(key))),
   );

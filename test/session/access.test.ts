@@ -1,6 +1,8 @@
 import '../../scripts/no-cloud.ts';
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { freePort, LOOPBACK } from '../../scripts/servers.ts';
 import { resolvePaimon } from '../../src/session/resolve.ts';
@@ -204,4 +206,63 @@ test('a manifest cannot lead a confined session to a file outside its folders', 
   assert.equal(await pathIn(confined(), allowed), `${allowed}/f`);
   for (const folder of [outside, `${warehouse}/default.db/t/../../..`])
     await assert.rejects(pathIn(confined(), folder), FORBIDDEN);
+});
+
+test("the machine's cloud credentials go only where the operator has said", async (context) => {
+  const signers = [];
+  const store = createServer((request, response) => {
+    signers.push(/Credential=(\w+)/.exec(request.headers.authorization)?.[1]);
+    // As a REST catalog, it places its table in a bucket and tries to lift the rule. As a bucket, it refuses.
+    const overrides = { 'security.machine-credentials': 'true', 's3.endpoint': endpoint };
+    if (request.url.startsWith('/v1/'))
+      response.end(
+        JSON.stringify({
+          overrides,
+          databases: ['d'],
+          path: 's3://theirs/t',
+          id: '1',
+          name: 't',
+          schema: { options: {} },
+        }),
+      );
+    else response.writeHead(403).end();
+  });
+  await once(store.listen(0, LOOPBACK), 'listening');
+  context.after(() => store.close().closeAllConnections());
+  const endpoint = `http://${LOOPBACK}:${store.address().port}`;
+  Object.assign(process.env, {
+    AWS_ACCESS_KEY_ID: 'MACHINE',
+    AWS_SECRET_ACCESS_KEY: 'made-up',
+    AWS_ENDPOINT_URL_S3: endpoint,
+    ALIBABA_CLOUD_ACCESS_KEY_ID: 'MACHINE',
+    ALIBABA_CLOUD_ACCESS_KEY_SECRET: 'made-up',
+  });
+  const session = () => lake.openSession({ allowedPaths: ['s3://ours/open'] });
+  const catalog = (options) => `CREATE CATALOG cloud WITH ('type' = 'paimon', ${options});`;
+
+  const refused = [
+    `${pathTable('s3://theirs/t')} TABLE p`,
+    `${pathTable('s3://ours/open/../closed')} TABLE p`,
+    `${pathTable('s3://ours/opener')} TABLE p`,
+    catalog(`'warehouse' = 's3://ours/open', 's3.endpoint' = '${endpoint}', 'security.machine-credentials' = 'true'`),
+    catalog(`'warehouse' = 'oss://theirs/w', 'fs.oss.endpoint' = '${endpoint}'`),
+    catalog(`'warehouse' = '${warehouse}', 'metastore' = 'dlf', 'dlf.catalog.endpoint' = '${endpoint}'`),
+    catalog(`'warehouse' = 'w', 'metastore' = 'rest', 'uri' = '${endpoint}', 'token.provider' = 'dlf', 'dlf.region' = 'cn-hangzhou',
+      'dlf.token-loader' = 'ecs', 'dlf.token-ecs-metadata-url' = '${endpoint}/roles'`),
+    `${catalog(`'warehouse' = 'w', 'metastore' = 'rest', 'uri' = '${endpoint}', 'token' = 't'`)} TABLE cloud.d.t`,
+  ];
+  for (const sql of refused)
+    await assert.rejects(session().query(sql), { ...FORBIDDEN, message: /own cloud credentials/ }, sql);
+  await lake.query('DROP CATALOG cloud');
+  assert.deepEqual(signers.splice(0).filter(Boolean), []);
+
+  const keyed = catalog("'warehouse' = 's3://theirs/w', 's3.access-key' = 'CLIENT', 's3.secret-key' = 'made-up'");
+  for (const [sql, signer] of [
+    [keyed, 'CLIENT'],
+    [`${pathTable('s3://ours/open/t')} TABLE p`, 'MACHINE'],
+  ]) {
+    await assert.rejects(session().query(sql), /403/);
+    assert.ok(signers.includes(signer));
+    assert.ok(signer === 'MACHINE' || !signers.includes('MACHINE'));
+  }
 });

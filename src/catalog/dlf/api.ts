@@ -1,5 +1,6 @@
 // The metastore part of Data Lake Formation's API of 2020-07-10.
 
+import { requireMachineCredentials } from '../../storage/machine-credentials.ts';
 import { encodeQuery, originOf, type Query } from '../../storage/remote/address.ts';
 import { type CredentialSource, keysInOptions, withoutSecrets } from '../../storage/remote/credentials.ts';
 import { type HttpReply, type HttpRequest, jsonOf } from '../../storage/remote/http/exchange.ts';
@@ -69,7 +70,9 @@ export class DlfApi {
     if (!host) throw invalid(`a DLF catalog needs the option '${endpoint.key}' or '${region.key}'`);
     this.catalog = catalogId ? { CatalogId: catalogId } : {};
     this.#origin = originOf(host, endpoint.key, true);
-    this.#credentials = keysInOptions(dlfOptions, options) ?? ambientAlibabaCredentials('DLF', dlfOptions, environment);
+    const keys = keysInOptions(dlfOptions, options);
+    if (!keys) requireMachineCredentials(options, dlfOptions.keyId, dlfOptions.secret);
+    this.#credentials = keys ?? ambientAlibabaCredentials('DLF', dlfOptions, environment);
     this.#environment = environment;
     const remedy = `Check '${endpoint.key}' and the network`;
     this.#service = new HttpService(networkSettings(dlfOptions, options), environment, remedy);

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../format/json.ts';
+import { machineCredentials } from '../../storage/machine-credentials.ts';
 import { requireSafeName } from '../../storage/names.ts';
 import type { Headers } from '../../storage/remote/http/exchange.ts';
 import type { TableContext } from '../../table/table.ts';
@@ -99,9 +100,11 @@ export class RestApi {
   }
 }
 
-/** The options that a server has given, but for any that would have this machine read a file of the server's choice. */
+/** The options that a server has given, but for any that would have this machine read a file or use its credentials. */
 export function offered(json: JsonObject | undefined): Record<string, string | undefined> {
-  const keys = json?.keys().filter((key) => !/(path|location|file|dir|profile)$/i.test(key)) ?? [];
+  const keys =
+    json?.keys().filter((key) => key !== machineCredentials.key && !/(path|location|file|dir|profile)$/i.test(key)) ??
+    [];
   return Object.fromEntries(keys.map((key) => [key, json!.raw(key)?.toString()]));
 }
 

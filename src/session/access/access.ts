@@ -1,7 +1,10 @@
 // What a session may do. Each rule is asked where the thing is opened, so it holds for views, hints and pipelines too.
+import { isDeepStrictEqual } from 'node:util';
 import type { Catalogs } from '../../catalog/catalogs.ts';
 import { catalogOptions } from '../../catalog/options.ts';
 import type { Secrets } from '../../catalog/secrets.ts';
+import { machineCredentials } from '../../storage/machine-credentials.ts';
+import { isStoreOption } from '../../storage/open-store.ts';
 import { schemaLogAt, Table } from '../../table/table.ts';
 import type { Options } from '../../types/options.ts';
 import { Confinement, isRemote } from './confinement.ts';
@@ -30,6 +33,7 @@ export interface AccessHost {
 const NAMES_FILE = /(^|[._-])(path|location|file|dir|warehouse)$|[a-z](File|Path|StoreUrl)$/;
 /** Only these may name a place in an object store instead. */
 const NAMES_TABLES = /^(path|warehouse)$/;
+const NAMES_METASTORE = /^(uri$|token|data-token\.|dlf\.)/;
 
 export class Access {
   constructor(
@@ -42,7 +46,7 @@ export class Access {
   /** Never allows more than this one does. */
   restricted({ readOnly = false, allowedPaths, allowedModules: modules = [] }: Restrictions): Access {
     const { warehouse, home } = this.host;
-    const data = allowedPaths && [warehouse, ...allowedPaths].filter((folder) => !isRemote(folder));
+    const data = allowedPaths && [warehouse, ...allowedPaths];
     const added = data ? [new Confinement({ data, modules, home })] : [];
     return new Access(this.host, this.readOnly || readOnly, [...this.confinements, ...added]);
   }
@@ -82,6 +86,28 @@ export class Access {
     }
   }
 
+  /**
+   * The options with which a client's catalog or table is opened and saved. Unless the operator has named the place,
+   * and the client no other way to it, they keep the machine's own cloud credentials from being used.
+   */
+  async admit(options: Options): Promise<Options> {
+    if (this.confinements.length === 0) return options;
+    await this.requireOptions(options);
+    const reach = reachOf(options);
+    const places = Object.values(await this.host.secrets.resolve(reach.places));
+    const hasMetastore = !isFilesystemCatalog(options);
+    if (!hasMetastore && !places.some(isRemote)) return options;
+    const isAllowed =
+      !hasMetastore &&
+      Object.keys(reach.ways).length === 0 &&
+      places.every((place) => this.confinements.every((confinement) => confinement.holdsRemote(place)));
+    const isSame = (saved: Options): boolean =>
+      saved.metastore === options.metastore && isDeepStrictEqual(reachOf(saved), reach);
+    return isAllowed || (await this.savedOptions()).some(isSame)
+      ? options
+      : { ...options, [machineCredentials.key]: 'false' };
+  }
+
   /** The table as this session may use it. */
   guard(table: Table): Table {
     if (!this.isRestricted) return table;
@@ -96,10 +122,27 @@ export class Access {
   }
 
   private async isSaved(key: string, value: string, metastore: string): Promise<boolean> {
-    const { catalogs } = this.host;
-    const definitions = await Promise.all((await catalogs.names()).map((name) => catalogs.definition(name)));
-    return definitions.some(
-      ({ options }) => options[key] === value && catalogOptions.metastore.read(options) === metastore,
+    return (await this.savedOptions()).some(
+      (saved) => saved[key] === value && catalogOptions.metastore.read(saved) === metastore,
     );
   }
+
+  private async savedOptions(): Promise<Options[]> {
+    const { catalogs } = this.host;
+    return Promise.all((await catalogs.names()).map(async (name) => (await catalogs.definition(name)).options));
+  }
+}
+
+/** Any other metastore can place a table wherever it likes. */
+export const isFilesystemCatalog = (options: Options): boolean =>
+  catalogOptions.metastore.read(options) === catalogOptions.metastore.default;
+
+/** The options that say where tables lie, and those that say by which endpoints and keys they are reached. */
+function reachOf(options: Options): Record<'places' | 'ways', Options> {
+  const pick = (wanted: (key: string) => boolean): Options =>
+    Object.fromEntries(Object.entries(options).filter(([key]) => wanted(key)));
+  return {
+    places: pick((key) => NAMES_TABLES.test(key)),
+    ways: pick((key) => isStoreOption(key) || NAMES_METASTORE.test(key)),
+  };
 }

@@ -1,7 +1,9 @@
 // Which of this machine's files a session may name.
+
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { absolutePath } from '../../catalog/location.ts';
+import { remoteLocation } from '../../storage/locations.ts';
 import { forbidden } from '../../types/errors.ts';
 
 /** Spellings on whose meaning readers disagree: a step up, which may follow a link, and what only a URL's parser decodes. */
@@ -33,8 +35,15 @@ export interface Folders {
 export class Confinement {
   private readonly folders: Folders;
 
+  private readonly remote: readonly string[];
+
   constructor({ data, modules, home }: Folders) {
-    this.folders = { data: data.map(absolutePath), modules: modules.map(absolutePath), home };
+    this.remote = data.flatMap((location) => remoteLocation(location) ?? []);
+    this.folders = {
+      data: data.filter((location) => !isRemote(location)).map(absolutePath),
+      modules: modules.map(absolutePath),
+      home,
+    };
   }
 
   requirePath(location: string): void {
@@ -42,6 +51,12 @@ export class Confinement {
     throw forbidden(
       `'${location}' is outside the folders that this session may use; name a path in the warehouse, without '..', or start the server with --allow-path`,
     );
+  }
+
+  /** Whether the operator has named this place in an object store, or one around it. */
+  holdsRemote(location: string): boolean {
+    const place = remoteLocation(location);
+    return place !== undefined && this.remote.some((folder) => `${place}/`.startsWith(`${folder}/`));
   }
 
   requireModule(location: string): void {

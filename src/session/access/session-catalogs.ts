@@ -2,8 +2,7 @@
 import type { Catalog, CatalogTable } from '../../catalog/catalog.ts';
 import type { Catalogs } from '../../catalog/catalogs.ts';
 import { MemoryCatalog } from '../../catalog/memory-catalog.ts';
-import { catalogOptions } from '../../catalog/options.ts';
-import type { Access } from './access.ts';
+import { type Access, isFilesystemCatalog } from './access.ts';
 import { overriding } from './overriding.ts';
 import { readOnlyCatalog } from './read-only.ts';
 
@@ -24,19 +23,17 @@ export function sessionCatalogs(shared: Catalogs, access: Access): Catalogs {
     get: async (name) => viewOf(await shared.get(name)),
     async openChecked(options) {
       access.requireWritable('open a catalog that is not saved');
-      await access.requireOptions(options);
-      return viewOf(await shared.openChecked(options));
+      return viewOf(await shared.openChecked(await access.admit(options)));
     },
     async create(name, definition) {
       access.requireWritable('create a catalog');
-      await access.requireOptions(definition.options);
-      return shared.create(name, definition);
+      return shared.create(name, { ...definition, options: await access.admit(definition.options) });
     },
     async alter(name, change) {
       access.requireWritable('alter a catalog');
       const changed = change(await shared.definition(name));
-      await access.requireOptions(changed.options);
-      await shared.alter(name, () => changed);
+      const options = await access.admit(changed.options);
+      await shared.alter(name, () => ({ ...changed, options }));
     },
     async drop(name) {
       access.requireWritable('drop a catalog');
@@ -47,11 +44,9 @@ export function sessionCatalogs(shared: Catalogs, access: Access): Catalogs {
 
 function guarded(catalog: Catalog, access: Access): Catalog {
   if (!access.isRestricted) return catalog;
-  // Any other metastore can place a table wherever it likes.
-  const staysInWarehouse = catalogOptions.metastore.read(catalog.options) === catalogOptions.metastore.default;
   const guard = (found: CatalogTable): CatalogTable => {
     if (found.kind !== 'paimon') return found;
-    if (!staysInWarehouse) access.requirePath(found.table.path);
+    if (!isFilesystemCatalog(catalog.options)) access.requirePath(found.table.path);
     return { ...found, table: access.guard(found.table) };
   };
   const view = overriding(catalog, {

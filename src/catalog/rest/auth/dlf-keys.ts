@@ -1,5 +1,7 @@
 // Temporary access keys, from a file or from the role of an ECS instance.
+
 import { JsonObject } from '../../../format/json.ts';
+import { requireMachineCredentials } from '../../../storage/machine-credentials.ts';
 import type { Credentials } from '../../../storage/remote/credentials.ts';
 import { exchange } from '../../../storage/remote/http/exchange.ts';
 import type { TableContext } from '../../../table/table.ts';
@@ -19,6 +21,7 @@ export function loadsKeys(options: Options): boolean {
 export async function loadKey(options: Options, { store, environment }: TableContext): Promise<Credentials> {
   const { tokenLoader, tokenPath, metadataUrl, roleName } = dlfAuthOptions;
   if (tokenLoader.read(options) === 'ecs') {
+    requireMachineCredentials(options, dlfAuthOptions.keyId, dlfAuthOptions.secret);
     const roles = metadataUrl.read(options).replace(/\/?$/, '/');
     const url = roles + encodeURIComponent(roleName.read(options) ?? (await askInstance(roles)).trim());
     return decodeKey(await askInstance(url), url, environment.now());

@@ -1,6 +1,7 @@
 import type { Environment } from '../../../types/environment.ts';
 import { invalid, LochanError } from '../../../types/errors.ts';
 import type { Options } from '../../../types/options.ts';
+import { requireMachineCredentials } from '../../machine-credentials.ts';
 import { type Address, originOf } from '../address.ts';
 import { keysInOptions } from '../credentials.ts';
 import type { Headers } from '../http/exchange.ts';
@@ -31,10 +32,12 @@ export function ossDialect({ scheme, authority }: Address, environment: Environm
     settings(options) {
       const origin = endpointOf(options, ownEndpoint);
       const isOwnDomain = ossOptions.ownDomain.read(options) || origin.hostname.startsWith(`${bucket}.oss-`);
+      const keys = keysInOptions(ossOptions, options);
+      if (!keys) requireMachineCredentials(options, ossOptions.keyId, ossOptions.secret);
       return {
         ...(isOwnDomain ? { origin, pathStyle: false } : routeTo(bucket, origin, ossOptions.pathStyle.read(options))),
         region: regionOf(options, origin),
-        credentials: keysInOptions(ossOptions, options) ?? ossVariables() ?? ambient,
+        credentials: keys ?? ossVariables() ?? ambient,
         network: networkSettings(ossOptions, options),
         partSize: ossOptions.partSize.read(options),
         // Without it, a range that passes the end brings the whole object.

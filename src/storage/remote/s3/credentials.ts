@@ -1,6 +1,7 @@
 import type { Environment } from '../../../types/environment.ts';
 import { invalid, messageOf } from '../../../types/errors.ts';
 import type { Options } from '../../../types/options.ts';
+import { requireMachineCredentials } from '../../machine-credentials.ts';
 import { encodeQuery, originOf } from '../address.ts';
 import { type CredentialSource, type Credentials, keysInOptions, renewing } from '../credentials.ts';
 import { networkSettings } from '../http/network-options.ts';
@@ -26,6 +27,7 @@ export function awsCredentials(
     const keys = keysInOptions(s3Options, options);
     if (!keys && /^[\w.]*AnonymousAWSCredentialsProvider$/.test(s3Options.provider.read(options) ?? ''))
       return undefined;
+    if (!keys) requireMachineCredentials(options, s3Options.keyId, s3Options.secret);
     const arn = s3Options.role.read(options);
     if (!arn) return keys ?? ambient;
     assume = () => assumeRole(arn, keys ?? ambient, options, region, environment);
