@@ -31,8 +31,10 @@ const ENTRY = record('record', [
   required('_ROW_COUNT', 'long'),
   nullable('_DELETIONS_VECTORS_RANGES', arrayOf(['null', RANGE])),
   nullable('_EXTERNAL_PATH', 'string'),
-  nullable('_GLOBAL_INDEX', GLOBAL),
 ]);
+
+/** Paimon 1.3 has no global indexes, so the field is written only where there are some. */
+const GLOBAL_ENTRY = record('record', [...ENTRY.fields, nullable('_GLOBAL_INDEX', GLOBAL)]);
 
 const globalRecord = (index: GlobalIndex) => ({
   _ROW_RANGE_START: index.firstRowId,
@@ -74,12 +76,13 @@ const entryRecord = ({ kind, partition, bucket, file }: IndexEntry) => ({
 
 export function encodeIndexManifest(entries: readonly IndexEntry[]): Buffer {
   const files = entries.map((entry) => entry.file);
-  return encodeContainer(withForeign(ENTRY, files), entries.map(entryRecord));
+  const schema = files.some((file) => file.global) ? GLOBAL_ENTRY : ENTRY;
+  return encodeContainer(withForeign(schema, files), entries.map(entryRecord));
 }
 
 export function decodeIndexManifest(bytes: Uint8Array, path: string): IndexEntry[] {
-  return decodeRecords(bytes, `index manifest ${path}`, ENTRY, (theirs) => {
-    const foreignOf = foreignPicker(ENTRY, theirs);
+  return decodeRecords(bytes, `index manifest ${path}`, GLOBAL_ENTRY, (theirs) => {
+    const foreignOf = foreignPicker(GLOBAL_ENTRY, theirs);
     return (stored: ReturnType<typeof entryRecord>): IndexEntry => ({
       kind: kindOfCode(stored._KIND),
       partition: stored._PARTITION,
