@@ -53,6 +53,8 @@ export class EngineWork implements Work {
   private readonly cleanups: (() => Promise<void> | void)[] = [];
   private readonly running = new Set<Promise<unknown>>();
   private readonly explainers: Explainer[] = [];
+  /** Each ends a result that is being read. Its reader may have walked away. */
+  private readonly streams = new Set<() => Promise<void>>();
   private readonly forks = new Set<Work>();
   private readonly tables: string[] = [];
   private currentStep = 'running';
@@ -181,6 +183,7 @@ export class EngineWork implements Work {
   async close(): Promise<void> {
     this.ending.abort(ENDED);
     await Promise.allSettled([...this.running, ...[...this.forks].map((fork) => fork.close())]);
+    await Promise.allSettled([...this.streams].map((release) => release()));
     // The statement's outcome stands whether or not its leftovers could be removed.
     for (const cleanup of this.cleanups.splice(0).reverse()) await Promise.allSettled([(async () => cleanup())()]);
   }
@@ -242,18 +245,25 @@ export class EngineWork implements Work {
     const types = storedTypes(relation);
     let mayRetry = !options.frugal;
     const turn = new Turn(this.engine.heavyQueries, this.signal);
-    const releases = [(): void => turn.end()];
-    const releaseAll = (): void => {
-      for (const release of releases.splice(0)) release();
+    const releases: (() => Promise<void> | void)[] = [() => turn.end()];
+    let released = Promise.resolve();
+    const releaseAll = (): Promise<void> => {
+      released = released.then(async () => {
+        for (const release of releases.splice(0)) await release();
+        this.streams.delete(releaseAll);
+      });
+      return released;
     };
+    this.streams.add(releaseAll);
     try {
       await turn.take();
       const link = await this.connect(options, isBetterAsWritten(relation.sql, types.length));
       let isDrained = false;
-      releases.unshift(() => link.close(isDrained));
+      // Reading ahead ends with an interrupt, so its connection is not used again.
+      releases.unshift(() => link.close(isDrained && !readsAhead));
       // A call that is cancelled as it returns still owns what it made. Left to the collector, a result would go on
       // being computed, and would then block the process until it was complete.
-      const acquire = <T>(native: () => Promise<T>, release: (made: T) => void): Promise<T> =>
+      const acquire = <T>(native: () => Promise<T>, release: (made: T) => Promise<void> | void): Promise<T> =>
         link.call(async () => {
           const made = await native();
           releases.unshift(() => release(made));
@@ -262,9 +272,8 @@ export class EngineWork implements Work {
       const statement = await acquire(() => duckdb.prepare(link.connection, relation.sql), duckdb.destroy_prepare_sync);
       const result = await acquire(
         () => duckdb.execute_prepared_streaming(statement),
-        (made) => {
-          // Destroying a result waits for the engine's threads, which only an interrupt stops early.
-          if (!isDrained) duckdb.interrupt(link.connection);
+        async (made) => {
+          if (!isDrained) await this.abandon(link);
           duckdb.destroy_result_sync(made);
         },
       );
@@ -277,15 +286,24 @@ export class EngineWork implements Work {
         duckdb.data_chunk_reset(chunk);
         await turn.take();
       }
-      isDrained = !readsAhead;
+      isDrained = true;
     } catch (error) {
       // What follows needs the turn.
-      releaseAll();
+      await releaseAll();
       if (mayRetry && error instanceof OutOfMemory) yield* this.stream(relation, { readsAhead }, { frugal: true });
       else await this.explain(error);
     } finally {
-      releaseAll();
+      await releaseAll();
     }
+  }
+
+  /**
+   * Ends a query that is under way, as the next one on its connection does. Destroying its result would too, but would
+   * wait for the engine's threads on this one, which they may be waiting for in a function.
+   */
+  private async abandon({ connection }: Link): Promise<void> {
+    duckdb.interrupt(connection);
+    await duckdb.query(connection, 'SELECT 1').then(duckdb.destroy_result_sync, () => undefined);
   }
 
   /** Such a sort may run out of memory after its first rows, when it is too late for a second attempt. */

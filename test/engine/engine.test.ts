@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, describe, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { Engine } from '../../src/engine/engine.ts';
 import { batchOf, rowsOf } from '../../src/engine/relation.ts';
@@ -87,6 +88,47 @@ test('a result of another type than declared is not read', () =>
 test('a signal cancels a running query', async () => {
   const endless = (work) => work.run('SELECT sum(hash(range)) FROM range(1000000000000)');
   await assert.rejects(engine.withWork(endless, { signal: AbortSignal.timeout(50) }), { kind: 'cancelled' });
+});
+
+test('a query that calls a function ends, however its reader leaves it', async () => {
+  const own = new Engine({ threads: 2 });
+  const { calls } = own;
+  let computed = 0;
+  const compute = ([vector]) => {
+    computed++;
+    return vector.values();
+  };
+  const endless = (work) => {
+    const name = work.function({ key: 'same', parameters: [types.bigint], returns: types.bigint, compute });
+    const sql = `SELECT ${name}(range) AS c0 FROM range(1000000000000)`;
+    return work.batches({ sql, types: [types.bigint] })[Symbol.asyncIterator]();
+  };
+  const ways = {
+    'leaving its loop': () =>
+      own.withWork(async (work) => {
+        const batches = endless(work);
+        await batches.next();
+        await batches.return();
+      }),
+    'walking away': () => own.withWork((work) => endless(work).next()),
+    'cancelling it just as it has started'() {
+      const cancelling = new AbortController();
+      // The first call prepares the query, and the second starts it.
+      let count = 0;
+      own.calls = (call) => calls(call).finally(() => ++count === 2 && cancelling.abort());
+      return assert.rejects(
+        own.withWork((work) => endless(work).next(), cancelling),
+        { kind: 'cancelled' },
+      );
+    },
+  };
+  for (const [way, leave] of Object.entries(ways)) {
+    await leave();
+    const before = computed;
+    await setTimeout(50);
+    assert.equal(computed, before, way);
+  }
+  await own.close();
 });
 
 test('staged rows end with their work', async () => {
