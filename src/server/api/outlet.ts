@@ -4,10 +4,15 @@ import type { FastifyReply } from 'fastify';
 
 /** A client that takes nothing for this long is cut off, since its query holds memory. */
 const STALL_MILLIS = 120_000;
+/** Short pieces wait this long for more, so that a quick query's whole answer is one write. */
+const GATHER_MILLIS = 25;
+const GATHER_LENGTH = 16_384;
 
 /** An answer that is sent as it is made, no faster than its client reads. */
 export class Outlet {
   private readonly response: ServerResponse;
+  private gathered = '';
+  private due: NodeJS.Timeout | undefined;
 
   constructor(reply: FastifyReply, headers: Readonly<Record<string, string>>) {
     // A proxy that gathers the answer would hold back live results.
@@ -15,9 +20,11 @@ export class Outlet {
     this.response = reply.raw.writeHead(200, reply.getHeaders() as OutgoingHttpHeaders);
   }
 
-  /** For the odd short line. False if the client is behind. */
-  put(text: string): boolean {
-    return this.response.write(text);
+  /** For the odd short line, as it does not wait for the client. */
+  put(text: string): void {
+    this.gathered += text;
+    if (this.gathered.length >= GATHER_LENGTH) this.response.write(this.take());
+    else this.due ??= setTimeout(() => this.response.write(this.take()), GATHER_MILLIS);
   }
 
   get isBehind(): boolean {
@@ -27,7 +34,8 @@ export class Outlet {
   /** Resolves when there is room for more, and throws the signal's reason if it aborts first. */
   async send(text: string, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
-    if (this.put(text)) return;
+    this.put(text);
+    if (!this.isBehind) return;
     const stalled = setTimeout(() => this.breakOff(), STALL_MILLIS);
     await once(this.response, 'drain', { signal })
       .catch((error) => Promise.reject(signal.aborted ? signal.reason : error))
@@ -35,11 +43,19 @@ export class Outlet {
   }
 
   end(): void {
-    this.response.end();
+    this.response.end(this.take());
   }
 
   /** Closes the connection, which tells the client that what it has is not the whole. */
   breakOff(): void {
+    this.take();
     this.response.destroy();
+  }
+
+  private take(): string {
+    const { gathered } = this;
+    clearTimeout(this.due);
+    [this.gathered, this.due] = ['', undefined];
+    return gathered;
   }
 }
