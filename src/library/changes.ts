@@ -1,5 +1,6 @@
 import type { Engine } from '../engine/engine.ts';
 import type { WorkOptions } from '../engine/engine-work.ts';
+import { isChained } from '../table/chain/options.ts';
 import { streamOf } from '../table/changes/stream.ts';
 import { consumerOptions } from '../table/history/consumers.ts';
 import { startOptions } from '../table/history/start-options.ts';
@@ -45,7 +46,8 @@ export function tableChanges<T>(
     const lifetime = engine.begin(request);
     try {
       const table = overrideOptions(await open(), optionsOf(request));
-      for await (const step of streamOf(lifetime, table, { follow, stored })) {
+      const steps = isChained(table) ? (await import('../table/chain/stream.ts')).chainStreamOf : streamOf;
+      for await (const step of steps(lifetime, table, { follow, stored })) {
         const work = engine.begin({ signal: lifetime.signal, onProgress });
         try {
           const changes = await step.changes(work);

@@ -1,13 +1,29 @@
 import { allOf } from '../expr/predicate.ts';
 import type { Source } from '../sql/ports.ts';
+import { ChainDimension, scanLatest } from '../table/chain/dimension.ts';
+import { chainOptions, isChained } from '../table/chain/options.ts';
 import { canProbe, newestPartitions, TableDimension } from '../table/changes/dimension.ts';
 import { snapshotToRead } from '../table/history/travel.ts';
 import type { Table } from '../table/table.ts';
 import { invalid } from '../types/errors.ts';
 import { chosenPartitions, newestPartitionCount, tableSource } from './table-source.ts';
 
+function chainDimension(table: Table): Source {
+  return {
+    ...tableSource(table),
+    scan: (work, request) => scanLatest(work, table, request),
+    lookup: {
+      // Each group has its own row for a key.
+      primaryKey: chainOptions.chainKeys.isSet(table.options) ? table.primaryKey : table.trimmedKey,
+      bucketKey: table.bucketKey,
+      open: (lifetime, request) => new ChainDimension(lifetime, table, request),
+    },
+  };
+}
+
 /** A Paimon table on the right of a lookup join. */
 export function dimensionSource(table: Table): Source {
+  if (isChained(table)) return chainDimension(table);
   const newest = newestPartitionCount(table);
   if (newest !== undefined && table.partitionKey.length === 0)
     throw invalid(`table ${table.name} has no partitions, so a lookup join cannot choose its newest`);

@@ -1,7 +1,10 @@
 // Paimon tables as the sources of streaming queries.
+
 import { allOf } from '../expr/predicate.ts';
 import type { Source, SourceStream, StreamRequest } from '../sql/ports.ts';
 import type { JobContext } from '../sql/streams.ts';
+import { ChainFeed, type ChainPosition } from '../table/chain/feed.ts';
+import { isChained, requireUnchained } from '../table/chain/options.ts';
 import { type FeedPosition, type FeedRequest, TableFeed } from '../table/changes/feed.ts';
 import { changeOptions } from '../table/changes/options.ts';
 import { type ChangeForm, storesUpserts } from '../table/changes/step-changes.ts';
@@ -33,7 +36,23 @@ function startsAmid({ options }: Table): boolean {
   return mode === 'latest' || mode === 'from-timestamp';
 }
 
+/** Its records may delete rows that lie in other partitions, so it has no old rows to give. */
+function chainStream(table: Table): SourceStream {
+  return {
+    mode: storedFormOf(table) === 'changelog' ? 'changelog' : 'upserts',
+    bounded: isBounded(table),
+    open: (job, request, position) =>
+      ChainFeed.open(
+        job.lifetime,
+        table,
+        feedRequest(job, table, request, 'stored'),
+        position as ChainPosition | undefined,
+      ),
+  };
+}
+
 export function tableStream(table: Table): SourceStream {
+  if (isChained(table)) return chainStream(table);
   const inserts = onlyGrows(table);
   // As in Flink, each key's first change is then taken for an insert.
   const unknowing = startsAmid(table) && storedFormOf(table) === 'delta';
@@ -64,12 +83,23 @@ export function tableStream(table: Table): SourceStream {
 function openFeed(
   job: JobContext,
   table: Table,
-  { columns, filter, id, shown = false, oldRows, eventTime = false }: StreamRequest,
+  request: StreamRequest,
   records: ChangeForm['records'],
   position: Json | undefined,
   keepRetractions = false,
 ): Promise<TableFeed> {
-  const request: FeedRequest = {
+  const asked = feedRequest(job, table, request, records, keepRetractions);
+  return TableFeed.open(job.lifetime, table, asked, position as FeedPosition | undefined);
+}
+
+function feedRequest(
+  job: JobContext,
+  table: Table,
+  { columns, filter, id, shown = false, oldRows, eventTime = false }: StreamRequest,
+  records: ChangeForm['records'],
+  keepRetractions = false,
+): FeedRequest {
+  return {
     columns,
     filter,
     records,
@@ -80,7 +110,6 @@ function openFeed(
     holder: job.durable ? `${job.id}-${id}` : undefined,
     warn: (message) => job.notice('warning', message),
   };
-  return TableFeed.open(job.lifetime, table, request, position as FeedPosition | undefined);
 }
 
 /** Of the system tables, only those that show the table's own rows go on; the others are read once. */
@@ -100,6 +129,7 @@ function logStream(table: Table, log: ChangeLog): SourceStream {
     mode: 'inserts',
     bounded: isBounded(table),
     async open(job, request, position) {
+      requireUnchained(table, 'a stream of a system table');
       const feed = await openFeed(job, table, { ...request, ...log.recordsFor(request) }, 'stored', position, true);
       return {
         wait: (signal) => feed.wait(signal),

@@ -28,7 +28,7 @@ export const PROCEDURES: readonly Procedure[] = [
 const MISSING = `alter_function alter_view_dialect clone copy_files create_function create_privileged_user drop_function
   drop_privileged_user expire_changelogs grant_privilege_to_user init_file_based_privilege mark_partition_done merge_into
   migrate_database migrate_iceberg_table migrate_table query_service repair revoke_privilege_from_user
-  rewrite_file_index compact_chain_table`.split(/\s+/);
+  rewrite_file_index`.split(/\s+/);
 
 export interface ProcedureArgument {
   /** Given as `name => value`. */

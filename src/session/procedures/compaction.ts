@@ -11,6 +11,7 @@ import { overrideOptions } from '../../table/options/changes.ts';
 import type { Table } from '../../table/table.ts';
 import { invalid } from '../../types/errors.ts';
 import {
+  boolean,
   choice,
   count,
   duration,
@@ -21,6 +22,7 @@ import {
   pairLists,
   pairs,
   pattern,
+  required,
   TABLE,
   text,
 } from './parameters.ts';
@@ -90,6 +92,23 @@ export const compactionProcedures: readonly Procedure[] = [
       ]);
       if (clustering) await sortTable(context.work, table, clustering, partitions);
       else await compactTable(context.work, table, { partitions, strategy: args.compact_strategy ?? 'full' });
+    },
+  }),
+  procedure({
+    name: 'compact_chain_table',
+    description: "Stores a [chain table](../chain-tables.md)'s merged partition in its snapshot branch.",
+    parameters: {
+      table: TABLE,
+      partition: required(pairs, "As in `'region=eu,day=20250811'`. Columns that it leaves out may have any value."),
+      overwrite: optional(boolean, 'Merges anew a partition that the snapshot branch has already.'),
+    },
+    async run({ table, partition, overwrite = false }, { work }) {
+      const values = Object.values(partition);
+      if (values.length === 0 || values.some((value) => value.includes(';')))
+        throw invalid("sys.compact_chain_table takes one partition, as in 'day=20250811'");
+      const { compactChain } = await import('../../table/chain/compact.ts');
+      const count = await compactChain(work, table, describedPartitions(table, [partition]), overwrite);
+      return [[count > 0 ? 'Success' : 'No partition to compact.']];
     },
   }),
   procedure({

@@ -1,4 +1,5 @@
 // Batch reads of the changes between two points of a table's history.
+
 import { column } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
@@ -6,6 +7,7 @@ import type { Snapshot } from '../../format/snapshot.ts';
 import { RowKind } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import { optionTypes } from '../../types/options.ts';
+import { requireUnchained } from '../chain/options.ts';
 import { pinSnapshot } from '../history/pins.ts';
 import { snapshotsAround } from '../history/snapshot-search.ts';
 import { startModeOf, startOptions } from '../history/start-options.ts';
@@ -39,6 +41,7 @@ async function scanIncremental(
   { keepRetractions = false }: ScanMode = {},
 ): Promise<TableScan> {
   requireSupport(table, 'read');
+  requireUnchained(table, 'an incremental read');
   const { after, last, tags } = await spanOf(table);
   const stated = changeOptions.incrementalMode.read(table.options);
   const form = tags ? 'diff' : stated === 'auto' ? storedFormOf(table) : stated;

@@ -1,4 +1,5 @@
 import type { ManifestEntry } from '../../format/manifest.ts';
+import { keepsRetractions } from '../chain/options.ts';
 import { findRecords } from '../scan/find-records.ts';
 import { sectionsOf } from '../scan/key-ranges.ts';
 import { groupedKey, mergedRecords, mergeSections } from '../scan/merged.ts';
@@ -54,7 +55,8 @@ export async function compactKeyBuckets(
 
 /** Takes the picked files out of the revision. Those that need no rewriting come back at once, on their new level. */
 function divide(table: Table, revision: Revision, { files, level, full }: Picked): Rewrite[] {
-  const dropsRetractions = full || deletionVectorOptions.enabled.read(table.options);
+  const dropsRetractions =
+    (full || deletionVectorOptions.enabled.read(table.options)) && !keepsRetractions(table.options);
   const rewritesAll = compactionOptions.rewriteAll.read(table.options);
   const smallBelow = smallFileSize(table);
   const isClean = (placed: PlacedFile): boolean =>

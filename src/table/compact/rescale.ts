@@ -2,6 +2,7 @@ import type { Work } from '../../engine/work.ts';
 import { ALWAYS, isAlways, type Predicate } from '../../expr/predicate.ts';
 import { RowKind } from '../../types/datum.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
+import { keepsRetractions } from '../chain/options.ts';
 import { liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import { allFields, withKind } from '../scan/records.ts';
@@ -29,8 +30,9 @@ export async function rescaleTable(work: Work, stored: Table, request: RescaleRe
   const table = altered.withOptions({ ...count, [writeOptions.dynamicOverwrite.key]: 'false' });
   await commitWrite(work, table, async (_, base) => {
     const live = await liveBuckets(table, base, partitions);
-    const { sql } = await scanBuckets(work, table, live, { columns: allFields(table), filter: ALWAYS });
-    return { changes: withKind(sql, RowKind.insert), overwrite: partitions, read: partitions };
+    const mode = { keepRetractions: keepsRetractions(table.options) };
+    const { sql, changes } = await scanBuckets(work, table, live, { columns: allFields(table), filter: ALWAYS }, mode);
+    return { changes: changes ? sql : withKind(sql, RowKind.insert), overwrite: partitions, read: partitions };
   });
 }
 

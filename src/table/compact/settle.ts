@@ -2,6 +2,7 @@
 
 import type { ManifestEntry } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
+import { keepsRetractions } from '../chain/options.ts';
 import { markDeleted } from '../scan/deletion-vectors.ts';
 import { findRecords } from '../scan/find-records.ts';
 import { sectionsOf } from '../scan/key-ranges.ts';
@@ -36,6 +37,7 @@ export async function settle(draft: Draft, revisions: readonly Revision[]): Prom
   const stored = unsettled.flatMap(({ after }) => after.filter((placed) => !onLevel0(placed)));
   const engine = groupedEngine(table);
   const vectors = deletionVectorOptions.enabled.read(table.options);
+  const dropsRetractions = vectors && !keepsRetractions(table.options);
   const logs = changelogOptions.producer.read(table.options) === 'lookup';
   const fields = [...allFields(table), groupField(table)];
   const key = groupedKey(table);
@@ -49,7 +51,7 @@ export async function settle(draft: Draft, revisions: readonly Revision[]): Prom
     unsettled.every(({ after }) =>
       sectionsOf(table, after.filter(onLevel0)).every((section) => section.length === 1),
     ) &&
-    !(vectors && incoming.some((placed) => mayRetract(table, placed)));
+    !(dropsRetractions && incoming.some((placed) => mayRetract(table, placed)));
   const arrived = await readRecords(work, table, incoming, fields);
   const keys = { sql: `SELECT ${columnList(key)} FROM (${arrived})`, fields: key, count: rowCountOf(incoming) };
   const needsValues = engine.picks === undefined || (engine.picks === 'last' && logs);
@@ -73,7 +75,7 @@ export async function settle(draft: Draft, revisions: readonly Revision[]): Prom
     vectors && engine.picks !== 'first' ? markDeleted(work, stored, old) : Promise.resolve(stored),
     keepsFiles
       ? Promise.resolve(incoming.map((placed) => ({ ...placed, file: { ...placed.file, level: JUST_SETTLED } })))
-      : writeSettled(draft, revisions, vectors ? `SELECT * FROM (${rows}) WHERE ${IS_ROW}` : rows),
+      : writeSettled(draft, revisions, dropsRetractions ? `SELECT * FROM (${rows}) WHERE ${IS_ROW}` : rows),
   ];
   await allDone<unknown>([changelog, marked, settled]);
   for (const revision of unsettled) revision.after = [];

@@ -3,6 +3,7 @@ import { encodeSnapshot, encodeTag, type Snapshot, sameSnapshot } from '../../fo
 import { copiesOf } from '../../storage/file-store.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
+import { chainOptions } from '../chain/options.ts';
 import { listBranches } from '../log/branches.ts';
 import { isInLog } from '../log/live-state.ts';
 import { branchFolder, childPath, MAIN_BRANCH } from '../log/paths.ts';
@@ -69,11 +70,10 @@ export async function deleteBranches(table: Table, names: readonly string[]): Pr
   const main = await openTable(table.context, locationOf(table, MAIN_BRANCH));
   for (const name of names) {
     await checkExists(table, name);
-    if ([table, main].some(({ options }) => scanOptions.fallbackBranch.read(options) === name)) {
-      throw invalid(
-        `table ${table.name} falls back to branch '${name}'; reset '${scanOptions.fallbackBranch.key}' first`,
-      );
-    }
+    const naming = [scanOptions.fallbackBranch, chainOptions.snapshotBranch, chainOptions.deltaBranch].find((option) =>
+      [table, main].some(({ options }) => option.read(options) === name),
+    );
+    if (naming) throw invalid(`table ${table.name} falls back to branch '${name}'; reset '${naming.key}' first`);
   }
   const { store, environment, authority } = table.context;
   if (authority) {

@@ -3,6 +3,7 @@ import { BATCH_IDENTIFIER, type Snapshot } from '../../format/snapshot.ts';
 import { compareDatums } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import { option, optionTypes } from '../../types/options.ts';
+import { chainRoleOf } from '../chain/options.ts';
 import { commit } from '../commit/commit.ts';
 import { type Partition, partitionPredicate } from '../log/partition.ts';
 import type { Table } from '../table.ts';
@@ -55,6 +56,10 @@ export async function expirePartitions(table: Table): Promise<Partition[]> {
   const timeOf = ({ partition, lastCreation }: PartitionSummary): number | undefined =>
     byValues ? timeOfValues(partition) : lastCreation;
   const limit = wallClockAt(table.context.environment.now()) - age;
+  if (chainRoleOf(table)) {
+    const { expireSegments } = await import('../chain/upkeep.ts');
+    return expireSegments(table, limit, partitionExpiryOptions.maxCount.read(options));
+  }
   const base = await table.snapshots.latest();
   const expired = (await summarisePartitions(table, base))
     .filter((summary) => (timeOf(summary) ?? Infinity) < limit)

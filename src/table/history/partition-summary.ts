@@ -1,5 +1,6 @@
 import type { DataFile } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
+import { chainBranchesOf, isChained } from '../chain/options.ts';
 import { liveBuckets } from '../log/live-files.ts';
 import type { Partition } from '../log/partition.ts';
 import { scanOptions } from '../scan/options.ts';
@@ -40,13 +41,16 @@ export async function summarisePartitions(table: Table, snapshot: Snapshot | und
   return Array.from(partitions.values(), ({ partition, buckets }) => ({ partition, ...totalsOf(buckets.flat()) }));
 }
 
-/** The partitions that a batch read sees, those of the fallback branch included. */
+/** The partitions that a batch read sees, those of the branches that it falls back to included. */
 export async function readablePartitions(table: Table): Promise<PartitionSummary[]> {
   const own = await summarisePartitions(table, (await snapshotToRead(table)).snapshot);
-  const branch = scanOptions.fallbackBranch.read(table.options);
-  if (!branch) return own;
-  const fallback = await openTable(table.context, { path: table.path, name: table.name, branch });
-  const keys = new Set(own.map(({ partition }) => partition.key));
-  const others = await summarisePartitions(fallback, await fallback.snapshots.latest());
-  return [...own, ...others.filter(({ partition }) => !keys.has(partition.key))];
+  const chain = isChained(table) ? chainBranchesOf(table.options) : undefined;
+  const summaries = new Map(own.map((summary) => [summary.partition.key, summary]));
+  for (const branch of chain ? [chain.snapshot, chain.delta] : [scanOptions.fallbackBranch.read(table.options)]) {
+    if (!branch) continue;
+    const fallback = await openTable(table.context, { path: table.path, name: table.name, branch });
+    for (const summary of await summarisePartitions(fallback, await fallback.snapshots.latest()))
+      if (!summaries.has(summary.partition.key)) summaries.set(summary.partition.key, summary);
+  }
+  return [...summaries.values()];
 }

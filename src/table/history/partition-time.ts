@@ -49,11 +49,15 @@ function parseIso(text: string): number | undefined {
   return nanos === undefined ? undefined : millisOf(nanos);
 }
 
-/** As in Java, a pattern that lacks a part of the date reads no time. Filling in 1970 would expire everything. */
-function parserFor(formatter: string): (text: string) => number | undefined {
+export function readsWholeDate(formatter: string): boolean {
   const letters = splitPattern(formatter, 'modern').map((part) => (part.kind === 'field' ? part.letter : ''));
   const has = (choices: RegExp): boolean => choices.test(letters.join(''));
-  if (!has(/[yu]/) || !(has(/D/) || (has(/[ML]/) && has(/d/)))) return () => undefined;
+  return has(/[yu]/) && (has(/D/) || (has(/[ML]/) && has(/d/)));
+}
+
+/** As in Java, a pattern that lacks a part of the date reads no time. Filling in 1970 would expire everything. */
+function parserFor(formatter: string): (text: string) => number | undefined {
+  if (!readsWholeDate(formatter)) return () => undefined;
   // Compiles the pattern, which refuses unknown letters.
   parseByPattern('', formatter);
   return (text) => parseByPattern(text, formatter);

@@ -1,5 +1,6 @@
 import { BATCH_IDENTIFIER, type Snapshot } from '../../format/snapshot.ts';
 import { invalid } from '../../types/errors.ts';
+import { requireUnchained } from '../chain/options.ts';
 import { compactionOptions } from '../compact/options.ts';
 import { findTag, getTag } from '../log/tags.ts';
 import type { Table } from '../table.ts';
@@ -17,7 +18,9 @@ export interface ReadPoint {
 /** What a batch read sees under the table's options. For the mode `incremental` that is the newest snapshot. */
 export async function snapshotToRead(table: Table): Promise<ReadPoint> {
   const { options } = table;
-  switch (startModeOf(options)) {
+  const mode = startModeOf(options);
+  if (mode !== 'latest-full' && mode !== 'latest') requireUnchained(table, 'time travel');
+  switch (mode) {
     case 'from-snapshot':
     case 'from-snapshot-full':
       return { snapshot: await namedSnapshot(table) };
@@ -40,6 +43,7 @@ export async function snapshotToRead(table: Table): Promise<ReadPoint> {
 /** The table with the columns that it had at the snapshot to which its options travel. */
 export async function withSchemaOfThen(table: Table): Promise<Table> {
   if (!['from-snapshot', 'from-snapshot-full', 'from-timestamp'].includes(startModeOf(table.options))) return table;
+  requireUnchained(table, 'time travel');
   const { snapshot } = await snapshotToRead(table);
   return table.withSchema({ ...(await table.schemas.get(snapshot!.schemaId)), options: table.schema.options });
 }

@@ -2,6 +2,7 @@ import { ALWAYS, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { DataFile, EntryKind, IndexFile, ManifestEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { unsupported } from '../../types/errors.ts';
+import type { Linked } from '../scan/link.ts';
 import type { Table } from '../table.ts';
 import type { FileSet } from './file-set.ts';
 import { type LiveIndexes, liveIndexes } from './live-indexes.ts';
@@ -11,7 +12,7 @@ import { decodePartition, type Partition, partitionMatches, partitionOf } from '
 
 export { type Partition, partitionOf };
 
-export interface BucketFiles {
+export interface BucketFiles extends Linked {
   readonly partition: Partition;
   readonly bucket: number;
   readonly totalBuckets: number;

@@ -33,7 +33,8 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     [
       boolean,
       `scan.infer-parallelism read.shuffle-bucket-with-partition streaming-read.shuffle-bucket-with-partition
-       scan.dedicated-split-generation sink.committer-operator-chaining sink.writer-coordinator.enabled
+       scan.dedicated-split-generation chain-table.split.key-range-enabled
+       sink.committer-operator-chaining sink.writer-coordinator.enabled
        source.checkpoint-align.enabled scan.remove-normalize log.scan.remove-normalize async-file-write
        filesystem.job-level-settings.enabled bucket-append-ordered sink.savepoint.auto-tag`,
     ],
@@ -147,19 +148,14 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
       `log.system.partitions log.system.replication
        clustering.history-partition.limit postpone.default-bucket-num`,
     ],
-    [
-      boolean,
-      `log.ignore-delete partition.mark-done.recover-from-state blob-as-descriptor
-       chain-table.streaming.merge-snapshot`,
-    ],
+    [boolean, `log.ignore-delete partition.mark-done.recover-from-state blob-as-descriptor`],
     [duration, 'partition.time-interval clustering.history-partition.idle-to-full-sort'],
     [
       text,
       `log.consistency log.changelog-mode log.key.format log.format data-file.external-paths
        data-file.external-paths.specific-fs record-level.time-field
        partition.mark-done-action partition.mark-done-action.<name>
-       commit.callback.<class>.param tag.callback.<class>.param metadata.iceberg.<name> variant.<name>
-       chain-table.chain-partition-keys`,
+       commit.callback.<class>.param tag.callback.<class>.param metadata.iceberg.<name> variant.<name>`,
     ],
   ),
 ];

@@ -7,6 +7,7 @@ import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
 import { dynamicBucketOptions } from '../buckets/options.ts';
+import { chainOptions } from '../chain/options.ts';
 import { changeOptions, dimensionOptions } from '../changes/options.ts';
 import { clusteringOptions } from '../cluster/options.ts';
 import { commitOptions } from '../commit/commit.ts';
@@ -56,6 +57,7 @@ export const declaredOptions: readonly Group[] = [
   ['Snapshot expiry', expiryOptions],
   ['Partition expiry', { ...partitionExpiryOptions, ...partitionTimeOptions }],
   ['Tags', { ...tagOptions, ...autoTagOptions, ...tagPeriodOptions }],
+  ['Chain tables', chainOptions],
   ['Where a read starts', startOptions],
   ['Streams and incremental reads', changeOptions],
   ['Lookup joins', dimensionOptions],

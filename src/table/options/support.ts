@@ -23,12 +23,7 @@ export const unsupportedOptions: readonly UnsupportedOption[] = [
   { keys: ['manifest.format'], feature: 'manifests other than Avro', operations: ALL, off: ['avro'] },
   { keys: ['data-evolution.enabled'], feature: 'data evolution', operations: ALL, off: FALSE },
   { keys: ['row-tracking.enabled'], feature: 'row tracking', operations: WRITING, off: FALSE },
-  { keys: ['chain-table.enabled'], feature: 'chain tables', operations: ALL, off: FALSE },
-  {
-    keys: ['scan.primary-branch', 'scan.fallback-snapshot-branch', 'scan.fallback-delta-branch'],
-    feature: 'reading through these branches',
-    operations: READING,
-  },
+  { keys: ['scan.primary-branch'], feature: 'reading through this branch', operations: READING },
   { keys: ['pk-clustering-override'], feature: 'files out of key order', operations: ALL, off: FALSE },
   { keys: ['primary-key.nullable'], feature: 'NULL in primary keys', operations: ALL, off: FALSE },
   { keys: ['sequence.snapshot-ordering'], feature: 'merging in snapshot order', operations: ALL, off: FALSE },

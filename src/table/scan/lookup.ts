@@ -4,6 +4,7 @@ import type { Staged, Work } from '../../engine/work.ts';
 import { allOf, anyOf, holds, type Predicate } from '../../expr/predicate.ts';
 import { types } from '../../types/data-type.ts';
 import { compareDatums, type Datum } from '../../types/datum.ts';
+import { isChained } from '../chain/options.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import { partitionMatches } from '../log/partition.ts';
 import type { Table } from '../table.ts';
@@ -33,7 +34,7 @@ export async function lookupKeys(
     fields: primaryKey,
     count: keys.length,
   };
-  if (scanOptions.fallbackBranch.isSet(table.options)) {
+  if (scanOptions.fallbackBranch.isSet(table.options) || isChained(table)) {
     const fields = [...new Set([...columns, ...primaryKey])];
     const rows = `(${(await scanTable(work, table, { columns: fields, filter })).sql}) AS found(${columnList(fields)})`;
     return {

@@ -60,6 +60,18 @@ export async function matchingFiles(
   filter: Predicate,
 ): Promise<readonly PlacedFile[]> {
   if (isAlways(filter)) return files;
+  const ownerOf = ({ bucket }: PlacedFile): Table => bucket.link?.table ?? table;
+  const owners = [...new Set(files.map(ownerOf))];
+  if (owners.length <= 1) return matchingOwnFiles(owners[0] ?? table, files, filter);
+  const filesOf = (owner: Table): PlacedFile[] => files.filter((placed) => ownerOf(placed) === owner);
+  return (await Promise.all(owners.map((owner) => matchingOwnFiles(owner, filesOf(owner), filter)))).flat();
+}
+
+async function matchingOwnFiles(
+  table: Table,
+  files: readonly PlacedFile[],
+  filter: Predicate,
+): Promise<readonly PlacedFile[]> {
   const schemas = new Map<number, TableSchema>([[table.schema.id, table.schema]]);
   for (const { file } of files) {
     if (!schemas.has(file.schemaId)) schemas.set(file.schemaId, await table.schemas.get(file.schemaId));

@@ -1,5 +1,6 @@
 // Records are the table layer's currency: an engine query with a column `c<position>` for each field in play, `seq`
 // (the sequence number) and `kind` (the row kind).
+
 import { extname } from 'node:path';
 import { column } from '../../engine/relation.ts';
 import { literal } from '../../engine/sql-text.ts';
@@ -14,11 +15,12 @@ import { type Datum, RowKind } from '../../types/datum.ts';
 import { corrupt, type LochanError } from '../../types/errors.ts';
 import type { BucketPlace } from '../log/paths.ts';
 import type { Table } from '../table.ts';
+import { type Linked, RANK_STRIDE } from './link.ts';
 import { type Mask, maskOf, unmasked } from './masks.ts';
 import { rangeOfStats } from './stats-range.ts';
 
 export interface PlacedFile {
-  readonly bucket: BucketPlace;
+  readonly bucket: BucketPlace & Linked;
   readonly file: DataFile;
   /** Records merge only within a group, which is a bucket or a part of one. See `groupField`. */
   readonly group?: number;
@@ -108,18 +110,20 @@ interface Stretch {
 }
 
 async function stretchesOf(table: Table, files: readonly PlacedFile[], fields: readonly number[]): Promise<Stretch[]> {
-  const bySchema = new Map<number, { stored: Map<number, Field>; text: string }>();
+  const bySchema = new Map<string, { stored: Map<number, Field>; text: string }>();
   const stretches: Stretch[] = [];
   for (const [index, placed] of files.entries()) {
     const { schemaId, name } = placed.file;
-    if (!bySchema.has(schemaId)) {
-      const schema = schemaId === table.schema.id ? table.schema : await table.schemas.get(schemaId);
+    const owner = placed.bucket.link?.table ?? table;
+    const schemaName = `${owner.branch}/${schemaId}`;
+    if (!bySchema.has(schemaName)) {
+      const schema = schemaId === owner.schema.id ? owner.schema : await owner.schemas.get(schemaId);
       const byId = new Map(schema.fields.map((field) => [field.id, field]));
       const pairs = fields.map((position) => [position, byId.get(table.fields[position]!.id)] as const);
       const stored = new Map(pairs.filter((pair): pair is [number, Field] => pair[1] !== undefined));
-      bySchema.set(schemaId, { stored, text: JSON.stringify([...stored]) });
+      bySchema.set(schemaName, { stored, text: JSON.stringify([...stored]) });
     }
-    const { stored, text } = bySchema.get(schemaId)!;
+    const { stored, text } = bySchema.get(schemaName)!;
     const format = extname(name).slice(1);
     const layout = format + text;
     if (stretches.at(-1)?.layout !== layout) stretches.push({ layout, format, stored, firstIndex: index, files: [] });
@@ -158,14 +162,16 @@ async function readStretch(
     if (position === groupField(table)) return perFile(({ group = 0 }) => group);
     // As in Java, the manifest decides: the files of a migrated table do not hold their partition's values.
     const partitionIndex = table.partitionKey.indexOf(position);
-    if (partitionIndex >= 0) return perFile(({ bucket }) => bucket.partition.values[partitionIndex]!);
+    if (partitionIndex >= 0) return perFile(({ bucket }) => (bucket.link ?? bucket).partition.values[partitionIndex]!);
     const field = stored.get(position);
     if (!field) return literal(null, type);
     return evolveSql(`stored.${column(indexes.get(position)!)}`, field.type, type, work);
   };
+  const offsets = files.map(({ bucket }) => BigInt(bucket.link?.rank ?? 0) * RANK_STRIDE);
+  const offset = offsets.some(Boolean) ? ` + ${valueAt('stored.file', offsets, types.bigint)}` : '';
   const selected = [
     ...fields.map((position) => `${value(position)} AS ${column(position)}`),
-    `${keyed ? `stored.${column(stored.size)}` : 'stored.pos'} AS seq`,
+    `${keyed ? `stored.${column(stored.size)}` : 'stored.pos'}${offset} AS seq`,
     `${keyed ? `stored.${column(stored.size + 1)}` : '0::TINYINT'} AS kind`,
     `stored.file${firstIndex > 0 ? ` + ${firstIndex}` : ''} AS file, stored.pos AS pos`,
   ];

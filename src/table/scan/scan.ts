@@ -5,6 +5,7 @@ import { isAlways, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { compareRows } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
+import { isChained } from '../chain/options.ts';
 import { hidesLevel0, topLevel } from '../compact/options.ts';
 import { pinSnapshot } from '../history/pins.ts';
 import { startModeOf } from '../history/start-options.ts';
@@ -13,6 +14,7 @@ import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import { openTable, type Table } from '../table.ts';
 import { placeFiles } from './deletion-vectors.ts';
+import { mergeUnits } from './link.ts';
 import { groupedEngine, mergedRecords, mergeSections } from './merged.ts';
 import { scanOptions } from './options.ts';
 import { bucketPruner, matchingFiles } from './prune.ts';
@@ -44,19 +46,25 @@ export interface TableScan extends Relation {
 export async function scanTable(work: Work, table: Table, read: TableRead, mode: ScanMode = {}): Promise<TableScan> {
   const buckets = await visibleBuckets(work, table, read.filter, mode);
   const scan = await scanBuckets(work, table, buckets, read, mode);
+  const ownPartitions = (): Set<string> =>
+    new Set(buckets.filter(({ files }) => files.length > 0).map(({ partition }) => partition.key));
+  if (isChained(table)) {
+    const own = ownPartitions();
+    const rest = await (await import('../chain/scan.ts')).scanChain(work, table, read, mode, own);
+    return own.size === 0 ? rest : joined(scan, 'its chain', rest);
+  }
   const branch = scanOptions.fallbackBranch.read(table.options);
   if (!branch || branch === table.branch) return scan;
   const fallback = await openFallback(table, branch);
-  const own = new Set(buckets.filter(({ files }) => files.length > 0).map(({ partition }) => partition.key));
+  const own = ownPartitions();
   const missing = (await visibleBuckets(work, fallback, read.filter, mode)).filter(
     ({ partition }) => !own.has(partition.key),
   );
-  const rest = await scanBuckets(work, fallback, missing, read, mode);
-  return {
-    ...scan,
-    sql: unionAll([scan.sql, rest.sql]),
-    summary: `${scan.summary}; branch ${branch}: ${rest.summary}`,
-  };
+  return joined(scan, `branch ${branch}`, await scanBuckets(work, fallback, missing, read, mode));
+}
+
+function joined(scan: TableScan, source: string, rest: TableScan): TableScan {
+  return { ...scan, sql: unionAll([scan.sql, rest.sql]), summary: `${scan.summary}; ${source}: ${rest.summary}` };
 }
 
 async function openFallback(table: Table, branch: string): Promise<Table> {
@@ -158,7 +166,11 @@ export async function planScan(
   if (scanOptions.sortPartitions.read(table.options)) {
     chosen.sort((left, right) => compareRows(left.partition.values, right.partition.values));
   }
-  const placed = await Promise.all(chosen.map((bucket, group) => placeFiles(table, bucket, group)));
+  const placed = await Promise.all(
+    mergeUnits(chosen).map(async (unit, group) =>
+      (await Promise.all(unit.map((bucket) => placeFiles(table, bucket, group)))).flat(),
+    ),
+  );
   if (table.primaryKey.length === 0) {
     return (await matchingFiles(table, placed.flatMap(inWriteOrder), filter)).map((file) => [file]);
   }

@@ -7,6 +7,7 @@ import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { secretsIn } from '../../types/secrecy.ts';
 import { didYouMean } from '../../types/suggest.ts';
+import { validateChain } from '../chain/options.ts';
 import { validateClustering } from '../cluster/options.ts';
 import { validateFileIndexes } from '../file-index/options.ts';
 import { validateMergeOptions } from '../merge/engines.ts';
@@ -34,6 +35,7 @@ export function validateSchema(name: string, schema: TableSchema, before?: Table
   if (primaryKey.length > 0 && primaryKey.every((position) => partitionKey.includes(position))) {
     throw invalid('the primary key has only partition columns, so each partition could hold one row; add a column');
   }
+  validateChain(schema);
   validateBuckets(schema);
   requireFittingFormats(schema, before);
   requireCompatibleOptions(schema);

@@ -3,6 +3,7 @@ import type { DataFile, ManifestEntry } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
 import { types } from '../../types/data-type.ts';
 import { byPartition, type Placement } from '../buckets/placement.ts';
+import { keepsRetractions } from '../chain/options.ts';
 import type { Clustering } from '../cluster/options.ts';
 import { changelogOptions, compactionOptions, topLevel, usesLookup } from '../compact/options.ts';
 import { entryOf } from '../log/live-files.ts';
@@ -66,7 +67,7 @@ export async function flush(
   }
 
   const levels = targets.map(({ level }) => level);
-  const dropsRetractions = levels.some((level) => level > 0);
+  const dropsRetractions = levels.some((level) => level > 0) && !keepsRetractions(table.options);
   const writeRun = ({ records, sorted }: Run): Promise<DataFile[][]> => {
     const kept = `SELECT * FROM (${records}) WHERE ${IS_ROW} OR ${valueAt(group, levels, types.int)} = 0`;
     return write(dropsRetractions ? kept : records, { purpose: 'write', sorted });

@@ -5,6 +5,7 @@ import { anyOf, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { type Field, types } from '../../types/data-type.ts';
 import { partitionsOf } from '../buckets/placement.ts';
+import { chainRoleOf, requireUnchained } from '../chain/options.ts';
 import { rewriteAppendFiles } from '../compact/append-table.ts';
 import { maintain } from '../compact/maintain.ts';
 import { deletionVectorOptions } from '../compact/options.ts';
@@ -42,6 +43,7 @@ export function modifyTable(
   plan: (current: RowSource) => Promise<Relation>,
 ): Promise<number> {
   requireSupport(table, 'read');
+  requireUnchained(table, statement);
   const keyed = table.primaryKey.length > 0;
   if (keyed && statement !== 'MERGE') mergeEngineOf(table).requireStatement(statement);
   return commitWrite(work, table, async (draft, base) => {
@@ -58,6 +60,7 @@ export function modifyTable(
 export function dropPartitions(work: Work, table: Table, partitions: Predicate): Promise<void> {
   requireSupport(table, 'write');
   return inTurn(table, async () => {
+    if (chainRoleOf(table)) await (await import('../chain/upkeep.ts')).requireDroppable(table, partitions);
     await untilCommitted(work, table, (draft, base) =>
       draft.commit({ kind: 'OVERWRITE', base, files: [], overwrite: partitions }),
     );

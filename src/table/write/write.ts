@@ -4,6 +4,7 @@ import { ALWAYS, allOf, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { allDone } from '../../types/all-done.ts';
 import { type Incoming, partitionsOf, place } from '../buckets/placement.ts';
+import { chainRoleOf } from '../chain/options.ts';
 import { clusteringOf } from '../cluster/options.ts';
 import { type Change, conflictError } from '../commit/commit.ts';
 import { findReadConflict } from '../commit/history-conflicts.ts';
@@ -34,7 +35,7 @@ export function writeTable(work: Work, table: Table, rows: Relation, request: Wr
       const conflict = await findReadConflict(table, { base: snapshot, read }, latest);
       if (conflict) throw conflictError(table, conflict);
     }
-    return { changes: admit(table, rows), overwrite, read, clustering: clusteringOf(table) };
+    return { changes: admit(table, rows), overwrite, read, clustering: clusteringOf(table), isNew: true };
   });
 }
 
@@ -43,6 +44,8 @@ export interface PlannedWrite extends Incoming {
   readonly read?: Predicate | undefined;
   /** Changes to stored files that go into the same snapshot. */
   readonly revised?: Pick<Change, 'files' | 'indexes'> & { readonly partitions: readonly Partition[] };
+  /** The rows come from outside, and are not the table's own in another layout. */
+  readonly isNew?: boolean;
   /** What the statement reports, if not the number of changes. */
   readonly rowCount?: number;
 }
@@ -56,12 +59,18 @@ export async function commitWrite(
   requireSupport(table, 'write');
   return inTurn(table, async () => {
     let drafted: Drafted | undefined;
+    let sequel: (() => Promise<void>) | undefined;
     await untilCommitted(work, table, async (draft, base, attempt) => {
-      drafted = await draftWrite(draft, base, await plan(draft, base), attempt);
+      const planned = await plan(draft, base);
+      drafted = await draftWrite(draft, base, planned, attempt);
+      const replaced = planned.isNew && chainRoleOf(table) && drafted.change?.overwrite;
+      if (replaced)
+        sequel = await (await import('../chain/upkeep.ts')).vetOverwrite(table, replaced, drafted.partitions);
       const conflict = drafted.change && (await draft.commit(drafted.change));
       if (drafted.change && !conflict) drafted.onCommit();
       return conflict;
     });
+    await sequel?.();
     if (drafted!.change) await maintain(work, table, drafted!.partitions);
     return drafted!.rowCount;
   });
