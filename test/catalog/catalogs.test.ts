@@ -245,11 +245,11 @@ test('two spellings of a path are one table', async () => {
   assert.deepEqual(await lake.query('SELECT * FROM u'), [{ n: 3 }]);
 });
 
-test('other metastores and remote warehouses are refused by name, and not saved', async () => {
+test('other metastores and kinds of storage are refused by name, and not saved', async () => {
   const { lake, warehouse } = await openLake();
   const refused = {
-    rest: paimon(warehouse, ", 'metastore' = 'rest'"),
-    oss: paimon('oss://bucket/lake'),
+    jdbc: paimon(warehouse, ", 'metastore' = 'jdbc'"),
+    gs: paimon('gs://bucket/lake'),
     hive: "WITH ('type' = 'hive')",
   };
   for (const [name, options] of Object.entries(refused)) {

@@ -88,5 +88,6 @@ test('reading creates no folder, and a closed connection refuses work', async ()
   await idle.close();
   await assert.rejects(idle.query('SHOW TABLES'), /closed/);
   await assert.rejects(connect({ warehouse, memory: 'plenty' }), /memory must be a size/);
-  await assert.rejects(connect({ warehouse: 's3://bucket/lake' }), { kind: 'unsupported' });
+  await assert.rejects(connect({ warehouse: 'ftp://host/lake' }), { kind: 'unsupported' });
+  await assert.rejects(connect({ warehouse, warehouseOptions: { bucket: '2' } }), /no option of a store/);
 });
