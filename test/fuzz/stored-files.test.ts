@@ -91,7 +91,7 @@ test('a damaged catalog, view, function or secret is used or refused', async () 
     await assertSurvives(fileOf(name), bothWays, () => lake.query(sql), isClear);
   }
   const resolve = () =>
-    lake.secrets
+    lake.session.secrets
       .resolve({ key: '${secret_values.folder}' })
       .then(({ key }) => assert.doesNotMatch(key, /^(null|-1|\[object|$)/));
   await assertSurvives(fileOf('folder.json'), (bytes) => [...mistypedCopies(bytes)], resolve);
