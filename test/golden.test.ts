@@ -9,9 +9,6 @@ import { assertConforms } from './support/scripts.ts';
 const WAITING = {
   py_variant: /variant/i,
   py_variant_shredded: /variant/i,
-  py_blob: /blob/i,
-  py_vector: /vector/i,
-  py_data_evolution: /data.evolution/i,
 };
 
 const warehouse = scratchFolder();

@@ -1,4 +1,5 @@
 // Tables and views as the compiler reads them.
+
 import type { View } from '../catalog/catalog.ts';
 import type { ConnectorContext, ConnectorTable, MetadataField } from '../connectors/connector.ts';
 import { connectorSource } from '../connectors/registry.ts';
@@ -12,6 +13,7 @@ import { changeOptions } from '../table/changes/options.ts';
 import { startOptions } from '../table/history/start-options.ts';
 import { withSchemaOfThen } from '../table/history/travel.ts';
 import { definitionOf, type MetadataColumn, physicalFields, type TableDefinition } from '../table/schema/definition.ts';
+import { asQueried } from '../table/schema/vectors.ts';
 import { systemTable } from '../table/system/index.ts';
 import type { Table } from '../table/table.ts';
 import { invalid, unsupported } from '../types/errors.ts';
@@ -101,7 +103,7 @@ export function notInStreamingMode(what: string): Error {
 export function systemSource(table: Table, system: string): Source {
   const source = systemTable(table, system);
   if (!source) throw invalid(`table ${table.name} has no system table '$${system}'`);
-  return source;
+  return { ...source, fields: source.fields.map(asQueried) };
 }
 
 function requireNoMetadata(table: Table, definition: TableDefinition): void {

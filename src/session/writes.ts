@@ -1,4 +1,5 @@
 // The statements that change rows.
+
 import type { CatalogTable } from '../catalog/catalog.ts';
 import { connectorSink } from '../connectors/registry.ts';
 import { ALWAYS } from '../expr/predicate.ts';
@@ -6,10 +7,13 @@ import { compileInsert, compileModification } from '../sql/compile.ts';
 import type { Target } from '../sql/context.ts';
 import type { Insert, MergeClause, Modification, Name, Query } from '../sql/parse/ast.ts';
 import type { Sink, Source } from '../sql/ports.ts';
+import { blobFields } from '../table/blob/spool.ts';
 import { mergeEngineOf } from '../table/merge/engines.ts';
 import { mergeOptions } from '../table/merge/options.ts';
 import { definitionOf, physicalFields, type TableDefinition } from '../table/schema/definition.ts';
+import { asQueried } from '../table/schema/vectors.ts';
 import { birthOf, type Table } from '../table/table.ts';
+import { splitsColumns } from '../table/tracking/options.ts';
 import { dropPartitions, modifyTable } from '../table/write/modify.ts';
 import { invalid } from '../types/errors.ts';
 import { DONE, type Outcome } from './outcome.ts';
@@ -122,12 +126,27 @@ export async function prepareModification(run: Run, statement: Modification): Pr
   const { table, definition } = await resolvePaimon(run.session, name, `take ${verb}`, statement.target.options);
   const keyed = table.primaryKey.length > 0;
   if (keyed && statement.kind === 'merge') requireClauses(table, statement.clauses);
-  const target = { ...targetOf(name, definition), fields: table.fields, pinsPartitions: keyed && !movesKeys(table) };
+  const assigned = assignedFields(table, statement);
+  const target = {
+    ...targetOf(name, definition),
+    fields: table.fields.map(asQueried),
+    pinsPartitions: keyed ? !movesKeys(table) : splitsColumns(table),
+    keptFields: blobFields(table).filter((position) => !assigned.includes(position)),
+  };
   const compiled = await compileModification(run.work, statement, target, run);
   return {
     explain: async () => `${verb} ${nameText(name)}\n${await compiled.explain(withoutRowIds(table))}`,
-    start: async () => () => modifyTable(run.work, table, verb, (current) => compiled.changes(current)),
+    start: async () => () => modifyTable(run.work, table, verb, (current) => compiled.changes(current), assigned),
   };
+}
+
+/** Those that the statement may change in a row that stays. */
+function assignedFields(table: Table, statement: Modification): number[] {
+  const actions = statement.kind === 'merge' ? statement.clauses.map(({ action }) => action) : [statement];
+  const lists = actions.map((action) => (action.kind === 'update' ? action.assignments : []));
+  return table.fields.flatMap(({ name }, position) =>
+    lists.some((list) => list === '*' || list.some(({ column }) => column.name === name)) ? position : [],
+  );
 }
 
 /** A clause of MERGE writes the same records as the statement that it is named after. */

@@ -76,6 +76,8 @@ export interface Target {
   readonly primaryKey: readonly string[];
   /** A key that is written to another partition would not move there, so no update may ask for that. */
   readonly pinsPartitions?: boolean;
+  /** Positions of binary fields that the table keeps by itself, so that UPDATE, DELETE and MERGE need not read them. */
+  readonly keptFields?: readonly number[];
   /** As in `NamedTable`: UPDATE, DELETE and MERGE may read computed columns. */
   readonly columns?: readonly TableColumn[] | undefined;
 }

@@ -2,7 +2,9 @@
 export type DataType =
   | Each<PlainKind, unknown>
   | Each<'DECIMAL', { precision: number; scale: number }>
-  | Each<'CHAR' | 'VARCHAR' | 'BINARY' | 'VARBINARY', { length: number }>
+  | Each<'CHAR' | 'VARCHAR' | 'BINARY', { length: number }>
+  /** With `blob` it is Paimon's BLOB, which a query sees as plain bytes. */
+  | Each<'VARBINARY', { length: number; blob?: true }>
   | Each<'TIME' | 'TIMESTAMP' | 'TIMESTAMP_LTZ', { precision: number }>
   /** With a `dimension` it is Paimon's VECTOR, which a query sees as a plain array. */
   | { readonly kind: 'ARRAY'; readonly nullable: boolean; readonly element: DataType; readonly dimension?: number }
@@ -22,6 +24,7 @@ type PlainKind =
   | 'FLOAT'
   | 'DOUBLE'
   | 'DATE'
+  | 'VARIANT'
   // These three occur in queries only, never in a table.
   | 'NULL'
   | 'INTERVAL_MONTHS'
@@ -55,10 +58,12 @@ export const types = {
   float: plain('FLOAT'),
   double: plain('DOUBLE'),
   date: plain('DATE'),
+  variant: plain('VARIANT'),
   intervalMonths: plain('INTERVAL_MONTHS'),
   intervalMillis: plain('INTERVAL_MILLIS'),
   string: { kind: 'VARCHAR', length: MAX_LENGTH, nullable: true } as DataType,
   bytes: { kind: 'VARBINARY', length: MAX_LENGTH, nullable: true } as DataType,
+  blob: { kind: 'VARBINARY', length: MAX_LENGTH, blob: true, nullable: true } as DataType,
   decimal: (precision: number, scale: number): DataType => ({ kind: 'DECIMAL', precision, scale, nullable: true }),
   char: (length: number): DataType => ({ kind: 'CHAR', length, nullable: true }),
   varchar: (length: number): DataType => ({ kind: 'VARCHAR', length, nullable: true }),
@@ -90,7 +95,10 @@ export const isText = family('CHAR', 'VARCHAR');
 export const isBinary = family('BINARY', 'VARBINARY');
 export const isTimestamp = family('TIMESTAMP', 'TIMESTAMP_LTZ');
 export const isInterval = family('INTERVAL_MONTHS', 'INTERVAL_MILLIS');
+export const isVariant = family('VARIANT');
 export const isNested = family('ARRAY', 'MULTISET', 'MAP', 'ROW');
+
+export const isBlob = (type: DataType): boolean => type.kind === 'VARBINARY' && type.blob === true;
 
 /** How many elements each value has, if the type is a VECTOR. */
 export function dimensionOf(type: DataType): number | undefined {
@@ -115,6 +123,7 @@ export function bareTypeName(type: DataType): string {
     case 'VARCHAR':
       return type.length === MAX_LENGTH ? 'STRING' : `VARCHAR(${type.length})`;
     case 'VARBINARY':
+      if (type.blob) return 'BLOB';
       return type.length === MAX_LENGTH ? 'BYTES' : `VARBINARY(${type.length})`;
     case 'CHAR':
     case 'BINARY':

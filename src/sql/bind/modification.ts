@@ -34,6 +34,8 @@ export class ModificationBinder {
   private readonly fitter: SinkFitter;
   private readonly current: BoundFrom;
   private readonly fields: readonly Column[];
+  /** What a change passes on of the old row. */
+  private readonly oldRow: readonly Scalar[];
   private readonly rowId: Column;
   /** The pairs of columns that MERGE's ON requires to be equal. */
   private readonly equated = new Set<string>();
@@ -51,14 +53,17 @@ export class ModificationBinder {
     this.fitter = new SinkFitter(target, binder, settings);
     this.current = aliased(table, statement.target.alias, path);
     this.fields = outputsOf(table.plan).slice(0, target.fields.length);
+    this.oldRow = this.fields.map((field, i) =>
+      target.keptFields?.includes(i) ? constant(new Uint8Array(), field.type) : field,
+    );
     this.rowId = outputsOf(table.plan)[target.fields.length]!;
   }
 
   bind(): Plan {
-    const { statement, current, fields } = this;
+    const { statement, current, oldRow } = this;
     if (statement.kind === 'merge') return this.merge(statement);
     const rows = filter(current.plan, statement.where && bindCondition(statement.where, this.site(current, 'WHERE')));
-    if (statement.kind === 'delete') return this.fitter.enforced(rows, fields, [this.rowId, kindOf(RowKind.delete)]);
+    if (statement.kind === 'delete') return this.fitter.enforced(rows, oldRow, [this.rowId, kindOf(RowKind.delete)]);
     return this.fitter.enforced(rows, this.updated(statement.assignments, current), [
       this.rowId,
       kindOf(RowKind.updateAfter),
@@ -71,7 +76,7 @@ export class ModificationBinder {
 
   private updated(assignments: readonly Assignment[], names: Namespace): Scalar[] {
     const { target, binder } = this;
-    const row: Scalar[] = [...this.fields];
+    const row = [...this.oldRow];
     fieldPositions(
       assignments.map(({ column }) => column),
       target,
@@ -162,7 +167,7 @@ export class ModificationBinder {
   private changedRow({ action, at }: MergeClause, names: Namespace, source: Namespace): Scalar[] {
     const { target, fitter } = this;
     const namesake = (name: string): Column => requireColumn(source.columns, { name, at }, 'the source of MERGE');
-    if (action.kind === 'delete') return [...this.fields, kindOf(RowKind.delete)];
+    if (action.kind === 'delete') return [...this.oldRow, kindOf(RowKind.delete)];
     if (action.kind === 'update') {
       const row =
         action.assignments === '*'

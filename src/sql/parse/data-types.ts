@@ -24,7 +24,7 @@ function bareType(cursor: Cursor): DataType {
   const { token, at } = cursor;
   if (token.kind !== 'word') throw cursor.expected('a type');
   if (Object.hasOwn(TYPES, token.key)) return TYPES[cursor.advance().key]!(cursor);
-  if (/^(RAW|VARIANT|BLOB)$/.test(token.key)) throw unsupported(`the type ${token.key}`, { position: at });
+  if (/^(RAW)$/.test(token.key)) throw unsupported(`the type ${token.key}`, { position: at });
   const advice = token.key === 'TEXT' ? "; did you mean 'STRING'?" : didYouMean(token.text, Object.keys(TYPES));
   throw invalid(`there is no type '${token.text}'${advice}`, { position: at });
 }
@@ -100,6 +100,7 @@ const TYPES: Readonly<Record<string, (cursor: Cursor) => DataType>> = {
   CHAR: character,
   CHARACTER: character,
   VARCHAR: (cursor) => types.varchar(length(cursor, MAX_LENGTH)),
+  BLOB: () => types.blob,
   BYTES: () => types.bytes,
   BINARY: (cursor) => (cursor.accept('VARYING') ? types.varbinary : types.binary)(length(cursor, 1)),
   VARBINARY: (cursor) => types.varbinary(length(cursor, MAX_LENGTH)),
@@ -117,6 +118,7 @@ const TYPES: Readonly<Record<string, (cursor: Cursor) => DataType>> = {
   },
   TIMESTAMP_LTZ: (cursor) => types.timestampLtz(precision(cursor, 6)),
   INTERVAL: intervalType,
+  VARIANT: () => types.variant,
   ARRAY: (cursor) => types.array(angled(cursor, dataType)),
   VECTOR: (cursor) =>
     angled(cursor, () => {

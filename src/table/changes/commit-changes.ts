@@ -1,4 +1,5 @@
 // What commits did to a table's rows, at a cost that follows what they wrote.
+
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { ManifestEntry } from '../../format/manifest.ts';
@@ -9,6 +10,7 @@ import { bucketKeyOf, type Partition, partitionMatches, placeOf } from '../log/p
 import { groupedEngine } from '../scan/merged.ts';
 import { allFields, type PlacedFile, rowCountOf } from '../scan/records.ts';
 import type { Table } from '../table.ts';
+import { withoutColumnUpdates } from '../tracking/new-rows.ts';
 import { commitDifferences, type Difference, differencesBetween } from './differences.ts';
 import { changedRows } from './row-changes.ts';
 import { addedFiles, recordsOf } from './stored.ts';
@@ -53,8 +55,10 @@ export async function appendedFiles(
 ): Promise<PlacedFile[] | undefined> {
   if (table.primaryKey.length > 0 || deletionVectorOptions.enabled.read(table.options)) return undefined;
   const entries = await deltaEntries(table, snapshot);
-  if (snapshot.commitKind !== 'COMPACT')
-    return entries.every(({ kind }) => kind === 'add') ? addedFiles(table, entries, filter) : undefined;
+  if (snapshot.commitKind !== 'COMPACT') {
+    const added = (await withoutColumnUpdates(table, snapshot, entries)).filter(({ kind }) => kind === 'add');
+    return added.length === entries.length ? addedFiles(table, entries, filter) : undefined;
+  }
   const growth = entries.reduce((sum, { kind, file }) => sum + (kind === 'add' ? file.rowCount : -file.rowCount), 0);
   return growth === 0 ? [] : undefined;
 }

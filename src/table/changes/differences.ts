@@ -1,4 +1,5 @@
 // Which files differ between two snapshots, bucket by bucket.
+
 import { ALWAYS, type Predicate } from '../../expr/predicate.ts';
 import type { DataFile, ManifestEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
@@ -10,6 +11,7 @@ import { bucketKeyOf, decodePartition, partitionKeyOf, partitionMatches } from '
 import { placeFiles, vectorIndexesOf } from '../scan/deletion-vectors.ts';
 import type { PlacedFile } from '../scan/records.ts';
 import type { Table } from '../table.ts';
+import { partsOf } from '../tracking/ranges.ts';
 
 /** A bucket at one snapshot, with only the files that a batch read sees. */
 export interface Side {
@@ -98,21 +100,27 @@ async function compare(
         return { bucket, files: await placeFiles(table, bucket, group) };
       };
       const [before, after] = await Promise.all([sideOf(old), sideOf(current)]);
-      const [was, is] = [before, after].map(({ files }) => new Map(files.map((placed) => [placed.file.name, placed])));
+      const [was, is] = [before, after].map(({ files }) => new Map(files.map((placed) => [nameOf(placed), placed])));
       return {
         group,
         before,
         after,
-        removed: before.files.filter(({ file }) => !is!.has(file.name)),
-        added: after.files.filter(({ file }) => !was!.has(file.name)),
+        removed: before.files.filter((placed) => !is!.has(nameOf(placed))),
+        added: after.files.filter((placed) => !was!.has(nameOf(placed))),
         marked: before.files.flatMap((placed) => {
-          const positions = newlyMarked(placed.deleted, is!.get(placed.file.name)?.deleted);
+          const positions = newlyMarked(placed.deleted, is!.get(nameOf(placed))?.deleted);
           return positions.length > 0 ? [{ placed, positions }] : [];
         }),
       };
     }),
   );
 }
+
+/** A range that gains a file of columns counts as another. */
+const nameOf = (placed: PlacedFile): string =>
+  partsOf(placed)
+    .map(({ name }) => name)
+    .join('/');
 
 /** Both rise, and a mark is never taken back. */
 function newlyMarked(before: Uint32Array = new Uint32Array(), after = before): Uint32Array {

@@ -1,4 +1,5 @@
 // A snapshot's rows in steps of bounded size, which a later run can take up again.
+
 import { column } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
@@ -6,12 +7,14 @@ import { allOf, type Predicate, predicateSql } from '../../expr/predicate.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { isFloating } from '../../types/data-type.ts';
 import { compareRows, type Datum } from '../../types/datum.ts';
+import { contentFields, withContent, withDescriptors } from '../blob/content.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import { placeFiles } from '../scan/deletion-vectors.ts';
 import { mergeSections } from '../scan/merged.ts';
 import { allFields, columnList, readRecords } from '../scan/records.ts';
 import { planScan, type ScanMode, scanBuckets, type TableRead } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
+import { joinRanges, partsOf, rowsInMainFiles } from '../tracking/ranges.ts';
 import { changeOptions, STEP_ROWS } from './options.ts';
 
 /** Sections are counted in an order that the snapshot alone decides. One that is too large is read in pieces. */
@@ -21,7 +24,7 @@ const SAMPLES_PER_PIECE = 16;
 
 const sum = (sections: readonly BucketFiles[], of: (file: DataFile) => number): number =>
   sections.reduce((total, { files }) => files.reduce((part, file) => part + of(file), total), 0);
-const rowsIn = (...sections: BucketFiles[]): number => sum(sections, (file) => file.rowCount);
+const rowsIn = (sections: readonly BucketFiles[]): number => rowsInMainFiles(sections.flatMap(({ files }) => files));
 
 export class FirstRead {
   readonly estimatedRows: number;
@@ -38,7 +41,7 @@ export class FirstRead {
     private readonly mode: ScanMode,
   ) {
     this.stepBytes = changeOptions.stepSize.read(table.options);
-    this.estimatedRows = sum(buckets, (file) => file.rowCount);
+    this.estimatedRows = rowsIn(buckets);
     this.place = place ?? { section: 0, piece: 0, pieces: 1, rows: 0 };
     this.sections = place || this.stepsFor(buckets) > 1 ? sectionsInOrder(table, buckets) : buckets;
   }
@@ -61,7 +64,7 @@ export class FirstRead {
     const taken = sections.slice(place.section, end);
     const matches = (await planScan(table, taken, read.filter)).length > 0;
     const isPiece = matches && pieces > 1;
-    const rowCount = Math.ceil(sum(taken, (file) => file.rowCount) / (isPiece ? pieces : 1));
+    const rowCount = Math.ceil(rowsIn(taken) / (isPiece ? pieces : 1));
     const sql = isPiece
       ? await this.piece(work, table, read, pieces)
       : matches
@@ -89,9 +92,11 @@ export class FirstRead {
     const selected =
       selectList(columns.map((position) => `piece.${column(position)}`)) + (this.mode.keepRetractions ? ', kind' : '');
     if (key === undefined) {
-      const [from, to] = [piece, piece + 1].map((i) => Math.floor((rowsIn(section) * i) / pieces));
-      const records = await readRecords(work, table, await placeFiles(table, section, 0), [...new Set(columns)]);
-      return `SELECT ${selected} FROM (${records}) AS piece WHERE pos >= ${from} AND pos < ${to}`;
+      const [from, to] = [piece, piece + 1].map((i) => Math.floor((rowsIn([section]) * i) / pieces));
+      const [files, fields] = [await placeFiles(table, section, 0), [...new Set(columns)]];
+      const all = await readRecords(work, withDescriptors(table), files, fields);
+      const records = `SELECT * FROM (${all}) WHERE pos >= ${from} AND pos < ${to}`;
+      return `SELECT ${selected} FROM (${await withContent(work, table, files, records, contentFields(table, fields))}) AS piece`;
     }
     if (this.bounds?.section !== index)
       this.bounds = { section: index, keys: await boundsOf(work, table, section, pieces) };
@@ -116,7 +121,7 @@ const canSplit = (table: Table): boolean => !table.typesOf(table.trimmedKey.slic
 /** Each piece's first key, from an even sample of the section's. */
 async function boundsOf(work: Work, table: Table, section: BucketFiles, pieces: number): Promise<Datum[]> {
   const key = table.trimmedKey.slice(0, 1);
-  const stride = Math.ceil(rowsIn(section) / (pieces * SAMPLES_PER_PIECE));
+  const stride = Math.ceil(rowsIn([section]) / (pieces * SAMPLES_PER_PIECE));
   const files = section.files.map((file) => ({ bucket: section, file }));
   const records = await readRecords(work, table, files, key);
   const sample = await work.rows(
@@ -142,7 +147,8 @@ function sectionsInOrder(table: Table, buckets: readonly BucketFiles[]): BucketF
     )
     .flatMap((bucket) => {
       const files = bucket.files.toSorted(byWriting).map((file) => ({ bucket, file }));
-      const sections = table.primaryKey.length > 0 ? mergeSections(table, files) : files.map((placed) => [placed]);
-      return sections.map((section) => ({ ...bucket, files: section.map(({ file }) => file) }));
+      const sections =
+        table.primaryKey.length > 0 ? mergeSections(table, files) : joinRanges(table, files).map((placed) => [placed]);
+      return sections.map((section) => ({ ...bucket, files: section.flatMap(partsOf) }));
     });
 }

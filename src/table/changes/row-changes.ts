@@ -3,6 +3,7 @@
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { RowKind } from '../../types/datum.ts';
+import { contentFields, withContent, withDescriptors } from '../blob/content.ts';
 import { findRecords, type KeySet } from '../scan/find-records.ts';
 import { inverted, maskOf } from '../scan/masks.ts';
 import { groupedEngine, groupedKey, mergedRecords, mergeFound, mergeSections } from '../scan/merged.ts';
@@ -33,7 +34,16 @@ export async function changedRows(
   const { suspects, storedKinds, fields = allFields(table) } = comparison;
   const differences = suspects ? all.filter((difference) => suspects(difference).length > 0) : all;
   if (differences.length === 0) return undefined;
-  if (table.primaryKey.length === 0) return appendChanges(work, table, differences);
+  if (table.primaryKey.length === 0) {
+    // Equal descriptors tell that a blob is unchanged, without reading it.
+    const changes = await appendChanges(work, withDescriptors(table), differences);
+    const files = differences.flatMap(({ removed, added, marked }) => [
+      ...removed,
+      ...added,
+      ...marked.map(({ placed }) => placed),
+    ]);
+    return withContent(work, table, files, changes, contentFields(table, fields));
+  }
   const needed = groupedEngine(table).fieldsNeeded(fields);
   const wasEmpty = differences.every(({ before }) => before.files.length === 0);
   const sharesFiles = differences.some(({ before, removed }) => removed.length < before.files.length);

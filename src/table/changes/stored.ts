@@ -13,6 +13,8 @@ import { partitionMatches, placeOf } from '../log/partition.ts';
 import { allFields, type PlacedFile, readRecords, unionAll, withKind } from '../scan/records.ts';
 import { scanBuckets } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
+import { withoutColumnUpdates } from '../tracking/new-rows.ts';
+import { joinRanges } from '../tracking/ranges.ts';
 import { commitDifferences } from './differences.ts';
 import { changeOptions } from './options.ts';
 
@@ -30,15 +32,22 @@ export async function storedFiles(
   filter: Predicate = ALWAYS,
 ): Promise<PlacedFile[]> {
   if (form === 'delta' ? snapshot.commitKind !== 'APPEND' : snapshot.commitKind === 'OVERWRITE') return [];
-  return addedFiles(table, await (form === 'delta' ? deltaEntries : changelogEntries)(table, snapshot), filter);
+  return form === 'delta'
+    ? newRowFiles(table, snapshot, filter)
+    : addedFiles(table, await changelogEntries(table, snapshot), filter);
+}
+
+async function newRowFiles(table: Table, snapshot: Snapshot, filter: Predicate): Promise<PlacedFile[]> {
+  return addedFiles(table, await withoutColumnUpdates(table, snapshot, await deltaEntries(table, snapshot)), filter);
 }
 
 export function addedFiles(table: Table, entries: readonly ManifestEntry[], filter: Predicate): PlacedFile[] {
   const onPartitions = restrictTo(filter, table.partitionKey);
-  return entries
+  const files = entries
     .filter((entry) => entry.kind === 'add')
     .map((entry) => ({ bucket: placeOf(table, entry), file: entry.file }))
     .filter(({ bucket }) => partitionMatches(table, bucket.partition, onPartitions));
+  return joinRanges(table, files);
 }
 
 /** The option under which Paimon's streams read this table's overwrites. */
@@ -55,7 +64,7 @@ export async function storedChanges(
   const overwrite = snapshot.commitKind === 'OVERWRITE' && overwriteOption(table).read(table.options);
   if (overwrite && table.primaryKey.length > 0) return replacedRows(work, table, snapshot, filter);
   const files = overwrite
-    ? addedFiles(table, await deltaEntries(table, snapshot), filter)
+    ? await newRowFiles(table, snapshot, filter)
     : await storedFiles(table, snapshot, storedFormOf(table), filter);
   return recordsOf(work, table, files, fields);
 }

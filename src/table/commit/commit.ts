@@ -9,6 +9,7 @@ import { noteCommit, withLiveFiles } from '../log/live-state.ts';
 import { indexEntries, MissingMetadata, manifestsOf } from '../log/manifests.ts';
 import { bucketKeyOf, decodePartition, partitionKeyOf, partitionSatisfies } from '../log/partition.ts';
 import type { Table } from '../table.ts';
+import { type Tracked, trackRows } from '../tracking/commit.ts';
 import { type Change, type CommitContent, type CommitOutcome, type Conflict, TOKEN_PROPERTY } from './change.ts';
 import { findFileConflict } from './file-conflicts.ts';
 import { findOwnCommit, findPlacementConflict, findReadConflict, findSchemaConflict } from './history-conflicts.ts';
@@ -131,9 +132,10 @@ async function tryCommit(
     (await findReadConflict(table, change, latest)) ??
     (await findPlacementConflict(table, change, latest));
   if (earlier) return { kind: 'conflict', latest, ...earlier };
-  const content = await contentOf(table, change, latest);
-  const conflict = await checkFiles(table, content, latest);
+  const planned = await contentOf(table, change, latest);
+  const conflict = await checkFiles(table, planned, latest);
   if (conflict) return { kind: 'conflict', latest, ...conflict };
+  const content = { ...planned, ...trackRows(table, planned.files, latest) };
 
   const metadata = new MetadataFiles(table);
   const snapshot = await nextSnapshot(table, change, content, latest, schema!.id, metadata);
@@ -187,7 +189,7 @@ async function checkFiles(
 async function nextSnapshot(
   table: Table,
   change: Change,
-  content: CommitContent,
+  content: CommitContent & Tracked,
   latest: Snapshot | undefined,
   schemaId: number,
   metadata: MetadataFiles,
@@ -222,7 +224,7 @@ async function nextSnapshot(
       watermark !== undefined && watermark > (latest?.watermark ?? -Infinity) ? BigInt(watermark) : latest?.watermark,
     properties: identity && { [TOKEN_PROPERTY]: identity.token },
     statistics: latest?.schemaId === schemaId ? latest.statistics : undefined,
-    nextRowId: latest?.nextRowId,
+    nextRowId: content.nextRowId,
   };
 }
 

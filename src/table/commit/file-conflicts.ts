@@ -1,4 +1,5 @@
 // Whether a change still fits the live files and indexes. Each check looks only at the buckets that it touches.
+
 import {
   type DataFile,
   fileIdentity,
@@ -12,6 +13,7 @@ import { indexesAt, type LiveIndexes } from '../log/live-indexes.ts';
 import { bucketKeyOf, partitionKeyOf, placeOf } from '../log/partition.ts';
 import { overlap } from '../scan/key-ranges.ts';
 import type { Table } from '../table.ts';
+import { misalignedRanges } from '../tracking/commit.ts';
 import type { CommitContent, Conflict } from './change.ts';
 
 interface BucketChange {
@@ -36,6 +38,7 @@ export function findFileConflict(
     const conflict =
       missingOrRepeated(change, live) ??
       misorderedKeys(table, change, live) ??
+      misalignedRanges(table, change.added, () => survivors(change, live)) ??
       staleIndex(table, change, live, indexesAt(indexes, change));
     if (!conflict) continue;
     return { ...conflict, message: `${conflict.message} in ${table.paths.bucketFolder(placeOf(table, change))}` };

@@ -86,6 +86,8 @@ const LAYOUT_OPTIONS = [
   'merge-engine',
   'sequence.field',
   'deletion-vectors.enabled',
+  'row-tracking.enabled',
+  'data-evolution.enabled',
   'partition.default-name',
   'partition.legacy-name',
   'data-file.path-directory',

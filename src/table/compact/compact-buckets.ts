@@ -5,6 +5,7 @@ import { clusteringOf } from '../cluster/options.ts';
 import { type BucketFiles, liveBuckets, type Partition } from '../log/live-files.ts';
 import { placeFiles } from '../scan/deletion-vectors.ts';
 import type { Table } from '../table.ts';
+import { joinRanges } from '../tracking/ranges.ts';
 import type { Draft } from '../write/draft.ts';
 import { entriesOf, type Revision } from '../write/revision.ts';
 import { untilCommitted } from '../write/turns.ts';
@@ -72,7 +73,10 @@ export async function reviseBuckets(
 
 /** Decided from the manifests alone, so that an idle bucket costs no read. */
 function mayBeDue(table: Table, bucket: BucketFiles, full: boolean): boolean {
-  const files = bucket.files.map((file) => ({ bucket, file }));
+  const files = joinRanges(
+    table,
+    bucket.files.map((file) => ({ bucket, file })),
+  );
   if (table.primaryKey.length === 0) return bucket.indexes.length > 0 || pickAppendFiles(table, files, full).length > 0;
   const owesLookup = usesLookup(table.options) && bucket.files.some(({ level }) => level === 0);
   return owesLookup || pickCompaction(table, files, full) !== undefined;

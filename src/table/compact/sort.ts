@@ -1,4 +1,5 @@
 // Sort compaction: rewrites partitions with their rows clustered.
+
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS, type Predicate } from '../../expr/predicate.ts';
@@ -11,6 +12,7 @@ import { requireSupport } from '../options/support.ts';
 import { allFields, columnList, groupField, type PlacedFile, rowCountOf, withKind } from '../scan/records.ts';
 import { inWriteOrder, scanBuckets } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
+import { splitsColumns } from '../tracking/options.ts';
 import { writeOptions } from '../write/options.ts';
 import { commitWrite } from '../write/write.ts';
 import { rewriteAppendFiles } from './append-table.ts';
@@ -18,6 +20,10 @@ import { compactOnRequest } from './compact.ts';
 import { type Reviser, reviseBuckets } from './compact-buckets.ts';
 
 export function sortTable(work: Work, table: Table, clustering: Clustering, partitions: Predicate): Promise<void> {
+  if (splitsColumns(table))
+    throw invalid(
+      `table ${table.name} has data evolution, so its rows stay in the order of their ids and cannot be sorted`,
+    );
   if (table.bucketMode === 'dynamic') return sortDynamicBuckets(work, table, clustering, partitions);
   if (table.bucketMode === 'unaware') {
     return compactOnRequest(table, () => reviseBuckets(work, table, partitions, sorter(table, clustering)));

@@ -1,15 +1,19 @@
 // Reads every live data file, and holds it to what the manifests say of it.
+
 import { extname } from 'node:path';
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
+import { ALWAYS } from '../../expr/predicate.ts';
 import { fileFormat } from '../../files/formats.ts';
 import { columnStatsOf } from '../../format/stats.ts';
-import { type DataType, isBinary, isNested, types } from '../../types/data-type.ts';
+import { type DataType, isBinary, isNested, isVariant, types } from '../../types/data-type.ts';
 import { compareDatums, compareRows, type Datum } from '../../types/datum.ts';
+import { verifyBlobs } from '../blob/stored.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import { keyRangeOf, overlap } from '../scan/key-ranges.ts';
-import { allFields, columnList, IS_ROW, localFileOf, type PlacedFile, readRecords } from '../scan/records.ts';
+import { allFields, columnList, IS_ROW, localFileOf, type PlacedFile, readFiles } from '../scan/records.ts';
 import type { Table } from '../table.ts';
+import { isBlobFile } from '../tracking/ranges.ts';
 import { keyField } from '../write/data-files.ts';
 import { type Finding, fault, firstOf, type Patient } from './finding.ts';
 import { damageIn } from './history.ts';
@@ -35,26 +39,27 @@ export async function examineDataFiles(
     disordered: overlapsOf(table, buckets),
     misdescribed: [],
   };
-  const bySchema = new Map<number, PlacedFile[]>();
+  const bySchema = new Map<string, PlacedFile[]>();
   for (const bucket of buckets) {
     for (const file of bucket.files) {
       const path = table.paths.dataFile(bucket, file);
       const size = (await table.context.store.status(path))?.size;
+      const layout = JSON.stringify([file.schemaId, file.writeColumns]);
       if (size === undefined) flaws.missing.push(path);
       else if (size !== file.size) flaws.damaged.push(`the data file ${path} has ${size} bytes, not ${file.size}`);
-      else if (bySchema.has(file.schemaId)) bySchema.get(file.schemaId)!.push({ bucket, file });
-      else bySchema.set(file.schemaId, [{ bucket, file }]);
+      else if (isBlobFile(file))
+        flaws.damaged.push(...found(await damageIn(() => verifyBlobs(work, table, { bucket, file }))));
+      else if (bySchema.has(layout)) bySchema.get(layout)!.push({ bucket, file });
+      else bySchema.set(layout, [{ bucket, file }]);
     }
   }
-  for (const [schemaId, files] of bySchema) {
-    const asWritten = table.withSchema(await table.schemas.get(schemaId));
+  for (const files of bySchema.values()) {
+    const asWritten = table.withSchema(await table.schemas.get(files[0]!.file.schemaId));
     const examine = (some: readonly PlacedFile[]): Promise<string | undefined> =>
       damageIn(() => compare(work, asWritten, some, flaws));
     for (let start = 0; start < files.length; start += FILES_PER_QUERY) {
       const batch = files.slice(start, start + FILES_PER_QUERY);
-      if (await examine(batch))
-        for (const placed of batch)
-          flaws.damaged.push(...[await examine([placed])].filter((damage) => damage !== undefined));
+      if (await examine(batch)) for (const placed of batch) flaws.damaged.push(...found(await examine([placed])));
     }
   }
 
@@ -80,6 +85,8 @@ export async function examineDataFiles(
   };
 }
 
+const found = (damage: string | undefined): string[] => (damage === undefined ? [] : [damage]);
+
 /** Above level 0, the files of a level share no key. */
 function overlapsOf(table: Table, buckets: readonly BucketFiles[]): string[] {
   if (table.primaryKey.length === 0) return [];
@@ -99,9 +106,9 @@ async function compare(
   flaws: Record<Flaw, string[]>,
 ): Promise<void> {
   const fields = allFields(table);
-  const records = await readRecords(work, table, files, fields);
+  const records = await readFiles(work, table, files, fields, ALWAYS);
   const isOrdered = (position: number): boolean =>
-    ![isNested, isBinary].some((test) => test(table.fields[position]!.type));
+    ![isNested, isBinary, isVariant].some((test) => test(table.fields[position]!.type));
   const boundType = (position: number): DataType => (isOrdered(position) ? table.fields[position]!.type : types.bigint);
   // Hashing is there to make the engine decode the column.
   const bounded = (position: number): string =>
@@ -168,11 +175,11 @@ async function keyDisorders(
     `SELECT file, bool_or(pos > 0 AND own <= previous), ${ends} FROM (${pairs}) GROUP BY file`,
     [types.int, types.boolean, ...table.typesOf([...key, ...key])],
   );
-  return rows.flatMap(([index, falls, ...found]): [PlacedFile, string][] => {
+  return rows.flatMap(([index, falls, ...ends]): [PlacedFile, string][] => {
     const placed = files[index as number]!;
     const { first, last } = keyRangeOf(table, placed.file);
     if (falls) return [[placed, 'has keys that repeat or are out of order']];
-    return compareRows([...first, ...last], found) === 0
+    return compareRows([...first, ...last], ends) === 0
       ? []
       : [[placed, 'has another range of keys than its manifest says']];
   });

@@ -4,6 +4,7 @@ import type { FileFormat, WrittenFile } from '../../files/file-format.ts';
 import { INDEX_SUFFIX } from '../../format/file-index/container.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import type { Table } from '../table.ts';
+import { fieldsIn } from '../tracking/row-ids.ts';
 import { buildFileIndexes } from './build.ts';
 import { fileIndexOptions, wantedIndexes } from './options.ts';
 
@@ -21,7 +22,7 @@ export async function attachIndexes(
   written: WrittenFile,
   file: DataFile,
 ): Promise<IndexedFile> {
-  const wanted = wantedIndexes(table.fields, table.options);
+  const wanted = wantedIndexes(fieldsIn(file, table.fields), table.options);
   if (wanted.length === 0) return { file, localFiles: [written.path] };
   const reading = work.fork();
   const bytes = await buildFileIndexes(

@@ -10,6 +10,7 @@ import { storeCache } from '../log/caches.ts';
 import type { PlacedFile } from '../scan/records.ts';
 import { keepsValues } from '../scan/stats-range.ts';
 import type { Table } from '../table.ts';
+import { hasColumnUpdates } from '../tracking/ranges.ts';
 import { indexesAdmit } from './match.ts';
 import { fileIndexOptions } from './options.ts';
 
@@ -32,7 +33,8 @@ export async function pruneByIndexes(
   const admitted = await allDone(
     files.map(async (placed) => {
       const stored = asIndexed(storedBySchema.get(placed.file.schemaId)!, placed.file);
-      return stored.size === 0 || !hasIndexes(placed.file) || limit(admits, table, placed, stored, filter);
+      const isCurrent = hasIndexes(placed.file) && !hasColumnUpdates(placed);
+      return stored.size === 0 || !isCurrent || limit(admits, table, placed, stored, filter);
     }),
   );
   return files.filter((_, i) => admitted[i]);

@@ -148,7 +148,7 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
       `log.system.partitions log.system.replication
        clustering.history-partition.limit postpone.default-bucket-num`,
     ],
-    [boolean, `log.ignore-delete partition.mark-done.recover-from-state blob-as-descriptor`],
+    [boolean, `log.ignore-delete partition.mark-done.recover-from-state`],
     [duration, 'partition.time-interval clustering.history-partition.idle-to-full-sort'],
     [
       text,

@@ -1,6 +1,7 @@
 import type { TableSchema } from '../../format/schema.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Options, optionTypes } from '../../types/options.ts';
+import { clusteringOptions } from '../cluster/options.ts';
 import { changelogOptions, compactionOptions, deletionVectorOptions } from '../compact/options.ts';
 import { expiryOptions } from '../history/expire.ts';
 import { startModeOf } from '../history/start-options.ts';
@@ -8,6 +9,7 @@ import { validateHistoryOptions } from '../history/validate.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { definitionOptions } from '../schema/options.ts';
 import { bucketOptions } from '../table.ts';
+import { splitsColumns, trackingOptions } from '../tracking/options.ts';
 
 /** Refuses options that contradict each other or the table's keys. The merge engines check their own. */
 export function requireCompatibleOptions(schema: TableSchema): void {
@@ -63,6 +65,12 @@ function appendTableProblem({ options }: TableSchema): string | undefined {
   if (!unbucketed && isOn(options, 'row-tracking.enabled')) return "'row-tracking.enabled' needs 'bucket' = '-1'";
   if (isOn(options, 'data-evolution.enabled') && !isOn(options, 'row-tracking.enabled')) {
     return "'data-evolution.enabled' needs 'row-tracking.enabled' = 'true'";
+  }
+  if (splitsColumns({ options }) && clusteringOptions.columns.isSet(options)) {
+    return "with 'data-evolution.enabled' rows stay in the order of their ids, so they cannot be clustered";
+  }
+  if (trackingOptions.vectorFormat.isSet(options) && !splitsColumns({ options })) {
+    return "'vector.file.format' needs 'data-evolution.enabled' = 'true'";
   }
   return undefined;
 }

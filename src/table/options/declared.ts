@@ -6,6 +6,7 @@ import { parquetOptions } from '../../files/parquet/write.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
 import type { Option } from '../../types/options.ts';
+import { blobOptions } from '../blob/options.ts';
 import { dynamicBucketOptions } from '../buckets/options.ts';
 import { chainOptions } from '../chain/options.ts';
 import { changeOptions, dimensionOptions } from '../changes/options.ts';
@@ -27,6 +28,7 @@ import { mergeOptions } from '../merge/options.ts';
 import { scanOptions } from '../scan/options.ts';
 import { definitionOptions } from '../schema/options.ts';
 import { bucketOptions } from '../table.ts';
+import { trackingOptions } from '../tracking/options.ts';
 import { formatOptions } from '../write/formats.ts';
 import { writeOptions } from '../write/options.ts';
 
@@ -49,6 +51,8 @@ export const declaredOptions: readonly Group[] = [
   ],
   ['File indexes', fileIndexOptions],
   ['Clustering', clusteringOptions],
+  ['Row tracking', trackingOptions],
+  ['Blobs', blobOptions],
   ['Partition names', partitionNameOptions],
   ['File names', pathOptions],
   ['Statistics', statsOptions],

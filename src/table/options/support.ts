@@ -1,5 +1,7 @@
+import type { TableSchema } from '../../format/schema.ts';
 import { unsupported } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
+import { requireSupportedBlobs } from '../blob/columns.ts';
 
 export type Operation = 'read' | 'write' | 'compact' | 'expire' | 'stream';
 
@@ -21,8 +23,17 @@ const FALSE = ['false'];
 export const unsupportedOptions: readonly UnsupportedOption[] = [
   { keys: ['type'], feature: 'this kind of table', operations: ALL, off: ['table', 'materialized-table'] },
   { keys: ['manifest.format'], feature: 'manifests other than Avro', operations: ALL, off: ['avro'] },
-  { keys: ['data-evolution.enabled'], feature: 'data evolution', operations: ALL, off: FALSE },
-  { keys: ['row-tracking.enabled'], feature: 'row tracking', operations: WRITING, off: FALSE },
+  {
+    keys: ['blob-descriptor-field', 'blob-view-field'],
+    feature: 'blobs that are stored as references',
+    operations: ALL,
+  },
+  {
+    keys: ['blob-write-null-on-missing-file', 'blob-write-null-on-fetch-failure'],
+    feature: 'writing NULL for a blob that cannot be read',
+    operations: ['write'],
+    off: FALSE,
+  },
   { keys: ['scan.primary-branch'], feature: 'reading through this branch', operations: READING },
   { keys: ['pk-clustering-override'], feature: 'files out of key order', operations: ALL, off: FALSE },
   { keys: ['primary-key.nullable'], feature: 'NULL in primary keys', operations: ALL, off: FALSE },
@@ -77,9 +88,10 @@ const BY_KEY = new Map(unsupportedOptions.flatMap((entry) => entry.keys.map((key
 
 /** The one gate in front of each operation on a table: it refuses, by name, what would otherwise go wrong. */
 export function requireSupport(
-  table: { readonly name: string; readonly options: Options },
+  table: { readonly name: string; readonly options: Options; readonly schema?: TableSchema },
   operation: Operation,
 ): void {
+  if (table.schema) requireSupportedBlobs(table.schema);
   for (const [key, value] of Object.entries(table.options)) {
     const entry = BY_KEY.get(key);
     if (!entry?.operations.includes(operation) || value === '' || entry.off?.includes(value.toLowerCase())) continue;

@@ -6,6 +6,7 @@ import { types } from '../../types/data-type.ts';
 import { corrupt } from '../../types/errors.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import type { Table } from '../table.ts';
+import { joinRanges } from '../tracking/ranges.ts';
 import type { PlacedFile } from './records.ts';
 
 /** The rising positions of deleted rows, by the name of their data file. */
@@ -31,7 +32,7 @@ export async function readIndexFile(table: Table, path: string): Promise<Buffer>
   return bytes;
 }
 
-/** Files of a bucket, each with its deletion vector. */
+/** Files of a bucket, each with its deletion vector. With data evolution, each stands for a range of rows. */
 export async function placeFiles(
   table: Table,
   bucket: BucketFiles,
@@ -40,12 +41,13 @@ export async function placeFiles(
 ): Promise<PlacedFile[]> {
   const indexes = files.length === 0 ? [] : vectorIndexesOf(bucket);
   const vectors = await Promise.all(indexes.map((index) => readVectors(table, bucket, index)));
-  return files.map((file) => ({
+  const placed = files.map((file) => ({
     bucket,
     file,
     group,
     deleted: vectors.find((byFile) => byFile.has(file.name))?.get(file.name),
   }));
+  return joinRanges(table, placed);
 }
 
 async function readVectors(table: Table, bucket: BucketFiles, index: IndexFile): Promise<DeletionVectors> {

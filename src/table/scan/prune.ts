@@ -17,6 +17,8 @@ import { compareDatums, type Datum } from '../../types/datum.ts';
 import { pruneByIndexes } from '../file-index/prune.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import type { Table } from '../table.ts';
+import { holdersOf, isSideFile, type Schemas, schemasOf } from '../tracking/ranges.ts';
+import { isTracking, rowIdColumn, rowIdRangeOf } from '../tracking/row-ids.ts';
 import { keyRangeOf } from './key-ranges.ts';
 import type { PlacedFile } from './records.ts';
 import { rangeOfStats } from './stats-range.ts';
@@ -72,16 +74,12 @@ async function matchingOwnFiles(
   files: readonly PlacedFile[],
   filter: Predicate,
 ): Promise<readonly PlacedFile[]> {
-  const schemas = new Map<number, TableSchema>([[table.schema.id, table.schema]]);
-  for (const { file } of files) {
-    if (!schemas.has(file.schemaId)) schemas.set(file.schemaId, await table.schemas.get(file.schemaId));
-  }
+  const schemas = await schemasOf(table, files);
   const columns = columnsOf(filter);
   const wantingNan = new Set(columns.filter((position) => mayWantNan(table, filter, position)));
   const inRange = files.filter((placed) => {
-    const schema = schemas.get(placed.file.schemaId)!;
     const rangeOf = (position: number): ColumnRange | undefined => {
-      const range = rangeIn(table, placed, schema, position);
+      const range = rangeIn(table, placed, schemas, position);
       return range && !range.single && wantingNan.has(position) ? { ...range, max: Number.POSITIVE_INFINITY } : range;
     };
     const ranges = new Map(columns.map((position) => [position, rangeOf(position)]));
@@ -109,16 +107,16 @@ function boundsFloats(file: DataFile, { options }: TableSchema): boolean {
   return file.size < ONE_ROW_GROUP_BYTES && !('file.block-size' in options || 'parquet.block.size' in options);
 }
 
-function rangeIn(
-  table: Table,
-  { bucket, file }: PlacedFile,
-  schema: TableSchema,
-  position: number,
-): ColumnRange | undefined {
+function rangeIn(table: Table, placed: PlacedFile, schemas: Schemas, position: number): ColumnRange | undefined {
   const field = table.fields[position];
   if (!field) return undefined;
   if (table.partitionKey.includes(position))
-    return rangeOfValue(bucket.partition.values[table.partitionKey.indexOf(position)]!);
+    return rangeOfValue(placed.bucket.partition.values[table.partitionKey.indexOf(position)]!);
+  if (isTracking(table, position)) return position === rowIdColumn(table) ? rowIdRangeOf(placed.file) : undefined;
+  const file = placed.parts ? holdersOf(placed, field, schemas)[0] : placed.file;
+  if (!file) return rangeOfValue(null);
+  if (isSideFile(file)) return undefined;
+  const schema = schemas.get(file.schemaId)!;
   const inKey = table.trimmedKey.indexOf(position);
   if (inKey >= 0 && !isFloating(field.type)) {
     // The first and last key bound a column exactly if they agree in all columns before it.

@@ -6,15 +6,18 @@ import { column } from '../../engine/relation.ts';
 import { literal } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { evolveSql } from '../../expr/evolve.ts';
-import { ALWAYS, isAlways, mayMatch, type Predicate } from '../../expr/predicate.ts';
+import { ALWAYS, isAlways, mayMatch, type Predicate, predicateSql, restrictTo } from '../../expr/predicate.ts';
 import type { LocalFile, ReadHints } from '../../files/file-format.ts';
 import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { type DataType, type Field, types } from '../../types/data-type.ts';
 import { type Datum, RowKind } from '../../types/datum.ts';
 import { corrupt, type LochanError } from '../../types/errors.ts';
+import { contentFields, withContent } from '../blob/content.ts';
 import type { BucketPlace } from '../log/paths.ts';
 import type { Table } from '../table.ts';
+import { readRanges } from '../tracking/read-ranges.ts';
+import { fieldsIn, isTracking, rowIdColumn, storesRowIds, TRACKING_FIELDS } from '../tracking/row-ids.ts';
 import { type Linked, RANK_STRIDE } from './link.ts';
 import { type Mask, maskOf, unmasked } from './masks.ts';
 import { rangeOfStats } from './stats-range.ts';
@@ -28,6 +31,8 @@ export interface PlacedFile {
   readonly deleted?: Uint32Array | undefined;
   /** More rows to leave out of one read, such as those that newer files replace. */
   readonly hidden?: Mask | undefined;
+  /** With data evolution, all the files that hold columns of these rows, newest first. See `joinRanges`. */
+  readonly parts?: readonly DataFile[] | undefined;
 }
 
 export const SEQUENCE_FIELD: Field = {
@@ -75,7 +80,8 @@ export function valueAt(index: string, values: readonly Datum[], type: DataType)
 /**
  * The files' records in order, unmerged, under the table's present schema, without those that deletion vectors mark.
  * Two more columns tell where each lies: `file`, an index into `files`, and `pos`. Records that fail `wanted` may be
- * left out, so it must not be able to fail for a record that replaces or merges with another.
+ * left out, so it must not be able to fail for a record that replaces or merges with another. So may those after
+ * the first `limit`.
  */
 export async function readRecords(
   work: Work,
@@ -83,15 +89,33 @@ export async function readRecords(
   files: readonly PlacedFile[],
   fields: readonly number[],
   wanted: Predicate = ALWAYS,
+  limit?: number,
 ): Promise<string> {
   if (files.length === 0) return noRecords(table, fields);
+  const records = await (files[0]!.parts ? readRanges : readFiles)(work, table, files, fields, wanted);
+  const masks = files.map(({ file, deleted, hidden }) => maskOf(file.rowCount, deleted, hidden));
+  const shown = masks.some((mask) => mask) ? `SELECT * FROM (${records}) WHERE ${unmasked(work, masks)}` : records;
+  const blobs = contentFields(table, fields);
+  if (blobs.length === 0) return shown;
+  const onOthers = restrictTo(
+    wanted,
+    fields.filter((position) => !blobs.includes(position)),
+  );
+  const needed = `SELECT * FROM (${shown}) WHERE ${predicateSql(onOthers, table.typesOf(allFields(table)))}`;
+  return withContent(work, table, files, limit === undefined ? needed : `${needed} LIMIT ${limit}`, blobs);
+}
+
+/** As `readRecords`, of some files as they are stored, with no row hidden. A field that a file lacks is NULL. */
+export async function readFiles(
+  work: Work,
+  table: Table,
+  files: readonly PlacedFile[],
+  fields: readonly number[],
+  wanted: Predicate,
+): Promise<string> {
   const stored = fields.filter((position) => position !== groupField(table) && !table.partitionKey.includes(position));
   const stretches = await stretchesOf(table, files, stored);
-  const records = unionAll(
-    await Promise.all(stretches.map((stretch) => readStretch(work, table, stretch, fields, wanted))),
-  );
-  const masks = files.map(({ file, deleted, hidden }) => maskOf(file.rowCount, deleted, hidden));
-  return masks.some((mask) => mask) ? `SELECT * FROM (${records}) WHERE ${unmasked(work, masks)}` : records;
+  return unionAll(await Promise.all(stretches.map((stretch) => readStretch(work, table, stretch, fields, wanted))));
 }
 
 function noRecords(table: Table, fields: readonly number[]): string {
@@ -113,12 +137,14 @@ async function stretchesOf(table: Table, files: readonly PlacedFile[], fields: r
   const bySchema = new Map<string, { stored: Map<number, Field>; text: string }>();
   const stretches: Stretch[] = [];
   for (const [index, placed] of files.entries()) {
-    const { schemaId, name } = placed.file;
+    const { schemaId, name, writeColumns } = placed.file;
+    const hasIds = rowIdColumn(table) >= 0 && storesRowIds(placed.file);
     const owner = placed.bucket.link?.table ?? table;
-    const schemaName = `${owner.branch}/${schemaId}`;
+    const schemaName = `${owner.branch}/${schemaId}/${hasIds}/${JSON.stringify(writeColumns)}`;
     if (!bySchema.has(schemaName)) {
       const schema = schemaId === owner.schema.id ? owner.schema : await owner.schemas.get(schemaId);
-      const byId = new Map(schema.fields.map((field) => [field.id, field]));
+      const own = fieldsIn(placed.file, schema.fields).filter((field) => !TRACKING_FIELDS.includes(field));
+      const byId = new Map([...own, ...(hasIds ? TRACKING_FIELDS : [])].map((field) => [field.id, field]));
       const pairs = fields.map((position) => [position, byId.get(table.fields[position]!.id)] as const);
       const stored = new Map(pairs.filter((pair): pair is [number, Field] => pair[1] !== undefined));
       bySchema.set(schemaName, { stored, text: JSON.stringify([...stored]) });
@@ -149,7 +175,7 @@ async function readStretch(
   const indexes = new Map([...stored.keys()].map((position, index) => [position, index]));
   const wants: ReadHints['wants'] = (stats, rowCount) =>
     mayMatch(wanted, (position) => {
-      const found = stats[indexes.get(position) ?? -1];
+      const found = isTracking(table, position) ? undefined : stats[indexes.get(position) ?? -1];
       return found && rangeOfStats(found, rowCount, stored.get(position)!.type, fieldType(table, position));
     });
   const source = await format.read(work, local, read, {
@@ -164,6 +190,13 @@ async function readStretch(
     const partitionIndex = table.partitionKey.indexOf(position);
     if (partitionIndex >= 0) return perFile(({ bucket }) => (bucket.link ?? bucket).partition.values[partitionIndex]!);
     const field = stored.get(position);
+    if (isTracking(table, position)) {
+      const implied =
+        position === rowIdColumn(table)
+          ? `${perFile(({ file }) => BigInt(file.firstRowId ?? 0))} + stored.pos`
+          : perFile(({ file }) => file.maxSequence);
+      return field ? `coalesce(stored.${column(indexes.get(position)!)}, ${implied})` : implied;
+    }
     if (!field) return literal(null, type);
     return evolveSql(`stored.${column(indexes.get(position)!)}`, field.type, type, work);
   };
@@ -183,7 +216,7 @@ export function localFileOf(work: Work, table: Table, { bucket, file }: PlacedFi
   return { ...copy, size: file.size, immutable: true };
 }
 
-async function findLost(table: Table, files: readonly PlacedFile[]): Promise<LochanError | undefined> {
+export async function findLost(table: Table, files: readonly PlacedFile[]): Promise<LochanError | undefined> {
   for (const { bucket, file } of files) {
     const path = table.paths.dataFile(bucket, file);
     const status = await table.context.store.status(path);

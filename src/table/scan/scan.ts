@@ -13,6 +13,7 @@ import { type ReadPoint, snapshotToRead } from '../history/travel.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import { openTable, type Table } from '../table.ts';
+import { partsOf } from '../tracking/ranges.ts';
 import { placeFiles } from './deletion-vectors.ts';
 import { mergeUnits } from './link.ts';
 import { groupedEngine, mergedRecords, mergeSections } from './merged.ts';
@@ -122,10 +123,11 @@ export async function scanBuckets(
   const records =
     table.primaryKey.length > 0
       ? await mergedRecords(work, table, needed, fields, restrictTo(filter, table.trimmedKey), filter)
-      : await readRecords(work, table, needed.flat(), fields, filter);
+      : await readRecords(work, table, needed.flat(), fields, filter, isAlways(filter) ? limit : undefined);
   const rowsOnly = !keepRetractions && files.some((placed) => mayRetract(table, placed));
   const selected = selectList(columns.map((position) => `merged.${column(position)}`));
   const total = buckets.reduce((sum, bucket) => sum + bucket.files.length, 0);
+  const read = files.flatMap(partsOf).length;
   const merged = sections.filter((section) => section.length > 1).flat().length;
   return {
     sql: `SELECT ${selected}${keepRetractions ? ', kind' : ''} FROM (${records}) AS merged${rowsOnly ? ` WHERE ${IS_ROW}` : ''}`,
@@ -133,8 +135,8 @@ export async function scanBuckets(
     ...(keepRetractions && { changes: true }),
     summary: [
       `${count(new Set(buckets.map(({ partition }) => partition.key)).size, 'partition')}`,
-      `${files.length} of ${count(total, 'file')} read`,
-      `${total - files.length} pruned`,
+      `${read} of ${count(total, 'file')} read`,
+      `${total - read} pruned`,
       `${merged} merged`,
     ].join(', '),
   };

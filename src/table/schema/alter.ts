@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Work } from '../../engine/work.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
+import { withDeclaredBlobs } from '../blob/columns.ts';
 import { changedKeys, requireChangeable } from '../options/changes.ts';
 import { checkOptions, tidyLists } from '../options/known.ts';
 import { scanOptions } from '../scan/options.ts';
@@ -32,7 +33,10 @@ export async function alterTable(work: Work, table: Table, change: DefinitionCha
 /** The schema that the definition would publish. Throws if the table cannot change so. */
 export async function nextSchema(work: Work, table: Table, definition: TableDefinition): Promise<TableSchema> {
   const old = table.schema;
-  const { fields, highestFieldId } = assignIds(physicalFields(definition), old.highestFieldId);
+  const { fields, highestFieldId } = assignIds(
+    withDeclaredBlobs(physicalFields(definition), definition.options),
+    old.highestFieldId,
+  );
   requireSameKeys(table, fields);
   if (!isDeepStrictEqual(definition.primaryKey, old.primaryKeys)) {
     throw invalid(`the primary key of table ${table.name} cannot change; copy the rows into a new table instead`);

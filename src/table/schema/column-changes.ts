@@ -2,7 +2,15 @@
 import { partsOf } from '../../expr/cast-rules.ts';
 import { commonType } from '../../expr/coercion.ts';
 import { canEvolve } from '../../expr/evolve.ts';
-import { bareTypeName, type DataType, dimensionOf, type Field, isNested, typeName } from '../../types/data-type.ts';
+import {
+  bareTypeName,
+  type DataType,
+  dimensionOf,
+  type Field,
+  isBlob,
+  isNested,
+  typeName,
+} from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { bucketOptions, type Table } from '../table.ts';
@@ -44,6 +52,8 @@ function requireTypeChange(from: DataType, to: DataType, name: string, options: 
     throw invalid(`'${name}' cannot become NOT NULL unless the table sets '${keepNullable.key}' = 'false'`);
   }
   const change = `'${name}' cannot change from ${bareTypeName(from)} to ${bareTypeName(to)}`;
+  if (isBlob(from) !== isBlob(to))
+    throw invalid(`${change}: blobs lie in files of their own; add a column and UPDATE it`);
   if (from.kind === 'ROW' && to.kind === 'ROW') {
     const kept = to.fields.map((field) => from.fields.findIndex(({ id }) => id === field.id)).filter((i) => i >= 0);
     if (kept.some((position, i) => position < kept[i - 1]!))

@@ -2,6 +2,7 @@ import type { TableSchema } from '../../format/schema.ts';
 import { isNested } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Option, type Options, withoutOptions } from '../../types/options.ts';
+import { blobDefaults, withDeclaredBlobs } from '../blob/columns.ts';
 import { checkOptions, tidyLists } from '../options/known.ts';
 import { bucketOptions } from '../table.ts';
 import { formatDefaults } from '../write/formats.ts';
@@ -16,7 +17,7 @@ export function newSchema(name: string, stated: TableDefinition, now: number): T
   const definition = withKeysSettled(stated);
   const declared = {
     id: 0,
-    ...assignIds(withoutIds(physicalFields(definition)), -1),
+    ...assignIds(withoutIds(withDeclaredBlobs(physicalFields(definition), definition.options)), -1),
     primaryKeys: definition.primaryKey,
     partitionKeys: definition.partitionKeys,
     options: tidyLists(withoutOptions(storedOptions(definition), ['connector'])),
@@ -26,7 +27,12 @@ export function newSchema(name: string, stated: TableDefinition, now: number): T
   requireStorable(declared.options);
   const schema = {
     ...declared,
-    options: { ...defaultBuckets(declared), ...formatDefaults(declared), ...declared.options },
+    options: {
+      ...defaultBuckets(declared),
+      ...formatDefaults(declared),
+      ...blobDefaults(declared),
+      ...declared.options,
+    },
   };
   validateSchema(name, schema);
   return schema;
@@ -58,6 +64,8 @@ function defaultBuckets({ fields, primaryKeys, partitionKeys, options }: TableSc
   const implied = bucketKey.isSet(options) || definitionOptions.writeMode.isSet(options) ? 1 : -1;
   const count = bucket.isSet(options) ? bucket.read(options) : implied;
   // A name with a comma or outer spaces cannot stand in the option's list.
-  const hashable = fields.filter(({ name, type }) => !isNested(type) && !/,|^\s|\s$/.test(name));
+  const hashable = fields.filter(
+    ({ name, type }) => !isNested(type) && type.kind !== 'VARIANT' && !/,|^\s|\s$/.test(name),
+  );
   return { bucket: String(count), ...(count > 0 && { 'bucket-key': hashable.map(({ name }) => name).join(',') }) };
 }

@@ -3,7 +3,7 @@ import type { Options } from '../../types/options.ts';
 
 /** Options whose value is a list of columns. */
 const LISTS =
-  /^(bucket-key|sequence\.field|rowkind\.field|upsert-key|record-level\.time-field|clustering\.columns|sink\.clustering\.by-columns|mosaic\.stats-columns|partial-update\.remove-record-on-sequence-group|changelog-producer\.row-deduplicate-ignore-fields|file-index\.[^.]+\.columns|fields\..+\.sequence-group)$/;
+  /^(bucket-key|blob-field|sequence\.field|rowkind\.field|upsert-key|record-level\.time-field|clustering\.columns|sink\.clustering\.by-columns|mosaic\.stats-columns|partial-update\.remove-record-on-sequence-group|changelog-producer\.row-deduplicate-ignore-fields|file-index\.[^.]+\.columns|fields\..+\.sequence-group)$/;
 /** Options with a list of columns in their name. */
 const SUBJECT = /^(fields\.|file-index\.[^.]+\.)(.+)(\.[^.]+)$/;
 

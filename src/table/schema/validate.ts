@@ -7,6 +7,7 @@ import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { secretsIn } from '../../types/secrecy.ts';
 import { didYouMean } from '../../types/suggest.ts';
+import { validateBlobs } from '../blob/columns.ts';
 import { validateChain } from '../chain/options.ts';
 import { validateClustering } from '../cluster/options.ts';
 import { validateFileIndexes } from '../file-index/options.ts';
@@ -37,6 +38,7 @@ export function validateSchema(name: string, schema: TableSchema, before?: Table
   }
   validateChain(schema);
   validateBuckets(schema);
+  validateBlobs(schema);
   requireFittingFormats(schema, before);
   requireCompatibleOptions(schema);
   validateFileIndexes(schema);

@@ -1,6 +1,16 @@
 // Paimon's rules for VECTOR columns.
 import { partsOf } from '../../expr/cast-rules.ts';
-import { bareTypeName, type DataType, dimensionOf, type Field, isFloating, isInteger } from '../../types/data-type.ts';
+import {
+  bareTypeName,
+  type DataType,
+  dimensionOf,
+  type Field,
+  isBlob,
+  isFloating,
+  isInteger,
+  types,
+  withNullable,
+} from '../../types/data-type.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
 
 const DIRECTIVE = '__VECTOR_FIELD';
@@ -17,8 +27,9 @@ export function withVectorByComment(field: Field): Field {
   return { ...bare, type: { ...field.type, dimension: Number(dimension) }, ...(description && { description }) };
 }
 
-/** A VECTOR is a plain array to a query. */
+/** To a query, a VECTOR is a plain array and a BLOB plain bytes. */
 export function asQueried(field: Field): Field {
+  if (isBlob(field.type)) return { ...field, type: withNullable(types.bytes, field.type.nullable) };
   if (field.type.kind !== 'ARRAY') return field;
   const { dimension: _, ...type } = field.type;
   return { ...field, type };

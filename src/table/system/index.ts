@@ -1,9 +1,8 @@
-import { unsupported } from '../../types/errors.ts';
 import type { Table } from '../table.ts';
 import { filesTable } from './files-table.ts';
 import { branchesTable, consumersTable, snapshotsTable, statisticsTable, tagsTable } from './history-tables.ts';
 import type { SystemTable } from './listing.ts';
-import { auditLogTable, binlogTable, readOptimizedTable } from './row-tables.ts';
+import { auditLogTable, binlogTable, readOptimizedTable, rowTrackingTable } from './row-tables.ts';
 import { aggregationFieldsTable, optionsTable, schemasTable } from './schema-tables.ts';
 import { bucketsTable, indexesTable, manifestsTable, partitionsTable } from './storage-tables.ts';
 
@@ -24,10 +23,10 @@ const SYSTEM_TABLES = new Map<string, (table: Table) => SystemTable>([
   ['ro', readOptimizedTable],
   ['audit_log', auditLogTable],
   ['binlog', binlogTable],
+  ['row_tracking', rowTrackingTable],
 ]);
 
 /** The table `t$name`; undefined if there is no such system table. */
 export function systemTable(table: Table, name: string): SystemTable | undefined {
-  if (name.toLowerCase() === 'row_tracking') throw unsupported('the system table $row_tracking');
   return SYSTEM_TABLES.get(name.toLowerCase())?.(table);
 }

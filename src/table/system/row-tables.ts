@@ -1,13 +1,17 @@
 // The system tables that show the table's own rows.
+
 import { column, type Relation } from '../../engine/relation.ts';
 import { quoteText, selectList } from '../../engine/sql-text.ts';
 import { ALWAYS, mapColumns, restrictTo } from '../../expr/predicate.ts';
 import { type Field, types, withNullable } from '../../types/data-type.ts';
 import { ROW_KIND_NAMES, RowKind } from '../../types/datum.ts';
+import { invalid } from '../../types/errors.ts';
 import { scanRowsOrChanges } from '../changes/incremental.ts';
 import { startModeOf } from '../history/start-options.ts';
 import type { TableRead } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
+import { tracksRows } from '../tracking/options.ts';
+import { TRACKING_FIELDS, withRowIds } from '../tracking/row-ids.ts';
 import type { SystemTable } from './listing.ts';
 
 const ROW_KIND: Field = { name: 'rowkind', type: types.string };
@@ -16,6 +20,16 @@ const RECORDS = { keepRetractions: true };
 
 export function readOptimizedTable(table: Table): SystemTable {
   return { fields: table.fields, scan: (work, read) => scanRowsOrChanges(work, table, read, { topLevelOnly: true }) };
+}
+
+export function rowTrackingTable(table: Table): SystemTable {
+  if (!tracksRows(table))
+    throw invalid(`table ${table.name} has no row ids; it was created without 'row-tracking.enabled' = 'true'`);
+  const tracking = TRACKING_FIELDS.map((field) => ({ ...field, type: withNullable(field.type, false) }));
+  return {
+    fields: [...table.fields, ...tracking],
+    scan: (work, read) => scanRowsOrChanges(work, withRowIds(table), read),
+  };
 }
 
 /** A system table that shows the table's records with their kinds. */

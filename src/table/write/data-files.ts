@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { column } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
-import type { WrittenFile } from '../../files/file-format.ts';
+import type { FileFormat, WrittenFile } from '../../files/file-format.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
 import type { Field } from '../../types/data-type.ts';
@@ -12,6 +12,8 @@ import { attachIndexes } from '../file-index/attach.ts';
 import type { BucketPlace } from '../log/paths.ts';
 import { allFields, groupField, KIND_FIELD, SEQUENCE_FIELD } from '../scan/records.ts';
 import type { Table } from '../table.ts';
+import { splitsColumns } from '../tracking/options.ts';
+import { writeRanges } from '../tracking/write-ranges.ts';
 import { describeFiles } from './describe-files.ts';
 import type { Draft } from './draft.ts';
 import { type FileStyle, fileStyle } from './formats.ts';
@@ -43,6 +45,12 @@ export interface FileRequest {
   readonly clustering?: Clustering | undefined;
   /** The sequence number that all records get in place of their own. */
   readonly sequence?: bigint;
+  /** With data evolution: the only fields that the records and the files have. */
+  readonly columns?: readonly number[];
+  /** In place of the table's. */
+  readonly targetSize?: number | undefined;
+  /** For side files: their format, and what their names have in front of its suffix. */
+  readonly side?: { readonly format: FileFormat; readonly infix: string };
 }
 
 /** A group of this many rows gets a query of its own, which the engine sorts a third faster than a grouped one. */
@@ -53,7 +61,12 @@ const MAX_ROWS_OF_SMALL_GROUPS = 2_000_000;
 const KEY_FIELD_ID_BASE = 1073741823;
 
 /** Writes each group's records to durable files in its bucket. Returns them by group, each group's in row order. */
-export async function writeDataFiles(draft: Draft, request: FileRequest): Promise<DataFile[][]> {
+export function writeDataFiles(draft: Draft, request: FileRequest): Promise<DataFile[][]> {
+  return (splitsColumns(draft.table) ? writeRanges : writeRowFiles)(draft, request);
+}
+
+/** As `writeDataFiles`, with all of a record in one file. */
+export async function writeRowFiles(draft: Draft, request: FileRequest): Promise<DataFile[][]> {
   const { work, table } = draft;
   // A large query keeps all threads busy by itself, and the next one then reuses its memory.
   const limit = pLimit(request.targets.some(({ rowCount }) => rowCount > PARALLEL_QUERY_ROWS) ? 1 : work.threads);
@@ -91,11 +104,11 @@ export function ofGroups(table: Table, records: string, groups: readonly number[
 }
 
 /** The groups that have rows. One query can write only those of one style. */
-function byStyle(table: Table, { targets, purpose }: FileRequest): { style: FileStyle; groups: number[] }[] {
+function byStyle(table: Table, { targets, purpose, side }: FileRequest): { style: FileStyle; groups: number[] }[] {
   const styled = new Map<string, { style: FileStyle; groups: number[] }>();
   for (const [group, { level, rowCount }] of targets.entries()) {
     if (rowCount === 0) continue;
-    const style = fileStyle(table, level, purpose === 'changelog');
+    const style = { ...fileStyle(table, level, purpose === 'changelog'), ...(side && { format: side.format }) };
     if (!styled.has(style.label)) styled.set(style.label, { style, groups: [] });
     styled.get(style.label)!.groups.push(group);
   }
@@ -127,11 +140,12 @@ async function writeBatch(
   const grouped = groups.length > 1;
   const keyCopies = keyed && !writeOptions.thinFiles.read(table.options) ? table.trimmedKey : [];
   const sequence = request.sequence === undefined ? 'seq' : `${request.sequence}::BIGINT`;
-  const values = [...keyCopies.map(column), ...(keyed ? [sequence, 'kind'] : []), ...allFields(table).map(column)];
+  const { columns = allFields(table) } = request;
+  const values = [...keyCopies.map(column), ...(keyed ? [sequence, 'kind'] : []), ...columns.map(column)];
   const fields = [
     ...keyCopies.map((position) => keyField(table, position)),
     ...(keyed ? [SEQUENCE_FIELD, KIND_FIELD] : []),
-    ...table.fields,
+    ...columns.map((position) => table.fields[position]!),
   ];
   const records = await request.records(groups);
   const inBatch = new Set(groups);
@@ -141,7 +155,7 @@ async function writeBatch(
   const common = {
     fields,
     folder: await draft.stagingFolder(),
-    targetSize: targetFileSize(table),
+    targetSize: request.targetSize ?? targetFileSize(table),
     options,
     tally: keyed ? `${column(values.indexOf('kind'))} IN (${RowKind.updateBefore}, ${RowKind.delete})` : undefined,
     rowCount: rowCounts.reduce((sum, count) => sum + count),

@@ -9,6 +9,7 @@ import { wallClockAt } from '../history/wall-clock.ts';
 import type { KeyRange } from '../scan/key-ranges.ts';
 import { columnList } from '../scan/records.ts';
 import type { Table } from '../table.ts';
+import { rowIdColumn } from '../tracking/row-ids.ts';
 import type { FileRequest } from './data-files.ts';
 import type { FileStyle } from './formats.ts';
 
@@ -18,11 +19,12 @@ type KeyDetails = Pick<DataFile, 'minKey' | 'maxKey' | 'keyStats' | 'minSequence
 export async function describeFiles(
   work: Work,
   table: Table,
-  { purpose, targets }: FileRequest,
+  { purpose, targets, columns, side }: FileRequest,
   written: readonly WrittenFile[],
   style: FileStyle,
 ): Promise<DataFile[]> {
-  const format = style.format.name;
+  const format = (side?.infix ?? '') + style.format.name;
+  const fields = columns?.map((position) => table.fields[position]!) ?? table.fields;
   const details =
     table.primaryKey.length > 0 ? await keyDetails(work, table, written, style) : appendDetails(targets, written);
   return written.map((file, i) => {
@@ -32,12 +34,13 @@ export async function describeFiles(
       size: file.size,
       rowCount: file.rowCount,
       ...details[i]!,
-      ...valueStatsOf(valueStats(table, file), table.fields, table.options, level),
+      ...valueStatsOf(file.stats.slice(-fields.length), fields, table.options, level),
       schemaId: table.schema.id,
       level,
       extraFiles: [],
       creationTime: wallClockAt(table.context.environment.now()),
       source: purpose === 'write' ? 'write' : 'compaction',
+      ...((columns || rowIdColumn(table) >= 0) && { writeColumns: fields.map(({ name }) => name) }),
     };
   });
 }

@@ -10,15 +10,14 @@ import type { Table } from '../table.ts';
 
 /** The files written for one commit. Those that end up in no snapshot are deleted. */
 export class Draft {
-  /** Paths by file name. */
-  private readonly uncommitted = new Map<string, string>();
-  private staging: Promise<string> | undefined;
-  /** A remote store takes the files while the rest of the commit is worked out. */
-  private readonly uploads: Promise<void>[] = [];
-
   private constructor(
     readonly work: Work,
     readonly table: Table,
+    /** Paths by file name. */
+    private readonly uncommitted = new Map<string, string>(),
+    private readonly staging: { folder?: Promise<string> } = {},
+    /** A remote store takes the files while the rest of the commit is worked out. */
+    private readonly uploads: Promise<void>[] = [],
   ) {}
 
   static async use<T>(work: Work, table: Table, task: (draft: Draft) => Promise<T>): Promise<T> {
@@ -31,15 +30,20 @@ export class Draft {
       await Promise.allSettled(draft.uploads);
       // What cannot be deleted is an orphan, which harms nothing.
       await Promise.allSettled([
-        draft.staging?.then((folder) => rmSync(folder, { recursive: true, force: true })),
+        draft.staging.folder?.then((folder) => rmSync(folder, { recursive: true, force: true })),
         ...Array.from(draft.uncommitted.values(), (path) => table.context.store.delete(path)),
       ]);
     }
   }
 
+  /** The same draft, for files with the fields of another view of the table. */
+  as(table: Table): Draft {
+    return new Draft(this.work, table, this.uncommitted, this.staging, this.uploads);
+  }
+
   stagingFolder(): Promise<string> {
-    this.staging ??= this.table.context.store.stagingFolder(this.table.path);
-    return this.staging;
+    this.staging.folder ??= this.table.context.store.stagingFolder(this.table.path);
+    return this.staging.folder;
   }
 
   adopt(files: readonly (FinishedFile & { readonly name: string })[]): Promise<void> {

@@ -1,22 +1,26 @@
 import { column, type Relation } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
-import type { Work } from '../../engine/work.ts';
+import type { Staged, Work } from '../../engine/work.ts';
 import { anyOf, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { type Field, types } from '../../types/data-type.ts';
+import { invalid } from '../../types/errors.ts';
 import { partitionsOf } from '../buckets/placement.ts';
 import { chainRoleOf, requireUnchained } from '../chain/options.ts';
 import { rewriteAppendFiles } from '../compact/append-table.ts';
 import { maintain } from '../compact/maintain.ts';
 import { deletionVectorOptions } from '../compact/options.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
-import { bucketKeyOf } from '../log/partition.ts';
+import { bucketKeyOf, placeOf } from '../log/partition.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
 import { requireSupport } from '../options/support.ts';
 import { markDeleted, placeFiles } from '../scan/deletion-vectors.ts';
 import { allFields, columnList, IS_ROW, type PlacedFile, readRecords, valueAt } from '../scan/records.ts';
 import { planScan, scanBuckets, type TableRead } from '../scan/scan.ts';
+import { asQueried } from '../schema/vectors.ts';
 import type { Table } from '../table.ts';
+import { splitsColumns, tracksRows } from '../tracking/options.ts';
+import { appendWithIds, type Updated, writeColumns } from '../tracking/update.ts';
 import { admit } from './admit.ts';
 import type { Draft } from './draft.ts';
 import { entriesOf, type Revision } from './revision.ts';
@@ -34,13 +38,15 @@ const FILE_STRIDE = 2 ** 32;
 
 /**
  * Runs UPDATE, DELETE or MERGE as one commit, and returns the number of rows changed. `plan` gives changes with the
- * source's fields. It runs again if another writer changes the rows that it read.
+ * source's fields, and its updates change only the `assigned` ones. It runs again if another writer changes the rows
+ * that it read.
  */
 export function modifyTable(
   work: Work,
   table: Table,
   statement: 'UPDATE' | 'DELETE' | 'MERGE',
   plan: (current: RowSource) => Promise<Relation>,
+  assigned: readonly number[] = allFields(table),
 ): Promise<number> {
   requireSupport(table, 'read');
   requireUnchained(table, statement);
@@ -51,7 +57,7 @@ export function modifyTable(
     const changes = await plan(current);
     const planned = keyed
       ? { changes: admit(table, withoutIds(table, changes.sql)) }
-      : await current.replaceRows(draft, changes);
+      : await current.replaceRows(draft, changes, assigned);
     return { ...planned, read: anyOf(current.partitionsRead) };
   });
 }
@@ -85,7 +91,7 @@ class CurrentRows implements RowSource {
     private readonly table: Table,
     private readonly base: Snapshot | undefined,
   ) {
-    this.fields = [...table.fields, { name: '$row', type: types.bigint }];
+    this.fields = [...table.fields.map(asQueried), { name: '$row', type: types.bigint }];
   }
 
   async scan(work: Work, { columns, filter }: TableRead): Promise<Relation> {
@@ -110,15 +116,20 @@ class CurrentRows implements RowSource {
       files.map((placed) => BigInt(this.numberOf(placed))),
       types.bigint,
     );
-    return select(`${number} * ${FILE_STRIDE} + pos`, `(${await readRecords(work, table, files, own)}) AS stored`);
+    return select(
+      `${number} * ${FILE_STRIDE} + pos`,
+      `(${await readRecords(work, table, files, own, ownFilter)}) AS stored`,
+    );
   }
 
-  /** In an append table, a changed row is taken out of its file, and its new version is appended. */
-  async replaceRows(draft: Draft, changes: Relation): Promise<PlannedWrite> {
+  /** In an append table, a changed row is taken out of its file, and its new version is appended, unless it can be updated in place. */
+  async replaceRows(draft: Draft, changes: Relation, assigned: readonly number[]): Promise<PlannedWrite> {
     const { work, table } = draft;
     const staged = await work.stage(changes);
     const id = column(table.fields.length);
-    const removed = `SELECT DISTINCT ${id} // ${FILE_STRIDE} AS file, ${id} % ${FILE_STRIDE} AS pos FROM ${staged.table} WHERE ${id} IS NOT NULL`;
+    const place = `${id} // ${FILE_STRIDE} AS file, ${id} % ${FILE_STRIDE} AS pos`;
+    const inPlace = splitsColumns(table);
+    const removed = `SELECT DISTINCT ${place} FROM ${staged.table} WHERE ${id} IS NOT NULL${inPlace ? ` AND NOT ${IS_ROW}` : ''}`;
     const marked = (await markDeleted(work, this.numbered, removed)).filter((placed, i) => placed !== this.numbered[i]);
     const byName = new Map(marked.map((placed) => [placed.file.name, placed]));
     const buckets = [...this.bucketsRead.values()].filter(({ files }) => files.some(({ name }) => byName.has(name)));
@@ -133,13 +144,38 @@ class CurrentRows implements RowSource {
       const jobs = revisions.flatMap((revision) =>
         revision.after.filter(({ deleted }) => deleted).map((placed) => ({ revision, files: [placed] })),
       );
+      if (inPlace && jobs.length > 0) {
+        throw invalid(
+          `table ${table.name} has data evolution, so only deletion vectors can remove some of a file's rows; first run ALTER TABLE … SET ('deletion-vectors.enabled' = 'true')`,
+        );
+      }
       await rewriteAppendFiles(draft, jobs);
     }
+    const { files, indexes } = await entriesOf(draft, revisions);
+    const keepsIds = tracksRows(table);
+    const updated = keepsIds ? await this.updateTracked(draft, staged, place, assigned) : { files: [], indexes: [] };
+    const appended = `${staged.sql} WHERE ${IS_ROW}${keepsIds ? ` AND ${id} IS NULL` : ''}`;
     return {
-      changes: admit(table, withoutIds(table, `${staged.sql} WHERE ${IS_ROW}`)),
-      revised: { ...(await entriesOf(draft, revisions)), partitions: partitionsOf(buckets) },
+      changes: admit(table, withoutIds(table, appended)),
+      revised: {
+        files: [...files, ...updated.files],
+        indexes: [...indexes, ...updated.indexes],
+        partitions: partitionsOf([...buckets, ...updated.files.map((entry) => placeOf(table, entry))]),
+      },
       rowCount: staged.rowCount,
     };
+  }
+
+  private updateTracked(draft: Draft, staged: Staged, place: string, assigned: readonly number[]): Promise<Updated> {
+    const { table, fields } = this;
+    const sql = `${staged.sql} WHERE ${IS_ROW} AND ${column(table.fields.length)} IS NOT NULL`;
+    const admitted = admit(table.withSchema({ ...table.schema, fields }), { ...staged, sql, changes: true });
+    const updates = {
+      files: this.numbered,
+      rows: `SELECT ${columnList(allFields(table))}, kind, ${place} FROM (${admitted})`,
+      assigned,
+    };
+    return splitsColumns(table) ? writeColumns(draft, updates) : appendWithIds(draft, this.base, updates);
   }
 
   private numberOf(placed: PlacedFile): number {

@@ -1,4 +1,5 @@
 // A write in two phases. Its files are durable after the first, and a checkpoint can hold all that the second needs.
+
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS } from '../../expr/predicate.ts';
 import { decodeIndexManifest, encodeIndexManifest } from '../../format/index-manifest-codec.ts';
@@ -6,6 +7,7 @@ import type { EntryKind, ManifestEntry } from '../../format/manifest.ts';
 import { decodeManifest, encodeManifest } from '../../format/manifest-codec.ts';
 import { decodeSnapshot, encodeSnapshot, type Snapshot } from '../../format/snapshot.ts';
 import { corrupt } from '../../types/errors.ts';
+import { withDescriptors } from '../blob/content.ts';
 import { type Incoming, partitionsOf } from '../buckets/placement.ts';
 import type { Identity } from '../commit/change.ts';
 import type { Change } from '../commit/commit.ts';
@@ -13,6 +15,8 @@ import { deltaEntries } from '../log/live-files.ts';
 import { placeOf } from '../log/partition.ts';
 import { allFields, columnList, IS_ROW, readRecords } from '../scan/records.ts';
 import type { Table } from '../table.ts';
+import { splitsColumns } from '../tracking/options.ts';
+import { joinRanges, numberFiles } from '../tracking/ranges.ts';
 import { Draft } from './draft.ts';
 import { writeOptions } from './options.ts';
 import { type Drafted, draftWrite } from './write.ts';
@@ -51,7 +55,8 @@ export function prepareWrite(work: Work, table: Table, request: PrepareRequest):
 export async function preparedChanges(work: Work, table: Table, { files, changelog }: Change): Promise<string> {
   const entries = changelog?.length ? changelog : files;
   const placed = entries.map((entry) => ({ bucket: placeOf(table, entry), file: entry.file }));
-  const records = await readRecords(work, table, placed, allFields(table));
+  const ranges = splitsColumns(table) ? joinRanges(table, numberFiles(placed, 0).items) : placed;
+  const records = await readRecords(work, withDescriptors(table), ranges, allFields(table));
   // A key that moved left a delete in its old partition, which has to come first.
   const keyInPartition = columnList([...table.primaryKey, ...table.partitionKey]);
   const stays =

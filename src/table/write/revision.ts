@@ -1,10 +1,11 @@
 import { encodeDeletionVectors } from '../../format/deletion-vector.ts';
-import { fileIdentity, type IndexEntry, IndexType, type ManifestEntry } from '../../format/manifest.ts';
+import { type DataFile, fileIdentity, type IndexEntry, IndexType, type ManifestEntry } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
 import { deletionVectorOptions } from '../compact/options.ts';
 import { type BucketFiles, entryOf } from '../log/live-files.ts';
 import { rememberVectors, vectorIndexesOf } from '../scan/deletion-vectors.ts';
 import type { PlacedFile } from '../scan/records.ts';
+import { partsOf } from '../tracking/ranges.ts';
 import type { Draft } from './draft.ts';
 
 /** All files of one bucket, as they are and as they are to be. */
@@ -24,13 +25,13 @@ export async function entriesOf(
 }
 
 function fileEntries({ bucket, before, after }: Revision): ManifestEntry[] {
-  const onlyIn = (files: readonly PlacedFile[], others: readonly PlacedFile[]): PlacedFile[] => {
-    const known = new Set(others.map(({ file }) => fileIdentity(file)));
-    return files.filter(({ file }) => !known.has(fileIdentity(file)));
+  const onlyIn = (files: readonly PlacedFile[], others: readonly PlacedFile[]): DataFile[] => {
+    const known = new Set(others.flatMap(partsOf).map(fileIdentity));
+    return files.flatMap(partsOf).filter((file) => !known.has(fileIdentity(file)));
   };
   return [
-    ...onlyIn(before, after).map(({ file }) => entryOf('delete', bucket, file)),
-    ...onlyIn(after, before).map(({ file }) => entryOf('add', bucket, file)),
+    ...onlyIn(before, after).map((file) => entryOf('delete', bucket, file)),
+    ...onlyIn(after, before).map((file) => entryOf('add', bucket, file)),
   ];
 }
 

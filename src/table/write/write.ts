@@ -3,6 +3,7 @@ import type { Work } from '../../engine/work.ts';
 import { ALWAYS, allOf, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { allDone } from '../../types/all-done.ts';
+import { spoolBlobs } from '../blob/spool.ts';
 import { type Incoming, partitionsOf, place } from '../buckets/placement.ts';
 import { chainRoleOf } from '../chain/options.ts';
 import { clusteringOf } from '../cluster/options.ts';
@@ -13,6 +14,7 @@ import type { Partition } from '../log/partition.ts';
 import { requireSupport } from '../options/support.ts';
 import { readsOf } from '../scan/reads.ts';
 import type { Table } from '../table.ts';
+import { rowsInMainFiles } from '../tracking/ranges.ts';
 import { admit } from './admit.ts';
 import type { Draft } from './draft.ts';
 import { flush } from './flush.ts';
@@ -96,7 +98,10 @@ export async function draftWrite(
   const { work, table } = draft;
   const { revised } = planned;
   work.step(`reading rows for ${table.name}`);
-  const placement = await place(work, table, base, planned);
+  const placement = await place(work, table, base, {
+    ...planned,
+    changes: await spoolBlobs(work, table, planned.changes),
+  });
   const { groups, replaced, hashIndexes = [] } = placement;
   work.step(`writing ${table.name}`);
   // Each retry leaves more room, so that a slow write cannot lose to quick ones for ever.
@@ -106,7 +111,7 @@ export async function draftWrite(
   const { files, changelog } = await flushing;
   const routed = groups.reduce((sum, group) => sum + group.rowCount, 0);
   const rowCount =
-    planned.rowCount ?? (Number.isFinite(routed) ? routed : files.reduce((sum, { file }) => sum + file.rowCount, 0));
+    planned.rowCount ?? (Number.isFinite(routed) ? routed : rowsInMainFiles(files.map(({ file }) => file)));
   const revises = revised !== undefined && revised.partitions.length > 0;
   const change: Change = {
     kind: replaced || revises ? 'OVERWRITE' : 'APPEND',
