@@ -1,6 +1,6 @@
 import { holdFailure } from '../connectors/hold-failure.ts';
 import type { WorkOptions } from '../engine/engine-work.ts';
-import { rowsOf } from '../engine/relation.ts';
+import { batchOf, rowsOf } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import { ALWAYS } from '../expr/predicate.ts';
 import { resolvePaimon } from '../session/resolve.ts';
@@ -19,7 +19,15 @@ import { deleteKeys, keyColumns, keyText } from './keys.ts';
 import { objectBatches } from './result.ts';
 import { inputBatches, type RowInput, storedColumnMaker } from './row-input.ts';
 import { Rows } from './rows.ts';
-import { type ScanOptions, scanQuery } from './scan-query.ts';
+import { type ScanOptions, type SearchOptions, scanQuery, searchQuery } from './scan-query.ts';
+
+const SCAN_OPTIONS = ['where', 'parameters', 'columns', 'at', ...WORK_OPTIONS] as const;
+
+export interface Match<T> {
+  readonly row: T;
+  /** More is nearer. */
+  readonly score: number;
+}
 
 /** One Paimon table. Each call sees its newest schema and snapshot, and each write is one atomic commit. */
 export class LakeTable<T extends object = Row> {
@@ -90,7 +98,7 @@ export class LakeTable<T extends object = Row> {
   ): Rows<Pick<T, Column>> {
     const { session, name } = this;
     return new Rows(async function* () {
-      requireKnownOptions('scan', options, ['where', 'parameters', 'columns', 'at', ...WORK_OPTIONS]);
+      requireKnownOptions('scan', options, SCAN_OPTIONS);
       const work = session.engine.begin(options);
       try {
         const compiled = await scanQuery(beginRun(session, work), name, await openNamed(session, name), options);
@@ -99,6 +107,21 @@ export class LakeTable<T extends object = Row> {
         await work.close();
       }
     });
+  }
+
+  /** The rows nearest to a vector, the nearest first. `where` chooses the rows before they are ranked. */
+  async search<Column extends keyof T & string = keyof T & string>(
+    options: SearchOptions<T, Column>,
+  ): Promise<Match<Pick<T, Column>>[]> {
+    requireKnownOptions('search', options ?? {}, ['column', 'vector', 'limit', 'options', ...SCAN_OPTIONS]);
+    const { session, name } = this;
+    return session.engine.withWork(async (work) => {
+      const compiled = await searchQuery(beginRun(session, work), name, await openNamed(session, name), options ?? {});
+      const { sql, types } = await compiled.rows();
+      const { columns, length } = batchOf(await work.rows(sql, types), types.length);
+      const rows = rowMaker(compiled.fields.slice(0, -1))(columns, length);
+      return rows.map((row, i) => ({ row: row as Pick<T, Column>, score: columns.at(-1)![i] as number }));
+    }, options);
   }
 
   /** The table's changes as they are committed, with the old and the new row of each update. */

@@ -1,13 +1,15 @@
 import type { WorkOptions } from '../engine/engine-work.ts';
 import type { Run } from '../session/run.ts';
-import { type FullName, pathOf } from '../session/session.ts';
+import type { FullName } from '../session/session.ts';
+import { searchIn, selectFrom, tableNamed } from '../session/simple-query.ts';
 import { type Compiled, compileQuery } from '../sql/compile.ts';
-import type { Constant, Query } from '../sql/parse/ast.ts';
+import type { Constant, Expression } from '../sql/parse/ast.ts';
 import { parseExpression } from '../sql/parse/parse.ts';
+import { QUERY_TYPE, SCORE } from '../sql/search/source.ts';
 import { startOptions } from '../table/history/start-options.ts';
 import { positionOf } from '../table/schema/edit-columns.ts';
 import type { Table } from '../table/table.ts';
-import { backquote, isNested } from '../types/data-type.ts';
+import { backquote, isNested, withNullable } from '../types/data-type.ts';
 import { invalid, messageOf } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { datumConverter } from '../types/values.ts';
@@ -24,31 +26,54 @@ export interface ScanOptions<T, Column extends keyof T = keyof T> extends WorkOp
   readonly at?: number | bigint | string | Date | undefined;
 }
 
+export interface SearchOptions<T, Column extends keyof T = keyof T> extends ScanOptions<T, Column> {
+  /** The column with the vectors. */
+  readonly column: keyof T & string;
+  readonly vector: ArrayLike<number>;
+  /** How many rows to find; by default 10. */
+  readonly limit?: number | undefined;
+  /** Such as `{ 'ivf.nprobe': 32 }`. */
+  readonly options?: Readonly<Record<string, string | number | boolean>> | undefined;
+}
+
+const columnsOf = <T>(table: Table, { columns }: ScanOptions<T>): string[] =>
+  columns?.map(String) ?? table.fields.map((field) => field.name);
+
 export function scanQuery<T>(run: Run, name: FullName, table: Table, options: ScanOptions<T>): Promise<Compiled> {
-  const { where = 'TRUE', columns = table.fields.map((field) => field.name) } = options;
+  const columns = columnsOf(table, options);
   if (columns.length === 0) throw invalid('columns must name at least one column');
+  const from = tableNamed(name, travelOptions(options.at));
+  return compileQuery(run.work, selectFrom(from, columns, conditionOf(table, options)), run);
+}
+
+/** The score follows the columns. */
+export function searchQuery<T>(run: Run, name: FullName, table: Table, options: SearchOptions<T>): Promise<Compiled> {
+  const { column, vector, limit = 10 } = options;
+  if (typeof column !== 'string') throw invalid('column must name the column with the vectors');
+  if (!Number.isInteger(limit)) throw invalid(`limit must be a whole number, not ${limit}`);
+  const hints = Object.fromEntries(Object.entries(options.options ?? {}).map(([key, value]) => [key, String(value)]));
+  const from = searchIn(tableNamed(name, { ...hints, ...travelOptions(options.at) }), column, queryOf(vector), limit);
+  return compileQuery(
+    run.work,
+    selectFrom(from, [...columnsOf(table, options), SCORE], conditionOf(table, options)),
+    run,
+  );
+}
+
+function queryOf(vector: unknown): Constant {
+  const type = withNullable(QUERY_TYPE, false);
+  try {
+    return { type, value: datumConverter(type)(vector) };
+  } catch (cause) {
+    throw invalid(`vector: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function conditionOf<T>(table: Table, { where, parameters: given = [] }: ScanOptions<T>): Expression | undefined {
+  if (where === undefined && given.length === 0) return undefined;
   const [text, parameters] =
-    typeof where === 'string' ? [where, constantsOf(options.parameters ?? [])] : equalities(table, where);
-  const at = { line: 1, column: 1 };
-  const query: Query = {
-    kind: 'select',
-    at,
-    distinct: false,
-    items: columns.map((column) => ({ expression: { kind: 'name', at, parts: [String(column)] }, alias: undefined })),
-    from: {
-      kind: 'table',
-      at,
-      name: { at, parts: pathOf(name) },
-      options: travelOptions(options.at),
-      asOf: undefined,
-      alias: undefined,
-    },
-    where: parseExpression(text, { parameters }),
-    groupBy: undefined,
-    having: undefined,
-    windows: [],
-  };
-  return compileQuery(run.work, query, run);
+    typeof where === 'object' ? equalities(table, where) : [where ?? 'TRUE', constantsOf(given)];
+  return parseExpression(text, { parameters });
 }
 
 function equalities(table: Table, where: object): [text: string, parameters: Constant[]] {

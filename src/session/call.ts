@@ -1,5 +1,5 @@
 import { batchOf } from '../engine/relation.ts';
-import { compileCondition, evaluateConstants } from '../sql/compile.ts';
+import { compileCondition, compileQuery, evaluateConstants } from '../sql/compile.ts';
 import type { StatementOf } from '../sql/parse/ast.ts';
 import { parseExpression } from '../sql/parse/parse.ts';
 import { alterTable } from '../table/schema/alter.ts';
@@ -36,6 +36,8 @@ async function procedureContext(run: Run, catalogName: string): Promise<Procedur
     (await resolvePaimon(session, { catalog: catalogName, database, name }, 'be given to a procedure')).table;
   return {
     work,
+    catalog: catalogName,
+    timeZone: run.timeZone,
     table,
     databases: () => catalog.databases(),
     tables: async (database) => (await session.catalogWith({ catalog: catalogName, database })).tables(database),
@@ -44,6 +46,11 @@ async function procedureContext(run: Run, catalogName: string): Promise<Procedur
       const types = fields.map((field) => field.type);
       const loaded = await work.load(types, [batchOf(rows, fields.length)]);
       return work.rows(`${loaded.sql} WHERE ${sql}`, types);
+    },
+    async query(query) {
+      const compiled = await compileQuery(work, query, run);
+      const { sql, types } = await compiled.rows();
+      return { fields: compiled.fields, rows: await work.rows(sql, types) };
     },
     async setColumnDefault(database, name, column, value) {
       await alterTable(work, await table(database, name), (definition) => ({

@@ -16,6 +16,7 @@ import { definitionOf, type MetadataColumn, physicalFields, type TableDefinition
 import { asQueried } from '../table/schema/vectors.ts';
 import { systemTable } from '../table/system/index.ts';
 import type { Table } from '../table/table.ts';
+import { withRowIds } from '../table/tracking/row-ids.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { kindOf, type Resolved, resolve } from './resolve.ts';
@@ -65,7 +66,8 @@ async function paimonRelation(
       ? await import('./table-stream.ts')
       : undefined;
   if (system !== undefined) {
-    const source = systemSource(table, system);
+    const search = system === 'row_tracking' && { search: tableSource(withRowIds(table)).search! };
+    const source = { ...systemSource(table, system), ...search };
     return { source: streams?.withSystemStream(source, table, system) ?? source };
   }
   requireNoMetadata(table, definition);

@@ -14,6 +14,10 @@ export function tableSource(table: Table): Source {
     fields: table.fields.map(asQueried),
     scan: async (work, { columns, filter, limit }) =>
       scanRowsOrChanges(work, table, { columns, limit, filter: allOf([filter, chosenPartitions(table)]) }),
+    async search(work, request) {
+      const { searchTable } = await import('../table/search/search.ts');
+      return searchTable(work, table, request, chosenPartitions(table));
+    },
   };
 }
 

@@ -33,6 +33,25 @@ export interface Source {
   readonly stream?: SourceStream | undefined;
   /** Only if the table was asked for as a lookup join's dimension. Without it such a join reads `scan` at each step. */
   readonly lookup?: SourceLookup | undefined;
+  /**
+   * The rows nearest to each query, the nearest first. After the request's columns come `score`, a FLOAT, and `query`,
+   * which counts the queries from 0.
+   */
+  search?(work: Work, request: SearchRequest): Promise<{ readonly sql: string; readonly summary: string }>;
+}
+
+/** Columns are positions in the source's fields. */
+export interface SearchRequest {
+  readonly columns: readonly number[];
+  /** The one with the vectors. */
+  readonly column: number;
+  readonly limit: number;
+  /** In batches. */
+  readonly queries: Iterable<readonly (readonly number[])[]> | AsyncIterable<readonly (readonly number[])[]>;
+  /** Only rows that meet it are ranked. The SQL names a column `c<position>`, and implies the predicate. */
+  readonly filter:
+    | { readonly sql: string; readonly columns: readonly number[]; readonly predicate: Predicate }
+    | undefined;
 }
 
 /**

@@ -8,6 +8,12 @@ export function withoutOptions(options: Options, keys: readonly string[]): Optio
   return Object.fromEntries(Object.entries(options).filter(([key]) => !keys.includes(key)));
 }
 
+/** Text such as `a=1,b=2`. */
+export function parsePairs(list: string): Options | undefined {
+  const pairs = list.split(',').map((pair) => pair.split(/=(.*)/s, 2).map((side) => side.trim()));
+  return pairs.every((pair) => pair.length === 2) ? Object.fromEntries(pairs) : undefined;
+}
+
 /** How an option's text becomes a value. */
 export interface OptionType<T> {
   /** Completes "must be …", in errors and in the reference. */

@@ -12,6 +12,7 @@ import type { Procedure, ProcedureContext } from './procedure.ts';
 import { rollbackProcedures } from './rollback.ts';
 import { tableProcedures } from './tables.ts';
 import { tagProcedures } from './tags.ts';
+import { vectorProcedures } from './vectors.ts';
 
 /** Those of the database `sys`, by name. */
 export const PROCEDURES: readonly Procedure[] = [
@@ -22,6 +23,7 @@ export const PROCEDURES: readonly Procedure[] = [
   ...rollbackProcedures,
   ...tableProcedures,
   ...tagProcedures,
+  ...vectorProcedures,
 ].sort((left, right) => (left.name < right.name ? -1 : 1));
 
 /** Paimon's other procedures. */

@@ -2,7 +2,7 @@ import { localTime } from '../../table/history/wall-clock.ts';
 import type { Table } from '../../table/table.ts';
 import { type DataType, isInteger, isText } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
-import { type Options, type OptionType, optionTypes } from '../../types/options.ts';
+import { type Options, type OptionType, optionTypes, parsePairs } from '../../types/options.ts';
 import type { ProcedureContext } from './procedure.ts';
 
 export interface ParameterType<Value> {
@@ -92,11 +92,6 @@ export const pattern = textual<RegExp>({
     }
   },
 });
-
-function parsePairs(list: string): Options | undefined {
-  const pairs = list.split(',').map((pair) => pair.split(/=(.*)/s, 2).map((side) => side.trim()));
-  return pairs.every((pair) => pair.length === 2) ? Object.fromEntries(pairs) : undefined;
-}
 
 export const pairs = textual<Options>({ expected: "pairs such as 'a=1,b=2'", parse: parsePairs });
 

@@ -1,4 +1,5 @@
 import type { Work } from '../../engine/work.ts';
+import type { Query } from '../../sql/parse/ast.ts';
 import type { Table } from '../../table/table.ts';
 import { type Field, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
@@ -7,12 +8,16 @@ import type { Parameter } from './parameters.ts';
 /** What procedures need of the catalog that they are called in. */
 export interface ProcedureContext {
   readonly work: Work;
+  readonly catalog: string;
+  readonly timeZone: string;
   /** Opens a data table. The name may end in `$branch_…`. */
   table(database: string, name: string): Promise<Table>;
   databases(): Promise<string[]>;
   tables(database: string): Promise<string[]>;
   /** Compiles `SELECT * FROM rows WHERE condition`, where `rows` has these fields, and gives the rows that it keeps. */
   select(fields: readonly Field[], rows: readonly (readonly Datum[])[], condition: string): Promise<Datum[][]>;
+  /** Runs a query with a small result. */
+  query(query: Query): Promise<{ fields: readonly Field[]; rows: Datum[][] }>;
   /** Sets the value that a column takes when an INSERT leaves it out. */
   setColumnDefault(database: string, name: string, column: string, value: string): Promise<void>;
 }

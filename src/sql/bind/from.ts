@@ -1,6 +1,7 @@
 import { invalid, unsupported } from '../../types/errors.ts';
 import type { Alias, CommonTable, FromItem, LookupHint, TableReference } from '../parse/ast.ts';
 import { ONE_ROW, type Plan, type Scalar } from '../plan/plan.ts';
+import { bindSearch } from '../search/bind.ts';
 import type { Binder, BoundQuery } from './binder.ts';
 import { bindExpression } from './expression.ts';
 import { bindJoin } from './join.ts';
@@ -41,6 +42,8 @@ export function bindFrom(
       }
       case 'unnest':
         return bindUnnest(item, ONE_ROW, false, binder, lateral ?? EMPTY_SCOPE);
+      case 'search':
+        return bindSearch(item, binder, lateral ?? EMPTY_SCOPE);
       case 'windowed':
         return aliased(bindWindowFunction(item, bindFrom(item.input, binder, outer), binder), item.alias);
     }

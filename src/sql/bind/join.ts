@@ -1,6 +1,7 @@
 import { invalid } from '../../types/errors.ts';
 import type { FromOf, Identifier, JoinType } from '../parse/ast.ts';
 import { extend, filter, type Plan, type PlanOf, type Scalar } from '../plan/plan.ts';
+import { searchJoin } from '../search/bind.ts';
 import { type Binder, nullable } from './binder.ts';
 import { bindCondition, equalRows } from './expression.ts';
 import { type BoundFrom, bindFrom } from './from.ts';
@@ -27,11 +28,17 @@ export function bindJoin(join: FromOf<'join'>, binder: Binder, outer: Scope | un
 
   const right = bindFrom(join.right, binder, outer, leftScope);
   const inTime = joinInTime(type, right, binder);
-  const joined = (test: Scalar | undefined): Plan =>
+  const searches = join.right.kind === 'search';
+  if (searches && right.plan.kind === 'filter' && (type === 'right' || type === 'full')) {
+    throw invalid(`a ${type.toUpperCase()} JOIN cannot have a VECTOR_SEARCH for each row on its right`);
+  }
+  const joined = (test: Scalar | undefined): Plan => {
+    if (searches) return searchJoin({ type, left: left.plan, right: right.plan }, test, binder);
     // What a lateral side yields for one row can be filtered before the join, where the engine allows any condition.
-    lateral
+    return lateral
       ? { kind: 'join', type, left: left.plan, right: filter(right.plan, test), condition: undefined, lateral }
       : { kind: 'join', type, left: left.plan, right: right.plan, condition: test, lateral, ...inTime };
+  };
   const sides = padded(type, left, right);
   if (!using) return { ...sideBySide(...sides), plan: joined(condition(sideBySide(left, right))) };
   const shared = left.columns.filter(({ name }) => right.columns.some((column) => column.name === name));

@@ -149,6 +149,8 @@ function partsOf(node: Exclude<Syntax, { kind: 'table' | 'with' }>): readonly (S
       return [node.operand, node.query];
     case 'unnest':
       return node.operands;
+    case 'search':
+      return [node.table, node.vector];
     case 'windowed':
       return [node.input, ...node.intervals];
     case 'join':

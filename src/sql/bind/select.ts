@@ -3,6 +3,7 @@ import type { Expression, ExpressionOf, Ordering, Select } from '../parse/ast.ts
 import { enforce, limits } from '../parse/limits.ts';
 import { fieldOf } from '../plan/intrinsics.ts';
 import { type Binding, extend, filter, type Plan, passing, project, type Scalar } from '../plan/plan.ts';
+import { narrowSearches } from '../search/bind.ts';
 import type { Binder, BoundQuery } from './binder.ts';
 import { bindCondition, bindExpression, type Site } from './expression.ts';
 import { Fingerprints } from './fingerprints.ts';
@@ -21,7 +22,9 @@ export function bindSelect(
 ): BoundQuery {
   binder.hintedTtls.push(...(select.ttls ?? []));
   const scope: Scope = { tables: from.tables, columns: from.columns, outer };
-  const filtered = filter(from.plan, select.where && bindCondition(select.where, { binder, scope, clause: 'WHERE' }));
+  const where = select.where && bindCondition(select.where, { binder, scope, clause: 'WHERE' });
+  narrowSearches(from.plan, where, binder);
+  const filtered = filter(from.plan, where);
   const fingerprints = new Fingerprints(binder, scope);
   const grouper = isGrouped(select, ordering, binder)
     ? new Grouper(select.groupBy ?? [], binder, scope, fingerprints)

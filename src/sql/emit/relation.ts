@@ -13,6 +13,7 @@ import { scanLimits } from '../plan/scan-limits.ts';
 import { type Constants, comparedConstants } from '../plan/to-predicate.ts';
 import { isLiteral, mapOperators, operatorsOf } from '../plan/traverse.ts';
 import type { Scan } from '../ports.ts';
+import { isSearchForEachRow, searchForEachRow } from '../search/each-row.ts';
 import { loadValues, withListsAsValues } from './bulk.ts';
 import { planSql } from './query-sql.ts';
 import { inStages } from './tall-expressions.ts';
@@ -56,6 +57,7 @@ async function open(
   const inputs = new Map<Plan, Scan>();
   const limits = scanLimits(plan);
   const opening = operatorsOf(plan).map(async (each) => {
+    if (isSearchForEachRow(each)) return;
     if (each.kind === 'scan' && !(toExplain && each.source.fetchesRows)) {
       const limit = toExplain ? 0 : limits.get(each);
       const request = { columns: each.fields.map(({ field }) => field), filter: each.filter, limit };
@@ -67,6 +69,7 @@ async function open(
   });
   // No scan may still be opening when a failure ends the work.
   await allDone(opening);
+  if (!toExplain) await searchForEachRow(work, plan, inputs);
   return { plan, inputs };
 }
 

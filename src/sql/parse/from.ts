@@ -8,6 +8,7 @@ import { enforce, limits } from './limits.ts';
 import { literalAt } from './literals.ts';
 import { hints } from './options.ts';
 import { query, seesSubquery } from './queries.ts';
+import { vectorSearch } from './search.ts';
 
 /** A comma binds more loosely than JOIN. */
 export function fromClause(cursor: Cursor): FromItem {
@@ -106,6 +107,7 @@ function tableFunction(cursor: Cursor): FromItem {
     const operands = cursor.tuple(expression);
     return { kind: 'unnest', at, operands, ordinality: cursor.accept('WITH', 'ORDINALITY'), alias: undefined };
   }
+  if (name === 'VECTOR_SEARCH') return vectorSearch(cursor, at);
   if (!Object.hasOwn(WINDOW_INTERVALS, name)) throw unsupported(`the table function '${written}'`, { position: at });
   return windowFunction(cursor, name as keyof typeof WINDOW_INTERVALS, at);
 }

@@ -153,6 +153,14 @@ export type FromItem =
         | { kind: 'derived'; query: Query; lateral: boolean; alias: Alias | undefined }
         | { kind: 'unnest'; operands: readonly Expression[]; ordinality: boolean; alias: Alias | undefined }
         | {
+            kind: 'search';
+            table: TableReference;
+            column: Identifier;
+            vector: Expression;
+            limit: number;
+            alias: Alias | undefined;
+          }
+        | {
             kind: 'windowed';
             function: 'TUMBLE' | 'HOP' | 'CUMULATE' | 'SESSION';
             input: FromItem;

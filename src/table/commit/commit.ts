@@ -8,11 +8,19 @@ import { liveIndexes } from '../log/live-indexes.ts';
 import { noteCommit, withLiveFiles } from '../log/live-state.ts';
 import { indexEntries, MissingMetadata, manifestsOf } from '../log/manifests.ts';
 import { bucketKeyOf, decodePartition, partitionKeyOf, partitionSatisfies } from '../log/partition.ts';
+import { shardsToDrop } from '../search/shards.ts';
 import type { Table } from '../table.ts';
 import { type Tracked, trackRows } from '../tracking/commit.ts';
+import { splitsColumns } from '../tracking/options.ts';
 import { type Change, type CommitContent, type CommitOutcome, type Conflict, TOKEN_PROPERTY } from './change.ts';
 import { findFileConflict } from './file-conflicts.ts';
-import { findOwnCommit, findPlacementConflict, findReadConflict, findSchemaConflict } from './history-conflicts.ts';
+import {
+  findIndexedUpdate,
+  findOwnCommit,
+  findPlacementConflict,
+  findReadConflict,
+  findSchemaConflict,
+} from './history-conflicts.ts';
 import { mergeManifests } from './merge-manifests.ts';
 import { MetadataFiles } from './metadata-files.ts';
 import { publish } from './publish.ts';
@@ -130,6 +138,7 @@ async function tryCommit(
   const earlier =
     (await findSchemaConflict(table, change, schema)) ??
     (await findReadConflict(table, change, latest)) ??
+    (await findIndexedUpdate(table, change, latest)) ??
     (await findPlacementConflict(table, change, latest));
   if (earlier) return { kind: 'conflict', latest, ...earlier };
   const planned = await contentOf(table, change, latest);
@@ -157,6 +166,7 @@ async function tryCommit(
 
 async function contentOf(table: Table, change: Change, latest: Snapshot | undefined): Promise<CommitContent> {
   const [files, indexes] = [[...change.files], [...(change.indexes ?? [])]];
+  if (splitsColumns(table)) indexes.push(...shardsToDrop(table, files, await indexEntries(table, latest)));
   const { overwrite } = change;
   if (!overwrite) return { files, indexes };
   const nameOf = (entry: ManifestEntry): string => `${bucketKeyOf(entry)}/${fileIdentity(entry.file)}`;

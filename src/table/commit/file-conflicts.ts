@@ -12,6 +12,7 @@ import type { FileSet, LiveBucket } from '../log/file-set.ts';
 import { indexesAt, type LiveIndexes } from '../log/live-indexes.ts';
 import { bucketKeyOf, partitionKeyOf, placeOf } from '../log/partition.ts';
 import { overlap } from '../scan/key-ranges.ts';
+import { coverAlike } from '../search/shards.ts';
 import type { Table } from '../table.ts';
 import { misalignedRanges } from '../tracking/commit.ts';
 import type { CommitContent, Conflict } from './change.ts';
@@ -106,7 +107,9 @@ function staleIndex(
 
   const kept = indexes.filter(({ name }) => !change.deletedIndexes.some((index) => index.name === name));
   const isSingle = (type: string): boolean => type !== IndexType.deletionVectors || table.bucketMode !== 'unaware';
-  const rival = kept.find(({ type }) => isSingle(type) && change.addedIndexes.some((index) => index.type === type));
+  const clash = (old: IndexFile, added: IndexFile): boolean =>
+    old.type === added.type && (old.global && added.global ? coverAlike(old.global, added.global) : isSingle(old.type));
+  const rival = kept.find((old) => change.addedIndexes.some((added) => clash(old, added)));
   if (rival) return conflict(`the index ${rival.name} is new`);
 
   const markedBy = (files: readonly IndexFile[]): string[] =>

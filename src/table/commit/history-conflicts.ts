@@ -1,4 +1,5 @@
 // Whether what has happened since a change was worked out bears on it.
+import type { IndexEntry, ManifestEntry } from '../../format/manifest.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { type CommitKind, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
 import { typeName } from '../../types/data-type.ts';
@@ -7,6 +8,7 @@ import { deltaEntries } from '../log/live-files.ts';
 import { indexChanges } from '../log/live-indexes.ts';
 import { isInLog } from '../log/live-state.ts';
 import { decodePartition, partitionKeyOf, partitionMatches } from '../log/partition.ts';
+import { outdatedShards } from '../search/shards.ts';
 import { type Table, wasDropped } from '../table.ts';
 import { type Change, type Conflict, TOKEN_PROPERTY } from './change.ts';
 
@@ -38,7 +40,7 @@ export function findReadConflict(
   latest: Snapshot | undefined,
 ): Promise<Conflict | undefined> {
   const wasRead = read && ((partition: Uint8Array) => partitionMatches(table, decodePartition(table, partition), read));
-  return findChangeSince(table, base, latest, ['APPEND', 'OVERWRITE'], wasRead);
+  return findChangeSince(table, base, latest, ['APPEND', 'OVERWRITE'], wasRead && inAny(wasRead));
 }
 
 /** A write finds its keys' dynamic buckets in the hash index, which an overwrite starts anew. */
@@ -50,7 +52,26 @@ export function findPlacementConflict(
   const isPlaced = change.kind === 'APPEND' && table.bucketMode === 'dynamic';
   const written = new Set(isPlaced ? change.files.map(({ partition }) => partitionKeyOf(partition)) : []);
   const wasWritten = (partition: Uint8Array): boolean => written.has(partitionKeyOf(partition));
-  return findChangeSince(table, change.base, latest, ['OVERWRITE'], isPlaced ? wasWritten : undefined);
+  return findChangeSince(table, change.base, latest, ['OVERWRITE'], isPlaced ? inAny(wasWritten) : undefined);
+}
+
+/** A new global index holds old values if its column has been updated since. Other writes leave it right. */
+export function findIndexedUpdate(
+  table: Table,
+  { base, indexes = [] }: Change,
+  latest: Snapshot | undefined,
+): Promise<Conflict | undefined> {
+  const outdates: Matters = (files) => outdatedShards(table, files, indexes).length > 0;
+  const builds = indexes.some(({ kind, file }) => kind === 'add' && file.global);
+  return findChangeSince(table, base, latest, ['APPEND', 'OVERWRITE'], builds ? outdates : undefined);
+}
+
+type Matters = (files: readonly ManifestEntry[], indexes: readonly IndexEntry[]) => boolean;
+
+/** A global index changes no row. */
+function inAny(test: (partition: Uint8Array) => boolean): Matters {
+  return (files, indexes) =>
+    [...files, ...indexes.filter(({ file }) => !file.global)].some(({ partition }) => test(partition));
 }
 
 async function findChangeSince(
@@ -58,7 +79,7 @@ async function findChangeSince(
   base: Snapshot | undefined,
   latest: Snapshot | undefined,
   kinds: readonly CommitKind[],
-  matters: ((partition: Uint8Array) => boolean) | undefined,
+  matters: Matters | undefined,
 ): Promise<Conflict | undefined> {
   if (!matters || sameSnapshot(base, latest)) return undefined;
   const unknown: Conflict = { reason: 'read', message: 'the snapshot that was read has expired or been rolled back' };
@@ -69,8 +90,7 @@ async function findChangeSince(
     const next = await table.snapshots.find(id);
     if (!next) return unknown;
     if (kinds.includes(next.commitKind)) {
-      const entries = [...(await deltaEntries(table, next)), ...(await indexChanges(table, previous, next))];
-      if (entries.some(({ partition }) => matters(partition)))
+      if (matters(await deltaEntries(table, next), await indexChanges(table, previous, next)))
         return { reason: 'read', message: `snapshot ${id} changed rows that were read` };
     }
     previous = next;

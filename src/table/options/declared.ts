@@ -5,6 +5,7 @@ import { orcOptions } from '../../files/orc/options.ts';
 import { parquetOptions } from '../../files/parquet/write.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
+import { ivfOptions, vectorBuildOptions } from '../../format/vector-index/options.ts';
 import type { Option } from '../../types/options.ts';
 import { blobOptions } from '../blob/options.ts';
 import { dynamicBucketOptions } from '../buckets/options.ts';
@@ -27,6 +28,7 @@ import { pathOptions } from '../log/paths.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { scanOptions } from '../scan/options.ts';
 import { definitionOptions } from '../schema/options.ts';
+import { searchOptions } from '../search/options.ts';
 import { bucketOptions } from '../table.ts';
 import { trackingOptions } from '../tracking/options.ts';
 import { formatOptions } from '../write/formats.ts';
@@ -50,6 +52,7 @@ export const declaredOptions: readonly Group[] = [
     { ...formatOptions, ...compressionOptions, ...parquetOptions, ...orcOptions, ...avroOptions, ...mosaicOptions },
   ],
   ['File indexes', fileIndexOptions],
+  ['Vector search', { ...searchOptions, ...vectorBuildOptions, ...ivfOptions }],
   ['Clustering', clusteringOptions],
   ['Row tracking', trackingOptions],
   ['Blobs', blobOptions],

@@ -5,7 +5,7 @@ import type { Options } from '../../types/options.ts';
 const LISTS =
   /^(bucket-key|blob-field|sequence\.field|rowkind\.field|upsert-key|record-level\.time-field|clustering\.columns|sink\.clustering\.by-columns|mosaic\.stats-columns|partial-update\.remove-record-on-sequence-group|changelog-producer\.row-deduplicate-ignore-fields|file-index\.[^.]+\.columns|fields\..+\.sequence-group)$/;
 /** Options with a list of columns in their name. */
-const SUBJECT = /^(fields\.|file-index\.[^.]+\.)(.+)(\.[^.]+)$/;
+const SUBJECT = /^(fields\.|file-index\.[^.]+\.)(.+?)((?:\.distance|\.pq|\.train)?\.[^.]+)$/;
 
 /** The options with the new names of the fields that have been renamed. */
 export function renameInOptions(options: Options, before: readonly Field[], after: readonly Field[]): Options {

@@ -1,9 +1,11 @@
 // Which fields of a lookup join's table the condition equates with values of the probing rows.
+
 import { engineType } from '../../../engine/sql-text.ts';
 import { bitsOf } from '../../../expr/numbers.ts';
 import { type DataType, isFloating, isInteger, isNested, isText } from '../../../types/data-type.ts';
 import { type Column, conjunctsOf, outputsOf, type Plan, type PlanOf, type Scalar } from '../../plan/plan.ts';
 import { mapSubqueries } from '../../plan/traverse.ts';
+import { QUERY_TYPE } from '../../search/source.ts';
 import { hasColumn } from '../changes.ts';
 
 export interface ProbeKey {
@@ -28,7 +30,8 @@ export function probeKeys({ condition, right }: PlanOf<'join'>): ProbeKey[] {
     if (conjunct.kind !== 'call' || conjunct.name !== '=') continue;
     for (const [own, value] of [conjunct.args, conjunct.args.toReversed()] as [Scalar, Scalar][]) {
       const stored = storedAs(own, right);
-      if (!stored || !equalAlike(stored.column.type, value.type) || readsAny(value, outputsOf(right))) continue;
+      if (!stored || readsAny(value, outputsOf(right))) continue;
+      if (!equalAlike(stored.column.type, value.type) && stored.column.type !== QUERY_TYPE) continue;
       keys.set(stored.field, { field: stored.field, type: stored.column.type, value });
     }
   }

@@ -1,0 +1,121 @@
+import { type Batch, column, rowsOf } from '../../engine/relation.ts';
+import { literal } from '../../engine/sql-text.ts';
+import type { Work } from '../../engine/work.ts';
+import { ALWAYS, allOf, columnsOf, isAlways, type Predicate, predicateSql } from '../../expr/predicate.ts';
+import { scoreOf } from '../../format/vector-index/metric.ts';
+import { types } from '../../types/data-type.ts';
+import { invalid } from '../../types/errors.ts';
+import { allFields, type PlacedFile, readRecords } from '../scan/records.ts';
+import type { Table } from '../table.ts';
+import { splitsColumns } from '../tracking/options.ts';
+import { rowIdColumn, withRowIds } from '../tracking/row-ids.ts';
+import { type Found, MOST_NEIGHBOURS, type RowFilter, type TableSearch } from './request.ts';
+import { searchByScan } from './scan-search.ts';
+import { planSearch, Searcher } from './searcher.ts';
+import type { Span } from './shards.ts';
+import { requireVectors, spanOfRange } from './vectors.ts';
+
+/** The query's number, the place among all hits, the row id and the score. */
+const HIT_TYPES = [types.bigint, types.bigint, types.bigint, types.float];
+/** So few hits go into the query's text, which spares the engine a table and lets it skip row groups. */
+const FEW_HITS = 256;
+
+export async function searchTable(work: Work, table: Table, given: TableSearch, partitions: Predicate): Promise<Found> {
+  const request = isAlways(partitions) ? given : { ...given, filter: narrowed(table, given.filter, partitions) };
+  const { limit } = request;
+  if (!(limit >= 1 && limit <= MOST_NEIGHBOURS))
+    throw invalid(`top_k must be from 1 to ${MOST_NEIGHBOURS}, not ${limit}`);
+  requireVectors({ table, position: request.column });
+  return splitsColumns(table) ? searchByRowId(work, withRowIds(table), request) : searchByScan(work, table, request);
+}
+
+function narrowed(table: Table, filter: RowFilter | undefined, predicate: Predicate): RowFilter {
+  return {
+    sql: `(${filter?.sql ?? true}) AND ${predicateSql(predicate, table.typesOf(allFields(table)))}`,
+    columns: [...new Set([...(filter?.columns ?? []), ...columnsOf(predicate)])],
+    predicate: allOf([filter?.predicate ?? ALWAYS, predicate]),
+  };
+}
+
+async function searchByRowId(work: Work, table: Table, request: TableSearch): Promise<Found> {
+  const source = { table, position: request.column };
+  const plan = await planSearch(work, source, request.filter);
+  const searcher = new Searcher(work, source, plan);
+  const unread = new Set(plan.ranges);
+  let [query, place] = [0n, 0n];
+  async function* hitBatches(): AsyncGenerator<Batch> {
+    for await (const queries of request.queries) {
+      const columns: [bigint[], bigint[], bigint[], number[]] = [[], [], [], []];
+      for (const neighbours of await searcher.search(queries, request.limit)) {
+        for (const { id, distance } of neighbours) {
+          columns[0].push(query);
+          columns[1].push(place++);
+          columns[2].push(BigInt(id));
+          columns[3].push(Math.fround(scoreOf(distance, plan.metric)));
+        }
+        query++;
+      }
+      const ids = Float64Array.from(columns[2], Number);
+      for (const range of unread) if (holdsAny(spanOfRange(range), ids)) unread.delete(range);
+      yield { length: ids.length, columns };
+    }
+  }
+  const hits = await handOver(work, hitBatches());
+  const ranges = plan.ranges.filter((range) => !unread.has(range));
+  const exact = plan.uncovered.reduce((sum, { start, end }) => sum + end - start, 0);
+  const index = plan.shards[0] ? `${plan.shards[0].entry.file.type} shards: ${plan.shards.length}, ` : '';
+  return {
+    sql: await withRows(work, table, ranges, request.columns, hits),
+    summary: `nearest ${request.limit} by ${plan.metric}, ${index}rows without an index: ${exact}`,
+  };
+}
+
+const holdsAny = ({ start, end }: Span, ids: Float64Array): boolean => ids.some((id) => id >= start && id < end);
+
+interface Hits {
+  readonly sql: string;
+  /** Only if they are few. */
+  readonly ids?: readonly bigint[];
+}
+
+async function handOver(work: Work, batches: AsyncGenerator<Batch>): Promise<Hits> {
+  const seen: Batch[] = [];
+  for (let count = 0; count <= FEW_HITS; count += seen.at(-1)!.length) {
+    const { value, done } = await batches.next();
+    if (done) return listed(seen);
+    seen.push(value);
+  }
+  async function* all(): AsyncIterable<Batch> {
+    yield* seen;
+    yield* batches;
+  }
+  return work.load(HIT_TYPES, all());
+}
+
+function listed(batches: readonly Batch[]): Hits {
+  const rows = batches.flatMap(rowsOf);
+  const lists = HIT_TYPES.map(
+    (type, i) => `unnest(${literal(`[${rows.map((row) => row[i])}]`, types.string)}::${type.kind}[])`,
+  );
+  return { sql: `SELECT ${lists.join(', ')}`, ids: rows.map((row) => row[2] as bigint) };
+}
+
+async function withRows(
+  work: Work,
+  table: Table,
+  ranges: readonly PlacedFile[],
+  columns: readonly number[],
+  { sql, ids }: Hits,
+): Promise<string> {
+  const id = rowIdColumn(table);
+  const values = columns.map(
+    (position, i) => `${position === id ? 'id' : `stored.${column(position)}`} AS ${column(i)}, `,
+  );
+  const select = `SELECT ${values.join('')}score, query FROM (${sql}) AS hits(query, place, id, score)`;
+  if (columns.every((position) => position === id)) return select;
+  const wanted: Predicate = ids ? { kind: 'in', column: id, values: ids } : ALWAYS;
+  // The hits are live, so deletion vectors need no look.
+  const whole = ranges.map((range) => ({ ...range, deleted: undefined }));
+  const fields = [...new Set([...columns, id])].sort((a, b) => a - b);
+  return `${select} JOIN (${await readRecords(work, table, whole, fields, wanted)}) AS stored ON stored.${column(id)} = id ORDER BY place`;
+}
