@@ -8,6 +8,7 @@ import { type Server, startServer } from '../server/server.ts';
 import type { ServerOptions } from '../server/settings.ts';
 import { invalid, messageOf } from '../types/errors.ts';
 import { optionTypes } from '../types/options.ts';
+import { favourMainThread } from './favour-main-thread.ts';
 import { write } from './output.ts';
 import type { LakeFlags } from './program.ts';
 import { harmless, styled } from './terminal-text.ts';
@@ -18,7 +19,9 @@ const STOP_MILLIS = 20_000;
 /** From the bundle's chunks, and from the source. */
 const CONSOLE_FOLDERS = ['../console/', '../../dist/console/'];
 
-export interface ServeFlags extends LakeFlags, Pick<ServerOptions, 'port' | 'host' | 'mysqlPort' | 'logLevel'> {
+export interface ServeFlags
+  extends LakeFlags,
+    Pick<ServerOptions, 'port' | 'host' | 'mysqlPort' | 'logLevel' | 'publicUrl'> {
   readonly tlsCert?: string;
   readonly tlsKey?: string;
   readonly allowHost?: readonly string[];
@@ -50,6 +53,7 @@ async function optionsOf(flags: ServeFlags): Promise<ServerOptions> {
     readOnlyToken: LOCHAN_READ_ONLY_TOKEN || (LOCHAN_TOKEN ? undefined : newToken()),
     tls: await tlsOf(flags),
     allowedHosts: flags.allowHost,
+    publicUrl: flags.publicUrl,
     allowedPaths: flags.allowPath,
     allowedModules: flags.allowModules,
     maxRequestBytes,
@@ -80,6 +84,8 @@ export async function serveCommand(
 ): Promise<void> {
   const signal = interruption();
   const options = await optionsOf(flags);
+  // A sandbox may have no /proc, or may forbid this. The server is then only slower to answer under load.
+  await favourMainThread().catch(() => undefined);
   await withLake(flags, async (lake) => {
     const server = await startServer(lake, options);
     const { log } = server;

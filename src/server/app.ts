@@ -178,7 +178,7 @@ function apiRoutes(api: FastifyInstance, router: Router, { context, jobs, script
     procedures: PROCEDURES.map(({ name }) => name),
   }));
   catalogRoutes(router);
-  tableRoutes(router, scripts);
+  tableRoutes(router, context, scripts);
   sqlRoutes(router, context, sessions, scripts);
   downloadRoutes(api, router, context, sessions, scripts);
   jobRoutes(router, jobs);

@@ -91,6 +91,7 @@ async function summaryOf({ catalogs }: Session, name: string): Promise<CatalogSu
 }
 
 async function requireCatalog({ catalogs }: Session, name: string): Promise<void> {
+  if (catalogs.isBuiltIn(name)) return;
   const names = await catalogs.names();
   if (!names.includes(name))
     throw new Refusal('not-found', `catalog '${name}' does not exist${didYouMean(name, names)}`);

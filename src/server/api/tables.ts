@@ -1,6 +1,10 @@
 // The routes of one table.
 import { z } from 'zod';
+import type { ObjectId } from '../../catalog/catalog.ts';
+import type { Catalogs } from '../../catalog/catalogs.ts';
+import { keyOf } from '../../ingest/sync.ts';
 import type { Lake } from '../../library/lake.ts';
+import { overriding } from '../../session/access/overriding.ts';
 import { describeColumns, shapeOf, showCreateText } from '../../session/describe.ts';
 import { resolvePaimon } from '../../session/resolve.ts';
 import { beginRun } from '../../session/run.ts';
@@ -13,6 +17,7 @@ import { invalid, invariant } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { quoteString } from '../../types/scalar-text.ts';
 import { maskOptions } from '../../types/secrecy.ts';
+import type { ServerContext } from '../context.ts';
 import { Refusal } from '../failure.ts';
 import { requireDatabase } from './catalogs.ts';
 import { jsonRows, resultColumns } from './cells.ts';
@@ -30,12 +35,15 @@ const ofState = ofBranch.extend({ snapshot: id, tag: z.string().min(1).optional(
 
 type TableParams = Scope & { readonly table: string };
 
-export function tableRoutes(router: Router, scripts: Scripts): void {
+export function tableRoutes(router: Router, context: ServerContext, scripts: Scripts): void {
   const needs = 'read-only';
+  const viewOf = ({ session }: Lake): Session =>
+    session.fork({}, { catalogs: remembering(context.lake.session.catalogs) });
 
-  router.on(`GET ${TABLE}`, { needs, input: ofBranch }, async ({ lake: { session }, params, input, signal }) =>
-    detailsOf(session, await existing(session, params), input.branch, signal),
-  );
+  router.on(`GET ${TABLE}`, { needs, input: ofBranch }, async ({ lake, params, input, signal }) => {
+    const session = viewOf(lake);
+    return detailsOf(session, await existing(session, params), input.branch, signal);
+  });
 
   router.on(`GET ${TABLE}/preview`, { needs, input: ofState }, async (call) => {
     const { lake, params, input } = call;
@@ -46,12 +54,12 @@ export function tableRoutes(router: Router, scripts: Scripts): void {
   router.on(
     `GET ${TABLE}/history`,
     { needs, input: ofBranch.extend({ before: id, limit }) },
-    async ({ lake: { session }, params, input }) =>
-      tableHistory(await open(session, params, input, 'have a history'), input.limit ?? 100, input.before),
+    async ({ lake, params, input }) =>
+      tableHistory(await open(viewOf(lake), params, input, 'have a history'), input.limit ?? 100, input.before),
   );
 
-  router.on(`GET ${TABLE}/files`, { needs, input: ofState }, async ({ lake: { session }, params, input }) =>
-    tableFiles(await open(session, params, input, 'have its files listed'), input.limit ?? 1000),
+  router.on(`GET ${TABLE}/files`, { needs, input: ofState }, async ({ lake, params, input }) =>
+    tableFiles(await open(viewOf(lake), params, input, 'have its files listed'), input.limit ?? 1000),
   );
 
   router.on(`GET ${TABLE}/checkup`, { needs }, async (call) => {
@@ -62,6 +70,23 @@ export function tableRoutes(router: Router, scripts: Scripts): void {
       return findings;
     });
   });
+}
+
+/** For one request. They look each table up once, which saves trips to the store and keeps the answer's parts in agreement. */
+function remembering(catalogs: Catalogs): Catalogs {
+  const get = once(String, async (name: string) => {
+    const catalog = await catalogs.get(name);
+    return overriding(catalog, { findTable: once(keyOf, (id: ObjectId) => catalog.findTable(id)) });
+  });
+  return overriding(catalogs, { get });
+}
+
+function once<Given, Found>(key: (given: Given) => string, find: (given: Given) => Found): (given: Given) => Found {
+  const known = new Map<string, Found>();
+  return (given) => {
+    if (!known.has(key(given))) known.set(key(given), find(given));
+    return known.get(key(given))!;
+  };
 }
 
 const quoted = (name: FullName): string => pathOf(name).map(backquote).join('.');
