@@ -23,7 +23,8 @@ export function newHeader(magic: string, words: readonly number[]): Buffer {
 
 /** Reads a file's sections one after the other. */
 export class Sections {
-  private offset = HEADER_SIZE;
+  /** Where the next section starts. */
+  offset = HEADER_SIZE;
 
   private constructor(
     readonly file: IndexBytes,

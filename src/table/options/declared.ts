@@ -2,9 +2,11 @@ import { avroOptions } from '../../files/avro/format.ts';
 import { compressionOptions } from '../../files/compression.ts';
 import { mosaicOptions } from '../../files/mosaic/format.ts';
 import { orcOptions } from '../../files/orc/options.ts';
+import { variantOptions } from '../../files/parquet/variant/options.ts';
 import { parquetOptions } from '../../files/parquet/write.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
+import { diskAnnBuildOptions, graphSearchOptions, hnswBuildOptions } from '../../format/vector-index/graph/options.ts';
 import { ivfOptions, vectorBuildOptions } from '../../format/vector-index/options.ts';
 import type { Option } from '../../types/options.ts';
 import { blobOptions } from '../blob/options.ts';
@@ -53,8 +55,12 @@ export const declaredOptions: readonly Group[] = [
   ],
   ['File indexes', fileIndexOptions],
   ['Vector search', { ...searchOptions, ...vectorBuildOptions, ...ivfOptions }],
+  ['Searching graph indexes', graphSearchOptions],
+  ['Building DiskANN', diskAnnBuildOptions],
+  ['Building HNSW', hnswBuildOptions],
   ['Clustering', clusteringOptions],
   ['Row tracking', trackingOptions],
+  ['Variants', variantOptions],
   ['Blobs', blobOptions],
   ['Partition names', partitionNameOptions],
   ['File names', pathOptions],

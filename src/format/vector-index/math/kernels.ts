@@ -26,6 +26,9 @@ export interface Kernels {
   ): void;
   /** Likewise, the sums of `point * step * code`. */
   codeProducts(point: number, steps: number, codes: number, width: number, dimension: number, out: number): void;
+  /** Those two sums for one vector whose bytes lie together. They read to the next multiple of 4, where steps must be 0. */
+  rowCodeSquaredDistance(point: number, steps: number, codes: number, dimension: number): number;
+  rowCodeProduct(point: number, steps: number, codes: number, dimension: number): number;
 }
 
 export const LANES = 16;
@@ -57,6 +60,12 @@ const countDown = (counter: string, step: number, body: string, least = step): s
 const CLEAR_SUMS = quarters((i) => `(local.set $sum${i} (v128.const i32x4 0 0 0 0))`);
 const STORE_SUMS = `${quarters((i) => `(v128.store offset=${16 * i} ${get('out')} ${get(`sum${i}`)})`)} ${advance('out', int(64))}`;
 
+const addTotal = (value: string): string => `(local.set $total (f32.add ${get('total')} ${value}))`;
+const TOTAL = `
+  ${accumulate(0, get('sum1'))} ${accumulate(2, get('sum3'))} ${accumulate(0, get('sum2'))}
+  ${quarters((lane) => addTotal(`(f32x4.extract_lane ${lane} ${get('sum0')})`))}
+  ${get('total')}`;
+
 function define(name: keyof Kernels, parameters: string, result: string, body: string): string {
   const declare = (kind: string, type: string, names: string): string =>
     names.replace(/\w+/g, (each) => `(${kind} $${each} ${type})`);
@@ -69,14 +78,11 @@ function define(name: keyof Kernels, parameters: string, result: string, body: s
 function pair(name: keyof Kernels, term: Term): string {
   const next = (bytes: number): string => advance('a', int(bytes)) + advance('b', int(bytes));
   const add = (quarter: number): string => accumulate(quarter, term('f32x4', load('a', quarter), load('b', quarter)));
-  const addTotal = (value: string): string => `(local.set $total (f32.add ${get('total')} ${value}))`;
   const body = `
     ${countDown('dimension', 16, quarters(add) + next(64))}
     ${countDown('dimension', 4, add(0) + next(16))}
     ${countDown('dimension', 1, addTotal(term('f32', `(f32.load ${get('a')})`, `(f32.load ${get('b')})`)) + next(4))}
-    ${accumulate(0, get('sum1'))} ${accumulate(2, get('sum3'))} ${accumulate(0, get('sum2'))}
-    ${quarters((lane) => addTotal(`(f32x4.extract_lane ${lane} ${get('sum0')})`))}
-    ${get('total')}`;
+    ${TOTAL}`;
   return define(name, 'a b dimension', 'f32', body);
 }
 
@@ -116,6 +122,21 @@ function codes(name: keyof Kernels, term: Term): string {
   return define(name, 'point steps codes width dimension out', '', body);
 }
 
+function rowCode(name: keyof Kernels, term: Term): string {
+  const add = (quarter: number): string => {
+    const words = `(i32x4.extend_low_i16x8_u (i16x8.extend_low_i8x16_u (v128.load32_zero offset=${4 * quarter} ${get('codes')})))`;
+    const decoded = `(f32x4.mul (f32x4.convert_i32x4_s ${words}) ${load('steps', quarter)})`;
+    return accumulate(quarter, term('f32x4', load('point', quarter), decoded));
+  };
+  const next = (count: number): string =>
+    advance('point', int(4 * count)) + advance('steps', int(4 * count)) + advance('codes', int(count));
+  const body = `
+    ${countDown('dimension', 16, quarters(add) + next(16))}
+    ${countDown('dimension', 4, add(0) + next(4), 1)}
+    ${TOTAL}`;
+  return define(name, 'point steps codes dimension', 'f32', body);
+}
+
 /** Finds the least value in one pass and its position in another, so that neither has a branch to mispredict. */
 function least(): string {
   const lower = (other: string): string => `(local.set $low (f32x4.pmin ${get('low')} ${other}))`;
@@ -144,4 +165,6 @@ export const KERNELS_SOURCE = `(module
   ${blocks('blockProducts', product)}
   ${codes('codeSquaredDistances', squaredDifference)}
   ${codes('codeProducts', product)}
+  ${rowCode('rowCodeSquaredDistance', squaredDifference)}
+  ${rowCode('rowCodeProduct', product)}
   ${least()})`;
