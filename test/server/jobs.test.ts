@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { stowSecrets } from '../../src/server/jobs/stow-secrets.ts';
 import { systemEnvironment } from '../../src/types/environment.ts';
 import { scratchFolder } from '../support/folders.ts';
-import { openServer } from '../support/server.ts';
+import { openServer, TOKEN } from '../support/server.ts';
 
 const shared = await openServer();
 
@@ -84,6 +84,17 @@ test('a check tries the whole script, and leaves nothing behind', async () => {
   await api.rows('INSERT INTO other.shop.raw_rows VALUES (5)');
   await api.jobWhen('two', withRows(7));
   assert.equal(await numbers(api, 'other.shop.sums'), '9');
+});
+
+test('a check leaves a REST catalog as it is', async () => {
+  const { api, server } = await openServer();
+  const options = { type: 'paimon', metastore: 'rest', uri: server.url, token: TOKEN, warehouse: 'lake' };
+  await api.call('POST /api/catalogs', { name: 'served', options });
+  await api.rows('CREATE TABLE a (n INT)');
+  const text = `USE CATALOG served; CREATE DATABASE d; CREATE VIEW v AS SELECT * FROM a; ${copying('v', 'd.b')}`;
+  const { plan } = await api.call('POST /api/job-checks', { name: 'j', language: 'sql', text });
+  assert.equal(plan[1], 'write to served.d.b');
+  assert.deepEqual(await api.rows('USE CATALOG served; SHOW DATABASES; SHOW TABLES'), [['default'], ['a']]);
 });
 
 test('a job with a mistake, or with what must not be repeated, is refused at its line', async () => {

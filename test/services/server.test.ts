@@ -8,8 +8,9 @@ import { describe, test } from 'node:test';
 import { createConnection } from 'mysql2/promise';
 import { missingPrograms } from '../../scripts/programs.ts';
 import { startServeProcess } from '../../scripts/serve-process.ts';
+import { withOptions } from '../../scripts/statements.ts';
 import { projectPath, scratchFolder } from '../support/folders.ts';
-import { needsMysql, pipelineFrom, sharedMysql } from '../support/mysql.ts';
+import { loginOf, needsMysql, pipelineFrom, sharedMysql } from '../support/mysql.ts';
 import { needs } from '../support/needs.ts';
 import { apiClient, openServer, TOKEN } from '../support/server.ts';
 
@@ -100,6 +101,30 @@ describe('a deployed pipeline', needsMysql, () => {
     assert.deepEqual(await api.rows(totals('items')), [['1', '1']]);
     await api.call('DELETE /api/jobs/items?forget=true');
     assert.ok(!existsSync(`${warehouse}/.jobs/items`));
+  });
+
+  test('may be a CDAS, with its own catalog', async () => {
+    await mysql.query(
+      'CREATE DATABASE crm; CREATE TABLE crm.users (id INT PRIMARY KEY); INSERT INTO crm.users VALUES (1)',
+    );
+    const { api, server, warehouse, home } = await openServer();
+    const catalog = `CREATE CATALOG my ${withOptions({ type: 'mysql', ...loginOf(mysql) })};\n`;
+    const job = (source: string) => ({
+      name: 'crm',
+      language: 'sql',
+      text: `${catalog}CREATE DATABASE crm AS DATABASE my.${source}`,
+    });
+    const { message, position } = await api.refusal('POST /api/jobs', job('crn'));
+    assert.deepEqual([/did you mean 'crm'/.test(message), position.line], [true, 2]);
+    await api.call('POST /api/jobs', job('crm'));
+    await api.jobWhen('crm', ({ rows }) => rows === 1);
+    await server.close();
+    assert.ok(!readFileSync(`${home}/catalogs/my.json`, 'utf8').includes(mysql.password));
+    await mysql.query('INSERT INTO crm.users VALUES (2)');
+    const next = await openServer({ warehouse, home });
+    await next.api.jobWhen('crm', ({ rows }) => rows === 1);
+    assert.deepEqual(await next.api.rows('SELECT COUNT(*) FROM crm.users'), [['2']]);
+    await next.server.close();
   });
 });
 

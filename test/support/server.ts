@@ -67,8 +67,8 @@ export function apiClient(url: string, token = TOKEN) {
 }
 
 /** A server on a free port, with a lake of its own. `log` gathers its lines. */
-export async function openServer({ warehouse, home, environment, ...options } = {}) {
-  const opened = await openLake({ warehouse, home, environment });
+export async function openServer({ warehouse, warehouseOptions, home, environment, ...options } = {}) {
+  const opened = await openLake({ warehouse, warehouseOptions, home, environment });
   const log = [];
   const server = await startServer(opened.lake, {
     port: 0,

@@ -56,7 +56,7 @@ async function checkScript(
       return { status: new Meter(name, environment, undefined).status, done, stop: () => done };
     },
   });
-  const session = client.fork({}, { jobs, catalogs: draftCatalogs(lake.session.catalogs, work) });
+  const session = client.fork({}, { jobs, catalogs: draftCatalogs(client.catalogs, lake.session.catalogs, work) });
   const before = async (run: Run, statement: Statement): Promise<void> => {
     plan.push(...(await stepsOf(run, statement)));
   };

@@ -5,9 +5,10 @@ import { type Documents, MemoryDocuments } from '../../catalog/documents.ts';
 import { catalogOptions, tableDefaults } from '../../catalog/options.ts';
 import type { Work } from '../../engine/work.ts';
 import { overriding } from '../../session/access/overriding.ts';
+import { withoutOptions } from '../../types/options.ts';
 
-/** What is created lasts as long as `work`. */
-export function draftCatalogs(real: Catalogs, work: Work): Catalogs {
+/** `real` is the client's view. New objects last as long as `work`, in a folder that only the `operator` may open. */
+export function draftCatalogs(real: Catalogs, operator: Catalogs, work: Work): Catalogs {
   const created = new Map<string, CatalogDefinition>();
   const opened = new Map<string, Promise<Catalog>>();
   const names = async (): Promise<string[]> => [...(await real.names()), ...created.keys()];
@@ -16,7 +17,7 @@ export function draftCatalogs(real: Catalogs, work: Work): Catalogs {
     const { type, warehouse } = catalogOptions;
     return overlay(
       catalog,
-      await real.openChecked({ [type.key]: catalog.type, [warehouse.key]: await work.scratchPath() }),
+      await operator.openChecked({ [type.key]: catalog.type, [warehouse.key]: await work.scratchPath() }),
     );
   };
   return overriding(real, {
@@ -50,6 +51,8 @@ function overlay(real: Catalog, drafts: Catalog): Catalog {
     };
   };
   return overriding(real, {
+    // Another metastore's tables have their paths checked, which `real` has done and a draft would not pass.
+    options: withoutOptions(real.options, [catalogOptions.metastore.key]),
     hasDatabase,
     databases: async () => [...(await real.databases()), ...newDatabases],
     async createDatabase(name) {
