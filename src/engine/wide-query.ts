@@ -4,9 +4,10 @@ const WIDE_COLUMNS = 1000;
 /**
  * Whether a query with so many result columns should skip the engine's optimizer. Several of its passes take time
  * quadratic in the columns, and it can only be turned off as a whole. A query that merely converts, merges or sorts
- * all of its input gains nothing from it; one that joins, limits or filters files may gain a great deal.
+ * all of its input gains nothing from it; one that joins, ranks or filters files may gain a great deal.
  */
 export function isBetterAsWritten(sql: string, width: number): boolean {
   if (width < WIDE_COLUMNS) return false;
-  return !/\b(JOIN|LIMIT|EXISTS)\b/.test(sql) && !(sql.includes('WHERE') && sql.includes('read_parquet('));
+  const has = (...words: string[]): boolean => words.every((word) => sql.includes(word));
+  return !(has('JOIN') || has('EXISTS') || has('ORDER BY', 'LIMIT') || has('WHERE', 'read_parquet('));
 }
