@@ -6,10 +6,7 @@ import { projectPath, scratchFolder } from './support/folders.ts';
 import { assertConforms } from './support/scripts.ts';
 
 /** Scripts that need a feature which Lochan lacks. */
-const WAITING = {
-  py_variant: /variant/i,
-  py_variant_shredded: /variant/i,
-};
+const WAITING = {};
 
 const warehouse = scratchFolder();
 cpSync(projectPath('test/golden/warehouse'), warehouse, { recursive: true });

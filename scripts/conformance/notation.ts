@@ -2,6 +2,7 @@ import { type DataType, entryTypes, typeName } from '../../src/types/data-type.t
 import type { Datum } from '../../src/types/datum.ts';
 import { formatDecimal } from '../../src/types/decimal.ts';
 import { formatDate, formatTime, formatTimestamp } from '../../src/types/temporal.ts';
+import { variantJson } from '../../src/types/variant/print-json.ts';
 
 /** The text after `--:`. */
 export function typesNotation(types: readonly DataType[]): string {
@@ -34,6 +35,8 @@ function valueNotation(value: Datum, type: DataType): string {
     case 'BINARY':
     case 'VARBINARY':
       return `"x'${Buffer.from(value as Uint8Array).toString('hex')}'"`;
+    case 'VARIANT':
+      return JSON.stringify(variantJson(value as Uint8Array));
     case 'DATE':
       return `"${formatDate(value as number)}"`;
     case 'TIME':

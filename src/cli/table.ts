@@ -1,7 +1,7 @@
 // Aligned tables. The first rows settle the widths, so that the rest can stream; no value is ever cut.
 import type { QueryResult, StreamResult } from '../index.ts';
 import { withKindField } from '../library/result-text.ts';
-import { type DataType, type Field, isNested, isNumeric, isText, isTimestamp } from '../types/data-type.ts';
+import { type DataType, type Field, isNested, isNumeric, isText, isTimestamp, isVariant } from '../types/data-type.ts';
 import { ROW_KIND_NAMES, type RowKind } from '../types/datum.ts';
 import { cellPrinter } from './table-cells.ts';
 import { counted, harmless, styled, widthOf, wrap } from './terminal-text.ts';
@@ -79,7 +79,13 @@ export async function* changeTableText(
 
 function usualWidth(type: DataType): number {
   if (isTimestamp(type)) return 20 + type.precision;
-  return isText(type) ? Math.min(type.length, 20) : isNested(type) ? 30 : type.kind === 'DOUBLE' ? 20 : 11;
+  return isText(type)
+    ? Math.min(type.length, 20)
+    : isNested(type) || isVariant(type)
+      ? 30
+      : type.kind === 'DOUBLE'
+        ? 20
+        : 11;
 }
 
 const blockWidth = (text: string): number =>
@@ -98,7 +104,9 @@ function layoutOf(fields: readonly Field[], rows: readonly Cells[], screen: numb
       false,
     );
   const narrowed = (limit: number): number[] =>
-    widths.map((width, i) => (isText(fields[i]!.type) || isNested(fields[i]!.type) ? Math.min(width, limit) : width));
+    widths.map((width, i) =>
+      [isText, isNested, isVariant].some((is) => is(fields[i]!.type)) ? Math.min(width, limit) : width,
+    );
   for (let limit = screen; limit >= LEAST_TEXT_WIDTH; limit--) {
     if (narrowed(limit).reduce((sum, width) => sum + width + 3, 1) <= screen)
       return grid(fields, names, narrowed(limit), true);

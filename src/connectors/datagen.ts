@@ -27,10 +27,6 @@ const numeral: OptionType<string> = {
   expected: 'a number',
   parse: (text) => (/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? text : undefined),
 };
-const share: OptionType<number> = {
-  expected: 'a number from 0 to 1',
-  parse: (text) => (numeral.parse(text) && Number(text) >= 0 && Number(text) <= 1 ? Number(text) : undefined),
-};
 
 export const datagenOptions = {
   rows: option(optionTypes.integer(0), {
@@ -67,7 +63,11 @@ export const datagenOptions = {
     default: 'false',
     description: 'Texts and bytes have any length from 1 up to that.',
   }),
-  nullRate: option(share, { key: 'fields.<field>.null-rate', default: '0', description: 'The share of NULLs.' }),
+  nullRate: option(optionTypes.share, {
+    key: 'fields.<field>.null-rate',
+    default: '0',
+    description: 'The share of NULLs.',
+  }),
   ...withoutEffect('scan.parallelism'),
 };
 

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { makeScratch, removeScratch } from '../storage/scratch.ts';
 import { raisedText } from './engine-error.ts';
-import { copyInto, fillVector } from './fill-vector.ts';
+import { copyInto, fillResults } from './fill-vector.ts';
 import { duckdb, type NativeConnection, type NativeDatabase, nativeType } from './native.ts';
+import { VARIANT_TEXT_FUNCTIONS } from './variant-text.ts';
 import { vectorsOf } from './vector.ts';
 import type { EngineFunction } from './work.ts';
 
@@ -51,7 +52,9 @@ export class Database {
     const native = await duckdb.open(':memory:', config);
     const control = await duckdb.connect(native);
     await duckdb.query(control, "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true");
-    return new Database(native, control, scratch);
+    const database = new Database(native, control, scratch);
+    for (const definition of VARIANT_TEXT_FUNCTIONS) database.register(definition.key, definition);
+    return database;
   }
 
   /** A connection that can call all of `functions`. That list only ever grows. */
@@ -102,7 +105,7 @@ export class Database {
         const length = duckdb.data_chunk_get_size(input);
         const results = definition.compute(vectorsOf(input, definition.parameters), length);
         if (ArrayBuffer.isView(results)) copyInto(output, results.subarray(0, length));
-        else fillVector(output, definition.returns, results);
+        else fillResults(output, definition.returns, results);
       } catch (error) {
         duckdb.scalar_function_set_error(info, raisedText(error));
       }

@@ -3,6 +3,21 @@ import type { Datum } from '../types/datum.ts';
 import { duckdb, type NativeVector } from './native.ts';
 import { timestampTicks } from './sql-text.ts';
 import { listElement, valueWidth } from './vector.ts';
+import type { ResultColumn } from './work.ts';
+
+/** Fills a vector with a function's results. */
+export function fillResults(vector: NativeVector, type: DataType, results: ResultColumn): void {
+  if (!('parts' in results)) {
+    fillVector(vector, type, results);
+    return;
+  }
+  const { sizes, parts } = results;
+  markNulls(vector, sizes);
+  if (type.kind === 'ROW') {
+    for (const [i, field] of type.fields.entries())
+      fillResults(duckdb.struct_vector_get_child(vector, i), field.type, parts[i]!);
+  } else if (type.kind === 'ARRAY' && sizes.length > 0) fillResults(sizeLists(vector, sizes), type.element, parts[0]!);
+}
 
 /** Puts values into an engine vector that has room for them. */
 export function fillVector(vector: NativeVector, type: DataType, values: readonly Datum[]): void {
@@ -17,6 +32,7 @@ export function fillVector(vector: NativeVector, type: DataType, values: readonl
       return;
     case 'BINARY':
     case 'VARBINARY':
+    case 'VARIANT':
       values.forEach((value, row) => {
         if (value !== null) duckdb.vector_assign_string_element_len(vector, row, value as Uint8Array);
       });
@@ -53,18 +69,26 @@ function markNulls(vector: NativeVector, values: readonly Datum[]): void {
 }
 
 function fillLists(vector: NativeVector, element: DataType, lists: readonly (readonly Datum[] | null)[]): void {
-  // Each list is a 64-bit offset and a 64-bit length.
-  const spans = new Uint32Array(lists.length * 4);
   const elements: Datum[] = [];
-  lists.forEach((list, row) => {
-    spans[row * 4] = elements.length;
-    spans[row * 4 + 2] = list?.length ?? 0;
-    for (const value of list ?? []) elements.push(value);
+  for (const list of lists) for (const value of list ?? []) elements.push(value);
+  const sizes = lists.map((list) => list?.length ?? null);
+  fillVector(sizeLists(vector, sizes), element, elements);
+}
+
+/** Gives the vector for the elements. */
+function sizeLists(vector: NativeVector, sizes: readonly (number | null)[]): NativeVector {
+  // Each list is a 64-bit offset and a 64-bit length.
+  const spans = new Uint32Array(sizes.length * 4);
+  let total = 0;
+  sizes.forEach((size, row) => {
+    spans[row * 4] = total;
+    spans[row * 4 + 2] = size ?? 0;
+    total += size ?? 0;
   });
   copyInto(vector, spans);
-  duckdb.list_vector_reserve(vector, elements.length);
-  duckdb.list_vector_set_size(vector, elements.length);
-  fillVector(duckdb.list_vector_get_child(vector), element, elements);
+  duckdb.list_vector_reserve(vector, total);
+  duckdb.list_vector_set_size(vector, total);
+  return duckdb.list_vector_get_child(vector);
 }
 
 function rawValues(type: DataType, values: readonly Datum[]): ArrayBufferView {

@@ -45,6 +45,7 @@ export function engineType(type: DataType): string {
       return 'VARCHAR';
     case 'BINARY':
     case 'VARBINARY':
+    case 'VARIANT':
       return 'BLOB';
     case 'TIMESTAMP':
     case 'TIMESTAMP_LTZ':
@@ -80,6 +81,7 @@ function untypedLiteral(value: NonNullable<Datum>, type: DataType): string {
       return quoteText(value as string);
     case 'BINARY':
     case 'VARBINARY':
+    case 'VARIANT':
       return quoteBytes(value as Uint8Array);
     case 'DECIMAL':
       return `'${formatDecimal(value as bigint, type.scale)}'`;

@@ -180,6 +180,7 @@ export class Vector {
       case 'VARCHAR':
         return this.texts();
       case 'BINARY':
+      case 'VARIANT':
       case 'VARBINARY': {
         const values = new Array<Datum>(this.length).fill(null);
         this.forEachBytes((row, bytes, start, length) => {

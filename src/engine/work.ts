@@ -11,6 +11,16 @@ export interface Staged extends Relation {
   readonly rowCount: number;
 }
 
+/** Values by row; or ROWs or ARRAYs by their parts, which spares an object for each. */
+export type ResultColumn =
+  | readonly Datum[]
+  | {
+      /** NULL for a NULL value, whose fields must be NULL too. Otherwise an array's length, or any number for a ROW. */
+      readonly sizes: readonly (number | null)[];
+      /** A ROW's fields, or the elements of all the arrays. */
+      readonly parts: readonly ResultColumn[];
+    };
+
 /** A JavaScript function that the engine's SQL can call. It runs on the main thread, so prefer plain SQL. */
 export interface EngineFunction {
   /** Identifies the behaviour: two functions with one key, and the same types, are registered once. */
@@ -20,7 +30,7 @@ export interface EngineFunction {
   /** It may give different results for the same arguments. */
   readonly volatile?: boolean;
   /** One result per row. NULL arguments are passed in, and a thrown error fails the query. */
-  compute(vectors: readonly Vector[], length: number): readonly Datum[] | Int32Array | Uint8Array;
+  compute(vectors: readonly Vector[], length: number): ResultColumn | Int32Array | Uint8Array;
 }
 
 export interface Progress {

@@ -1,4 +1,5 @@
 // CAST in JavaScript. This is the definition: the engine's SQL serves only for the values on which it agrees.
+
 import { holdsNanos } from '../engine/sql-text.ts';
 import {
   bareTypeName,
@@ -13,15 +14,17 @@ import {
   types,
 } from '../types/data-type.ts';
 import { compareDatums, type Datum } from '../types/datum.ts';
-import { formatDecimal, parseDecimal, rescale } from '../types/decimal.ts';
+import { formatDecimal, parseDecimal, powerOfTen, rescale } from '../types/decimal.ts';
 import { invalid, LochanError } from '../types/errors.ts';
 import { MILLIS_PER_DAY, truncateTimestamp } from '../types/temporal.ts';
 import { checkTimeZone, millisOf, nanosOf, toInstant, toWallTime } from '../types/time-zone.ts';
+import { variantJson } from '../types/variant/print-json.ts';
 import { floorMod } from './calendar.ts';
 import { isIdentityCast, partsOf } from './cast-rules.ts';
+import { fromVariant, toVariant } from './cast-variant.ts';
 import { comparisonType } from './coercion.ts';
 import type { ExpressionContext } from './context.ts';
-import { asDecimal, bitsOf, fitDecimal, integerRange, powerOfTen, wrapInteger } from './numbers.ts';
+import { asDecimal, bitsOf, fitDecimal, integerRange, wrapInteger } from './numbers.ts';
 import { printText } from './print-text.ts';
 import { readText } from './read-text.ts';
 
@@ -30,6 +33,8 @@ type Zoned = Pick<ExpressionContext, 'timeZone'>;
 /** CAST for a pair of types that `canCast` allows. */
 export function castDatum(value: Datum, from: DataType, to: DataType, context: Zoned): Datum {
   if (value === null || isIdentityCast(from, to)) return value;
+  if (from.kind === 'VARIANT') return castVariant(to, 'cast', context, value as Uint8Array);
+  if (to.kind === 'VARIANT') return toVariant(value, from);
   if (isText(to)) return fitText(printText(value, from, checkTimeZone(context.timeZone)), to);
   if (isBinary(to)) return fitBytes(typeof value === 'string' ? Buffer.from(value) : (value as Uint8Array), to);
   if (isNested(to)) return castNested(value as Datum[], from, to, context);
@@ -46,13 +51,34 @@ export function castDatum(value: Datum, from: DataType, to: DataType, context: Z
 /** TRY_CAST: NULL where CAST fails. */
 export function tryCastDatum(value: Datum, from: DataType, to: DataType, context: Zoned): Datum {
   // Throwing for each bad row would be slow.
-  if (typeof value === 'string' && !isText(to) && !isBinary(to) && readText(value, to) === undefined) return null;
+  const isRead = typeof value === 'string' && !isText(to) && !isBinary(to) && to.kind !== 'VARIANT';
+  if (isRead && readText(value, to) === undefined) return null;
   try {
     return castDatum(value, from, to, context);
   } catch (error) {
     if (error instanceof LochanError) return null;
     throw error;
   }
+}
+
+/** CAST or TRY_CAST of the variant in some of the bytes. */
+export function castVariant(
+  to: DataType,
+  mode: 'cast' | 'try',
+  context: Zoned,
+  bytes: Uint8Array,
+  start = 0,
+  length = bytes.length,
+): Datum {
+  const value = fromVariant(
+    to,
+    (scalar, from, type) => tryCastDatum(scalar, from, type, context),
+    bytes,
+    start,
+    length,
+  );
+  if (value !== undefined || mode === 'try') return value ?? null;
+  throw cannotCast(`the VARIANT ${abbreviate(variantJson(bytes, start, length))}`, to);
 }
 
 function cannotCast(what: string, to: DataType): LochanError {

@@ -10,6 +10,7 @@ import {
   isNumeric,
   isText,
   isTimestamp,
+  isVariant,
 } from '../types/data-type.ts';
 import { bitsOf } from './numbers.ts';
 
@@ -29,6 +30,7 @@ export function partsAgree(from: DataType, to: DataType, test: (from: DataType, 
 /** Whether CAST accepts the pair of types. */
 export function canCast(from: DataType, to: DataType): boolean {
   if (from.kind === 'NULL' || isText(to)) return true;
+  if (isVariant(from) || isVariant(to)) return fitsVariant(from) && fitsVariant(to);
   if (isNested(from) || isNested(to)) return partsAgree(from, to, canCast);
   if (from.kind === to.kind) return true;
   if (isText(from)) return !isInterval(to) && to.kind !== 'NULL';
@@ -37,6 +39,13 @@ export function canCast(from: DataType, to: DataType): boolean {
   if (isBinary(to)) return isBinary(from);
   if (isTimestamp(to)) return isTimestamp(from) || from.kind === 'DATE' || from.kind === 'TIME';
   return (to.kind === 'DATE' || to.kind === 'TIME') && isTimestamp(from);
+}
+
+/** An object's keys are text. */
+function fitsVariant(type: DataType): boolean {
+  const parts = partsOf(type);
+  if ((type.kind === 'MAP' || type.kind === 'MULTISET') && !isText(parts[0]!)) return false;
+  return !isInterval(type) && parts.every(fitsVariant);
 }
 
 /** Whether INSERT converts a value to its column's type without a CAST. NULLs are checked when rows are written. */

@@ -1,4 +1,5 @@
 // CAST in the engine's SQL.
+import { mapBytes } from '../engine/byte-values.ts';
 import { member } from '../engine/relation.ts';
 import { engineType, holdsNanos, literal } from '../engine/sql-text.ts';
 import {
@@ -10,14 +11,15 @@ import {
   isTimestamp,
   MAX_LENGTH,
   type TypeOf,
+  typeName,
   types,
 } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
-import { castDatum, tryCastDatum } from './cast-datum.ts';
+import { castDatum, castVariant, tryCastDatum } from './cast-datum.ts';
 import { isIdentityCast, partsOf } from './cast-rules.ts';
 import type { ExpressionContext } from './context.ts';
 import { alwaysFits, asDecimal, bitsOf, integerRange, MAX_PRECISION, wholeDigits, wrapIntegerSql } from './numbers.ts';
-import { scripted } from './scripted.ts';
+import { fallibleCall, scripted } from './scripted.ts';
 import { share, transformList, unlessNull } from './share.ts';
 import {
   MICROSECONDS,
@@ -37,6 +39,8 @@ export interface CastContext extends ExpressionContext {
 export function castSql(sql: string, from: DataType, to: DataType, context: CastContext): string {
   if (isIdentityCast(from, to)) return sql;
   if (from.kind === 'NULL') return literal(null, to);
+  if (from.kind === 'VARIANT') return fromVariantSql(sql, to, context);
+  if (to.kind === 'VARIANT') return inScript(sql, from, to, context);
   if (isText(to)) return fitTextSql(toTextSql(sql, from, context), from, to);
   if (isNested(to)) return castNestedSql(sql, from, to, context);
   if (isBinary(to)) {
@@ -61,6 +65,18 @@ function inScript(sql: string, from: DataType, to: DataType, { mode, ...context 
   const evaluate = (value: Datum): Datum => cast(value, from, to, zoned);
   const fallible = mode === 'cast' && !isText(to) && !isBinary(to);
   return scripted(context, { key: mode, parameters: [from], returns: to, fallible, evaluate }, [sql]);
+}
+
+function fromVariantSql(sql: string, to: DataType, { mode, timeZone, ...context }: CastContext): string {
+  const zoned = { timeZone };
+  const name = context.function({
+    key: JSON.stringify(['variant', mode, timeZone, typeName(to)]),
+    parameters: [types.variant],
+    returns: to,
+    compute: ([variants]) =>
+      mapBytes(variants!, (bytes, start, length) => castVariant(to, mode, zoned, bytes, start, length)),
+  });
+  return mode === 'cast' ? fallibleCall(`${name}(${sql})`) : `${name}(${sql})`;
 }
 
 /** `usual` converts the usual values in the engine and gives NULL for the others, which are left to JavaScript. */

@@ -1,4 +1,5 @@
 // Reading a file's values as the type that their column has since been given, as Paimon does.
+
 import { literal } from '../engine/sql-text.ts';
 import {
   type DataType,
@@ -13,12 +14,12 @@ import {
   types,
 } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
+import { powerOfTen } from '../types/decimal.ts';
 import { checkTimeZone } from '../types/time-zone.ts';
 import { type CastContext, castSql, rebuildSql } from './cast.ts';
 import { castDatum, fitText } from './cast-datum.ts';
 import { canCast, isIdentityCast, partsOf } from './cast-rules.ts';
 import type { ExpressionContext } from './context.ts';
-import { powerOfTen } from './numbers.ts';
 import { printText, type Spelling } from './print-text.ts';
 import { scripted } from './scripted.ts';
 import { share } from './share.ts';
@@ -37,6 +38,7 @@ function origins(from: DataType, to: DataType): number[] {
 
 /** Whether Paimon lets a column change from one type to the other. Nullability is not considered. */
 export function canEvolve(from: DataType, to: DataType): boolean {
+  if (from.kind === 'VARIANT' || to.kind === 'VARIANT') return from.kind === to.kind;
   if (isNested(to)) {
     if (from.kind !== to.kind) return false;
     const [sources, targets] = [partsOf(from), partsOf(to)];

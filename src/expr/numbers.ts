@@ -1,7 +1,9 @@
 // The ranges of the numeric types, and Java's way of leaving them.
+
 import { engineType } from '../engine/sql-text.ts';
 import { type DataType, type TypeOf, types } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
+import { powerOfTen } from '../types/decimal.ts';
 
 export type DecimalType = TypeOf<'DECIMAL'>;
 
@@ -42,10 +44,6 @@ export function asDecimal(type: DataType): DecimalType {
 
 export function wholeDigits(type: DecimalType): number {
   return type.precision - type.scale;
-}
-
-export function powerOfTen(exponent: number): bigint {
-  return 10n ** BigInt(exponent);
 }
 
 /** The unscaled value, or NULL if it has too many digits. */

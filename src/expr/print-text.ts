@@ -1,9 +1,11 @@
 // Values to text, by the rules of a cast.
+
 import { type DataType, entryTypes } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { scalarText } from '../types/scalar-text.ts';
 import { formatTime, MILLIS_PER_DAY } from '../types/temporal.ts';
 import { type TimeZone, toWallTime } from '../types/time-zone.ts';
+import { variantJson } from '../types/variant/print-json.ts';
 
 /** Where Flink's CAST and Paimon's change of a column's type spell a value differently. */
 export interface Spelling {
@@ -18,6 +20,8 @@ export function printText(value: Datum, type: DataType, zone: TimeZone, spelling
   const print = (part: Datum | undefined, partType: DataType): string => printText(part!, partType, zone, spelling);
   if (value === null || typeof value === 'boolean') return spelling.word(String(value));
   switch (type.kind) {
+    case 'VARIANT':
+      return variantJson(value as Uint8Array);
     case 'TIME':
       return formatTime(value as number, 0);
     case 'TIMESTAMP_LTZ':

@@ -22,6 +22,9 @@ export interface Script {
 
 const FALLIBLE = '/*fallible*/';
 
+/** Marks the call of a function that throws for some rows' values. */
+export const fallibleCall = (sql: string): string => FALLIBLE + sql;
+
 /** SQL that runs JavaScript on each row: for what the engine cannot do in Flink's way. */
 export function scripted(context: ExpressionContext, script: Script, args: readonly string[]): string {
   const evaluate = script.evaluate as (...values: Datum[]) => Datum;

@@ -55,6 +55,8 @@ export interface WrittenFile extends LocalFile {
 export interface FileFormat {
   /** The value of `file.format`, and the suffix of the files. */
   readonly name: string;
+  /** It stores VARIANT, and reads fields that are a `part` of one. */
+  readonly holdsVariants?: boolean;
   /** Why its files cannot hold the type, as in "it has no maps". The types nested in it are asked about separately. */
   cannotHold?(type: DataType): string | undefined;
   /** Throws if it cannot write a table's columns under the table's options, such as their compression. */

@@ -5,13 +5,18 @@ import { lanceFormat } from './lance/format.ts';
 import { mosaicFormat } from './mosaic/format.ts';
 import { orcFormat } from './orc/format.ts';
 import { readParquet } from './parquet/read.ts';
+import { checkShreddingSchema } from './parquet/variant/options.ts';
 import { parquetCompression, writeParquet } from './parquet/write.ts';
 
 // The other codecs load when a file first needs them.
 const FORMATS: readonly FileFormat[] = [
   {
     name: 'parquet',
-    checkOptions: (options) => void parquetCompression(options),
+    holdsVariants: true,
+    checkOptions(options, fields) {
+      parquetCompression(options);
+      checkShreddingSchema(options, fields);
+    },
     read: readParquet,
     write: writeParquet,
   },

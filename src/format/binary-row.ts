@@ -80,6 +80,7 @@ function readSlot(row: Buffer, slot: number, type: DataType): Datum {
       return readBytes(row, slot).toString();
     case 'BINARY':
     case 'VARBINARY':
+    case 'VARIANT':
       return new Uint8Array(readBytes(row, slot));
     case 'DECIMAL': {
       if (isCompact(type)) return row.readBigInt64LE(slot);

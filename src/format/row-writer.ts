@@ -133,6 +133,7 @@ export class RowWriter {
       case 'CHAR':
       case 'VARCHAR':
       case 'BINARY':
+      case 'VARIANT':
       case 'VARBINARY': {
         const bytes = typeof value === 'string' ? Buffer.from(value) : (value as Uint8Array);
         this.setBytes(field, bytes, 0, bytes.length);

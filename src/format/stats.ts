@@ -127,7 +127,8 @@ export function cutUpperBound(text: string, length: number): string | null {
 export function statsAt(stats: Stats, index: number, type: DataType): ColumnStats {
   const nullCount = stats.nullCounts?.[index] ?? null;
   // PyPaimon may store empty rows for a file without statistics.
-  if (isNested(type) || isBinary(type) || stats.min.length <= EMPTY_ROW.length) return { ...UNKNOWN, nullCount };
+  if (isNested(type) || isBinary(type) || type.kind === 'VARIANT' || stats.min.length <= EMPTY_ROW.length)
+    return { ...UNKNOWN, nullCount };
   const bound = (row: Uint8Array): Datum => rowReader(row, 'the statistics in a manifest')(index, type);
   return { min: bound(stats.min), max: bound(stats.max), nullCount };
 }

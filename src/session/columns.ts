@@ -150,7 +150,7 @@ async function declaredDefault(
   { expression }: StoredExpression,
   type: DataType,
 ): Promise<string | undefined> {
-  if (!isWrittenOut(expression) || isNested(type)) {
+  if (!isWrittenOut(expression) || isNested(type) || type.kind === 'VARIANT') {
     throw invalid('a DEFAULT must be a literal, and its column of a type that is not nested', {
       position: expression.at,
     });

@@ -1,6 +1,7 @@
 import { ALWAYS, allOf, type Predicate } from '../expr/predicate.ts';
 import type { Source } from '../sql/ports.ts';
 import { scanRowsOrChanges } from '../table/changes/incremental.ts';
+import { readsVariantParts } from '../table/scan/variant-parts.ts';
 import { definitionOptions } from '../table/schema/options.ts';
 import { asQueried } from '../table/schema/vectors.ts';
 import type { Table } from '../table/table.ts';
@@ -12,6 +13,7 @@ import { describedPartitions } from './procedures/partitions.ts';
 export function tableSource(table: Table): Source {
   return {
     fields: table.fields.map(asQueried),
+    withPart: readsVariantParts(table) ? (part) => tableSource(table.withPart(part)) : undefined,
     scan: async (work, { columns, filter, limit }) =>
       scanRowsOrChanges(work, table, { columns, limit, filter: allOf([filter, chosenPartitions(table)]) }),
     async search(work, request) {

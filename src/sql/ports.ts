@@ -25,6 +25,8 @@ export interface Source {
   /** The scan yields changes (`Relation.changes`), as a `debezium-json` file does. */
   readonly changes?: boolean;
   scan(work: Work, request: ScanRequest): Promise<Scan>;
+  /** The source for a batch scan with one more field, which has a `part`. Only if that makes the scan cheaper. */
+  readonly withPart?: ((field: Field) => Source) | undefined;
   /** Opening a scan fetches all of its rows, so EXPLAIN does not. */
   readonly fetchesRows?: boolean | undefined;
   /** The options that decide which rows it gives. A job is not resumed under others. */

@@ -124,12 +124,14 @@ export class Table {
     readonly schemas: SchemaLog,
     readonly schema: TableSchema,
     readonly overrides: Options,
+    /** Parts of variants, which a scan reads as further fields. */
+    private readonly parts: readonly Field[] = [],
   ) {
     this.name = location.name;
     this.path = location.path;
     this.branch = location.branch ?? MAIN_BRANCH;
     this.options = { ...schema.options, ...overrides };
-    this.fields = schema.fields;
+    this.fields = parts.length > 0 ? [...schema.fields, ...parts] : schema.fields;
     this.primaryKey = this.positionsOf(schema.primaryKeys);
     this.partitionKey = this.positionsOf(schema.partitionKeys);
     this.trimmedKey = this.primaryKey.filter((position) => !this.partitionKey.includes(position));
@@ -175,7 +177,11 @@ export class Table {
   }
 
   withOptions(overrides: Options): Table {
-    return new Table(this.context, this, this.schemas, this.schema, { ...this.overrides, ...overrides });
+    return new Table(this.context, this, this.schemas, this.schema, { ...this.overrides, ...overrides }, this.parts);
+  }
+
+  withPart(part: Field): Table {
+    return new Table(this.context, this, this.schemas, this.schema, this.overrides, [...this.parts, part]);
   }
 
   withSchema(schema: TableSchema): Table {

@@ -1,3 +1,4 @@
+import type { VariantPath } from './variant/encoding.ts';
 /** The logical types that Flink and Paimon share. */
 export type DataType =
   | Each<PlainKind, unknown>
@@ -40,6 +41,18 @@ export interface Field {
   readonly id?: number;
   readonly description?: string;
   readonly defaultValue?: string;
+  /** Only in a scan: the field is read out of the VARIANT column that has its id. */
+  readonly part?: VariantPart;
+}
+
+/**
+ * What lies at a path of each variant. As a VARIANT it is that value. As any other type it is the value's cast where a
+ * file has a typed column that gives it cheaply, and otherwise NULL.
+ */
+export interface VariantPart {
+  readonly path: VariantPath;
+  /** For a VARIANT: it is NULL wherever the part of this type is not. */
+  readonly besides?: DataType | undefined;
 }
 
 /** The length of STRING and BYTES. */

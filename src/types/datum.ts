@@ -6,6 +6,7 @@
  * - CHAR, VARCHAR: string. BINARY, VARBINARY: Uint8Array.
  * - DATE: days since 1970. TIME: milliseconds of the day. Both timestamps: nanoseconds since 1970, a bigint.
  * - INTERVAL_MONTHS: number. INTERVAL_MILLIS: bigint.
+ * - VARIANT: a Uint8Array, as `variant/encoding.ts` describes it.
  * - ARRAY, ROW: an array. MAP, MULTISET: an array of `[key, value]`.
  */
 export type Datum = null | boolean | number | bigint | string | Uint8Array | readonly Datum[];

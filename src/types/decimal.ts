@@ -7,6 +7,8 @@ export function formatDecimal(unscaled: bigint, scale: number): string {
 
 const POWERS_OF_TEN = Array.from({ length: 39 }, (_, exponent) => 10n ** BigInt(exponent));
 
+export const powerOfTen = (exponent: number): bigint => POWERS_OF_TEN[exponent] ?? 10n ** BigInt(exponent);
+
 const DECIMAL_TEXT = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,4}))?$/;
 
 /** The unscaled value, rounded half up as Flink does; undefined if the text is no number or does not fit. */
@@ -17,7 +19,7 @@ export function parseDecimal(text: string, precision: number, scale: number): bi
   const digits = match[2] + fraction;
   const unscaled = BigInt(digits.length < 16 ? Number(digits) : digits);
   const size = rescale(unscaled, fraction.length - Number(match[4] ?? 0), scale);
-  if (size >= (POWERS_OF_TEN[precision] ?? 10n ** BigInt(precision))) return undefined;
+  if (size >= powerOfTen(precision)) return undefined;
   return match[1] === '-' ? -size : size;
 }
 

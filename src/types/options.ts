@@ -95,6 +95,10 @@ export const optionTypes = {
     expected: 'a whole number',
     parse: (text) => (WHOLE_NUMBER.test(text) ? BigInt(text) : undefined),
   } satisfies OptionType<bigint>,
+  share: {
+    expected: 'a number from 0 to 1',
+    parse: (text) => (/^\+?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) && Number(text) <= 1 ? Number(text) : undefined),
+  } satisfies OptionType<number>,
   /** Comma-separated names. */
   names: {
     expected: 'names separated by commas',

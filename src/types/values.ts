@@ -1,5 +1,6 @@
 /// <reference lib="es2024.string" />
 // Values as the library's users give and get them, to and from `Datum`, without loss.
+
 import { inspect } from 'node:util';
 import {
   bareTypeName,
@@ -25,10 +26,12 @@ import {
   parseTimestamp,
   truncateTimestamp,
 } from './temporal.ts';
+import { variantOfValue } from './variant/from-value.ts';
+import { variantJson } from './variant/print-json.ts';
 
 /**
  * BIGINT is a bigint and the other integers and floats are numbers. Decimals, dates, times and timestamps are text with
- * all their digits; a TIMESTAMP_LTZ is ISO 8601 in UTC. A MAP or MULTISET is a `Map`, and a ROW an object.
+ * all their digits; a TIMESTAMP_LTZ is ISO 8601 in UTC. A MAP or MULTISET is a `Map`, and a ROW an object. A VARIANT is JSON text.
  */
 export type Value = null | boolean | number | bigint | string | Uint8Array | Value[] | Map<Value, Value> | Row;
 
@@ -59,6 +62,8 @@ function nonNullValueConverter(type: DataType): ToValue {
       return (datum) => formatTimestamp(datum as bigint);
     case 'TIMESTAMP_LTZ':
       return (datum) => `${formatTimestamp(datum as bigint).replace(' ', 'T')}Z`;
+    case 'VARIANT':
+      return (datum) => variantJson(datum as Uint8Array);
     case 'ARRAY': {
       const element = valueConverter(type.element);
       return element === same ? same : (datum) => (datum as Datum[]).map(element);
@@ -202,6 +207,8 @@ function reading(type: DataType): Reading {
       return ["a Date or text such as '2024-02-29 12:34:56.5'", timestamp(type, parseTimestamp)];
     case 'TIMESTAMP_LTZ':
       return ["a Date or text with a zone, such as '2024-02-29T12:34:56.5Z'", timestamp(type, parseInstant)];
+    case 'VARIANT':
+      return ['JSON text or a value', variantOfValue];
     case 'ARRAY': {
       const element = datumConverter(type.element);
       const { dimension } = type;

@@ -22,9 +22,7 @@ import { avroFile } from '../support/avro.ts';
 import { projectPath } from '../support/folders.ts';
 import { filesBelow } from '../support/metadata.ts';
 
-const golden = filesBelow(projectPath('test/golden/warehouse')).filter(
-  (path) => !/py_(blob|variant|vector).*schema-/.test(path),
-);
+const golden = filesBelow(projectPath('test/golden/warehouse'));
 const first = (pattern) => readFileSync(golden.find((path) => pattern.test(path)));
 
 const CODECS = [
@@ -87,10 +85,10 @@ test('64-bit numbers keep all their digits', () => {
 });
 
 test('types that we do not know are refused by name', () => {
-  for (const name of ['BLOB', 'VARIANT']) {
-    const path = projectPath(`test/golden/warehouse/default.db/py_${name.toLowerCase()}/schema/schema-0`);
-    assert.throws(() => decodeSchema(readFileSync(path), path), { kind: 'unsupported', message: new RegExp(name) });
-  }
+  const schema = first(/py_variant\/schema\/schema-0/)
+    .toString()
+    .replace('"VARIANT"', '"GEOMETRY"');
+  assert.throws(() => decodeSchema(Buffer.from(schema), 'schema-0'), { kind: 'unsupported', message: /GEOMETRY/ });
 });
 
 test('old schemas keep the defaults of their time, and newer ones are refused', () => {

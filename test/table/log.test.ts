@@ -22,7 +22,7 @@ import {
 
 test("every file that a golden table's snapshots name is where we look for it", async () => {
   const database = projectPath('test/golden/warehouse/default.db');
-  for (const name of readdirSync(database).filter((name) => !/^py_(blob|variant|vector)/.test(name))) {
+  for (const name of readdirSync(database)) {
     const table = await openTable(newContext(), { path: `${database}/${name}`, name });
     for (const id of await table.snapshots.ids()) {
       const snapshot = await table.snapshots.get(id);

@@ -1,9 +1,11 @@
 // SQL that takes typed values out of JSON. Each level is split into the texts of its parts, which are parsed in turn.
+
 import { member } from '../../engine/relation.ts';
 import { quoteText, selectList } from '../../engine/sql-text.ts';
+import { jsonMemberSql } from '../../engine/variant-text.ts';
 import { shareInLambdas, transformList } from '../../expr/share.ts';
 import { containsType } from '../../files/parquet/convert-sql.ts';
-import { type DataType, entryTypes, type Field, isText, typeName } from '../../types/data-type.ts';
+import { type DataType, entryTypes, type Field, isNested, isText, isVariant, typeName } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
 import { keepDigits } from './json-input.ts';
 import { checked, type Parsing } from './parse-value.ts';
@@ -36,12 +38,16 @@ const isWideDecimal = (type: DataType): boolean => type.kind === 'DECIMAL' && ty
 /** The records' column `line`, ready to give values of these types with all their digits. */
 export function exactLines(records: string, fields: readonly Field[]): string {
   if (!fields.some((field) => containsType(field.type, isWideDecimal))) return records;
+  if (fields.some((field) => isVariant(field.type)))
+    throw unsupported(`reading JSON into both a VARIANT and a DECIMAL of more than ${DOUBLE_DIGITS} digits`);
   return `SELECT * REPLACE (${keepDigits('line')} AS line) FROM (${records})`;
 }
 
 /** A query of the texts that the column `line` has under the fields' names, as `t0`, `t1`, …, then the columns `kept`. */
 export function jsonTexts(records: string, fields: readonly Field[], keys: KeyRule, kept: string): string {
-  const texts = fields.map((_, i) => `parts[${i + 1}] AS t${i}`);
+  const texts = fields.map(
+    ({ name, type }, i) => `${isVariant(type) ? jsonMemberSql('line', name) : `parts[${i + 1}]`} AS t${i}`,
+  );
   const parts = `SELECT *, ${membersOf('line', fields, keys, keys.knownKeys)} AS parts FROM (${records})`;
   return `SELECT ${texts}, record, ${kept} FROM (${parts})`;
 }
@@ -68,6 +74,7 @@ function membersOf(json: string, fields: readonly Field[], rule: KeyRule, known?
 /** The text, which is JSON if the type is nested, as a value. */
 export function jsonValue(text: string, field: Field, parsing: JsonParsing): string {
   const { name, type } = field;
+  if (isNested(type) && containsType(type, isVariant)) throw unsupported(`reading JSON into ${typeName(type)}`);
   const each = (list: string, suffix: string, element: DataType): string =>
     transformList(list, (item) => jsonValue(item, { name: name + suffix, type: element }, parsing));
   const nested = (opener: '[' | '{', value: string): string =>

@@ -1,7 +1,9 @@
 // SQL that turns text into values. The engine's own casts are too forgiving: they take 2.7, 0x1f and 1_0 for integers
 // and drop a timestamp's zone. So a text's shape is checked before it is cast.
+
 import { column } from '../../engine/relation.ts';
 import { engineType, quoteText } from '../../engine/sql-text.ts';
+import { jsonVariantSql } from '../../engine/variant-text.ts';
 import { type DataType, type Field, isInteger, isText, typeName, withNullable } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
 import { excerpt, fault } from './text-input.ts';
@@ -83,6 +85,8 @@ export function flinkScalar(text: string, type: DataType, separator: string): st
     case 'BINARY':
     case 'VARBINARY':
       return `TRY(from_base64(${text}))`;
+    case 'VARIANT':
+      return jsonVariantSql(text);
     default:
       throw unsupported(`the type ${typeName(type)} at this place in a text file`);
   }

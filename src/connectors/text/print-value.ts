@@ -1,6 +1,8 @@
 // SQL that turns values into the text of CSV and JSON. NULL stays NULL unless said otherwise.
+
 import { member } from '../../engine/relation.ts';
 import { holdsNanos, quoteText, raise } from '../../engine/sql-text.ts';
+import { variantJsonSql } from '../../engine/variant-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { transformList } from '../../expr/share.ts';
 import {
@@ -13,6 +15,7 @@ import {
   isNested,
   isText,
   isTimestamp,
+  isVariant,
   types,
 } from '../../types/data-type.ts';
 
@@ -46,6 +49,8 @@ export function printValue(value: string, type: DataType, printing: Printing): s
     case 'BINARY':
     case 'VARBINARY':
       return `to_base64(${value})`;
+    case 'VARIANT':
+      return variantJsonSql(value);
     case 'DATE':
       return dated;
     case 'TIMESTAMP':
@@ -99,6 +104,7 @@ function printJson(value: string, type: DataType, printing: Printing): string {
       const text = printValue(value, type, printing);
       const quoted = `('"' || ${text} || '"')`;
       if (isText(type)) return jsonString(value);
+      if (isVariant(type)) return text;
       if (isFloating(type)) return `CASE WHEN isfinite(${value}) THEN ${text} ELSE ${quoted} END`;
       return isInteger(type) || type.kind === 'BOOLEAN' || (type.kind === 'DECIMAL' && !printing.quoteDecimals)
         ? text
@@ -135,7 +141,7 @@ export function printCsvLine(cells: readonly { text: string; type: DataType }[],
   };
   // Numbers, truth values and times have only these characters, and need no look.
   const mayNeedCare = (type: DataType): boolean =>
-    isText(type) || isBinary(type) || isNested(type) || /[A-Za-z\d+\-.: ]/.test(special);
+    [isText, isBinary, isNested, isVariant].some((is) => is(type)) || /[A-Za-z\d+\-.: ]/.test(special);
   const fields = cells.map(
     ({ text, type }) => `coalesce(${mayNeedCare(type) ? spell(text) : text}, ${quoteText(nullText)})`,
   );

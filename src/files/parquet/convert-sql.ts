@@ -1,10 +1,10 @@
 import { member } from '../../engine/relation.ts';
 import { engineType, literal } from '../../engine/sql-text.ts';
-import { type DataType, entryTypes, type Field, isNested, typeName, types } from '../../types/data-type.ts';
+import { type DataType, entryTypes, type Field, isNested, isVariant, typeName, types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 
 export interface Conversion {
-  /** Converts a value that is not nested. */
+  /** Converts a value that is not nested, or whatever a VARIANT is made from. */
   scalar(sql: string, from: DataType, to: DataType): string;
   /** The position in `from` of the field that feeds the target's field at `position`; -1 if none does. */
   source(from: readonly Field[], field: Field, position: number): number;
@@ -17,7 +17,7 @@ export function convertSql(sql: string, from: DataType, to: DataType, conversion
   const inner = (part: string, source: DataType, target: DataType): string =>
     convertSql(part, source, target, conversion, depth + 1);
   const item = `item${depth}`;
-  if (!isNested(from) && !isNested(to)) return conversion.scalar(sql, from, to);
+  if ((!isNested(from) && !isNested(to)) || to.kind === 'VARIANT') return conversion.scalar(sql, from, to);
   if (from.kind === 'ARRAY' && to.kind === 'ARRAY') {
     const element = inner(item, from.element, to.element);
     if (element === item) return sql;
@@ -44,6 +44,9 @@ export function convertSql(sql: string, from: DataType, to: DataType, conversion
   }
   throw invalid(`${conversion.subject} holds ${typeName(from)}, which cannot be read as ${typeName(to)}`);
 }
+
+export const holdsVariants = (fields: readonly Field[]): boolean =>
+  fields.some(({ type }) => containsType(type, isVariant));
 
 /** Whether a type, or any type inside it, passes the test. */
 export function containsType(type: DataType, test: (type: DataType) => boolean): boolean {

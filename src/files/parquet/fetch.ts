@@ -1,4 +1,5 @@
 // Brings the parts of a remote Parquet file that a scan needs: the footer, and then some columns of some row groups.
+
 import { LRUCache } from 'lru-cache';
 import type { ColumnStats } from '../../format/stats.ts';
 import type { ByteRange } from '../../storage/file-store.ts';
@@ -6,11 +7,12 @@ import { type DataType, type Field, isFloating, isNested, isText, isTimestamp, t
 import { forgetAfter } from '../../types/idle-cache.ts';
 import type { LocalFile, ReadHints } from '../file-format.ts';
 import { readBytes } from '../read-bytes.ts';
-import { fieldsOf, type SchemaNode, schemaColumns } from './file-schema.ts';
+import { fieldsOf, schemaColumns } from './file-schema.ts';
 import { readFooter, TRAILER_SIZE } from './footer.ts';
 import { footerChunksCodec, type LocatedChunk, Physical } from './metadata.ts';
 import { chunkStats } from './statistics.ts';
 import type { Decoded } from './thrift.ts';
+import { partsRead } from './variant/layout.ts';
 
 /** The first and the last position of some of a file's rows. */
 export type RowSpan = readonly [first: number, last: number];
@@ -25,7 +27,13 @@ const MOST_BLOOM_BYTES = 2 ** 27;
 interface Contents {
   readonly groups: Decoded<typeof footerChunksCodec>['rowGroups'];
   /** By name: the type, and the first of the column's chunks in a row group and the one after its last. */
-  readonly columns: ReadonlyMap<string, { readonly type: DataType; readonly from: number; readonly to: number }>;
+  readonly columns: ReadonlyMap<string, StoredColumn>;
+}
+
+interface StoredColumn {
+  readonly type: DataType;
+  readonly from: number;
+  readonly to: number;
 }
 
 const known = new LRUCache<string, Contents>({
@@ -62,13 +70,37 @@ export async function fetchColumns(
       rowCount,
     ) ?? true;
   const [first, last] = [groups.findIndex(isWanted), groups.findLastIndex(isWanted)];
+  const read = stored.flatMap((column, i) => (column ? leavesRead(column, fields[i]!) : []));
   const chunks = groups
     .slice(Math.max(0, first), last + 1)
-    .flatMap((group) => stored.flatMap((column) => (column ? group.columns.slice(column.from, column.to) : [])));
+    .flatMap((group) => read.flatMap(({ from, to }) => group.columns.slice(from, to)));
   await file.fetch(chunks.flatMap(({ chunk }) => rangesOf(chunk, file.size)));
   if (first === 0 && last === groups.length - 1) return undefined;
   const rowsBefore = (group: number): number => groups.slice(0, group).reduce((sum, { rowCount }) => sum + rowCount, 0);
   return first < 0 ? [0, -1] : [rowsBefore(first), rowsBefore(last + 1) - 1];
+}
+
+/** For a part of a variant, only some of the column's. The engine reads a list whole. */
+function leavesRead(column: StoredColumn, { part }: Field): StoredColumn[] {
+  if (!part) return [column];
+  return partsRead(column.type, part.path).map(({ route }) => {
+    let { type, from } = column;
+    for (const position of route) {
+      if (type.kind !== 'ROW') break;
+      from += type.fields.slice(0, position).reduce((sum, field) => sum + leavesOf(field.type), 0);
+      type = type.fields[position]!.type;
+    }
+    return { type, from, to: from + leavesOf(type) };
+  });
+}
+
+function leavesOf(type: DataType): number {
+  if (type.kind === 'ROW') return type.fields.reduce((sum, field) => sum + leavesOf(field.type), 0);
+  return type.kind === 'ARRAY'
+    ? leavesOf(type.element)
+    : type.kind === 'MAP'
+      ? leavesOf(type.key) + leavesOf(type.value)
+      : 1;
 }
 
 function contentsOf({ path }: LocalFile): Contents {
@@ -77,18 +109,15 @@ function contentsOf({ path }: LocalFile): Contents {
   const { schema, rowGroups } = readFooter(path, footerChunksCodec);
   const nodes = schemaColumns(schema, path);
   let to = 0;
-  const columns = fieldsOf(nodes, types.timestamp(9)).map(({ name, type }, i) => {
+  const columns = fieldsOf(nodes, types.timestamp(9)).map(({ name, type }) => {
     const from = to;
-    to += leafCount(nodes[i]!);
+    to += leavesOf(type);
     return [name, { type, from, to }] as const;
   });
   const contents = { groups: rowGroups, columns: new Map(columns) };
   known.set(path, contents);
   return contents;
 }
-
-const leafCount = ({ children }: SchemaNode): number =>
-  children.length === 0 ? 1 : children.reduce((sum, child) => sum + leafCount(child), 0);
 
 /** The engine also consults a bloom filter, and would take a hole for one that rules everything out. */
 function rangesOf(

@@ -11,6 +11,7 @@ import {
   isFloating,
   isText,
   isTimestamp,
+  isVariant,
   type TypeOf,
   types,
 } from '../../types/data-type.ts';
@@ -19,12 +20,14 @@ import { forgetAfter } from '../../types/idle-cache.ts';
 import { positionsOfName } from '../../types/search.ts';
 import { exactPath } from '../exact-path.ts';
 import type { LocalFile, ReadHints } from '../file-format.ts';
-import { containsType, convertSql } from './convert-sql.ts';
+import { containsType, convertSql, holdsVariants } from './convert-sql.ts';
 import { fetchColumns } from './fetch.ts';
 import { fieldsOf, schemaColumns } from './file-schema.ts';
 import { readFooter } from './footer.ts';
 import { isNanosecond } from './int96.ts';
-import { footerSchemaCodec, PAIMON_ROOT, type SchemaElement } from './metadata.ts';
+import { footerSchemaCodec, PAIMON_ROOT, Repetition, type SchemaElement } from './metadata.ts';
+import { METADATA } from './variant/layout.ts';
+import { type StoredVariant, variantPartSql, variantSql } from './variant/read.ts';
 
 const MOST_SINGLE_SCANS = 64;
 
@@ -53,12 +56,12 @@ export async function readParquet(
   { wants }: ReadHints = {},
 ): Promise<Relation> {
   work.explainFailures((error) => findUnreadable(work, error, files, fields));
-  if (!files.some((file) => file.fetch)) return scanOf(files, fields);
+  if (!files.some((file) => file.fetch)) return scanOf(work, files, fields);
   // The engine skips row groups by position only in a scan of one file.
   const isFew = files.length <= MOST_SINGLE_SCANS;
   const spans = await allDone(files.map((file) => fetchColumns(file, fields, isFew ? wants : undefined)));
-  if (spans.every((span) => !span)) return scanOf(files, fields);
-  const scans = await Promise.all(files.map((file) => scanOf([file], fields)));
+  if (spans.every((span) => !span)) return scanOf(work, files, fields);
+  const scans = await Promise.all(files.map((file) => scanOf(work, [file], fields)));
   const parts = scans.map(({ sql }, i) => {
     const where = spans[i] ? ` WHERE pos BETWEEN ${spans[i].join(' AND ')}` : '';
     return `SELECT * REPLACE (${i} AS file) FROM (${sql})${where}`;
@@ -79,7 +82,7 @@ async function findUnreadable(
   for (const file of files) {
     await fetchColumns(file, fields, undefined);
     try {
-      await work.run(`SELECT max(hash(*COLUMNS(*))) FROM (${(await scanOf([file], fields)).sql})`);
+      await work.run(`SELECT max(hash(*COLUMNS(*))) FROM (${(await scanOf(work, [file], fields)).sql})`);
     } catch (cause) {
       work.signal.throwIfAborted();
       return corrupt(`the Parquet file ${file.path} is damaged`, { cause });
@@ -88,7 +91,30 @@ async function findUnreadable(
   return undefined;
 }
 
-async function scanOf(files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
+/** Each file lays its variants out in its own way, and one scan of the engine can read only those that agree. */
+async function scanOf(work: Work, files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
+  const names = new Set(fields.filter((field) => field.part || holdsVariants([field])).map(({ name }) => name));
+  if (names.size === 0 || files.length < 2) return scanAlike(work, files, fields);
+  const layouts = files.map((file) => {
+    const schema = schemaOf(file);
+    const columns = schemaColumns(schema, file.path).filter(({ element }) => names.has(element.name));
+    return JSON.stringify([schema[0]!.name, columns]);
+  });
+  const starts = layouts.flatMap((layout, i) => (layout === layouts[i - 1] ? [] : [i]));
+  const scans = await Promise.all(starts.map((start, i) => scanAlike(work, files.slice(start, starts[i + 1]), fields)));
+  const parts = scans.map(({ sql }, i) => `SELECT * REPLACE (file + ${starts[i]} AS file) FROM (${sql})`);
+  return scans.length === 1 ? scans[0]! : { ...scans[0]!, sql: parts.join(' UNION ALL ') };
+}
+
+/** Java gives its files the same root, but marks a variant's metadata as required, which the engine's writer cannot. */
+function hasOwnVariants(file: LocalFile): boolean {
+  const [root, ...elements] = schemaOf(file);
+  const isRequired = ({ name, repetition }: SchemaElement): boolean =>
+    name === METADATA && repetition === Repetition.required;
+  return root?.name === PAIMON_ROOT && !elements.some(isRequired);
+}
+
+async function scanAlike(work: Work, files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
   const wanted = fields.map((field) => field.type);
   const [first] = files;
   if (!first)
@@ -103,17 +129,23 @@ async function scanOf(files: readonly LocalFile[], fields: readonly Field[]): Pr
     const position = source(stored, field);
     if (position < 0) return literal(null, field.type);
     const name = `stored${position}`;
-    return convertSql(
-      foreign && containsType(field.type, isString) ? unfiltered(name) : name,
-      stored[position]!.type,
-      field.type,
-      {
-        source,
-        subject: `column '${field.name}' of ${first.path}`,
-        scalar: (sql, from, to) =>
-          readScalar(isNanosecond(from) ? inRange(`CAST(${sql} AS TIMESTAMP_NS)`, field) : sql, from, to),
-      },
-    );
+    const { type } = stored[position]!;
+    const subject = `column '${field.name}' of ${first.path}`;
+    const scalar = (sql: string, from: DataType, to: DataType): string =>
+      isVariant(to)
+        ? variantSql(variant(sql, from))
+        : readScalar(isNanosecond(from) ? inRange(`CAST(${sql} AS TIMESTAMP_NS)`, field) : sql, from, to);
+    const variant = (sql: string, layout: DataType): StoredVariant => ({
+      work,
+      sql,
+      type: layout,
+      subject,
+      isOwn: hasOwnVariants(first),
+      convert: (part, from) => convertSql(part, from, from, { subject, scalar, source: (_, __, at) => at }),
+    });
+    if (field.part) return variantPartSql(variant(name, type), field.part, field.type);
+    const value = foreign && containsType(field.type, isString) ? unfiltered(name) : name;
+    return convertSql(value, type, field.type, { source, subject, scalar });
   });
   const parameters = [
     `[${files.map((file) => exactPath(file.path)).join(', ')}]`,

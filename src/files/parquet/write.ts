@@ -11,7 +11,7 @@ import { invariant } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
 import { compressionOf, compressionOptions } from '../compression.ts';
 import type { WriteRequest, WrittenFile } from '../file-format.ts';
-import { containsType } from './convert-sql.ts';
+import { containsType, holdsVariants } from './convert-sql.ts';
 import { finishFile } from './finish.ts';
 import { isNanosecond } from './int96.ts';
 import { storedSql } from './layout.ts';
@@ -46,7 +46,10 @@ export const parquetCompression = (options: Options): string =>
 let writes = 0;
 
 /** The engine cannot spill a row group, and only the attempt tells how wide the rows are. Wide ones get smaller groups. */
-export async function writeParquet(work: Work, request: WriteRequest): Promise<WrittenFile[]> {
+export async function writeParquet(work: Work, given: WriteRequest): Promise<WrittenFile[]> {
+  const request = holdsVariants(given.fields)
+    ? await (await import('./variant/write.ts')).withVariantsLaidOut(work, given)
+    : given;
   const target = join(request.folder, `rows-${process.pid}-${writes++}`);
   for (
     let groupRows = usualGroupRows(request);

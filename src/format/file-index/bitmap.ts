@@ -11,7 +11,8 @@ export type BitmapVersion = 1 | 2;
 /** The length that goes with a value of one row, whose offset is then that row, inverted. */
 const NO_LENGTH = -1;
 
-export const fitsBitmap = (type: DataType): boolean => type.kind !== 'DECIMAL' && !isBinary(type) && !isNested(type);
+export const fitsBitmap = (type: DataType): boolean =>
+  type.kind !== 'DECIMAL' && !isBinary(type) && type.kind !== 'VARIANT' && !isNested(type);
 
 const KEY_WIDTHS: Partial<Record<DataType['kind'], number>> = {
   BOOLEAN: 1,

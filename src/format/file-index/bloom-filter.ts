@@ -18,7 +18,7 @@ export function loadBytesHash(): Promise<BytesHash> {
 }
 
 export const fitsBloomFilter = (type: DataType): boolean =>
-  type.kind !== 'BOOLEAN' && type.kind !== 'DECIMAL' && !isNested(type);
+  type.kind !== 'BOOLEAN' && type.kind !== 'DECIMAL' && type.kind !== 'VARIANT' && !isNested(type);
 
 /** Splits a 64-bit hash without making an object of it. */
 const HASH = new BigInt64Array(1);

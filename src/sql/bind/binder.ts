@@ -10,6 +10,7 @@ import type { Binding, Column, Plan, Scalar } from '../plan/plan.ts';
 import { looseCall, loosened } from './loose-types.ts';
 import { type Resolution, rethrowAt } from './resolve-names.ts';
 import type { Scope } from './scope.ts';
+import { isVariantValue, variantCall } from './variants.ts';
 
 /** A query's plan, whose outputs are exactly `columns`. */
 export interface BoundQuery {
@@ -98,7 +99,9 @@ export class Binder {
     const loose = this.looseTypes ? looseCall(upperName, given, this) : undefined;
     if (loose) return loose;
     const args = this.looseTypes ? loosened(upperName, given, this) : given;
-    const result = applied(upperName, resolveScalar(name, args, this.context), args);
+    const resolve = (operands: readonly Scalar[]): Scalar =>
+      applied(upperName, resolveScalar(name, operands, this.context), operands);
+    const result = args.some(isVariantValue) ? variantCall(upperName, args, this, resolve) : resolve(args);
     if (upperName === 'PROCTIME') this.processingTimes.add(result);
     return result;
   }

@@ -40,6 +40,7 @@ export function bindCondition(expression: Expression, site: Site): Scalar {
     if (
       condition.type.kind === 'BOOLEAN' ||
       condition.type.kind === 'NULL' ||
+      condition.type.kind === 'VARIANT' ||
       (binder.looseTypes && isInteger(condition.type))
     )
       return binder.cast(condition, types.boolean);
@@ -66,7 +67,7 @@ function bindNode(expression: Exclude<Expression, { kind: 'literal' }>, site: Si
     case 'cast':
       return binder.cast(bind(expression.operand), expression.type, expression.lenient ? 'try' : 'cast');
     case 'field':
-      return fieldNamed(bind(expression.operand), expression.name);
+      return fieldNamed(bind(expression.operand), expression.name, binder);
     case 'inList':
       return bindInList(expression, site);
     default:
@@ -76,13 +77,17 @@ function bindNode(expression: Exclude<Expression, { kind: 'literal' }>, site: Si
 
 function bindName(parts: readonly string[], { binder, scope }: Site): Scalar {
   const found = findColumn(scope, parts);
-  if (found) return found.fields.reduce<Scalar>(fieldNamed, found.scope.regroup?.(found.column) ?? found.column);
+  if (found) {
+    const column = found.scope.regroup?.(found.column) ?? found.column;
+    return found.fields.reduce<Scalar>((row, name) => fieldNamed(row, name, binder), column);
+  }
   if (parts.length === 1 && parts[0]!.toUpperCase() === 'PI') return binder.call('PI');
   throw unknownName(scope, parts);
 }
 
-function fieldNamed(row: Scalar, name: string): Scalar {
+function fieldNamed(row: Scalar, name: string, binder: Binder): Scalar {
   const { type } = row;
+  if (type.kind === 'VARIANT') return binder.call('ITEM', row, constant(name, types.string));
   if (type.kind !== 'ROW') throw invalid(`only a ROW has fields, so there is no '${name}' in ${typeName(type)}`);
   const index = type.fields.findIndex((field) => field.name === name);
   if (index < 0) throw noSuchName('field', name, typeName(type), type.fields);

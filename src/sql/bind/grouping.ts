@@ -13,6 +13,7 @@ import type { Fingerprints } from './fingerprints.ts';
 import { groupingSets } from './grouping-sets.ts';
 import type { Scope } from './scope.ts';
 import { bindGroupWindow, type GroupWindow } from './time-windows.ts';
+import { withVariantsCast } from './variants.ts';
 
 export function isGrouped(select: Select, ordering: Ordering | undefined, binder: Binder): boolean {
   if (select.groupBy || select.having) return true;
@@ -152,9 +153,12 @@ export function bindAggregation(expression: ExpressionOf<'call'>, site: Site, us
   const { operands, distinct, nulls } = expression;
   const name = builtInName(expression, binder)!;
   const countsRows = name === 'COUNT' && !distinct && operands.length === 1 && operands[0]!.kind === 'star';
-  const args = countsRows ? [] : operands.map((operand) => bindExpression(operand, site));
+  const given = countsRows ? [] : operands.map((operand) => bindExpression(operand, site));
   const used = { ...use, distinct, nulls };
-  const call = resolveAggregate(name, args, used, binder.context);
+  const { args, call } = withVariantsCast(name, given, binder, (args) => ({
+    args,
+    call: resolveAggregate(name, args, used, binder.context),
+  }));
   const filter = expression.filter && bindCondition(expression.filter, { ...site, clause: 'FILTER' });
   return { column: binder.column(name, call.type), name, call, use: used, args, filter };
 }

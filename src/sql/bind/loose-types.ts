@@ -56,5 +56,5 @@ export function looseCall(name: string, [time, ...more]: readonly Scalar[], bind
 export function isLooselyAssignable(from: DataType, to: DataType): boolean {
   if (to.kind === 'BOOLEAN') return isInteger(from);
   if (to.kind === 'DATE' && isTimestamp(from)) return true;
-  return isText(from) && !isNested(to);
+  return isText(from) && !isNested(to) && to.kind !== 'VARIANT';
 }

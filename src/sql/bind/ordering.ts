@@ -4,6 +4,7 @@ import type { Expression, SortItem } from '../parse/ast.ts';
 import type { Binding, Column, Scalar, SortKey } from '../plan/plan.ts';
 import { bindExpression, type Site } from './expression.ts';
 import type { Fingerprints } from './fingerprints.ts';
+import { isVariantValue, unordered } from './variants.ts';
 
 /** One column of a SELECT list. */
 export interface Output extends Binding {
@@ -14,6 +15,7 @@ export interface Output extends Binding {
 
 /** Unless the query says otherwise, NULL is the lowest value. */
 export function sortKey({ descending, nulls }: SortItem, value: Scalar): SortKey {
+  if (isVariantValue(value)) throw unordered();
   return { value, descending, nullsFirst: nulls ? nulls === 'first' : !descending };
 }
 

@@ -40,7 +40,8 @@ export function findColumn(innermost: Scope, parts: readonly string[]): Found | 
       if (column) return { column, fields: parts.slice(length + 1), scope };
     }
     const column = columnNamed(scope.columns, parts[0]!);
-    if (column && (parts.length === 1 || column.type.kind === 'ROW')) return { column, fields: parts.slice(1), scope };
+    if (column && (parts.length === 1 || column.type.kind === 'ROW' || column.type.kind === 'VARIANT'))
+      return { column, fields: parts.slice(1), scope };
   }
   return findField(innermost, parts);
 }

@@ -8,12 +8,14 @@ import { LochanError } from '../../types/errors.ts';
 import { describePlan } from '../plan/describe.ts';
 import { type Column, outputsOf, type Plan, type PlanOf, type Scalar } from '../plan/plan.ts';
 import { pruneColumns } from '../plan/prune-columns.ts';
+import { pruneVariants } from '../plan/prune-variants.ts';
 import { pushPredicates } from '../plan/push-predicates.ts';
-import { scanLimits } from '../plan/scan-limits.ts';
+import { projectedLimits } from '../plan/scan-limits.ts';
 import { type Constants, comparedConstants } from '../plan/to-predicate.ts';
 import { isLiteral, mapOperators, operatorsOf } from '../plan/traverse.ts';
 import type { Scan } from '../ports.ts';
 import { isSearchForEachRow, searchForEachRow } from '../search/each-row.ts';
+import { answerAllCalls } from './awaited.ts';
 import { loadValues, withListsAsValues } from './bulk.ts';
 import { planSql } from './query-sql.ts';
 import { inStages } from './tall-expressions.ts';
@@ -53,9 +55,10 @@ async function open(
   toExplain = false,
 ): Promise<{ plan: Plan; inputs: Map<Plan, Scan> }> {
   const { work } = execution;
-  const plan = forEngine(await optimised(bound, execution), execution);
+  const narrowed = await optimised(bound, execution);
+  const plan = forEngine(execution.scan ? narrowed : pruneVariants(narrowed), execution);
   const inputs = new Map<Plan, Scan>();
-  const limits = scanLimits(plan);
+  const limits = projectedLimits(plan);
   const opening = operatorsOf(plan).map(async (each) => {
     if (isSearchForEachRow(each)) return;
     if (each.kind === 'scan' && !(toExplain && each.source.fetchesRows)) {
@@ -70,6 +73,7 @@ async function open(
   // No scan may still be opening when a failure ends the work.
   await allDone(opening);
   if (!toExplain) await searchForEachRow(work, plan, inputs);
+  if (!toExplain) await answerAllCalls(work, plan, inputs);
   return { plan, inputs };
 }
 

@@ -1,5 +1,6 @@
 import type { DataType } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
+import type { VariantPath } from '../../types/variant/encoding.ts';
 
 export interface Argument {
   readonly type: DataType;
@@ -13,6 +14,8 @@ export interface Argument {
 export interface ScalarCall extends Argument {
   /** Two evaluations may differ, as with RAND(). */
   readonly volatile?: boolean;
+  /** It gives the part of its first argument, a VARIANT, that lies there. */
+  readonly path?: VariantPath;
   /** From the arguments' SQL, an operand of exactly `engineType(type)`. Neither needs more parentheses. */
   emit(args: readonly string[]): string;
 }

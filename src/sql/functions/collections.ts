@@ -28,7 +28,7 @@ type MapType = TypeOf<'MAP'>;
 
 const ARRAY = only((type) => type.kind === 'ARRAY');
 const MAP = only((type) => type.kind === 'MAP');
-const ORDERED = only((type) => type.kind === 'ARRAY' && !isNested(type.element));
+const ORDERED = only((type) => type.kind === 'ARRAY' && !isNested(type.element) && type.element.kind !== 'VARIANT');
 
 /** A function whose result has the type of its first argument, an array. */
 function reshaping(signature: Signature, sql: (args: string[]) => string): Resolver {

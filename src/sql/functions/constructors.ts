@@ -1,4 +1,5 @@
 // Making arrays, maps and rows, and reaching into them.
+
 import { member } from '../../engine/relation.ts';
 import { raise } from '../../engine/sql-text.ts';
 import { mapOf } from '../../expr/cast-datum.ts';
@@ -22,6 +23,7 @@ import {
   translate,
   typed,
 } from './definition.ts';
+import { variantItem } from './variants.ts';
 
 function checkTyped(call: Invocation, type: DataType): DataType {
   if (type.kind === 'NULL') throw invalid(`${call.name} needs to know the type of its NULL; write CAST(NULL AS type)`);
@@ -78,6 +80,7 @@ function row(call: Invocation): ScalarCall {
 
 function item(call: Invocation): ScalarCall {
   const [collection, key] = parameterTypes(call, { takes: [ANY, ANY] }) as [DataType, DataType];
+  if (collection.kind === 'VARIANT') return variantItem(call);
   const index = integerConstant(call.args[1]);
   if (collection.kind === 'ARRAY' && BIGINT(key)) {
     if (index !== undefined && index < 1)
@@ -116,9 +119,9 @@ export const CONSTRUCTORS: readonly ScalarFunction[] = [
   { syntax: 'MAP[key, value, …]', description: 'A map. Of equal keys the last wins.', resolve: map },
   { syntax: 'ROW(a, …)', description: 'A row of the values.', resolve: row },
   {
-    syntax: 'array[index], map[key]',
+    syntax: 'array[index], map[key], variant[key or index]',
     names: ['ITEM'],
-    description: "An element, counting from 1, or a key's value; NULL if there is none.",
+    description: "An element, counting from 1 (in a VARIANT from 0), or a key's value; NULL if there is none.",
     resolve: item,
   },
   {

@@ -6,11 +6,10 @@ import {
   decimalType,
   fitDecimal,
   MAX_PRECISION,
-  powerOfTen,
   wholeDigits,
 } from '../../expr/numbers.ts';
 import { unlessNull } from '../../expr/share.ts';
-import { rescale } from '../../types/decimal.ts';
+import { powerOfTen, rescale } from '../../types/decimal.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Argument, ScalarCall } from './call.ts';
 import { nativeSql, type Operand, type Operator, withNarrowProduct } from './decimal-sql.ts';

@@ -2,16 +2,9 @@
 import { LRUCache } from 'lru-cache';
 import { literal } from '../../engine/sql-text.ts';
 import { engineCast } from '../../expr/cast.ts';
-import {
-  alwaysFits,
-  type DecimalType,
-  decimalType,
-  MAX_PRECISION,
-  powerOfTen,
-  wholeDigits,
-} from '../../expr/numbers.ts';
+import { alwaysFits, type DecimalType, decimalType, MAX_PRECISION, wholeDigits } from '../../expr/numbers.ts';
 import { isRepeatable } from '../../expr/share.ts';
-import { formatDecimal } from '../../types/decimal.ts';
+import { formatDecimal, powerOfTen } from '../../types/decimal.ts';
 
 export type Operator = '+' | '-' | '*' | '/' | '%';
 

@@ -137,9 +137,9 @@ export const ENCODINGS: readonly ScalarFunction[] = [
     syntax: 'HASH_CODE(a)',
     description: "Java's hash code of the value; for text, its absolute value.",
     resolve(call) {
-      const [type] = parameterTypes(call, { takes: [only((given) => !isNested(given) && !isBinary(given))] }) as [
-        DataType,
-      ];
+      const [type] = parameterTypes(call, {
+        takes: [only((given) => !isNested(given) && !isBinary(given) && given.kind !== 'VARIANT')],
+      }) as [DataType];
       return translate(call, [type], { returns: types.int, evaluate: (value: Datum) => hashCode(value, type) });
     },
   },

@@ -6,6 +6,7 @@ import { formatDecimal } from '../../types/decimal.ts';
 import { invalid } from '../../types/errors.ts';
 import { formatTimestamp } from '../../types/temporal.ts';
 import { checkTimeZone } from '../../types/time-zone.ts';
+import { variantJson } from '../../types/variant/print-json.ts';
 import { type AggregateFunction, aggregate } from './aggregates.ts';
 import type { Argument, ScalarCall } from './call.ts';
 import {
@@ -59,6 +60,8 @@ function valueWriter(type: DataType): Writer {
       return (unscaled) => decimalText(unscaled as bigint, type.scale);
     case 'BOOLEAN':
       return String;
+    case 'VARIANT':
+      return (variant) => variantJson(variant as Uint8Array);
     default:
       return (value) => {
         const text = printText(value, type, checkTimeZone('UTC'));

@@ -1,4 +1,5 @@
 // The built-in functions by name.
+
 import { castSql } from '../../expr/cast.ts';
 import { castDatum, tryCastDatum } from '../../expr/cast-datum.ts';
 import { canCast } from '../../expr/cast-rules.ts';
@@ -35,6 +36,7 @@ import { TEXT_SEARCH } from './text-search.ts';
 import { TIME_ARITHMETIC } from './time-arithmetic.ts';
 import { TIME_FIELDS } from './time-fields.ts';
 import { TIME_TEXT } from './time-text.ts';
+import { VARIANTS } from './variants.ts';
 
 const SCALAR_GROUPS: Readonly<Record<string, readonly ScalarFunction[]>> = {
   Comparison: COMPARISON,
@@ -46,6 +48,7 @@ const SCALAR_GROUPS: Readonly<Record<string, readonly ScalarFunction[]>> = {
   'Dates and times': [...TIME_FIELDS, ...TIME_ARITHMETIC, ...TIME_TEXT],
   'Arrays, maps and rows': [...CONSTRUCTORS, ...COLLECTIONS],
   JSON: [...JSON_READERS, ...JSON_WRITERS],
+  Variants: VARIANTS,
   'Digests and encodings': ENCODINGS,
 };
 
@@ -129,7 +132,7 @@ export function resolveCast(arg: Argument, to: DataType, mode: 'cast' | 'try', c
         : '';
     throw invalid(`cannot cast ${source} to ${target}${remedy}`);
   }
-  const type = withNullable(to, from.nullable || mode === 'try');
+  const type = withNullable(to, from.nullable || mode === 'try' || from.kind === 'VARIANT');
   const cast = mode === 'try' ? tryCastDatum : castDatum;
   const folded = arg.constant === undefined ? undefined : fold(type, () => cast(arg.constant!, from, to, context));
   const overflows = to.kind === 'DECIMAL' && isNumeric(from) && (isFloating(from) || !alwaysFits(asDecimal(from), to));

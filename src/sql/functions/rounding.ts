@@ -6,13 +6,12 @@ import {
   decimalType,
   fitDecimal,
   MAX_PRECISION,
-  powerOfTen,
   wholeDigits,
   wrapInteger,
 } from '../../expr/numbers.ts';
 import { type DataType, isFloating, isInteger, isNumeric, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
-import { rescale } from '../../types/decimal.ts';
+import { powerOfTen, rescale } from '../../types/decimal.ts';
 import type { ScalarCall } from './call.ts';
 import {
   INT,

@@ -72,7 +72,7 @@ export function impliedBy(condition: Scalar, constants: Constants): Implied {
         return truth ? implied(first, name === 'IS TRUE') : unknown();
       case 'IS NULL':
       case 'IS NOT NULL':
-        if (first.kind !== 'column' || isNested(first.type)) return unknown();
+        if (first.kind !== 'column' || isNested(first.type) || first.type.kind === 'VARIANT') return unknown();
         return { kind: (name === 'IS NULL') === truth ? 'null' : 'notNull', column: first.id };
       case 'BETWEEN':
         return (truth ? allOf : either)([compare(first, '>=', second, truth), compare(first, '<=', third, truth)]);

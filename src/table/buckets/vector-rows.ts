@@ -1,3 +1,4 @@
+import { ByteValues } from '../../engine/byte-values.ts';
 import { holdsNanos } from '../../engine/sql-text.ts';
 import { type Vector, valueWidth } from '../../engine/vector.ts';
 import { RowWriter } from '../../format/binary-row.ts';
@@ -43,15 +44,9 @@ export class VectorRows {
 
 function setterOf(writer: RowWriter, field: number, vector: Vector, pack?: (value: Datum) => Uint8Array): FieldSetter {
   const { type } = vector;
-  if (isText(type) || isBinary(type)) {
-    const buffers = new Array<Buffer>(vector.length);
-    const spans = new Int32Array(vector.length * 2);
-    vector.forEachBytes((row, bytes, start, length) => {
-      buffers[row] = bytes;
-      spans[row * 2] = start;
-      spans[row * 2 + 1] = length;
-    });
-    return (row) => writer.setBytes(field, buffers[row]!, spans[row * 2]!, spans[row * 2 + 1]!);
+  if (isText(type) || isBinary(type) || type.kind === 'VARIANT') {
+    const { buffers, starts, lengths } = new ByteValues(vector);
+    return (row) => writer.setBytes(field, buffers[row]!, starts[row]!, lengths[row]!);
   }
   if (type.kind === 'BIGINT' || (type.kind === 'DECIMAL' && valueWidth(type) === 8)) {
     const words = vector.view(Int32Array);

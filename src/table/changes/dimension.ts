@@ -4,7 +4,7 @@ import { emptyRelation, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { allOf, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
-import { isBinary, isNested, isText } from '../../types/data-type.ts';
+import { isBinary, isNested, isText, isVariant } from '../../types/data-type.ts';
 import { compareRows } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import { startModeOf } from '../history/start-options.ts';
@@ -93,7 +93,7 @@ export class TableDimension {
     const files = buckets.flatMap((bucket) => bucket.files);
     const rows = files.reduce((sum, file) => sum + file.rowCount, 0);
     const types = table.typesOf(extent.fields);
-    const varies = types.some((type) => isText(type) || isBinary(type) || isNested(type));
+    const varies = types.some((type) => [isText, isBinary, isNested, isVariant].some((is) => is(type)));
     const stored = varies ? files.reduce((sum, file) => sum + file.size, 0) : 0;
     const bytes = rows * 16 * types.length + (stored * COMPRESSION_RATIO * types.length) / table.fields.length;
     if (bytes > Math.min(dimensionOptions.cacheSize.read(table.options), work.memory * MEMORY_SHARE)) return false;

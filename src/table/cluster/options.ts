@@ -42,7 +42,8 @@ export function clusteringBy(
     const position = known.indexOf(name);
     if (position < 0) throw invalid(`${source} names '${name}', which is no stored column${didYouMean(name, known)}`);
     const { type } = fields[position]!;
-    if (isNested(type)) throw invalid(`${source} cannot hold '${name}', as ${type.kind} has no order`);
+    if (isNested(type) || type.kind === 'VARIANT')
+      throw invalid(`${source} cannot hold '${name}', as ${type.kind} has no order`);
     return position;
   });
   const chosen = strategy !== 'auto' ? strategy : columns.length < 5 ? 'zorder' : 'hilbert';

@@ -6,6 +6,7 @@ import type { Work } from '../../engine/work.ts';
 import { ALWAYS } from '../../expr/predicate.ts';
 import { fileFormat } from '../../files/formats.ts';
 import { columnStatsOf } from '../../format/stats.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { type DataType, isBinary, isNested, isVariant, types } from '../../types/data-type.ts';
 import { compareDatums, compareRows, type Datum } from '../../types/datum.ts';
 import { verifyBlobs } from '../blob/stored.ts';
@@ -40,10 +41,15 @@ export async function examineDataFiles(
     misdescribed: [],
   };
   const bySchema = new Map<string, PlacedFile[]>();
+  const { store } = table.context;
+  const paths = buckets.flatMap((bucket) => bucket.files.map((file) => table.paths.dataFile(bucket, file)));
+  const sizes = new Map(
+    await overlapped(store, paths, async (path) => [path, (await store.status(path))?.size] as const),
+  );
   for (const bucket of buckets) {
     for (const file of bucket.files) {
       const path = table.paths.dataFile(bucket, file);
-      const size = (await table.context.store.status(path))?.size;
+      const size = sizes.get(path);
       const layout = JSON.stringify([file.schemaId, file.writeColumns]);
       if (size === undefined) flaws.missing.push(path);
       else if (size !== file.size) flaws.damaged.push(`the data file ${path} has ${size} bytes, not ${file.size}`);

@@ -18,7 +18,7 @@ const numbers: Takes = { name: 'a number', test: isNumeric };
 const booleans = ofKind('a BOOLEAN', 'BOOLEAN');
 const ordered: Takes = {
   name: 'a number, string, binary string, date or time',
-  test: (type) => !isNested(type) && type.kind !== 'BOOLEAN',
+  test: (type) => !isNested(type) && type.kind !== 'BOOLEAN' && type.kind !== 'VARIANT',
 };
 
 function native(name: string, takes: Takes): AggregateFunction {

@@ -1,8 +1,8 @@
 // Sums and products with Java's arithmetic: integers wrap, and a decimal that outgrows its type is NULL.
 import { engineType } from '../../engine/sql-text.ts';
-import { type DecimalType, MAX_PRECISION, powerOfTen, wrapIntegerSql } from '../../expr/numbers.ts';
+import { type DecimalType, MAX_PRECISION, wrapIntegerSql } from '../../expr/numbers.ts';
 import { type Field, isFloating, typeName } from '../../types/data-type.ts';
-import { formatDecimal } from '../../types/decimal.ts';
+import { formatDecimal, powerOfTen } from '../../types/decimal.ts';
 import { unsupported } from '../../types/errors.ts';
 import { type Fold, type Steps, stepwise } from './fold.ts';
 

@@ -49,7 +49,7 @@ export function orderingFields(table: MergeTable, names: readonly string[], key:
     const position = fieldNamed(table, name, key);
     const { type } = table.fields[position]!;
     if (names.indexOf(name) < i) throw invalid(`option '${key}' names '${name}' twice`);
-    if (isNested(type) && type.kind !== 'ARRAY') {
+    if ((isNested(type) && type.kind !== 'ARRAY') || type.kind === 'VARIANT') {
       throw invalid(`option '${key}' names '${name}', but values of ${typeName(type)} have no order`);
     }
     return position;

@@ -155,7 +155,8 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
       `log.consistency log.changelog-mode log.key.format log.format data-file.external-paths
        data-file.external-paths.specific-fs record-level.time-field
        partition.mark-done-action partition.mark-done-action.<name>
-       commit.callback.<class>.param tag.callback.<class>.param metadata.iceberg.<name> variant.<name>`,
+       commit.callback.<class>.param tag.callback.<class>.param metadata.iceberg.<name>
+       variant.shredding.inferenceMode variant.shredding.adaptive.<name>`,
     ],
   ),
 ];

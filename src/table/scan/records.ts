@@ -10,6 +10,7 @@ import { ALWAYS, isAlways, mayMatch, type Predicate, predicateSql, restrictTo } 
 import type { LocalFile, ReadHints } from '../../files/file-format.ts';
 import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { type DataType, type Field, types } from '../../types/data-type.ts';
 import { type Datum, RowKind } from '../../types/datum.ts';
 import { corrupt, type LochanError } from '../../types/errors.ts';
@@ -145,7 +146,11 @@ async function stretchesOf(table: Table, files: readonly PlacedFile[], fields: r
       const schema = schemaId === owner.schema.id ? owner.schema : await owner.schemas.get(schemaId);
       const own = fieldsIn(placed.file, schema.fields).filter((field) => !TRACKING_FIELDS.includes(field));
       const byId = new Map([...own, ...(hasIds ? TRACKING_FIELDS : [])].map((field) => [field.id, field]));
-      const pairs = fields.map((position) => [position, byId.get(table.fields[position]!.id)] as const);
+      const pairs = fields.map((position) => {
+        const { id, type, part } = table.fields[position]!;
+        const field = byId.get(id);
+        return [position, field && part ? { ...field, type, part } : field] as const;
+      });
       const stored = new Map(pairs.filter((pair): pair is [number, Field] => pair[1] !== undefined));
       bySchema.set(schemaName, { stored, text: JSON.stringify([...stored]) });
     }
@@ -217,11 +222,13 @@ export function localFileOf(work: Work, table: Table, { bucket, file }: PlacedFi
 }
 
 export async function findLost(table: Table, files: readonly PlacedFile[]): Promise<LochanError | undefined> {
-  for (const { bucket, file } of files) {
+  const { store } = table.context;
+  const losses = await overlapped(store, files, async ({ bucket, file }) => {
     const path = table.paths.dataFile(bucket, file);
-    const status = await table.context.store.status(path);
+    const status = await store.status(path);
     if (!status) return corrupt(`the data file ${path} is missing; its snapshot may have expired during the read`);
     if (status.size !== file.size) return corrupt(`the data file ${path} has ${status.size} bytes, not ${file.size}`);
-  }
-  return undefined;
+    return undefined;
+  });
+  return losses.find((loss) => loss !== undefined);
 }

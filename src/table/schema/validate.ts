@@ -87,7 +87,8 @@ function keyPositions(fields: readonly Field[], key: readonly string[], role: st
     if (position < 0) throw invalid(`the ${role} names '${name}', which is no stored column${didYouMean(name, names)}`);
     if (key.indexOf(name) < i) throw invalid(`the ${role} names '${name}' twice`);
     const { type } = fields[position]!;
-    if (isNested(type)) throw invalid(`the ${role} cannot hold '${name}', as ${type.kind} is a nested type`);
+    if (isNested(type) || type.kind === 'VARIANT')
+      throw invalid(`the ${role} cannot hold '${name}', as ${type.kind} is a nested type`);
     return position;
   });
 }

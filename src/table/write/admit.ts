@@ -1,6 +1,7 @@
 import { column, type Relation } from '../../engine/relation.ts';
 import { literal, quoteText, raise } from '../../engine/sql-text.ts';
-import { type DataType, dimensionOf, isBinary, isNested, isText, isTimestamp } from '../../types/data-type.ts';
+import { toVariant } from '../../expr/cast-variant.ts';
+import { type DataType, dimensionOf, isBinary, isNested, isText, isTimestamp, types } from '../../types/data-type.ts';
 import { type Datum, RowKind } from '../../types/datum.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
 import { mergeOptions } from '../merge/options.ts';
@@ -55,6 +56,7 @@ function zeroOf(type: DataType): Datum {
   if (type.kind === 'ARRAY') return new Array<Datum>(type.dimension ?? 0).fill(0);
   if (isNested(type)) return [];
   if (isText(type)) return '';
+  if (type.kind === 'VARIANT') return toVariant(null, types.null);
   if (isBinary(type)) return new Uint8Array();
   return type.kind === 'DECIMAL' || isTimestamp(type) ? 0n : 0;
 }

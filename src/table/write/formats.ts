@@ -5,7 +5,7 @@ import { fileFormat, findFormat } from '../../files/formats.ts';
 import { orcFormat } from '../../files/orc/format.ts';
 import { holdsInstants, orcOptions } from '../../files/orc/options.ts';
 import type { TableSchema } from '../../format/schema.ts';
-import { bareTypeName, type DataType, entryTypes } from '../../types/data-type.ts';
+import { bareTypeName, type DataType, entryTypes, isVariant } from '../../types/data-type.ts';
 import { invalid, messageOf } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
@@ -123,13 +123,13 @@ function checkFormats(schema: TableSchema): void {
   }
   const styles = allStyles(schema);
   for (const used of new Set(styles.map(({ name }) => findFormat(name)))) {
-    if (used?.cannotHold) for (const { name, type } of fields) requireHeld(used, name, type);
+    if (used) for (const { name, type } of fields) requireHeld(used, name, type);
   }
   for (const style of styles) findFormat(style.name)?.checkOptions?.(style.options, fields);
 }
 
 function requireHeld(format: FileFormat, column: string, type: DataType): void {
-  const reason = format.cannotHold?.(type);
+  const reason = isVariant(type) && !format.holdsVariants ? 'only Parquet has variants' : format.cannotHold?.(type);
   if (reason !== undefined) {
     const problem = `the file format '${format.name}' cannot hold the ${bareTypeName(type)} of column '${column}'`;
     throw invalid(`${problem}: ${reason}; choose another type or another format`);

@@ -35,6 +35,7 @@ export class RowEncoder {
       if (isTimestamp(type)) return [microsecondsSql(wallTimeSql(value, type, context), type), MICROSECONDS];
       const isPrinted =
         isNested(type) ||
+        type.kind === 'VARIANT' ||
         (type.kind === 'DECIMAL' && valueWidth(type) > 8) ||
         (isFloating(type) && this.format === 'text');
       return isPrinted ? [printValue(value, type, PRINTING), types.string] : [value, type];
