@@ -6,8 +6,12 @@ import { invalid, unsupported } from '../types/errors.ts';
 /** The absolute form of a local path or `file:` location. Like Java, it decodes no percent signs. */
 export function absolutePath(location: string): string {
   const scheme = /^([a-z][a-z\d+.-]+):\//i.exec(location)?.[1];
-  if (scheme && scheme.toLowerCase() !== 'file')
-    throw unsupported(`storage at ${scheme}://, as opposed to a local disk,`);
+  if (scheme && scheme.toLowerCase() !== 'file') {
+    if (location.startsWith('//', scheme.length + 1)) {
+      throw unsupported(`storage at ${scheme}://, as opposed to a local disk,`);
+    }
+    throw invalid(`a remote location starts with ${scheme}:// and its bucket or host, so this one lacks a slash`);
+  }
   if (location.trim() === '' || location.includes('\0')) throw invalid('a path cannot be blank or contain U+0000');
   return resolve(location.replace(/^file:(\/\/(localhost)?(?=\/))?/i, ''));
 }

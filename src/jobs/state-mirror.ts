@@ -1,12 +1,14 @@
 // A job works on its state in a local folder. Where the checkpoints are remote, so is a copy of that folder, which is
 // brought up to date before each checkpoint. Another machine can then resume the job.
+
 import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { FileStore } from '../storage/file-store.ts';
+import { overlapped } from '../storage/read-ahead.ts';
 import type { RemoteClient } from '../storage/remote/client.ts';
 import { allDone } from '../types/all-done.ts';
 
-const PIECE_BYTES = 16 * 2 ** 20;
+const PIECE_BYTES = 4 * 2 ** 20;
 
 export class StateMirror {
   /** By relative path, the version of each file that the remote folder has. */
@@ -45,10 +47,10 @@ export class StateMirror {
   }
 
   private async download(folder: string): Promise<void> {
-    for (const { name, isFolder } of await this.store.list(`${this.remote}${folder}`)) {
-      if (name === '..' || name === '.') continue;
+    await overlapped(this.store, await this.store.list(`${this.remote}${folder}`), async ({ name, isFolder }) => {
+      if (name === '..' || name === '.') return;
       await (isFolder ? this.download(`${folder}/${name}`) : this.downloadFile(`${folder}/${name}`));
-    }
+    });
   }
 
   private async downloadFile(name: string): Promise<void> {

@@ -73,6 +73,7 @@ export interface FileStore {
   move(from: string, to: string): Promise<void>;
   /** False if the file is known to have been gone already. */
   delete(path: string): Promise<boolean>;
+  /** Of a folder. On an object store it would pass over a file of that name. */
   deleteTree(path: string): Promise<void>;
 
   /** Of a file that never changes. */

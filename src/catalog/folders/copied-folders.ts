@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { FileStore } from '../../storage/file-store.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import type { Copies } from '../../storage/remote/client.ts';
 import { commit, conflictError } from '../../table/commit/commit.ts';
 import { CLAIM_PREFIX, sealOf } from '../../table/commit/seal.ts';
@@ -93,7 +94,7 @@ export class CopiedFolders implements TableFolders {
   async dropDatabase(database: string): Promise<boolean> {
     if (!(await this.store.status(database))) return false;
     await this.settle(database);
-    for (const name of await foldersIn(this.store, database)) await this.drop(`${database}/${name}`);
+    await overlapped(this.store, await foldersIn(this.store, database), (name) => this.drop(`${database}/${name}`));
     await this.store.deleteTree(database);
     return true;
   }

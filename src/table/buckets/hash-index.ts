@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { decodeHashIndex, encodeHashIndex } from '../../format/hash-index.ts';
 import { type IndexEntry, type IndexFile, IndexType } from '../../format/manifest.ts';
+import { readAhead } from '../../storage/read-ahead.ts';
 import { allDone } from '../../types/all-done.ts';
 import type { BucketFiles, Partition } from '../log/live-files.ts';
 import { readIndexFile } from '../scan/deletion-vectors.ts';
@@ -44,8 +45,13 @@ export class HashIndex {
       known?.files.size === files.size &&
       [...files].every(([bucket, { name }]) => known.files.get(bucket)?.name === name);
     const index = new HashIndex(table, partition, current ? known : { buckets: new HashBuckets(), files });
-    for (const [bucket, file] of current ? [] : files)
-      index.buckets.record(bucket, file.rowCount, await index.read(bucket));
+    const read = async ([bucket, file]: [number, IndexFile]): Promise<[number, number, Int32Array]> => [
+      bucket,
+      file.rowCount,
+      await index.read(bucket),
+    ];
+    for await (const stored of readAhead(table.context.store, current ? [] : files, read))
+      index.buckets.record(...stored);
     index.buckets.begin(table.options);
     return index;
   }

@@ -2,6 +2,7 @@ import { column } from '../../engine/relation.ts';
 import type { Staged, Work } from '../../engine/work.ts';
 import { ALWAYS, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Clustering } from '../cluster/options.ts';
 import { changelogOptions } from '../compact/options.ts';
@@ -101,10 +102,10 @@ class Placer {
     const partitions = partitionsOf(first.groups);
     const { live, replaced } = await this.survivors(partitions);
     const lists = byPartition(live);
-    const indexes = new Map<string, HashIndex>();
-    for (const partition of partitions) {
-      indexes.set(partition.key, await HashIndex.load(table, partition, lists.get(partition.key) ?? []));
-    }
+    const loaded = await overlapped(table.context.store, partitions, (partition) =>
+      HashIndex.load(table, partition, lists.get(partition.key) ?? []),
+    );
+    const indexes = new Map(partitions.map(({ key }, i) => [key, loaded[i]!]));
     const router = new Router(table, ({ key }) => assignerOf(indexes.get(key)!.buckets));
     const routed = await this.route(router, first.records);
     const grown = partitions.filter(({ key }) => indexes.get(key)!.buckets.gained.size > 0);

@@ -4,6 +4,7 @@ import { column } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { RowKind } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import { optionTypes } from '../../types/options.ts';
@@ -45,7 +46,7 @@ async function scanIncremental(
   const { after, last, tags } = await spanOf(table);
   const stated = changeOptions.incrementalMode.read(table.options);
   const form = tags ? 'diff' : stated === 'auto' ? storedFormOf(table) : stated;
-  const files: PlacedFile[] = [];
+  let files: PlacedFile[] = [];
   let records: string | undefined;
   if (after < last && form === 'diff') {
     const [from, to] = tags ?? [
@@ -61,9 +62,8 @@ async function scanIncremental(
     // An end that does not exist is reported before a long walk towards it.
     await table.snapshots.get(last);
     pinSnapshot(work, table, await table.snapshots.get(after + 1));
-    for (const snapshot of await table.snapshots.range(after + 1, last)) {
-      for (const placed of await storedFiles(table, snapshot, form, filter)) files.push(placed);
-    }
+    const snapshots = await table.snapshots.range(after + 1, last);
+    files = (await overlapped(table.context.store, snapshots, (one) => storedFiles(table, one, form, filter))).flat();
   }
   records ??= await readRecords(work, table, files, [...new Set(columns)]);
   const selected = selectList(columns.map((position) => `changes.${column(position)}`));

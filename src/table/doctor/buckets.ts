@@ -1,9 +1,11 @@
 // Whether each row lies in the bucket where a writer would look for it, and whether the indexes are sound.
+
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS } from '../../expr/predicate.ts';
 import { decodeDeletionVector } from '../../format/deletion-vector.ts';
 import { decodeHashIndex } from '../../format/hash-index.ts';
 import { IndexType } from '../../format/manifest.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { types } from '../../types/data-type.ts';
 import { HashIndex } from '../buckets/hash-index.ts';
 import { byPartition } from '../buckets/placement.ts';
@@ -23,9 +25,9 @@ export async function examineIndexes(patient: Patient, buckets: readonly BucketF
   const { table } = patient;
   const hashes: string[] = [];
   const vectors: string[] = [];
-  for (const bucket of buckets) {
+  await overlapped(table.context.store, buckets, async (bucket) => {
     const rowCounts = new Map(bucket.files.map(({ name, rowCount }) => [name, rowCount]));
-    for (const index of bucket.indexes) {
+    for (const index of bucket.indexes.filter(({ global }) => !global)) {
       const path = table.paths.indexFile(bucket, index);
       const flaws = index.type === IndexType.hash ? hashes : vectors;
       const damage = await damageIn(async () => {
@@ -42,7 +44,7 @@ export async function examineIndexes(patient: Patient, buckets: readonly BucketF
       });
       if (damage) flaws.push(damage);
     }
-  }
+  });
   return [
     ...(hashes.length > 0 ? [fault('indexes', firstOf(hashes), patient.rewrite)] : []),
     // No statement can tell which rows it had deleted.

@@ -1,8 +1,11 @@
 // Whether every snapshot and tag still has its metadata and its files.
+
 import type { Snapshot } from '../../format/snapshot.ts';
+import { missingAmong, readAhead } from '../../storage/read-ahead.ts';
 import { LochanError } from '../../types/errors.ts';
 import { quoteString } from '../../types/scalar-text.ts';
 import { FileSurvey } from '../history/reclaim.ts';
+import { preload } from '../history/references.ts';
 import { getTag, tagNames } from '../log/tags.ts';
 import type { Table } from '../table.ts';
 import { advice, type Finding, fault, firstOf, type Patient } from './finding.ts';
@@ -29,23 +32,26 @@ export async function examineHistory(patient: Patient): Promise<HistoryReport> {
   const survey = new FileSurvey();
   const findings: Finding[] = [];
   const unreadable = new Map<number, string>();
-  /** By lost file, the first snapshot that needs it. */
-  const lost = new Map<string, number>();
   const sound: Snapshot[] = [];
   const ids = await table.snapshots.ids();
-  for (const id of ids) {
-    if (await table.snapshots.isStray(id)) continue;
-    const known = survey.paths.size;
+  /** The snapshot that brought each of the survey's paths. */
+  const bringers: number[] = [];
+  for await (const [id, reading] of readings(table, ids, (id) => table.snapshots.find(id))) {
+    if (sound.at(-1)?.id !== id - 1 && (await table.snapshots.isStray(id))) continue;
     const damage = await damageIn(async () => {
-      const snapshot = await table.snapshots.find(id);
+      const snapshot = await reading;
       if (!snapshot) return;
       await survey.addSnapshot(table, snapshot, sound.at(-1)?.id === id - 1 ? sound.at(-1) : undefined);
       sound.push(snapshot);
     });
     // Expiry may have taken it meanwhile.
     if (damage && (await table.snapshots.exists(id))) unreadable.set(id, damage);
-    for (const path of await missingOf(table, survey, known)) lost.set(path, id);
+    while (bringers.length < survey.paths.size) bringers.push(id);
   }
+  const paths = [...survey.paths];
+  const missing = new Set(await missingAmong(table.context.store, paths));
+  /** By lost file, the first snapshot that needs it. */
+  const lost = new Map(paths.flatMap((path, i) => (missing.has(path) ? [[path, bringers[i]!] as const] : [])));
 
   const lastId = ids.at(-1) ?? 0;
   if (unreadable.has(lastId)) {
@@ -59,16 +65,11 @@ export async function examineHistory(patient: Patient): Promise<HistoryReport> {
     findings.push(fault('manifests', `snapshot ${id} cannot be read: ${damage}`, sql));
   }
   const newest = sound.at(-1)?.id === lastId ? sound.at(-1) : undefined;
-  findings.push(...(await lostHistory(patient, lost, newest)), ...(await examineTags(patient)));
+  findings.push(
+    ...(await lostHistory(patient, lost, newest)),
+    ...(await examineTags(patient, lost.size === 0 ? sound : [])),
+  );
   return { findings, newest };
-}
-
-/** Of the paths that the survey has gained since it had `known`. */
-async function missingOf(table: Table, survey: FileSurvey, known: number): Promise<string[]> {
-  const missing: string[] = [];
-  let seen = 0;
-  for (const path of survey.paths) if (seen++ >= known && !(await table.context.store.status(path))) missing.push(path);
-  return missing;
 }
 
 async function lostHistory(
@@ -89,18 +90,43 @@ async function lostHistory(
   ];
 }
 
-async function examineTags(patient: Patient): Promise<Finding[]> {
+/** `intact` are snapshots that are known to have all their files. */
+async function examineTags(patient: Patient, intact: readonly Snapshot[]): Promise<Finding[]> {
   const { table } = patient;
+  const { store } = table.context;
   const findings: Finding[] = [];
-  for (const name of await tagNames(table)) {
+  const known = new Set(intact.map(({ deltaManifestList }) => deltaManifestList));
+  const present = new Set<string>();
+  const read = async (name: string): Promise<Snapshot> => (await getTag(table, name)).snapshot;
+  for await (const [name, reading] of readings(table, await tagNames(table), read)) {
     const survey = new FileSurvey();
-    const damage = await damageIn(async () => survey.addSnapshot(table, (await getTag(table, name)).snapshot));
-    const missing = damage ? [] : await missingOf(table, survey, 0);
-    if (!damage && missing.length === 0) continue;
+    const damage = await damageIn(async () => {
+      const snapshot = await reading;
+      if (!known.has(snapshot.deltaManifestList)) await survey.addSnapshot(table, snapshot);
+    });
+    const unchecked = damage ? [] : [...survey.paths].filter((path) => !present.has(path));
+    const missing = await missingAmong(store, unchecked);
+    if (!damage && missing.length === 0) {
+      for (const path of unchecked) present.add(path);
+      continue;
+    }
     const cause = damage ?? `it has lost ${firstOf(missing)}`;
     findings.push(
       fault('files', `tag '${name}' cannot be read: ${cause}`, patient.call('delete_tag', { tag: quoteString(name) })),
     );
   }
   return findings;
+}
+
+/** Reads snapshots and their manifests ahead. One that is damaged does not end the walk. */
+function readings<Key, Found extends Snapshot | undefined>(
+  table: Table,
+  keys: readonly Key[],
+  read: (key: Key) => Promise<Found>,
+): AsyncIterable<readonly [Key, Promise<Found>]> {
+  return readAhead(table.context.store, keys, async (key) => {
+    const reading = read(key);
+    await preload(table, await reading.catch(() => undefined));
+    return [key, reading] as const;
+  });
 }

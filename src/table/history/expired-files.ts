@@ -1,14 +1,26 @@
 // Which files go with expiring snapshots. The cost follows what those snapshots changed, not the table's size.
+
 import type { EntryKind } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { otherBranches } from '../log/branches.ts';
 import { storeCache } from '../log/caches.ts';
 import { deltaEntries } from '../log/live-files.ts';
 import { indexChanges } from '../log/live-indexes.ts';
 import { MissingMetadata } from '../log/manifests.ts';
+import { idsBetween } from '../log/snapshot-log.ts';
 import { listTags } from '../log/tags.ts';
 import type { Table } from '../table.ts';
-import { changelogFiles, entryFiles, indexFiles, indexPath, manifestFiles, referencedFiles } from './references.ts';
+import {
+  changelogFiles,
+  entryFiles,
+  indexFiles,
+  indexPath,
+  manifestFiles,
+  preload,
+  referencedFiles,
+  walkSnapshots,
+} from './references.ts';
 
 /** The files that the snapshots of `chain` need, but not its last, which stays. */
 export async function droppedFiles(table: Table, chain: readonly Snapshot[]): Promise<string[]> {
@@ -19,6 +31,7 @@ export async function droppedFiles(table: Table, chain: readonly Snapshot[]): Pr
   const spare = (paths: readonly string[]): void => {
     for (const path of paths) files.delete(path);
   };
+  await overlapped(table.context.store, chain, (snapshot) => preload(table, snapshot));
   for (const [i, next] of chain.slice(1).entries()) {
     const snapshot = chain[i]!;
     const entries = await unlessGone(deltaEntries(table, next));
@@ -94,8 +107,9 @@ async function sharedByBranch(branch: Table, end: number): Promise<ReadonlySet<s
   const key = `${branch.paths.branchFolder}/${earliest.deltaManifestList}/${latest.deltaManifestList}/${last}`;
   return remembered(branch, key, async () => {
     const paths = [[...(await holdingOf(branch, earliest))]];
-    for (let id = earliest.id + 1; id <= last; id++) {
-      const snapshot = await branch.snapshots.find(id);
+    let id = earliest.id;
+    for await (const snapshot of walkSnapshots(branch, idsBetween(earliest.id + 1, last))) {
+      id++;
       if (!snapshot) throw new MissingMetadata(branch.snapshots.path(id));
       const added = (await deltaEntries(branch, snapshot)).filter(({ kind }) => kind === 'add');
       paths.push(added.flatMap((entry) => entryFiles(branch, entry)));

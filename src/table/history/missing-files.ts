@@ -1,4 +1,5 @@
 import type { ManifestEntry } from '../../format/manifest.ts';
+import { missingAmong } from '../../storage/read-ahead.ts';
 import { commit, conflictError } from '../commit/commit.ts';
 import { entryOf, liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
@@ -8,16 +9,14 @@ import type { Table } from '../table.ts';
 export async function forgetMissingFiles(table: Table, dryRun: boolean): Promise<string[]> {
   requireSupport(table, 'write');
   const base = await table.snapshots.latest();
-  const missing = new Map<string, ManifestEntry>();
+  const entries = new Map<string, ManifestEntry>();
   for (const bucket of await liveBuckets(table, base)) {
-    for (const file of bucket.files) {
-      const path = table.paths.dataFile(bucket, file);
-      if (!(await table.context.store.status(path))) missing.set(path, entryOf('delete', bucket, file));
-    }
+    for (const file of bucket.files) entries.set(table.paths.dataFile(bucket, file), entryOf('delete', bucket, file));
   }
-  if (!dryRun && missing.size > 0) {
-    const outcome = await commit(table, { kind: 'OVERWRITE', base, files: [...missing.values()] });
+  const missing = await missingAmong(table.context.store, [...entries.keys()]);
+  if (!dryRun && missing.length > 0) {
+    const outcome = await commit(table, { kind: 'OVERWRITE', base, files: missing.map((path) => entries.get(path)!) });
     if (outcome.kind === 'conflict') throw conflictError(table, outcome);
   }
-  return [...missing.keys()];
+  return missing;
 }

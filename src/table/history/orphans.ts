@@ -1,6 +1,8 @@
-import type { FolderEntry } from '../../storage/file-store.ts';
+import type { FileStatus, FolderEntry } from '../../storage/file-store.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { invalid } from '../../types/errors.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
+import { isLinkedCopy } from '../blob/presign.ts';
 import { pathOptions } from '../log/paths.ts';
 import type { Table } from '../table.ts';
 import { readConsumers, WRITER_PREFIX } from './consumers.ts';
@@ -31,14 +33,16 @@ export async function removeOrphans(table: Table, request: OrphanRequest = {}): 
   const candidates = [...(await tableFiles(table)), ...(await temporaries(table))];
   const spareFrom = Math.min(olderThan, await oldestPreparedCommit(table));
   const isNeeded = await surveyNeeds(table);
-  const orphans: Orphan[] = [];
-  for (const path of candidates.filter((candidate) => !isNeeded(candidate))) {
+  const unneeded = candidates.filter(
+    (candidate) => !isNeeded(candidate) && !isLinkedCopy(candidate, environment.now()),
+  );
+  const orphans = await overlapped(store, unneeded, async (path) => {
     const extent = await extentOf(table, path);
-    if (!extent || extent.modified >= spareFrom) continue;
-    if (!request.dryRun) await store.deleteTree(path);
-    orphans.push({ path, size: extent.size });
-  }
-  return orphans;
+    if (!extent || extent.modified >= spareFrom) return [];
+    if (!request.dryRun) await (extent.isFolder ? store.deleteTree(path) : store.delete(path));
+    return [{ path, size: extent.size }];
+  });
+  return orphans.flat();
 }
 
 /** A job that died between its checkpoint and its commit needs those files when it starts again, however late. */
@@ -70,19 +74,16 @@ async function childrenOf(
   folders: readonly string[],
   accept: (entry: FolderEntry) => boolean,
 ): Promise<string[]> {
-  const paths: string[] = [];
-  for (const folder of folders) {
-    for (const entry of await table.context.store.list(folder))
-      if (accept(entry)) paths.push(`${folder}/${entry.name}`);
-  }
-  return paths;
+  const { store } = table.context;
+  const listings = await overlapped(store, folders, (folder) => store.list(folder));
+  return listings.flatMap((entries, i) => entries.filter(accept).map(({ name }) => `${folders[i]}/${name}`));
 }
 
 /** A folder is as young as the youngest thing in it. */
-async function extentOf(table: Table, path: string): Promise<{ size: number; modified: number } | undefined> {
+async function extentOf(table: Table, path: string): Promise<FileStatus | undefined> {
   const status = await table.context.store.status(path);
   if (!status?.isFolder) return status;
-  const extent = { size: 0, modified: status.modified };
+  const extent = { ...status, size: 0 };
   for (const child of await childrenOf(table, [path], () => true)) {
     const { size = 0, modified = Infinity } = (await extentOf(table, child)) ?? {};
     extent.size += size;

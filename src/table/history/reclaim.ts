@@ -1,5 +1,7 @@
 // Branches and tags share files, so a file may go only when no part of the whole table needs it.
+
 import { decodeSnapshot, type Snapshot } from '../../format/snapshot.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { corrupt, LochanError } from '../../types/errors.ts';
 import { backOff } from '../commit/commit.ts';
 import { listBranches } from '../log/branches.ts';
@@ -9,7 +11,15 @@ import { MAIN_BRANCH } from '../log/paths.ts';
 import { listTags } from '../log/tags.ts';
 import { requireSupport } from '../options/support.ts';
 import { findTable, type Table } from '../table.ts';
-import { changelogFiles, entryFiles, indexFiles, manifestFiles, referencedFiles } from './references.ts';
+import {
+  changelogFiles,
+  entryFiles,
+  indexFiles,
+  manifestFiles,
+  preloaded,
+  referencedFiles,
+  walkSnapshots,
+} from './references.ts';
 
 const ATTEMPTS = 6;
 
@@ -21,17 +31,15 @@ export class FileSurvey {
   /** The branch's tags, its snapshots from `firstId` on, and the changelogs that have outlived theirs. */
   async addBranch(branch: Table, firstId = 0): Promise<void> {
     let previous: Snapshot | undefined;
-    for (const id of await branch.snapshots.ids()) {
-      const snapshot =
-        id >= firstId && (previous?.id === id - 1 || !(await branch.snapshots.isStray(id)))
-          ? await branch.snapshots.find(id)
-          : undefined;
-      if (snapshot) await this.addSnapshot(branch, snapshot, previous?.id === id - 1 ? previous : undefined);
-      previous = snapshot;
+    const ids = (await branch.snapshots.ids()).filter((id) => id >= firstId);
+    for await (const snapshot of walkSnapshots(branch, ids)) {
+      const parent = snapshot && previous?.id === snapshot.id - 1 ? previous : undefined;
+      previous = snapshot && (parent || !(await branch.snapshots.isStray(snapshot.id))) ? snapshot : undefined;
+      if (previous) await this.addSnapshot(branch, previous, parent);
     }
-    for (const { tag } of await listTags(branch)) {
-      if (tag.snapshot.id >= firstId) await this.addSnapshot(branch, tag.snapshot);
-    }
+    const tagged = (await listTags(branch)).map(({ tag }) => tag.snapshot).filter(({ id }) => id >= firstId);
+    const unseen = tagged.filter(({ deltaManifestList }) => !this.surveyed.has(deltaManifestList));
+    for await (const snapshot of preloaded(branch, unseen)) await this.addSnapshot(branch, snapshot);
     for (const { id, path } of await keptChangelogs(branch)) {
       if (id >= firstId) await this.addKeptChangelog(branch, path);
     }
@@ -127,8 +135,9 @@ export async function surveyReleased(table: Table, gather: (survey: FileSurvey) 
 export async function reclaim(table: Table, released: FileSurvey): Promise<void> {
   const isNeeded = released.paths.size > 0 && (await surveyNeeds(table).catch(tolerateDamage));
   if (!isNeeded) return;
-  for (const path of released.paths)
-    if (table.paths.isOwn(path) && !isNeeded(path)) await table.context.store.delete(path);
+  const { store } = table.context;
+  const unneeded = [...released.paths].filter((path) => table.paths.isOwn(path) && !isNeeded(path));
+  await overlapped(store, unneeded, (path) => store.delete(path));
 }
 
 /** Dropping a tag, a branch or some snapshots is often the cure for damage. The files are left for orphan clean-up. */

@@ -1,7 +1,9 @@
 // The files that snapshots need, as absolute paths. Missing metadata throws `MissingMetadata`.
+
 import type { IndexEntry, ManifestEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
-import { liveBuckets } from '../log/live-files.ts';
+import { readAhead } from '../../storage/read-ahead.ts';
+import { deltaEntries, liveBuckets } from '../log/live-files.ts';
 import { indexEntries, manifestsOf, readManifestList, readManifests } from '../log/manifests.ts';
 import { placeOf } from '../log/partition.ts';
 import type { Table } from '../table.ts';
@@ -28,6 +30,32 @@ export async function manifestFiles(table: Table, snapshot: Snapshot): Promise<s
     .concat(baseManifestList, deltaManifestList, indexManifest)
     .map((name) => table.paths.manifest(name));
   return statistics === undefined ? paths : [...paths, table.paths.statistics(statistics)];
+}
+
+/** Brings a remote snapshot's manifests into memory, so that a walk through the history need not wait for each. */
+export async function preload(table: Table, snapshot: Snapshot | undefined): Promise<void> {
+  if (!snapshot || !table.context.store.remote) return;
+  // The walk meets any failure again, and knows what to make of it.
+  await Promise.allSettled([
+    readManifestList(table, snapshot, 'base'),
+    deltaEntries(table, snapshot),
+    indexEntries(table, snapshot),
+    changelogFiles(table, snapshot),
+  ]);
+}
+
+/** In order, with their manifests at hand. Their live files are best asked for in turn, as each builds on the last. */
+export function preloaded(table: Table, snapshots: Iterable<Snapshot>): AsyncIterable<Snapshot> {
+  return readAhead(table.context.store, snapshots, (snapshot) => preload(table, snapshot).then(() => snapshot));
+}
+
+/** Like `preloaded`, by id. Those that have gone are undefined. */
+export function walkSnapshots(table: Table, ids: Iterable<number>): AsyncIterable<Snapshot | undefined> {
+  return readAhead(table.context.store, ids, async (id) => {
+    const snapshot = await table.snapshots.find(id);
+    await preload(table, snapshot);
+    return snapshot;
+  });
 }
 
 export async function indexFiles(table: Table, snapshot: Snapshot): Promise<string[]> {

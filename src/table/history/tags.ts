@@ -1,4 +1,5 @@
 import { encodeTag, type Snapshot, sameSnapshot, type Tag } from '../../format/snapshot.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { invalid } from '../../types/errors.ts';
 import { option, optionTypes } from '../../types/options.ts';
 import { isInLog } from '../log/live-state.ts';
@@ -73,7 +74,8 @@ export async function renameTag(table: Table, name: string, newName: string): Pr
 export async function deleteTags(table: Table, names: readonly string[]): Promise<void> {
   const paths = names.map((name) => tagPath(table, name));
   const released = await filesHeldBy(table, names);
-  for (const path of paths) await table.context.store.delete(path);
+  const { store } = table.context;
+  await overlapped(store, paths, (path) => store.delete(path));
   await reclaim(table, released);
 }
 

@@ -1,4 +1,5 @@
 import { decodeTag, type Tag } from '../../format/snapshot.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { invalid } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import type { Table } from '../table.ts';
@@ -34,10 +35,9 @@ export async function getTag(table: Table, name: string): Promise<Tag> {
 
 /** The tags of the table's branch, by snapshot id and then by name. */
 export async function listTags(table: Table): Promise<NamedTag[]> {
-  const tags: NamedTag[] = [];
-  for (const name of await tagNames(table)) {
+  const tags = await overlapped(table.context.store, await tagNames(table), async (name) => {
     const tag = await findTag(table, name);
-    if (tag) tags.push({ name, tag });
-  }
-  return tags.sort((left, right) => left.tag.snapshot.id - right.tag.snapshot.id);
+    return tag ? [{ name, tag }] : [];
+  });
+  return tags.flat().sort((left, right) => left.tag.snapshot.id - right.tag.snapshot.id);
 }

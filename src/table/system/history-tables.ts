@@ -1,5 +1,6 @@
 import { decodeJson, encodeJson } from '../../format/json.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { compareDatums } from '../../types/datum.ts';
 import { type Consumer, readConsumers } from '../history/consumers.ts';
 import { snapshotToRead } from '../history/travel.ts';
@@ -13,12 +14,8 @@ import { bigint, instant, listing, nullable, type SystemTable, text, wallTime } 
 
 export function snapshotsTable(table: Table): SystemTable {
   const snapshots = async (): Promise<Snapshot[]> => {
-    const found: Snapshot[] = [];
-    for (const id of await table.snapshots.ids()) {
-      const snapshot = await table.snapshots.find(id);
-      if (snapshot) found.push(snapshot);
-    }
-    return found;
+    const found = await overlapped(table.context.store, await table.snapshots.ids(), (id) => table.snapshots.find(id));
+    return found.filter((snapshot) => snapshot !== undefined);
   };
   return listing<Snapshot>(snapshots, [
     bigint('snapshot_id', (snapshot) => snapshot.id),

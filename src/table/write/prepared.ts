@@ -6,6 +6,7 @@ import { decodeIndexManifest, encodeIndexManifest } from '../../format/index-man
 import type { EntryKind, ManifestEntry } from '../../format/manifest.ts';
 import { decodeManifest, encodeManifest } from '../../format/manifest-codec.ts';
 import { decodeSnapshot, encodeSnapshot, type Snapshot } from '../../format/snapshot.ts';
+import { missingAmong } from '../../storage/read-ahead.ts';
 import { corrupt } from '../../types/errors.ts';
 import { withDescriptors } from '../blob/content.ts';
 import { type Incoming, partitionsOf } from '../buckets/placement.ts';
@@ -84,8 +85,8 @@ export async function discardOthers(tries: readonly PreparedWrite[], snapshot: S
 
 export async function requirePreparedFiles(prepared: PreparedWrite): Promise<void> {
   const { table } = prepared;
-  for (const path of pathsOf(prepared)) {
-    if (await table.context.store.status(path)) continue;
+  const [path] = await missingAmong(table.context.store, pathsOf(prepared));
+  if (path !== undefined) {
     throw corrupt(
       `the job's last commit to table ${table.name} is unfinished, and its file ${path} is gone; restore it, or empty the table and run the job with --fresh`,
     );
