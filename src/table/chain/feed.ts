@@ -9,8 +9,9 @@ import { invalid } from '../../types/errors.ts';
 import { type FeedBatch, type FeedPosition, type FeedRequest, TableFeed } from '../changes/feed.ts';
 import { FollowedRead } from '../changes/followed-read.ts';
 import { Hold } from '../changes/hold.ts';
-import { STEP_ROWS } from '../changes/options.ts';
+import { changeOptions, STEP_ROWS } from '../changes/options.ts';
 import { storedFormOf } from '../changes/stored.ts';
+import { type FileTotals, totalsOf } from '../history/partition-summary.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { partitionOf } from '../log/partition.ts';
 import { rising } from '../merge/records.ts';
@@ -48,8 +49,7 @@ interface FirstRead {
   release(): Promise<void>;
 }
 
-const rowsIn = (buckets: readonly BucketFiles[]): number =>
-  buckets.reduce((sum, { files }) => files.reduce((part, { rowCount }) => part + rowCount, sum), 0);
+const totalsIn = (buckets: readonly BucketFiles[]): FileTotals => totalsOf(buckets.flatMap(({ files }) => files));
 
 export class ChainFeed {
   private constructor(
@@ -109,13 +109,15 @@ export class ChainFeed {
   private async readFirst(work: Work, first: FirstRead): Promise<ChainBatch> {
     const { units, after } = first;
     let { nextUnit } = first.place;
-    const taken: BucketFiles[] = [];
-    let rowCount = 0;
-    for (; nextUnit < units.length && rowCount < STEP_ROWS; nextUnit++) {
-      taken.push(...units[nextUnit]!);
-      rowCount += rowsIn(units[nextUnit]!);
-    }
     const { merging } = this.chain;
+    const stepBytes = changeOptions.stepSize.read(merging.options);
+    const taken: BucketFiles[] = [];
+    for (let load = 0; nextUnit < units.length && load < 1; nextUnit++) {
+      const { records, bytes } = totalsIn(units[nextUnit]!);
+      taken.push(...units[nextUnit]!);
+      load += Math.max(records / STEP_ROWS, bytes / stepBytes);
+    }
+    const rowCount = totalsIn(taken).records;
     const { sql } = await scanBuckets(work, merging, taken, this.request);
     first.place = { ...first.place, nextUnit, rows: first.place.rows + rowCount };
     const done = !this.isStarting;
@@ -127,7 +129,7 @@ export class ChainFeed {
       ended: false,
       resumes: false,
       unfinished: !done,
-      copies: [{ table: merging.name, rows: first.place.rows, estimatedRows: rowsIn(units.flat()), done }],
+      copies: [{ table: merging.name, rows: first.place.rows, estimatedRows: totalsIn(units.flat()).records, done }],
     };
   }
 

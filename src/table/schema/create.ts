@@ -3,6 +3,7 @@ import { isNested } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Option, type Options, withoutOptions } from '../../types/options.ts';
 import { blobDefaults, withDeclaredBlobs } from '../blob/columns.ts';
+import { chainOptions } from '../chain/options.ts';
 import { checkOptions, tidyLists } from '../options/known.ts';
 import { bucketOptions } from '../table.ts';
 import { formatDefaults } from '../write/formats.ts';
@@ -60,6 +61,8 @@ function keyOf(clause: readonly string[], option: Option<string[] | undefined>, 
 /** Java takes an absent `bucket` for -1 and has no default `bucket-key` for append tables, so both are stored. */
 function defaultBuckets({ fields, primaryKeys, partitionKeys, options }: TableSchema): Options {
   const { bucket, bucketKey } = bucketOptions;
+  // As in Paimon, a chain table has to state its buckets.
+  if (chainOptions.enabled.read(options)) return {};
   if (primaryKeys.length > 0) return { bucket: partitionKeys.every((name) => primaryKeys.includes(name)) ? '1' : '-1' };
   const implied = bucketKey.isSet(options) || definitionOptions.writeMode.isSet(options) ? 1 : -1;
   const count = bucket.isSet(options) ? bucket.read(options) : implied;
