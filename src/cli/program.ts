@@ -90,6 +90,7 @@ export function program(): Command {
     .option('--once', 'end when all that the sources held at launch is committed')
     .option('--fresh', 'forget the checkpoint and start from the beginning; what the sinks hold stays')
     .option('--reload <table>', "copy a pipeline's source table again, in place of its rows; repeatable", names)
+    .option('--on <gateway>', 'run it on the Flink cluster whose SQL Gateway has this URL, such as http://flink:8083')
     .action(async (file: string, _, command: Command) =>
       (await import('./run.ts')).runCommand(file, command.optsWithGlobals()),
     );
@@ -163,6 +164,7 @@ export function program(): Command {
       "a name under which clients reach the server, besides the machine's; repeatable",
       repeated,
     )
+    .option('--public-url <url>', 'where others reach the server, for the presigned URLs of blobs')
     .option('--allow-path <folder>', 'a folder outside the warehouse that clients may name; repeatable', repeated)
     .option(
       '--allow-modules <folder>',

@@ -9,7 +9,7 @@ import { inScript, type Script } from './report-error.ts';
 import { runToEnd } from './run-script.ts';
 import { interruption, withLake } from './with-lake.ts';
 
-interface RunFlags extends LakeFlags, Pick<JobOptions, 'once' | 'fresh' | 'reload'> {
+interface RunFlags extends LakeFlags, Pick<JobOptions, 'once' | 'fresh' | 'reload' | 'on'> {
   readonly var?: PipelineOptions['variables'];
 }
 
@@ -20,8 +20,8 @@ export async function runCommand(file: string, flags: RunFlags): Promise<void> {
   const script = await readScript(file);
   const signal = interruption();
   const display = showJobs();
-  const { once, fresh, reload } = flags;
-  const jobs = { once, fresh, reload, onStatus: display.onStatus, onNotice: noteNotice };
+  const { once, fresh, reload, on } = flags;
+  const jobs = { once, fresh, reload, on, onStatus: display.onStatus, onNotice: noteNotice };
   await withLake(
     flags,
     async (lake) => {

@@ -7,6 +7,7 @@ import type { FileStore } from '../storage/file-store.ts';
 import { listNumbers } from '../table/log/listing.ts';
 import { LochanError, unsupported } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
+import type { Away } from './hand-over.ts';
 
 export type Checkpoint = Readonly<{
   name: string;
@@ -20,9 +21,11 @@ export type Checkpoint = Readonly<{
   commits: readonly Readonly<{ sink: string; prepared: Json }>[];
   /** The sinks that are yet to hear that no checkpoint holds a commit for them. */
   unsettled: readonly string[];
+  away?: Away | undefined;
 }>;
 
-const VERSION = 1;
+/** Only a checkpoint with `away` has this version, which a reader that knows nothing of `away` refuses. */
+const VERSION = 2;
 const PREFIX = 'checkpoint-';
 
 export class CheckpointLog {
@@ -91,7 +94,7 @@ function fencedOff(name: string): LochanError {
 /** Two lines of JSON: a header, and the checkpoint, whose checksum the header has. */
 function encode(checkpoint: Checkpoint): Buffer {
   const body = JSON.stringify(checkpoint);
-  return Buffer.from(`${JSON.stringify({ version: VERSION, crc32: crc32(body) })}\n${body}\n`);
+  return Buffer.from(`${JSON.stringify({ version: checkpoint.away ? VERSION : 1, crc32: crc32(body) })}\n${body}\n`);
 }
 
 function decode(bytes: Buffer, path: string): Checkpoint {

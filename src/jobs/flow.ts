@@ -1,7 +1,9 @@
 // What the job loop runs: a SQL statement, a CTAS or a pipeline.
+import type { Work } from '../engine/work.ts';
 import type { Delivery, JobContext, Reader, Standing, StreamSink } from '../sql/streams.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import type { Json } from '../types/json.ts';
+import type { ClusterPlan, Departure, Homecoming } from './hand-over.ts';
 
 export interface Output extends Delivery {
   /** For `JobDefinition.sink`. A step has at most one output for a sink. */
@@ -33,4 +35,8 @@ export interface JobDefinition {
   sink(id: string): Promise<StreamSink>;
   /** `position` is undefined at the first start. Every step up to it is committed. */
   start(job: JobContext, position: Json | undefined): Promise<Flow>;
+  /** The same job in Flink's SQL, from where this one stands. It changes nothing, and throws if the job cannot move. */
+  onCluster?(work: Work, departure: Departure): Promise<ClusterPlan>;
+  /** Where to go on after the cluster has stopped the job. */
+  fromCluster?(work: Work, departure: Departure): Promise<Homecoming>;
 }

@@ -4,8 +4,10 @@ import type { Engine } from '../engine/engine.ts';
 import type { Work } from '../engine/work.ts';
 import type { JobContext } from '../sql/streams.ts';
 import type { TableContext } from '../table/table.ts';
-import type { Checkpoint } from './checkpoint.ts';
+import { LochanError } from '../types/errors.ts';
+import { type Checkpoint, CheckpointLog } from './checkpoint.ts';
 import type { Flow, JobDefinition, Step } from './flow.ts';
+import { type Elsewhere, type JobHold, stillAway } from './hand-over.ts';
 import { type Journal, openJournal } from './journal.ts';
 import { Lease } from './lease.ts';
 import { Meter } from './meter.ts';
@@ -23,13 +25,18 @@ const IDLE_MILLIS = 2000;
 const SETTLE_MILLIS = 5000;
 const PAUSE_POLL_MILLIS = 50;
 
-export function startJob(host: JobHost, definition: JobDefinition, options: JobOptions = {}): Job {
+export function startJob(
+  host: JobHost,
+  definition: JobDefinition,
+  options: JobOptions = {},
+  elsewhere?: Elsewhere,
+): Job {
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
   if (options.signal?.aborted) stop();
   options.signal?.addEventListener('abort', stop);
   const meter = new Meter(definition.name, host.environment, options.onStatus);
-  const done = run({ ...host, store: definition.store ?? host.store }, definition, options, meter, stopping)
+  const done = run({ ...host, store: definition.store ?? host.store }, definition, options, meter, stopping, elsewhere)
     .then(
       (state) => meter.update({ state }),
       (error) => {
@@ -52,12 +59,28 @@ export function startJob(host: JobHost, definition: JobDefinition, options: JobO
   };
 }
 
+/** Fences the job off for good, in favour of a copy that someone starts elsewhere. Gives the checkpoint at which it stands. */
+export async function handOver(host: JobHost, definition: JobDefinition, place: string): Promise<Checkpoint> {
+  let last: Checkpoint | undefined;
+  const run: Elsewhere['run'] = async ({ checkpoint, mark }) => {
+    if (checkpoint.away && checkpoint.away.place !== place)
+      throw stillAway(definition.name, definition.folder, checkpoint.away);
+    await mark({ place, state: 'running' });
+    last = checkpoint;
+    return 'stopped';
+  };
+  await startJob(host, definition, {}, { run }).done;
+  if (!last) throw new LochanError('cancelled', `the hand-over of job '${definition.name}' was cancelled`);
+  return last;
+}
+
 async function run(
   host: JobHost,
   definition: JobDefinition,
   options: JobOptions,
   meter: Meter,
   stopping: AbortController,
+  elsewhere: Elsewhere | undefined,
 ): Promise<'finished' | 'stopped'> {
   const lifetime = host.engine.begin();
   lifetime.signal.addEventListener('abort', () => stopping.abort());
@@ -69,10 +92,12 @@ async function run(
       fenced = error;
       stopping.abort();
     };
+    await elsewhere?.admit?.(lifetime, (await CheckpointLog.open(host.store, definition.folder)).latest);
     const journal = await openJournal(definition, {
       ...host,
       lifetime,
       fresh: options.fresh ?? false,
+      leaving: elsewhere !== undefined,
       signal,
       onFenced,
     });
@@ -89,6 +114,7 @@ async function run(
         options.onNotice?.({ level, message, ...(schemaChange && { schemaChange }) }),
     };
     loop = new Loop(host, definition, context, journal, meter, signal);
+    if (elsewhere) return await elsewhere.run(await loop.drained());
     const ended = await loop.run();
     if (fenced) throw fenced;
     await loop.finish(ended);
@@ -145,6 +171,14 @@ class Loop {
       await this.sinks.maintain(hasInput && last!.behind);
     }
     return false;
+  }
+
+  /** Makes the commits that the last run has left, and takes no step. */
+  async drained(): Promise<JobHold> {
+    const { job, meter } = this;
+    await this.withWork((work) => this.commit(work, true));
+    await this.finish(false);
+    return { job, meter, checkpoint: this.checkpoint, mark: (away) => this.save({ away }) };
   }
 
   async finish(ended: boolean): Promise<void> {

@@ -1,13 +1,15 @@
 // A run's hold on its job: the lease, the checkpoint that it resumes from, and those that it saves.
 import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
+import pRetry from 'p-retry';
 import type { Work } from '../engine/work.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import { RENEWAL_MILLIS } from '../storage/holder.ts';
 import type { Environment } from '../types/environment.ts';
-import { invalid } from '../types/errors.ts';
+import { invalid, LochanError } from '../types/errors.ts';
 import { type Checkpoint, CheckpointLog } from './checkpoint.ts';
 import type { JobDefinition } from './flow.ts';
+import { stillAway } from './hand-over.ts';
 import { Lease } from './lease.ts';
 import { StateMirror } from './state-mirror.ts';
 
@@ -24,11 +26,16 @@ export interface JournalRequest {
   readonly environment: Environment;
   readonly lifetime: Work;
   readonly fresh: boolean;
+  /** The job is to run elsewhere, so a copy that runs here is fenced off at once. */
+  readonly leaving?: boolean;
   /** Ends the wait for another copy's lease. */
   readonly signal: AbortSignal;
   /** Called if another copy takes over while this one saves nothing. */
   onFenced(error: unknown): void;
 }
+
+/** A running copy may be quicker to save the next checkpoint. */
+const SEIZE_RETRIES = 20;
 
 export async function openJournal(definition: JobDefinition, request: JournalRequest): Promise<Journal> {
   const { store, environment, lifetime } = request;
@@ -36,11 +43,15 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   const fingerprint = createHash('sha256').update(definition.fingerprint).digest('hex');
   const blank: Checkpoint = { name, id: environment.uuid(), fingerprint, run: 1, step: 0, commits: [], unsettled: [] };
   const lease = new Lease(store, environment, folder);
-  await lease.acquire(name, request.signal);
+  const seizes = request.leaving === true && !(await CheckpointLog.open(store, folder)).latest?.away;
+  await (seizes ? lease.take() : lease.acquire(name, request.signal));
   lifetime.defer(() => lease.release());
-  const log = await CheckpointLog.open(store, folder);
-  const first = { ...resumed(log.latest, blank, request.fresh), run: (log.latest?.run ?? 0) + 1 };
-  await log.save(first);
+  const log = await pRetry(() => claim(definition, request, blank), {
+    retries: seizes ? SEIZE_RETRIES : 0,
+    minTimeout: 0,
+    shouldRetry: ({ error }) => error instanceof LochanError && error.kind === 'conflict',
+  });
+  const first = log.latest!;
 
   let renewing = Promise.resolve();
   const renew = async (): Promise<void> => {
@@ -68,10 +79,25 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   return { first, stateFolder: mirror.local, save };
 }
 
+/** Saves the checkpoint that this run starts from, which fences off any other copy. */
+async function claim(definition: JobDefinition, request: JournalRequest, blank: Checkpoint): Promise<CheckpointLog> {
+  const { store, lifetime, fresh, leaving } = request;
+  const log = await CheckpointLog.open(store, definition.folder);
+  const away = log.latest?.away;
+  const mayStart = fresh ? away?.state !== 'running' : leaving || (away?.state === 'stopped' && definition.fromCluster);
+  if (away && !mayStart) throw stillAway(definition.name, definition.folder, away);
+  const first = { ...resumed(log.latest, blank, fresh), run: (log.latest?.run ?? 0) + 1 };
+  const back = first.away && !leaving ? await definition.fromCluster!(lifetime, first) : undefined;
+  if (back) await store.deleteTree(`${definition.folder}/state`);
+  await log.save(back ? { ...first, position: back.position, away: undefined } : first);
+  await back?.arrived();
+  return log;
+}
+
 function resumed(saved: Checkpoint | undefined, blank: Checkpoint, fresh: boolean): Checkpoint {
   if (!saved) return blank;
   // The id stays, as the job's consumers are named after it.
-  if (fresh || saved.position === undefined)
+  if (fresh || (saved.position === undefined && !saved.away))
     return { ...blank, id: saved.id, step: saved.step, unsettled: saved.unsettled };
   if (saved.fingerprint === blank.fingerprint) return saved;
   throw invalid(

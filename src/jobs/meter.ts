@@ -59,6 +59,11 @@ export class Meter {
     });
   }
 
+  /** For a job that takes its steps elsewhere. */
+  observed(rows: number, changes: Partial<JobStatus>): void {
+    this.update({ ...changes, rows, rowsPerSecond: Math.max(0, this.rate(rows)), lagMillis: undefined });
+  }
+
   /** See `JobContext.outage`. */
   outage(): () => void {
     const outage = { since: this.environment.now() };

@@ -50,6 +50,8 @@ export interface JobOptions {
   readonly fresh?: boolean | undefined;
   /** Source tables for a pipeline, CTAS or CDAS to copy again, in place of their rows: `database.table`, or patterns. */
   readonly reload?: readonly string[] | undefined;
+  /** The URL of a Flink cluster's SQL Gateway. Queries, writes and jobs then run there. */
+  readonly on?: string | undefined;
   /** Aborting it stops the job. */
   readonly signal?: AbortSignal | undefined;
   readonly onStatus?: ((status: JobStatus) => void) | undefined;

@@ -5,7 +5,7 @@ import { invalid } from '../types/errors.ts';
 import { didYouMean } from '../types/suggest.ts';
 
 export const WORK_OPTIONS = ['signal', 'onProgress'] as const;
-export const JOB_OPTIONS = ['once', 'fresh', 'reload', 'onStatus', 'onNotice'] as const;
+export const JOB_OPTIONS = ['once', 'fresh', 'reload', 'on', 'onStatus', 'onNotice'] as const;
 
 /** A misspelt option would otherwise mean its default: another warehouse, all rows, a table without a key. */
 export function requireKnownOptions<T>(method: string, options: T, known: readonly (keyof T & string)[]): void {

@@ -34,7 +34,10 @@ export class Jobs {
 
   /** The job is listed by SHOW JOBS, and stops when the session closes. */
   async start(definition: JobDefinition, options: JobOptions): Promise<Job> {
-    const { startJob } = await import('../jobs/job.ts');
+    const startJob =
+      options.on === undefined
+        ? (await import('../jobs/job.ts')).startJob
+        : (await import('../cluster/job.ts')).startClusterJob;
     const { name, fingerprint } = definition;
     if (this.active.some(({ job }) => job.status.name === name)) throw invalid(`job '${name}' is already running`);
     const started = startJob(this.host, definition, options);

@@ -7,7 +7,7 @@ import { projectPath, scratchFolder } from '../support/folders.ts';
 
 /** From the top down. */
 const LAYERS =
-  'cli server index.ts library session ingest jobs connectors sql catalog table expr files engine storage format types'.split(
+  'cli server index.ts library session cluster ingest jobs connectors sql catalog table expr files engine storage format types'.split(
     ' ',
   );
 

@@ -1,15 +1,8 @@
 // The hints about lookup joins. Most only tune Flink's runtime, but a mistake in one is still reported.
 import { invalid } from '../../types/errors.ts';
-import { type Options, option, optionTypes } from '../../types/options.ts';
+import { option, optionTypes } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
-import type { FromItem, Located, LookupHint } from './ast.ts';
-
-/** `LOOKUP('table' = 'd', …)`, or with `tables` one such as `SHUFFLE_HASH(d)`. */
-export interface JoinHint extends Located {
-  readonly name: string;
-  readonly options: Options;
-  readonly tables: readonly string[];
-}
+import type { FromItem, JoinHint, LookupHint } from './ast.ts';
 
 const { boolean, choice, duration, integer, text } = optionTypes;
 
@@ -35,7 +28,7 @@ export function withJoinHints(from: FromItem | undefined, hints: readonly JoinHi
   const byName = new Map<string, LookupHint>();
   for (const hint of hints) {
     const isLookup = hint.name === 'LOOKUP';
-    if (!isLookup && !hasLookup) continue;
+    if (!isLookup && !(hasLookup && hint.name.endsWith('SHUFFLE_HASH'))) continue;
     const lookup = isLookup ? checked(hint) : undefined;
     for (const table of isLookup ? [hint.options.table!] : hint.tables) {
       const name = names.includes(table) ? table : table.split('.').at(-1)!;

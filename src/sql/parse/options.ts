@@ -1,6 +1,6 @@
 import { type Options, option, optionTypes } from '../../types/options.ts';
+import type { JoinHint } from './ast.ts';
 import type { Cursor } from './cursor.ts';
-import type { JoinHint } from './join-hints.ts';
 
 /** `('key' = 'value', …)`. */
 export function optionList(cursor: Cursor): Options {
@@ -37,7 +37,14 @@ export function hints(cursor: Cursor, joins: JoinHint[] = [], ttls: number[] = [
       const { at } = cursor;
       const name =
         cursor.peek(1).key === '('
-          ? cursor.acceptOneOf('LOOKUP', 'SHUFFLE_HASH', 'REPLICATED_SHUFFLE_HASH')
+          ? cursor.acceptOneOf(
+              'LOOKUP',
+              'SHUFFLE_HASH',
+              'REPLICATED_SHUFFLE_HASH',
+              'BROADCAST',
+              'SHUFFLE_MERGE',
+              'NEST_LOOP',
+            )
           : undefined;
       if (name === 'LOOKUP') joins.push({ at, name, options: optionList(cursor), tables: [] });
       else if (name) joins.push({ at, name, options: {}, tables: cursor.tuple(hintedTable) });

@@ -1,9 +1,9 @@
 import type { Position } from '../../types/errors.ts';
-import type { CommonTable, Expression, Grouping, Query, Select, SelectItem, SetOperator } from './ast.ts';
+import type { CommonTable, Expression, Grouping, JoinHint, Query, Select, SelectItem, SetOperator } from './ast.ts';
 import type { Cursor } from './cursor.ts';
 import { expression, rowItems } from './expressions.ts';
 import { fromClause, tableReference } from './from.ts';
-import { type JoinHint, withJoinHints } from './join-hints.ts';
+import { withJoinHints } from './join-hints.ts';
 import { hints } from './options.ts';
 import { orderBy, windowSpec } from './windows.ts';
 
@@ -117,6 +117,7 @@ function select(cursor: Cursor): Select {
   return {
     kind: 'select',
     ...(ttls.length > 0 && { ttls }),
+    ...(joinHints.length > 0 && { joinHints }),
     distinct: cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT',
     items: cursor.list(selectItem),
     from: withJoinHints(cursor.accept('FROM') ? fromClause(cursor) : undefined, joinHints),

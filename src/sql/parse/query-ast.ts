@@ -99,6 +99,8 @@ export interface Select {
   readonly kind: 'select';
   /** The milliseconds that its STATE_TTL hints give. */
   readonly ttls?: readonly number[];
+  /** They change no answer here, but tune a cluster's joins. */
+  readonly joinHints?: readonly JoinHint[];
   readonly distinct: boolean;
   readonly items: readonly SelectItem[];
   readonly from: FromItem | undefined;
@@ -125,6 +127,13 @@ export interface Alias extends Identifier {
 
 export interface CommonTable extends Alias {
   readonly query: Query;
+}
+
+/** `LOOKUP('table' = 'd', …)`, or with `tables` one such as `SHUFFLE_HASH(d)`. */
+export interface JoinHint extends Located {
+  readonly name: string;
+  readonly options: Options;
+  readonly tables: readonly string[];
 }
 
 export interface LookupHint {

@@ -1,0 +1,80 @@
+import type { Constant } from '../../sql/parse/ast.ts';
+import { bareTypeName, type DataType, entryTypes } from '../../types/data-type.ts';
+import type { Datum } from '../../types/datum.ts';
+import { quoteString, scalarText } from '../../types/scalar-text.ts';
+import { formatTime, MILLIS_PER_DAY } from '../../types/temporal.ts';
+import { notOnCluster } from './text.ts';
+
+/** Paimon 1.3 and Flink 1.20 have none of the three. */
+const NEWER_TYPE = /\b(VARIANT|BLOB|VECTOR)\b/;
+
+export function flinkType(type: DataType, owner = ''): string {
+  const name = bareTypeName(type);
+  const [newer] = NEWER_TYPE.exec(name.replace(/`[^`]*`/g, '')) ?? [];
+  if (newer) throw notOnCluster(`the type ${newer}${owner}`);
+  return name;
+}
+
+/** Flink gives it the same type. */
+export function flinkLiteral({ value, type }: Constant): string {
+  const cast = (text: string): string => `CAST(${text} AS ${flinkType(type)})`;
+  if (value === null) return type.kind === 'NULL' ? 'NULL' : cast('NULL');
+  const list = (values: readonly Datum[], typeAt: (i: number) => DataType): string =>
+    values.map((item, i) => flinkLiteral({ value: item, type: typeAt(i) })).join(', ');
+  switch (type.kind) {
+    case 'BOOLEAN':
+      return value ? 'TRUE' : 'FALSE';
+    case 'INT':
+      return signed(String(value));
+    case 'DECIMAL':
+      return type.scale > 0 ? signed(scalarText(value, type)) : cast(String(value));
+    case 'DOUBLE':
+      return Number.isFinite(value) ? signed((value as number).toExponential()) : cast(`'${value}'`);
+    case 'FLOAT':
+      return cast(`'${scalarText(value, type)}'`);
+    case 'CHAR':
+      return quoteString(value as string);
+    case 'VARCHAR':
+      return cast(quoteString(value as string));
+    case 'BINARY':
+    case 'VARBINARY': {
+      const text = `X'${Buffer.from(value as Uint8Array).toString('hex')}'`;
+      return type.kind === 'BINARY' ? text : cast(text);
+    }
+    case 'DATE':
+    case 'TIMESTAMP':
+      return `${type.kind} '${scalarText(value, type)}'`;
+    case 'TIME':
+      return `TIME '${formatTime(value as number)}'`;
+    case 'TIMESTAMP_LTZ':
+      if ((value as bigint) % 1_000_000n !== 0n)
+        throw notOnCluster('an instant with more than milliseconds as a parameter');
+      return `TO_TIMESTAMP_LTZ(${(value as bigint) / 1_000_000n}, 3)`;
+    case 'INTERVAL_MONTHS':
+      return monthInterval(value as number);
+    case 'INTERVAL_MILLIS':
+      return timeInterval(Number(value));
+    case 'ARRAY':
+      return `ARRAY[${list(value as Datum[], () => type.element)}]`;
+    case 'MAP':
+      return `MAP[${list((value as Datum[][]).flat(), (i) => entryTypes(type)[i % 2]!)}]`;
+    case 'ROW':
+      return cast(`ROW(${list(value as Datum[], (i) => type.fields[i]!.type)})`);
+    default:
+      return cast(String(value));
+  }
+}
+
+/** Two minus signs would start a comment. */
+const signed = (number: string): string => (number.startsWith('-') ? `(${number})` : number);
+
+function monthInterval(months: number): string {
+  const size = Math.abs(months);
+  return `INTERVAL '${months < 0 ? '-' : ''}${Math.floor(size / 12)}-${size % 12}' YEAR(4) TO MONTH`;
+}
+
+function timeInterval(millis: number): string {
+  const size = Math.abs(millis);
+  const days = Math.floor(size / MILLIS_PER_DAY);
+  return `INTERVAL '${millis < 0 ? '-' : ''}${days} ${formatTime(size % MILLIS_PER_DAY, 3)}' DAY(6) TO SECOND(3)`;
+}
