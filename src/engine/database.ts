@@ -12,8 +12,9 @@ const SETTINGS = {
   autoload_known_extensions: 'false',
   // The operating system caches files already.
   enable_external_file_cache: 'false',
-  // With this rewrite, `row_number() = 1` over Parquet invalidates the database.
-  disabled_optimizers: 'top_n_window_elimination',
+  // With the first, `row_number() = 1` over Parquet invalidates the database. The second takes seconds to plan a join
+  // that carries a hundred computed columns, and many minutes for a thousand.
+  disabled_optimizers: 'top_n_window_elimination,projection_placement',
   // Lochan limits the nesting of users' SQL itself, and one level there is several here.
   max_expression_depth: '10000',
 };

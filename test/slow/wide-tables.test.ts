@@ -1,0 +1,31 @@
+// Wide enough that the engine runs most of these statements without its optimizer.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { openLake } from '../support/lake.ts';
+
+const NAMES = Array.from({ length: 1050 }, (_, i) => `f${i}`);
+const TYPES = ['INT', 'DOUBLE', 'STRING'];
+const cellOf = (id, i) => (i % 7 === id ? null : i % 3 === 2 ? `${id}-${i}` : id * 10_000 + i);
+const rowOf = (id) => ({ id, ...Object.fromEntries(NAMES.map((name, i) => [name, cellOf(id, i)])) });
+const valuesOf = (id) =>
+  `(${Object.values(rowOf(id)).map((cell) => (typeof cell === 'string' ? `'${cell}'` : `${cell}`))})`;
+
+for (const format of ['parquet', 'mosaic']) {
+  test(`a ${format} table of a thousand columns is written, merged, joined and altered`, async () => {
+    const { lake } = await openLake();
+    const columns = NAMES.map((name, i) => `${name} ${TYPES[i % 3]}`);
+    await lake.query(
+      `CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, ${columns}) WITH ('file.format' = '${format}', 'bucket' = '2')`,
+    );
+    await lake.query(`INSERT INTO t VALUES ${[3, 1, 2, 1].map(valuesOf)}`);
+    await lake.query('UPDATE t SET f1049 = f2 || f5 WHERE id = 3');
+    await lake.query('DELETE FROM t WHERE id = 2');
+    const rows = [rowOf(1), { ...rowOf(3), f1049: '3-23-5' }];
+    assert.deepEqual(await lake.query('SELECT * FROM t ORDER BY id'), rows);
+    await lake.query("CALL sys.compact(`table` => 'default.t')");
+    await lake.query('ALTER TABLE t ADD extra INT');
+    assert.deepEqual(await lake.query('SELECT a.*, b.f0 AS other FROM t a JOIN t b ON a.id = b.id - 2'), [
+      { ...rows[0], extra: null, other: 30_000 },
+    ]);
+  });
+}
