@@ -5,6 +5,7 @@ import type { Work } from '../../engine/work.ts';
 import type { Field } from '../../types/data-type.ts';
 import { exactPath } from '../exact-path.ts';
 import type { LocalFile, ReadHints } from '../file-format.ts';
+import { begunFiles } from './begun-files.ts';
 import type { Decoder, Part } from './codec.ts';
 import { Spool } from './spool.ts';
 import { sizeOf } from './spool-pages.ts';
@@ -25,9 +26,10 @@ export async function readColumns<Plan>(
   const types = fields.map((field) => field.type);
   const spools = new Spools(decoder, work, fields);
   try {
-    for (const [index, file] of files.entries()) {
+    const begun = begunFiles(files, work.memory / 4, (file) => decoder.parts(file, fields, hints));
+    for await (const { file, index, parts } of begun) {
       try {
-        for await (const part of decoder.parts(file, fields, hints)) await spools.add(part, file.path, index);
+        for await (const part of parts) await spools.add(part, file.path, index);
       } catch (error) {
         throw unreadable(decoder.title, file.path, error);
       }
