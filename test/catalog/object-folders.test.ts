@@ -126,6 +126,50 @@ test('a commit during a rename moves with the table, or is refused', async () =>
   assert.deepEqual([...outcomes], ['committed', 'refused']);
 });
 
+const isSnapshot = (method, path) => method === 'createIfAbsent' && path.includes('/a/snapshot/');
+
+test('a commit that a rename has taken along is not called refused', async () => {
+  const objects = await prepared();
+  const [halfDeleted, told] = [deferred(), deferred()];
+  let renaming;
+  const writer = lakeOn(objects, async (method, path) => {
+    if (renaming) return halfDeleted.promise;
+    if (!isSnapshot(method, path)) return;
+    renaming = lakeOn(objects, async (method, path) => {
+      if (method !== 'deleteTree' || !path.endsWith('/a')) return;
+      halfDeleted.resolve();
+      await told.promise;
+    }).query('ALTER TABLE a RENAME TO b');
+  });
+  await assert.rejects(writer.query('INSERT INTO a VALUES (3, 3)').finally(told.resolve), /may or may not/);
+  await renaming;
+  assert.deepEqual(await keysOf(lakeOn(objects), 'b'), [1, 2, 3]);
+});
+
+test('a snapshot that arrives after its writer has given up finds its files', async () => {
+  const objects = await prepared();
+  const store = objects.store();
+  const { createIfAbsent } = store.remote;
+  let arrive;
+  store.remote.createIfAbsent = async (path, bytes) => {
+    if (arrive) return arrive().then(() => 'taken');
+    arrive = () => createIfAbsent(path, bytes);
+    return 'unknown';
+  };
+  await assert.rejects(lakeOn({ store: () => store }).query('INSERT INTO a VALUES (3, 3)'), /may or may not/);
+  await arrive();
+  assert.deepEqual(await keysOf(lakeOn(objects), 'a'), [1, 2, 3]);
+});
+
+test('orphan files are deleted, and not only counted', async () => {
+  const objects = await prepared();
+  const before = [...objects.files.keys()];
+  for (const name of ['bucket-0/data-lost.parquet', 'manifest/manifest-lost', '.staging-1/part'])
+    objects.files.set(`${BUCKET}/lake/default.db/a/${name}`, { bytes: Buffer.from('x'), modified: 0 });
+  await lakeOn(objects).query("CALL sys.remove_orphan_files('default.a')");
+  assert.deepEqual([...objects.files.keys()], before);
+});
+
 function deferred() {
   let resolve = () => undefined;
   const promise = new Promise((done) => {

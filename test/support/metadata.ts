@@ -102,9 +102,9 @@ export function filesBelow(folder) {
 export function interceptedStore(intercept) {
   const store = new LocalStore();
   return new Proxy(store, {
-    get:
-      (_, method) =>
-      async (...args) =>
-        intercept(method, args, () => store[method](...args)),
+    get: (_, method) =>
+      typeof store[method] === 'function'
+        ? async (...args) => intercept(method, args, () => store[method](...args))
+        : store[method],
   });
 }

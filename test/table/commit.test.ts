@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { holds } from '../../src/expr/predicate.ts';
+import { ALWAYS, holds } from '../../src/expr/predicate.ts';
 import { UncertainCommit } from '../../src/table/commit/publish.ts';
 import { expireSnapshots } from '../../src/table/history/expire.ts';
 import { indexEntries } from '../../src/table/log/manifests.ts';
@@ -183,6 +183,24 @@ test('a snapshot that Java replaces is committed again', async () => {
   });
   assert.equal((await change(writer, [added(table, 'ours')])).id, 3);
   assert.deepEqual(await liveNames(table), ['first', 'java', 'ours']);
+});
+
+test("a commit in doubt that adds no file does not take a rival's snapshot for its own", async () => {
+  const compacted = (table) => [deleted(added(table, 'first')), added(table, 'merged')];
+  const inDoubt = async (rivalsFiles) => {
+    const table = await bareTable();
+    await change(table, [added(table, 'first')]);
+    const writer = await meddledWriter(table, async () => {
+      await change(table, rivalsFiles(table));
+      await change(table, [added(table, 'later')]);
+      return 'unknown';
+    });
+    return writer;
+  };
+  assert.equal((await change(await inDoubt((table) => [added(table, 'rival')]), [])).id, 4);
+  const writer = await inDoubt(compacted);
+  await change(writer, [], { kind: 'OVERWRITE', overwrite: ALWAYS });
+  assert.deepEqual(await liveNames(writer), []);
 });
 
 test('whichever call to the store fails, before or after its effect, the outcome is told truly', async () => {

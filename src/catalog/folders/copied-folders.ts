@@ -3,7 +3,7 @@ import type { FileStore } from '../../storage/file-store.ts';
 import { overlapped } from '../../storage/read-ahead.ts';
 import type { Copies } from '../../storage/remote/client.ts';
 import { commit, conflictError } from '../../table/commit/commit.ts';
-import { CLAIM_PREFIX, sealOf } from '../../table/commit/seal.ts';
+import { CLAIM_PREFIX, isSealed, sealOf } from '../../table/commit/seal.ts';
 import { otherBranches } from '../../table/log/branches.ts';
 import { openTable, type TableContext } from '../../table/table.ts';
 import { LochanError } from '../../types/errors.ts';
@@ -104,6 +104,9 @@ export class CopiedFolders implements TableFolders {
     for (const branch of [main, ...(await otherBranches(main))]) {
       const outcome = await commit(branch, sealOf(branch, await branch.snapshots.latest()));
       if (outcome.kind === 'conflict') throw conflictError(branch, outcome);
+      if (!(await isSealed(branch, await branch.snapshots.latest()))) {
+        throw conflictError(branch, { reason: 'files', message: 'it went on committing during the rename' });
+      }
     }
   }
 

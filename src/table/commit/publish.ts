@@ -1,5 +1,5 @@
 import { fileIdentity, type ManifestEntry } from '../../format/manifest.ts';
-import { encodeSnapshot, type Snapshot } from '../../format/snapshot.ts';
+import { encodeSnapshot, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
 import type { Creation } from '../../storage/file-store.ts';
 import { LochanError, messageOf } from '../../types/errors.ts';
 import { deltaEntries } from '../log/live-files.ts';
@@ -44,6 +44,7 @@ export async function publish(
       creation === 'created' && follows(table, parent),
       earlyHint,
     ]);
+    if (store.remote && creation === 'unknown' && !failure) await requireDecided(table, snapshot);
     isPublished = isGone ? await withdraw(table, snapshot) : isNext || (await resolve(table, parent, snapshot));
   } catch (cause) {
     throw new UncertainCommit(table, snapshot.id, cause);
@@ -55,9 +56,17 @@ export async function publish(
   return isPublished ? 'published' : 'displaced';
 }
 
+/** A request that got no answer may yet arrive, for as long as nobody has taken its id. */
+async function requireDecided({ snapshots }: Table, { id }: Snapshot): Promise<void> {
+  if (((await snapshots.ids()).at(-1) ?? 0) < id) throw new Error('the store did not answer');
+}
+
 /** The table has gone meanwhile. A snapshot that is still here came too late, and would haunt the next of that name. */
 async function withdraw(table: Table, snapshot: Snapshot): Promise<false> {
-  if (!(await isInLog(table, snapshot))) throw new Error('the table was dropped or renamed just then');
+  // One with a successor came in time, and a rename has taken it along.
+  if ((await table.snapshots.exists(snapshot.id + 1)) || !(await isInLog(table, snapshot))) {
+    throw new Error('the table was dropped or renamed just then');
+  }
   await table.context.store.delete(table.snapshots.path(snapshot.id));
   return false;
 }
@@ -106,12 +115,15 @@ async function outlivedParent(table: Table, parent: Snapshot | undefined): Promi
 /** Whether a later snapshot was built on ours. */
 async function inherits(table: Table, later: Snapshot, ours: Snapshot): Promise<boolean> {
   const [manifest] = await readManifestList(table, ours, 'delta');
-  if (!manifest) return later.id === ours.id + 1 && later.indexManifest === ours.indexManifest;
+  // A commit that adds no file leaves no trace of its own, and the table may look the same after a rival's.
+  const isUnrivalled = async (): Promise<boolean> => sameSnapshot((await table.snapshots.find(ours.id)) ?? ours, ours);
+  if (!manifest) return later.id === ours.id + 1 && later.indexManifest === ours.indexManifest && isUnrivalled();
   if ((await manifestsOf(table, later)).some(({ name }) => name === manifest.name)) return true;
 
   // The manifests may have been merged, so look for the files.
   const entries = await deltaEntries(table, ours);
   const added = entries.filter(({ kind }) => kind === 'add');
+  if (added.length === 0 && !(await isUnrivalled())) return false;
   const partitions = entries.map(({ partition }) => decodePartition(table, partition));
   const deletedSince = new Set((await deltaEntries(table, later)).map(({ file }) => fileIdentity(file)));
   return withLiveFiles(table, later, partitions, (files) => {
