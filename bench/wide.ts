@@ -10,6 +10,8 @@ import { inScratchFolder, requireSuccess, runStatements, type Settings } from '.
 const FORMATS = ['mosaic', 'parquet'] as const;
 const COLUMNS = 10_000;
 const COLUMNS_READ = 10;
+/** The columns repeat this many series, as computing 10,000 would take longer than writing them. */
+const SERIES = 211;
 const COMMITS = 4;
 /** Each reads other columns. */
 const QUERIES = 10;
@@ -21,8 +23,10 @@ const each = <T>(length: number, make: (index: number) => T): T[] => Array.from(
 /** Some columns have a handful of values, and others have one for nearly each row. */
 function load(format: string, rows: number): string[] {
   const declared = each(COLUMNS, (i) => `${nameOf(i)} ${typeOf(i)}`);
-  const values = each(COLUMNS, (i) => `MOD(seed, ${i % 5 === 0 ? 7 + (i % 200) : 1000 + i})`);
-  const seeds = (commit: number): string => `SELECT (n + ${commit * rows}) * 2654435761 AS seed FROM numbers`;
+  const series = each(SERIES, (i) => `MOD(seed, ${i % 5 === 0 ? 7 + i : 10_000 + 37 * i}) AS s${i}`);
+  const values = each(COLUMNS, (i) => `s${i % SERIES}`);
+  const seeds = (commit: number): string =>
+    `SELECT ${series.join(', ')} FROM (SELECT (n + ${commit * rows}) * 2654435761 AS seed FROM numbers)`;
   return [
     numbers('numbers', rows),
     `CREATE TABLE t (${declared.join(', ')}) ${withOptions({ 'file.format': format, 'write-only': 'true' })}`,
