@@ -3,11 +3,12 @@ export type { Batch } from './engine/relation.ts';
 export type { Progress } from './engine/work.ts';
 export type { RowDifference, TableReport, VerifyReport } from './ingest/verify/report.ts';
 export type { Job, JobNotice, JobOptions, JobStatus } from './jobs/status.ts';
+export type { BlobInput } from './library/blobs.ts';
 export type { Change, ChangesOptions } from './library/changes.ts';
 export type { Checkup } from './library/doctor.ts';
 export type { PipelineOptions } from './library/jobs.ts';
 export { type ConnectOptions, connect, type ExecuteOptions, type Lake, type SessionOptions } from './library/lake.ts';
-export type { LakeTable, Match } from './library/lake-table.ts';
+export type { LakeTable } from './library/lake-table.ts';
 export type { LoadOptions, LoadResult } from './library/load.ts';
 export type {
   CountResult,
@@ -20,7 +21,8 @@ export type {
 } from './library/result.ts';
 export type { RowInput } from './library/row-input.ts';
 export type { Rows } from './library/rows.ts';
-export type { ScanOptions, SearchOptions } from './library/scan-query.ts';
+export type { ScanOptions } from './library/scan-query.ts';
+export type { Match, SearchOptions } from './library/search.ts';
 export type { VerifyOptions } from './library/verify.ts';
 export type { ScalarFunction } from './session/functions.ts';
 export type { Finding } from './table/doctor/finding.ts';

@@ -1,11 +1,13 @@
+import { Readable } from 'node:stream';
 import { holdFailure } from '../connectors/hold-failure.ts';
 import type { WorkOptions } from '../engine/engine-work.ts';
-import { batchOf, rowsOf } from '../engine/relation.ts';
+import { rowsOf } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import { ALWAYS } from '../expr/predicate.ts';
 import { resolvePaimon } from '../session/resolve.ts';
 import { beginRun } from '../session/run.ts';
 import type { FullName, Session } from '../session/session.ts';
+import { ownBlob, streamBlob } from '../table/blob/stored.ts';
 import { lookupKeys } from '../table/scan/lookup.ts';
 import { allFields } from '../table/scan/records.ts';
 import type { Table } from '../table/table.ts';
@@ -14,20 +16,16 @@ import type { Field } from '../types/data-type.ts';
 import { invalid } from '../types/errors.ts';
 import { type Row, rowMaker } from '../types/values.ts';
 import { requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
+import { holdBlobFailures, type WrittenRow, withSpooledBlobs } from './blobs.ts';
 import { type Change, type ChangesOptions, tableChanges } from './changes.ts';
 import { deleteKeys, keyColumns, keyText } from './keys.ts';
 import { objectBatches } from './result.ts';
 import { inputBatches, type RowInput, storedColumnMaker } from './row-input.ts';
 import { Rows } from './rows.ts';
-import { type ScanOptions, type SearchOptions, scanQuery, searchQuery } from './scan-query.ts';
+import { type ScanOptions, scanQuery } from './scan-query.ts';
+import { type Match, type SearchOptions, search } from './search.ts';
 
-const SCAN_OPTIONS = ['where', 'parameters', 'columns', 'at', ...WORK_OPTIONS] as const;
-
-export interface Match<T> {
-  readonly row: T;
-  /** More is nearer. */
-  readonly score: number;
-}
+const SCAN_OPTIONS = ['where', 'parameters', 'columns', 'at', 'descriptors', ...WORK_OPTIONS] as const;
 
 /** One Paimon table. Each call sees its newest schema and snapshot, and each write is one atomic commit. */
 export class LakeTable<T extends object = Row> {
@@ -53,12 +51,12 @@ export class LakeTable<T extends object = Row> {
   }
 
   /** Inserts the rows, or upserts them by the primary key, and gives their number. A missing value is NULL or the DEFAULT. */
-  write(rows: RowInput<Partial<T>>, options?: WorkOptions): Promise<number> {
+  write(rows: RowInput<WrittenRow<T>>, options?: WorkOptions): Promise<number> {
     return this.store(rows, false, options);
   }
 
   /** As INSERT OVERWRITE: replaces all rows or, in a partitioned table, the partitions that the new rows are in. */
-  overwrite(rows: RowInput<Partial<T>>, options?: WorkOptions): Promise<number> {
+  overwrite(rows: RowInput<WrittenRow<T>>, options?: WorkOptions): Promise<number> {
     return this.store(rows, true, options);
   }
 
@@ -115,13 +113,20 @@ export class LakeTable<T extends object = Row> {
   ): Promise<Match<Pick<T, Column>>[]> {
     requireKnownOptions('search', options ?? {}, ['column', 'vector', 'limit', 'options', ...SCAN_OPTIONS]);
     const { session, name } = this;
-    return session.engine.withWork(async (work) => {
-      const compiled = await searchQuery(beginRun(session, work), name, await openNamed(session, name), options ?? {});
-      const { sql, types } = await compiled.rows();
-      const { columns, length } = batchOf(await work.rows(sql, types), types.length);
-      const rows = rowMaker(compiled.fields.slice(0, -1))(columns, length);
-      return rows.map((row, i) => ({ row: row as Pick<T, Column>, score: columns.at(-1)![i] as number }));
-    }, options);
+    return session.engine.withWork((work) => search(beginRun(session, work), name, options ?? {}), options);
+  }
+
+  /** Streams one of the table's blobs, by the descriptor that a `scan` with `descriptors` gave. */
+  readBlob(descriptor: Uint8Array, options: Pick<WorkOptions, 'signal'> = {}): Readable {
+    const { session, name } = this;
+    const pieces = async function* (): AsyncIterable<Buffer> {
+      requireKnownOptions('readBlob', options, ['signal']);
+      if (!(descriptor instanceof Uint8Array))
+        throw invalid('readBlob takes the bytes of a descriptor; that of a NULL is null');
+      const table = await openNamed(session, name);
+      yield* streamBlob(table, ownBlob(table, descriptor), options.signal);
+    };
+    return Readable.from(pieces(), { objectMode: false });
   }
 
   /** The table's changes as they are committed, with the old and the new row of each update. */
@@ -131,10 +136,14 @@ export class LakeTable<T extends object = Row> {
 
   private store(rows: RowInput<unknown>, overwrite: boolean, options: WorkOptions | undefined): Promise<number> {
     holdFailure(rows);
+    holdBlobFailures(rows, this.fields);
     return this.use(options, async (work, table) => {
       const staged = await work.load(
         table.typesOf(allFields(table)),
-        inputBatches(rows, storedColumnMaker(table.fields, this.session.settings)),
+        inputBatches(
+          withSpooledBlobs(work, table.fields, rows),
+          storedColumnMaker(table.fields, this.session.settings),
+        ),
       );
       return writeTable(work, table, staged, { overwrite, partition: ALWAYS });
     });

@@ -1,15 +1,15 @@
 import type { WorkOptions } from '../engine/engine-work.ts';
 import type { Run } from '../session/run.ts';
 import type { FullName } from '../session/session.ts';
-import { searchIn, selectFrom, tableNamed } from '../session/simple-query.ts';
+import { selectFrom, tableNamed } from '../session/simple-query.ts';
 import { type Compiled, compileQuery } from '../sql/compile.ts';
 import type { Constant, Expression } from '../sql/parse/ast.ts';
 import { parseExpression } from '../sql/parse/parse.ts';
-import { QUERY_TYPE, SCORE } from '../sql/search/source.ts';
+import { blobOptions } from '../table/blob/options.ts';
 import { startOptions } from '../table/history/start-options.ts';
 import { positionOf } from '../table/schema/edit-columns.ts';
 import type { Table } from '../table/table.ts';
-import { backquote, isNested, withNullable } from '../types/data-type.ts';
+import { backquote, isNested } from '../types/data-type.ts';
 import { invalid, messageOf } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { datumConverter } from '../types/values.ts';
@@ -24,52 +24,24 @@ export interface ScanOptions<T, Column extends keyof T = keyof T> extends WorkOp
   readonly columns?: readonly Column[] | undefined;
   /** Reads the past: a snapshot's id, a tag's name or a time. */
   readonly at?: number | bigint | string | Date | undefined;
+  /** Gives the descriptor of each blob in place of its bytes, for `readBlob`. */
+  readonly descriptors?: boolean | undefined;
 }
 
-export interface SearchOptions<T, Column extends keyof T = keyof T> extends ScanOptions<T, Column> {
-  /** The column with the vectors. */
-  readonly column: keyof T & string;
-  readonly vector: ArrayLike<number>;
-  /** How many rows to find; by default 10. */
-  readonly limit?: number | undefined;
-  /** Such as `{ 'ivf.nprobe': 32 }`. */
-  readonly options?: Readonly<Record<string, string | number | boolean>> | undefined;
-}
-
-const columnsOf = <T>(table: Table, { columns }: ScanOptions<T>): string[] =>
+export const columnsOf = <T>(table: Table, { columns }: ScanOptions<T>): string[] =>
   columns?.map(String) ?? table.fields.map((field) => field.name);
 
 export function scanQuery<T>(run: Run, name: FullName, table: Table, options: ScanOptions<T>): Promise<Compiled> {
   const columns = columnsOf(table, options);
   if (columns.length === 0) throw invalid('columns must name at least one column');
-  const from = tableNamed(name, travelOptions(options.at));
+  const from = tableNamed(name, hintsOf(options));
   return compileQuery(run.work, selectFrom(from, columns, conditionOf(table, options)), run);
 }
 
-/** The score follows the columns. */
-export function searchQuery<T>(run: Run, name: FullName, table: Table, options: SearchOptions<T>): Promise<Compiled> {
-  const { column, vector, limit = 10 } = options;
-  if (typeof column !== 'string') throw invalid('column must name the column with the vectors');
-  if (!Number.isInteger(limit)) throw invalid(`limit must be a whole number, not ${limit}`);
-  const hints = Object.fromEntries(Object.entries(options.options ?? {}).map(([key, value]) => [key, String(value)]));
-  const from = searchIn(tableNamed(name, { ...hints, ...travelOptions(options.at) }), column, queryOf(vector), limit);
-  return compileQuery(
-    run.work,
-    selectFrom(from, [...columnsOf(table, options), SCORE], conditionOf(table, options)),
-    run,
-  );
-}
-
-function queryOf(vector: unknown): Constant {
-  const type = withNullable(QUERY_TYPE, false);
-  try {
-    return { type, value: datumConverter(type)(vector) };
-  } catch (cause) {
-    throw invalid(`vector: ${messageOf(cause)}`, { cause });
-  }
-}
-
-function conditionOf<T>(table: Table, { where, parameters: given = [] }: ScanOptions<T>): Expression | undefined {
+export function conditionOf<T>(
+  table: Table,
+  { where, parameters: given = [] }: ScanOptions<T>,
+): Expression | undefined {
   if (where === undefined && given.length === 0) return undefined;
   const [text, parameters] =
     typeof where === 'object' ? equalities(table, where) : [where ?? 'TRUE', constantsOf(given)];
@@ -100,6 +72,13 @@ function equalities(table: Table, where: object): [text: string, parameters: Con
     return `(${choices.join(' OR ') || 'FALSE'})`;
   });
   return [conditions.join(' AND ') || 'TRUE', parameters];
+}
+
+export function hintsOf({ at, descriptors }: Pick<ScanOptions<unknown>, 'at' | 'descriptors'>): Options {
+  return {
+    ...travelOptions(at),
+    ...(descriptors !== undefined && { [blobOptions.asDescriptor.key]: `${descriptors}` }),
+  };
 }
 
 function travelOptions(at: ScanOptions<unknown>['at']): Options {

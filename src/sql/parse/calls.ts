@@ -1,6 +1,6 @@
 // Function calls, and those among them that have a syntax of their own.
-import { types } from '../../types/data-type.ts';
-import type { Position } from '../../types/errors.ts';
+import { dimensionOf, types } from '../../types/data-type.ts';
+import { invalid, type Position } from '../../types/errors.ts';
 import type { Call, Expression } from './ast.ts';
 import type { Cursor } from './cursor.ts';
 import { dataType } from './data-types.ts';
@@ -16,7 +16,9 @@ export function call(cursor: Cursor, parts: readonly string[], at: Position): Ex
     return cursor.parenthesized(() => {
       const operand = expression(cursor);
       cursor.expect('AS');
-      return { kind: 'cast', at, operand, type: dataType(cursor), lenient: name === 'TRY_CAST' };
+      const type = dataType(cursor);
+      if (dimensionOf(type)) throw invalid("only a table's column can be a VECTOR; CAST to an ARRAY", { position: at });
+      return { kind: 'cast', at, operand, type, lenient: name === 'TRY_CAST' };
     });
   }
   cursor.expect('(');

@@ -6,6 +6,7 @@ import { openTable, type Table } from '../table.ts';
 import { examineBuckets, examineIndexes } from './buckets.ts';
 import { examineDataFiles } from './data-files.ts';
 import { type Finding, Patient } from './finding.ts';
+import { examineGlobalIndexes } from './global-indexes.ts';
 import { examineLayout, examineLeftovers, examineOptions } from './health.ts';
 import { examineHistory } from './history.ts';
 
@@ -23,6 +24,7 @@ export async function examine(work: Work, opened: Table, path: readonly [string,
     const data = await examineDataFiles(work, patient, buckets);
     const indexes = await examineIndexes(patient, buckets);
     findings.push(...data.findings, ...indexes, ...examineLayout(patient, buckets, newest.timeMillis));
+    findings.push(...(await examineGlobalIndexes(patient, buckets)));
     if (data.isReadable && indexes.length === 0) findings.push(...(await examineBuckets(work, patient, buckets)));
     // While metadata is damaged, nobody can tell which files are orphans.
     if (findings.every(({ severity }) => severity !== 'error'))

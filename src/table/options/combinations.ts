@@ -8,6 +8,7 @@ import { startModeOf } from '../history/start-options.ts';
 import { validateHistoryOptions } from '../history/validate.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { definitionOptions } from '../schema/options.ts';
+import { SUBJECT } from '../schema/rename-in-options.ts';
 import { bucketOptions } from '../table.ts';
 import { splitsColumns, trackingOptions } from '../tracking/options.ts';
 
@@ -36,7 +37,7 @@ function retentionProblem(options: Options): string | undefined {
 function strayColumnProblem({ options, fields }: TableSchema): string | undefined {
   const names = fields.map((field) => field.name);
   for (const [key, value] of Object.entries(options)) {
-    const subject = /^fields\.(.+)\.[^.]+$/.exec(key)?.[1];
+    const subject = key.startsWith('fields.') ? SUBJECT.exec(key)?.[2] : undefined;
     const list = subject ?? (COLUMN_LISTS.includes(key) ? value : '');
     const stray = names.includes(list)
       ? undefined

@@ -4,19 +4,23 @@ import type { Options } from '../../types/options.ts';
 /** Options whose value is a list of columns. */
 const LISTS =
   /^(bucket-key|blob-field|sequence\.field|rowkind\.field|upsert-key|record-level\.time-field|clustering\.columns|sink\.clustering\.by-columns|mosaic\.stats-columns|partial-update\.remove-record-on-sequence-group|changelog-producer\.row-deduplicate-ignore-fields|file-index\.[^.]+\.columns|fields\..+\.sequence-group)$/;
-/** Options with a list of columns in their name. */
-const SUBJECT = /^(fields\.|file-index\.[^.]+\.)(.+?)((?:\.distance|\.pq|\.train)?\.[^.]+)$/;
+/** Options with a list of columns in their name: what comes before it, the list, and the setting. */
+export const SUBJECT = /^(fields\.|file-index\.[^.]+\.)(.+?)((?:\.distance|\.pq|\.train)?\.[^.]+)$/;
 
 /** The options with the new names of the fields that have been renamed. */
 export function renameInOptions(options: Options, before: readonly Field[], after: readonly Field[]): Options {
+  // Building a vector index sets this one, so it goes with its column.
+  const orphans = before.flatMap((field) => (successor(field, after) ? [] : `fields.${field.name}.distance.metric`));
   return Object.fromEntries(
-    Object.entries(options).map(([key, value]) => {
-      const [, prefix, subject = '', suffix] = SUBJECT.exec(key) ?? [];
-      const newKey = prefix === undefined ? key : prefix + renameList(subject, before, after) + suffix;
-      if (suffix !== '.nested-key') return [newKey, LISTS.test(key) ? renameList(value, before, after) : value];
-      const column = before.find((field) => field.name === subject);
-      return [newKey, renameList(value, nestedFields(column), nestedFields(successor(column, after)))];
-    }),
+    Object.entries(options)
+      .filter(([key]) => !orphans.includes(key))
+      .map(([key, value]) => {
+        const [, prefix, subject = '', suffix] = SUBJECT.exec(key) ?? [];
+        const newKey = prefix === undefined ? key : prefix + renameList(subject, before, after) + suffix;
+        if (suffix !== '.nested-key') return [newKey, LISTS.test(key) ? renameList(value, before, after) : value];
+        const column = before.find((field) => field.name === subject);
+        return [newKey, renameList(value, nestedFields(column), nestedFields(successor(column, after)))];
+      }),
   );
 }
 

@@ -19,7 +19,6 @@ import { findOption } from '../options/known.ts';
 import type { PlacedFile } from '../scan/records.ts';
 import { bucketsAt, planScan } from '../scan/scan.ts';
 import { alterTable } from '../schema/alter.ts';
-import type { Table } from '../table.ts';
 import { splitsColumns } from '../tracking/options.ts';
 import { withRowIds } from '../tracking/row-ids.ts';
 import { Draft } from '../write/draft.ts';
@@ -27,7 +26,7 @@ import { openShard } from './open-index.ts';
 import { indexOptions, PLAIN_METRIC, requestedMetric, searchOptions } from './options.ts';
 import { pauseOf } from './pause.ts';
 import { divided, holdsVectors, removing, type Span, type StoredShard, shardsOf, without } from './shards.ts';
-import { placeOfColumn, readVectors, spanOfRange, type VectorColumn } from './vectors.ts';
+import { holdsFloats, placeOfColumn, readVectors, spanOfRange, type VectorColumn } from './vectors.ts';
 
 export interface IndexRequest extends VectorColumn {
   readonly type: string;
@@ -47,7 +46,7 @@ function requireIndexable(request: IndexRequest): void {
   if (!types.includes(type))
     throw invalid(`there is no index type '${type}'${didYouMean(type, types) || `; there are ${types.join(', ')}`}`);
   const stored = table.fields[request.position]!.type;
-  if (stored.kind !== 'ARRAY' || stored.element.kind !== 'FLOAT') {
+  if (!holdsFloats(stored)) {
     throw invalid(
       `a vector index needs a VECTOR or an ARRAY of FLOAT, but ${placeOfColumn(request)} is ${typeName(stored)}`,
     );

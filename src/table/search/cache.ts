@@ -5,9 +5,10 @@ import type { FileStore } from '../../storage/file-store.ts';
 import { forgetAfter } from '../../types/idle-cache.ts';
 import type { Table } from '../table.ts';
 
-const IDLE_TIME = 600_000;
-/** Of the engine's memory, and so about a quarter of the process's. */
-const SHARE = 1 / 3;
+export const IDLE_TIME = 600_000;
+
+/** In bytes: about a quarter of the process's memory. */
+export const roomFor = (work: Work): number => Math.ceil(work.memory / 3);
 
 const caches = new WeakMap<FileStore, LRUCache<string, object>>();
 
@@ -18,8 +19,7 @@ export async function cached<Value extends object>(
   load: () => Promise<Value>,
   weigh: (value: Value) => number,
 ): Promise<Value> {
-  if (!caches.has(store))
-    caches.set(store, new LRUCache({ maxSize: Math.ceil(work.memory * SHARE), ...forgetAfter(IDLE_TIME) }));
+  if (!caches.has(store)) caches.set(store, new LRUCache({ maxSize: roomFor(work), ...forgetAfter(IDLE_TIME) }));
   const cache = caches.get(store)!;
   const known = cache.get(key);
   if (known) return known as Value;

@@ -5,11 +5,12 @@ import { Arena } from '../../format/vector-index/math/arena.ts';
 import type { Metric } from '../../format/vector-index/metric.ts';
 import type { Nearest } from '../../format/vector-index/nearest.ts';
 import { typeName } from '../../types/data-type.ts';
+import { lastNotAbove } from '../../types/search.ts';
 import type { PlacedFile } from '../scan/records.ts';
 import { holdersOf, schemasOf } from '../tracking/ranges.ts';
-import { cached } from './cache.ts';
-import type { Span } from './shards.ts';
-import { readVectors, type VectorColumn } from './vectors.ts';
+import { cached, roomFor } from './cache.ts';
+import { divided, type Span } from './shards.ts';
+import { readVectors, spanOfRange, type VectorColumn } from './vectors.ts';
 
 /** Rows of one range that are read and cached together. */
 export interface Piece extends Span {
@@ -19,6 +20,25 @@ export interface Piece extends Span {
 /** This many numbers stay in the processor's cache while all queries pass over them. */
 const WINDOW = 2 ** 15;
 
+/** Numbers in a piece: 128 MB. */
+const PIECE_SIZE = 2 ** 25;
+
+export const piecesOf = (ranges: readonly PlacedFile[]): Piece[] =>
+  ranges.map((range) => ({ ...spanOfRange(range), range }));
+
+/** Cut so that several fit the cache. */
+export function sized(work: Work, pieces: readonly Piece[], dimension: number): Piece[] {
+  const rows = Math.ceil(Math.min(PIECE_SIZE, roomFor(work) / 16) / dimension);
+  return pieces.flatMap((piece) => divided(piece, rows));
+}
+
+/** Names the values that a column has in a range. */
+export async function columnKey({ table, position }: VectorColumn, range: PlacedFile): Promise<string> {
+  const field = table.fields[position]!;
+  const files = holdersOf(range, field, await schemasOf(table, [range])).map(({ name }) => name);
+  return JSON.stringify([table.path, range.file.name, files, field.id, typeName(field.type)]);
+}
+
 /** With its deleted rows, so that it serves every snapshot that has the same files. */
 export async function loadPiece(
   work: Work,
@@ -27,22 +47,10 @@ export async function loadPiece(
   metric: Metric,
   dimension: number,
 ): Promise<Shard> {
-  const { table, position } = source;
-  const field = table.fields[position]!;
-  const files = holdersOf(piece.range, field, await schemasOf(table, [piece.range])).map(({ name }) => name);
-  const key = JSON.stringify([
-    table.path,
-    files,
-    field.id,
-    typeName(field.type),
-    piece.start,
-    piece.end,
-    metric === 'cosine',
-    dimension,
-  ]);
+  const key = [await columnKey(source, piece.range), piece.start, piece.end, metric === 'cosine', dimension].join();
   const read = (): Promise<Shard> =>
     readVectors(work, source, [{ ...piece.range, deleted: undefined }], piece, metric, dimension);
-  return cached(work, table, key, read, ({ ids, vectors }) => ids.buffer.byteLength + vectors.buffer.byteLength);
+  return cached(work, source.table, key, read, ({ ids, vectors }) => ids.buffer.byteLength + vectors.buffer.byteLength);
 }
 
 /** Making an arena costs as much as a small search, and no call holds this one's contents across an await. */
@@ -98,22 +106,15 @@ export async function compareAll(
   }
 }
 
-/** From a query to the piece's row with this offset. */
-export function distanceTo(
-  { ids, vectors, dimension }: Shard,
-  offset: number,
-  metric: Metric,
-  vector: Float32Array,
-): number {
-  const { arena, query, window } = scratchFor(dimension);
-  let [low, high] = [0, ids.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (ids[middle]! < offset) low = middle + 1;
-    else high = middle;
-  }
-  if (ids[low] !== offset) return Number.NaN;
-  query.set(vector);
-  window.set(vectors.subarray(low * dimension, (low + 1) * dimension));
+/** Of the piece's row with this offset. */
+export function vectorAt({ ids, vectors, dimension }: Shard, offset: number): Float32Array | undefined {
+  const row = lastNotAbove(ids.length, (i) => ids[i]! - offset);
+  return ids[row] === offset ? vectors.subarray(row * dimension, (row + 1) * dimension) : undefined;
+}
+
+export function distanceBetween(a: Float32Array, b: Float32Array, metric: Metric): number {
+  const { arena, query, window } = scratchFor(a.length);
+  query.set(a);
+  window.set(b);
   return arena.distance(metric, query, window.byteOffset);
 }

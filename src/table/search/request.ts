@@ -1,3 +1,4 @@
+import type { Batch } from '../../engine/relation.ts';
 import type { Predicate } from '../../expr/predicate.ts';
 import { invalid } from '../../types/errors.ts';
 import { allFinite, placeOfColumn, type VectorColumn } from './vectors.ts';
@@ -24,7 +25,8 @@ export interface TableSearch {
 
 /** The rows nearest to each query, the nearest first: the request's columns, then `score` and `query`. */
 export interface Found {
-  readonly sql: string;
+  /** A query, or the rows themselves if they are at hand. */
+  readonly rows: string | Batch;
   /** For EXPLAIN. */
   readonly summary: string;
 }

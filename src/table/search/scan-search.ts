@@ -9,14 +9,14 @@ import { scanTable } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import { PLAIN_METRIC, requestedMetric, storedMetric } from './options.ts';
 import { checkedQuery, type Found, type TableSearch } from './request.ts';
-import { asFloats, FLOATS, placeOfColumn } from './vectors.ts';
+import { FLOATS, placeOfColumn } from './vectors.ts';
 
-const PRODUCT = 'list_inner_product(stored, wanted)';
-const length = (vector: string): string => `sqrt(list_inner_product(${vector}, ${vector}))`;
+const PRODUCT = 'array_inner_product(stored, wanted)';
+const length = (vector: string): string => `sqrt(array_inner_product(${vector}, ${vector}))`;
 
 /** As `Metric` and `scoreOf` define them. */
 const FORMULAS: Readonly<Record<Metric, { distance: string; score: string }>> = {
-  l2: { distance: 'pow(list_distance(stored, wanted), 2)', score: '1 / (1 + distance)' },
+  l2: { distance: 'pow(array_distance(stored, wanted), 2)', score: '1 / (1 + distance)' },
   inner_product: { distance: `0 - ${PRODUCT}`, score: '0 - distance' },
   cosine: {
     distance: `1 - coalesce(${PRODUCT} / nullif(${length('stored')} * ${length('wanted')}, 0), 0 * ${PRODUCT})`,
@@ -41,22 +41,24 @@ export async function searchByScan(work: Work, table: Table, request: TableSearc
   const read = [...new Set([...request.columns, request.column, ...(filter?.columns ?? [])])];
   const scan = await scanTable(work, table, { columns: read, filter: filter?.predicate ?? ALWAYS });
 
+  // The engine's functions on lists refuse a NULL anywhere in a chunk, even where a whole list is NULL.
+  const fixed = (list: string): string => `CAST(${list} AS FLOAT[${dimension ?? 1}])`;
   const vector = column(request.column);
   const misfit = `${quoteText(`${placeOfColumn(source)} has a vector of `)} || len(${vector}) || ' elements, where ${dimension} are needed'`;
   // The engine may reorder conditions, but not the arms of a CASE.
   const stored = `CASE WHEN ${filter ? `(${filter.sql}) IS NOT TRUE` : 'false'} THEN NULL
     WHEN len(${vector}) <> ${dimension ?? 'NULL'} THEN ${raise(misfit)}
-    WHEN list_count(${vector}) = len(${vector}) THEN ${asFloats(vector)} END`;
+    WHEN list_count(${vector}) = len(${vector}) THEN ${fixed(vector)} END`;
   const kept = request.columns.map((position, i) => `${column(position)} AS ${column(i)}, `).join('');
   const rows = `SELECT ${kept}${stored} AS stored FROM (${scan.sql}) AS scanned(${read.map(column)})`;
-  const numbered = `SELECT row_number() OVER (ORDER BY rowid) - 1 AS query, c0 AS wanted FROM ${queries.table}`;
+  const numbered = `SELECT row_number() OVER (ORDER BY rowid) - 1 AS query, ${fixed('c0')} AS wanted FROM ${queries.table}`;
   const measured = `SELECT * EXCLUDE (stored, wanted), ${FORMULAS[metric].distance} AS distance FROM (${rows}), (${numbered}) WHERE stored IS NOT NULL`;
   const nearest =
     queries.rowCount === 1
       ? `ORDER BY distance LIMIT ${limit}`
       : `QUALIFY row_number() OVER (PARTITION BY query ORDER BY distance) <= ${limit} ORDER BY query, distance`;
   return {
-    sql: `SELECT * EXCLUDE (distance), CAST(${FORMULAS[metric].score} AS ${types.float.kind}) AS score FROM (SELECT * FROM (${measured}) WHERE isfinite(distance) ${nearest})`,
+    rows: `SELECT * EXCLUDE (distance), CAST(${FORMULAS[metric].score} AS ${types.float.kind}) AS score FROM (SELECT * FROM (${measured}) WHERE isfinite(distance) ${nearest})`,
     summary: `nearest ${limit} by ${metric}, exactly; ${scan.summary}`,
   };
 }

@@ -1,15 +1,17 @@
-import { type Batch, column, rowsOf } from '../../engine/relation.ts';
-import { literal } from '../../engine/sql-text.ts';
-import type { Work } from '../../engine/work.ts';
+import { type Batch, batchOf, column, rowsOf } from '../../engine/relation.ts';
+import { engineType, quoteText } from '../../engine/sql-text.ts';
+import type { Staged, Work } from '../../engine/work.ts';
 import { ALWAYS, allOf, columnsOf, isAlways, type Predicate, predicateSql } from '../../expr/predicate.ts';
 import { scoreOf } from '../../format/vector-index/metric.ts';
-import { types } from '../../types/data-type.ts';
+import { type DataType, types } from '../../types/data-type.ts';
+import type { Datum } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import { allFields, type PlacedFile, readRecords } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { splitsColumns } from '../tracking/options.ts';
 import { rowIdColumn, withRowIds } from '../tracking/row-ids.ts';
 import { type Found, MOST_NEIGHBOURS, type RowFilter, type TableSearch } from './request.ts';
+import { valuesAt } from './rows-by-id.ts';
 import { searchByScan } from './scan-search.ts';
 import { planSearch, Searcher } from './searcher.ts';
 import type { Span } from './shards.ts';
@@ -17,10 +19,44 @@ import { requireVectors, spanOfRange } from './vectors.ts';
 
 /** The query's number, the place among all hits, the row id and the score. */
 const HIT_TYPES = [types.bigint, types.bigint, types.bigint, types.float];
-/** So few hits go into the query's text, which spares the engine a table and lets it skip row groups. */
-const FEW_HITS = 256;
+/** The rows of so few hits are read one by one, or at least only from the row groups that hold them. */
+const FEW_HITS = 1000;
 
-export async function searchTable(work: Work, table: Table, given: TableSearch, partitions: Predicate): Promise<Found> {
+const typesFound = (table: Table, { columns }: TableSearch): DataType[] => [
+  ...table.typesOf(columns),
+  types.float,
+  types.bigint,
+];
+
+const namesFound = ({ columns }: TableSearch): string[] => [...columns.map((_, i) => column(i)), 'score', 'query'];
+
+/** As a query. */
+export async function searchTable(
+  work: Work,
+  table: Table,
+  request: TableSearch,
+  partitions: Predicate,
+): Promise<{ sql: string; summary: string }> {
+  const { rows, summary } = await find(work, table, request, partitions);
+  if (typeof rows === 'string') return { sql: rows, summary };
+  const { sql } = await work.load(typesFound(table, request), [rows]);
+  return { sql: `SELECT * FROM (${sql}) AS found(${namesFound(request)})`, summary };
+}
+
+/** As values, which may need no query at all. */
+export async function nearestRows(
+  work: Work,
+  table: Table,
+  request: TableSearch,
+  partitions: Predicate,
+): Promise<Batch> {
+  const { rows } = await find(work, table, request, partitions);
+  if (typeof rows !== 'string') return rows;
+  const columns = namesFound(request);
+  return batchOf(await work.rows(`SELECT ${columns} FROM (${rows})`, typesFound(table, request)), columns.length);
+}
+
+async function find(work: Work, table: Table, given: TableSearch, partitions: Predicate): Promise<Found> {
   const request = isAlways(partitions) ? given : { ...given, filter: narrowed(table, given.filter, partitions) };
   const { limit } = request;
   if (!(limit >= 1 && limit <= MOST_NEIGHBOURS))
@@ -60,29 +96,28 @@ async function searchByRowId(work: Work, table: Table, request: TableSearch): Pr
       yield { length: ids.length, columns };
     }
   }
-  const hits = await handOver(work, hitBatches());
+  const hits = await gather(work, hitBatches());
   const ranges = plan.ranges.filter((range) => !unread.has(range));
   const exact = plan.uncovered.reduce((sum, { start, end }) => sum + end - start, 0);
   const index = plan.shards[0] ? `${plan.shards[0].entry.file.type} shards: ${plan.shards.length}, ` : '';
-  return {
-    sql: await withRows(work, table, ranges, request.columns, hits),
-    summary: `nearest ${request.limit} by ${plan.metric}, ${index}rows without an index: ${exact}`,
-  };
+  const summary = `nearest ${request.limit} by ${plan.metric}, ${index}rows without an index: ${exact}`;
+  if ('length' in hits && hits.length > 0) {
+    const [queries, , ids, scores] = hits.columns as Datum[][];
+    const searched = { ...source, dimension: searcher.dimension! };
+    const values = await valuesAt(work, searched, plan.ranges, request.columns, ids!.map(Number));
+    if (values) return { rows: { length: hits.length, columns: [...values, scores!, queries!] }, summary };
+  }
+  return { rows: await withRows(work, table, ranges, request.columns, hits), summary };
 }
 
 const holdsAny = ({ start, end }: Span, ids: Float64Array): boolean => ids.some((id) => id >= start && id < end);
 
-interface Hits {
-  readonly sql: string;
-  /** Only if they are few. */
-  readonly ids?: readonly bigint[];
-}
-
-async function handOver(work: Work, batches: AsyncGenerator<Batch>): Promise<Hits> {
+/** Many hits go to the engine as they come. */
+async function gather(work: Work, batches: AsyncGenerator<Batch>): Promise<Batch | Staged> {
   const seen: Batch[] = [];
   for (let count = 0; count <= FEW_HITS; count += seen.at(-1)!.length) {
     const { value, done } = await batches.next();
-    if (done) return listed(seen);
+    if (done) return batchOf(seen.flatMap(rowsOf), HIT_TYPES.length);
     seen.push(value);
   }
   async function* all(): AsyncIterable<Batch> {
@@ -92,12 +127,8 @@ async function handOver(work: Work, batches: AsyncGenerator<Batch>): Promise<Hit
   return work.load(HIT_TYPES, all());
 }
 
-function listed(batches: readonly Batch[]): Hits {
-  const rows = batches.flatMap(rowsOf);
-  const lists = HIT_TYPES.map(
-    (type, i) => `unnest(${literal(`[${rows.map((row) => row[i])}]`, types.string)}::${type.kind}[])`,
-  );
-  return { sql: `SELECT ${lists.join(', ')}`, ids: rows.map((row) => row[2] as bigint) };
+function listed({ columns }: Batch): string {
+  return `SELECT ${HIT_TYPES.map((type, i) => `unnest(${quoteText(`[${columns[i]}]`)}::${engineType(type)}[])`)}`;
 }
 
 async function withRows(
@@ -105,8 +136,9 @@ async function withRows(
   table: Table,
   ranges: readonly PlacedFile[],
   columns: readonly number[],
-  { sql, ids }: Hits,
+  hits: Batch | Staged,
 ): Promise<string> {
+  const [sql, ids] = 'length' in hits ? [listed(hits), hits.columns[2]] : [hits.sql];
   const id = rowIdColumn(table);
   const values = columns.map(
     (position, i) => `${position === id ? 'id' : `stored.${column(position)}`} AS ${column(i)}, `,

@@ -13,16 +13,13 @@ import { snapshotToRead } from '../history/travel.ts';
 import type { PlacedFile } from '../scan/records.ts';
 import { bucketsAt, planScan } from '../scan/scan.ts';
 import { type CandidateSet, candidatesIn, filterFor } from './candidates.ts';
-import { compareAll, distanceTo, loadPiece, type Piece } from './exact.ts';
+import { compareAll, distanceBetween, loadPiece, type Piece, piecesOf, sized, vectorAt } from './exact.ts';
 import { openShard } from './open-index.ts';
 import { PLAIN_METRIC, requestedMetric, searchOptions, storedMetric } from './options.ts';
 import { pauseOf } from './pause.ts';
 import { checkedQuery, type RowFilter } from './request.ts';
-import { divided, holdsVectors, overlap, type Span, type StoredShard, shardsOf, without } from './shards.ts';
-import { spanOfRange, type VectorColumn } from './vectors.ts';
-
-/** Numbers in a piece: 128 MB. */
-const PIECE_SIZE = 2 ** 25;
+import { holdsVectors, overlap, type Span, type StoredShard, shardsOf, without } from './shards.ts';
+import { holdsFloats, type VectorColumn } from './vectors.ts';
 
 interface Search {
   readonly vector: Float32Array;
@@ -56,8 +53,7 @@ export async function planSearch(work: Work, source: VectorColumn, filter: RowFi
   const buckets = await bucketsAt(work, table, await snapshotToRead(table), ALWAYS);
   const ranges = (await planScan(table, buckets, filter?.predicate ?? ALWAYS)).flat();
   ranges.sort((a, b) => a.file.firstRowId! - b.file.firstRowId!);
-  const isFloat = field.type.kind === 'ARRAY' && field.type.element.kind === 'FLOAT';
-  const all = isFloat ? ofOneIndex(shardsOf(table, buckets, field).filter(holdsVectors)) : [];
+  const all = holdsFloats(field.type) ? ofOneIndex(shardsOf(table, buckets, field).filter(holdsVectors)) : [];
   const [requested, wantsIndex] = [requestedMetric(table, field), searchOptions.usesIndex.read(table.options)];
   const index = all[0] && (wantsIndex || !requested) ? await openShard(work, table, all[0]) : undefined;
   const metric = requested ?? index?.metric ?? storedMetric(table, field) ?? PLAIN_METRIC;
@@ -73,12 +69,11 @@ export async function planSearch(work: Work, source: VectorColumn, filter: RowFi
   };
 }
 
-const piecesOf = (ranges: readonly PlacedFile[]): Piece[] => ranges.map((range) => ({ ...spanOfRange(range), range }));
-
 export class Searcher {
   private readonly pause: Pause;
   private readonly filters = new Map<string, Probe['filter']>();
-  private dimension: number | undefined;
+  /** Known once there has been a query. */
+  dimension: number | undefined;
 
   constructor(
     private readonly work: Work,
@@ -103,7 +98,7 @@ export class Searcher {
     const inTurn = pLimit(searchOptions.parallelism.read(source.table.options));
     await allDone(plan.shards.map((shard) => inTurn(() => this.searchShard(shard, rough))));
     if (factor) await this.refine(rough, searches);
-    for (const piece of this.sized(plan.uncovered)) {
+    for (const piece of sized(this.work, plan.uncovered, this.dimension)) {
       const filter = this.filterOf(piece);
       if (filter?.count === 0) continue;
       await compareAll(await this.load(piece), piece.start, filter?.accepts, plan.metric, searches, this.pause);
@@ -132,20 +127,18 @@ export class Searcher {
 
   private async refine(rough: readonly Search[], searches: readonly Search[]): Promise<void> {
     const found = rough.map(({ nearest }) => nearest.sorted().map(({ id }) => id));
-    for (const piece of this.sized(piecesOf(this.plan.ranges))) {
+    for (const piece of sized(this.work, piecesOf(this.plan.ranges), this.dimension!)) {
       const inside = found.map((ids) => ids.filter((id) => overlap(piece, { start: id, end: id + 1 })));
       if (inside.every((ids) => ids.length === 0)) continue;
       const stored = await this.load(piece);
       for (const [i, { vector, nearest }] of searches.entries()) {
-        for (const id of inside[i]!) nearest.offer(id, distanceTo(stored, id - piece.start, this.plan.metric, vector));
+        for (const id of inside[i]!) {
+          const own = vectorAt(stored, id - piece.start);
+          if (own) nearest.offer(id, distanceBetween(vector, own, this.plan.metric));
+        }
         await this.pause();
       }
     }
-  }
-
-  private sized(pieces: readonly Piece[]): Piece[] {
-    const budget = Math.min(PIECE_SIZE, this.work.memory / 32);
-    return pieces.flatMap((piece) => divided(piece, Math.ceil(budget / this.dimension!)));
   }
 
   private load(piece: Piece): ReturnType<typeof loadPiece> {

@@ -5,7 +5,7 @@ import type { Work } from '../../engine/work.ts';
 import { allOf } from '../../expr/predicate.ts';
 import type { Shard } from '../../format/vector-index/index-kind.ts';
 import { type Metric, normalise } from '../../format/vector-index/metric.ts';
-import { isNumeric, typeName, types } from '../../types/data-type.ts';
+import { type DataType, isNumeric, typeName, types } from '../../types/data-type.ts';
 import { invalid, invariant } from '../../types/errors.ts';
 import { type PlacedFile, readRecords } from '../scan/records.ts';
 import type { Table } from '../table.ts';
@@ -31,7 +31,8 @@ export function requireVectors(source: VectorColumn): void {
   throw invalid(`${placeOfColumn(source)} is ${typeName(type)}, and not a VECTOR or an ARRAY of numbers`);
 }
 
-export const asFloats = (sql: string): string => `CAST(${sql} AS ${engineType(FLOATS)})`;
+/** Only such a column can have an index. */
+export const holdsFloats = (type: DataType): boolean => type.kind === 'ARRAY' && type.element.kind === 'FLOAT';
 
 /**
  * The vectors of a span, from a table `withRowIds`. One that is NULL, or holds NULL, NaN or infinity, is near to
@@ -93,6 +94,6 @@ async function vectorsSql(
     { kind: 'compare', column: id, operator: '<', value: BigInt(span.end) },
   ]);
   const records = await readRecords(work, table, chosen, [position, id], wanted);
-  return `SELECT (${column(id)} - ${span.start})::INTEGER, ${asFloats(column(position))} FROM (${records})
+  return `SELECT (${column(id)} - ${span.start})::INTEGER, CAST(${column(position)} AS ${engineType(FLOATS)}) FROM (${records})
     WHERE ${column(id)} >= ${span.start} AND ${column(id)} < ${span.end}`;
 }

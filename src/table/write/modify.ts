@@ -167,7 +167,8 @@ class CurrentRows implements RowSource {
   }
 
   private updateTracked(draft: Draft, staged: Staged, place: string, assigned: readonly number[]): Promise<Updated> {
-    const { table, fields } = this;
+    const { table } = this;
+    const fields = [...table.fields, this.fields.at(-1)!];
     const sql = `${staged.sql} WHERE ${IS_ROW} AND ${column(table.fields.length)} IS NOT NULL`;
     const admitted = admit(table.withSchema({ ...table.schema, fields }), { ...staged, sql, changes: true });
     const updates = {

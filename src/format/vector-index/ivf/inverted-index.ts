@@ -3,7 +3,7 @@ import type { IndexBytes, Probe, VectorIndex } from '../index-kind.ts';
 import { Arena } from '../math/arena.ts';
 import { LANES } from '../math/kernels.ts';
 import type { Metric } from '../metric.ts';
-import type { Nearest } from '../nearest.ts';
+import { Nearest } from '../nearest.ts';
 import { ivfOptions } from '../options.ts';
 import { type ListEntry, type ListOrder, readList } from './lists.ts';
 
@@ -56,12 +56,11 @@ export class InvertedIndex implements VectorIndex {
   }
 
   async search({ vector, options, filter }: Probe, nearest: Nearest): Promise<void> {
-    const ranked = this.rank(vector);
     // Under a filter, it takes more lists to see as many candidates.
     const widening = filter ? Math.max(1, this.rowCount / filter.count) : 1;
     let end = Math.round(ivfOptions.probes.read(options) * widening);
-    for (let start = 0; start < ranked.length && (start === 0 || !nearest.full); start = end, end *= 2) {
-      const chosen = ranked.slice(start, end);
+    for (let start = 0; start < this.stored.entries.length && (start === 0 || !nearest.full); start = end, end *= 2) {
+      const chosen = this.rank(vector, end).slice(start);
       const missing = chosen.filter((number) => !this.lists[number]);
       if (missing.length > 0) await Promise.all(missing.map((number) => this.load(number)));
       this.query.set(vector);
@@ -71,13 +70,13 @@ export class InvertedIndex implements VectorIndex {
   }
 
   /** The lists that have rows, the most promising first. */
-  private rank(vector: Float32Array): number[] {
+  private rank(vector: Float32Array, most: number): number[] {
     const { distances, query } = this;
     query.set(vector);
     this.arena.measure(this.metric === 'inner_product' ? this.metric : 'l2', query, this.centroids, distances);
-    const numbers: number[] = [];
-    this.stored.entries.forEach(({ count }, number) => void (count > 0 && numbers.push(number)));
-    return numbers.sort((a, b) => distances[a]! - distances[b]!);
+    const lists = new Nearest(most);
+    this.stored.entries.forEach(({ count }, number) => void (count > 0 && lists.offer(number, distances[number]!)));
+    return lists.sorted().map(({ id }) => id);
   }
 
   private offer(list: List, scan: ListScanner, accepts: Uint8Array | undefined, nearest: Nearest): void {
