@@ -1,5 +1,6 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { chainRead } from './chain.ts';
 import { filesPerQuery } from './clustering.ts';
 import { commitCostByHistory, commitCostBySize } from './commits.ts';
 import { compareEngines } from './compare.ts';
@@ -15,6 +16,8 @@ import { kindsSuite } from './suites/kinds.ts';
 import { nexmarkSuite } from './suites/nexmark.ts';
 import { tablesSuite } from './suites/tables.ts';
 import { tpchSuite } from './suites/tpch.ts';
+import { oneFieldOfVariant } from './variant.ts';
+import { vectorSearch } from './vectors.ts';
 import { fewOfManyColumns } from './wide.ts';
 import type { EngineName } from './workload.ts';
 
@@ -46,8 +49,11 @@ const command = new Command('npm run bench --')
     new Argument('[names...]', 'suites, or parts of them; all by default').choices([
       ...Object.keys(SUITES),
       'commits',
+      'chain',
       'clustering',
       'wide',
+      'variant',
+      'vectors',
       's3',
       'ingest',
       'mysql-port',
@@ -95,6 +101,9 @@ for (const [name, measure] of Object.entries(SERVER_PARTS)) {
   if (asked('server', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
 }
 if (asked('s3')) console.log(`## s3\n\n${await compareOnS3(settings)}`);
+if (asked('chain')) console.log(`## chain\n\n${await chainRead(settings)}`);
 if (asked('clustering')) console.log(`## clustering\n\n${await filesPerQuery(settings)}`);
 if (asked('server', 'mysql-port')) console.log(`## mysql-port\n\n${await rowsThroughMysqlPort(settings)}`);
+if (asked('variant')) console.log(`## variant\n\n${await oneFieldOfVariant(settings)}`);
 if (asked('wide')) console.log(`## wide\n\n${await fewOfManyColumns(settings)}`);
+if (asked('vectors')) console.log(`## vectors\n\n${await vectorSearch(settings)}`);

@@ -1,5 +1,5 @@
 // DiskANN walks its graph by the distances to short codes, and ranks the nodes on its way by their stored vectors.
-import { isEnough, scanNodes, sharePassing, widthUnder } from '../graph/filter.ts';
+import { isEnough, scanNodes, sharePassing, widthsToTry } from '../graph/filter.ts';
 import { graphSearchOptions } from '../graph/options.ts';
 import { type Measure, Walk } from '../graph/walk.ts';
 import type { IndexKind, Probe, VectorIndex } from '../index-kind.ts';
@@ -67,8 +67,11 @@ class DiskAnnIndex implements VectorIndex {
     const stated = graphSearchOptions.listSize.read(options);
     const width = Math.max(nearest.limit, stated ?? Math.max(Math.ceil(1.5 * nearest.limit), LEAST_LIST_SIZE));
     const measure = this.measureFrom(probe.vector);
-    const widened = widthUnder(sharePassing(filter, ids.length), width, ids.length);
-    let nodes = widened ? await this.walk(probe, measure, widened) : [];
+    let nodes: number[] = [];
+    for (const widened of widthsToTry(sharePassing(filter, ids.length), width, ids.length)) {
+      nodes = await this.walk(probe, measure, widened);
+      if (isEnough(nodes.length, width, nearest)) break;
+    }
     if (!isEnough(nodes.length, width, nearest)) {
       const best = new Nearest(RANKED_PER_KEPT * width);
       scanNodes(ids, filter?.accepts, measure, (node, distance) => best.offer(node, distance));

@@ -12,15 +12,18 @@ const BATCH = 256;
 export const sharePassing = (filter: Probe['filter'], rowCount: number): number =>
   filter ? Math.min(1, filter.count / rowCount) : 1;
 
-/** The width at which a walk keeps about `width` rows that pass; undefined if a scan of those is the better way. */
-export function widthUnder(share: number, width: number, size: number): number | undefined {
-  const widened = Math.ceil(width / share);
-  return widened > WIDEST_WALK || (share < 1 && widened * WEIGHED_PER_KEPT > share * size) ? undefined : widened;
+/**
+ * The widths to walk at: first that at which about `width` rows should pass, and then more, as the rows near the query
+ * may be the rejected ones. They end where a scan is the better way.
+ */
+export function* widthsToTry(share: number, width: number, size: number): Generator<number> {
+  const widest = Math.min(WIDEST_WALK, share < 1 ? (share * size) / WEIGHED_PER_KEPT : size - 1);
+  for (let widened = Math.ceil(width / share); widened <= widest; widened *= 2) yield widened;
 }
 
-/** A walk that found fewer lay among rejected rows, and the rows that pass are elsewhere. */
+/** Whether a walk found about as many rows that pass as were wanted. */
 export const isEnough = (found: number, width: number, nearest: Nearest): boolean =>
-  found >= Math.max(width / 2, nearest.limit);
+  found >= Math.max(0.75 * width, nearest.limit);
 
 /** Weighs every node whose row passes. */
 export function scanNodes(

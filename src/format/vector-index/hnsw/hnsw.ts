@@ -1,7 +1,7 @@
 // HNSW over a whole shard, or over each of its clusters. Paimon's format has neither, so the file is Lochan's own: a
 // header, the centroids, each cell's count of rows, and then for each cell its row ids, its layers and its vectors.
 import type { Options } from '../../../types/options.ts';
-import { isEnough, scanNodes, sharePassing, widthUnder } from '../graph/filter.ts';
+import { isEnough, scanNodes, sharePassing, widthsToTry } from '../graph/filter.ts';
 import type { Graph } from '../graph/graph.ts';
 import { graphSearchOptions, hnswBuildOptions } from '../graph/options.ts';
 import { pickRows, Space, shuffled } from '../graph/space.ts';
@@ -170,22 +170,13 @@ class HnswIndex implements VectorIndex {
     const { walk } = this;
     const { ids } = cell;
     const measure = this.measureIn(cell.vectors);
-    const widened = widthUnder(share, width, ids.length);
-    if (widened) {
+    for (const widened of widthsToTry(share, width, ids.length)) {
       searchLayers(walk, cell.layers, widened, measure);
-      const passes = (node: number): boolean => !accepts || accepts[ids[node]!]! > 0;
-      const nodes = walk.nodes.subarray(0, walk.length);
-      if (
-        isEnough(
-          nodes.reduce((count, node) => count + Number(passes(node)), 0),
-          width,
-          nearest,
-        )
-      ) {
-        for (let i = 0; i < nodes.length; i++)
-          if (passes(nodes[i]!)) nearest.offer(ids[nodes[i]!]!, walk.distances[i]!);
-        return;
-      }
+      const places: number[] = [];
+      for (let i = 0; i < walk.length; i++) if (!accepts || accepts[ids[walk.nodes[i]!]!]) places.push(i);
+      if (!isEnough(places.length, width, nearest)) continue;
+      for (const i of places) nearest.offer(ids[walk.nodes[i]!]!, walk.distances[i]!);
+      return;
     }
     scanNodes(ids, accepts, measure, (node, distance) => nearest.offer(ids[node]!, distance));
   }

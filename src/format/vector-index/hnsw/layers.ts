@@ -6,6 +6,11 @@ import { type Measure, Walk } from '../graph/walk.ts';
 import type { Pause } from '../index-kind.ts';
 import { bytesOf } from '../sections.ts';
 
+/** Above HNSW's usual 1, which leaves so few edges that searches by product miss more. */
+const ALPHA = 1.2;
+/** Greedy descent alone can end in the wrong cluster. */
+const UPPER_WIDTH = 4;
+
 /** The lowest first. Each layer is `m` times smaller than the one below. */
 function shapesOf(count: number, m: number): { size: number; degree: number }[] {
   const shapes = [{ size: count, degree: Math.min(2 * m, count) }];
@@ -41,8 +46,6 @@ export async function buildLayers(space: Space, m: number, width: number, pause:
   return pieces;
 }
 
-const ALPHA = 1;
-
 /** The lowest first; undefined if they are damaged. */
 export function decodeLayers(bytes: Uint8Array, count: number, m: number): Graph[] | undefined {
   const slots = new Int32Array(new (storedArray(count))(new Uint8Array(bytes).buffer));
@@ -61,9 +64,6 @@ export function searchLayers(walk: Walk, layers: readonly Graph[], width: number
   walk.start(width, entry, measure);
   walk.explore(layers[0]!, measure);
 }
-
-/** Greedy descent alone often ends in the wrong cluster. */
-const UPPER_WIDTH = 4;
 
 function descend(walk: Walk, layer: Graph, entry: number, measure: Measure): number {
   walk.start(UPPER_WIDTH, entry, measure);
