@@ -34,7 +34,8 @@ export class JsonObject {
   }
 
   number(key: string): number {
-    return Number(this.long(key));
+    const value = this.raw(key);
+    return Number.isSafeInteger(value) ? (value as number) : Number(this.long(key));
   }
 
   object(key: string): JsonObject {
@@ -83,8 +84,14 @@ export function parseJson(text: string): unknown {
   return parse(text, null, parseNumber);
 }
 
-export function decodeJson<T>(bytes: Uint8Array, subject: string, read: (json: JsonObject) => T): T {
-  return decoding(subject, () => read(new JsonObject(parseJson(asBuffer(bytes).toString()), subject)));
+/** A file that is read without `long` may pass `JSON.parse`, which is several times as fast. */
+export function decodeJson<T>(
+  bytes: Uint8Array,
+  subject: string,
+  read: (json: JsonObject) => T,
+  parser = parseJson,
+): T {
+  return decoding(subject, () => read(new JsonObject(parser(asBuffer(bytes).toString()), subject)));
 }
 
 /** Members that are undefined are left out. */
