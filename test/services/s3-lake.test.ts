@@ -10,6 +10,7 @@ import { needsJava, runOnJava } from '../support/java.ts';
 import { openLake, recordedRows } from '../support/lake.ts';
 import { needsS3, sharedS3 } from '../support/s3.ts';
 import { assertNoMismatch } from '../support/scripts.ts';
+import { embeddedRows, idsFound, WITH_ROW_IDS } from '../support/vectors.ts';
 
 const CONFORMANCE = projectPath('test/conformance');
 
@@ -43,6 +44,28 @@ describe('a lake on S3', needsS3, () => {
       return { rows, bytes, trips: sequentialRoundTrips(proxy.requests) };
     };
   }
+
+  test('a vector search fetches only the clusters that it scans, from several shards at once', async () => {
+    const warehouse = s3.freshFolder();
+    const lake = await lakeAt(warehouse);
+    const rows = embeddedRows(4000, 32);
+    await lake.query(
+      `CREATE TABLE t (id INT, e VECTOR<FLOAT, 32>) WITH (${WITH_ROW_IDS}, 'global-index.row-count-per-shard' = '1000')`,
+    );
+    await (await lake.table('t')).write(rows);
+    await lake.query("CALL sys.create_global_index('default.t', 'e', 'ivf-flat', options => 'distance.metric=l2')");
+    const trips = [];
+    for (const parallel of [1, 5]) {
+      const proxy = await s3.proxy({ delayMillis: 20 });
+      const table = await (await lakeAt(warehouse, proxy.options)).table('t');
+      const options = { 'ivf.nprobe': 1, 'search.parallel_number': parallel };
+      assert.deepEqual(await idsFound(table, rows[2500].e, { limit: 1, options }), [2500]);
+      const reads = proxy.requests.filter(({ key }) => key.endsWith('.index'));
+      assert.ok(reads.reduce((sum, { bytes }) => sum + bytes, 0) < (4000 * 32 * 4) / 2);
+      trips.push(sequentialRoundTrips(reads));
+    }
+    assert.ok(trips[1] < trips[0], `${trips}`);
+  });
 
   test('a small commit takes four round trips, and a warm point query two', async () => {
     const warehouse = s3.freshFolder();

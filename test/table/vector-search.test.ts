@@ -105,7 +105,10 @@ test('a search follows random writes, deletes, updates, compactions and builds',
       WITH (${DELETES}, 'global-index.row-count-per-shard' = '40' ${seed === 2 ? ", 'vector.file.format' = 'parquet'" : ''})`);
     const table = await lake.table('t');
     let [rows, next] = [[], 0];
-    const fresh = (n, part) => embeddedRows(n + 10, 8, (next += 100), next).map((row) => ({ ...row, part }));
+    const fresh = (n, part) => {
+      next += 100;
+      return embeddedRows(n + 10, 8, next, next).map((row) => ({ ...row, part }));
+    };
     const steps = {
       async write(n) {
         const added = fresh(n, Number(n % 3 === 0));

@@ -22,6 +22,7 @@ import { alterTable } from '../schema/alter.ts';
 import { splitsColumns } from '../tracking/options.ts';
 import { withRowIds } from '../tracking/row-ids.ts';
 import { Draft } from '../write/draft.ts';
+import { roomFor } from './cache.ts';
 import { openShard } from './open-index.ts';
 import { indexOptions, PLAIN_METRIC, requestedMetric, searchOptions } from './options.ts';
 import { pauseOf } from './pause.ts';
@@ -37,6 +38,8 @@ interface PlacedSpan extends Span {
   readonly place: BucketFiles;
 }
 
+const MOST_SHARD_BYTES = 2 ** 30;
+const SAMPLED_ROWS = 2048;
 const OTHER_TYPES = /^(ivf-rq|lumina.*|btree|bitmap|.*full-?text)$/;
 
 function requireIndexable(request: IndexRequest): void {
@@ -87,8 +90,8 @@ export async function buildIndex(work: Work, request: IndexRequest): Promise<voi
 
   const chosen = buckets.filter(({ partition }) => partitionSatisfies(table, partition, partitions));
   const ranges = (await planScan(table, chosen, ALWAYS)).flat();
-  const { spans, replaced } = planShards(ranges, existing, searchOptions.shardSize.read(table.options));
   const source = { table: withRowIds(table), position };
+  const { spans, replaced } = planShards(ranges, existing, await shardSize(work, source, ranges, shape.dimension));
   await Draft.use(work, table, async (draft) => {
     const indexes = replaced.map(({ entry }) => removing(entry));
     for (const [i, span] of spans.entries()) {
@@ -127,6 +130,19 @@ async function shapeOf(
     metric: index?.metric ?? requested ?? stored ?? metric.read(options, type),
     dimension: index?.dimension ?? dimensionOf(field.type),
   };
+}
+
+/** Long vectors or little memory make shards smaller: a build holds each one's vectors twice. */
+async function shardSize(
+  work: Work,
+  source: VectorColumn,
+  ranges: readonly PlacedFile[],
+  known: number | undefined,
+): Promise<number> {
+  const most = searchOptions.shardSize.read(source.table.options);
+  const [sample] = ranges.slice(0, 1).flatMap((range) => divided(spanOfRange(range), SAMPLED_ROWS));
+  const dimension = known ?? (sample && (await readVectors(work, source, ranges, sample, 'l2', undefined)).dimension);
+  return dimension ? Math.min(most, Math.ceil(Math.min(MOST_SHARD_BYTES, roomFor(work) / 2) / (4 * dimension))) : most;
 }
 
 /** A shard covers consecutive ids of one partition. A small one is built again with the new rows beside it. */

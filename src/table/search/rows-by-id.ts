@@ -13,7 +13,7 @@ import type { Table } from '../table.ts';
 import { isTracking, rowIdColumn } from '../tracking/row-ids.ts';
 import { IDLE_TIME, roomFor } from './cache.ts';
 import { columnKey, loadPiece, piecesOf, sized, vectorAt } from './exact.ts';
-import { holdsFloats, type VectorColumn } from './vectors.ts';
+import { holdsFloats, rangeWith, type VectorColumn } from './vectors.ts';
 
 const BLOCK_ROWS = 8;
 /** A copy costs about this many reads through the engine, so it is made once as many have been spent. */
@@ -85,7 +85,7 @@ async function copiedAt(
   ids: readonly number[],
 ): Promise<Datum[] | undefined> {
   const values = new Array<Datum>(ids.length);
-  const holders = ids.map((id) => ranges[lastNotAbove(ranges.length, (i) => ranges[i]!.file.firstRowId! - id)]!);
+  const holders = ids.map((id) => rangeWith(ranges, id));
   let isWhole = true;
   for (const range of new Set(holders)) {
     const key = await columnKey({ table, position }, range);

@@ -6,6 +6,7 @@ import { scoreOf } from '../../format/vector-index/metric.ts';
 import { type DataType, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
+import { emptyMask, hide, inverted, type Mask } from '../scan/masks.ts';
 import { allFields, type PlacedFile, readRecords } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { splitsColumns } from '../tracking/options.ts';
@@ -14,8 +15,7 @@ import { type Found, MOST_NEIGHBOURS, type RowFilter, type TableSearch } from '.
 import { valuesAt } from './rows-by-id.ts';
 import { searchByScan } from './scan-search.ts';
 import { planSearch, Searcher } from './searcher.ts';
-import type { Span } from './shards.ts';
-import { requireVectors, spanOfRange } from './vectors.ts';
+import { rangeWith, requireVectors } from './vectors.ts';
 
 /** The query's number, the place among all hits, the row id and the score. */
 const HIT_TYPES = [types.bigint, types.bigint, types.bigint, types.float];
@@ -77,13 +77,14 @@ async function searchByRowId(work: Work, table: Table, request: TableSearch): Pr
   const source = { table, position: request.column };
   const plan = await planSearch(work, source, request.filter);
   const searcher = new Searcher(work, source, plan);
-  const unread = new Set(plan.ranges);
+  const marks = new Map<PlacedFile, Mask>();
   let [query, place] = [0n, 0n];
   async function* hitBatches(): AsyncGenerator<Batch> {
     for await (const queries of request.queries) {
       const columns: [bigint[], bigint[], bigint[], number[]] = [[], [], [], []];
       for (const neighbours of await searcher.search(queries, request.limit)) {
         for (const { id, distance } of neighbours) {
+          mark(marks, rangeWith(plan.ranges, id), id);
           columns[0].push(query);
           columns[1].push(place++);
           columns[2].push(BigInt(id));
@@ -91,13 +92,10 @@ async function searchByRowId(work: Work, table: Table, request: TableSearch): Pr
         }
         query++;
       }
-      const ids = Float64Array.from(columns[2], Number);
-      for (const range of unread) if (holdsAny(spanOfRange(range), ids)) unread.delete(range);
-      yield { length: ids.length, columns };
+      yield { length: columns[0].length, columns };
     }
   }
   const hits = await gather(work, hitBatches());
-  const ranges = plan.ranges.filter((range) => !unread.has(range));
   const exact = plan.uncovered.reduce((sum, { start, end }) => sum + end - start, 0);
   const index = plan.shards[0] ? `${plan.shards[0].entry.file.type} shards: ${plan.shards.length}, ` : '';
   const summary = `nearest ${request.limit} by ${plan.metric}, ${index}rows without an index: ${exact}`;
@@ -107,10 +105,19 @@ async function searchByRowId(work: Work, table: Table, request: TableSearch): Pr
     const values = await valuesAt(work, searched, plan.ranges, request.columns, ids!.map(Number));
     if (values) return { rows: { length: hits.length, columns: [...values, scores!, queries!] }, summary };
   }
+  // The hits are live, so deletion vectors need no look. A few are picked out by their ids, which costs less than a mask.
+  const ranges = [...marks].map(([range, mask]) => ({
+    ...range,
+    deleted: undefined,
+    hidden: 'length' in hits ? undefined : inverted(mask),
+  }));
   return { rows: await withRows(work, table, ranges, request.columns, hits), summary };
 }
 
-const holdsAny = ({ start, end }: Span, ids: Float64Array): boolean => ids.some((id) => id >= start && id < end);
+function mark(marks: Map<PlacedFile, Mask>, range: PlacedFile, id: number): void {
+  if (!marks.has(range)) marks.set(range, emptyMask(range.file.rowCount));
+  hide(marks.get(range)!, id - range.file.firstRowId!);
+}
 
 /** Many hits go to the engine as they come. */
 async function gather(work: Work, batches: AsyncGenerator<Batch>): Promise<Batch | Staged> {
@@ -146,8 +153,6 @@ async function withRows(
   const select = `SELECT ${values.join('')}score, query FROM (${sql}) AS hits(query, place, id, score)`;
   if (columns.every((position) => position === id)) return select;
   const wanted: Predicate = ids ? { kind: 'in', column: id, values: ids } : ALWAYS;
-  // The hits are live, so deletion vectors need no look.
-  const whole = ranges.map((range) => ({ ...range, deleted: undefined }));
   const fields = [...new Set([...columns, id])].sort((a, b) => a - b);
-  return `${select} JOIN (${await readRecords(work, table, whole, fields, wanted)}) AS stored ON stored.${column(id)} = id ORDER BY place`;
+  return `${select} JOIN (${await readRecords(work, table, ranges, fields, wanted)}) AS stored ON stored.${column(id)} = id ORDER BY place`;
 }

@@ -7,6 +7,7 @@ import type { Shard } from '../../format/vector-index/index-kind.ts';
 import { type Metric, normalise } from '../../format/vector-index/metric.ts';
 import { type DataType, isNumeric, typeName, types } from '../../types/data-type.ts';
 import { invalid, invariant } from '../../types/errors.ts';
+import { lastNotAbove } from '../../types/search.ts';
 import { type PlacedFile, readRecords } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { endOf } from '../tracking/ranges.ts';
@@ -21,6 +22,10 @@ export interface VectorColumn {
 }
 
 export const spanOfRange = ({ file }: PlacedFile): Span => ({ start: file.firstRowId!, end: endOf(file) });
+
+/** Of ranges that rise. */
+export const rangeWith = (ranges: readonly PlacedFile[], id: number): PlacedFile =>
+  ranges[lastNotAbove(ranges.length, (i) => ranges[i]!.file.firstRowId! - id)]!;
 
 export const placeOfColumn = ({ table, position }: VectorColumn): string =>
   `column '${table.fields[position]!.name}' of table ${table.name}`;

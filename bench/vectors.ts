@@ -1,0 +1,144 @@
+// Vector search: recall and queries a second under each index, against exact search and PyPaimon on the same table.
+import { execFile } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { embeddings, recallOf } from '../scripts/embeddings.ts';
+import { markdownTable } from '../scripts/markdown.ts';
+import { projectPath } from '../scripts/project.ts';
+import { pythonWith } from '../scripts/python.ts';
+import { connect, type Lake } from '../src/index.ts';
+import { duration } from './report.ts';
+import { inScratchFolder, type Settings } from './run.ts';
+
+const DIMENSION = 128;
+const LIMIT = 10;
+const QUERIES = 500;
+/** Of which this many are also asked one at a time. */
+const SINGLES = 100;
+const LEAST_RECALL = 0.95;
+
+interface Setup {
+  readonly type: string;
+  readonly search: Readonly<Record<string, string>>;
+  /** Paimon cannot read it. */
+  readonly own?: boolean;
+}
+
+const SETUPS: readonly Setup[] = [
+  { type: 'ivf-flat', search: { 'ivf.nprobe': '4' } },
+  { type: 'ivf-sq', search: { 'ivf.nprobe': '4' } },
+  { type: 'ivf-pq', search: { 'ivf.nprobe': '4', 'ivf.refine_factor': '4' } },
+  { type: 'diskann', search: { 'diskann.l_search': '32' } },
+  { type: 'hnsw', search: { 'hnsw.ef_search': '32' }, own: true },
+  { type: 'ivf-hnsw-sq', search: { 'ivf.nprobe': '8', 'hnsw.ef_search': '16' }, own: true },
+];
+
+interface Cost {
+  readonly millis: number;
+  readonly cpuMillis: number;
+}
+
+interface Answers extends Cost {
+  readonly ids: readonly (readonly number[])[];
+}
+
+const pairs = (options: Setup['search']): string =>
+  Object.entries(options)
+    .map((pair) => pair.join('='))
+    .join(',');
+
+async function timed<T extends object>(task: () => Promise<T>): Promise<T & Cost> {
+  const [start, before] = [performance.now(), process.cpuUsage()];
+  const result = await task();
+  const { user, system } = process.cpuUsage(before);
+  return { ...result, millis: performance.now() - start, cpuMillis: (user + system) / 1000 };
+}
+
+/** One at a time through the library, and then all in one lateral join. Both read each row's id from the table. */
+async function searchWithLochan(
+  lake: Lake,
+  queries: readonly Float32Array[],
+  options: Setup['search'],
+): Promise<Answers[]> {
+  const table = await lake.table<{ id: number; e: number[] }>('t');
+  const oneByOne = async (some: readonly Float32Array[]): Promise<Pick<Answers, 'ids'>> => {
+    const ids: number[][] = [];
+    for (const vector of some) {
+      ids.push(
+        (await table.search({ column: 'e', vector, limit: LIMIT, columns: ['id'], options })).map(({ row }) => row.id),
+      );
+    }
+    return { ids };
+  };
+  await oneByOne(queries.slice(-SINGLES));
+  const singly = await timed(() => oneByOne(queries.slice(0, SINGLES)));
+  const together = await timed(async () => {
+    const rows = await lake.query<{ query: number; id: number }>(
+      `SELECT q.id AS query, r.id FROM q, LATERAL TABLE(VECTOR_SEARCH('t', 'e', q.e, ${LIMIT}, '${pairs(options)}')) AS r`,
+    );
+    const ids = queries.map((): number[] => []);
+    for (const { query, id } of rows) ids[query]!.push(id);
+    return { ids };
+  });
+  return [singly, together];
+}
+
+async function searchWithPython(
+  folder: string,
+  queries: readonly Float32Array[],
+  options: Setup['search'],
+): Promise<Answers[]> {
+  const task = {
+    warehouse: join(folder, 'lake'),
+    queries: queries.map((query) => [...query]),
+    options,
+    limit: LIMIT,
+    singles: SINGLES,
+  };
+  writeFileSync(join(folder, 'task.json'), JSON.stringify(task));
+  const python = await pythonWith('peers/python/requirements.txt');
+  const args = [projectPath('bench/engines/pypaimon-search.py'), join(folder, 'task.json')];
+  return JSON.parse((await promisify(execFile)(python, args)).stdout);
+}
+
+async function fill(lake: Lake, name: string, vectors: Iterable<Float32Array>): Promise<void> {
+  await lake.query(`CREATE TABLE ${name} (id INT, e VECTOR<FLOAT, ${DIMENSION}>)
+    WITH ('row-tracking.enabled' = 'true', 'data-evolution.enabled' = 'true')`);
+  function* rows(): Iterable<object> {
+    let id = 0;
+    for (const e of vectors) yield { id: id++, e };
+  }
+  await (await lake.table<object>(name)).write(rows());
+}
+
+export function vectorSearch({ scale, memory, only }: Settings): Promise<string> {
+  return inScratchFolder(async (folder) => {
+    await using lake = await connect({ warehouse: join(folder, 'lake'), home: folder, ...(memory && { memory }) });
+    const queries = [...embeddings(QUERIES, DIMENSION, 2)];
+    await fill(lake, 't', embeddings(Math.round(500_000 * scale), DIMENSION, 1));
+    await fill(lake, 'q', queries);
+    const exact = await searchWithLochan(lake, queries, {});
+    const line = (title: string, build: string, answers: readonly Answers[]): string[] => {
+      const recall = Math.min(...answers.map(({ ids }) => recallOf(ids, exact[1]!.ids.slice(0, ids.length))));
+      const speeds = answers.flatMap(({ ids, millis, cpuMillis }) => [
+        ((1000 * ids.length) / millis).toFixed(0),
+        `${(cpuMillis / ids.length).toFixed(2)} ms`,
+      ]);
+      return [title, build, recall.toFixed(3) + (recall < LEAST_RECALL ? ' (too low)' : ''), ...speeds];
+    };
+    const lines = [line('Exact', '', exact)];
+    for (const { type, search, own } of SETUPS) {
+      const index = `'default.t', 'e', '${type}'`;
+      const build = await timed(() =>
+        lake.query(`CALL sys.create_global_index(${index}, options => '${type}.distance.metric=l2')`),
+      );
+      const cost = `${duration(build.millis)} (CPU ${duration(build.cpuMillis)})`;
+      lines.push(line(`\`${type}\`, \`${pairs(search)}\``, cost, await searchWithLochan(lake, queries, search)));
+      if (!own && !only) lines.push(line('The same, by PyPaimon', '', await searchWithPython(folder, queries, search)));
+      await lake.query(`CALL sys.drop_global_index(${index})`);
+    }
+    const columns = ['Queries/s, one at a time', 'CPU each', `Queries/s, ${QUERIES} at once`, 'CPU each'];
+    return markdownTable([`The nearest ${LIMIT}`, 'Build', 'Recall', ...columns], lines);
+  });
+}
