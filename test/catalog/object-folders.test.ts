@@ -1,6 +1,8 @@
 // Tables on an object store come, go and move by many requests, and their process may die after any of them.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
+import { numbers } from '../../scripts/statements.ts';
 import { Engine } from '../../src/engine/engine.ts';
 import { Lake } from '../../src/library/lake.ts';
 import { openConnection, Session } from '../../src/session/session.ts';
@@ -131,7 +133,7 @@ const isSnapshot = (method, path) => method === 'createIfAbsent' && path.include
 test('a commit that a rename has taken along is not called refused', async () => {
   const objects = await prepared();
   const [halfDeleted, told] = [deferred(), deferred()];
-  let renaming;
+  let renaming: Promise<unknown> | undefined;
   const writer = lakeOn(objects, async (method, path) => {
     if (renaming) return halfDeleted.promise;
     if (!isSnapshot(method, path)) return;
@@ -150,7 +152,7 @@ test('a snapshot that arrives after its writer has given up finds its files', as
   const objects = await prepared();
   const store = objects.store();
   const { createIfAbsent } = store.remote;
-  let arrive;
+  let arrive: (() => Promise<unknown>) | undefined;
   store.remote.createIfAbsent = async (path, bytes) => {
     if (arrive) return arrive().then(() => 'taken');
     arrive = () => createIfAbsent(path, bytes);
@@ -168,6 +170,39 @@ test('orphan files are deleted, and not only counted', async () => {
     objects.files.set(`${BUCKET}/lake/default.db/a/${name}`, { bytes: Buffer.from('x'), modified: 0 });
   await lakeOn(objects).query("CALL sys.remove_orphan_files('default.a')");
   assert.deepEqual([...objects.files.keys()], before);
+});
+
+test('no statement waits for a request of its own for each file, snapshot or tag', async () => {
+  const [objects, count] = [new Objects(), 100];
+  const history = Array.from(
+    { length: count },
+    (_, i) => `INSERT INTO old VALUES (${i}); CALL sys.create_tag('default.old', 't${i}')`,
+  );
+  await lakeOn(objects).query(`${numbers('many', count)};
+    CREATE TABLE wide (p BIGINT, v INT) PARTITIONED BY (p) WITH ('file.format' = 'orc');
+    INSERT INTO wide SELECT n, 1 FROM many;
+    CREATE TABLE old (k INT) WITH ('write-only' = 'true'); ${history.join(';')}`);
+  const statements = [
+    'SELECT SUM(v) FROM wide',
+    "CALL sys.remove_orphan_files('default.wide')",
+    "CALL sys.remove_unexisting_files('default.wide')",
+    'SELECT * FROM `old$snapshots`',
+    'SELECT * FROM `old$tags`',
+    `SELECT * FROM old /*+ OPTIONS('incremental-between' = '1,${count}') */`,
+    "SET 'execution.runtime-mode' = 'streaming'; SELECT * FROM old /*+ OPTIONS('scan.snapshot-id' = '1') */",
+    "CALL sys.remove_orphan_files('default.old')",
+  ];
+  for (const sql of statements) {
+    // Requests are answered in waves, so those that wait for each other fall into different ones.
+    let [waves, wave] = [0, undefined];
+    await lakeOn(objects, () => {
+      wave ??= setTimeout(2).then(() => {
+        [waves, wave] = [waves + 1, undefined];
+      });
+      return wave;
+    }).query(sql, { once: true });
+    assert.ok(waves < count, `${waves} round trips for ${sql}`);
+  }
 });
 
 function deferred() {

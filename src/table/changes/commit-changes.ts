@@ -4,6 +4,7 @@ import type { Work } from '../../engine/work.ts';
 import { ALWAYS, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { ManifestEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
+import { readAhead } from '../../storage/read-ahead.ts';
 import { deletionVectorOptions, hidesLevel0 } from '../compact/options.ts';
 import { deltaEntries } from '../log/live-files.ts';
 import { bucketKeyOf, type Partition, partitionMatches, placeOf } from '../log/partition.ts';
@@ -79,8 +80,10 @@ export async function spanChanges(
   const onPartitions = restrictTo(filter, table.partitionKey);
   const suspects = new Map<string, Map<string, PlacedFile>>();
   const partitions = new Map<string, Partition>();
-  for (const snapshot of commits) {
-    for (const entry of suspectsIn(table, snapshot, await deltaEntries(table, snapshot))) {
+  const suspectsOf = async (one: Snapshot): Promise<ManifestEntry[]> =>
+    suspectsIn(table, one, await deltaEntries(table, one));
+  for await (const entries of readAhead(table.context.store, commits, suspectsOf)) {
+    for (const entry of entries) {
       const bucket = placeOf(table, entry);
       if (!partitionMatches(table, bucket.partition, onPartitions)) continue;
       partitions.set(bucket.partition.key, bucket.partition);

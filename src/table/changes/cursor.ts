@@ -4,10 +4,13 @@ import { consumerOptions, saveConsumer } from '../history/consumers.ts';
 import { pinSnapshot } from '../history/pins.ts';
 import { hasReached } from '../history/snapshot-search.ts';
 import { isInLog } from '../log/live-state.ts';
+import { idsBetween } from '../log/snapshot-log.ts';
 import { type Table, wasDropped } from '../table.ts';
 import { HEARTBEAT_MILLIS } from './hold.ts';
 import { changeOptions } from './options.ts';
 import { SnapshotAlarm } from './snapshot-alarm.ts';
+
+const MOST_AHEAD = 16;
 
 /** A stream's place in a table's history. It keeps what the stream has yet to read from expiring. */
 export class Cursor {
@@ -17,6 +20,8 @@ export class Cursor {
   private savedAt = Number.POSITIVE_INFINITY;
   /** The snapshot before `next` is itself yet to come. */
   private isAhead = false;
+  /** Asked for ahead of their turn, and forgotten when the cursor moves or looks again. */
+  private readonly coming = new Map<number, Promise<Snapshot | undefined>>();
   private alarm: SnapshotAlarm | undefined;
   private unpin: (() => Promise<void> | void) | undefined;
 
@@ -43,6 +48,7 @@ export class Cursor {
   }
 
   async moveAfter(snapshot: Snapshot): Promise<void> {
+    this.coming.clear();
     this.next = snapshot.id + 1;
     this.previous = snapshot;
     await this.pin(snapshot);
@@ -53,12 +59,12 @@ export class Cursor {
    * and 'end' past `scan.bounded.watermark`.
    */
   async due(last?: Snapshot): Promise<Snapshot | 'end' | undefined> {
-    const { options, snapshots, context } = this.table;
+    const { options, context } = this.table;
     const bound = changeOptions.lastWatermark.read(options);
     const isPastEnd = (snapshot: Snapshot | undefined): boolean =>
       snapshot !== undefined && bound !== undefined && hasReached(snapshot, bound + 1n);
     if (isPastEnd(last ?? this.previous)) return 'end';
-    const snapshot = await (last ? snapshots.find(last.id + 1) : this.peek());
+    const snapshot = await (last ? this.findLater(last.id + 1) : this.peek());
     if (isPastEnd(snapshot)) return 'end';
     const delay = changeOptions.delay.read(options);
     return snapshot && (delay === 0 || snapshot.timeMillis + delay <= context.environment.now()) ? snapshot : undefined;
@@ -75,9 +81,23 @@ export class Cursor {
     if (!(await isInLog(this.table, snapshot))) throw this.rewritten();
   }
 
+  /** The further behind a stream on remote storage turns out to be, the more snapshots it asks for at once. */
+  private findLater(id: number): Promise<Snapshot | undefined> {
+    const { snapshots, context } = this.table;
+    if (!context.store.remote || id - this.next < 2) return snapshots.find(id);
+    for (const later of idsBetween(id, id + Math.min(id - this.next, MOST_AHEAD))) {
+      if (this.coming.has(later)) continue;
+      const reading = snapshots.find(later);
+      reading.catch(() => undefined);
+      this.coming.set(later, reading);
+    }
+    return this.coming.get(id)!;
+  }
+
   /** The next snapshot, or undefined if it is yet to come. Throws if it never will. */
   private async peek(): Promise<Snapshot | undefined> {
     const { snapshots } = this.table;
+    this.coming.clear();
     if (this.isAhead && (await this.waitAt(this.next))) return undefined;
     const snapshot = await snapshots.find(this.next);
     const previous = await snapshots.find(this.next - 1);

@@ -1,6 +1,8 @@
 // The changes that some commits give a stream, in the form that its reader needs.
+
 import type { Work } from '../../engine/work.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
 import { types } from '../../types/data-type.ts';
 import { RowKind } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
@@ -82,8 +84,9 @@ export async function stepChanges(
     return withoutOldRows(await spanChanges(work, table, previous, commits, extent), form);
   const parts: (string | undefined)[] = [];
   let files: PlacedFile[] = [];
-  for (const snapshot of commits) {
-    const appended = await appendedFiles(table, snapshot, filter);
+  const additions = await overlapped(table.context.store, commits, (one) => appendedFiles(table, one, filter));
+  for (const [i, snapshot] of commits.entries()) {
+    const appended = additions[i];
     if (appended) files = files.concat(appended);
     else {
       parts.push(await recordsOf(work, table, files, fields));

@@ -129,7 +129,8 @@ async function tryCommit(
   latest: Snapshot | undefined,
   presumed?: Promise<boolean>,
 ): Promise<CommitOutcome | undefined> {
-  const done = await findOwnCommit(table, change, latest);
+  // A second seal does no harm, and a seal must be quick to get between the commits of busy writers.
+  const done = change.seals ? undefined : await findOwnCommit(table, change, latest);
   if (done) return { kind: 'committed', snapshot: done };
   if (!change.seals && (await isSealed(table, latest))) {
     return { kind: 'conflict', latest, reason: 'schema', message: 'the table is being renamed' };
@@ -142,7 +143,7 @@ async function tryCommit(
     (await findPlacementConflict(table, change, latest));
   if (earlier) return { kind: 'conflict', latest, ...earlier };
   const planned = await contentOf(table, change, latest);
-  const conflict = await checkFiles(table, planned, latest);
+  const conflict = change.seals ? undefined : await checkFiles(table, planned, latest);
   if (conflict) return { kind: 'conflict', latest, ...conflict };
   const content = { ...planned, ...trackRows(table, planned.files, latest) };
 

@@ -1,13 +1,16 @@
 // Whether what has happened since a change was worked out bears on it.
+
 import type { IndexEntry, ManifestEntry } from '../../format/manifest.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import { type CommitKind, type Snapshot, sameSnapshot } from '../../format/snapshot.ts';
+import { readAhead } from '../../storage/read-ahead.ts';
 import { typeName } from '../../types/data-type.ts';
 import { invalid, type LochanError } from '../../types/errors.ts';
 import { deltaEntries } from '../log/live-files.ts';
 import { indexChanges } from '../log/live-indexes.ts';
 import { isInLog } from '../log/live-state.ts';
 import { decodePartition, partitionKeyOf, partitionMatches } from '../log/partition.ts';
+import { idsBetween } from '../log/snapshot-log.ts';
 import { outdatedShards } from '../search/shards.ts';
 import { type Table, wasDropped } from '../table.ts';
 import { type Change, type Conflict, TOKEN_PROPERTY } from './change.ts';
@@ -19,8 +22,8 @@ export async function findOwnCommit(
   latest: Snapshot | undefined,
 ): Promise<Snapshot | undefined> {
   if (!identity || sameSnapshot(base, latest) || (await wasDropped(table))) return undefined;
-  for (let id = latest?.id ?? 0; id > (base?.id ?? 0); id--) {
-    const snapshot = await table.snapshots.find(id);
+  const newestFirst = [...idsBetween((base?.id ?? 0) + 1, latest?.id ?? 0)].reverse();
+  for await (const snapshot of readAhead(table.context.store, newestFirst, (id) => table.snapshots.find(id))) {
     if (!snapshot) throw historyLost(table);
     if (snapshot.properties?.[TOKEN_PROPERTY] === identity.token) return snapshot;
   }
@@ -86,12 +89,12 @@ async function findChangeSince(
   if (!latest || (base && !(await isInLog(table, base)))) return unknown;
 
   let previous = base;
-  for (let id = (base?.id ?? 0) + 1; id <= latest.id; id++) {
-    const next = await table.snapshots.find(id);
+  const ids = idsBetween((base?.id ?? 0) + 1, latest.id);
+  for await (const next of readAhead(table.context.store, ids, (id) => table.snapshots.find(id))) {
     if (!next) return unknown;
     if (kinds.includes(next.commitKind)) {
       if (matters(await deltaEntries(table, next), await indexChanges(table, previous, next)))
-        return { reason: 'read', message: `snapshot ${id} changed rows that were read` };
+        return { reason: 'read', message: `snapshot ${next.id} changed rows that were read` };
     }
     previous = next;
   }
