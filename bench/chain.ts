@@ -1,4 +1,5 @@
-// A chain table's latest partition, against the same records as commits to a plain primary-key table.
+// A chain table's latest partition, against the same records as commits to a plain primary-key table, and against
+// that table once it is compacted.
 import { isDeepStrictEqual } from 'node:util';
 import type { Step } from '../scripts/conformance/script.ts';
 import { markdownTable } from '../scripts/markdown.ts';
@@ -37,12 +38,14 @@ function load(rows: number): string[] {
   return [
     numbers('numbers', rows),
     create('plain', SHARED),
+    create('compacted', SHARED),
     create('chained', { ...SHARED, ...CHAINED }),
     ...['snapshot', 'delta'].map((branch) => `CALL sys.create_branch('default.chained', '${branch}')`),
     ...DAYS.flatMap((dt, day) => [
       insert('plain', LAST_DAY, day),
       insert(`\`chained$branch_${day > 0 ? 'delta' : 'snapshot'}\``, dt, day),
     ]),
+    'INSERT INTO compacted SELECT * FROM plain',
   ];
 }
 
@@ -57,15 +60,16 @@ export function chainRead({ scale, runs, memory }: Settings): Promise<string> {
     await run(load(rows));
     const lines: string[][] = [];
     for (const [title, query] of Object.entries(QUERIES)) {
-      const samples: Record<string, Step[][]> = { chained: [], plain: [] };
+      const samples: Record<string, Step[][]> = { chained: [], plain: [], compacted: [] };
       for (let i = 0; i < runs; i++) {
         for (const [table, taken] of Object.entries(samples)) {
           const sql = query.replace('@', table).replace('#', `'${LAST_DAY}'`);
           taken.push((await run(['SELECT 1', ...Array<string>(1 + REPEATS).fill(sql)])).slice(1));
         }
       }
-      const [ours, theirs] = Object.values(samples).map((taken) => taken[0]![0]!.answer);
-      if (!isDeepStrictEqual(ours, theirs)) throw new Error('the tables give different answers');
+      const [ours, ...theirs] = Object.values(samples).map((taken) => taken[0]![0]!.answer);
+      if (!theirs.every((answer) => isDeepStrictEqual(ours, answer)))
+        throw new Error('the tables give different answers');
       for (const [when, from, to] of [
         ['in a new process', 0, 1],
         ['again', 1, 1 + REPEATS],
@@ -80,6 +84,6 @@ export function chainRead({ scale, runs, memory }: Settings): Promise<string> {
       }
     }
     const size = `${rows.toLocaleString('en')} rows and ${DAYS.length - 1} deltas of ${100 / CHANGE_EVERY}%`;
-    return markdownTable([`${size}: time, CPU time`, 'Chain', 'Plain', 'Chain / plain'], lines);
+    return markdownTable([`${size}: time, CPU time`, 'Chain', 'Plain', 'Compacted', 'Chain / plain'], lines);
   });
 }

@@ -16,6 +16,7 @@ export function mergeEngineOf(table: MergeTable): MergeEngine {
   const dropsRetractions = name !== 'aggregation' && mergeOptions.ignoreDelete.read(table.options);
   return {
     picks: rules.picks,
+    order: dropsRetractions ? undefined : rules.order,
     keepsWholeRecords: rules.keepsWholeRecords,
     fieldsNeeded: (wanted) => rising(wanted, groupingFields(table), sequenceFields(table), rules.companions(wanted)),
     merge(records, fields, known) {

@@ -33,6 +33,8 @@ export interface MergeEngine {
    * superseded records without merging them.
    */
   readonly picks: 'last' | 'first' | undefined;
+  /** Set if the result is always the one whole record for which this expression is greatest. */
+  readonly order?: string | undefined;
   /** A merged row is one of its records, so a file whose statistics exclude a value cannot contribute that value. */
   readonly keepsWholeRecords: boolean;
   /** The fields, in rising order, that merging must read to produce `wanted`; keys and partition fields included. */

@@ -8,7 +8,7 @@ export interface Refusal {
 }
 
 /** What sets one merge engine apart. The handling of arriving changes is built on it. */
-export interface EngineRules extends Pick<MergeEngine, 'picks' | 'keepsWholeRecords'> {
+export interface EngineRules extends Pick<MergeEngine, 'picks' | 'order' | 'keepsWholeRecords'> {
   /** The fields, besides keys and `sequence.field`, that merging reads to produce `wanted`. */
   companions(wanted: readonly number[]): number[];
   merge(records: string, fields: readonly number[], known: RecordFacts): string;

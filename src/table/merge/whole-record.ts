@@ -10,6 +10,7 @@ export function deduplicate(table: MergeTable): EngineRules {
   const terms = sequenceTerms(table);
   return {
     picks: terms.length === 0 && !mergeOptions.ignoreDelete.read(table.options) ? 'last' : undefined,
+    order: orderKey(terms),
     keepsWholeRecords: true,
     companions: () => [],
     merge: (records, fields) =>

@@ -11,6 +11,7 @@ import type { Table } from '../table.ts';
 import { sharedKeyMasks } from './integer-keys.ts';
 import { overlap, sectionsOf } from './key-ranges.ts';
 import { hiddenCount, inverted, type Mask } from './masks.ts';
+import { type Contest, withoutOutranked } from './outranked.ts';
 import {
   allFields,
   columnList,
@@ -69,7 +70,7 @@ export async function mergedRecords(
   const parts = await Promise.all([
     ...(alone.length > 0 || shared.length === 0 ? [merger.read(alone, fields, wanted)] : []),
     ...(replacing.size > 0 ? [merger.newest([...replacing], fields, wanted)] : []),
-    ...(combining.length > 0 ? [merger.combined(combining)] : []),
+    ...(combining.length > 0 ? [merger.combined(combining, wanted)] : []),
   ]);
   return unionAll(parts.map((part) => plainRecords(part, fields)));
 }
@@ -181,7 +182,7 @@ class Merger {
   }
 
   /** Through the merge engine, which the keys that only one file holds can skip. */
-  async combined(sections: readonly (readonly PlacedFile[])[]): Promise<string> {
+  async combined(sections: readonly (readonly PlacedFile[])[], wanted: Predicate): Promise<string> {
     const needed = this.engine.fieldsNeeded(this.fields);
     const plain = (records: string): string => plainRecords(records, needed);
     const files = sections.flat();
@@ -199,9 +200,14 @@ class Merger {
     }
     const all = async (): Promise<string> => merge(await this.read(files, needed));
     if (this.selective || sections.some(({ length }) => length > MAX_COMPARED_FILES)) return all();
-    const masks = await this.sharedKeys(
-      new Map(sections.flatMap((section) => section.map((own) => [own, this.overlapping(own, section)]))),
-    );
+    const { order } = this.engine;
+    const split = splitOffBulk(this.table, sections);
+    // Where most records have a rival, one wide merge costs less than a narrow one and a second read.
+    if (order && split && isAlways(this.keyFilter)) {
+      const contest: Contest = { key: columnList(groupedKey(this.table)), order, rivals: (some) => this.rivals(some) };
+      return this.read(await withoutOutranked(this.work, this.table, sections, contest), this.fields, wanted);
+    }
+    const masks = await this.keysSharedWithin(sections);
     if (masks) {
       const shared = [...masks].filter(([, mask]) => hiddenCount(mask) > 0);
       if (shared.reduce((sum, [, mask]) => sum + hiddenCount(mask), 0) * SKIPPING_RATIO > rowCountOf(files))
@@ -216,13 +222,35 @@ class Merger {
       );
       return shared.length === 0 ? apart : unionAll([plain(apart), plain(merge(merging))]);
     }
-    const bulk = new Set(sections.flatMap((section) => bulkOf(this.table, section)));
-    const rest = files.filter((placed) => !bulk.has(placed));
-    if (rowCountOf(rest) * (SKIPPING_RATIO + 1) > rowCountOf(files)) return all();
-    const [bulkRecords, restRecords] = await Promise.all([this.read([...bulk], needed), this.read(rest, needed)]);
+    if (!split) return all();
+    const [bulkRecords, restRecords] = await Promise.all([
+      this.read(split.bulk, needed),
+      this.read(split.rest, needed),
+    ]);
     const join = (type: string): string =>
       `SELECT * FROM (${bulkRecords}) ${type} JOIN (${restRecords}) USING (${columnList(groupedKey(this.table))})`;
     return unionAll([plain(join('ANTI')), plain(merge(join('SEMI'), restRecords))]);
+  }
+
+  /** The keys and sequence fields of the records whose key another file may hold. */
+  private async rivals(sections: readonly (readonly PlacedFile[])[]): Promise<string> {
+    const fields = this.engine.fieldsNeeded([]);
+    const masks = await this.keysSharedWithin(sections);
+    const files = sections.flat().map((placed) => {
+      const shared = masks?.get(placed);
+      return { ...placed, hidden: shared && inverted(shared) };
+    });
+    const records = await this.read(files, fields);
+    const rest = masks ? undefined : splitOffBulk(this.table, sections)?.rest;
+    if (!rest) return records;
+    const key = groupedKey(this.table);
+    return `SELECT * FROM (${records}) SEMI JOIN (SELECT ${columnList(key)} FROM (${await this.read(rest, key)})) USING (${columnList(key)})`;
+  }
+
+  private keysSharedWithin(sections: readonly (readonly PlacedFile[])[]): Promise<Map<PlacedFile, Mask> | undefined> {
+    return this.sharedKeys(
+      new Map(sections.flatMap((section) => section.map((own) => [own, this.overlapping(own, section)]))),
+    );
   }
 
   private overlapping(own: PlacedFile, others: readonly PlacedFile[]): PlacedFile[] {
@@ -243,6 +271,17 @@ function newestFirst(files: readonly PlacedFile[], byLevel: boolean): PlacedFile
     ({ file: left }, { file: right }) =>
       (byLevel ? left.level - right.level : 0) || Number(right.maxSequence - left.maxSequence),
   );
+}
+
+/** Undefined if the rest is too large for that to pay. */
+function splitOffBulk(
+  table: Table,
+  sections: readonly (readonly PlacedFile[])[],
+): Record<'bulk' | 'rest', PlacedFile[]> | undefined {
+  const files = sections.flat();
+  const bulk = new Set(sections.flatMap((section) => bulkOf(table, section)));
+  const rest = files.filter((placed) => !bulk.has(placed));
+  return rowCountOf(rest) * (SKIPPING_RATIO + 1) > rowCountOf(files) ? undefined : { bulk: [...bulk], rest };
 }
 
 /** Large files of a section that share no key with one another. */
