@@ -15,6 +15,7 @@ import { mysqlCdcOptions } from '../../src/connectors/mysql/mysql-cdc.ts';
 import { mysqlOptions } from '../../src/connectors/mysql/options.ts';
 import { printOptions } from '../../src/connectors/print.ts';
 import * as yaml from '../../src/ingest/yaml/options.ts';
+import { BLOB_FUNCTIONS } from '../../src/session/blob-functions.ts';
 import { PROCEDURES } from '../../src/session/procedures/call.ts';
 import type { Procedure } from '../../src/session/procedures/procedure.ts';
 import { declaredSettings } from '../../src/session/settings.ts';
@@ -99,7 +100,7 @@ export function referencePages(): Record<string, string> {
     'docs/reference/functions.md': page(
       'Functions and operators',
       'A function that is not listed here is refused by name.',
-      Object.entries(FUNCTION_GROUPS).map(([heading, functions]) => [
+      Object.entries({ ...FUNCTION_GROUPS, Blobs: BLOB_FUNCTIONS }).map(([heading, functions]) => [
         heading,
         markdownTable(
           ['Syntax', 'Meaning'],

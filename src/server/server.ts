@@ -1,4 +1,5 @@
 // Starts and stops the whole server.
+
 import { type AddressInfo, isIPv6 } from 'node:net';
 import manifest from '../../package.json' with { type: 'json' };
 import { Lake } from '../library/lake.ts';
@@ -7,6 +8,7 @@ import { LochanError, messageOf } from '../types/errors.ts';
 import { Admission } from './admission.ts';
 import { Scripts } from './api/scripts.ts';
 import { type AppParts, createApp, mount } from './app.ts';
+import { BlobLinks } from './blob-links.ts';
 import type { ServerContext } from './context.ts';
 import { JobManager } from './jobs/job-manager.ts';
 import { Metrics } from './metrics.ts';
@@ -35,10 +37,16 @@ export async function startServer(lake: Lake, options: ServerOptions): Promise<S
   const { environment } = session.tableContext;
   const app = createApp(settings);
   const { log } = app;
+  const ownUrl = (): string => {
+    const name = ['0.0.0.0', '::'].includes(host) ? 'localhost' : isIPv6(host) ? `[${host}]` : host;
+    return `${tls ? 'https' : 'http'}://${name}:${(app.server.address() as AddressInfo).port}`;
+  };
+  const links = new BlobLinks(environment, () => settings.publicUrl ?? ownUrl());
   const confined = session.fork(
     { allowedPaths, allowedModules },
     {
       jobs: overriding(session.jobs, { start: (definition, given) => jobs.adopt(definition, given) }),
+      blobLinks: links.urlOf,
       print: async (text) => log.info({ connector: 'print' }, text.trimEnd()),
     },
   );
@@ -63,6 +71,7 @@ export async function startServer(lake: Lake, options: ServerOptions): Promise<S
     mysqlPort: mysql?.port,
   });
   mount(app, settings, { context, jobs, scripts, metrics, info });
+  links.mount(app);
 
   const close = async (): Promise<void> => {
     const timers = [
@@ -93,8 +102,7 @@ export async function startServer(lake: Lake, options: ServerOptions): Promise<S
     log.warn(
       'other machines can reach the server without TLS, so tokens travel in the clear; pass --tls-cert and --tls-key',
     );
-  const name = ['0.0.0.0', '::'].includes(host) ? 'localhost' : isIPv6(host) ? `[${host}]` : host;
-  return { url: `${tls ? 'https' : 'http'}://${name}:${bound.port}`, mysqlPort: mysql?.port, log, jobs, close };
+  return { url: ownUrl(), mysqlPort: mysql?.port, log, jobs, close };
 }
 
 async function openMysqlPort(

@@ -15,6 +15,8 @@ export interface ServerOptions {
   readonly tls?: { readonly cert: Buffer; readonly key: Buffer } | undefined;
   /** The names under which clients reach the server, besides its addresses and the machine's own name. */
   readonly allowedHosts?: readonly string[] | undefined;
+  /** How the presigned URLs of blobs start, if not with the address that the server listens on. */
+  readonly publicUrl?: string | undefined;
   /** The folders outside the warehouse that clients may name. */
   readonly allowedPaths?: readonly string[] | undefined;
   /** The folders from which clients may create functions. */
@@ -47,11 +49,22 @@ function checkTls(tls: NonNullable<ServerOptions['tls']>): void {
   }
 }
 
+function publicUrlOf(text: string): URL {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname) return url;
+  throw invalid('the public URL must be like https://lake.example.com, without a user or a query');
+}
+
 export function settingsOf(options: ServerOptions): ServerSettings {
   const { host = '127.0.0.1', logLevel = 'info', variables = {} } = options;
   const { allowedHosts = [], allowedPaths = [], allowedModules = [] } = options;
   const tokens = { full: options.token, readOnly: options.readOnlyToken };
   checkTokens(tokens);
   if (options.tls) checkTls(options.tls);
-  return { ...options, host, logLevel, variables, allowedHosts, allowedPaths, allowedModules, tokens };
+  const url = options.publicUrl === undefined ? undefined : publicUrlOf(options.publicUrl);
+  const reached = {
+    publicUrl: url?.href.replace(/\/$/, ''),
+    allowedHosts: url ? [...allowedHosts, url.hostname] : allowedHosts,
+  };
+  return { ...options, ...reached, host, logLevel, variables, allowedPaths, allowedModules, tokens };
 }

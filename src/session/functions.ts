@@ -1,4 +1,5 @@
 // Users' functions: those that the library registers, and those that CREATE FUNCTION loads from a module.
+
 import { stat } from 'node:fs/promises';
 import type { ModuleFunction } from '../catalog/catalog.ts';
 import { absolutePath } from '../catalog/location.ts';
@@ -8,6 +9,7 @@ import type { FunctionDefinition, FunctionScope, Name, StatementOf } from '../sq
 import { parseType } from '../sql/parse/parse.ts';
 import { invalid, messageOf, unsupported } from '../types/errors.ts';
 import { didYouMean } from '../types/suggest.ts';
+import { blobFunction } from './blob-functions.ts';
 import type { FullName, Scope, Session } from './session.ts';
 
 /** A scalar function written in TypeScript or JavaScript. Types are written as in SQL, such as `DECIMAL(10, 2)`. */
@@ -107,7 +109,8 @@ export async function findFunction(session: Session, written: Name, scope: Scope
   const name = functionName(session, written, scope);
   const system = written.parts.length === 1 ? session.systemFunctions.get(name.name) : undefined;
   const temporary = system ?? session.temporaryFunctions.get(name);
-  if (temporary) return temporary;
+  const known = temporary ?? blobFunction(session, name);
+  if (known) return known;
   const source = await (await session.catalogs.get(name.catalog)).functions(name.database).find(name.name);
   return source && load(name.name, source);
 }

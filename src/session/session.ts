@@ -9,6 +9,7 @@ import type { UserFunction } from '../sql/functions/user-function.ts';
 import type { Name } from '../sql/parse/ast.ts';
 import type { Source } from '../sql/ports.ts';
 import type { FileStore } from '../storage/file-store.ts';
+import type { LocalLinks } from '../table/blob/presign.ts';
 import type { TableContext } from '../table/table.ts';
 import type { Environment } from '../types/environment.ts';
 import { invalid, LochanError, messageOf, type Position } from '../types/errors.ts';
@@ -62,6 +63,10 @@ class Temporaries<T> {
     return this.entries.delete(JSON.stringify(pathOf(name)));
   }
 
+  addAll(other: Temporaries<T>): void {
+    for (const { name, value } of other.entries.values()) this.set(name, value);
+  }
+
   namesIn({ catalog, database }: Scope, wanted: (value: T) => boolean = () => true): string[] {
     return [...this.entries.values()].flatMap(({ name, value }) =>
       name.catalog === catalog && name.database === database && wanted(value) ? name.name : [],
@@ -75,6 +80,8 @@ export interface Connection extends AccessHost {
   readonly tableContext: TableContext;
   readonly print: ConnectorContext['print'];
   readonly jobs: Jobs;
+  /** Set within a server. */
+  readonly blobLinks?: LocalLinks | undefined;
 }
 
 export function openConnection(parts: ConnectionParts): Connection {
@@ -95,6 +102,7 @@ export class Session {
   readonly catalogs: Catalogs;
   readonly warehouse: string;
   readonly jobs: Jobs;
+  readonly blobLinks: LocalLinks | undefined;
   readonly settings = new Settings();
   readonly temporaryObjects = new Temporaries<CatalogObject>();
   readonly temporaryFunctions = new Temporaries<UserFunction>();
@@ -105,7 +113,7 @@ export class Session {
   builtInTable: (name: FullName) => Source | undefined = () => undefined;
 
   constructor(
-    private readonly connection: Connection,
+    readonly connection: Connection,
     readonly access = new Access(connection),
   ) {
     this.engine = connection.engine;
@@ -115,16 +123,25 @@ export class Session {
     this.catalogs = sessionCatalogs(connection.catalogs, access);
     this.warehouse = connection.warehouse;
     this.jobs = connection.jobs;
+    this.blobLinks = connection.blobLinks;
   }
 
   /** A new session of the same connection, which may do no more than this one. It keeps only the system functions. */
   fork(
     restrictions: Restrictions = {},
-    replaced: Partial<Pick<Connection, 'catalogs' | 'print' | 'jobs'>> = {},
+    replaced: Partial<Pick<Connection, 'catalogs' | 'print' | 'jobs' | 'blobLinks'>> = {},
   ): Session {
     const fork = new Session({ ...this.connection, ...replaced }, this.access.restricted(restrictions));
     for (const [name, code] of this.systemFunctions) fork.systemFunctions.set(name, code);
     return fork;
+  }
+
+  /** Takes on what USE, SET and CREATE TEMPORARY have done in the other. */
+  continueFrom(other: Session): void {
+    this.current = other.current;
+    this.settings.values = other.settings.values;
+    this.temporaryObjects.addAll(other.temporaryObjects);
+    this.temporaryFunctions.addAll(other.temporaryFunctions);
   }
 
   qualify({ parts, at }: Name, scope: Scope = this.current): FullName {

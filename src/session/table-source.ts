@@ -14,8 +14,8 @@ export function tableSource(table: Table): Source {
   return {
     fields: table.fields.map(asQueried),
     withPart: readsVariantParts(table) ? (part) => tableSource(table.withPart(part)) : undefined,
-    scan: async (work, { columns, filter, limit }) =>
-      scanRowsOrChanges(work, table, { columns, limit, filter: allOf([filter, chosenPartitions(table)]) }),
+    scan: async (work, { filter, ...read }) =>
+      scanRowsOrChanges(work, table, { ...read, filter: allOf([filter, chosenPartitions(table)]) }),
     async search(work, request) {
       const { searchTable } = await import('../table/search/search.ts');
       return searchTable(work, table, request, chosenPartitions(table));

@@ -13,6 +13,11 @@ export interface ScanRequest {
   readonly filter: Predicate;
   /** Only this many of the first rows are used, and the rest may be left out. */
   readonly limit?: number | undefined;
+  /**
+   * For a source with columns that are costly to read: all that the caller requires of the given fields, in the engine's
+   * SQL over `c<position>`. Rows that fail it may be left out too.
+   */
+  readonly condition?: ((fields: readonly number[]) => string[]) | undefined;
 }
 
 export interface Scan extends Relation {

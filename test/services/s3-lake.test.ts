@@ -1,10 +1,14 @@
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { join, relative } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { before, describe, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { runScript, scriptsAt } from '../../scripts/conformance/run.ts';
 import { paimonS3Jar } from '../../scripts/maven.ts';
 import { sequentialRoundTrips } from '../../scripts/s3/proxy.ts';
 import { numbers, withOptions } from '../../scripts/statements.ts';
+import { chainScript, DELTA, FULL } from '../support/chain.ts';
 import { projectPath, scratchFolder } from '../support/folders.ts';
 import { needsJava, runOnJava } from '../support/java.ts';
 import { openLake, recordedRows } from '../support/lake.ts';
@@ -32,6 +36,19 @@ describe('a lake on S3', needsS3, () => {
     );
   }
 
+  test('a chain table is read, folded and followed', async () => {
+    const lake = await lakeAt(s3.freshFolder());
+    await lake.query(`${chainScript()}
+      INSERT INTO ${FULL} VALUES ('eu', '20250101', 1, 1, 1, 1, '+I'), ('eu', '20250101', 2, 1, 1, 1, '+I');
+      INSERT INTO ${DELTA} VALUES ('eu', '20250102', 1, 2, 0, 0, '-D'), ('eu', '20250103', 3, 1, 1, 1, '+I')`);
+    const ids = async (options = {}) => (await lake.query('SELECT id FROM t', options)).map(({ id }) => id).sort();
+    assert.deepEqual(await ids(), [1, 2, 2, 2, 3]);
+    await lake.query(
+      "CALL sys.compact_chain_table('default.t', 'dt=20250102'); SET 'execution.runtime-mode' = 'streaming'",
+    );
+    assert.deepEqual(await ids({ once: true }), [2, 3]);
+  });
+
   /** A new connection, and a way to see the requests of one statement. */
   async function watched(warehouse, delayMillis = 0) {
     const proxy = await s3.proxy({ delayMillis });
@@ -44,6 +61,26 @@ describe('a lake on S3', needsS3, () => {
       return { rows, bytes, trips: sequentialRoundTrips(proxy.requests) };
     };
   }
+
+  test('a query fetches only the parts of a variant that it names', async () => {
+    const warehouse = s3.freshFolder();
+    const lake = await lakeAt(warehouse);
+    await lake.query("CREATE TABLE t (v VARIANT) WITH ('variant.inferShreddingSchema' = 'true')");
+    const fields = (n) =>
+      Object.fromEntries(Array.from({ length: 30 }, (_, i) => [`f${i}`, (n * 2654435761 * (i + 1)) % 1e9]));
+    const rows = Array.from({ length: 5000 }, (_, n) => ({
+      v: { ...fields(n), in: { n: n === 7 ? '7' : n, tags: [n] }, [`rare${n % 50}`]: 1 },
+    }));
+    for (const _ of [1, 2]) await (await lake.table('t')).write(rows);
+    const query =
+      "SELECT SUM(v['in']['n']), SUM(v['in']['tags'][0]), COUNT(v['rare3']), COUNT(v['in']), COUNT(v['f0']['x']) FROM t";
+    const pruned = await (await watched(warehouse))(query);
+    const whole = await (await watched(warehouse))(
+      `${query} /*+ OPTIONS('variant.read.pushdown.enabled' = 'false') */`,
+    );
+    for (const { rows: found } of [pruned, whole]) assert.deepEqual(found, ['[24995000.0,24995000.0,200,10000,0]']);
+    assert.ok(pruned.bytes * 3 < whole.bytes, `${pruned.bytes} of ${whole.bytes} bytes`);
+  });
 
   test('a vector search fetches only the clusters that it scans, from several shards at once', async () => {
     const warehouse = s3.freshFolder();
@@ -65,6 +102,37 @@ describe('a lake on S3', needsS3, () => {
       trips.push(sequentialRoundTrips(reads));
     }
     assert.ok(trips[1] < trips[0], `${trips}`);
+  });
+
+  test('a query fetches only the blobs that it gives, and a presigned URL gives one until it expires', async () => {
+    const warehouse = s3.freshFolder();
+    const lake = await lakeAt(warehouse);
+    const blobs = [Buffer.from('<html>'), Buffer.alloc(0), randomBytes(12_000_000), randomBytes(100_000)];
+    await lake.query('CREATE TABLE t (id INT, b BLOB)');
+    const table = await lake.table('t');
+    await table.write(blobs.map((b, id) => ({ id, b })));
+    const { rows, bytes } = await (await watched(warehouse))('SELECT b IS NULL FROM t WHERE MOD(id, 4) = 3');
+    assert.deepEqual(rows, ['[false]']);
+    assert.ok(bytes > 100_000 && bytes < 200_000, `${bytes} bytes`);
+    const [{ b }] = await table.scan({ where: { id: 2 }, descriptors: true }).toArray();
+    assert.ok(blobs[2].equals(await buffer(table.readBlob(b))));
+
+    const urls = (validity, where = 'TRUE') =>
+      `SELECT sys.descriptor_to_presigned_url('default.t', b, INTERVAL ${validity}) AS url
+       FROM t /*+ OPTIONS('blob-as-descriptor' = 'true') */ WHERE ${where}`;
+    const [brief] = await lake.query(urls("'1' SECOND", 'id = 0'));
+    const expired = setTimeout(2100);
+    const lasting = await lake.query(urls("'5' MINUTE"));
+    await expired;
+    const [{ now }] = await lake.query("SELECT DATE_FORMAT(CURRENT_TIMESTAMP, 'yyyy-MM-dd HH:mm:ss.SSS') AS now");
+    await lake.query(`CALL sys.remove_orphan_files('default.t', '${now}')`);
+    for (const [i, { url }] of lasting.entries()) {
+      const reply = await fetch(url);
+      assert.equal(reply.headers.get('content-type'), 'application/octet-stream');
+      assert.ok(blobs[i].equals(Buffer.from(await reply.arrayBuffer())));
+    }
+    assert.equal((await fetch(brief.url)).status, 403);
+    await assert.rejects(lake.openSession({ readOnly: true }).query(urls("'5' MINUTE")), { kind: 'forbidden' });
   });
 
   test('a small commit takes four round trips, and a warm point query two', async () => {

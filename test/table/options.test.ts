@@ -32,8 +32,11 @@ test('no name has two treatments', () => {
 });
 
 test('the gate refuses only the operations that a feature affects, and only while it is on', () => {
-  const table = (value) => ({ name: 't', options: { 'row-tracking.enabled': value } });
-  assert.throws(() => requireSupport(table('TRUE'), 'write'), { kind: 'unsupported', message: /row-tracking.enabled/ });
+  const table = (value) => ({ name: 't', options: { 'clustering.incremental': value } });
+  assert.throws(() => requireSupport(table('TRUE'), 'write'), {
+    kind: 'unsupported',
+    message: /clustering.incremental/,
+  });
   assert.doesNotThrow(() => requireSupport(table('TRUE'), 'read'));
   assert.doesNotThrow(() => requireSupport(table('False'), 'write'));
 });

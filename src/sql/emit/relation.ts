@@ -18,6 +18,7 @@ import { isSearchForEachRow, searchForEachRow } from '../search/each-row.ts';
 import { answerAllCalls } from './awaited.ts';
 import { loadValues, withListsAsValues } from './bulk.ts';
 import { planSql } from './query-sql.ts';
+import { scanCondition } from './scan-condition.ts';
 import { inStages } from './tall-expressions.ts';
 
 /** Past the ids that binding gives out within the limits. */
@@ -59,11 +60,13 @@ async function open(
   const plan = forEngine(execution.scan ? narrowed : pruneVariants(narrowed), execution);
   const inputs = new Map<Plan, Scan>();
   const limits = projectedLimits(plan);
-  const opening = operatorsOf(plan).map(async (each) => {
-    if (isSearchForEachRow(each)) return;
+  const operators = operatorsOf(plan);
+  const opening = operators.map(async (each) => {
+    if (!toExplain && isSearchForEachRow(each)) return;
     if (each.kind === 'scan' && !(toExplain && each.source.fetchesRows)) {
       const limit = toExplain ? 0 : limits.get(each);
-      const request = { columns: each.fields.map(({ field }) => field), filter: each.filter, limit };
+      const columns = each.fields.map(({ field }) => field);
+      const request = { columns, filter: each.filter, limit, condition: scanCondition(operators, each) };
       inputs.set(each, await (execution.scan?.(each) ?? each.source).scan(work, request));
     } else if (each.kind === 'values') {
       const loaded = await loadValues(work, each);

@@ -8,13 +8,20 @@ import { datumConverter, valueConverter } from '../../types/values.ts';
 import type { Argument, ScalarCall } from './call.ts';
 import { convertArgument, parameterTypes } from './definition.ts';
 
-/** A scalar function written in TypeScript. */
-export interface UserFunction {
+export type CallResolver = (args: readonly Argument[], context: ExpressionContext) => ScalarCall;
+
+/** A scalar function written in TypeScript. One of a catalog's own may make its calls by itself. */
+export type UserFunction = Declared & (Evaluated | { readonly resolve: CallResolver });
+
+interface Declared {
   readonly name: string;
   readonly parameters: readonly DataType[];
   readonly returns: DataType;
   /** It may give different results for the same arguments. */
   readonly volatile?: boolean | undefined;
+}
+
+interface Evaluated {
   /** Takes and gives values as the library does. NULL arguments are passed in. */
   evaluate(...values: never[]): unknown;
 }
@@ -22,9 +29,8 @@ export interface UserFunction {
 /** A name can be defined again, so it does not identify the code. */
 let definitions = 0;
 
-export function userFunction(
-  definition: UserFunction,
-): (args: readonly Argument[], context: ExpressionContext) => ScalarCall {
+export function userFunction(definition: UserFunction): CallResolver {
+  if ('resolve' in definition) return definition.resolve;
   const { name, parameters, returns, volatile = false } = definition;
   const toValues = parameters.map(valueConverter);
   const toDatum = datumConverter(returns);

@@ -1,4 +1,5 @@
 import type { Aggregation, Column, Literal, Plan, Scalar, SortKey } from './plan.ts';
+import { outputsOf } from './plan.ts';
 
 export function inputsOf(plan: Plan): readonly Plan[] {
   if (plan.kind === 'join') return [plan.left, plan.right];
@@ -109,4 +110,14 @@ export function scalarsOf(plan: Plan): Scalar[] {
 export function columnsIn(scalar: Scalar): Column[] {
   if (scalar.kind === 'column') return [scalar];
   return scalar.kind === 'literal' ? [] : scalar.args.flatMap(columnsIn);
+}
+
+/** It uses no column of an outer query. */
+export function standsAlone(plan: Plan): boolean {
+  const operators = operatorsOf(plan);
+  const ids = new Set(operators.flatMap(outputsOf).map(({ id }) => id));
+  return operators
+    .flatMap(scalarsOf)
+    .flatMap(columnsIn)
+    .every(({ id }) => ids.has(id));
 }

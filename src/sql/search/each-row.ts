@@ -4,7 +4,7 @@ import { unsupported } from '../../types/errors.ts';
 import { namedSql } from '../emit/query-sql.ts';
 import { namesOf, ScalarWriter } from '../emit/scalars.ts';
 import { outputsOf, type Plan, type PlanOf } from '../plan/plan.ts';
-import { columnsIn, inputsOf, operatorsOf, scalarsOf, subqueriesOf } from '../plan/traverse.ts';
+import { columnsIn, inputsOf, operatorsOf, standsAlone, subqueriesOf } from '../plan/traverse.ts';
 import type { Scan } from '../ports.ts';
 import { SearchSource } from './source.ts';
 
@@ -40,13 +40,4 @@ function outerRows(operators: readonly Plan[], scan: EachRowScan): Plan {
     if (needed.every(({ id }) => ids.has(id)) && standsAlone(outer)) return outer;
   }
   throw unsupported('a VECTOR_SEARCH whose query vector depends on the rows of two nested queries');
-}
-
-function standsAlone(plan: Plan): boolean {
-  const operators = operatorsOf(plan);
-  const ids = new Set(operators.flatMap(outputsOf).map(({ id }) => id));
-  return operators
-    .flatMap(scalarsOf)
-    .flatMap(columnsIn)
-    .every(({ id }) => ids.has(id));
 }

@@ -1,4 +1,4 @@
-import type { Creation, FileStatus, FolderEntry } from '../file-store.ts';
+import type { ByteRange, Creation, FileStatus, FolderEntry } from '../file-store.ts';
 
 export interface ListedFile {
   /** Relative to the folder that was listed. */
@@ -55,4 +55,8 @@ export interface Copies {
   hasFolder(path: string): Promise<boolean>;
   /** Within the service, of any size. */
   copy(from: string, to: string, size: number): Promise<void>;
+  /** Makes a file of a part of another, within the service. */
+  copyRange(from: string, to: string, range: ByteRange): Promise<void>;
+  /** A URL by which anyone may read the file for that long. It is a secret. */
+  presign(path: string, seconds: number): Promise<string>;
 }

@@ -15,15 +15,16 @@ export class BlobSource {
   private last = { location: '', offset: 0, bytes: Buffer.alloc(0) as Buffer };
 
   constructor(
-    private readonly table: Table,
-    private readonly signal?: AbortSignal,
+    /** Needed only for remote files. */
+    private readonly table: Table | undefined,
+    private readonly options: { readonly signal?: AbortSignal | undefined; readonly readAhead?: number } = {},
   ) {}
 
   async *pieces({ location, offset, length }: BlobDescriptor): AsyncGenerator<Buffer> {
     const end = length === TO_END ? Number.POSITIVE_INFINITY : offset + length;
     const most = serviceOf(location) ? REMOTE_PIECE_BYTES : LOCAL_PIECE_BYTES;
     for (let at = offset; at < end; ) {
-      this.signal?.throwIfAborted();
+      this.options.signal?.throwIfAborted();
       const size = Math.min(most, end - at);
       const piece = await this.read(location, at, size);
       if (piece.length < size && length !== TO_END)
@@ -42,7 +43,7 @@ export class BlobSource {
       this.last = {
         location,
         offset,
-        bytes: await fetch.call(this, location, offset, Math.max(length, READ_AHEAD_BYTES)),
+        bytes: await fetch.call(this, location, offset, Math.max(length, this.options.readAhead ?? READ_AHEAD_BYTES)),
       };
     }
     const start = offset - this.last.offset;
@@ -55,10 +56,10 @@ export class BlobSource {
   }
 
   private async readRemote(location: string, offset: number, length: number): Promise<Buffer> {
-    const { path, name, context } = this.table;
+    const { path, name, context } = this.table!;
     if (serviceOf(location) !== serviceOf(path))
       throw unsupported(`reading a blob from ${serviceOf(location)}, where table ${name} is not stored,`);
-    const bytes = await context.store.remote!.readRange(location, offset, length, this.signal);
+    const bytes = await context.store.remote!.readRange(location, offset, length, this.options.signal);
     if (!bytes) throw invalid(`the blob's file ${location} does not exist`);
     return bytes;
   }

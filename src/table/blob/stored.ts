@@ -37,8 +37,12 @@ export async function requireRecord(source: BlobSource, blob: BlobDescriptor): P
 }
 
 /** The blob's bytes, in bounded memory. Damage is reported in place of the last piece. */
-export async function* streamBlob(table: Table, blob: BlobDescriptor, signal?: AbortSignal): AsyncGenerator<Buffer> {
-  const source = new BlobSource(table, signal);
+export async function* streamBlob(
+  table: Table | undefined,
+  blob: BlobDescriptor,
+  signal?: AbortSignal,
+): AsyncGenerator<Buffer> {
+  const source = new BlobSource(table, { signal });
   try {
     yield* checked(source, blob, await requireRecord(source, blob));
   } finally {
@@ -63,7 +67,7 @@ async function* checked(source: BlobSource, blob: BlobDescriptor, tail?: Buffer)
 export async function verifyBlobs(work: Work, table: Table, placed: PlacedFile): Promise<void> {
   const location = table.paths.dataFile(placed.bucket, placed.file);
   const { offsets, lengths } = await indexOf(work, table, placed);
-  const source = new BlobSource(table, work.signal);
+  const source = new BlobSource(table, { signal: work.signal });
   try {
     for (const [row, length] of lengths.entries()) {
       if (length >= 0) for await (const _ of checked(source, { location, offset: offsets[row]!, length }));

@@ -27,7 +27,7 @@ export async function writeBlobFiles(
   const { work, table } = draft;
   const targetSize = blobOptions.fileSize.read(table.options) ?? targetFileSize(table);
   const folder = await draft.stagingFolder();
-  const source = new BlobSource(table, work.signal);
+  const source = new BlobSource(table, { signal: work.signal });
   const files: DataFile[] = [];
   let current: { readonly name: string; readonly writer: BlobWriter } | undefined;
   const finish = async (): Promise<void> => {

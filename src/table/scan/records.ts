@@ -21,6 +21,7 @@ import { readRanges } from '../tracking/read-ranges.ts';
 import { fieldsIn, isTracking, rowIdColumn, storesRowIds, TRACKING_FIELDS } from '../tracking/row-ids.ts';
 import { type Linked, RANK_STRIDE } from './link.ts';
 import { type Mask, maskOf, unmasked } from './masks.ts';
+import type { TableRead } from './scan.ts';
 import { rangeOfStats } from './stats-range.ts';
 
 export interface PlacedFile {
@@ -82,7 +83,7 @@ export function valueAt(index: string, values: readonly Datum[], type: DataType)
  * The files' records in order, unmerged, under the table's present schema, without those that deletion vectors mark.
  * Two more columns tell where each lies: `file`, an index into `files`, and `pos`. Records that fail `wanted` may be
  * left out, so it must not be able to fail for a record that replaces or merges with another. So may those after
- * the first `limit`.
+ * the first `limit`, and those that fail `condition`.
  */
 export async function readRecords(
   work: Work,
@@ -90,19 +91,23 @@ export async function readRecords(
   files: readonly PlacedFile[],
   fields: readonly number[],
   wanted: Predicate = ALWAYS,
-  limit?: number,
+  { limit, condition }: Pick<TableRead, 'limit' | 'condition'> = {},
 ): Promise<string> {
   if (files.length === 0) return noRecords(table, fields);
   const records = await (files[0]!.parts ? readRanges : readFiles)(work, table, files, fields, wanted);
   const masks = files.map(({ file, deleted, hidden }) => maskOf(file.rowCount, deleted, hidden));
-  const shown = masks.some((mask) => mask) ? `SELECT * FROM (${records}) WHERE ${unmasked(work, masks)}` : records;
+  const readsAll = limit === undefined && (isAlways(wanted) || files.some(({ hidden }) => hidden));
+  const shown = masks.some((mask) => mask)
+    ? `SELECT * FROM (${records}) WHERE ${unmasked(work, masks, readsAll)}`
+    : records;
   const blobs = contentFields(table, fields);
   if (blobs.length === 0) return shown;
-  const onOthers = restrictTo(
-    wanted,
-    fields.filter((position) => !blobs.includes(position)),
-  );
-  const needed = `SELECT * FROM (${shown}) WHERE ${predicateSql(onOthers, table.typesOf(allFields(table)))}`;
+  const others = fields.filter((position) => !blobs.includes(position));
+  const conditions = [
+    predicateSql(restrictTo(wanted, others), table.typesOf(allFields(table))),
+    ...(condition?.(others) ?? []),
+  ];
+  const needed = `SELECT * FROM (${shown}) WHERE ${conditions.join(' AND ')}`;
   return withContent(work, table, files, limit === undefined ? needed : `${needed} LIMIT ${limit}`, blobs);
 }
 

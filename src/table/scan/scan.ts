@@ -29,6 +29,8 @@ export interface TableRead {
   readonly filter: Predicate;
   /** Those after this many may be left out too. */
   readonly limit?: number | undefined;
+  /** So may those that fail one of these conditions, in SQL, on the given fields. It spares reading their blobs. */
+  readonly condition?: ((fields: readonly number[]) => string[]) | undefined;
 }
 
 export interface ScanMode {
@@ -113,7 +115,7 @@ export async function scanBuckets(
   work: Work,
   table: Table,
   buckets: readonly BucketFiles[],
-  { columns, filter, limit }: TableRead,
+  { columns, filter, limit, condition }: TableRead,
   { keepRetractions = false }: ScanMode = {},
 ): Promise<TableScan> {
   const sections = await planScan(table, buckets, filter);
@@ -123,7 +125,10 @@ export async function scanBuckets(
   const records =
     table.primaryKey.length > 0
       ? await mergedRecords(work, table, needed, fields, restrictTo(filter, table.trimmedKey), filter)
-      : await readRecords(work, table, needed.flat(), fields, filter, isAlways(filter) ? limit : undefined);
+      : await readRecords(work, table, needed.flat(), fields, filter, {
+          limit: isAlways(filter) ? limit : undefined,
+          condition,
+        });
   const rowsOnly = !keepRetractions && files.some((placed) => mayRetract(table, placed));
   const selected = selectList(columns.map((position) => `merged.${column(position)}`));
   const total = buckets.reduce((sum, bucket) => sum + bucket.files.length, 0);

@@ -68,10 +68,8 @@ export async function mergeRanges(draft: Draft, rewrites: readonly AppendRewrite
 
 /** Those of a file that takes the place of these. */
 export function sequencesOf(files: readonly DataFile[]): Pick<DataFile, 'minSequence' | 'maxSequence'> {
-  return {
-    minSequence: files.map((file) => file.minSequence).reduce((least, next) => (next < least ? next : least)),
-    maxSequence: files.map((file) => file.maxSequence).reduce((most, next) => (next > most ? next : most)),
-  };
+  const sequences = BigInt64Array.from(files.flatMap((file) => [file.minSequence, file.maxSequence])).sort();
+  return { minSequence: sequences[0]!, maxSequence: sequences.at(-1)! };
 }
 
 function deletedIn(ranges: readonly PlacedFile[]): Uint32Array | undefined {

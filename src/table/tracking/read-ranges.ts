@@ -137,12 +137,26 @@ async function readLane(
   return `SELECT ${values}${index} AS file, pos + ${offset} AS pos FROM (${records}) AS stored${idFilter(table, files, onIds)}`;
 }
 
+/** No id outside them matches. */
+function boundsOf(onIds: Predicate): [least: number, most: number] {
+  if (onIds.kind === 'and' && onIds.parts.length > 0)
+    return onIds.parts.map(boundsOf).reduce(([a, b], [c, d]) => [Math.max(a, c), Math.min(b, d)]);
+  const value = onIds.kind === 'compare' ? Number(onIds.value) : 0;
+  const side = onIds.kind === 'compare' && onIds.operator !== '<>' ? onIds.operator[0] : undefined;
+  return [side === '>' ? value : 0, side === '<' ? value : Number.MAX_SAFE_INTEGER];
+}
+
 function idFilter(table: Table, files: readonly PlacedFile[], onIds: Predicate): string {
   if (isAlways(onIds)) return '';
   const exact = predicateSql(onIds, table.typesOf(allFields(table)));
   const ids = allowedValues(onIds, rowIdColumn(table))?.map(Number);
-  if (!ids || ids.length > MOST_LISTED_POSITIONS) return ` WHERE ${exact}`;
   // Positions let the engine skip row groups, which ids do not.
+  if (!ids || ids.length > MOST_LISTED_POSITIONS) {
+    const firsts = files.map(({ file }) => file.firstRowId!);
+    const [least, most] = boundsOf(onIds);
+    const span = `${Math.max(0, least - firsts.reduce((a, b) => Math.max(a, b)))} AND ${Math.min(2 ** 32, most - firsts.reduce((a, b) => Math.min(a, b)))}`;
+    return ` WHERE stored.pos BETWEEN ${span} AND ${exact}`;
+  }
   const positions = files.flatMap(({ file }) =>
     ids.flatMap((id) => (id >= file.firstRowId! && id < endOf(file) ? id - file.firstRowId! : [])),
   );

@@ -1,6 +1,6 @@
 // How a row keeps its id through an UPDATE or a MERGE.
 import { column } from '../../engine/relation.ts';
-import type { IndexEntry, ManifestEntry } from '../../format/manifest.ts';
+import type { ManifestEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { isBlob, types } from '../../types/data-type.ts';
 import { spoolBlobs } from '../blob/spool.ts';
@@ -10,7 +10,7 @@ import { allFields, columnList, groupField, type PlacedFile, readRecords, valueA
 import { writeDataFiles } from '../write/data-files.ts';
 import type { Draft } from '../write/draft.ts';
 import { draftWrite } from '../write/write.ts';
-import { endOf, holdersOf, numberFiles, schemasOf } from './ranges.ts';
+import { holdersOf, numberFiles, schemasOf } from './ranges.ts';
 import { rowIdColumn, withRowIds } from './row-ids.ts';
 
 export interface Updates {
@@ -22,31 +22,29 @@ export interface Updates {
   readonly assigned: readonly number[];
 }
 
-export interface Updated {
-  readonly files: readonly ManifestEntry[];
-  readonly indexes: readonly IndexEntry[];
-}
-
 /** Without data evolution, the new rows go to new files that store their ids. The caller removes the old ones. */
 export async function appendWithIds(
   draft: Draft,
   base: Snapshot | undefined,
   { files, rows }: Updates,
-): Promise<Updated> {
+): Promise<readonly ManifestEntry[]> {
   const table = withRowIds(draft.table);
   const [id, version] = [rowIdColumn(table), rowIdColumn(table) + 1];
   const changes = `SELECT ${columnList(allFields(draft.table))}, ${column(id)}, NULL::BIGINT AS ${column(version)}, updates.kind
     FROM (${rows}) AS updates JOIN (${await readRecords(draft.work, table, files, [id])}) USING (file, pos) ORDER BY file, pos`;
   const { change } = await draftWrite(draft.as(table), base, { changes }, 0);
-  return { files: change?.files ?? [], indexes: [] };
+  return change?.files ?? [];
 }
 
 /** With data evolution, each range with an updated row gets new files for the assigned columns. */
-export async function writeColumns(draft: Draft, { files, rows, assigned }: Updates): Promise<Updated> {
+export async function writeColumns(
+  draft: Draft,
+  { files, rows, assigned }: Updates,
+): Promise<readonly ManifestEntry[]> {
   const { work, table } = draft;
   const columns = assigned.filter((position) => !table.partitionKey.includes(position));
   const touched = (await work.rows(`SELECT DISTINCT file::INTEGER FROM (${rows}) ORDER BY 1`, [types.int])).flat();
-  if (columns.length === 0 || touched.length === 0) return { files: [], indexes: [] };
+  if (columns.length === 0 || touched.length === 0) return [];
   const ranges = touched.map((index) => files[index as number]!);
   const schemas = await schemasOf(table, ranges);
   const blobs = columns.filter((position) => isBlob(table.fields[position]!.type));
@@ -73,32 +71,11 @@ export async function writeColumns(draft: Draft, { files, rows, assigned }: Upda
         ON updates.file = ${valueAt(group, touched, types.int)} AND updates.pos = kept.pos ORDER BY kept.file, kept.pos`;
     },
   });
-  return {
-    files: ranges.flatMap(({ bucket, file: { firstRowId } }, i) =>
-      numberFiles(
-        written[i]!.map((file) => ({ file })),
-        firstRowId!,
-      ).items.map(({ file }) => entryOf('add', bucket as BucketFiles, file)),
-    ),
-    indexes: outdatedIndexes(
-      ranges,
-      columns.map((position) => table.fields[position]!.id!),
-    ),
-  };
-}
-
-/** An index of old values would give wrong answers, so the rows that it covered count as not indexed from now on. */
-function outdatedIndexes(ranges: readonly PlacedFile[], fieldIds: readonly number[]): IndexEntry[] {
-  const entries = new Map<string, IndexEntry>();
-  for (const range of ranges) {
-    const { partition, bucket, indexes } = range.bucket as BucketFiles;
-    for (const file of indexes) {
-      const covered = file.global;
-      if (!covered || ![covered.fieldId, ...(covered.extraFieldIds ?? [])].some((id) => fieldIds.includes(id)))
-        continue;
-      if (covered.firstRowId < endOf(range.file) && range.file.firstRowId! <= covered.lastRowId)
-        entries.set(file.name, { kind: 'delete', partition: partition.bytes, bucket, file });
-    }
-  }
-  return [...entries.values()];
+  return ranges.flatMap(({ bucket, file: { firstRowId } }, i) => {
+    const { items } = numberFiles(
+      written[i]!.map((file) => ({ file })),
+      firstRowId!,
+    );
+    return items.map(({ file }) => entryOf('add', bucket as BucketFiles, file));
+  });
 }

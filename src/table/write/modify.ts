@@ -2,6 +2,7 @@ import { column, type Relation } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
 import type { Staged, Work } from '../../engine/work.ts';
 import { anyOf, type Predicate, restrictTo } from '../../expr/predicate.ts';
+import type { ManifestEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { type Field, types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
@@ -20,7 +21,7 @@ import { planScan, scanBuckets, type TableRead } from '../scan/scan.ts';
 import { asQueried } from '../schema/vectors.ts';
 import type { Table } from '../table.ts';
 import { splitsColumns, tracksRows } from '../tracking/options.ts';
-import { appendWithIds, type Updated, writeColumns } from '../tracking/update.ts';
+import { appendWithIds, writeColumns } from '../tracking/update.ts';
 import { admit } from './admit.ts';
 import type { Draft } from './draft.ts';
 import { entriesOf, type Revision } from './revision.ts';
@@ -94,7 +95,7 @@ class CurrentRows implements RowSource {
     this.fields = [...table.fields.map(asQueried), { name: '$row', type: types.bigint }];
   }
 
-  async scan(work: Work, { columns, filter }: TableRead): Promise<Relation> {
+  async scan(work: Work, { columns, filter, condition }: TableRead): Promise<Relation> {
     const { table } = this;
     const own = [...new Set(columns)].filter((position) => position < table.fields.length);
     const ownFilter = restrictTo(filter, allFields(table));
@@ -118,7 +119,7 @@ class CurrentRows implements RowSource {
     );
     return select(
       `${number} * ${FILE_STRIDE} + pos`,
-      `(${await readRecords(work, table, files, own, ownFilter)}) AS stored`,
+      `(${await readRecords(work, table, files, own, ownFilter, { condition })}) AS stored`,
     );
   }
 
@@ -153,20 +154,25 @@ class CurrentRows implements RowSource {
     }
     const { files, indexes } = await entriesOf(draft, revisions);
     const keepsIds = tracksRows(table);
-    const updated = keepsIds ? await this.updateTracked(draft, staged, place, assigned) : { files: [], indexes: [] };
+    const updated = keepsIds ? await this.updateTracked(draft, staged, place, assigned) : [];
     const appended = `${staged.sql} WHERE ${IS_ROW}${keepsIds ? ` AND ${id} IS NULL` : ''}`;
     return {
       changes: admit(table, withoutIds(table, appended)),
       revised: {
-        files: [...files, ...updated.files],
-        indexes: [...indexes, ...updated.indexes],
-        partitions: partitionsOf([...buckets, ...updated.files.map((entry) => placeOf(table, entry))]),
+        files: [...files, ...updated],
+        indexes,
+        partitions: partitionsOf([...buckets, ...updated.map((entry) => placeOf(table, entry))]),
       },
       rowCount: staged.rowCount,
     };
   }
 
-  private updateTracked(draft: Draft, staged: Staged, place: string, assigned: readonly number[]): Promise<Updated> {
+  private updateTracked(
+    draft: Draft,
+    staged: Staged,
+    place: string,
+    assigned: readonly number[],
+  ): Promise<readonly ManifestEntry[]> {
     const { table } = this;
     const fields = [...table.fields, this.fields.at(-1)!];
     const sql = `${staged.sql} WHERE ${IS_ROW} AND ${column(table.fields.length)} IS NOT NULL`;

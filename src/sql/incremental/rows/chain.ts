@@ -1,13 +1,14 @@
 // Operators that take each row by itself. A chain of them is one query, which the batch emitter writes.
+import { answerCalls, awaitedCalls } from '../../emit/awaited.ts';
 import { namedSql } from '../../emit/query-sql.ts';
 import { namesOf } from '../../emit/scalars.ts';
 import { operatorText } from '../../plan/describe.ts';
 import { type Column, extend, outputsOf, type Plan, type PlanOf, passing, type Scalar } from '../../plan/plan.ts';
 import { columnsIn, scalarsOf, varies } from '../../plan/traverse.ts';
-import { hasColumn, KIND, MET, PART, WEIGHT } from '../changes.ts';
+import { hasColumn, KIND, MET, PART, staged, WEIGHT } from '../changes.ts';
 import type { Changes, Need, Planner, Stream } from '../operator.ts';
 import { windowsOf } from '../time/windows.ts';
-import { stateless } from './stateless.ts';
+import { stateless, writer } from './stateless.ts';
 
 type RowPlan = PlanOf<'filter' | 'project' | 'unnest' | 'timeWindow'>;
 
@@ -52,7 +53,23 @@ function takesUpserts(plan: RowPlan, { keys }: Stream): boolean {
   return plan.kind === 'filter' && readsKey(plan.condition);
 }
 
-function chained(plan: RowPlan, input: Stream, planner: Planner): Stream {
+/** The input, once the operator's calls that need I/O are answered for its rows. */
+function answering(plan: RowPlan, input: Stream): Stream {
+  if (awaitedCalls(plan).length === 0) return input;
+  return {
+    ...stateless(input, { description: 'Await calls' }, (changes) => changes),
+    open: () => ({
+      async step([only], { work }) {
+        const changes = await staged(work, only!.changes);
+        if (changes) await answerCalls(work, plan, changes.table, writer);
+        return { changes };
+      },
+    }),
+  };
+}
+
+function chained(plan: RowPlan, given: Stream, planner: Planner): Stream {
+  const input = answering(plan, given);
   const { base, plans: below } = chains.get(input) ?? { base: input, plans: [] };
   const plans = [...below, plan];
   const { mode, keys, times, window, kinds } = input;

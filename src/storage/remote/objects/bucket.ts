@@ -8,6 +8,7 @@ import type { Body, Headers, HttpReply, HttpRequest } from '../http/exchange.ts'
 import { type Errand, HttpService, PassingFault } from '../http/service.ts';
 import { parseDocument } from '../xml.ts';
 import { type BucketSettings, type Dialect, regionName } from './dialect.ts';
+import { presignedUrl } from './links.ts';
 import { describeRefusal, EXPIRED_CODES, errorFor, type Refusal, refusalOf } from './refusal.ts';
 
 export interface ObjectRequest extends Errand {
@@ -67,6 +68,13 @@ export class Bucket {
   send(request: ObjectRequest): Promise<ObjectReply> {
     const tries: Tries = {};
     return this.#service.retrying(request, () => this.#attempt(request, tries));
+  }
+
+  async presign(key: string, seconds: number): Promise<string> {
+    const settings = this.#settingsOf(await this.#options());
+    const credentials = await settings.credentials?.get(undefined);
+    const time = this.#environment.now() + this.#clockOffset;
+    return presignedUrl(this.dialect, settings, credentials, { key, time, seconds });
   }
 
   async #attempt(request: ObjectRequest, tries: Tries): Promise<ObjectReply> {

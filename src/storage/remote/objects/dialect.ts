@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { invalid } from '../../../types/errors.ts';
 import { type Options, type OptionType, optionTypes } from '../../../types/options.ts';
+import type { Query } from '../address.ts';
 import type { CredentialSource, Credentials } from '../credentials.ts';
 import type { Headers } from '../http/exchange.ts';
 import type { NetworkSettings } from '../http/service.ts';
@@ -42,6 +43,8 @@ export interface Dialect {
   settings(options: Options, region: string | undefined): BucketSettings;
   /** The request's headers with a signature. */
   sign(request: UnsignedRequest, credentials: Credentials, key: string): Headers;
+  /** The query that stands in for those headers for so many seconds. */
+  presign(request: UnsignedRequest, credentials: Credentials, key: string, seconds: number): Query;
 }
 
 export const regionName: OptionType<string> = {

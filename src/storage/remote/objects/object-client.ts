@@ -11,7 +11,7 @@ import type { Bucket, ObjectReply } from './bucket.ts';
 import { ConditionalCreator } from './creation.ts';
 import { listPages } from './listing.ts';
 import type { Refusal } from './refusal.ts';
-import { copyObject, type Target, upload } from './uploads.ts';
+import { copyObject, copyRange, type Target, upload } from './uploads.ts';
 
 const MAX_BATCH = 1000;
 
@@ -29,6 +29,9 @@ export class ObjectClient implements RemoteClient {
     hasFolder: (path) => this.#hasFolder(path),
     copy: async (from, to, size) =>
       copyObject(this.#bucket, this.#file(`copy ${from} to`, to), this.#file('copy', from).key, size),
+    copyRange: async (from, to, range) =>
+      copyRange(this.#bucket, this.#file(`copy a part of ${from} to`, to), this.#file('copy', from).key, range),
+    presign: async (path, seconds) => this.#bucket.presign(this.#file('sign', path).key, seconds),
   };
 
   constructor(bucket: Bucket, environment: Environment) {

@@ -5,7 +5,7 @@ import { allDone } from '../../../types/all-done.ts';
 import { LochanError } from '../../../types/errors.ts';
 import type { ByteRange } from '../../file-store.ts';
 import { encodeKey, type Query } from '../address.ts';
-import type { Body } from '../http/exchange.ts';
+import type { Body, Headers } from '../http/exchange.ts';
 import { BULK_BYTES } from '../http/service.ts';
 import { element, textOf } from '../xml.ts';
 import type { Bucket } from './bucket.ts';
@@ -36,17 +36,27 @@ export async function upload(bucket: Bucket, target: Target, body: Body): Promis
   });
 }
 
+const copyPartSize = ({ settings }: Bucket): number => Math.min(COPY_PART_FACTOR * settings.partSize, MAX_COPY_PART);
+
+function copySource({ dialect }: Bucket, key: string): Headers {
+  return { [`${dialect.headerPrefix}copy-source`]: `/${dialect.bucket}/${encodeKey(key)}` };
+}
+
 export async function copyObject(bucket: Bucket, target: Target, sourceKey: string, size: number): Promise<void> {
-  const sourceHeader = `${bucket.dialect.headerPrefix}copy-source`;
-  const source = { [sourceHeader]: `/${bucket.dialect.bucket}/${encodeKey(sourceKey)}` };
-  const partSize = Math.min(COPY_PART_FACTOR * bucket.settings.partSize, MAX_COPY_PART);
-  if (size <= partSize) {
-    const headers = { ...source, ...bucket.settings.newObjectHeaders };
-    await bucket.send({ ...target, method: 'PUT', headers, isBulk: true, expects: 'CopyObjectResult' });
-    return;
-  }
-  await inParts(bucket, target, size, partSize, async (query, { offset, length }) => {
-    const headers = { ...source, [`${sourceHeader}-range`]: `bytes=${offset}-${offset + length - 1}` };
+  if (size > copyPartSize(bucket)) return copyRange(bucket, target, sourceKey, { offset: 0, length: size });
+  const headers = { ...copySource(bucket, sourceKey), ...bucket.settings.newObjectHeaders };
+  await bucket.send({ ...target, method: 'PUT', headers, isBulk: true, expects: 'CopyObjectResult' });
+}
+
+/** Only a part of an upload can be copied from a range. */
+export async function copyRange(bucket: Bucket, target: Target, sourceKey: string, range: ByteRange): Promise<void> {
+  if (range.length === 0) return upload(bucket, target, Buffer.alloc(0));
+  await inParts(bucket, target, range.length, copyPartSize(bucket), async (query, { offset, length }) => {
+    const first = range.offset + offset;
+    const headers = {
+      ...copySource(bucket, sourceKey),
+      [`${bucket.dialect.headerPrefix}copy-source-range`]: `bytes=${first}-${first + length - 1}`,
+    };
     const { document } = await bucket.send({
       ...target,
       method: 'PUT',

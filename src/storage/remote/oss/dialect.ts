@@ -9,7 +9,7 @@ import { networkSettings } from '../http/network-options.ts';
 import { type Dialect, presentHeaders, requireBucketName, routeTo } from '../objects/dialect.ts';
 import { ambientAlibabaCredentials, ossVariables } from './credentials.ts';
 import { ossOptions } from './options.ts';
-import { signForOss } from './signature.ts';
+import { presignForOss, signForOss } from './signature.ts';
 
 const REGION = String.raw`([a-z]{2}-[a-z\d-]+?)(?:-internal)?`;
 const REGION_IN_HOST = new RegExp(String.raw`(?:^|\.)(?:oss-${REGION}|${REGION}\.oss(?:-internal)?)\.aliyuncs\.com$`);
@@ -29,6 +29,7 @@ export function ossDialect({ scheme, authority }: Address, environment: Environm
     conditionRemedy: 'OSS ignores it in a bucket whose versioning is on or suspended, so use another bucket',
     encodesContinuationToken: true,
     sign: (request, credentials, key) => signForOss(request, credentials, `${bucket}/${key}`),
+    presign: (request, credentials, key, seconds) => presignForOss(request, credentials, `${bucket}/${key}`, seconds),
     settings(options) {
       const origin = endpointOf(options, ownEndpoint);
       const isOwnDomain = ossOptions.ownDomain.read(options) || origin.hostname.startsWith(`${bucket}.oss-`);

@@ -7,7 +7,7 @@ import { networkSettings } from '../http/network-options.ts';
 import { type Dialect, presentHeaders, regionName, requireBucketName, routeTo } from '../objects/dialect.ts';
 import { amazonHost, awsCredentials } from './credentials.ts';
 import { optionsOfBucket, s3Options } from './options.ts';
-import { signForAws } from './signature.ts';
+import { presignForAws, signForAws } from './signature.ts';
 
 const REGION_IN_HOST = /(?:^|\.)s3(?:-fips)?(?:\.dualstack)?[.-]([a-z]{2}(?:-[a-z]+)+-\d+)\.(?:vpce\.)?amazonaws\.com/;
 /** An endpoint that stands for Amazon as a whole, so that the bucket's region may take its place. */
@@ -26,6 +26,7 @@ export function s3Dialect(bucket: string, environment: Environment): Dialect {
     conditionRemedy: 'use a version of it that has conditional writes. Reading works',
     encodesContinuationToken: false,
     sign: (request, credentials) => signForAws(request, credentials, 's3'),
+    presign: (request, credentials, _, seconds) => presignForAws(request, credentials, seconds),
     settings(allOptions, namedRegion) {
       const options = optionsOfBucket(allOptions, bucket);
       const { endpoint, region } = locate(options, namedRegion);
