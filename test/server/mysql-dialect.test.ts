@@ -104,6 +104,24 @@ test('what dashboards write', () =>
     'SELECT div, dual FROM (SELECT 1 div, 2 AS dual)': [[1, 2]],
   }));
 
+test("MySQL's date patterns and intervals, as in the time grains of dashboards", async () => {
+  const expected = {
+    "DATE_FORMAT(seen, '%Y-%m-%d %H:%i:%s.%f')": '2020-01-01 01:02:03.400000',
+    "DATE_FORMAT(born, '%a %e %b ''%y, day %j: 100%%Y at %r')": "Wed 1 Jan '20, day 001: 100%Y at 12:00:00 AM",
+    "DATE_FORMAT(seen, 'yyyy-MM')": '2020-01',
+    "FROM_UNIXTIME(86400 * 40, '%M')": 'February',
+    "STR_TO_DATE(CONCAT(DATE_FORMAT(seen, '%Y-%m'), '-09'), '%Y-%m-%d')": '2020-01-09',
+    "STR_TO_DATE('03/02/2021 04:05', '%d/%m/%Y %H:%i')": '2021-02-03 04:05:00.000',
+    'DATE(DATE_SUB(seen, INTERVAL DAYOFWEEK(seen) - 1 DAY))': '2019-12-29',
+    'DATE_ADD(DATE(seen), INTERVAL (HOUR(seen) * 60 + MINUTE(seen)) MINUTE)': '2020-01-01 01:02:00.000000',
+    "ADDDATE(DATE_ADD(born, INTERVAL -1 day), INTERVAL '2' MONTH)": '2020-02-29',
+    'born < CURDATE() AND seen < NOW(6)': 1,
+  };
+  const sql = `SELECT ${Object.keys(expected).join(', ')} FROM kinds WHERE id = 1`;
+  assert.deepEqual(await rows(sql), [Object.values(expected)]);
+  await assert.rejects(client.query("SELECT DATE_FORMAT(seen, '%X%V') FROM kinds"), /%X .* not supported/);
+});
+
 test('UNIX_TIMESTAMP is right in the hour that the clocks repeat', async () => {
   const other = await connect({ rowsAsArray: true });
   await other.query("SET time_zone = 'America/New_York'");

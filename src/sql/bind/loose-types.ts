@@ -1,5 +1,6 @@
 // Values as MySQL's drivers write them: a truth value as 0 or 1, and a date or a decimal as text. Each rule here gives
-// a meaning to what would otherwise be refused, so no query that Flink takes gets another answer.
+// a meaning to what would otherwise be refused, so no query that Flink takes gets another answer, but for a date
+// pattern in MySQL's notation, of which Flink would make nonsense.
 import {
   type DataType,
   isInteger,
@@ -16,6 +17,7 @@ import { numberLiteral } from '../parse/literals.ts';
 import { constant } from '../plan/intrinsics.ts';
 import type { Scalar } from '../plan/plan.ts';
 import { applied, type Binder } from './binder.ts';
+import { hasTimeOfDay, isPercentPattern, javaPattern } from './percent-patterns.ts';
 
 const COMPARES = /^(=|<>|<=?|>=?|IN|BETWEEN|IS (NOT )?DISTINCT FROM)$/;
 
@@ -42,8 +44,25 @@ export function loosened(operator: string, operands: readonly Scalar[], binder: 
   });
 }
 
-/** `DATE(time)`, and `UNIX_TIMESTAMP` of a time and not of text. Undefined for any other call. */
+/** DATE_FORMAT, FROM_UNIXTIME and STR_TO_DATE with one of MySQL's patterns. */
+function percentCall(name: string, value: Scalar, pattern: Scalar, binder: Binder): Scalar | undefined {
+  const written = pattern.kind === 'literal' ? pattern.constant : undefined;
+  if (!isPercentPattern(written)) return undefined;
+  const call = (own: string, first: Scalar): Scalar => {
+    const args = [first, constant(javaPattern(written), types.string)];
+    return applied(own, resolveScalar(own, args, binder.context), args);
+  };
+  const as = (time: Scalar, type: DataType): Scalar => binder.cast(time, withNullable(type, time.type.nullable));
+  if (name === 'FROM_UNIXTIME') return percentCall('DATE_FORMAT', binder.call(name, value), pattern, binder);
+  if (name === 'DATE_FORMAT') return call(name, isTimestamp(value.type) ? value : as(value, types.timestamp(6)));
+  if (name !== 'STR_TO_DATE') return undefined;
+  const time = call('TO_TIMESTAMP', value);
+  return hasTimeOfDay(written) ? time : as(time, types.date);
+}
+
+/** `DATE(time)`, `UNIX_TIMESTAMP` of a time and not of text, and MySQL's date patterns. Undefined for any other call. */
 export function looseCall(name: string, [time, ...more]: readonly Scalar[], binder: Binder): Scalar | undefined {
+  if (time && more.length === 1) return percentCall(name, time, more[0]!, binder);
   if (!time || more.length > 0) return undefined;
   if (name === 'DATE') return binder.cast(time, withNullable(types.date, time.type.nullable));
   if (name !== 'UNIX_TIMESTAMP' || !(isTimestamp(time.type) || time.type.kind === 'DATE')) return undefined;

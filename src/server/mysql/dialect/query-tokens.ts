@@ -38,6 +38,9 @@ const CAST_TYPES: Readonly<Record<string, string>> = {
   DATETIME: 'TIMESTAMP(0)',
 };
 
+export const SHIFTS_TIME = /^(DATE_ADD|DATE_SUB|ADDDATE|SUBDATE)$/;
+export const TIME_UNIT = /^(SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR)$/;
+
 function valueSql(value: Value): string {
   if (value === null) return 'NULL';
   return typeof value === 'string'
@@ -82,6 +85,20 @@ export function queryTokens(written: readonly Token[], client: Client): QueryTok
       put(2, valueSql(client.variables.getOfUser(ahead(1).text)));
     } else if (Object.hasOwn(FACTS, token.key) && sees(token.key, '(', ')') && before?.key !== '.') {
       put(3, valueSql(FACTS[token.key]!(client)));
+    } else if (sees('CURDATE', '(', ')') && before?.key !== '.') {
+      put(3, 'CURRENT_DATE');
+    } else if (sees('NOW', '(') && ahead(2).kind === 'number' && ahead(3).key === ')') {
+      put(4, 'NOW()');
+    } else if (sees(',', 'INTERVAL') && SHIFTS_TIME.test(opened.at(-1) ?? '')) {
+      // The count may be any expression, so it and its unit become two arguments.
+      put(2, token);
+    } else if (
+      TIME_UNIT.test(token.key) &&
+      ahead(1).key === ')' &&
+      SHIFTS_TIME.test(opened.at(-1) ?? '') &&
+      endsOperand(before)
+    ) {
+      put(1, `, '${token.key}'`);
     } else if (sees('LIMIT') && ahead(2).key === ',') {
       // Clients ask for all rows with the largest number that MySQL takes.
       put(4, 'OFFSET', ahead(1), token, ahead(3).text.length > 18 ? 'ALL' : ahead(3));

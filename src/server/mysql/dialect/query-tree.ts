@@ -5,7 +5,7 @@ import { childrenOf } from '../../../sql/parse/children.ts';
 import { enforce, limits } from '../../../sql/parse/limits.ts';
 import { textLiteral } from '../../../sql/parse/literals.ts';
 import { type DataType, isText, types } from '../../../types/data-type.ts';
-import { placeKey, type QueryTokens } from './query-tokens.ts';
+import { placeKey, type QueryTokens, SHIFTS_TIME, TIME_UNIT } from './query-tokens.ts';
 
 type Node = Query | Expression;
 
@@ -48,10 +48,23 @@ export function withMysqlMeaning(query: Query, { wholeDivisions, isAboutSchema }
       return cast(node, types.bigint);
     if (node.kind === 'operator' && node.name === 'LIKE' && node.operands.length === 2)
       return withBackslashEscape(node);
+    if (node.kind === 'call' && SHIFTS_TIME.test(callName(node) ?? '')) return asTimestampAdd(node);
     if (isAboutSchema && node.kind === 'call' && /^(UPPER|LOWER|CONCAT)$/.test(callName(node) ?? ''))
       return { ...node, operands: node.operands.map((operand) => cast(operand, types.string)) };
     return node;
   });
+}
+
+/** `DATE_ADD(time, INTERVAL count unit)` and its kin, which by now have three arguments. */
+function asTimestampAdd(call: Expression & { kind: 'call' }): Expression {
+  const [{ at }, [time, given, unit]] = [call, call.operands];
+  const name = unit?.kind === 'literal' ? String(unit.value) : '';
+  if (!time || !given || !TIME_UNIT.test(name)) return call;
+  const count = given.kind === 'literal' && isText(given.type) ? cast(given, types.bigint) : given;
+  const signed: Expression = callName(call)!.includes('ADD')
+    ? count
+    : { kind: 'operator', at, name: '-', operands: [count] };
+  return { ...call, parts: ['TIMESTAMPADD'], operands: [{ kind: 'symbol', at, name }, signed, time] };
 }
 
 /** In MySQL's patterns a backslash makes any character stand for itself. */
