@@ -1,5 +1,5 @@
 import { Stored, Watched } from '../ui/stored.ts';
-import type { ErrorAnswer, Failure, Position, Routes, SqlEvent, SqlRequest } from './types.ts';
+import type { ErrorAnswer, Failure, Position, Routes, SqlEvent, SqlRequest, StartRequest } from './types.ts';
 
 export const token = new Stored<string>('token', '');
 /** False from a request that found no server until one that does. */
@@ -10,11 +10,13 @@ export type Problem = Pick<Failure, 'message' | 'position'>;
 export class ApiError extends Error implements Failure {
   readonly kind: Failure['kind'];
   readonly position: Position | undefined;
+  readonly start: StartRequest | undefined;
 
-  constructor({ kind, message, position }: Failure) {
+  constructor({ kind, message, position, start }: Failure) {
     super(message);
     this.kind = kind;
     this.position = position;
+    this.start = start;
   }
 }
 

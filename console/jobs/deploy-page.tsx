@@ -3,12 +3,14 @@ import { ListChecks, Rocket } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '../api/client.ts';
 import { refreshAll } from '../api/queries.ts';
+import type { StartRequest } from '../api/types.ts';
 import { go, href } from '../app/address.ts';
 import { Button } from '../ui/button.tsx';
-import { Failure, Notice } from '../ui/notices.tsx';
+import { Notice } from '../ui/notices.tsx';
 import { Choice, Heading } from '../ui/sections.tsx';
 import { useWatched } from '../ui/stored.ts';
 import { draft, NO_DRAFT } from './draft.ts';
+import { RefusedText } from './new-start.tsx';
 import { SourceEditor } from './source-editor.tsx';
 
 const LANGUAGES = { sql: 'SQL', yaml: 'YAML pipeline' };
@@ -37,14 +39,13 @@ export function DeployPage(): ReactNode {
   const text = texts[language];
   const body = { name: name.trim(), language, text };
   const check = useMutation({ mutationFn: () => call('POST /api/job-checks', { body }) });
-  const deployment = useMutation({
-    mutationFn: () => call('POST /api/jobs', { body }),
-    onSuccess: (job) => {
-      go(href(['jobs', job.name]));
-      draft.set(NO_DRAFT);
-      refreshAll();
-    },
-  });
+  const deploy = async (start?: StartRequest): Promise<void> => {
+    const job = await call('POST /api/jobs', { body: { ...body, ...start } });
+    go(href(['jobs', job.name]));
+    draft.set(NO_DRAFT);
+    refreshAll();
+  };
+  const deployment = useMutation({ mutationFn: () => deploy() });
   const forget = (): void => {
     check.reset();
     deployment.reset();
@@ -100,7 +101,7 @@ export function DeployPage(): ReactNode {
         </form>
         <SourceEditor language={language} text={text} mark={error} onChange={setText} />
       </div>
-      {error && <Failure error={error} />}
+      {error && <RefusedText error={error} verb="Deploy" perform={deploy} />}
       {check.data && (
         <Notice tone="good">
           <b>The job passes the check.</b>

@@ -9,6 +9,7 @@ import { Button } from '../ui/button.tsx';
 import { Confirmed, DeleteButton, Dialog } from '../ui/dialog.tsx';
 import { Failure } from '../ui/notices.tsx';
 import { isAtRest } from './job-state.tsx';
+import { consequencesOf } from './new-start.tsx';
 
 const resume = (name: string, body: StartRequest): Promise<unknown> =>
   call('POST /api/jobs/:name/resume', { path: { name }, body }).finally(refreshAll);
@@ -49,6 +50,7 @@ export function JobActions({ job }: { readonly job: JobSummary }): ReactNode {
     .split(',')
     .map((table) => table.trim())
     .filter(Boolean);
+  const start = tables.length > 0 ? { reload: tables } : { fresh: true };
   const remove = async (): Promise<void> => {
     await call('DELETE /api/jobs/:name', { path: { name }, query: { forget } });
     go(href(['jobs']));
@@ -63,13 +65,9 @@ export function JobActions({ job }: { readonly job: JobSummary }): ReactNode {
           action="Start afresh"
           icon={RotateCcw}
           question={`Start ${name} afresh?`}
-          perform={() => resume(name, tables.length > 0 ? { reload: tables } : { fresh: true })}
+          perform={() => resume(name, start)}
         >
-          <p>
-            {tables.length > 0
-              ? 'These source tables are copied again, in place of their rows. The others go on where they were.'
-              : 'It forgets its checkpoint, and reads its sources from the beginning. What its tables hold stays, so empty append and aggregation tables first.'}
-          </p>
+          <p>{consequencesOf(start)}</p>
           <label className="field">
             <span>Only these source tables</span>
             <input

@@ -3,12 +3,12 @@ import { Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { call } from '../api/client.ts';
 import { refreshAll } from '../api/queries.ts';
-import type { JobDetails, JobSource } from '../api/types.ts';
+import type { JobDetails, JobSource, StartRequest } from '../api/types.ts';
 import { Editor } from '../editor/editor.tsx';
 import { Button, CopyButton } from '../ui/button.tsx';
-import { Failure } from '../ui/notices.tsx';
 import { Panel } from '../ui/sections.tsx';
 import { isAtRest } from './job-state.tsx';
+import { RefusedText } from './new-start.tsx';
 import { SourceEditor } from './source-editor.tsx';
 
 export function JobDefinition({
@@ -16,13 +16,12 @@ export function JobDefinition({
   language,
 }: { readonly job: JobDetails } & Pick<JobSource, 'language'>): ReactNode {
   const [edited, setEdited] = useState<string>();
-  const saving = useMutation({
-    mutationFn: (text: string) => call('PUT /api/jobs/:name', { path: { name: job.name }, body: { text } }),
-    onSuccess: () => {
-      setEdited(undefined);
-      refreshAll();
-    },
-  });
+  const save = async (text: string, start?: StartRequest): Promise<void> => {
+    await call('PUT /api/jobs/:name', { path: { name: job.name }, body: { text, ...start } });
+    setEdited(undefined);
+    refreshAll();
+  };
+  const saving = useMutation({ mutationFn: (text: string) => save(text) });
   const edit = (text: string | undefined): void => {
     setEdited(text);
     saving.reset();
@@ -58,7 +57,7 @@ export function JobDefinition({
   );
   return (
     <Panel title="Definition" tools={tools}>
-      {saving.error && <Failure error={saving.error} />}
+      {saving.error && <RefusedText error={saving.error} verb="Save" perform={(start) => save(edited, start)} />}
       <SourceEditor language={language} text={edited} mark={saving.error} onChange={edit} />
     </Panel>
   );

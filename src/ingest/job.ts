@@ -3,6 +3,8 @@ import type { JobDefinition } from '../jobs/flow.ts';
 import { invalid } from '../types/errors.ts';
 import { didYouMean } from '../types/suggest.ts';
 import { SyncFlow, type SyncPosition } from './flow.ts';
+import { Ledger } from './ledger.ts';
+import { changedRules } from './resume.ts';
 import { openSink } from './sink-id.ts';
 import { labelOf, type Sync } from './sync.ts';
 import { tableMatcher } from './table-pattern.ts';
@@ -12,10 +14,16 @@ export function syncJob(
   sync: Sync,
   reload: readonly string[] = [],
   { othersMayMatch = false } = {},
-): Pick<JobDefinition, 'sink' | 'start'> {
+): Pick<JobDefinition, 'sink' | 'start' | 'mismatches'> {
   if (!Array.isArray(reload)) throw invalid("reload must be a list of tables, such as ['shop.orders']");
   return {
     sink: (id) => openSink(sync, id),
+    mismatches(position) {
+      const saved = position as unknown as SyncPosition;
+      const known = saved.sinks.flatMap(({ feeds }) => feeds);
+      const matchers = reload.map((text) => reloadMatcher(text, known));
+      return changedRules(sync, new Ledger(saved.sinks), (table) => matchers.some((matches) => matches(table)));
+    },
     async start(job, position) {
       const saved = position as unknown as SyncPosition | undefined;
       const known = saved?.sinks.flatMap(({ feeds }) => feeds);

@@ -1,5 +1,6 @@
 // Holds what the checkpoint remembers against the job as it is defined now.
 import type { TableId } from '../connectors/capture.ts';
+import type { Mismatch } from '../jobs/flow.ts';
 import type { JobContext } from '../sql/streams.ts';
 import { tidyLists } from '../table/options/known.ts';
 import { birthOf, type Table } from '../table/table.ts';
@@ -10,6 +11,34 @@ import { reloadAmongShards } from './schema/reload.ts';
 import { keyOf, labelOf, type SinkName, type Sync } from './sync.ts';
 import { digestOf } from './transform/transform.ts';
 
+/** What `reconcile` would refuse, as far as the rules alone tell. */
+export function changedRules(sync: Sync, ledger: Ledger, reloads: (table: TableId) => boolean): Mismatch[] {
+  const strange = otherTables(sync, ledger);
+  if (strange) return [{ problem: strange }];
+  const sources = new Map(ledger.entries.flatMap(({ feeds }) => feeds.map((feed) => [keyOf(feed), feed] as const)));
+  return [...sources.values()].flatMap((source) => {
+    const isCopiedAgain = reloads(source) || ledger.linksOf(source).some(({ feed }) => feed.awaitsReload);
+    const problem = sync.includes(source) && !source.ended && !isCopiedAgain && changedRule(sync, ledger, source);
+    return problem ? [{ problem, reload: labelOf(source) }] : [];
+  });
+}
+
+function otherTables(sync: Sync, ledger: Ledger): string | undefined {
+  const feeds = ledger.entries.flatMap((sink) => sink.feeds);
+  if (feeds.length === 0 || feeds.some((feed) => sync.includes(feed))) return undefined;
+  return `the job '${sync.name}' has a checkpoint for other tables, such as ${labelOf(feeds[0]!)}`;
+}
+
+function changedRule(sync: Sync, ledger: Ledger, source: TableId): string | undefined {
+  for (const { table, transform } of sync.destinations(source)) {
+    const link = ledger.linksOf(source).find(({ sink }) => keyOf(sink) === keyOf(table));
+    if (!link) return `${labelOf(source)} now goes to ${labelOf(table)}, which lacks its earlier rows`;
+    if (!link.feed.awaitsReload && link.feed.transform !== digestOf(transform))
+      return `the transform of ${labelOf(source)} has changed, and ${labelOf(table)} holds rows that the old one made`;
+  }
+  return undefined;
+}
+
 /** Marks what is to be copied again, and refuses to go on where a sink would be left with a gap or with two kinds of rows. */
 export async function reconcile(
   job: JobContext,
@@ -19,11 +48,8 @@ export async function reconcile(
   tableOf: (sink: SinkName) => Table | undefined,
 ): Promise<void> {
   const links = (): Link[] => ledger.entries.flatMap((sink) => sink.feeds.map((feed) => ({ sink, feed })));
-  if (links().length > 0 && !links().some(({ feed }) => sync.includes(feed))) {
-    throw invalid(
-      `the job '${sync.name}' has a checkpoint for other tables, such as ${labelOf(links()[0]!.feed)}; give this job a name of its own, or run it with --fresh`,
-    );
-  }
+  const strange = otherTables(sync, ledger);
+  if (strange) throw invalid(`${strange}; give this job a name of its own, or run it with --fresh`);
   ledger.changed();
   for (const { feed } of links())
     if (!sync.includes(feed)) [feed.ended, feed.awaitsReload] = [feed.ended ?? 'excluded', undefined];
@@ -65,18 +91,13 @@ async function requireUnchanged(
   source: TableId,
   tableOf: (sink: SinkName) => Table | undefined,
 ): Promise<void> {
-  const refuse = (problem: string): Error => invalid(`${problem}; undo that, or ${sync.howToReload(source)}`);
+  const problem = changedRule(sync, ledger, source);
+  if (problem) throw invalid(`${problem}; undo that, or ${sync.howToReload(source)}`);
   const links = new Map(ledger.linksOf(source).map((link) => [keyOf(link.sink), link]));
-  for (const { table: name, transform } of sync.destinations(source)) {
-    const link = links.get(keyOf(name));
+  for (const { table: name } of sync.destinations(source)) {
+    const link = links.get(keyOf(name))!;
     links.delete(keyOf(name));
-    if (!link) throw refuse(`${labelOf(source)} now goes to ${labelOf(name)}, which lacks its earlier rows`);
     if (link.feed.awaitsReload) continue;
-    if (link.feed.transform !== digestOf(transform)) {
-      throw refuse(
-        `the transform of ${labelOf(source)} has changed, and ${labelOf(name)} holds rows that the old one made`,
-      );
-    }
     const table = tableOf(name);
     if (!table || (link.sink.birth ?? (await birthOf(table))) !== (await birthOf(table))) {
       throw invalid(

@@ -21,6 +21,13 @@ export interface Step extends Standing {
 
 export type Flow = Reader<Step>;
 
+/** A change to a job that keeps it from going on at its checkpoint. */
+export interface Mismatch {
+  readonly problem: string;
+  /** The source table, if it is enough to copy that again. */
+  readonly reload?: string;
+}
+
 export interface JobDefinition {
   readonly name: string;
   /** Where the checkpoint lives: see `jobFolder`. */
@@ -35,6 +42,8 @@ export interface JobDefinition {
   sink(id: string): Promise<StreamSink>;
   /** `position` is undefined at the first start. Every step up to it is committed. */
   start(job: JobContext, position: Json | undefined): Promise<Flow>;
+  /** What `start` would refuse at this position although the fingerprint is the same. It changes nothing. */
+  readonly mismatches?: ((position: Json) => Mismatch[]) | undefined;
   /** The same job in Flink's SQL, from where this one stands. It changes nothing, and throws if the job cannot move. */
   onCluster?(work: Work, departure: Departure): Promise<ClusterPlan>;
   /** Where to go on after the cluster has stopped the job. */

@@ -8,7 +8,7 @@ import { RENEWAL_MILLIS } from '../storage/holder.ts';
 import type { Environment } from '../types/environment.ts';
 import { invalid, LochanError } from '../types/errors.ts';
 import { type Checkpoint, CheckpointLog } from './checkpoint.ts';
-import type { JobDefinition } from './flow.ts';
+import type { JobDefinition, Mismatch } from './flow.ts';
 import { stillAway } from './hand-over.ts';
 import { Lease } from './lease.ts';
 import { StateMirror } from './state-mirror.ts';
@@ -37,10 +37,22 @@ export interface JournalRequest {
 /** A running copy may be quicker to save the next checkpoint. */
 const SEIZE_RETRIES = 20;
 
+const digestOf = ({ fingerprint }: JobDefinition): string => createHash('sha256').update(fingerprint).digest('hex');
+const hasBegun = ({ position, away }: Checkpoint): boolean => position !== undefined || away !== undefined;
+
+/** Tells, without starting the job, what would keep it from resuming. */
+export async function mismatchesOf(definition: JobDefinition, store: FileStore): Promise<Mismatch[]> {
+  const saved = (await CheckpointLog.open(store, definition.folder)).latest;
+  if (!saved || !hasBegun(saved)) return [];
+  if (saved.fingerprint !== digestOf(definition))
+    return [{ problem: `the checkpoint of '${saved.name}' was saved for another query, source or target` }];
+  return saved.position === undefined ? [] : (definition.mismatches?.(saved.position) ?? []);
+}
+
 export async function openJournal(definition: JobDefinition, request: JournalRequest): Promise<Journal> {
   const { store, environment, lifetime } = request;
   const { name, folder } = definition;
-  const fingerprint = createHash('sha256').update(definition.fingerprint).digest('hex');
+  const fingerprint = digestOf(definition);
   const blank: Checkpoint = { name, id: environment.uuid(), fingerprint, run: 1, step: 0, commits: [], unsettled: [] };
   const lease = new Lease(store, environment, folder);
   const seizes = request.leaving === true && !(await CheckpointLog.open(store, folder)).latest?.away;
@@ -97,8 +109,7 @@ async function claim(definition: JobDefinition, request: JournalRequest, blank: 
 function resumed(saved: Checkpoint | undefined, blank: Checkpoint, fresh: boolean): Checkpoint {
   if (!saved) return blank;
   // The id stays, as the job's consumers are named after it.
-  if (fresh || (saved.position === undefined && !saved.away))
-    return { ...blank, id: saved.id, step: saved.step, unsettled: saved.unsettled };
+  if (fresh || !hasBegun(saved)) return { ...blank, id: saved.id, step: saved.step, unsettled: saved.unsettled };
   if (saved.fingerprint === blank.fingerprint) return saved;
   throw invalid(
     `job '${saved.name}' has changed since its checkpoint was saved, so it cannot resume there; undo the change, give it another name, or run it with --fresh to start from the beginning (what its sinks hold stays)`,

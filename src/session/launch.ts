@@ -9,7 +9,7 @@ import type { Outcome } from './outcome.ts';
 import type { Run } from './run.ts';
 import { sessionSettings } from './settings.ts';
 
-export interface StatementJob extends Pick<JobDefinition, 'fingerprint' | 'sink' | 'start'> {
+export interface StatementJob extends Omit<JobDefinition, 'name' | 'folder' | 'store' | 'intervalMillis'> {
   /** What the job is called unless `pipeline.name` is set: the names of its sinks. */
   readonly defaultName: string;
   /** All its sources end by themselves. */
@@ -19,9 +19,9 @@ export interface StatementJob extends Pick<JobDefinition, 'fingerprint' | 'sink'
 /** Resolves once the job has taken its first step's place in its sources, or has ended if the statement waits for that. */
 export async function launch(run: Run, statement: StatementJob): Promise<Outcome> {
   const { session, settings, script } = run;
-  const { fingerprint, sink, start, bounded = false } = statement;
+  const { defaultName, bounded = false, ...own } = statement;
   const given = sessionSettings.jobName.read(settings);
-  const name = freeName(run, given ?? statement.defaultName, fingerprint);
+  const name = freeName(run, given ?? defaultName, own.fingerprint);
   script.jobNames.add(name);
   const { store, warehouse } = session.catalogs.jobHome();
   const folder = jobFolder(warehouse, name);
@@ -34,7 +34,7 @@ export async function launch(run: Run, statement: StatementJob): Promise<Outcome
     if (status.state === 'running') onRunning!();
     script.jobOptions.onStatus?.(status);
   };
-  const definition = { name, folder, store, fingerprint, intervalMillis, sink, start };
+  const definition = { ...own, name, folder, store, intervalMillis };
   const job = await session.jobs.start(definition, { ...script.jobOptions, onStatus });
   const { once = false } = script.jobOptions;
   const waits = once || bounded || sessionSettings.waitsForJobs.read(settings);

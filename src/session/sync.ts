@@ -18,7 +18,7 @@ export async function runSync(run: Run, parts: readonly SyncPart[]): Promise<Out
   const rules: SyncRule[] = [];
   for (const part of parts) rules.push(await syncRule(run, part).catch((error) => rethrowAt(error, part.name.at)));
   const sync = await syncOf(run, rules);
-  const { sink, start } = syncJob(sync, run.script.jobOptions.reload, { othersMayMatch: true });
+  const { sink, start, mismatches } = syncJob(sync, run.script.jobOptions.reload, { othersMayMatch: true });
   let onStep: (() => void) | undefined;
   const stepped = new Promise<void>((resolve) => {
     onStep = resolve;
@@ -27,6 +27,7 @@ export async function runSync(run: Run, parts: readonly SyncPart[]): Promise<Out
     defaultName: sync.name,
     fingerprint: sync.fingerprint,
     sink,
+    mismatches,
     async start(job, position) {
       if (position === undefined) for (const rule of rules) await rule.begin();
       const flow = await start(job, position);

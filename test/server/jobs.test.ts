@@ -136,14 +136,19 @@ test('a job that fails says what to do, and the others go on', async () => {
   await api.rows("INSERT INTO texts VALUES ('33')");
   assert.equal((await api.jobWhen('beside', withRows(3))).state, 'running');
 
-  await api.call('PUT /api/jobs/strict', { text: 'INSERT INTO parsed SELECT DISTINCT CHAR_LENGTH(s) FROM texts' });
-  await api.call('POST /api/jobs/strict/resume');
-  assert.match((await api.jobWhen('strict', inState('failed'))).lastError.remedy, /from the beginning/);
+  const text = 'INSERT INTO parsed SELECT DISTINCT CHAR_LENGTH(s) FROM texts';
+  const refusal = await api.refusal('PUT /api/jobs/strict', { text });
+  assert.deepEqual([refusal.status, refusal.start], [409, { fresh: true }]);
+  const saved = (await api.call('GET /api/jobs/strict')).text;
+  assert.equal((await api.call('PUT /api/jobs/strict', { text: `-- The same query.\n${saved}` })).state, 'failed');
   await api.rows('TRUNCATE TABLE parsed');
-  await api.call('POST /api/jobs/strict/resume', { fresh: true });
+  await api.call('PUT /api/jobs/strict', { text, ...refusal.start });
   await api.jobWhen('strict', ({ caughtUp }) => caughtUp);
   assert.equal(await numbers(api, 'parsed'), '1 2 3');
   for (const name of ['strict', 'beside']) await api.call(`DELETE /api/jobs/${name}`);
+  const successor = { name: 'beside', language: 'sql', text };
+  for (const route of ['POST /api/job-checks', 'POST /api/jobs'])
+    assert.deepEqual((await api.refusal(route, successor)).start, { fresh: true });
 });
 
 test('a passing fault is tried again, ever more slowly, and a new start is made only once', async () => {

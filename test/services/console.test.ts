@@ -236,12 +236,10 @@ describe('the console', needsChromium, () => {
     await click('Edit');
     await write(script('TRY_CAST(t AS INT)'), 'Definition');
     await click('Check and save');
-    await page.getByRole('button', { name: 'Edit' }).waitFor();
-    await click('Resume');
-    await sees('has changed since its checkpoint');
+    await sees('cannot resume with this text');
     await api.rows('TRUNCATE TABLE numbers');
-    await click('Start afresh');
-    await click('Start afresh', page.getByRole('dialog'));
+    await click('Save and start afresh');
+    await click('Save and start afresh', page.getByRole('dialog'));
     await eventually(() => api.rows('SELECT COUNT(*), SUM(n) FROM numbers'), [['2', '7']]);
     await page.getByRole('figure', { name: 'Throughput' }).locator('canvas').waitFor();
     await click('Stop');

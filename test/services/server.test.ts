@@ -99,6 +99,14 @@ describe('a deployed pipeline', needsMysql, () => {
     await api.call('POST /api/jobs/items/resume', { reload: ['shop.items'] });
     await api.jobWhen('items', ({ rows, caughtUp }) => rows === 2 && caughtUp);
     assert.deepEqual(await api.rows(totals('items')), [['1', '1']]);
+
+    await api.call('POST /api/jobs/items/stop');
+    const filtered = `${text}\ntransform:\n  - source-table: shop.items\n    filter: id > 1\n`;
+    const { start } = await api.refusal('PUT /api/jobs/items', { text: filtered });
+    assert.deepEqual(start, { reload: ['shop.items'] });
+    await api.call('PUT /api/jobs/items', { text: filtered, ...start });
+    await api.jobWhen('items', ({ rows, caughtUp }) => rows === 3 && caughtUp);
+    assert.deepEqual(await api.rows(totals('items')), [['0', null]]);
     await api.call('DELETE /api/jobs/items?forget=true');
     assert.ok(!existsSync(`${warehouse}/.jobs/items`));
   });

@@ -9,12 +9,26 @@ import type { JobDetails } from './types.ts';
 /** A job that needs longer for the step under way is answered as `stopping`. */
 const STOP_PATIENCE_MILLIS = 10_000;
 
-const source = z.strictObject({ name: z.string(), language: z.enum(['sql', 'yaml']), text: z.string() });
+const source = z.strictObject({
+  name: z.string(),
+  language: z.enum(['sql', 'yaml']),
+  text: z.string(),
+  on: z.string().optional(),
+});
 const start = z.strictObject({ fresh: z.boolean().optional(), reload: z.array(z.string()).optional() });
+const deployment = source.extend(start.shape);
+const resumption = start.extend({ on: z.string().nullable().optional() });
+const edit = start.extend({ text: z.string() });
 
 /** The read-only token gets no text, since a comment in it may hold a password. */
-function detailsOf({ summary, text, record }: ServerJob, access: Access = 'full'): JobDetails {
-  return { ...summary, text: access === 'full' ? text : '', ...record.history };
+function detailsOf(job: ServerJob, access: Access = 'full'): JobDetails {
+  const { summary, text, record } = job;
+  return {
+    ...summary,
+    on: 'saved' in job ? job.saved.on : undefined,
+    text: access === 'full' ? text : '',
+    ...record.history,
+  };
 }
 
 export function jobRoutes(router: Router, jobs: JobManager): void {
@@ -26,18 +40,18 @@ export function jobRoutes(router: Router, jobs: JobManager): void {
     detailsOf(jobs.get(params.name), access),
   );
 
-  router.on('POST /api/job-checks', { needs, input: source }, async ({ input, signal }) => ({
-    plan: (await jobs.check(input, signal)).plan,
+  router.on('POST /api/job-checks', { needs, input: deployment }, async ({ input, signal }) => ({
+    plan: (await jobs.check(input, input, signal)).plan,
   }));
 
-  router.on('POST /api/jobs', { needs, input: source.extend(start.shape) }, async ({ input, signal, reply }) => {
+  router.on('POST /api/jobs', { needs, input: deployment }, async ({ input, signal, reply }) => {
     const job = await jobs.deploy(input, input, signal);
     reply.code(201);
     return detailsOf(job);
   });
 
-  router.on('PUT /api/jobs/:name', { needs, input: source.pick({ text: true }) }, async ({ params, input, signal }) =>
-    detailsOf(await jobs.update(params.name, input.text, signal)),
+  router.on('PUT /api/jobs/:name', { needs, input: edit }, async ({ params, input, signal }) =>
+    detailsOf(await jobs.update(params.name, input.text, input, signal)),
   );
 
   router.on('POST /api/jobs/:name/stop', { needs }, async ({ params }) => {
@@ -46,7 +60,7 @@ export function jobRoutes(router: Router, jobs: JobManager): void {
     return detailsOf(job);
   });
 
-  router.on('POST /api/jobs/:name/resume', { needs, input: start }, async ({ params, input }) =>
+  router.on('POST /api/jobs/:name/resume', { needs, input: resumption }, async ({ params, input }) =>
     detailsOf(await jobs.resume(params.name, input)),
   );
 

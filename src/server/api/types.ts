@@ -24,6 +24,8 @@ export interface Failure {
   readonly message: string;
   /** In the request's SQL or YAML. */
   readonly position?: Position | undefined;
+  /** For a job's text that does not fit its checkpoint: what the request needs as well in order to be accepted. */
+  readonly start?: StartRequest | undefined;
 }
 
 /** The body of every answer whose status is 400 or more. */
@@ -38,6 +40,8 @@ export interface ServerInfo {
   readonly readOnly: boolean;
   readonly startedAt: number;
   readonly mysqlPort?: number | undefined;
+  /** The URLs of the SQL Gateways on which jobs may run. */
+  readonly clusters: readonly string[];
 }
 
 /** For highlighting and completion. */
@@ -280,6 +284,13 @@ export interface JobSource {
   readonly name: string;
   readonly language: 'sql' | 'yaml';
   readonly text: string;
+  /** One of `ServerInfo.clusters`, if the job is not to run in the server. */
+  readonly on?: string | undefined;
+}
+
+export interface ResumeRequest extends StartRequest {
+  /** Moves the job to this cluster or, if null, back into the server. */
+  readonly on?: string | null | undefined;
 }
 
 export interface StartRequest {
@@ -351,7 +362,7 @@ export interface JobEvent {
   readonly schemaChange?: 'applied' | 'ignored' | undefined;
 }
 
-export interface JobDetails extends JobSummary {
+export interface JobDetails extends JobSummary, Pick<JobSource, 'on'> {
   /** With references in place of its secrets. Empty for a `statement`. */
   readonly text: string;
   /** The last hour, oldest first. */
@@ -388,13 +399,13 @@ export type Routes = {
   'POST /api/csv': { body: QueryRequest; text: string };
   'POST /api/downloads': { body: QueryRequest; answer: Download };
 
-  'POST /api/job-checks': { body: JobSource; answer: JobCheck };
+  'POST /api/job-checks': { body: JobSource & StartRequest; answer: JobCheck };
   'GET /api/jobs': { answer: readonly JobSummary[] };
   /** Checks, saves and starts it. */
   'POST /api/jobs': { body: JobSource & StartRequest; answer: JobDetails };
   'GET /api/jobs/:name': { answer: JobDetails };
-  /** Checks and saves another text for a job that is not running. */
-  'PUT /api/jobs/:name': { body: Pick<JobSource, 'text'>; answer: JobDetails };
+  /** Checks and saves another text for a job that is not running. With `fresh` or `reload` it also starts it. */
+  'PUT /api/jobs/:name': { body: Pick<JobSource, 'text'> & StartRequest; answer: JobDetails };
   'POST /api/jobs/:name/stop': { answer: JobDetails };
   'POST /api/jobs/:name/resume': { body: StartRequest; answer: JobDetails };
   /** Stops it first. Its tables stay, and so does its checkpoint unless it is to be forgotten. */

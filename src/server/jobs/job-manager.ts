@@ -7,10 +7,10 @@ import { pipelineOf } from '../../library/jobs.ts';
 import { forget } from '../../session/launch.ts';
 import { invalid, LochanError, messageOf } from '../../types/errors.ts';
 import { didYouMean } from '../../types/suggest.ts';
-import type { JobSource, StartRequest } from '../api/types.ts';
+import type { JobSource, ResumeRequest, StartRequest } from '../api/types.ts';
 import type { ServerContext } from '../context.ts';
 import { failureOf, Refusal } from '../failure.ts';
-import { type CheckedJob, checkJob } from './check-job.ts';
+import { type CheckedJob, checkJob, requireResumable } from './check-job.ts';
 import { DamagedJob } from './damaged-job.ts';
 import { JobRecord, SAMPLE_MILLIS } from './job-record.ts';
 import { ManagedJob } from './managed-job.ts';
@@ -71,24 +71,25 @@ export class JobManager {
   }
 
   /** As a new job or, if one has the name, as that one's new text. */
-  async check(source: JobSource, signal: AbortSignal | undefined): Promise<CheckedJob> {
+  async check(source: JobSource, request: StartRequest, signal: AbortSignal | undefined): Promise<CheckedJob> {
     requireJobName(source.name);
     const isRepeat = this.jobs.get(source.name) instanceof ManagedJob;
-    const checked = await checkJob(this.context, source, { isRepeat, signal });
+    const checked = await checkJob(this.context, source, { ...request, isRepeat, signal });
     this.requireFreeCheckpoints(source.name, checked.checkpoints);
+    requireResumable(checked, request);
     return checked;
   }
 
   async deploy(source: JobSource, request: StartRequest = {}, signal?: AbortSignal): Promise<ServerJob> {
-    const { name, language } = source;
+    const { name, language, on } = source;
     const taken = (): Error => conflict(`there is a job '${name}' already; change that one, or choose another name`);
     if (this.jobs.get(name) instanceof ManagedJob) throw taken();
-    const { checkpoints } = await this.check(source, signal);
+    const { checkpoints } = await this.check(source, request, signal);
     return this.change(async () => {
       if (this.jobs.get(name)?.isActive) throw taken();
       this.requireFreeCheckpoints(name, checkpoints);
       const text = await stowSecrets(this.context.lake.session.secrets, source);
-      const saved: SavedJob = { version: FORMAT_VERSION, language, text, state: 'running', checkpoints };
+      const saved: SavedJob = { version: FORMAT_VERSION, language, text, on, state: 'running', checkpoints };
       if (!(await this.files.definitions.create(name, saved))) throw taken();
       const job = new ManagedJob(this.context, this.files, name, saved);
       this.jobs.set(name, job);
@@ -97,14 +98,17 @@ export class JobManager {
     });
   }
 
-  async update(name: string, text: string, signal: AbortSignal): Promise<ServerJob> {
-    const source = { name, language: this.idle(name, 'change its text').saved.language, text };
-    const { checkpoints } = await this.check(source, signal);
+  /** A new start is never saved, so a text that comes with one is started at once. */
+  async update(name: string, text: string, request: StartRequest, signal: AbortSignal): Promise<ServerJob> {
+    const { language, on } = this.idle(name, 'change its text').saved;
+    const source = { name, language, text, on };
+    const { checkpoints } = await this.check(source, request, signal);
     return this.change(async () => {
       const job = this.idle(name, 'change its text');
       this.requireFreeCheckpoints(name, checkpoints);
       await job.save({ text: await stowSecrets(this.context.lake.session.secrets, source), checkpoints });
       job.record.note({ level: 'info', message: 'its text was changed' });
+      if (request.fresh || request.reload?.length) await this.start(job, request);
       return job;
     });
   }
@@ -119,13 +123,14 @@ export class JobManager {
   }
 
   /** A job that waits for its next try makes it now. */
-  resume(name: string, request: StartRequest): Promise<ServerJob> {
+  resume(name: string, { on, ...request }: ResumeRequest): Promise<ServerJob> {
     return this.change(async () => {
       const waiting = this.get(name);
       if (waiting.summary.state === 'retrying') await waiting.halt();
       const job = this.idle(name, 'resume it');
-      await job.save({ state: 'running' });
-      job.start(request);
+      if (typeof on === 'string') this.context.openSession('full').session.access.requireCluster(on);
+      if (on !== undefined) await job.save({ on: on ?? undefined });
+      await this.start(job, request);
       return job;
     });
   }
@@ -160,6 +165,11 @@ export class JobManager {
     for (const [old] of ended.slice(0, -MAX_STATEMENT_JOBS)) this.jobs.delete(old);
     this.jobs.set(name, new StatementJob(job, record));
     return job;
+  }
+
+  private async start(job: ManagedJob, request: StartRequest): Promise<void> {
+    await job.save({ state: 'running' });
+    job.start(request);
   }
 
   private async restore(name: string): Promise<void> {

@@ -23,12 +23,13 @@ export interface ScriptSettings extends Pick<JobOptions, 'signal' | 'reload'> {
 /** Its statements start their jobs through the session, the first under the job's name and the others as `name#2`, …. */
 export async function runJobScript(
   session: Session,
-  { name, text }: JobSource,
+  { name, text, on }: JobSource,
   settings: ScriptSettings,
 ): Promise<void> {
   const { signal, reload, isRepeat, before } = settings;
   const variables = new Map(Object.entries(settings.variables));
-  const script = beginScript({ signal, reload });
+  const script = beginScript({ signal, reload, on });
+  if (on !== undefined) session.access.requireCluster(on);
   session.settings.set(mode.key, 'streaming');
   for (const written of parseScript(text, { variable: (variable) => variables.get(variable) })) {
     const statement = isRepeat ? ifAbsent(written) : written;

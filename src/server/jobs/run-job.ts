@@ -40,7 +40,7 @@ export async function runJob(
     },
   });
   const session = context.openSession('full').session.fork({}, { jobs });
-  const options = { variables, signal: ending.signal, reload: settings.reload };
+  const options = { variables, signal: ending.signal, reload: settings.reload, on: source.on };
   if (settings.signal.aborted) return 'stopped';
   settings.signal.addEventListener('abort', end);
   try {

@@ -8,7 +8,7 @@ import type { JobEvent, JobSource } from '../api/types.ts';
 
 export const FORMAT_VERSION = 1;
 
-export interface SavedJob extends Pick<JobSource, 'language' | 'text'> {
+export interface SavedJob extends Pick<JobSource, 'language' | 'text' | 'on'> {
   readonly version: typeof FORMAT_VERSION;
   /** A server starts the jobs that are `running`. One that has failed still is, as a restart may have mended the cause. */
   readonly state: 'running' | 'stopped' | 'finished';
@@ -37,7 +37,7 @@ const JOB = objectKind('job', (json) => {
   requireVersion(json);
   requireOneOf(json.text('language'), 'sql', 'yaml');
   requireOneOf(json.text('state'), 'running', 'stopped', 'finished');
-  return [json.text('text'), json.texts('checkpoints')];
+  return [json.text('text'), json.texts('checkpoints'), json.optional('on', json.text)];
 });
 
 const EVENTS = objectKind('job', (json) => {
