@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { copiesOf, type FileStore } from '../storage/file-store.ts';
 import { LocalStore } from '../storage/local-store.ts';
 import { requireSafeName } from '../storage/names.ts';
@@ -14,6 +15,9 @@ import { RenamedFolders } from './folders/renamed-folders.ts';
 import { foldersIn, holdsTable, type TableFolders } from './folders/table-folders.ts';
 import { catalogOptions } from './options.ts';
 import { firstSchema, functionFolder, savedFunctions } from './paimon-catalog.ts';
+
+/** Thousands begun together would hold up the main thread, and all other work in the thread pool. */
+const LOOKS_AT_ONCE = 128;
 
 const DATABASE_SUFFIX = '.db';
 
@@ -76,7 +80,8 @@ export class FilesystemCatalog implements Catalog {
     const folder = this.databasePath(database);
     await this.folders.settle(folder);
     const names = (await foldersIn(this.store, folder)).filter(wanted);
-    const present = await Promise.all(names.map((name) => holdsTable(this.context, `${folder}/${name}`)));
+    const looks = pLimit(LOOKS_AT_ONCE);
+    const present = await Promise.all(names.map((name) => looks(holdsTable, this.context, `${folder}/${name}`)));
     return names.filter((_, i) => present[i]);
   }
 
