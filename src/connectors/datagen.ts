@@ -6,6 +6,7 @@ import { transformList } from '../expr/share.ts';
 import type { SourceStream } from '../sql/ports.ts';
 import {
   type DataType,
+  dimensionOf,
   type Field,
   isBinary,
   isInteger,
@@ -16,7 +17,7 @@ import {
   type TypeOf,
   typeName,
 } from '../types/data-type.ts';
-import { invalid } from '../types/errors.ts';
+import { invalid, unsupported } from '../types/errors.ts';
 import { type Option, type Options, type OptionType, option, optionTypes } from '../types/options.ts';
 import { MILLIS_PER_DAY } from '../types/temporal.ts';
 import type { Connector } from './connector.ts';
@@ -126,6 +127,7 @@ function randomValue(field: Field, bits: string, generation: Generation): string
   const { name, type } = field;
   const { options, now } = generation;
   const read = <T>(declared: Option<T>): T => declared.read(options, name);
+  if (type.kind === 'VARIANT') throw unsupported(`generating the VARIANT '${name}'`);
   if (isNumeric(type)) return randomNumber(name, type, bits, options);
   if (isTimestamp(type)) {
     const unit = 10 ** Math.max(0, 3 - type.precision);
@@ -142,7 +144,7 @@ function randomValue(field: Field, bits: string, generation: Generation): string
   }
   const parts = partFields(field);
   const list = (part: Field): string =>
-    transformList(`range(${read(datagenOptions.length) ?? DEFAULT_ELEMENTS})`, (i) =>
+    transformList(`range(${dimensionOf(type) ?? read(datagenOptions.length) ?? DEFAULT_ELEMENTS})`, (i) =>
       generate(part, `xor(${bits}, hash(${i}))`, generation),
     );
   switch (type.kind) {

@@ -1,6 +1,7 @@
 // Which conversions Flink allows.
 import {
   type DataType,
+  dimensionOf,
   entryTypes,
   isBinary,
   isFloating,
@@ -51,6 +52,8 @@ function fitsVariant(type: DataType): boolean {
 /** Whether INSERT converts a value to its column's type without a CAST. NULLs are checked when rows are written. */
 export function canAssign(from: DataType, to: DataType): boolean {
   if (from.kind === 'NULL') return true;
+  // An embedding is often written with exponents, which make its numbers DOUBLE.
+  if (dimensionOf(to) && partsAgree(from, to, (a, b) => isFloating(a) && isFloating(b))) return true;
   if (isNested(from) || isNested(to)) return partsAgree(from, to, canAssign);
   if (from.kind === to.kind) return true;
   if (isInteger(to)) return isInteger(from) && bitsOf(from) < bitsOf(to);

@@ -43,6 +43,9 @@ for (const indexed of [true, false]) {
       SELECT COUNT(*) FROM VECTOR_SEARCH('t', 'e', ARRAY[0], 3) WHERE id > 100;
       --: BIGINT
       --> [0]
+      SELECT id FROM (VALUES (1)) AS one(n) RIGHT JOIN VECTOR_SEARCH('t', 'e', ARRAY[0], 1) ON odd;
+      --: INT
+      --> [0]
       CREATE VIEW near AS SELECT * FROM VECTOR_SEARCH('t', 'e', ARRAY[3], 2);
       SELECT id, e FROM near WHERE NOT odd;
       --: INT, ARRAY<FLOAT>

@@ -31,7 +31,7 @@ test('a VECTOR takes only values of its dimension, and keeps it', async () => {
   await assertScript(
     lake,
     `CREATE TABLE t (id INT, e VECTOR<FLOAT, 2>, f ARRAY<INT> COMMENT '__VECTOR_FIELD;3; counts');
-    INSERT INTO t VALUES (1, ARRAY[0.5, 1], ARRAY[1, 2, 3]), (2, NULL, NULL);
+    INSERT INTO t VALUES (1, ARRAY[5e-1, 1], ARRAY[1, 2, 3]), (2, NULL, NULL);
     ALTER TABLE t ADD g VECTOR<DOUBLE, 1>;
     SELECT * FROM t;
     --: INT, ARRAY<FLOAT>, ARRAY<INT>, ARRAY<DOUBLE>
@@ -269,6 +269,7 @@ test('mistakes are named, and commit nothing', async () => {
     [search("'t', 'ee', ARRAY[1], 1"), /'ee'/],
     [search("'v', 'e', ARRAY[1], 1"), /needs a Paimon table/],
     [search("'t', 'e', ARRAY[1], 0"), /top_k must be from 1 to 10000/],
+    [search("'t', 'e', ARRAY[1], 1, MAP['incremental-between', '1,2']"), /changes between snapshots/],
     [search("'t', 'e', ARRAY[1]"), /VECTOR_SEARCH takes/],
     [search("'t', 'e', ARRAY[1], 1, 'ivf.nprob=2'"), /did you mean 'ivf.nprobe'/],
     ["CALL sys.vector_search('default.t', 'e', '1,x', 1)", /'x' is no number/],

@@ -84,7 +84,7 @@ export function searchJoin(
   on: Scalar | undefined,
   binder: Binder,
 ): Plan {
-  narrowSearches(right, on, binder);
+  if (type === 'inner' || type === 'left') narrowSearches(right, on, binder);
   if (right.kind !== 'filter') return { kind: 'join', type, left, right, condition: on, lateral: false };
   const condition = binder.all([right.condition, ...(on ? [on] : [])]);
   return { kind: 'join', type, left, right: right.input, condition, lateral: false, lookup: binder.streaming };

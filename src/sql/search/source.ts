@@ -45,7 +45,8 @@ export class SearchSource implements Source {
 
   /** The request's filter and limit apply to the rows that were found, so they are not passed on. */
   async scan(work: Work, { columns, limit }: ScanRequest): Promise<Scan> {
-    if (this.isCorrelated) throw unsupported('in a stream, a VECTOR_SEARCH for each row inside a subquery');
+    if (this.isCorrelated && limit !== 0)
+      throw unsupported('in a stream, a VECTOR_SEARCH for each row inside a subquery');
     const [vector] = limit === 0 ? [null] : await evaluate([this.vector], { work, timeZone: this.timeZone });
     return this.find(work, columns, [vector === null ? [] : [vector as number[]]]);
   }

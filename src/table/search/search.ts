@@ -5,8 +5,10 @@ import { ALWAYS, allOf, columnsOf, isAlways, type Predicate, predicateSql } from
 import { scoreOf } from '../../format/vector-index/metric.ts';
 import { type DataType, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
-import { invalid } from '../../types/errors.ts';
+import { invalid, unsupported } from '../../types/errors.ts';
+import { startModeOf } from '../history/start-options.ts';
 import { emptyMask, hide, inverted, type Mask } from '../scan/masks.ts';
+import { scanOptions } from '../scan/options.ts';
 import { allFields, type PlacedFile, readRecords } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { splitsColumns } from '../tracking/options.ts';
@@ -61,8 +63,11 @@ async function find(work: Work, table: Table, given: TableSearch, partitions: Pr
   const { limit } = request;
   if (!(limit >= 1 && limit <= MOST_NEIGHBOURS))
     throw invalid(`top_k must be from 1 to ${MOST_NEIGHBOURS}, not ${limit}`);
+  if (startModeOf(table.options) === 'incremental')
+    throw unsupported('a vector search of the changes between snapshots');
   requireVectors({ table, position: request.column });
-  return splitsColumns(table) ? searchByRowId(work, withRowIds(table), request) : searchByScan(work, table, request);
+  const isByRowId = splitsColumns(table) && !scanOptions.fallbackBranch.read(table.options);
+  return isByRowId ? searchByRowId(work, withRowIds(table), request) : searchByScan(work, table, request);
 }
 
 function narrowed(table: Table, filter: RowFilter | undefined, predicate: Predicate): RowFilter {
