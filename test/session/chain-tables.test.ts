@@ -81,9 +81,16 @@ test('what a chain table cannot answer is refused by name', async () => {
   await refused(lake, "CALL sys.compact_chain_table('default.probes', 'k=1')", /no (chain table|partition column)/);
   await refused(lake, "CALL sys.compact_chain_table('default.t', 'dt=20250103;dt=20250104')", /takes one partition/);
 
-  await lake.query(insert(DELTA, 'soon 1 1 1'));
-  await refused(lake, 'SELECT * FROM t', /dt=soon in branch delta .* is no time of the form 'yyyyMMdd'/);
-  assert.deepEqual(await recordedRows(lake, "SELECT COUNT(*) FROM t WHERE dt = '20250104'"), ['[3]']);
+  await refused(lake, insert(DELTA, '20250105 1 1 1', 'soon 1 1 1'), /dt=soon in branch delta .* nothing was written/);
+  await lake.query(insert(`${FULL} ${hint('partition.timestamp-formatter', 'yyyy-MM-dd')}`, '2025-01-03 1 1 1'));
+  await refused(
+    lake,
+    "SELECT * FROM t WHERE dt = '20250104'",
+    /dt=2025-01-03 in branch snapshot .* no time of the form 'yyyyMMdd'/,
+  );
+  await lake.query(`ALTER TABLE ${FULL} DROP PARTITION (region = 'eu', dt = '2025-01-03');
+    CALL sys.compact_chain_table('default.t', 'dt="20250104"')`);
+  assert.deepEqual(await recordedRows(lake, `SELECT COUNT(*) FROM ${FULL} WHERE dt >= '20250104'`), ['[3]']);
   await lake.query(`ALTER TABLE ${DELTA} ADD extra INT`);
   await refused(lake, 'SELECT * FROM t', /branches main and delta .* have different schemas/);
 

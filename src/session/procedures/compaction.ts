@@ -107,7 +107,14 @@ export const compactionProcedures: readonly Procedure[] = [
       if (values.length === 0 || values.some((value) => value.includes(';')))
         throw invalid("sys.compact_chain_table takes one partition, as in 'day=20250811'");
       const { compactChain } = await import('../../table/chain/compact.ts');
-      const count = await compactChain(work, table, describedPartitions(table, [partition]), overwrite);
+      // Paimon's manual puts the values in double quotes.
+      const unquoted = Object.entries(partition).map(([name, value]) => [name, value.replace(/^"(.*)"$/, '$1')]);
+      const count = await compactChain(
+        work,
+        table,
+        describedPartitions(table, [Object.fromEntries(unquoted)]),
+        overwrite,
+      );
       return [[count > 0 ? 'Success' : 'No partition to compact.']];
     },
   }),

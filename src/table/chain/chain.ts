@@ -27,7 +27,7 @@ export type ChainState = Readonly<Record<Side, Snapshot | undefined>>;
 export interface Part {
   readonly side: Side;
   readonly partition: Partition;
-  /** Undefined if its values are no time, which leaves it out of the chain. */
+  /** Undefined if its values are no time. Such parts come first, and nothing of their group can be merged. */
   readonly time: number | undefined;
   readonly buckets: readonly BucketFiles[];
 }
@@ -81,21 +81,29 @@ export async function stateOf(chain: Chain): Promise<ChainState> {
   }
 }
 
+function groupKeyOf({ options, partitionKey }: Table): readonly number[] {
+  return partitionKey.slice(0, -(chainOptions.chainKeys.read(options) ?? partitionKey).length);
+}
+
+export function chainTimeReader(table: Table): (partition: Partition) => number | undefined {
+  const first = groupKeyOf(table).length;
+  const read = timeReader(table.options, table.schema.partitionKeys.slice(first));
+  return (partition) =>
+    partition.values.includes(null, first) ? undefined : read(valueTexts(table, partition).slice(first));
+}
+
 /** The groups that may match the filter, in an order that the state alone decides. */
 export async function groupsOf(chain: Chain, state: ChainState, filter: Predicate = ALWAYS): Promise<Group[]> {
   const table = chain.delta;
-  const chainKeys = chainOptions.chainKeys.read(table.options) ?? table.schema.partitionKeys;
-  const groupKey = table.partitionKey.slice(0, -chainKeys.length);
-  const readTime = timeReader(table.options, chainKeys);
+  const groupKey = groupKeyOf(table);
+  const timeOf = chainTimeReader(table);
   const groups = new Map<string, Part[]>();
   for (const side of ['delta', 'snapshot'] as const) {
     for (const buckets of byPartition(await liveBuckets(chain[side], state[side], restrictTo(filter, groupKey)))) {
       const { partition } = buckets[0]!;
-      const isNull = partition.values.includes(null, groupKey.length);
-      const time = isNull ? undefined : readTime(valueTexts(table, partition).slice(groupKey.length));
       const name = partitionKeyOf(encodeRow(partition.values.slice(0, groupKey.length), table.typesOf(groupKey)));
       if (!groups.has(name)) groups.set(name, []);
-      groups.get(name)!.push({ side, partition, time, buckets });
+      groups.get(name)!.push({ side, partition, time: timeOf(partition), buckets });
     }
   }
   const byTime = (left: Part, right: Part): number =>
@@ -119,10 +127,10 @@ export function describePartition(table: Table, partition: Partition): string {
     .join(', ');
 }
 
-export function outsideChain(chain: Chain, { side, partition }: Part): LochanError {
-  const table = chain[side];
-  const formatter = partitionTimeOptions.formatter.read(table.options);
+/** `outcome` says what follows from that. */
+export function noTime(branch: Table, partition: Partition, outcome: string): LochanError {
+  const { formatter } = partitionTimeOptions;
   return invalid(
-    `the partition ${describePartition(table, partition)} in branch ${table.branch} of the chain table ${table.name} is no time of the form '${formatter}'; drop it from that branch`,
+    `the partition ${describePartition(branch, partition)} in branch ${branch.branch} of the chain table ${branch.name} is no time of the form '${formatter.read(branch.options)}', ${outcome}, or change '${formatter.key}'`,
   );
 }

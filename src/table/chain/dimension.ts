@@ -1,4 +1,5 @@
 // A chain table as the dimension of a lookup join: the merged latest state of each group.
+
 import { column, type Relation } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
@@ -9,6 +10,7 @@ import { FollowedRead } from '../changes/followed-read.ts';
 import { storedFiles } from '../changes/stored.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import { isInLog } from '../log/live-state.ts';
+import { partitionOf } from '../log/partition.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
 import { mergedRecords } from '../scan/merged.ts';
 import { columnList, IS_ROW, plainRecords, readRecords, rowCountOf, unionAll } from '../scan/records.ts';
@@ -124,8 +126,10 @@ async function mergeCommits(
   );
   const files = (await Promise.all(commits.map((commit) => storedFiles(chain.delta, commit, 'delta'))))
     .flat()
-    .filter(({ bucket }) => links.has(bucket.partition.key))
-    .map(({ bucket, file }) => ({ bucket: { ...bucket, link: links.get(bucket.partition.key) }, file }));
+    .flatMap(({ bucket, file }) => {
+      const link = links.get(partitionOf(table, bucket.partition.values).key);
+      return link ? [{ bucket: { ...bucket, link }, file }] : [];
+    });
   if (files.length === 0) return;
   const fields = fieldsOf(cache.followed);
   const key = columnList(table.primaryKey);

@@ -70,6 +70,8 @@ export class ChainFeed {
     requireFollowable(table, 'a stream', request.filter);
     const chain = await openChain(table);
     const first = position && !position.chainStart ? undefined : await plan(lifetime, table, chain, request, position);
+    // The run that ended the first read may have died before it let go.
+    if (!first && request.holder !== undefined) await new Hold(chain.snapshot, request.holder).release();
     const fields = rising(request.columns, table.primaryKey);
     const stored: FeedRequest = { ...request, columns: fields, filter: ALWAYS, records: 'stored' };
     const deltas = await TableFeed.open(lifetime, chain.delta, stored, first?.after ?? position);

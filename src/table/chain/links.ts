@@ -1,7 +1,7 @@
 // Which stored partitions make up each partition that a chain table shows.
 import type { BucketFiles } from '../log/live-files.ts';
 import type { Partition } from '../log/partition.ts';
-import { type Chain, type Group, outsideChain, type Part } from './chain.ts';
+import { type Chain, type Group, noTime, type Part } from './chain.ts';
 
 /** A partition as it is shown, and its parts: the anchor if there is one, and the deltas after it. */
 export interface Link {
@@ -14,12 +14,12 @@ export function linksOf(chain: Chain, group: Group, isWanted: (partition: Partit
   const links: Link[] = [];
   let run: Part[] = [];
   for (const [i, part] of group.entries()) {
-    const { side, partition, time } = part;
-    if (side === 'snapshot' || run[0]?.time === undefined) run = [];
+    const { side, partition } = part;
+    if (side === 'snapshot') run = [];
     run.push(part);
     const isShadowed = group[i + 1]?.partition.key === partition.key;
     if (isShadowed || !isWanted(partition)) continue;
-    if (time === undefined && side === 'delta') throw outsideChain(chain, part);
+    if (side === 'delta') requireOrder(chain, group);
     links.push({ partition, parts: [...run] });
   }
   return links;
@@ -27,9 +27,14 @@ export function linksOf(chain: Chain, group: Group, isWanted: (partition: Partit
 
 /** The group's present state. */
 export function latestLink(chain: Chain, group: Group): Link {
-  if (group[0]!.time === undefined) throw outsideChain(chain, group[0]!);
+  requireOrder(chain, group);
   const anchor = group.findLastIndex(({ side }) => side === 'snapshot');
   return { partition: group.at(-1)!.partition, parts: group.slice(Math.max(anchor, 0)) };
+}
+
+function requireOrder(chain: Chain, [first]: Group): void {
+  const { side, partition, time } = first!;
+  if (time === undefined) throw noTime(chain[side], partition, 'so it has no place in the chain; drop it');
 }
 
 /** The links' buckets, each marked with where it comes from and which others it merges with. */

@@ -7,7 +7,17 @@ import { summarisePartitions } from '../history/partition-summary.ts';
 import { type Partition, partitionPredicate, partitionSatisfies } from '../log/partition.ts';
 import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
-import { type Chain, describePartition, type Group, groupsOf, openChain, type Part, stateOf } from './chain.ts';
+import {
+  type Chain,
+  chainTimeReader,
+  describePartition,
+  type Group,
+  groupsOf,
+  noTime,
+  openChain,
+  type Part,
+  stateOf,
+} from './chain.ts';
 import { chainRoleOf, requireUnchained } from './options.ts';
 
 type Sequel = (() => Promise<void>) | undefined;
@@ -51,12 +61,20 @@ function requireAnchored(table: Table, groups: readonly Group[], goes: (part: Pa
 }
 
 /**
- * Throws if the overwrite would break the chain, and gives what must follow its commit: new deltas outdate the full
+ * Throws if the write would break the chain, and gives what must follow its commit: new deltas outdate the full
  * partitions of the same names, which would hide them.
  */
-export async function vetOverwrite(table: Table, overwrite: Predicate, written: readonly Partition[]): Promise<Sequel> {
-  if (chainRoleOf(table) === 'delta') return dropOutdated(table, overwrite, written);
-  if (written.length === 0) await requireDroppable(table, overwrite);
+export async function vetWrite(
+  table: Table,
+  overwrite: Predicate | undefined,
+  written: readonly Partition[],
+): Promise<Sequel> {
+  const role = chainRoleOf(table);
+  const timeOf = chainTimeReader(table);
+  const stray = role !== 'whole' && written.find((partition) => timeOf(partition) === undefined);
+  if (stray) throw noTime(table, stray, 'so nothing was written; mend the rows');
+  if (overwrite && role === 'delta') return dropOutdated(table, overwrite, written);
+  if (overwrite && written.length === 0) await requireDroppable(table, overwrite);
   return undefined;
 }
 

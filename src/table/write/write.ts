@@ -65,9 +65,10 @@ export async function commitWrite(
     await untilCommitted(work, table, async (draft, base, attempt) => {
       const planned = await plan(draft, base);
       drafted = await draftWrite(draft, base, planned, attempt);
-      const replaced = planned.isNew && chainRoleOf(table) && drafted.change?.overwrite;
-      if (replaced)
-        sequel = await (await import('../chain/upkeep.ts')).vetOverwrite(table, replaced, drafted.partitions);
+      if (planned.isNew && drafted.change && chainRoleOf(table)) {
+        const { vetWrite } = await import('../chain/upkeep.ts');
+        sequel = await vetWrite(table, drafted.change.overwrite, drafted.partitions);
+      }
       const conflict = drafted.change && (await draft.commit(drafted.change));
       if (drafted.change && !conflict) drafted.onCommit();
       return conflict;
