@@ -11,6 +11,7 @@ import { Choice, Heading } from '../ui/sections.tsx';
 import { useWatched } from '../ui/stored.ts';
 import { draft, NO_DRAFT } from './draft.ts';
 import { RefusedText } from './new-start.tsx';
+import { PlaceChoice } from './place.tsx';
 import { SourceEditor } from './source-editor.tsx';
 
 const LANGUAGES = { sql: 'SQL', yaml: 'YAML pipeline' };
@@ -35,9 +36,9 @@ sink:
 };
 
 export function DeployPage(): ReactNode {
-  const { name, language, texts } = useWatched(draft);
+  const { name, on, language, texts } = useWatched(draft);
   const text = texts[language];
-  const body = { name: name.trim(), language, text };
+  const body = { name: name.trim(), language, text, on: on || undefined };
   const check = useMutation({ mutationFn: () => call('POST /api/job-checks', { body }) });
   const deploy = async (start?: StartRequest): Promise<void> => {
     const job = await call('POST /api/jobs', { body: { ...body, ...start } });
@@ -79,6 +80,7 @@ export function DeployPage(): ReactNode {
             />
           </label>
           <Choice label="Language" choices={LANGUAGES} value={language} onChange={(to) => change({ language: to })} />
+          <PlaceChoice value={on} onChange={(to) => change({ on: to })} />
           {!text && (
             <Button look="quiet" onClick={() => setText(EXAMPLES[language])}>
               Start from an example

@@ -4,7 +4,7 @@ import { go, href } from '../app/address.ts';
 import type { Sheet } from '../sql/sheets.ts';
 import { Watched } from '../ui/stored.ts';
 
-export const NO_DRAFT = { name: '', language: 'sql' as JobSource['language'], texts: { sql: '', yaml: '' } };
+export const NO_DRAFT = { name: '', on: '', language: 'sql' as JobSource['language'], texts: { sql: '', yaml: '' } };
 
 /** What the deploy page holds. It may have passwords, so the browser does not store it. */
 export const draft = new Watched(NO_DRAFT);

@@ -3,13 +3,14 @@ import { Play, RotateCcw, Square } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { call } from '../api/client.ts';
 import { refreshAll } from '../api/queries.ts';
-import type { JobSummary, StartRequest } from '../api/types.ts';
+import type { JobDetails, JobSummary, StartRequest } from '../api/types.ts';
 import { go, href } from '../app/address.ts';
 import { Button } from '../ui/button.tsx';
 import { Confirmed, DeleteButton, Dialog } from '../ui/dialog.tsx';
 import { Failure } from '../ui/notices.tsx';
 import { isAtRest } from './job-state.tsx';
 import { consequencesOf } from './new-start.tsx';
+import { MoveJob } from './place.tsx';
 
 const resume = (name: string, body: StartRequest): Promise<unknown> =>
   call('POST /api/jobs/:name/resume', { path: { name }, body }).finally(refreshAll);
@@ -42,7 +43,7 @@ export function StopOrResume({ job }: { readonly job: JobSummary }): ReactNode {
   );
 }
 
-export function JobActions({ job }: { readonly job: JobSummary }): ReactNode {
+export function JobActions({ job }: { readonly job: JobDetails }): ReactNode {
   const { name, kind } = job;
   const [forget, setForget] = useState(false);
   const [reload, setReload] = useState('');
@@ -60,6 +61,7 @@ export function JobActions({ job }: { readonly job: JobSummary }): ReactNode {
   return (
     <>
       <StopOrResume job={job} />
+      {isAtRest(job) && <MoveJob job={job} />}
       {isAtRest(job) && (
         <Confirmed
           action="Start afresh"

@@ -24,6 +24,7 @@ export function JobPage({ name }: { readonly name: string }): ReactNode {
       <StateBadge job={job} />
       {job.state === 'running' && <Badge>{job.caughtUp ? 'caught up' : 'catching up'}</Badge>}
       <Badge>{KINDS[job.kind]}</Badge>
+      {job.on && <Badge>on {job.on}</Badge>}
     </>
   );
   return (

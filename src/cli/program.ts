@@ -167,6 +167,11 @@ export function program(): Command {
     .option('--public-url <url>', 'where others reach the server, for the presigned URLs of blobs')
     .option('--allow-path <folder>', 'a folder outside the warehouse that clients may name; repeatable', repeated)
     .option(
+      '--allow-cluster <gateway>',
+      'the URL of a SQL Gateway on whose Flink cluster jobs may run; repeatable',
+      repeated,
+    )
+    .option(
       '--allow-modules <folder>',
       'a folder whose code clients may run with CREATE FUNCTION; repeatable',
       repeated,

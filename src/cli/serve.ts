@@ -26,6 +26,7 @@ export interface ServeFlags
   readonly tlsKey?: string;
   readonly allowHost?: readonly string[];
   readonly allowPath?: readonly string[];
+  readonly allowCluster?: readonly string[];
   readonly allowModules?: readonly string[];
   readonly maxRequestSize?: string;
   readonly var?: ServerOptions['variables'];
@@ -55,6 +56,7 @@ async function optionsOf(flags: ServeFlags): Promise<ServerOptions> {
     allowedHosts: flags.allowHost,
     publicUrl: flags.publicUrl,
     allowedPaths: flags.allowPath,
+    allowedClusters: flags.allowCluster,
     allowedModules: flags.allowModules,
     maxRequestBytes,
     variables: flags.var,

@@ -46,8 +46,11 @@ export class Gateway {
 
   /** The cluster's own configuration. */
   async clusterSettings(): Promise<Options> {
-    this.settings ??= await this.open().then((session) => session.settings().finally(() => session.close()));
-    return this.settings;
+    if (this.settings) return this.settings;
+    const session = await this.open();
+    const settings = await session.settings().finally(() => session.close());
+    this.settings = settings;
+    return settings;
   }
 
   private async open(settings: Options = {}): Promise<GatewaySession> {

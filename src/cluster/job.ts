@@ -31,10 +31,20 @@ const DEFAULT_INTERVAL_MILLIS = 10_000;
 
 const runOf = (away: Away | undefined): FlinkRun | undefined => away?.details as FlinkRun | undefined;
 
-export function startClusterJob(host: JobHost, definition: JobDefinition, options: JobOptions): Job {
+function requireClusterJob(definition: JobDefinition, options: JobOptions): void {
   if (!definition.onCluster) throw notOnCluster(`a job such as '${definition.name}'`);
   if (options.once) throw notOnCluster('--once', 'a job runs there until it is stopped');
   if (options.reload?.length) throw notOnCluster('--reload');
+}
+
+/** Throws what starting the job for the first time would, as far as that can be told here. */
+export async function rehearseJob(work: Work, definition: JobDefinition, options: JobOptions): Promise<void> {
+  requireClusterJob(definition, options);
+  await definition.onCluster!(work, { id: 'rehearsal', position: undefined });
+}
+
+export function startClusterJob(host: JobHost, definition: JobDefinition, options: JobOptions): Job {
+  requireClusterJob(definition, options);
   const gateway = new Gateway(options.on!, host.environment);
   const states = new SavedStates(definition.store ?? host.store, `${definition.folder}/flink`);
   return startJob(host, definition, options, new OnCluster(gateway, states, definition, options.fresh ?? false));
@@ -117,9 +127,13 @@ class OnCluster implements Elsewhere {
     } catch (error) {
       // If the cluster cannot say that it has not taken the job, it must count as running.
       const [asked] = await Promise.allSettled([flink.state()]);
-      if (asked.status === 'fulfilled' && asked.value === undefined) await this.hold.mark(before);
+      if (asked.status === 'fulfilled' && asked.value === undefined) {
+        await this.hold.mark(before);
+        await plan.abandoned?.();
+      }
       throw error;
     }
+    await plan.started?.();
   }
 
   private settingsOf(plan: ClusterPlan): Options {

@@ -33,6 +33,9 @@ export interface Departure extends Pick<Checkpoint, 'id' | 'position'> {
 export interface ClusterPlan extends Submission {
   /** Called before each submission, once the job is marked as away. */
   prepare?(): Promise<void>;
+  /** One of these two follows, once it is known whether the cluster has taken the job. */
+  started?(): Promise<void>;
+  abandoned?(): Promise<void>;
   /** Called once the cluster has stopped the job with a savepoint. */
   stopped?(): Promise<void>;
 }

@@ -38,6 +38,7 @@ export async function pipelineOf(session: Session, yaml: string, options: Pipeli
 export async function runPipeline(session: Session, yaml: string, options: PipelineOptions): Promise<Job> {
   requireKnownOptions('runPipeline', options, ['defaultName', 'variables', 'signal', ...JOB_OPTIONS]);
 
+  if (options.on !== undefined) session.access.requireCluster(options.on);
   const pipeline = await pipelineOf(session, yaml, options);
   return session.jobs.start(
     { ...pipeline, ...syncJob(pipeline, options.reload) },

@@ -144,7 +144,14 @@ export class Lake implements AsyncDisposable {
    * costs next to nothing, and it may never do more than this one.
    */
   openSession(options: SessionOptions = {}): Lake {
-    requireKnownOptions('openSession', options, ['readOnly', 'allowedPaths', 'allowedModules', 'variables', 'print']);
+    requireKnownOptions('openSession', options, [
+      'readOnly',
+      'allowedPaths',
+      'allowedModules',
+      'allowedClusters',
+      'variables',
+      'print',
+    ]);
     const { readOnly = false, allowedPaths = [], allowedModules = [], variables, print = this.session.print } = options;
     if (typeof readOnly !== 'boolean') throw invalid(`readOnly must be true or false, not '${readOnly}'`);
     if (
@@ -210,11 +217,11 @@ export class Lake implements AsyncDisposable {
     requireKnownOptions('a query', options, ['parameters', 'variables', ...WORK_OPTIONS, ...JOB_OPTIONS]);
     const variables = new Map(Object.entries({ ...this.variables, ...options.variables }));
     const parameters = constantsOf(options.parameters ?? []);
-    yield* this.runStatements(
-      parseScript(script, { variable: (name) => variables.get(name), parameters }),
-      options,
-      manner,
-    );
+    const statements = (): Iterable<Statement> =>
+      parseScript(script, { variable: (name) => variables.get(name), parameters });
+    if (options.on !== undefined)
+      await (await import('../session/on-cluster/rehearsal.ts')).rehearse(this.session, statements(), options, manner);
+    yield* this.runStatements(statements(), options, manner);
   }
 
   /** @internal Like `execute`, for statements that are parsed already. */

@@ -32,7 +32,7 @@ export interface Server {
 
 export async function startServer(lake: Lake, options: ServerOptions): Promise<Server> {
   const settings = settingsOf(options);
-  const { host, port, tls, variables, allowedPaths, allowedModules } = settings;
+  const { host, port, tls, variables, allowedPaths, allowedModules, allowedClusters = [] } = settings;
   const { session } = lake;
   const { environment } = session.tableContext;
   const app = createApp(settings);
@@ -43,7 +43,7 @@ export async function startServer(lake: Lake, options: ServerOptions): Promise<S
   };
   const links = new BlobLinks(environment, () => settings.publicUrl ?? ownUrl());
   const confined = session.fork(
-    { allowedPaths, allowedModules },
+    { allowedPaths, allowedModules, allowedClusters },
     {
       jobs: overriding(session.jobs, { start: (definition, given) => jobs.adopt(definition, given) }),
       blobLinks: links.urlOf,
@@ -68,6 +68,7 @@ export async function startServer(lake: Lake, options: ServerOptions): Promise<S
     version: manifest.version,
     warehouse: session.warehouse,
     startedAt,
+    clusters: allowedClusters,
     mysqlPort: mysql?.port,
   });
   mount(app, settings, { context, jobs, scripts, metrics, info });

@@ -21,6 +21,8 @@ export interface ServerOptions {
   readonly allowedPaths?: readonly string[] | undefined;
   /** The folders from which clients may create functions. */
   readonly allowedModules?: readonly string[] | undefined;
+  /** The URLs of the SQL Gateways on which clients may run jobs. */
+  readonly allowedClusters?: readonly string[] | undefined;
   /** By default 1 MB for the HTTP API, and 16 MB for the MySQL port. */
   readonly maxRequestBytes?: number | undefined;
   /** The values of `${name}` in clients' SQL and in jobs. */

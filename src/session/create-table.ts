@@ -35,7 +35,7 @@ export async function createTable(run: Run, statement: CreateTable): Promise<Out
     fitted &&
     (async (table: CatalogTable): Promise<void> => {
       const into = table.kind === 'paimon' ? table : await openFound(session, { base: name }, table, {});
-      const writes = await prepareInserts(run, [fitted], await destinationIn(run, name, into));
+      const writes = await prepareInserts(run, [fitted], { ...(await destinationIn(run, name, into)), created: into });
       // A job is only checked here, and starts once the table is in its place.
       if (!isJob) outcome = await writes.run();
     });

@@ -21,13 +21,19 @@ import { dropTableOrView } from './drop-table.ts';
 import { defineFunction, dropFunction } from './functions.ts';
 import { DONE, type Outcome, textColumn, textRows } from './outcome.ts';
 import { showPartitions } from './partitions.ts';
-import type { Run } from './run.ts';
+import { clusterOf, type Run } from './run.ts';
 import { show } from './show.ts';
 import { notInStreamingMode } from './sources.ts';
 import { alterView, createView } from './views.ts';
 import { inOneGo, prepareInserts, prepareModification, truncate, type Writes } from './writes.ts';
 
 const BATCH_ONLY: readonly Statement['kind'][] = ['update', 'delete', 'merge', 'truncate'];
+
+/** If the script has one. So do the rows of CREATE TABLE AS, whose table is made here. */
+export function runsOnCluster(statement: Statement): boolean {
+  if (statement.kind === 'call') return /^compact(_database)?$/i.test(statement.procedure.parts.at(-1)!);
+  return /^(query|insert|statementSet|update|delete|merge)$/.test(statement.kind);
+}
 
 function requireMode({ streaming }: Run, { kind }: Statement): void {
   if (streaming && BATCH_ONLY.includes(kind)) throw notInStreamingMode(`a streaming ${kind.toUpperCase()}`);
@@ -43,8 +49,10 @@ export async function execute(run: Run, statement: Statement): Promise<Outcome> 
 // biome-ignore lint/suspicious/noConfusingVoidType: a statement without a result returns nothing
 async function dispatch(run: Run, statement: Statement): Promise<Outcome | void> {
   const { session } = run;
+  const cluster = runsOnCluster(statement) ? await clusterOf(run) : undefined;
   switch (statement.kind) {
     case 'query': {
+      if (cluster) return cluster.clusterQuery(run, statement.query);
       if (run.streaming) return (await import('./streaming.ts')).streamQuery(run, statement.query);
       const compiled = await compileQuery(run.work, statement.query, run);
       return { kind: 'relation', fields: compiled.fields, relation: await compiled.rows() };
@@ -60,7 +68,7 @@ async function dispatch(run: Run, statement: Statement): Promise<Outcome | void>
     case 'explain':
       return textColumn('result', [session.secrets.mask(await explain(run, statement.statement))]);
     case 'call':
-      return runCall(run, statement);
+      return (cluster?.clusterCall ?? runCall)(run, statement);
     case 'createCatalog':
       return createCatalog(session, statement);
     case 'alterCatalog':
@@ -120,7 +128,8 @@ type Writing = StatementOf<'insert' | 'update' | 'delete' | 'merge' | 'statement
 async function prepareWrites(run: Run, statement: Writing): Promise<Writes> {
   if (statement.kind === 'insert' || statement.kind === 'statementSet')
     return prepareInserts(run, statement.kind === 'insert' ? [statement] : statement.inserts);
-  return inOneGo([await prepareModification(run, statement)]);
+  const prepared = await prepareModification(run, statement);
+  return (await clusterOf(run))?.clusterModification(run, statement) ?? inOneGo([prepared]);
 }
 
 async function explain(run: Run, statement: Statement): Promise<string> {
@@ -135,6 +144,8 @@ async function explain(run: Run, statement: Statement): Promise<string> {
     default: {
       const query = statement.kind === 'query' || statement.kind === 'createTable' ? statement.query : undefined;
       if (!query) throw invalid('EXPLAIN takes a query, or a statement that writes rows');
+      const cluster = await clusterOf(run);
+      if (cluster) return (await cluster.translateQuery(run, query)).submission.statement;
       if (run.streaming) return (await import('./streaming.ts')).explainStreamQuery(run, query);
       return (await compileQuery(run.work, query, run)).explain();
     }

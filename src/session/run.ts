@@ -10,6 +10,8 @@ export interface ScriptRun extends Pick<CompileContext, 'looseTypes'> {
   readonly jobOptions: JobOptions;
   /** Of the jobs that it has started. */
   readonly jobNames: Set<string>;
+  /** They are translated for a cluster, and not sent to it. */
+  readonly rehearsal?: boolean | undefined;
   /** They run in this mode, whatever the session's. */
   readonly mode?: 'batch' | 'streaming' | undefined;
 }
@@ -23,6 +25,11 @@ export interface Run extends CompileContext {
   readonly script: ScriptRun;
   readonly streaming: boolean;
   namesIn(scope: Scope): Names;
+}
+
+/** Loaded on first use. Undefined unless the script runs on a cluster. */
+export async function clusterOf({ script }: Run): Promise<typeof import('./on-cluster/statements.ts') | undefined> {
+  return script.jobOptions.on === undefined ? undefined : import('./on-cluster/statements.ts');
 }
 
 export function beginRun(session: Session, work: Work, script = beginScript()): Run {

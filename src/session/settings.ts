@@ -34,7 +34,7 @@ export const sessionSettings = {
 export const declaredSettings = { ...sessionSettings, ...sinkSettings, ...streamSettings };
 
 /** Flink's settings that would change answers, each with the one value that Lochan implements. */
-const FIXED: Options = {
+export const FIXED: Options = {
   'table.sql-dialect': 'default',
   'table.exec.legacy-cast-behaviour': 'disabled',
   'table.dynamic-table-options.enabled': 'true',
@@ -45,7 +45,7 @@ const FIXED: Options = {
   'execution.state-recovery.path': '',
 };
 
-const FOR_TABLES = 'paimon.';
+export const FOR_TABLES = 'paimon.';
 
 /** What SET has set. Flink's other settings only tune its runtime, and are kept without effect. */
 export class Settings {

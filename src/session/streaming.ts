@@ -1,8 +1,10 @@
 // Statements in streaming mode: a query gives its changes as they come, and INSERTs become a job.
 import { mkdir } from 'node:fs/promises';
+import type { Following } from '../cluster/following.ts';
 import { column, type Relation } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import type { Flow, Output } from '../jobs/flow.ts';
+import type { Departure } from '../jobs/hand-over.ts';
 import { type CompiledStream, compileStream } from '../sql/compile-stream.ts';
 import type { Target } from '../sql/context.ts';
 import type { Query } from '../sql/parse/ast.ts';
@@ -12,7 +14,7 @@ import { RowKind } from '../types/datum.ts';
 import { unsupported } from '../types/errors.ts';
 import { launch } from './launch.ts';
 import type { Outcome, Piece } from './outcome.ts';
-import type { Run } from './run.ts';
+import { beginRun, type Run } from './run.ts';
 import { nameText } from './session.ts';
 import { sourcesOf } from './sources.ts';
 import type { Destination, Insertion, Writes } from './writes.ts';
@@ -89,15 +91,26 @@ export async function prepareJob(
   });
   const compiled = await compileStream(run.work, statements, run);
   const names = destinations.map(({ name }) => nameText(name));
+  const later = laterRun(run);
   const spellings = inserts.map(({ target }, i) => JSON.stringify([names[i], target.options]));
   // INSERTs into one table share its sink, and so its commits.
   const sinkIds = spellings.map((spelling, i) => `${names[i]}#${spellings.indexOf(spelling)}`);
+  const following = async (work: Work, departure: Departure): Promise<Following> =>
+    (await import('./on-cluster/statements.ts')).followingOf(
+      { ...later, work },
+      inserts,
+      destinations,
+      compiled,
+      departure,
+    );
   return {
     explain: async () =>
-      compiled
-        .explain()
-        .map((plan, i) => `Insert into ${names[i]}\n${plan}`)
-        .join('\n'),
+      run.script.jobOptions.on !== undefined
+        ? (await (await following(run.work, { id: 'JOB' })).plan()).statement
+        : compiled
+            .explain()
+            .map((plan, i) => `Insert into ${names[i]}\n${plan}`)
+            .join('\n'),
     async run() {
       const sources = await sourcesOf(
         run,
@@ -112,6 +125,8 @@ export async function prepareJob(
           await Promise.all(destinations.map(async ({ identity }, i) => [names[i], await identity()])),
         ]),
         sink: async (id) => statements[sinkIds.indexOf(id)]!.into.sink.open(),
+        onCluster: async (work, departure) => (await following(work, departure)).plan(),
+        fromCluster: async (work, departure) => (await following(work, departure)).comeHome(),
         async start(job, position): Promise<Flow> {
           const reader = await compiled.open(job, run.session.tableContext.environment, position);
           return {
@@ -126,6 +141,13 @@ export async function prepareJob(
       });
     },
   };
+}
+
+/** The script goes on with other settings and temporary tables, while its job may be translated again. */
+function laterRun({ session, work, script }: Run): Run {
+  const frozen = session.fork({}, { catalogs: session.catalogs });
+  frozen.continueFrom(session);
+  return beginRun(frozen, work, script);
 }
 
 function outputsOf(

@@ -18,7 +18,7 @@ import { dropPartitions, modifyTable } from '../table/write/modify.ts';
 import { invalid } from '../types/errors.ts';
 import { DONE, type Outcome } from './outcome.ts';
 import { kindOf, resolve, resolvePaimon } from './resolve.ts';
-import type { Run } from './run.ts';
+import { clusterOf, type Run } from './run.ts';
 import { type FullName, nameText, pathOf } from './session.ts';
 import { columnsOf, connectorContext, connectorTable, identityOf, notInStreamingMode, sourcesOf } from './sources.ts';
 import { paimonSink } from './table-sink.ts';
@@ -60,7 +60,7 @@ export async function prepareInserts(run: Run, inserts: readonly Insertion[], in
     return (await import('./streaming.ts')).prepareJob(run, inserts, destinations);
   const prepared = [];
   for (const [i, insert] of inserts.entries()) prepared.push(await prepareInsert(run, destinations[i]!, insert));
-  return inOneGo(prepared);
+  return (await clusterOf(run))?.clusterInserts(run, inserts, destinations) ?? inOneGo(prepared);
 }
 
 /** A table that is to be written. */
@@ -68,6 +68,8 @@ export interface Destination {
   readonly name: FullName;
   readonly target: Target;
   readonly sink: Sink;
+  /** Set while CREATE TABLE AS fills it, before its name can be looked up. */
+  readonly created?: CatalogTable;
   /** Differs for a table that has taken this one's name. */
   identity(): Promise<string>;
 }

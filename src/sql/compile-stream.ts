@@ -13,9 +13,9 @@ import { explainStream, fingerprintOf } from './incremental/describe.ts';
 import { type Destination, type Output, planOutput } from './incremental/output.ts';
 import { StreamPlanner } from './incremental/planner.ts';
 import { streamSettings } from './incremental/settings.ts';
-import { isBounded, isScan } from './incremental/sources.ts';
+import { byReader, isBounded, isScan } from './incremental/sources.ts';
 import type { Insert, Query } from './parse/ast.ts';
-import type { Plan } from './plan/plan.ts';
+import type { Plan, PlanOf } from './plan/plan.ts';
 import type { ChangeMode } from './ports.ts';
 import type { JobContext, Reader } from './streams.ts';
 
@@ -32,6 +32,10 @@ export interface CompiledStream {
   readonly bounded: boolean;
   /** Changes with the statements' meaning, and not with their spelling. */
   readonly fingerprint: string;
+  readonly plans: readonly Plan[];
+  /** A scan of each reader, in the order of their positions. */
+  readonly feeds: readonly PlanOf<'scan'>[];
+  readonly ttlMillis: number | undefined;
   /** One plan for each statement. */
   explain(): string[];
   /** It may be opened after `work` has ended, but only once at a time. */
@@ -66,6 +70,9 @@ export async function compileStream(
   const ttlMillis = ttls.includes(0) ? undefined : Math.max(...ttls);
   return {
     outputs,
+    plans,
+    feeds: byReader(scans).map(([first]) => first!.scan),
+    ttlMillis,
     bounded: scans.every(({ scan }) => isBounded(scan.source)),
     fingerprint: fingerprintOf(plans, outputs, context.timeZone),
     explain: () => outputs.map(({ stream }) => explainStream(stream)),

@@ -8,7 +8,7 @@ export const flinkName = (parts: readonly string[]): string => parts.map(backquo
 
 export const nameList = (names: readonly string[]): string => `(${names.map(backquote).join(', ')})`;
 
-const optionList = (options: Options): string =>
+export const optionList = (options: Options): string =>
   `(${Object.entries(options)
     .map(([key, value]) => `${quoteString(key)} = ${quoteString(value)}`)
     .join(', ')})`;

@@ -407,7 +407,7 @@ export type Routes = {
   /** Checks and saves another text for a job that is not running. With `fresh` or `reload` it also starts it. */
   'PUT /api/jobs/:name': { body: Pick<JobSource, 'text'> & StartRequest; answer: JobDetails };
   'POST /api/jobs/:name/stop': { answer: JobDetails };
-  'POST /api/jobs/:name/resume': { body: StartRequest; answer: JobDetails };
+  'POST /api/jobs/:name/resume': { body: ResumeRequest; answer: JobDetails };
   /** Stops it first. Its tables stay, and so does its checkpoint unless it is to be forgotten. */
   'DELETE /api/jobs/:name': { query: { forget?: boolean | undefined } };
 } & Route<`GET ${TablePath}`, { query: Pick<TableState, 'branch'>; answer: TableDetails }> &

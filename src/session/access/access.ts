@@ -20,6 +20,8 @@ export interface Restrictions {
   readonly allowedPaths?: readonly string[] | undefined;
   /** The folders from which a confined session's CREATE FUNCTION may load code; by default none. */
   readonly allowedModules?: readonly string[] | undefined;
+  /** The SQL Gateways to which a confined session may send statements, and with them secrets; by default none. */
+  readonly allowedClusters?: readonly string[] | undefined;
 }
 
 export interface AccessHost {
@@ -44,10 +46,15 @@ export class Access {
   ) {}
 
   /** Never allows more than this one does. */
-  restricted({ readOnly = false, allowedPaths, allowedModules: modules = [] }: Restrictions): Access {
+  restricted({
+    readOnly = false,
+    allowedPaths,
+    allowedModules: modules = [],
+    allowedClusters: clusters = [],
+  }: Restrictions): Access {
     const { warehouse, home } = this.host;
     const data = allowedPaths && [warehouse, ...allowedPaths];
-    const added = data ? [new Confinement({ data, modules, home })] : [];
+    const added = data ? [new Confinement({ data, modules, clusters, home })] : [];
     return new Access(this.host, this.readOnly || readOnly, [...this.confinements, ...added]);
   }
 
@@ -64,6 +71,11 @@ export class Access {
   readonly requirePath = (location: string): void => {
     if (!isRemote(location)) this.requireLocalPath(location);
   };
+
+  requireCluster(url: string): void {
+    this.requireWritable('use a cluster');
+    for (const confinement of this.confinements) confinement.requireCluster(url);
+  }
 
   requireModule(path: string): void {
     for (const confinement of this.confinements) confinement.requireModule(path);

@@ -20,6 +20,8 @@ function destinationOf(path: string): string {
   }
 }
 
+const withoutSlash = (url: string): string => url.replace(/\/+$/, '');
+
 const holds = (folder: string, path: string): boolean => path === folder || path.startsWith(join(folder, sep));
 
 export interface Folders {
@@ -27,6 +29,8 @@ export interface Folders {
   readonly data: readonly string[];
   /** It may run the modules in these. */
   readonly modules: readonly string[];
+  /** Not folders, but the URLs of the gateways that it may use. */
+  readonly clusters: readonly string[];
   /** Of saved catalogs and secrets. It is closed even where it lies within one of the others. */
   readonly home: string;
 }
@@ -37,11 +41,12 @@ export class Confinement {
 
   private readonly remote: readonly string[];
 
-  constructor({ data, modules, home }: Folders) {
+  constructor({ data, modules, clusters, home }: Folders) {
     this.remote = data.flatMap((location) => remoteLocation(location) ?? []);
     this.folders = {
       data: data.filter((location) => !isRemote(location)).map(absolutePath),
       modules: modules.map(absolutePath),
+      clusters: clusters.map(withoutSlash),
       home,
     };
   }
@@ -63,6 +68,13 @@ export class Confinement {
     if (this.permits(location, this.folders.modules)) return;
     throw forbidden(
       `this session may not run the module '${location}'; create the function with 'lochan sql' on the server, or start the server with --allow-modules`,
+    );
+  }
+
+  requireCluster(url: string): void {
+    if (this.folders.clusters.includes(withoutSlash(url))) return;
+    throw forbidden(
+      'this session may not use that cluster; start the server with --allow-cluster and the URL of its gateway',
     );
   }
 

@@ -30,10 +30,19 @@ type Position = {
   readonly sources: readonly SourcePosition[];
   /** In the order of `inOrder`. */
   readonly operators: readonly { readonly reached?: number; readonly watermark?: number; readonly saved?: Json }[];
-  readonly state: Json;
+  readonly state?: Json;
   /** The processing time of the last step that did anything. */
   readonly time: number;
 };
+
+export const sourcePositions = (saved: Json): Json[] => (saved as Position).sources.map(({ position }) => position);
+
+/** The position of a job that has no state yet. */
+export const positionFrom = (sources: readonly Json[]): Position => ({
+  sources: sources.map((position) => ({ position })),
+  operators: [],
+  time: 0,
+});
 
 interface Node {
   readonly stream: Stream;

@@ -26,6 +26,16 @@ export const isBounded = ({ stream }: Source): boolean => !stream || stream.boun
 /** A source that has `finished` is never opened again. */
 export type SourcePosition = { readonly position: Json; readonly finished?: boolean };
 
+export function byReader(scans: readonly ScanStream[]): ScanStream[][] {
+  const groups: ScanStream[][] = [];
+  for (const each of scans) {
+    const group = groups.find(([first]) => first!.scan.source === each.scan.source && first!.oldRows === each.oldRows);
+    if (group) group.push(each);
+    else groups.push([each]);
+  }
+  return groups;
+}
+
 export class SharedSource {
   ended: boolean;
   private batch: RowBatch | undefined;
@@ -44,15 +54,7 @@ export class SharedSource {
     job: JobContext,
     saved: readonly SourcePosition[] = [],
   ): Promise<SharedSource[]> {
-    const groups: ScanStream[][] = [];
-    for (const each of scans) {
-      const group = groups.find(
-        ([first]) => first!.scan.source === each.scan.source && first!.oldRows === each.oldRows,
-      );
-      if (group) group.push(each);
-      else groups.push([each]);
-    }
-    return allDone(groups.map((group, i) => SharedSource.open(group, `s${i}`, job, saved[i])));
+    return allDone(byReader(scans).map((group, i) => SharedSource.open(group, `s${i}`, job, saved[i])));
   }
 
   private static async open(

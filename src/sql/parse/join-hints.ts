@@ -48,12 +48,13 @@ export function withJoinHints(from: FromItem | undefined, hints: readonly JoinHi
   return from && hinted(from);
 }
 
-function itemsOf(from: FromItem | undefined): FromItem[] {
+export function itemsOf(from: FromItem | undefined): FromItem[] {
   if (!from) return [];
   return from.kind === 'join' ? [...itemsOf(from.left), ...itemsOf(from.right)] : [from];
 }
 
-function namesOf(item: FromItem): string[] {
+/** The alias comes first. */
+export function namesOf(item: FromItem): string[] {
   const alias = 'alias' in item && item.alias ? [item.alias.name] : [];
   return item.kind === 'table' ? [...alias, item.name.parts.at(-1)!] : alias;
 }

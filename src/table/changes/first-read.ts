@@ -20,6 +20,8 @@ import { changeOptions, STEP_ROWS } from './options.ts';
 /** Sections are counted in an order that the snapshot alone decides. One that is too large is read in pieces. */
 export type FirstReadPlace = Readonly<{ section: number; piece: number; pieces: number; rows: number }>;
 
+export const FIRST_PLACE: FirstReadPlace = { section: 0, piece: 0, pieces: 1, rows: 0 };
+
 const SAMPLES_PER_PIECE = 16;
 
 const sum = (sections: readonly BucketFiles[], of: (file: DataFile) => number): number =>
@@ -42,7 +44,7 @@ export class FirstRead {
   ) {
     this.stepBytes = changeOptions.stepSize.read(table.options);
     this.estimatedRows = rowsIn(buckets);
-    this.place = place ?? { section: 0, piece: 0, pieces: 1, rows: 0 };
+    this.place = place ?? FIRST_PLACE;
     this.sections = place || this.stepsFor(buckets) > 1 ? sectionsInOrder(table, buckets) : buckets;
   }
 

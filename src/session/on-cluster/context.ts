@@ -1,0 +1,116 @@
+// A session's tables and settings, as the cluster is told of them.
+import type { CatalogTable } from '../../catalog/catalog.ts';
+import { connectorOptions } from '../../cluster/connectors.ts';
+import { catalogStatement, tableStatement } from '../../cluster/sql/declarations.ts';
+import { notOnCluster } from '../../cluster/sql/text.ts';
+import type { ClusterTable, TranslationContext } from '../../cluster/translation.ts';
+import { binderFor } from '../../sql/compile.ts';
+import type { TableReference } from '../../sql/parse/ast.ts';
+import { isStoreOption } from '../../storage/open-store.ts';
+import { findOption } from '../../table/options/known.ts';
+import { definitionOf, type TableDefinition } from '../../table/schema/definition.ts';
+import type { Table } from '../../table/table.ts';
+import type { Options } from '../../types/options.ts';
+import { kindOf, resolve, splitName } from '../resolve.ts';
+import type { Run } from '../run.ts';
+import { type FullName, nameText, pathOf, type Session } from '../session.ts';
+import { declaredSettings, FIXED, FOR_TABLES, sessionSettings } from '../settings.ts';
+
+export async function translationContext(
+  run: Run,
+  syntax: Parameters<typeof binderFor>[1],
+): Promise<TranslationContext> {
+  const { resolution } = await binderFor(run.work, syntax, run);
+  const tables = new Map<TableReference, ClusterTable>();
+  for (const [reference, found] of resolution.relations) {
+    if (found.kind !== 'table') continue;
+    const [catalog, database, name] = found.path as [string, string, string];
+    tables.set(reference, await clusterTable(run.session, { catalog, database, name }, reference.options));
+  }
+  return { resolution, tables, database: run.database, streaming: run.streaming, settings: clusterSettings(run) };
+}
+
+export async function clusterTable(session: Session, name: FullName, hint: Options): Promise<ClusterTable> {
+  const resolved = await resolve(session, name, hint);
+  if (resolved.kind === 'connector') return connectorTable(session, name, resolved.definition);
+  if (resolved.kind !== 'paimon') throw notOnCluster(`${nameText(name)}, which is ${kindOf(resolved)},`);
+  const { table, definition, system } = resolved;
+  const declared = await session.find(splitName(name).base);
+  if (declared?.kind !== 'connector')
+    return {
+      path: pathOf(name),
+      declaration: await catalogDeclaration(session, name.catalog),
+      columns: namesIn(definition),
+      paimon: { table, system },
+    };
+  if (system !== undefined) throw notOnCluster(`the system table ${nameText(name)} of a table that no catalog holds`);
+  return pathTable(session, name, table, definition, declared.definition.options);
+}
+
+/** The table that CREATE TABLE AS is filling, which a filesystem catalog does not list yet. */
+export async function newTable(session: Session, name: FullName, created: CatalogTable): Promise<ClusterTable> {
+  if (created.kind === 'connector') return connectorTable(session, name, created.definition);
+  const { table } = created;
+  const { options } = await session.catalogs.definition(name.catalog);
+  if (!table.context.authority) {
+    const draft = { catalog: 'default_catalog', database: 'lochan', name: nameText(name) };
+    return pathTable(session, draft, table, definitionOf(table.schema), options);
+  }
+  const listed = await clusterTable(session, name, {});
+  if (listed.paimon?.table.path === table.path) return listed;
+  throw notOnCluster(`replacing ${nameText(name)}, which a metastore lists,`, 'drop it first');
+}
+
+export async function catalogDeclaration(session: Session, name: string): Promise<string> {
+  return catalogStatement(name, await session.secrets.resolve((await session.catalogs.definition(name)).options));
+}
+
+const namesIn = ({ columns }: TableDefinition): string[] => columns.map(({ name }) => name);
+
+async function pathTable(
+  session: Session,
+  name: FullName,
+  table: Table,
+  definition: TableDefinition,
+  reach: Options,
+): Promise<ClusterTable> {
+  const ofStore = Object.fromEntries(Object.entries(reach).filter(([key]) => isStoreOption(key)));
+  const options = { ...(await session.secrets.resolve(ofStore)), connector: 'paimon', path: table.path };
+  const path = pathOf(name);
+  return {
+    path,
+    declaration: tableStatement(path, { ...definition, options }),
+    columns: namesIn(definition),
+    paimon: { table },
+  };
+}
+
+async function connectorTable(session: Session, name: FullName, definition: TableDefinition): Promise<ClusterTable> {
+  const options = connectorOptions(await session.secrets.resolve(definition.options));
+  const path = pathOf(name);
+  return {
+    path,
+    declaration: tableStatement(path, { ...definition, options }),
+    columns: namesIn(definition),
+    connector: definition,
+  };
+}
+
+/** Lochan's defaults are stated, whatever the cluster's are. Options for tables travel in hints. */
+export function clusterSettings({ settings, timeZone, streaming }: Run): Options {
+  const defaults = Object.values(declaredSettings).flatMap(({ key, default: value }) =>
+    value === undefined ? [] : [[key, value]],
+  );
+  const given = Object.entries(settings).filter(
+    ([key]) => !findOption(key) && !key.startsWith(FOR_TABLES) && key !== sessionSettings.interval.key,
+  );
+  const fixed = Object.entries(FIXED);
+  return {
+    // Paimon's writers refuse it.
+    'execution.batch.adaptive.auto-parallelism.enabled': 'false',
+    ...Object.fromEntries([...defaults, ...given, ...fixed].filter(([, value]) => value !== '')),
+    [sessionSettings.mode.key]: streaming ? 'streaming' : 'batch',
+    [sessionSettings.timeZone.key]: timeZone,
+    [sessionSettings.waitsForJobs.key]: 'true',
+  };
+}

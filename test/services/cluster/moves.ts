@@ -1,0 +1,96 @@
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { openLake } from '../../support/lake.ts';
+import { useRest } from '../../support/rest.ts';
+import { openServer } from '../../support/server.ts';
+
+const SETTINGS = `
+  SET 'execution.runtime-mode' = 'streaming';
+  SET 'execution.checkpointing.interval' = '500 ms';
+  SET 'parallelism.default' = '2';`;
+
+const TOTALS = 'SELECT shop, SUM(pence) AS pence, COUNT(*) AS n FROM orders GROUP BY shop';
+const CLICKS = 'SELECT id * 2 AS id FROM clicks WHERE id % 5 <> 0';
+
+const JOBS = `${SETTINGS}
+  SET 'pipeline.name' = 'totals';
+  INSERT INTO totals ${TOTALS};
+  SET 'pipeline.name' = 'copies';
+  INSERT INTO copies ${CLICKS};`;
+
+async function eventually(read, expected) {
+  for (const deadline = Date.now() + 180_000; Date.now() < deadline; await setTimeout(300))
+    if (isDeepStrictEqual(await read(), await expected())) return;
+  assert.deepEqual(await read(), await expected());
+}
+
+export function moveTests(cluster) {
+  describe('streaming jobs', () => {
+    test('move there and back through a REST catalog, with a task manager killed, and no row is lost or doubled', async () => {
+      const on = cluster.gateway;
+      const { server } = await openServer();
+      const { lake, warehouse, home } = await openLake();
+      await lake.query(`${useRest(server.url).join(';')};
+        CREATE TABLE orders (id INT PRIMARY KEY NOT ENFORCED, shop STRING, pence INT) WITH ('bucket' = '2', 'changelog-producer' = 'input');
+        CREATE TABLE totals (shop STRING PRIMARY KEY NOT ENFORCED, pence INT, n BIGINT) WITH ('bucket' = '2');
+        CREATE TABLE clicks (id INT);
+        CREATE TABLE copies (id INT)`);
+      let round = 0;
+      // Each round makes a shop of its own, changes an order of the last one's, and empties the one before.
+      const change = () =>
+        lake.query(`
+          INSERT INTO orders VALUES (${++round}, 's${round}', ${round}), (${round - 1}, 's${round - 1}', 100), (1000, 'big', ${round});
+          DELETE FROM orders WHERE id = ${round - 2};
+          INSERT INTO clicks VALUES (${round}), (${round + 100})`);
+      const rows = (query) => () => lake.query(`SELECT * FROM (${query}) ORDER BY 1`);
+      const agree = async () => {
+        await eventually(rows('SELECT * FROM totals'), rows(TOTALS));
+        await eventually(rows('SELECT * FROM copies'), rows(CLICKS));
+      };
+      const start = async (options = {}) => {
+        const runner = (await openLake({ warehouse, home })).lake;
+        await runner.query(`USE CATALOG rest; ${JOBS}`, options);
+        return runner;
+      };
+
+      await change();
+      await change();
+      const local = await start();
+      await agree();
+      await change();
+      const away = await start({ on });
+      for (const job of local.jobs) await assert.rejects(job.done, /has taken over/);
+      await change();
+      await agree();
+      cluster.killTaskManager(1);
+      await change();
+      await agree();
+      await Promise.all(away.jobs.map((job) => job.stop()));
+      assert.deepEqual(
+        away.jobs.map(({ status }) => status.state),
+        ['stopped', 'stopped'],
+      );
+
+      await change();
+      const notices = [];
+      const resumed = await start({ on, onNotice: ({ message }) => notices.push(message) });
+      assert.match(notices[0], /'totals' has resumed on the cluster/);
+      await change();
+      await agree();
+      await Promise.all([change(), ...resumed.jobs.map((job) => job.stop())]);
+
+      await change();
+      const back = await start();
+      await change();
+      await agree();
+      await back.close();
+      const consumers = await lake.query('SELECT consumer_id FROM `orders$consumers`');
+      assert.deepEqual(
+        consumers.map(({ consumer_id }) => consumer_id.replace(/.*-/, '')),
+        ['s0'],
+      );
+    });
+  });
+}
