@@ -9,6 +9,7 @@ import { type SchemaNode, schemaColumns } from '../../files/parquet/file-schema.
 import { readFooter } from '../../files/parquet/footer.ts';
 import { footerSchemaCodec } from '../../files/parquet/metadata.ts';
 import { parquetFields } from '../../files/parquet/read.ts';
+import { METADATA } from '../../files/parquet/variant/layout.ts';
 import {
   type DataType,
   type Field,
@@ -123,6 +124,7 @@ async function refuseWideDecimals({ path }: LocalFile, fields: readonly Field[])
 
 /** Whether the reader's conversion keeps the values. */
 function fits(from: DataType, to: DataType): boolean {
+  if (to.kind === 'VARIANT' && from.kind === 'ROW') return from.fields.some(({ name }) => name === METADATA);
   if (from.kind === 'ROW' && to.kind === 'ROW') {
     return to.fields.every(({ name, type }) =>
       fits(from.fields.find((field) => field.name === name)?.type ?? type, type),

@@ -30,7 +30,11 @@ export async function finishFile(path: string, group: number, finish: Finish): P
   const footer = readFooter(path, footerCodec);
   const columns = schemaColumns(footer.schema, path);
   const layout = layOut(columns, finish.fields);
-  const pieces = cut(footer.rowGroups, finish.targetSize);
+  const inOrder = footer.rowGroups.map(({ columns: written, ...rest }) => ({
+    ...rest,
+    columns: [...layout.leaves.map((leaf) => written[leaf.written]!), ...(finish.tallies ? written.slice(-1) : [])],
+  }));
+  const pieces = cut(inOrder, finish.targetSize);
   const firstStays =
     pieces.length > 0 &&
     columns.length === finish.fields.length + Number(finish.tallies) &&

@@ -1,11 +1,14 @@
 // How Paimon lays a table's fields out in Parquet, applied to what the engine wrote under its own names.
-import { type DataType, entryTypes, type Field, isTimestamp } from '../../types/data-type.ts';
+
+import { type DataType, entryTypes, type Field, isTimestamp, isVariant, types } from '../../types/data-type.ts';
 import { invariant } from '../../types/errors.ts';
 import { nestedFieldId } from '../field-ids.ts';
+import type { WriteRequest } from '../file-format.ts';
 import { containsType, convertSql } from './convert-sql.ts';
 import type { SchemaNode } from './file-schema.ts';
 import { isNanosecond } from './int96.ts';
 import { Converted, PAIMON_ROOT, Physical, Repetition, type SchemaElement } from './metadata.ts';
+import { METADATA, VALUE } from './variant/layout.ts';
 
 /** A column of scalars, which has one chunk in each row group. */
 export interface Leaf {
@@ -13,8 +16,15 @@ export interface Leaf {
   readonly path: string[];
   /** The position of the top-level field that holds it. */
   readonly field: number;
+  /** The position of its chunk among those that the engine wrote. */
+  readonly written: number;
   /** How many kinds of level, of repetition and of definition, its pages hold. */
   readonly levelRuns: number;
+}
+
+export interface LaidOut extends WriteRequest {
+  /** The query's columns with the metadata of variants, one for each field that holds any. */
+  readonly twins?: readonly string[];
 }
 
 export interface Layout {
@@ -22,6 +32,9 @@ export interface Layout {
   readonly schema: SchemaElement[];
   readonly leaves: readonly Leaf[];
 }
+
+const leafCount = ({ children }: SchemaNode): number =>
+  children.length === 0 ? 1 : children.reduce((sum, child) => sum + leafCount(child), 0);
 
 const isClock = (type: DataType): boolean => type.kind === 'TIME' || isTimestamp(type);
 
@@ -57,6 +70,19 @@ function annotation(type: DataType): Partial<SchemaElement> {
 export function layOut(written: readonly SchemaNode[], fields: readonly Field[]): Layout {
   const schema: SchemaElement[] = [{ name: PAIMON_ROOT, childCount: fields.length }];
   const leaves: Leaf[] = [];
+  const firstLeaves = [0];
+  for (const node of written) firstLeaves.push(firstLeaves.at(-1)! + leafCount(node));
+  let nextLeaf = 0;
+  let nextTwin = fields.length;
+  /** From a leaf of the field in hand to the same leaf of its twin. */
+  let twinDistance = 0;
+
+  const addLeaf = (type: DataType, chain: readonly SchemaElement[], field: number, position: number): void => {
+    const repeats = chain.some((link) => link.repetition === Repetition.repeated);
+    const canBeAbsent = chain.some((link) => link.repetition !== Repetition.required);
+    const path = chain.map((link) => link.name);
+    leaves.push({ type, path, field, written: position, levelRuns: Number(repeats) + Number(canBeAbsent) });
+  };
 
   /** `owner` is the id of the nearest named field, `depth` levels up. */
   const visit = (
@@ -69,6 +95,16 @@ export function layOut(written: readonly SchemaNode[], fields: readonly Field[])
   ): void => {
     const { type } = field;
     const element = { ...node.element, ...annotation(type), name: field.name, fieldId: field.id };
+    if (type.kind === 'VARIANT') {
+      const group = { name: field.name, fieldId: field.id, repetition: element.repetition, childCount: 2 };
+      schema.push(group);
+      for (const [fieldId, name] of [VALUE, METADATA].entries()) {
+        schema.push({ name, fieldId, type: Physical.bytes, repetition: Repetition.required });
+        addLeaf(types.bytes, [...above, group, schema.at(-1)!], top, nextLeaf + (name === VALUE ? 0 : twinDistance));
+      }
+      nextLeaf++;
+      return;
+    }
     const chain = [...above, element];
     schema.push(element);
     if (type.kind === 'ROW') {
@@ -91,17 +127,13 @@ export function layOut(written: readonly SchemaNode[], fields: readonly Field[])
       });
     } else {
       invariant(node.children.length === 0, `column ${field.name} was written as a scalar`);
-      const repeats = chain.some((link) => link.repetition === Repetition.repeated);
-      const canBeAbsent = chain.some((link) => link.repetition !== Repetition.required);
-      leaves.push({
-        type,
-        path: chain.map((link) => link.name),
-        field: top,
-        levelRuns: Number(repeats) + Number(canBeAbsent),
-      });
+      addLeaf(type, chain, top, nextLeaf++);
     }
   };
 
-  for (const [i, field] of fields.entries()) visit(written[i]!, field, [], i);
+  for (const [i, field] of fields.entries()) {
+    if (containsType(field.type, isVariant)) twinDistance = firstLeaves[nextTwin++]! - firstLeaves[i]!;
+    visit(written[i]!, field, [], i);
+  }
   return { fields, schema, leaves };
 }

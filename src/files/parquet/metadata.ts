@@ -103,6 +103,8 @@ export const footerCodec = struct(
 /** The start of a footer, which is quick to read however many row groups follow. */
 export const footerSchemaCodec = struct({ schema: [2, list(schemaElement)] }, {}, { stopEarly: true });
 
+export const footerWriterCodec = struct({}, { createdBy: [6, text] });
+
 /** What tells which bytes a scan needs. */
 export const footerChunksCodec = struct(
   {

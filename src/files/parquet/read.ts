@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { isFatal } from '../../engine/engine-error.ts';
 import type { Relation } from '../../engine/relation.ts';
 import { emptyRelation, engineType, literal, quoteText, raise, selectList } from '../../engine/sql-text.ts';
+import { NEEDS_OPTIMIZER } from '../../engine/wide-query.ts';
 import type { Work } from '../../engine/work.ts';
 import { allDone } from '../../types/all-done.ts';
 import {
@@ -25,8 +26,7 @@ import { fetchColumns } from './fetch.ts';
 import { fieldsOf, schemaColumns } from './file-schema.ts';
 import { readFooter } from './footer.ts';
 import { isNanosecond } from './int96.ts';
-import { footerSchemaCodec, PAIMON_ROOT, Repetition, type SchemaElement } from './metadata.ts';
-import { METADATA } from './variant/layout.ts';
+import { footerSchemaCodec, footerWriterCodec, PAIMON_ROOT, type SchemaElement } from './metadata.ts';
 import { type StoredVariant, variantPartSql, variantSql } from './variant/read.ts';
 
 const MOST_SINGLE_SCANS = 64;
@@ -36,6 +36,8 @@ const schemas = new LRUCache<string, SchemaElement[]>({
   sizeCalculation: (schema) => schema.length + 1,
   ...forgetAfter(60_000),
 });
+
+const writers = new LRUCache<string, string>({ max: 10_000, ...forgetAfter(60_000) });
 
 function schemaOf({ path, immutable }: LocalFile): SchemaElement[] {
   const schema = schemas.get(path) ?? readFooter(path, footerSchemaCodec).schema;
@@ -96,9 +98,8 @@ async function scanOf(work: Work, files: readonly LocalFile[], fields: readonly 
   const names = new Set(fields.filter((field) => field.part || holdsVariants([field])).map(({ name }) => name));
   if (names.size === 0 || files.length < 2) return scanAlike(work, files, fields);
   const layouts = files.map((file) => {
-    const schema = schemaOf(file);
-    const columns = schemaColumns(schema, file.path).filter(({ element }) => names.has(element.name));
-    return JSON.stringify([schema[0]!.name, columns]);
+    const columns = schemaColumns(schemaOf(file), file.path).filter(({ element }) => names.has(element.name));
+    return JSON.stringify([isOwn(file), columns]);
   });
   const starts = layouts.flatMap((layout, i) => (layout === layouts[i - 1] ? [] : [i]));
   const scans = await Promise.all(starts.map((start, i) => scanAlike(work, files.slice(start, starts[i + 1]), fields)));
@@ -106,12 +107,11 @@ async function scanOf(work: Work, files: readonly LocalFile[], fields: readonly 
   return scans.length === 1 ? scans[0]! : { ...scans[0]!, sql: parts.join(' UNION ALL ') };
 }
 
-/** Java gives its files the same root, but marks a variant's metadata as required, which the engine's writer cannot. */
-function hasOwnVariants(file: LocalFile): boolean {
-  const [root, ...elements] = schemaOf(file);
-  const isRequired = ({ name, repetition }: SchemaElement): boolean =>
-    name === METADATA && repetition === Repetition.required;
-  return root?.name === PAIMON_ROOT && !elements.some(isRequired);
+/** Java gives its files the same root, and the engine's other users give them another. */
+function isOwn(file: LocalFile): boolean {
+  const writer = writers.get(file.path) ?? readFooter(file.path, footerWriterCodec).createdBy ?? '';
+  if (file.immutable) writers.set(file.path, writer);
+  return writer.startsWith('DuckDB') && schemaOf(file)[0]?.name === PAIMON_ROOT;
 }
 
 async function scanAlike(work: Work, files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
@@ -140,10 +140,10 @@ async function scanAlike(work: Work, files: readonly LocalFile[], fields: readon
       sql,
       type: layout,
       subject,
-      isOwn: hasOwnVariants(first),
-      convert: (part, from) => convertSql(part, from, from, { subject, scalar, source: (_, __, at) => at }),
+      isOwn: isOwn(first),
+      scalar: (part, from) => scalar(part, from, from),
     });
-    if (field.part) return variantPartSql(variant(name, type), field.part, field.type);
+    if (field.part) return NEEDS_OPTIMIZER + variantPartSql(variant(name, type), field.part, field.type);
     const value = foreign && containsType(field.type, isString) ? unfiltered(name) : name;
     return convertSql(value, type, field.type, { source, subject, scalar });
   });

@@ -1,5 +1,5 @@
 import type { ColumnStats } from '../../format/stats.ts';
-import { type DataType, isFloating, isNested } from '../../types/data-type.ts';
+import { type DataType, isFloating, isNested, isVariant } from '../../types/data-type.ts';
 import { compareDatums, type Datum } from '../../types/datum.ts';
 import { NANOS_PER_MILLI } from '../../types/temporal.ts';
 import { isNanosecond } from './int96.ts';
@@ -13,7 +13,7 @@ export function fieldStats(layout: Layout, groups: readonly RowGroup[]): ColumnS
   const stats = layout.fields.map(() => UNKNOWN);
   layout.leaves.forEach(({ field, type }, leaf) => {
     // A leaf's null count cannot tell a NULL row or list from a NULL inside it.
-    if (!isNested(layout.fields[field]!.type))
+    if (![isNested, isVariant].some((is) => is(layout.fields[field]!.type)))
       stats[field] = chunkStats(
         groups.map((group) => group.columns[leaf]!.chunk),
         type,

@@ -14,7 +14,7 @@ import type { WriteRequest, WrittenFile } from '../file-format.ts';
 import { containsType, holdsVariants } from './convert-sql.ts';
 import { finishFile } from './finish.ts';
 import { isNanosecond } from './int96.ts';
-import { storedSql } from './layout.ts';
+import { type LaidOut, storedSql } from './layout.ts';
 
 const ROW_GROUP_ROWS = 122_880;
 /** Lets all threads share the work on a smaller file. */
@@ -70,16 +70,11 @@ function usualGroupRows({ targetSize, rowCount = Number.POSITIVE_INFINITY }: Wri
   return Math.min(most, Math.max(LEAST_ROW_GROUP_ROWS, Math.ceil(targetSize / TARGET_BYTES_PER_GROUP_ROW)));
 }
 
-async function writeGroups(
-  work: Work,
-  request: WriteRequest,
-  target: string,
-  groupRows: number,
-): Promise<WrittenFile[]> {
-  const { fields, grouped, orderBy = [], targetSize } = request;
+async function writeGroups(work: Work, request: LaidOut, target: string, groupRows: number): Promise<WrittenFile[]> {
+  const { fields, grouped, orderBy = [], targetSize, twins = [] } = request;
   const zstdLevel = Math.min(22, compressionOptions.zstdLevel.read(request.options));
   const settings = writerSettings(request, zstdLevel, groupRows);
-  const selected = [selectList(fields.map((field, i) => storedSql(column(i), field.type)))];
+  const selected = [selectList(fields.map((field, i) => storedSql(column(i), field.type))), ...twins];
   if (grouped) {
     // The engine sorts only by what it writes. Finishing drops the columns that are not fields.
     selected.push(...orderBy.filter((name) => !fields.some((_, i) => column(i) === name)), 'grp');

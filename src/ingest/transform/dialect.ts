@@ -138,7 +138,6 @@ export function bindDialect(expression: Expression, site: Site, inZone: (zone: s
 function bindCall(call: ExpressionOf<'call'>, site: Site, inZone: (zone: string) => Site): Scalar | undefined {
   const name = call.parts.join('.').toUpperCase();
   if (site.binder.resolution.functions.has(call)) return undefined;
-  if (/^(TRY_)?PARSE_JSON$/.test(name)) throw unsupported(`${name}, which gives a VARIANT,`);
   if (![REWRITES, ZONED, SCRIPTED].some((functions) => Object.hasOwn(functions, name))) return undefined;
   const args = call.operands.map((operand) => bindExpression(operand, site));
   if (SCRIPTED[name]) return callScripted(name, SCRIPTED[name], args, site);

@@ -68,8 +68,9 @@ export class SinkFitter {
       return this.binder.cast(this.trims ? this.binder.cast(value, unbounded) : value, type);
     }
     const [given, wanted] = [value.type, type].map(bareTypeName);
+    const remedy = type.kind === 'VARIANT' && isText(value.type) ? 'PARSE_JSON' : 'CAST';
     throw invalid(
-      `column '${name}' of ${targetName(this.target)} is ${wanted}, but its value is ${given}; convert it with CAST`,
+      `column '${name}' of ${targetName(this.target)} is ${wanted}, but its value is ${given}; convert it with ${remedy}`,
     );
   }
 

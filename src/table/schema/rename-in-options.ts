@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+import { variantOptions } from '../../files/parquet/variant/options.ts';
 import type { Field } from '../../types/data-type.ts';
 import type { Options } from '../../types/options.ts';
 
@@ -15,6 +17,7 @@ export function renameInOptions(options: Options, before: readonly Field[], afte
     Object.entries(options)
       .filter(([key]) => !orphans.includes(key))
       .map(([key, value]) => {
+        if (key.endsWith(variantOptions.shreddingSchema.key)) return [key, renameShredded(value, before, after)];
         const [, prefix, subject = '', suffix] = SUBJECT.exec(key) ?? [];
         const newKey = prefix === undefined ? key : prefix + renameList(subject, before, after) + suffix;
         if (suffix !== '.nested-key') return [newKey, LISTS.test(key) ? renameList(value, before, after) : value];
@@ -22,6 +25,18 @@ export function renameInOptions(options: Options, before: readonly Field[], afte
         return [newKey, renameList(value, nestedFields(column), nestedFields(successor(column, after)))];
       }),
   );
+}
+
+/** A column that is dropped leaves the schema too. */
+function renameShredded(schema: string, before: readonly Field[], after: readonly Field[]): string {
+  if (!variantOptions.shreddingSchema.type.parse(schema)) return schema;
+  const row: { fields: { name: string }[] } = JSON.parse(schema);
+  const fields = row.fields.flatMap((shredded) => {
+    const column = before.find(({ name }) => name === shredded.name);
+    const name = column ? successor(column, after)?.name : shredded.name;
+    return name === undefined ? [] : { ...shredded, name };
+  });
+  return isDeepStrictEqual(fields, row.fields) ? schema : JSON.stringify({ ...row, fields });
 }
 
 function successor(field: Field | undefined, after: readonly Field[]): Field | undefined {

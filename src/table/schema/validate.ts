@@ -1,8 +1,18 @@
 // Refuses a schema that contradicts itself, or that Java would refuse.
 
 import { defaultOf } from '../../expr/default-value.ts';
+import { containsType } from '../../files/parquet/convert-sql.ts';
 import type { TableSchema } from '../../format/schema.ts';
-import { type DataType, type Field, isInteger, isInterval, isNested, typeName } from '../../types/data-type.ts';
+import {
+  type DataType,
+  entryTypes,
+  type Field,
+  isInteger,
+  isInterval,
+  isNested,
+  isVariant,
+  typeName,
+} from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { secretsIn } from '../../types/secrecy.ts';
@@ -76,6 +86,9 @@ function validateType(type: DataType, column: string): void {
   }
   if (type.kind === 'ROW' && type.fields.length === 0) throw invalid(`the ROW in column '${column}' needs a field`);
   if (type.kind === 'ROW') validateFields(type.fields, `${column}.`);
+  if ((type.kind === 'MAP' || type.kind === 'MULTISET') && containsType(entryTypes(type)[0], isVariant)) {
+    throw invalid(`the keys of the ${type.kind} in column '${column}' cannot hold a VARIANT`);
+  }
   if (type.kind === 'MAP') for (const side of [type.key, type.value]) validateType(side, column);
   if ('element' in type) validateType(type.element, column);
 }

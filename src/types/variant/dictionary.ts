@@ -19,6 +19,7 @@ export class DictionaryReader {
   private width = 1;
   private count = 0;
   private keys: (string | undefined)[] = [];
+  private labels: (string | undefined)[] = [];
 
   /** Returns where the metadata ends. */
   load(bytes: Buffer, start: number, limit: number): number {
@@ -28,12 +29,19 @@ export class DictionaryReader {
       this.width = (bytes[start]! >> 6) + 1;
       this.count = readUnsigned(bytes, start + 1, this.width);
       this.keys = new Array(this.count);
+      this.labels = new Array(this.count);
     }
     return end;
   }
 
   key(id: number): string {
     return this.keys[id] ?? this.decode(id);
+  }
+
+  /** The key as JSON, with its colon. */
+  label(id: number): string {
+    this.labels[id] ??= `${JSON.stringify(this.key(id))}:`;
+    return this.labels[id];
   }
 
   private holds(bytes: Buffer, start: number, end: number): boolean {

@@ -2,7 +2,7 @@
 // JSON straight from its bytes into a variant. `JSON.parse` would round long numbers and hide repeated keys.
 import { invalid, LochanError } from '../errors.ts';
 import { VariantBuilder } from './builder.ts';
-import { MOST_DIGITS, Primitive, requireDepth } from './encoding.ts';
+import { copyRange, MOST_DIGITS, Primitive, requireDepth } from './encoding.ts';
 
 const code = (character: string): number => character.charCodeAt(0);
 const QUOTE = code('"');
@@ -19,13 +19,14 @@ const OPEN_ARRAY = code('[');
 const EXPONENT = code('e');
 const END = -1;
 const SAFE_DIGITS = 15;
-const KEY_SLOTS = 1024;
+const MOST_KEYS_KEPT = 1024;
 const WORDS = new Map((['null', 'true', 'false'] as const).map((word) => [code(word), word]));
 
 class JsonParser {
   private readonly builder = new VariantBuilder();
-  /** Keys seen before, by a hash of their bytes. */
-  private readonly keys = new Array<string>(KEY_SLOTS).fill('');
+  /** The keys of earlier texts, in order. */
+  private readonly keys: { readonly text: string; readonly quoted: Buffer }[] = [];
+  private keyCount = 0;
   private bytes: Buffer = Buffer.alloc(0);
   private start = 0;
   private end = 0;
@@ -35,6 +36,7 @@ class JsonParser {
     this.bytes = bytes;
     this.at = this.start = start;
     this.end = start + length;
+    this.keyCount = 0;
     this.builder.begin();
     this.value(0);
     if (this.next() !== END) throw this.expected('the end');
@@ -86,22 +88,33 @@ class JsonParser {
 
   private key(): string {
     if (this.next() !== QUOTE) throw this.expected('a key in double quotes');
-    const from = this.at;
-    const key = this.skipString() ? this.unescaped(from) : this.plainKey(from + 1, this.at - 1);
+    const key = this.usualKey() ?? this.newKey();
+    this.keyCount++;
     if (this.next() !== COLON) throw this.expected("':'");
     this.at++;
     return key;
   }
 
-  private plainKey(from: number, to: number): string {
-    const { bytes } = this;
-    let hash = 0;
-    for (let i = from; i < to; i++) hash = (hash * 31 + bytes[i]!) & (KEY_SLOTS - 1);
-    const known = this.keys[hash]!;
-    let same = known.length === to - from;
-    for (let i = from; same && i < to; i++) same = bytes[i]! < 0x80 && bytes[i] === known.charCodeAt(i - from);
-    if (!same) this.keys[hash] = bytes.toString('utf8', from, to);
-    return this.keys[hash]!;
+  /** Skips the key if it is the one that the text before had here. */
+  private usualKey(): string | undefined {
+    const { bytes, at } = this;
+    const usual = this.keys[this.keyCount];
+    if (!usual || at + usual.quoted.length > this.end) return undefined;
+    const { quoted } = usual;
+    for (let i = 1; i < quoted.length; i++) if (bytes[at + i] !== quoted[i]) return undefined;
+    this.at += quoted.length;
+    return usual.text;
+  }
+
+  private newKey(): string {
+    const from = this.at;
+    const text = this.skipString() ? this.unescaped(from) : this.bytes.toString('utf8', from + 1, this.at - 1);
+    if (this.keyCount < MOST_KEYS_KEPT) {
+      const quoted = Buffer.allocUnsafe(this.at - from);
+      copyRange(this.bytes, from, quoted.length, quoted, 0);
+      this.keys[this.keyCount] = { text, quoted };
+    }
+    return text;
   }
 
   private string(): void {

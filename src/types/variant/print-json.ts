@@ -1,44 +1,85 @@
+import { formatDecimal } from '../decimal.ts';
 import { scalarText } from '../scalar-text.ts';
 import { formatTime, formatTimestamp } from '../temporal.ts';
-import { malformed, requireDepth } from './encoding.ts';
+import { copyRange, malformed, Primitive, requireDepth } from './encoding.ts';
 import { VariantReader } from './reader.ts';
 
-const shared = new VariantReader();
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const FIRST_CAPACITY = 4096;
 
-/** Compact JSON with sorted keys. What JSON has no type for becomes a string, spelt as Paimon spells it in UTC. */
-export function variantJson(variant: Uint8Array, start = 0, length = variant.length): string {
-  return valueJson(shared, shared.open(variant, start, length));
-}
+/** Writes bytes, as joining a string for each part takes several times as long. */
+class JsonPrinter {
+  private bytes = Buffer.allocUnsafe(FIRST_CAPACITY);
+  private length = 0;
+  private valuesLeft = 0;
 
-export function valueJson(reader: VariantReader, root: number): string {
-  let valuesLeft = reader.end - root;
-  const print = (at: number, depth: number): string => {
-    if (valuesLeft-- <= 0) throw malformed('its values overlap');
-    if (reader.isScalar(at)) return scalarJson(reader, at);
+  print(reader: VariantReader, at: number): string {
+    this.length = 0;
+    this.valuesLeft = reader.end - at;
+    this.value(reader, at, 0);
+    const text = this.bytes.toString('utf8', 0, this.length);
+    if (this.length > 2 ** 20) this.bytes = Buffer.allocUnsafe(FIRST_CAPACITY);
+    return text;
+  }
+
+  private value(reader: VariantReader, at: number, depth: number): void {
+    if (this.valuesLeft-- <= 0) throw malformed('its values overlap');
+    if (reader.isScalar(at)) {
+      if (!this.copyPlainString(reader, at)) this.text(scalarJson(reader, at));
+      return;
+    }
     requireDepth(depth + 1);
     const isObject = reader.isObject(at);
-    let text = '';
+    this.text(isObject ? '{' : '[');
     for (let i = 0, count = reader.count(at); i < count; i++) {
-      if (i > 0) text += ',';
-      if (isObject) text += `${JSON.stringify(reader.key(at, i))}:`;
-      text += print(reader.child(at, i), depth + 1);
+      if (i > 0) this.text(',');
+      if (isObject) this.text(reader.dictionary.label(reader.keyId(at, i)));
+      this.value(reader, reader.child(at, i), depth + 1);
     }
-    return isObject ? `{${text}}` : `[${text}]`;
-  };
-  return print(root, 0);
+    this.text(isObject ? '}' : ']');
+  }
+
+  /** False if it is no string, or needs escapes. */
+  private copyPlainString(reader: VariantReader, at: number): boolean {
+    if (reader.primitive(at) !== Primitive.string) return false;
+    const { bytes } = reader;
+    const start = reader.contentStart(at);
+    const size = reader.endOf(at) - start;
+    for (let i = start; i < start + size; i++) {
+      if (bytes[i]! < 0x20 || bytes[i] === QUOTE || bytes[i] === BACKSLASH) return false;
+    }
+    this.reserve(size + 2);
+    this.bytes[this.length] = this.bytes[this.length + size + 1] = QUOTE;
+    copyRange(bytes, start, size, this.bytes, this.length + 1);
+    this.length += size + 2;
+    return true;
+  }
+
+  private text(text: string): void {
+    this.reserve(3 * text.length);
+    const { bytes, length } = this;
+    let i = 0;
+    for (; i < text.length && text.charCodeAt(i) < 0x80; i++) bytes[length + i] = text.charCodeAt(i);
+    this.length += i === text.length ? i : bytes.write(text, length);
+  }
+
+  private reserve(size: number): void {
+    if (this.length + size <= this.bytes.length) return;
+    this.bytes = Buffer.concat([this.bytes.subarray(0, this.length)], 2 * (this.length + size));
+  }
 }
 
 function scalarJson(reader: VariantReader, at: number): string {
   const type = reader.type(at);
   if (type.kind === 'BIGINT') return String(reader.unscaled(at));
+  if (type.kind === 'DECIMAL') return formatDecimal(reader.unscaled(at), type.scale);
   const value = reader.datum(at);
   if (value === null) return 'null';
   switch (type.kind) {
     case 'VARCHAR':
-      return JSON.stringify(value);
     case 'BOOLEAN':
-    case 'DECIMAL':
-      return scalarText(value, type);
+      return JSON.stringify(value);
     case 'FLOAT':
     case 'DOUBLE':
       return Number.isFinite(value) ? scalarText(value, type) : `"${value}"`;
@@ -52,4 +93,14 @@ function scalarJson(reader: VariantReader, at: number): string {
     default:
       return `"${scalarText(value, type)}"`;
   }
+}
+
+const printer = new JsonPrinter();
+const shared = new VariantReader();
+
+export const valueJson = (reader: VariantReader, at: number): string => printer.print(reader, at);
+
+/** Compact JSON with sorted keys. What JSON has no type for becomes a string, spelt as Paimon spells it in UTC. */
+export function variantJson(variant: Uint8Array, start = 0, length = variant.length): string {
+  return printer.print(shared, shared.open(variant, start, length));
 }

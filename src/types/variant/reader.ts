@@ -197,7 +197,7 @@ export class VariantReader {
     return offsets + (count + 1) * width + readUnsigned(this.bytes, offsets + index * width, width);
   }
 
-  /** A read past the end of the bytes gives NaN or too much, and fails here either way. */
+  /** A header that is itself cut short may give NaN. */
   private checked(at: number): number {
     if (!(at < this.end && this.endOf(at) <= this.end)) throw malformed('a value is cut short');
     return at;

@@ -3,7 +3,7 @@ import { type DataType, types } from '../../../types/data-type.ts';
 import type { Options } from '../../../types/options.ts';
 import { MOST_DIGITS, Primitive } from '../../../types/variant/encoding.ts';
 import { VariantReader } from '../../../types/variant/reader.ts';
-import { isShreddable, MOST_SHREDDED_DEPTH, variantOptions } from './options.ts';
+import { isShreddable, MOST_SHREDDED_ARRAYS, MOST_SHREDDED_DEPTH, variantOptions } from './options.ts';
 
 const LONG_DIGITS = 18;
 
@@ -42,7 +42,7 @@ export class ShapeInference {
   }
 
   observe(bytes: Buffer, start: number, length: number): void {
-    this.visit(this.root, this.reader.open(bytes, start, length), 0);
+    this.visit(this.root, this.reader.open(bytes, start, length), 0, 0);
   }
 
   shape(): DataType {
@@ -64,21 +64,22 @@ export class ShapeInference {
     return shapeOf(this.root, new Set(chosen.map(({ seen }) => seen)));
   }
 
-  private visit(seen: Sightings, at: number, depth: number): void {
+  private visit(seen: Sightings, at: number, depth: number, arrays: number): void {
     const { reader } = this;
     seen.count++;
     if (reader.isScalar(at)) {
       this.visitScalar(seen, at);
       return;
     }
-    if (depth === this.mostDepth) return;
     const isObject = reader.isObject(at);
+    if (depth === this.mostDepth || (!isObject && arrays === MOST_SHREDDED_ARRAYS)) return;
     seen.note(isObject ? OBJECT : ARRAY);
     if (!isObject) seen.elements ??= new Sightings();
     for (let i = 0, count = reader.count(at); i < count; i++) {
       const key = isObject ? reader.key(at, i) : undefined;
       if (key !== undefined && !seen.members.has(key)) seen.members.set(key, new Sightings());
-      this.visit(key === undefined ? seen.elements! : seen.members.get(key)!, reader.child(at, i), depth + 1);
+      const inner = key === undefined ? seen.elements! : seen.members.get(key)!;
+      this.visit(inner, reader.child(at, i), depth + 1, arrays + Number(!isObject));
     }
   }
 

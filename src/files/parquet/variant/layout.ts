@@ -13,8 +13,6 @@ export const TYPED = 'typed_value';
 const group = (fields: readonly Field[]): DataType => types.row(fields.map((field, id) => ({ ...field, id })));
 const binary = (name: string): Field => ({ name, type: types.bytes });
 
-export const PLAIN_LAYOUT = group([binary(VALUE), binary(METADATA)]);
-
 export const shreddedLayout = (shape: DataType): DataType => group([binary(METADATA), ...nodeFields(shape)]);
 
 function nodeFields(shape: DataType): Field[] {

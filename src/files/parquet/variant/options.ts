@@ -5,8 +5,9 @@ import { invalid } from '../../../types/errors.ts';
 import { type Options, type OptionType, option, optionTypes } from '../../../types/options.ts';
 import { didYouMean } from '../../../types/suggest.ts';
 
-/** Parquet's readers limit how deep a file's columns nest, and a shredded array takes three levels. */
 export const MOST_SHREDDED_DEPTH = 50;
+/** The engine takes time exponential in the depth of lists. */
+export const MOST_SHREDDED_ARRAYS = 8;
 
 const columnShapes: OptionType<readonly Field[]> = {
   expected: 'a ROW type as JSON, such as {"type":"ROW","fields":[{"name":"v","type":"BIGINT"}]}',
@@ -66,24 +67,25 @@ export const variantOptions = {
 export function checkShreddingSchema(options: Options, fields: readonly Field[]): void {
   const { shreddingSchema } = variantOptions;
   const refusal = (problem: string): Error => invalid(`option '${shreddingSchema.key}' ${problem}`);
-  const check = (type: DataType, place: string, depth: number): void => {
+  const check = (type: DataType, place: string, depth: number, arrays: number): void => {
+    if (arrays > MOST_SHREDDED_ARRAYS) throw refusal(`may nest at most ${MOST_SHREDDED_ARRAYS} arrays`);
     if (depth > MOST_SHREDDED_DEPTH) throw refusal(`may nest at most ${MOST_SHREDDED_DEPTH} levels deep`);
     if (type.kind === 'MAP' || type.kind === 'MULTISET' || type.kind === 'TIME') {
       throw refusal(`gives '${place}' the type ${bareTypeName(type)}, which cannot be shredded; leave it out`);
     }
-    if (type.kind === 'ARRAY') check(type.element, `${place}[]`, depth + 1);
+    if (type.kind === 'ARRAY') check(type.element, `${place}[]`, depth + 1, arrays + 1);
     if (type.kind !== 'ROW') return;
     const names = new Set(type.fields.map(({ name }) => name).filter(isShreddable));
     if (names.size === 0 || names.size < type.fields.length) {
       throw refusal(`must give '${place}' at least one field, each with a name of its own`);
     }
-    for (const field of type.fields) check(field.type, `${place}.${field.name}`, depth + 1);
+    for (const field of type.fields) check(field.type, `${place}.${field.name}`, depth + 1, arrays);
   };
   const columns = fields.filter(({ type }) => isVariant(type)).map(({ name }) => name);
   for (const { name, type } of shreddingSchema.read(options) ?? []) {
     if (!columns.includes(name))
       throw refusal(`names '${name}', which is no VARIANT column${didYouMean(name, columns)}`);
-    check(type, name, 0);
+    check(type, name, 0, 0);
   }
 }
 

@@ -28,8 +28,8 @@ export interface StoredVariant {
   readonly isOwn: boolean;
   /** Names it in messages. */
   readonly subject: string;
-  /** Gives a stored value the engine's type for it. */
-  convert(sql: string, type: DataType): string;
+  /** Gives a stored scalar the engine's type for it. */
+  scalar(sql: string, type: DataType): string;
 }
 
 const DOUBLE_DIGITS = 15;
@@ -76,7 +76,16 @@ function assembledSql(variant: StoredVariant, node: Stored): string {
     returns: types.variant,
     compute: ([metadata, nodes]) => assemble(metadata!, nodes!, node.type, node.route.length === 0),
   });
-  return call(metadataSql(variant), variant.convert(sqlOf(variant, node), node.type));
+  // The CASE keeps the cast out of the engine's scan, which knows no tuples.
+  const stored = `CASE WHEN ${metadataSql(variant)} IS NOT NULL THEN ${sqlOf(variant, node)} END`;
+  // Structs are cast by name, and tuples by position. Rebuilding each level takes time exponential in the depth.
+  const renamed = `CAST(CAST(${stored} AS ${tupleType(node.type)}) AS ${engineType(node.type)})`;
+  return call(metadataSql(variant), renamed);
+}
+
+function tupleType(type: DataType): string {
+  if (type.kind === 'ROW') return `TUPLE(${type.fields.map((field) => tupleType(field.type))})`;
+  return type.kind === 'ARRAY' ? `${tupleType(type.element)}[]` : engineType(type);
 }
 
 function encodedSql(variant: StoredVariant, value: Stored, path: VariantPath): string {
@@ -93,7 +102,7 @@ function encodedSql(variant: StoredVariant, value: Stored, path: VariantPath): s
 function typedSql(variant: StoredVariant, typed: Stored, to: DataType): string | undefined {
   const { type: from } = typed;
   if (isNested(from)) return undefined;
-  const sql = variant.convert(sqlOf(variant, typed), from);
+  const sql = variant.scalar(sqlOf(variant, typed), from);
   const cast = `TRY_CAST(${sql} AS ${engineType(to)})`;
   if (to.kind === 'VARCHAR' && to.length === MAX_LENGTH) return isText(from) || isInteger(from) ? cast : undefined;
   if (isInteger(from)) return isInteger(to) || to.kind === 'DECIMAL' || to.kind === 'DOUBLE' ? cast : undefined;

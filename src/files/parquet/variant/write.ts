@@ -1,4 +1,5 @@
-// Turns a request's variants into groups of plain columns, which is all that the engine's writer then sees.
+// Turns a request's variants into plain columns, which is all that the engine's writer then sees.
+
 import { mapBytes } from '../../../engine/byte-values.ts';
 import { column } from '../../../engine/relation.ts';
 import { selectList } from '../../../engine/sql-text.ts';
@@ -8,8 +9,9 @@ import { type DataType, isVariant, types } from '../../../types/data-type.ts';
 import { metadataEnd } from '../../../types/variant/dictionary.ts';
 import type { WriteRequest } from '../../file-format.ts';
 import { containsType, convertSql } from '../convert-sql.ts';
+import type { LaidOut } from '../layout.ts';
 import { ShapeInference } from './infer.ts';
-import { PLAIN_LAYOUT, shreddedLayout } from './layout.ts';
+import { shreddedLayout } from './layout.ts';
 import { variantOptions } from './options.ts';
 import { shred } from './shred.ts';
 
@@ -21,19 +23,32 @@ const METADATA_LENGTH: EngineFunction = {
     mapBytes(variants!, (bytes, start, length) => metadataEnd(bytes, start, start + length) - start),
 };
 
-export async function withVariantsLaidOut(work: Work, request: WriteRequest): Promise<WriteRequest> {
+/**
+ * A shredded column becomes a ROW. Any other is written twice: once with each variant's value in its place, and once,
+ * after all fields, with its metadata. The engine marks all that it writes as optional, and only thus do the two get the
+ * levels of the required members of an optional group, which PyPaimon insists on. `layOut` joins them.
+ */
+export async function withVariantsLaidOut(work: Work, request: WriteRequest): Promise<LaidOut> {
   const shapes = await shapesOf(work, request);
   const replaced: string[] = [];
+  const added: string[] = [];
+  const twins: string[] = [];
   const fields = request.fields.map((field, position) => {
     if (!containsType(field.type, isVariant)) return field;
     const name = column(position);
     const shape = shapes.get(position) ?? types.variant;
-    const type = isVariant(shape) ? plainLayout(field.type) : shreddedLayout(shape);
-    const sql = isVariant(shape) ? plainSql(work, name, field.type) : shreddedSql(work, name, type);
-    replaced.push(`${sql} AS ${name}`);
-    return { ...field, type };
+    if (!isVariant(shape)) {
+      const type = shreddedLayout(shape);
+      replaced.push(`${shreddedSql(work, name, type)} AS ${name}`);
+      return { ...field, type };
+    }
+    replaced.push(`${sliceSql(work, name, field.type, (length) => `${length} + 1:`)} AS ${name}`);
+    twins.push(`${name}_metadata`);
+    added.push(`, ${sliceSql(work, name, field.type, (length) => `:${length}`)} AS ${twins.at(-1)}`);
+    return field;
   });
-  return { ...request, fields, sql: `SELECT * REPLACE (${replaced.join(', ')}) FROM (${request.sql})` };
+  const sql = `SELECT * REPLACE (${replaced.join(', ')})${added.join('')} FROM (${request.sql})`;
+  return { ...request, fields, sql, twins };
 }
 
 function shreddedSql(work: Work, variant: string, layout: DataType): string {
@@ -41,22 +56,11 @@ function shreddedSql(work: Work, variant: string, layout: DataType): string {
   return workFunction(work, { parameters: [types.variant], returns: layout, compute })(variant);
 }
 
-function plainSql(work: Work, sql: string, type: DataType): string {
-  const split = (variant: string): string => {
-    const length = `${work.function(METADATA_LENGTH)}(${variant})`;
-    const parts = `{f0: (${variant})[cut + 1:], f1: (${variant})[:cut]}`;
-    return `invoke(lambda cut: CASE WHEN cut IS NOT NULL THEN ${parts} END, ${length})`;
-  };
-  const scalar = (value: string, from: DataType): string => (isVariant(from) ? split(value) : value);
+/** The value with only a range of the bytes of each variant in it. */
+function sliceSql(work: Work, sql: string, type: DataType, range: (metadataLength: string) => string): string {
+  const scalar = (value: string, from: DataType): string =>
+    isVariant(from) ? `(${value})[${range(`${work.function(METADATA_LENGTH)}(${value})`)}]` : value;
   return convertSql(sql, type, type, { scalar, source: (_, __, position) => position, subject: sql });
-}
-
-function plainLayout(type: DataType): DataType {
-  if (type.kind === 'ROW')
-    return { ...type, fields: type.fields.map((field) => ({ ...field, type: plainLayout(field.type) })) };
-  if (type.kind === 'MAP') return { ...type, key: plainLayout(type.key), value: plainLayout(type.value) };
-  if ('element' in type) return { ...type, element: plainLayout(type.element) };
-  return isVariant(type) ? PLAIN_LAYOUT : type;
 }
 
 /** By position. Variants inside other types are not shredded. */
