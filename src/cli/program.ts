@@ -1,6 +1,7 @@
 // The commands and their flags. Each action loads its module when it runs, so that `--help` loads no engine.
 import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { invalid } from '../types/errors.ts';
 
 export interface LakeFlags {
   readonly warehouse: string;
@@ -23,7 +24,8 @@ export interface SqlFlags extends LakeFlags {
 
 function pair(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
   const [name, value] = text.split(/=(.*)/s);
-  if (!name || value === undefined) throw new InvalidArgumentError('It must be NAME=VALUE.');
+  // The parser's own message would repeat the text, which may be a secret.
+  if (!name || value === undefined) throw invalid('a flag that takes NAME=VALUE was given no name and equals sign');
   return { ...earlier, [name]: value };
 }
 
