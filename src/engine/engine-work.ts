@@ -78,15 +78,13 @@ export class EngineWork implements Work {
   }
 
   rows(sql: string, types: readonly DataType[], options: QueryOptions = {}): Promise<Datum[][]> {
-    return this.query(sql, options, (result) => {
-      requireTypes(result, types);
-      const chunks = Array.from({ length: duckdb.result_chunk_count(result) }, (_, i) =>
-        duckdb.result_get_chunk(result, i),
-      );
-      return chunks.flatMap((chunk) =>
-        rowsOf(batchOfVectors(vectorsOf(chunk, types), duckdb.data_chunk_get_size(chunk))),
-      );
-    });
+    return this.query(sql, options, (result) =>
+      mapChunks(result, types, (vectors, length) => rowsOf(batchOfVectors(vectors, length))).flat(),
+    );
+  }
+
+  async eachVector(relation: Relation, read: (vectors: readonly Vector[], length: number) => void): Promise<void> {
+    await this.query(relation.sql, {}, (result) => mapChunks(result, storedTypes(relation), read));
   }
 
   async *batches(relation: Relation): AsyncIterable<Batch> {
@@ -353,6 +351,18 @@ export class EngineWork implements Work {
       this.running.delete(pending);
     }
   }
+}
+
+function mapChunks<T>(
+  result: NativeResult,
+  types: readonly DataType[],
+  read: (vectors: readonly Vector[], length: number) => T,
+): T[] {
+  requireTypes(result, types);
+  return Array.from({ length: duckdb.result_chunk_count(result) }, (_, i) => {
+    const chunk = duckdb.result_get_chunk(result, i);
+    return read(vectorsOf(chunk, types), duckdb.data_chunk_get_size(chunk));
+  });
 }
 
 async function* chunksOf(link: Link, result: NativeResult, readsAhead = false): AsyncIterable<NativeChunk> {

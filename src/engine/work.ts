@@ -68,6 +68,8 @@ export interface Work {
   batches(relation: Relation): AsyncIterable<Batch>;
   /** Like `batches`, without making a JavaScript value of each cell. */
   vectors(relation: Relation, options?: StreamOptions): AsyncIterable<readonly Vector[]>;
+  /** Like `vectors`, for a result that fits in memory. The engine makes all of it without waiting for this thread. */
+  eachVector(relation: Relation, read: (vectors: readonly Vector[], length: number) => void): Promise<void>;
 
   /** Evaluates a query once. The table has the query's own columns, so it may have more than `types` lists. */
   stage(relation: Relation): Promise<Staged>;

@@ -2,6 +2,7 @@
 // fraction of the cost of a join.
 import { LRUCache } from 'lru-cache';
 import { column } from '../../engine/relation.ts';
+import type { Vector } from '../../engine/vector.ts';
 import type { Work } from '../../engine/work.ts';
 import { workFunction } from '../../engine/work-function.ts';
 import { isInteger, types } from '../../types/data-type.ts';
@@ -16,6 +17,8 @@ const MEMORY_SHARE = 1 / 8;
 /** The share for keys that are kept for later scans. */
 const CACHE_SHARE = 1 / 16;
 const MAX_CACHE_BYTES = 2 ** 27;
+/** More keys come through a function, which needs no second copy of them but waits for the main thread at every vector. */
+const MAX_KEYS_AT_ONCE = 2 ** 21;
 
 let keyCache: LRUCache<string, BigInt64Array> | undefined;
 const maskCache = new LRUCache<string, Mask>({
@@ -119,19 +122,28 @@ async function readKeys(
     files.map((placed) => [placed, cache.get(pathOf(table, placed)) ?? new BigInt64Array(placed.file.rowCount)]),
   );
   if (missing.length === 0) return keys;
-  const take = workFunction(work, {
-    parameters: [types.int, types.bigint, types.bigint],
-    returns: types.boolean,
-    volatile: true,
-    // With no filter in between, a vector holds neighbouring rows of one file.
-    compute([file, position, key], length) {
-      keys.get(missing[file!.view(Int32Array)[0]!]!)!.set(key!.view(BigInt64Array), position!.view(Uint32Array)[0]!);
-      return new Uint8Array(length);
-    },
-  });
+  const take = ([fileOf, positionOf, keyOf]: readonly Vector[], length: number): void => {
+    const [file, position, key] = [fileOf!.view(Int32Array), positionOf!.view(Int32Array), keyOf!.view(BigInt64Array)];
+    for (let start = 0, end = 1; end <= length; end++) {
+      if (end < length && file[end] === file[start] && position[end] === position[end - 1]! + 1) continue;
+      keys.get(missing[file[start]!]!)!.set(key.subarray(start, end), position[start]);
+      start = end;
+    }
+  };
   const whole = missing.map(({ bucket, file }) => ({ bucket, file }));
   const records = await readRecords(work, table, whole, table.trimmedKey);
-  await work.run(`SELECT bool_or(${take('file', 'pos', `${column(table.trimmedKey[0]!)}::BIGINT`)}) FROM (${records})`);
+  const columns = ['file', 'pos::INTEGER', `${column(table.trimmedKey[0]!)}::BIGINT`];
+  const parameters = [types.int, types.int, types.bigint];
+  if (rowCountOf(missing) <= MAX_KEYS_AT_ONCE) {
+    await work.eachVector({ sql: `SELECT ${columns} FROM (${records})`, types: parameters }, take);
+  } else {
+    const compute = (vectors: readonly Vector[], length: number): Uint8Array => {
+      take(vectors, length);
+      return new Uint8Array(length);
+    };
+    const call = workFunction(work, { parameters, returns: types.boolean, volatile: true, compute });
+    await work.run(`SELECT bool_or(${call(...columns)}) FROM (${records})`);
+  }
   for (const placed of missing) cache.set(pathOf(table, placed), keys.get(placed)!);
   return keys;
 }
