@@ -9,6 +9,7 @@ import pLimit from 'p-limit';
 import { allDone } from '../types/all-done.ts';
 import { LochanError, messageOf } from '../types/errors.ts';
 import type { Creation, FileStatus, FileStore, FinishedFile, FolderEntry, LocalCopy, NewFile } from './file-store.ts';
+import { pauseIfDue } from './stretch.ts';
 import { temporaryFiles } from './temporary-files.ts';
 
 const SMALL_FILE = 256 * 1024;
@@ -18,7 +19,8 @@ const fsync = promisify(fs.fsync);
 
 /** Tables on a local disk, safe beside other processes and beside one Java writer. */
 export class LocalStore implements FileStore {
-  read(path: string): Promise<Buffer | undefined> {
+  async read(path: string): Promise<Buffer | undefined> {
+    for (let pause = pauseIfDue(); pause; pause = pauseIfDue()) await pause;
     return attempt('read', path, { ENOENT: undefined, ENOTDIR: undefined }, () => {
       const status = fs.statSync(path, { throwIfNoEntry: false });
       return status && (status.size <= SMALL_FILE ? fs.readFileSync(path) : fs.promises.readFile(path));

@@ -15,6 +15,16 @@ test('of many creators one wins, and no temporary file stays', async () => {
   assert.deepEqual(readdirSync(folder), ['f']);
 });
 
+test('a long run of small reads lets the event loop turn', async () => {
+  const path = `${scratchFolder({ small: 'x' })}/small`;
+  let hasTurned = false;
+  setImmediate(() => {
+    hasTurned = true;
+  });
+  for (let reads = 0; reads < 100_000 && !hasTurned; reads++) assert.equal(await text(path), 'x');
+  assert.ok(hasTurned);
+});
+
 for (const others of [0, 1500]) {
   test(`beside ${others} files, a Java writer that is about to rename over ours loses its source`, async () => {
     const folder = scratchFolder(Object.fromEntries(Array.from({ length: others }, (_, i) => [`old-${i}`, ''])));
