@@ -4,7 +4,7 @@ import type { Options } from './options.ts';
 const MASK = '******';
 
 const SECRET_KEY =
-  /passw(or)?d|secret|credential|token$|(api|access|account|service|private)[._-]?key|keystore\.key$|jaas|auth-params|^header\.authorization$/i;
+  /passw(or)?d|secret|(?<!^security\.machine-)credential|token$|(api|access|account|service|private)[._-]?key|keystore\.key$|jaas|auth-params|^header\.authorization$/i;
 /** The names of these options hold a column's, which may well be `password`. */
 const ABOUT_A_COLUMN = /^(fields|file-index)\.|#/;
 const SECRET_REFERENCE = /^\$\{secret_values\.[^}]+\}$/;
