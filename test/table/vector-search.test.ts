@@ -64,6 +64,11 @@ test('a VECTOR takes only values of its dimension, and keeps it', async () => {
   assert.deepEqual(await lake.query('SELECT COUNT(*) AS n FROM t'), [{ n: 2n }]);
 });
 
+test("options that only end like an index's stay the user's own", async () => {
+  const { table } = await tableOf([{ id: 1 }], "'connector' = 'paimon', 'app.m' = 'x', 'team.nlist' = 'x'");
+  assert.equal((await table.scan().toArray()).length, 1);
+});
+
 test('an UPDATE checks vectors with data evolution too', async () => {
   const { lake } = await tableOf(embeddedRows(3, 8));
   await assert.rejects(lake.query('UPDATE t SET e = ARRAY[1]'), /takes vectors of 8 elements, but a row has 1/);
@@ -249,7 +254,8 @@ test('mistakes are named, and commit nothing', async () => {
     [index('ivf-falt'), /no index type 'ivf-falt'; did you mean 'ivf-flat'/],
     [index('ivf-rq'), /building a 'ivf-rq' index/],
     [index('ivf-pq', 'ivf-pq.pq.m=3'), /must divide the dimension 8/],
-    [index('ivf-pq', 'ivf-pq.nlst=3'), /no option 'ivf-pq.nlst'; did you mean 'ivf-pq.nlist'/],
+    [index('ivf-pq', 'ivf-pq.nlst=3'), /option 'ivf-pq.nlst'; did you mean 'ivf-pq.nlist'/],
+    [index('ivf-pq', 'nlist=3'), /has no option 'nlist'/],
     [index('ivf-pq', 'ivf-pq.pq.use-opq=true'), /use-opq/],
     [index('ivf-sq', 'ivf-sq.distance.metric=l1'), /must be one of l2, inner_product, cosine/],
     ["CALL sys.create_global_index('default.t', 'id', 'ivf-flat')", /column 'id' of table default.t is INT/],

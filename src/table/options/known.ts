@@ -1,5 +1,6 @@
 // Finds what an option's name means, and checks names and values.
 import { distance } from 'fastest-levenshtein';
+import { INDEX_KINDS } from '../../format/vector-index/kinds.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Option, type Options, option, optionTypes } from '../../types/options.ts';
 import { nearestName } from '../../types/suggest.ts';
@@ -50,11 +51,16 @@ export function findOption(key: string): KnownOption | undefined {
   const { exact, patterns } = index();
   const option = exact.get(key);
   if (option) return { option };
-  const match = patterns.find(
-    ({ before, after }) => key.length > before.length + after.length && key.startsWith(before) && key.endsWith(after),
-  );
-  return match && { option: match.option, subject: key.slice(match.before.length, key.length - match.after.length) };
+  for (const { before, after, option } of patterns) {
+    if (!key.startsWith(before) || !key.endsWith(after)) continue;
+    const subject = key.slice(before.length, key.length - after.length);
+    if (before ? subject !== '' : namesIndex(subject)) return { option, subject };
+  }
+  return undefined;
 }
+
+/** A placeholder that starts a key stands for a type of vector index or for one column, and never for any text. */
+const namesIndex = (subject: string): boolean => INDEX_KINDS.has(subject) || subject.startsWith('fields.');
 
 /** Refuses a malformed value, and a name that is nearly an option's. Other unknown names are the user's own. */
 export function checkOptions(options: Options): void {
@@ -81,7 +87,11 @@ export function tidyLists(options: Options): Options {
 function candidatesFor(key: string): string[] {
   const { exact, patterns } = index();
   const subject = key.slice(key.indexOf('.') + 1, key.lastIndexOf('.'));
-  return [...exact.keys(), ...patterns.flatMap(({ before, after }) => (after ? before + subject + after : []))];
+  const spelt = patterns.flatMap(({ before, after }) => {
+    if (!before) return Array.from(INDEX_KINDS.keys(), (type) => type + after);
+    return after ? before + subject + after : [];
+  });
+  return [...exact.keys(), ...spelt];
 }
 
 /** Short words lie close together, and 'ticket' is no misspelling of 'bucket', so they must be closer still. */
