@@ -1,5 +1,6 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { blobsAgainstBytes } from './blobs.ts';
 import { chainRead } from './chain.ts';
 import { filesPerQuery } from './clustering.ts';
 import { commitCostByHistory, commitCostBySize } from './commits.ts';
@@ -49,6 +50,7 @@ const command = new Command('npm run bench --')
     new Argument('[names...]', 'suites, or parts of them; all by default').choices([
       ...Object.keys(SUITES),
       'commits',
+      'blobs',
       'chain',
       'clustering',
       'wide',
@@ -101,6 +103,7 @@ for (const [name, measure] of Object.entries(SERVER_PARTS)) {
   if (asked('server', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
 }
 if (asked('s3')) console.log(`## s3\n\n${await compareOnS3(settings)}`);
+if (asked('blobs')) console.log(`## blobs\n\n${await blobsAgainstBytes(settings)}`);
 if (asked('chain')) console.log(`## chain\n\n${await chainRead(settings)}`);
 if (asked('clustering')) console.log(`## clustering\n\n${await filesPerQuery(settings)}`);
 if (asked('server', 'mysql-port')) console.log(`## mysql-port\n\n${await rowsThroughMysqlPort(settings)}`);

@@ -66,12 +66,8 @@ test('the table must be a literal of this catalog, and the validity positive who
   await assert.rejects(lake.query(`SELECT ${urlOf()} FROM t ${HINT}`), /through 'lochan serve'/);
 });
 
-test('a streaming query makes URLs as rows arrive', async (t) => {
-  const events = api.follow(
-    `SELECT id, ${urlOf("'default.other'")} FROM other ${HINT}`,
-    { streaming: true },
-    { signal: t.signal },
-  );
+test('a streaming query makes URLs as rows arrive', async () => {
+  const events = api.follow(`SELECT id, ${urlOf("'default.other'")} FROM other ${HINT}`, { streaming: true });
   for await (const { changes = [], error } of events) {
     assert.equal(error, undefined);
     for (const [, id, url] of changes) {

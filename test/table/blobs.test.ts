@@ -158,6 +158,14 @@ test('damage is reported by queries, streams and the doctor', async () => {
   assert.deepEqual(await recordedRows(lake, 'SELECT id FROM t'), ['[1]']);
 });
 
+test('a lost file is given up with the other files of its rows', async () => {
+  const { lake, blobFiles } = await withTable();
+  await lake.query("INSERT INTO t VALUES (1, X'01'), (2, X'02'); DELETE FROM t WHERE id = 1");
+  rmSync(blobFiles()[0]);
+  await lake.query("INSERT INTO t VALUES (3, X'03'); CALL sys.remove_unexisting_files(`table` => 'default.t')");
+  assert.deepEqual(await recordedRows(lake, 'SELECT * FROM t'), [`[3,"x'03'"]`]);
+});
+
 test('expiry and orphan clean-up remove the blob files that nothing needs', async () => {
   const { lake, blobFiles } = await withTable();
   await lake.query("INSERT INTO t VALUES (1, X'01'); CALL sys.create_tag('default.t', 'kept')");

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { test } from 'node:test';
 import { numbers, withOptions } from '../../scripts/statements.ts';
+import { systemEnvironment } from '../../src/types/environment.ts';
 import { projectPath, scratchFolder } from '../support/folders.ts';
 import { openLake, recordedRows } from '../support/lake.ts';
 import { EVOLVING, hex, trackedHistory } from '../support/tracked-rows.ts';
@@ -130,6 +131,18 @@ test('updates, inserts and compactions of several writers lose nothing', async (
     ]),
     Array.from({ length: 7 }, (_, k) => [k, k === 0 ? 6 : 0, k, BigInt(k)]),
   );
+});
+
+test('a read of the files since some time gives whole rows', async () => {
+  let now = Date.now();
+  const { lake } = await openLake({ environment: { ...systemEnvironment, now: () => now } });
+  await lake.query(
+    `CREATE TABLE t (k INT, n INT) ${withOptions(EVOLVING)}; INSERT INTO t VALUES (1, 1); INSERT INTO t VALUES (2, 2)`,
+  );
+  now += 1000;
+  await lake.query('UPDATE t SET n = 9 WHERE k = 2');
+  const hint = `/*+ OPTIONS('scan.file-creation-time-millis' = '${now}') */`;
+  assert.deepEqual(await recordedRows(lake, `SELECT * FROM t ${hint}`), ['[2,9]']);
 });
 
 test('what would move a row is refused', async () => {

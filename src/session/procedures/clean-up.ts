@@ -101,7 +101,8 @@ export const cleanUpProcedures: readonly Procedure[] = [
     name: 'remove_unexisting_files',
     description: 'Takes data files that have been lost out of the table, with their rows, and lists them.',
     parameters: { table: TABLE, dry_run: DRY_RUN, parallelism: PARALLELISM },
-    run: async ({ table, dry_run = false }) => (await forgetMissingFiles(table, dry_run)).map((path) => [path]),
+    run: async ({ table, dry_run = false }, { work }) =>
+      (await forgetMissingFiles(work, table, dry_run)).map((path) => [path]),
   }),
   procedure({
     name: 'purge_files',

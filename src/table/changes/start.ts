@@ -1,4 +1,5 @@
 // Where a stream starts.
+
 import type { Snapshot } from '../../format/snapshot.ts';
 import { invalid } from '../../types/errors.ts';
 import { changelogOptions, hidesLevel0, topLevel } from '../compact/options.ts';
@@ -8,6 +9,7 @@ import { startModeOf, startOptions, startTimeOf } from '../history/start-options
 import { snapshotToRead } from '../history/travel.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import type { Table } from '../table.ts';
+import { createdSince } from '../tracking/ranges.ts';
 import { changeOptions } from './options.ts';
 
 /** With the changes of the snapshot `next`, or with all rows of a snapshot. */
@@ -48,9 +50,7 @@ export async function bucketsAtStart(
   const lowestLevel = table.primaryKey.length === 0 ? 0 : stored ? storedLevel : Number(hidesLevel0(table.options));
   return (await liveBuckets(table, rowsOf)).map((bucket) => ({
     ...bucket,
-    files: bucket.files.filter(
-      (file) => file.level >= lowestLevel && (file.creationTime ?? 0) >= (filesCreatedSince ?? 0),
-    ),
+    files: createdSince(table, bucket.files, filesCreatedSince).filter((file) => file.level >= lowestLevel),
   }));
 }
 

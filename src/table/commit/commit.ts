@@ -145,7 +145,7 @@ async function tryCommit(
   const planned = await contentOf(table, change, latest);
   const conflict = change.seals ? undefined : await checkFiles(table, planned, latest);
   if (conflict) return { kind: 'conflict', latest, ...conflict };
-  const content = { ...planned, ...trackRows(table, planned.files, latest) };
+  const content = { ...planned, ...trackRows(table, { ...change, ...planned }, latest) };
 
   const metadata = new MetadataFiles(table);
   const snapshot = await nextSnapshot(table, change, content, latest, schema!.id, metadata);

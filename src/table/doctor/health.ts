@@ -1,4 +1,5 @@
 // What is sound today, but costs speed or space, or invites a loss.
+
 import { LochanError } from '../../types/errors.ts';
 import { quoteString } from '../../types/scalar-text.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
@@ -11,6 +12,7 @@ import type { BucketFiles } from '../log/live-files.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { requireSupport } from '../options/support.ts';
 import type { Table } from '../table.ts';
+import { isSideFile } from '../tracking/ranges.ts';
 import { smallFileSize, targetFileSize } from '../write/options.ts';
 import { advice, type Finding, firstOf, type Patient } from './finding.ts';
 
@@ -41,7 +43,8 @@ export function examineLayout(patient: Patient, buckets: readonly BucketFiles[],
       advice('compaction', `${count} records are committed, but reads will not show them until a compaction`, compact),
     );
   }
-  const smallIn = ({ files }: BucketFiles): number => files.filter(({ size }) => size < smallFileSize(table)).length;
+  const smallIn = ({ files }: BucketFiles): number =>
+    files.filter((file) => !isSideFile(file) && file.size < smallFileSize(table)).length;
   const crowded = buckets
     .filter((bucket) => smallIn(bucket) >= MANY_SMALL_FILES)
     .sort((a, b) => smallIn(b) - smallIn(a));

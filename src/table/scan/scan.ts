@@ -13,7 +13,7 @@ import { type ReadPoint, snapshotToRead } from '../history/travel.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import { openTable, type Table } from '../table.ts';
-import { partsOf } from '../tracking/ranges.ts';
+import { createdSince, partsOf } from '../tracking/ranges.ts';
 import { placeFiles } from './deletion-vectors.ts';
 import { mergeUnits } from './link.ts';
 import { groupedEngine, mergedRecords, mergeSections } from './merged.ts';
@@ -104,10 +104,12 @@ export async function bucketsAt(
   pinSnapshot(work, table, snapshot);
   const keyed = table.primaryKey.length > 0;
   const lowestLevel = !keyed ? 0 : mode.topLevelOnly ? topLevel(table.options) : Number(hidesLevel0(table.options));
-  const visible = (file: DataFile): boolean =>
-    file.level >= lowestLevel && (filesCreatedSince === undefined || (file.creationTime ?? 0) >= filesCreatedSince);
+  const visible = (file: DataFile): boolean => file.level >= lowestLevel;
   const buckets = await liveBuckets(table, snapshot, filter);
-  return buckets.map((bucket) => ({ ...bucket, files: bucket.files.filter(visible) }));
+  return buckets.map((bucket) => ({
+    ...bucket,
+    files: createdSince(table, bucket.files, filesCreatedSince).filter(visible),
+  }));
 }
 
 /** The merged rows of the given files. */
@@ -153,10 +155,14 @@ function firstSections(table: Table, sections: readonly PlacedFile[][], limit: n
   let rows = 0;
   for (const section of sections) {
     if (rows >= limit) break;
-    chosen.push(section);
     const most = section.reduce((max, { file, deleted }) => Math.max(max, file.rowCount - (deleted?.length ?? 0)), 0);
     const retractions = section.filter((placed) => mayRetract(table, placed)).map(({ file }) => file.deleteRowCount);
-    rows += Math.max(0, most - retractions.reduce<number>((sum, count) => sum + (count ?? most), 0));
+    const sure = Math.max(0, most - retractions.reduce<number>((sum, count) => sum + (count ?? most), 0));
+    rows += sure;
+    const first = section[0]!;
+    // Leaving out a few rows does not pay, as the others are then decoded on one thread.
+    const isCut = section.length === 1 && !first.parts && (rows - limit) * 2 > first.file.rowCount;
+    chosen.push(isCut ? [{ ...first, firstRows: first.file.rowCount - (rows - limit) }] : section);
   }
   return chosen;
 }

@@ -1,7 +1,7 @@
 // What a commit does for a table that tracks its rows.
 import type { DataFile, ManifestEntry } from '../../format/manifest.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
-import type { Conflict } from '../commit/change.ts';
+import type { Change, Conflict } from '../commit/change.ts';
 import type { Table } from '../table.ts';
 import { splitsColumns, tracksRows } from './options.ts';
 import { misfitIn, numberFiles, overlapping } from './ranges.ts';
@@ -18,8 +18,12 @@ const needsIds = (entry: ManifestEntry): boolean =>
   isWritten(entry) && entry.file.firstRowId === undefined && !entry.file.writeColumns?.includes(ROW_ID_FIELD.name);
 
 /** Gives new rows their ids, and new files the id of the snapshot after `latest` as their sequence number. */
-export function trackRows(table: Table, files: readonly ManifestEntry[], latest: Snapshot | undefined): Tracked {
-  if (!tracksRows(table)) return { files, nextRowId: latest?.nextRowId };
+export function trackRows(
+  table: Table,
+  { kind, files }: Pick<Change, 'kind' | 'files'>,
+  latest: Snapshot | undefined,
+): Tracked {
+  if (!tracksRows(table) || kind === 'COMPACT') return { files, nextRowId: latest?.nextRowId };
   const sequence = BigInt((latest?.id ?? 0) + 1);
   const stamped = files.map((entry) =>
     isWritten(entry) ? { ...entry, file: { ...entry.file, minSequence: sequence, maxSequence: sequence } } : entry,

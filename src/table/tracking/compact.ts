@@ -37,7 +37,8 @@ export async function mergeRanges(draft: Draft, rewrites: readonly AppendRewrite
   const columns = allFields(table).filter((position) => !isBlob(table.fields[position]!.type));
   const fields = [...columns, groupField(table)];
   const written = await writeDataFiles(draft, {
-    purpose: 'compaction',
+    // Paimon 1.3 puts columns together only from files that are marked as written.
+    purpose: 'write',
     ...(columns.length < table.fields.length && { columns }),
     targetSize: Number.POSITIVE_INFINITY,
     targets: rewrites.map(({ revision, files }) => ({ place: revision.bucket, level: 0, rowCount: rowCountOf(files) })),

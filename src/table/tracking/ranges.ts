@@ -46,6 +46,15 @@ export function joinRanges(table: Table, files: PlacedFile[]): PlacedFile[] {
   });
 }
 
+/** The files of a bucket that were made at that time or later, with the older ones that hold columns of their rows. */
+export function createdSince(table: Table, files: readonly DataFile[], time: number | undefined): readonly DataFile[] {
+  if (time === undefined) return files;
+  const isNew = (file: DataFile): boolean => (file.creationTime ?? 0) >= time;
+  if (!splitsColumns(table)) return files.filter(isNew);
+  const ranges = overlapping(files.map((file) => ({ file }))).map((range) => range.map(({ file }) => file));
+  return ranges.filter((range) => range.some(isNew)).flat();
+}
+
 /** Groups the files that share row ids. */
 export function overlapping<T extends { readonly file: DataFile }>(files: readonly T[]): T[][] {
   const groups: T[][] = [];
