@@ -244,6 +244,9 @@ describe('the console', needsChromium, () => {
     await page.getByRole('figure', { name: 'Throughput' }).locator('canvas').waitFor();
     await click('Stop');
     await eventually(state, 'stopped');
+    await click('Start afresh');
+    await click('Start afresh', page.getByRole('dialog'));
+    await eventually(() => api.rows('SELECT COUNT(*) FROM numbers'), [['4']]);
     await click('Delete');
     await click('Delete', page.getByRole('dialog'));
     await sees('No jobs yet');
