@@ -348,6 +348,15 @@ describe('pipelines', needsMysql, () => {
       ]);
     });
 
+    test('PARSE_JSON turns a JSON column into a shredded VARIANT', async () => {
+      const p = await followed(
+        `CREATE TABLE t (id INT PRIMARY KEY, j JSON); INSERT INTO t VALUES (1, '{"a": 1, "b": [true]}'), (2, '5')`,
+        "UPDATE t SET j = JSON_SET(j, '$.a', 2) WHERE id = 1; DELETE FROM t WHERE id = 2",
+        transform('projection: id, PARSE_JSON(j) AS v\ntable-options: variant.inferShreddingSchema=true'),
+      );
+      assert.equal(await p.rows("SELECT id, v['a'] + 1, v['b'] FROM db.t"), '[1,3.0,"[true]"]');
+    });
+
     test('soft deletes keep the row with its event type', async () => {
       const lines =
         "projection: \\*, __data_event_type__ AS op, __schema_name__ || '.' || __table_name__ AS origin\nconverter-after-transform: SOFT_DELETE";

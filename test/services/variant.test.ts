@@ -1,11 +1,8 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import fc from 'fast-check';
-import { parseVariant } from '../../src/types/variant/parse-json.ts';
-import { variantJson } from '../../src/types/variant/print-json.ts';
 import { openLake } from '../support/lake.ts';
 import { needsPython, runPython } from '../support/python.ts';
-import { jsonOf, jsonValue, shreddingSchema } from '../support/variants.ts';
+import { takeTurnsOnVariants } from '../support/variant-turns.ts';
 
 /** Prints each table's variants as JSON, and writes them back under other ids, in its own encoding. */
 const TAKE_TURN = `
@@ -23,7 +20,7 @@ for name in sys.argv[2:]:
     reading = table.new_read_builder()
     rows = reading.new_read().to_arrow(reading.new_scan().plan().splits()).sort_by('id')
     values = [GenericVariant.from_arrow_struct(v).to_python() for v in rows['v'].to_pylist()]
-    print(json.dumps(list(map(text, values))))
+    for value in values: print(text(value))
     variants = GenericVariant.to_arrow_array([GenericVariant.from_python(value) for value in values])
     writing = table.new_batch_write_builder()
     writer = writing.new_write()
@@ -44,35 +41,12 @@ print(json.dumps(plain(reading.new_read().to_arrow(reading.new_scan().plan().spl
 `;
 
 describe('variants beside PyPaimon', needsPython, () => {
-  test('each reads what the other wrote, plain and shredded', async () => {
-    const { lake, warehouse } = await openLake();
-    const shape = { a: 'BIGINT', A: 'STRING', b: { a: 'DECIMAL(18, 3)', b: 'BOOLEAN' }, value: ['STRING'] };
-    const tables = {
-      plain: '(id INT, v VARIANT)',
-      given: `(id INT, v VARIANT) WITH ('variant.shreddingSchema' = ${shreddingSchema(shape)})`,
-      inferred:
-        "(id INT PRIMARY KEY NOT ENFORCED, v VARIANT) WITH ('bucket' = '1', 'variant.inferShreddingSchema' = 'true')",
-    };
-    const texts = fc.sample(jsonValue, { seed: 5, numRuns: 300 }).map((value) => jsonOf(value));
-    for (const [name, definition] of Object.entries(tables)) {
-      await lake.query(`CREATE TABLE ${name} ${definition}`);
-      await (await lake.table(name)).write(texts.map((v, id) => ({ id, v })));
-    }
-    // PyPaimon's own shredding fails on a value of another type. The golden tables have a sample of it.
-    await lake.query("ALTER TABLE given RESET ('variant.shreddingSchema')");
-    const printed = (await runPython(TAKE_TURN, warehouse, ...Object.keys(tables))).trim().split('\n');
-    for (const [i, name] of Object.keys(tables).entries()) {
-      const theirs = JSON.parse(printed[i]).map((text) => variantJson(parseVariant(Buffer.from(text))));
-      assert.deepEqual(theirs, texts, name);
-      const pairs = `SELECT b.v, a.v = b.v AS same, a.v['b'] IS NOT DISTINCT FROM b.v['b'] AS part
-        FROM ${name} a JOIN ${name} b ON a.id + 1000 = b.id ORDER BY a.id`;
-      assert.deepEqual(
-        await lake.query(pairs),
-        texts.map((v) => ({ v, same: true, part: true })),
-        name,
-      );
-    }
-  });
+  test('each reads what the other wrote, plain and shredded', () =>
+    takeTurnsOnVariants(async ({ lake, warehouse, tables }) => {
+      // PyPaimon's own shredding fails on a value of another type. The golden tables have a sample of it.
+      await lake.query("ALTER TABLE given RESET ('variant.shreddingSchema')");
+      return runPython(TAKE_TURN, warehouse, ...tables);
+    }));
 
   test('PyPaimon reads variants inside other types', async () => {
     const { lake, warehouse } = await openLake();

@@ -8,7 +8,7 @@ import type { Expression, ExpressionOf } from '../../sql/parse/ast.ts';
 import { parseExpression } from '../../sql/parse/parse.ts';
 import type { Scalar } from '../../sql/plan/plan.ts';
 import { type DataType, isNumeric, isText, isTimestamp, types } from '../../types/data-type.ts';
-import { invalid, LochanError, unsupported } from '../../types/errors.ts';
+import { invalid, LochanError } from '../../types/errors.ts';
 
 /** A call in Flink SQL, with `a`, `b` and `c` for the arguments. Undefined leaves it to Flink SQL's own function. */
 type Rewrite = (args: readonly Scalar[]) => string | undefined;

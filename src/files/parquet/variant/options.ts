@@ -89,5 +89,5 @@ export function checkShreddingSchema(options: Options, fields: readonly Field[])
   }
 }
 
-/** Paimon takes no blank name for a field, and the engine's names end at U+0000. */
-export const isShreddable = (key: string): boolean => key.trim() !== '' && !key.includes('\0');
+/** Java takes no name of only spaces and control characters for a field, and the engine's names end at U+0000. */
+export const isShreddable = (key: string): boolean => /[^\s\p{Cc}]/u.test(key) && !key.includes('\0');
