@@ -19,6 +19,8 @@ export interface ReadHints {
    * A codec may leave such parts out. Other rows keep their `pos`.
    */
   readonly wants?: ((stats: readonly (ColumnStats | undefined)[], rowCount: number) => boolean) | undefined;
+  /** Of the last file, the caller wants only so many first rows. */
+  readonly lastRows?: number | undefined;
 }
 
 export interface WriteRequest {
@@ -61,6 +63,11 @@ export interface FileFormat {
   cannotHold?(type: DataType): string | undefined;
   /** Throws if it cannot write a table's columns under the table's options, such as their compression. */
   checkOptions?(options: Options, fields: readonly Field[]): void;
+  /**
+   * Set if a writer may leave the parts of a file that hold a NaN out of its bounds, with all their other values. Tells
+   * whether it cannot have done so for this float column.
+   */
+  boundsFloats?(file: LocalFile, field: Field): Promise<boolean>;
   /**
    * Reads `fields`, found by name, from files of one schema, in order. The query has two more columns, which cost
    * nothing unless used: `file`, the INTEGER index into `files`, and `pos`, the BIGINT row position from 0.

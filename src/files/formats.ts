@@ -4,6 +4,7 @@ import type { FileFormat } from './file-format.ts';
 import { lanceFormat } from './lance/format.ts';
 import { mosaicFormat } from './mosaic/format.ts';
 import { orcFormat } from './orc/format.ts';
+import { boundsFloats } from './parquet/fetch.ts';
 import { readParquet } from './parquet/read.ts';
 import { checkShreddingSchema } from './parquet/variant/options.ts';
 import { parquetCompression, writeParquet } from './parquet/write.ts';
@@ -17,6 +18,7 @@ const FORMATS: readonly FileFormat[] = [
       parquetCompression(options);
       checkShreddingSchema(options, fields);
     },
+    boundsFloats,
     read: readParquet,
     write: writeParquet,
   },

@@ -84,6 +84,16 @@ export interface FileStore {
   adopt(files: readonly FinishedFile[]): Promise<void>;
 }
 
+/** Gives a task that belongs to no statement a lifetime of its own. */
+export async function withLifetime<T>(task: (lifetime: Lifetime) => Promise<T>): Promise<T> {
+  const cleanups: (() => Promise<void> | void)[] = [];
+  try {
+    return await task({ signal: new AbortController().signal, defer: (cleanup) => void cleanups.push(cleanup) });
+  } finally {
+    for (const cleanup of cleanups) await cleanup();
+  }
+}
+
 /** Set for an object store, where nothing can be renamed. */
 export const copiesOf = ({ remote }: FileStore): Copies | undefined =>
   remote?.moves.kind === 'copy' ? remote.moves : undefined;

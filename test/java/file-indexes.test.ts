@@ -36,8 +36,8 @@ const MAPS = (table) => [
   `INSERT INTO ${table} SELECT MAP[CASE WHEN n < 600 THEN 'a' ELSE 'b' END, n], n FROM numbers`,
 ];
 
-/** The second stride of an ORC file starts with NaN, and has the greatest numbers. */
-const ODD_ROWS = `SELECT CASE WHEN n = 1000 THEN CAST('NaN' AS DOUBLE) ELSE n END, CAST('a  ' AS CHAR(3)) FROM longer`;
+/** The second stride of an ORC file starts with NaN, and the last row group of a Parquet file ends with one. */
+const ODD_ROWS = `SELECT CASE WHEN n IN (1000, 1499) THEN CAST('NaN' AS DOUBLE) ELSE n END, CAST('a  ' AS CHAR(3)) FROM longer`;
 
 describe('file indexes and clustering, with Java on the other side', needsJava, () => {
   let lake: Lake;
@@ -77,7 +77,8 @@ describe('file indexes and clustering, with Java on the other side', needsJava, 
         (format) => `CREATE TABLE odd_${format} (x DOUBLE, c CHAR(3)) WITH ('file.format' = '${format}',
           'orc.row.index.stride' = '1000', 'metadata.stats-mode' = 'none', 'fields.x.stats-mode' = 'full', 'file-index.bitmap.columns' = 'c')`,
       ),
-      `EXECUTE STATEMENT SET BEGIN ${['parquet', 'orc', 'avro'].map((format) => `INSERT INTO odd_${format} ${ODD_ROWS};`).join(' ')} END`,
+      // The table's options do not show that the Parquet file has several row groups.
+      `EXECUTE STATEMENT SET BEGIN ${['parquet', 'orc', 'avro'].map((format) => `INSERT INTO odd_${format} /*+ OPTIONS('file.block-size' = '${format === 'parquet' ? '4 kb' : '1 mb'}') */ ${ODD_ROWS};`).join(' ')} END`,
     );
     for (const step of await runOnJava(warehouse, onJava)) {
       assert.notEqual(step.answer.kind, 'failure', `${step.sql}: ${step.answer.message}`);
@@ -126,9 +127,9 @@ describe('file indexes and clustering, with Java on the other side', needsJava, 
     for (const format of ['parquet', 'orc', 'avro']) {
       const count = async (condition) => (await lake.query(`SELECT x FROM odd_${format} WHERE ${condition}`)).length;
       const counts = await Promise.all(
-        ['x = 1400', 'x < 2', 'x BETWEEN 1200.5 AND 1202.5', 'x > 2000.5', 'x > 2000'].map(count),
+        ['x = 1400', 'x < 2', 'x BETWEEN 1200.5 AND 1202.5', 'x > 2000.5', 'x > 2000', 'x = 1498'].map(count),
       );
-      assert.deepEqual(counts, [1, 2, 2, 1, 0], format);
+      assert.deepEqual(counts, [1, 2, 2, 2, 0, 1], format);
       assert.equal(await count(`c = '${format === 'orc' ? 'a' : 'a  '}'`), 1500, format);
     }
   });

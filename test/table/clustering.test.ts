@@ -101,26 +101,28 @@ describe('a range query on two columns', () => {
   });
 });
 
-test('the bounds of floats rule files out, and lose neither zero nor a NaN', async () => {
-  const { lake } = await openLake();
-  await lake.query('CREATE TABLE t (x DOUBLE)');
-  const table = await lake.table('t');
-  for (const values of [
-    [-2, -0],
-    [1, 2],
-    [3, Number.NaN],
-  ])
-    await table.write(values.map((x) => ({ x })));
-  for (const [condition, values, files] of [
-    ['x BETWEEN 0.0 AND 0.5', [-0], 2],
-    ['x < -2', [], 1],
-    ['x > 3.5', [Number.NaN], 3],
-    ['x <> 1 AND x < 2.5', [-2, -0, 2], 3],
-  ]) {
-    const query = `SELECT x FROM t WHERE ${condition}`;
-    assert.deepEqual([await valuesOf(lake, query), (await filesRead(lake, query)).read], [values, files], condition);
-  }
-});
+for (const format of ['parquet', 'orc', 'avro']) {
+  test(`the bounds of floats rule ${format} files out, and lose neither zero nor a NaN`, async () => {
+    const { lake } = await openLake();
+    await lake.query(`CREATE TABLE t (x DOUBLE) WITH ('file.format' = '${format}')`);
+    const table = await lake.table('t');
+    for (const values of [
+      [-2, -0],
+      [1, 2],
+      [3, Number.NaN],
+    ])
+      await table.write(values.map((x) => ({ x })));
+    for (const [condition, values, files] of [
+      ['x BETWEEN 0.0 AND 0.5', [-0], 2],
+      ['x < -2', [], 1],
+      ['x > 3.5', [Number.NaN], 3],
+      ['x <> 1 AND x < 2.5', [-2, -0, 2], 3],
+    ]) {
+      const query = `SELECT x FROM t WHERE ${condition}`;
+      assert.deepEqual([await valuesOf(lake, query), (await filesRead(lake, query)).read], [values, files], condition);
+    }
+  });
+}
 
 test('every type sorts by every strategy, and no row changes', async () => {
   const { lake } = await openLake();

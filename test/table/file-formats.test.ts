@@ -117,3 +117,23 @@ test('a new ORC table with a TIMESTAMP_LTZ says that its files hold true instant
   ]);
   assert.deepEqual(await stated('walls', 'TIMESTAMP(3)'), []);
 });
+
+test('a LIMIT decodes only the start of a file, and makes up for rows that are deleted', async () => {
+  await lake.query(numbers('many', 200_000, 'INT'));
+  for (const [table, key] of [
+    ['limited', ''],
+    ['limited_keys', 'PRIMARY KEY NOT ENFORCED'],
+  ]) {
+    await lake.query(`CREATE TABLE ${table} (n INT ${key}) WITH ('file.format' = 'orc', 'file.compression' = 'none',
+        'orc.stripe.size' = '64 kb', 'deletion-vectors.enabled' = 'true');
+      INSERT INTO ${table} SELECT n * 10000 + MOD(n * 7919, 9973) FROM many; DELETE FROM ${table} WHERE n < 300000000`);
+    const [{ file_path: path }] = await lake.query(
+      `SELECT file_path FROM \`${table}$files\` ORDER BY record_count DESC LIMIT 1`,
+    );
+    const bytes = readFileSync(path);
+    writeFileSync(path, bytes.fill(0xff, Math.floor(bytes.length * 0.7), Math.floor(bytes.length * 0.9)));
+    const rows = await lake.query(`SELECT n FROM ${table} LIMIT 30000 OFFSET 10000`);
+    assert.equal(new Set(rows.map(({ n }) => n).filter((n) => n >= 300_000_000)).size, 30_000);
+    await assert.rejects(lake.query(`SELECT SUM(n) FROM ${table}`), { kind: 'corrupt' });
+  }
+});

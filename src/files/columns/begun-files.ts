@@ -33,7 +33,8 @@ export async function* begunFiles<Part>(
         bytes += next.size;
       }
       yield { file, index, parts: resumed(begun[0]!.first, begun[0]!.rest) };
-      begun.shift();
+      // The reader may have stopped before the file's end.
+      await begun.shift()!.rest.return?.();
       bytes -= file.size;
     }
   } finally {

@@ -28,8 +28,12 @@ export async function readColumns<Plan>(
   try {
     const begun = begunFiles(files, work.memory / 4, (file) => decoder.parts(file, fields, hints));
     for await (const { file, index, parts } of begun) {
+      const rows = index === files.length - 1 ? hints.lastRows : undefined;
       try {
-        for await (const part of parts) await spools.add(part, file.path, index);
+        for await (const part of parts) {
+          if (rows === undefined) await spools.add(part, file.path, index);
+          else if (await spools.decodeHere(part, index, rows)) break;
+        }
       } catch (error) {
         throw unreadable(decoder.title, file.path, error);
       }
@@ -69,7 +73,7 @@ class Spools<Plan> {
     const isLarge = threads > 1 && sizeOf(part.bytes) >= THREADED_PART_BYTES;
     const onThread = isLarge ? await threadedDecoding(decoder.title, threads) : undefined;
     work.signal.throwIfAborted();
-    if (!onThread) return this.decodeHere(part, index);
+    if (!onThread) return void (await this.decodeHere(part, index));
     this.endShared();
     const target = await work.scratchPath();
     const task = onThread({ title: decoder.title, part, fields, file: { path, index }, target, stop }).then(
@@ -101,7 +105,8 @@ class Spools<Plan> {
     await Promise.allSettled(this.running);
   }
 
-  private async decodeHere(part: Part<Plan>, index: number): Promise<void> {
+  /** Tells whether it has reached the file's first `rows` rows, and so stopped. */
+  async decodeHere(part: Part<Plan>, index: number, rows = Number.POSITIVE_INFINITY): Promise<boolean> {
     const { decoder, work, fields } = this;
     if (!this.shared) {
       const path = await work.scratchPath();
@@ -117,7 +122,9 @@ class Spools<Plan> {
       this.shared.spool.addBatch(index, batch);
       await work.giveWay();
       work.signal.throwIfAborted();
+      if (batch.position + batch.length >= rows) return true;
     }
+    return false;
   }
 
   private endShared(): void {

@@ -80,6 +80,18 @@ export async function fetchColumns(
   return first < 0 ? [0, -1] : [rowsBefore(first), rowsBefore(last + 1) - 1];
 }
 
+/** Java adds up the bounds of the row groups, and passes over one that has a NaN. */
+export async function boundsFloats(file: LocalFile, { name }: Field): Promise<boolean> {
+  await fetchFooter(file);
+  const { groups, columns } = contentsOf(file);
+  const column = columns.get(name);
+  if (!column) return false;
+  return groups.every(({ columns: chunks, rowCount }) => {
+    const { min, max, nullCount } = chunkStats([chunks[column.from]!.chunk], column.type);
+    return nullCount === rowCount || [min, max].every((bound) => bound !== null && !Number.isNaN(bound));
+  });
+}
+
 /** For a part of a variant, only some of the column's. The engine reads a list whole. */
 function leavesRead(column: StoredColumn, { part }: Field): StoredColumn[] {
   if (!part) return [column];

@@ -8,11 +8,13 @@ import {
   type Predicate,
   rangeOfValue,
 } from '../../expr/predicate.ts';
+import { findFormat } from '../../files/formats.ts';
 import { bucketOf } from '../../format/binary-row.ts';
 import type { DataFile } from '../../format/manifest.ts';
-import type { TableSchema } from '../../format/schema.ts';
 import { columnStatsOf } from '../../format/stats.ts';
-import { isFloating } from '../../types/data-type.ts';
+import { withLifetime } from '../../storage/file-store.ts';
+import { overlapped } from '../../storage/read-ahead.ts';
+import { type Field, isFloating } from '../../types/data-type.ts';
 import { compareDatums, type Datum } from '../../types/datum.ts';
 import { pruneByIndexes } from '../file-index/prune.ts';
 import type { BucketFiles } from '../log/live-files.ts';
@@ -20,13 +22,11 @@ import type { Table } from '../table.ts';
 import { holdersOf, isSideFile, type Schemas, schemasOf } from '../tracking/ranges.ts';
 import { isTracking, rowIdColumn, rowIdRangeOf } from '../tracking/row-ids.ts';
 import { keyRangeOf } from './key-ranges.ts';
-import type { PlacedFile } from './records.ts';
+import { localFileOf, type PlacedFile } from './records.ts';
 import { rangeOfStats } from './stats-range.ts';
 
 /** Hashing more keys than this to find their buckets would hardly rule any bucket out. */
 export const MAX_BUCKET_KEYS = 1000;
-/** Half of Java's default. */
-const ONE_ROW_GROUP_BYTES = 64 * 2 ** 20;
 
 /** Tells which fixed buckets can hold rows that match. */
 export function bucketPruner(table: Table, filter: Predicate): (bucket: BucketFiles) => boolean {
@@ -77,15 +77,25 @@ async function matchingOwnFiles(
   const schemas = await schemasOf(table, files);
   const columns = columnsOf(filter);
   const wantingNan = new Set(columns.filter((position) => mayWantNan(table, filter, position)));
-  const inRange = files.filter((placed) => {
+  const mayHold = (placed: PlacedFile, boundsFloats: boolean): boolean => {
     const rangeOf = (position: number): ColumnRange | undefined => {
-      const range = rangeIn(table, placed, schemas, position);
+      const range = rangeIn(table, placed, schemas, position, boundsFloats);
       return range && !range.single && wantingNan.has(position) ? { ...range, max: Number.POSITIVE_INFINITY } : range;
     };
     const ranges = new Map(columns.map((position) => [position, rangeOf(position)]));
     return mayMatch(filter, (position) => ranges.get(position));
-  });
-  return pruneByIndexes(table, inRange, filter, schemas);
+  };
+  const inRange = files.filter((placed) => mayHold(placed, false));
+  const floats = columns
+    .flatMap((position) => (table.partitionKey.includes(position) ? [] : (table.fields[position] ?? [])))
+    .filter(({ type }) => isFloating(type));
+  const doubtful = floats.length > 0 ? inRange.filter((placed) => !mayHold(placed, true)) : [];
+  const isSound = await overlapped(table.context.store, doubtful, (placed) =>
+    hasSoundBounds(table, placed, schemas, floats),
+  );
+  const ruledOut = new Set(doubtful.filter((_, i) => isSound[i]));
+  const left = inRange.filter((placed) => !ruledOut.has(placed));
+  return pruneByIndexes(table, left, filter, schemas);
 }
 
 /** Bounds may leave NaN out, and against a decimal it is the greatest number. */
@@ -97,23 +107,40 @@ function mayWantNan(table: Table, filter: Predicate, position: number): boolean 
   );
 }
 
-/**
- * Java adds up a file's bounds from those of its ORC strides or Parquet row groups, and loses a whole part that has a
- * NaN. So floats are bounded only in other formats, and in Parquet files too small to have two of its row groups.
- */
-function boundsFloats(file: DataFile, { options }: TableSchema): boolean {
-  const format = extname(file.name);
-  if (format !== '.parquet') return format !== '.orc';
-  return file.size < ONE_ROW_GROUP_BYTES && !('file.block-size' in options || 'parquet.block.size' in options);
+/** Only the file itself can tell that its writer has lost no values to a NaN. One that cannot be asked is read. */
+async function hasSoundBounds(
+  table: Table,
+  placed: PlacedFile,
+  schemas: Schemas,
+  floats: readonly Field[],
+): Promise<boolean> {
+  for (const field of floats) {
+    const file = holderOf(placed, field, schemas);
+    const stored = file && schemas.get(file.schemaId)!.fields.find(({ id }) => id === field.id);
+    const ask = file && findFormat(extname(file.name).slice(1))?.boundsFloats;
+    if (!stored || !ask || !isFloating(stored.type)) continue;
+    const asked = withLifetime((lifetime) => ask(localFileOf(lifetime, table, { ...placed, file }), stored));
+    if (!(await asked.catch(() => false))) return false;
+  }
+  return true;
 }
 
-function rangeIn(table: Table, placed: PlacedFile, schemas: Schemas, position: number): ColumnRange | undefined {
+const holderOf = (placed: PlacedFile, field: Field, schemas: Schemas): DataFile | undefined =>
+  placed.parts ? holdersOf(placed, field, schemas)[0] : placed.file;
+
+function rangeIn(
+  table: Table,
+  placed: PlacedFile,
+  schemas: Schemas,
+  position: number,
+  boundsFloats: boolean,
+): ColumnRange | undefined {
   const field = table.fields[position];
   if (!field) return undefined;
   if (table.partitionKey.includes(position))
     return rangeOfValue(placed.bucket.partition.values[table.partitionKey.indexOf(position)]!);
   if (isTracking(table, position)) return position === rowIdColumn(table) ? rowIdRangeOf(placed.file) : undefined;
-  const file = placed.parts ? holdersOf(placed, field, schemas)[0] : placed.file;
+  const file = holderOf(placed, field, schemas);
   if (!file) return rangeOfValue(null);
   if (isSideFile(file)) return undefined;
   const schema = schemas.get(file.schemaId)!;
@@ -128,5 +155,5 @@ function rangeIn(table: Table, placed: PlacedFile, schemas: Schemas, position: n
   const stored = schema.fields.findIndex(({ id }) => id === field.id);
   if (stored < 0) return rangeOfValue(null);
   const stats = columnStatsOf(file, schema.fields, stored);
-  return rangeOfStats(stats, file.rowCount, schema.fields[stored]!.type, field.type, boundsFloats(file, schema));
+  return rangeOfStats(stats, file.rowCount, schema.fields[stored]!.type, field.type, boundsFloats);
 }

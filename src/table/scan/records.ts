@@ -10,6 +10,7 @@ import { ALWAYS, isAlways, mayMatch, type Predicate, predicateSql, restrictTo } 
 import type { LocalFile, ReadHints } from '../../files/file-format.ts';
 import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
+import type { Lifetime } from '../../storage/file-store.ts';
 import { overlapped } from '../../storage/read-ahead.ts';
 import { type DataType, type Field, types } from '../../types/data-type.ts';
 import { type Datum, RowKind } from '../../types/datum.ts';
@@ -33,6 +34,8 @@ export interface PlacedFile {
   readonly deleted?: Uint32Array | undefined;
   /** More rows to leave out of one read, such as those that newer files replace. */
   readonly hidden?: Mask | undefined;
+  /** Only so many of its first rows are needed. Set for no file but the last of a read. */
+  readonly firstRows?: number | undefined;
   /** With data evolution, all the files that hold columns of these rows, newest first. See `joinRanges`. */
   readonly parts?: readonly DataFile[] | undefined;
 }
@@ -191,6 +194,7 @@ async function readStretch(
   const source = await format.read(work, local, read, {
     options: table.options,
     wants: isAlways(wanted) ? undefined : wants,
+    lastRows: files.at(-1)!.firstRows,
   });
   const value = (position: number): string => {
     const type = fieldType(table, position);
@@ -221,8 +225,8 @@ async function readStretch(
   return `SELECT ${selected.join(', ')} FROM (${source.sql}) AS stored`;
 }
 
-export function localFileOf(work: Work, table: Table, { bucket, file }: PlacedFile): LocalFile {
-  const copy = table.context.store.localCopy(table.paths.dataFile(bucket, file), file.size, work);
+export function localFileOf(lifetime: Lifetime, table: Table, { bucket, file }: PlacedFile): LocalFile {
+  const copy = table.context.store.localCopy(table.paths.dataFile(bucket, file), file.size, lifetime);
   return { ...copy, size: file.size, immutable: true };
 }
 

@@ -3,6 +3,7 @@ import { readBytes } from '../../files/read-bytes.ts';
 import type { IndexBytes, VectorIndex } from '../../format/vector-index/index-kind.ts';
 import { INDEX_KINDS } from '../../format/vector-index/kinds.ts';
 import { damagedIndex } from '../../format/vector-index/sections.ts';
+import { withLifetime } from '../../storage/file-store.ts';
 import { corrupt, unsupported } from '../../types/errors.ts';
 import type { Table } from '../table.ts';
 import { cached } from './cache.ts';
@@ -30,20 +31,16 @@ function indexBytes({ context: { store } }: Table, path: string, size: number): 
     size,
     async read(offset, length) {
       if (!(offset >= 0 && offset + length <= size)) throw damagedIndex({ path }, 'it points outside its own bytes');
-      const cleanups: (() => Promise<void> | void)[] = [];
-      const lifetime = {
-        signal: new AbortController().signal,
-        defer: (cleanup: () => void) => void cleanups.push(cleanup),
-      };
       try {
-        return (await readBytes({ ...store.localCopy(path, size, lifetime), size }, [{ offset, length }]))[0]!;
+        const [bytes] = await withLifetime((lifetime) =>
+          readBytes({ ...store.localCopy(path, size, lifetime), size }, [{ offset, length }]),
+        );
+        return bytes!;
       } catch (cause) {
         const status = await store.status(path);
         if (status)
           throw status.size === size ? cause : damagedIndex({ path }, `it has ${status.size} bytes, not ${size}`);
         throw corrupt(`the index file ${path} is missing; its snapshot may have expired during the search`, { cause });
-      } finally {
-        for (const cleanup of cleanups) await cleanup();
       }
     },
   };

@@ -1,9 +1,12 @@
 import type { ColumnStats } from '../../../format/stats.ts';
-import type { DataType } from '../../../types/data-type.ts';
+import type { DataType, Field } from '../../../types/data-type.ts';
 import type { Datum } from '../../../types/datum.ts';
 import { parseDecimal } from '../../../types/decimal.ts';
 import { NANOS_PER_MILLI } from '../../../types/temporal.ts';
+import type { LocalFile } from '../../file-format.ts';
 import { type Statistics, WriterVersion } from '../metadata.ts';
+import { sourcesOf } from '../schema.ts';
+import { readTail } from './tail.ts';
 
 /** How far statistics can be believed. */
 interface Trust {
@@ -26,6 +29,14 @@ export function columnStats(
   if (stored?.valueCount === undefined || stored.valueCount > rowCount) return undefined;
   const [min = null, max = null] = stored.valueCount > 0 ? boundsOf(stored, type, trust) : [];
   return { min, max, nullCount: rowCount - stored.valueCount };
+}
+
+/** Java loses the bounds of a group of rows that starts with NaN, but any NaN shows in the sum. */
+export async function boundsFloats(file: LocalFile, field: Field): Promise<boolean> {
+  const { footer } = await readTail(file, false);
+  const [source] = sourcesOf(footer.types ?? [], [field]);
+  const doubles = source && footer.statistics?.[source.column]?.doubles;
+  return doubles !== undefined && !Number.isNaN(doubles.sum);
 }
 
 function boundsOf(stored: Statistics, type: DataType, { writerVersion, shiftsInstants }: Trust): (Datum | undefined)[] {
