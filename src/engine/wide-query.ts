@@ -12,5 +12,10 @@ export const NEEDS_OPTIMIZER = '/*optimize*/';
 export function isBetterAsWritten(sql: string, width: number): boolean {
   if (width < WIDE_COLUMNS || sql.includes(NEEDS_OPTIMIZER)) return false;
   const has = (...words: string[]): boolean => words.every((word) => sql.includes(word));
-  return !(has('JOIN') || has('EXISTS') || has('ORDER BY', 'LIMIT') || has('WHERE', 'read_parquet('));
+  return !(
+    /(?<!POSITIONAL )JOIN/.test(sql) ||
+    has('EXISTS') ||
+    has('ORDER BY', 'LIMIT') ||
+    has('WHERE', 'read_parquet(')
+  );
 }

@@ -20,6 +20,7 @@ import { loadValues, withListsAsValues } from './bulk.ts';
 import { planSql } from './query-sql.ts';
 import { scanCondition } from './scan-condition.ts';
 import { inStages } from './tall-expressions.ts';
+import { computeWideProjections } from './wide-projections.ts';
 
 /** Past the ids that binding gives out within the limits. */
 const FIRST_SPARE_ID = 1e9;
@@ -77,6 +78,7 @@ async function open(
   await allDone(opening);
   if (!toExplain) await searchForEachRow(work, plan, inputs);
   if (!toExplain) await answerAllCalls(work, plan, inputs);
+  if (!toExplain) await computeWideProjections(work, plan, inputs);
   return { plan, inputs };
 }
 
