@@ -29,7 +29,7 @@ export interface BlobIndex {
   readonly lengths: Float64Array;
 }
 
-export const damagedBlobs = (path: string, reason: string): LochanError =>
+const damagedBlobs = (path: string, reason: string): LochanError =>
   corrupt(`the blob file ${path} is damaged: ${reason}`);
 
 export const recordOf = ({ offset, length }: ByteRange): ByteRange => ({

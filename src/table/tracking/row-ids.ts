@@ -6,7 +6,7 @@ import type { Table } from '../table.ts';
 
 export const ROW_ID_FIELD: Field = { name: '_ROW_ID', id: 2147483642, type: types.bigint };
 /** The snapshot that wrote the row last. A file stores NULL there for the snapshot that adds that file. */
-export const ROW_VERSION_FIELD: Field = { name: '_SEQUENCE_NUMBER', id: 2147483646, type: types.bigint };
+const ROW_VERSION_FIELD: Field = { name: '_SEQUENCE_NUMBER', id: 2147483646, type: types.bigint };
 export const TRACKING_FIELDS = [ROW_ID_FIELD, ROW_VERSION_FIELD];
 
 /** The table with `_ROW_ID` and `_SEQUENCE_NUMBER` after its own fields. Every read works on it, filters included. */
