@@ -16,6 +16,8 @@ const LIMIT = 10;
 const QUERIES = 500;
 /** Of which this many are also asked one at a time. */
 const SINGLES = 100;
+/** To refine, PyPaimon reads the vectors anew for each query, which takes seconds. */
+const PYTHON_SINGLES = 25;
 const LEAST_RECALL = 0.95;
 
 interface Setup {
@@ -94,7 +96,7 @@ async function searchWithPython(
     queries: queries.map((query) => [...query]),
     options,
     limit: LIMIT,
-    singles: SINGLES,
+    singles: PYTHON_SINGLES,
   };
   writeFileSync(join(folder, 'task.json'), JSON.stringify(task));
   const python = await pythonWith('peers/python/requirements.txt');
