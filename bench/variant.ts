@@ -38,11 +38,10 @@ const QUERIES = {
   'Shredded, pruned': sumFrom('shredded'),
   'Shredded, unpruned': sumFrom(`shredded ${UNPRUNED}`),
   'Not shredded': sumFrom('plain'),
-  'JSON text': "SELECT SUM(CAST(JSON_VALUE(doc, '$.field_21') AS BIGINT)) FROM texts",
 };
 
 export function oneFieldOfVariant({ scale, runs, memory }: Settings): Promise<string> {
-  const rows = Math.ceil(1_000_000 * scale);
+  const rows = Math.ceil(500_000 * scale);
   return inScratchFolder(async (warehouse) => {
     const run = async (statements: readonly string[]): Promise<Step[]> => {
       const steps = await runStatements('lochan', warehouse, statements, memory);
