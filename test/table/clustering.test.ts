@@ -4,7 +4,7 @@ import { describe, test } from 'node:test';
 import { numbers, withOptions } from '../../scripts/statements.ts';
 import { ALWAYS } from '../../src/expr/predicate.ts';
 import { LocalStore } from '../../src/storage/local-store.ts';
-import { hilbert, zOrder } from '../../src/table/cluster/curves.ts';
+import { hilbert, zOrder } from '../../src/table/clustering/curves.ts';
 import { sortTable } from '../../src/table/compact/sort.ts';
 import { openTable } from '../../src/table/table.ts';
 import { engine } from '../support/engine.ts';

@@ -1,5 +1,5 @@
 import { ALWAYS, allOf, anyOf, type Predicate } from '../../expr/predicate.ts';
-import { type Clustering, clusteringBy, STRATEGIES, type Strategy } from '../../table/cluster/options.ts';
+import { type Clustering, clusteringBy, STRATEGIES, type Strategy } from '../../table/clustering/options.ts';
 import { compactManifests } from '../../table/commit/commit.ts';
 import { compactTable } from '../../table/compact/compact.ts';
 import { rescaleTable } from '../../table/compact/rescale.ts';

@@ -4,7 +4,7 @@ import { ALWAYS, anyOf, type Predicate } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { overlapped } from '../../storage/read-ahead.ts';
 import { invalid } from '../../types/errors.ts';
-import type { Clustering } from '../cluster/options.ts';
+import type { Clustering } from '../clustering/options.ts';
 import { changelogOptions } from '../compact/options.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { type Partition, partitionMatches, partitionOf, partitionPredicate } from '../log/partition.ts';

@@ -1,4 +1,4 @@
-import type { Clustering } from '../cluster/options.ts';
+import type { Clustering } from '../clustering/options.ts';
 import { allFields, columnList, groupField, type PlacedFile, readRecords, rowCountOf } from '../scan/records.ts';
 import { inWriteOrder } from '../scan/scan.ts';
 import type { Table } from '../table.ts';

@@ -1,7 +1,7 @@
 import type { Work } from '../../engine/work.ts';
 import type { Predicate } from '../../expr/predicate.ts';
 import type { ManifestEntry } from '../../format/manifest.ts';
-import { clusteringOf } from '../cluster/options.ts';
+import { clusteringOf } from '../clustering/options.ts';
 import { type BucketFiles, liveBuckets, type Partition } from '../log/live-files.ts';
 import { placeFiles } from '../scan/deletion-vectors.ts';
 import type { Table } from '../table.ts';

@@ -1,7 +1,7 @@
 import type { TableSchema } from '../../format/schema.ts';
 import { invalid } from '../../types/errors.ts';
 import { type Options, optionTypes } from '../../types/options.ts';
-import { clusteringOptions } from '../cluster/options.ts';
+import { clusteringOptions } from '../clustering/options.ts';
 import { changelogOptions, compactionOptions, deletionVectorOptions } from '../compact/options.ts';
 import { expiryOptions } from '../history/expire.ts';
 import { startModeOf } from '../history/start-options.ts';

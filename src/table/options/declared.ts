@@ -13,7 +13,7 @@ import { blobOptions } from '../blob/options.ts';
 import { dynamicBucketOptions } from '../buckets/options.ts';
 import { chainOptions } from '../chain/options.ts';
 import { changeOptions, dimensionOptions } from '../changes/options.ts';
-import { clusteringOptions } from '../cluster/options.ts';
+import { clusteringOptions } from '../clustering/options.ts';
 import { commitOptions } from '../commit/commit.ts';
 import { manifestOptions } from '../commit/metadata-files.ts';
 import { changelogOptions, compactionOptions, deletionVectorOptions } from '../compact/options.ts';

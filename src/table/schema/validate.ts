@@ -19,7 +19,7 @@ import { secretsIn } from '../../types/secrecy.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { validateBlobs } from '../blob/columns.ts';
 import { validateChain } from '../chain/options.ts';
-import { validateClustering } from '../cluster/options.ts';
+import { validateClustering } from '../clustering/options.ts';
 import { validateFileIndexes } from '../file-index/options.ts';
 import { validateMergeOptions } from '../merge/engines.ts';
 import { requireCompatibleOptions } from '../options/combinations.ts';

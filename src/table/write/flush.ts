@@ -4,7 +4,7 @@ import { allDone } from '../../types/all-done.ts';
 import { types } from '../../types/data-type.ts';
 import { byPartition, type Placement } from '../buckets/placement.ts';
 import { keepsRetractions } from '../chain/options.ts';
-import type { Clustering } from '../cluster/options.ts';
+import type { Clustering } from '../clustering/options.ts';
 import { changelogOptions, compactionOptions, topLevel, usesLookup } from '../compact/options.ts';
 import { entryOf } from '../log/live-files.ts';
 import { partitionMatches } from '../log/partition.ts';

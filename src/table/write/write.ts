@@ -6,7 +6,7 @@ import { allDone } from '../../types/all-done.ts';
 import { spoolBlobs } from '../blob/spool.ts';
 import { type Incoming, partitionsOf, place } from '../buckets/placement.ts';
 import { chainRoleOf } from '../chain/options.ts';
-import { clusteringOf } from '../cluster/options.ts';
+import { clusteringOf } from '../clustering/options.ts';
 import { type Change, conflictError } from '../commit/commit.ts';
 import { findReadConflict } from '../commit/history-conflicts.ts';
 import { maintain } from '../compact/maintain.ts';
