@@ -1,5 +1,6 @@
 // A connector's options, so that Flink's connector does what Lochan's does.
 import { absolutePath } from '../catalog/location.ts';
+import { compareDatums } from '../types/datum.ts';
 import { type Options, withoutOptions } from '../types/options.ts';
 
 export function connectorOptions(options: Options): Options {
@@ -23,7 +24,6 @@ function rowCountOf(options: Options): Options {
     const [start, end] = ['start', 'end'].map((bound) => BigInt(options[key.replace(/kind$/, bound)]!));
     return end! - start! + 1n;
   });
-  return lengths.length === 0
-    ? {}
-    : { 'number-of-rows': String(lengths.reduce((least, length) => (length < least ? length : least))) };
+  const [shortest] = lengths.sort(compareDatums);
+  return shortest === undefined ? {} : { 'number-of-rows': String(shortest) };
 }

@@ -1,5 +1,6 @@
 // From Flink's stack traces to messages that name the cause and the remedy.
-import { invalid, LochanError, unsupported } from '../types/errors.ts';
+import { invalid, LochanError } from '../types/errors.ts';
+import { notOnCluster } from './sql/text.ts';
 
 const PAIMON = 'paimon-flink-1.20-1.3.1.jar (org.apache.paimon)';
 const MYSQL_DRIVER = 'mysql-connector-j-8.4.0.jar (com.mysql)';
@@ -44,18 +45,19 @@ export function flinkFailure(trace: string, subject?: string): LochanError {
     const message = `the cluster lacks a jar: put ${jars} into ${folder} of each Flink process, the gateway too, and restart them`;
     return new LochanError('unavailable', message);
   }
-  if (trace.includes('Sink materializer must not be used')) {
-    const error = unsupported(
-      "on a cluster, a streaming INSERT whose rows Flink cannot tell apart by the Paimon table's key",
-    );
-    error.message += `; a key's changes could overtake each other. Deduplicate or group by that key, or SET 'parallelism.default' = '1' and 'table.exec.sink.upsert-materialize' = 'NONE'`;
-    return error;
-  }
+  if (trace.includes('Sink materializer must not be used')) return sharedKeys();
   const cause = rootCause(trace);
   if (/Connection refused|ConnectException|NoResourceAvailable|UnknownHostException/.test(trace))
     return new LochanError('unavailable', `${subject ?? 'the statement'} failed on the cluster: ${cause}`);
   return invalid(
     subject ? `${subject} failed on the cluster: ${cause}` : `the cluster refuses the statement: ${cause}`,
+  );
+}
+
+export function sharedKeys(): LochanError {
+  return notOnCluster(
+    'a streaming INSERT whose updated rows may share a key of the Paimon table',
+    "group or deduplicate by that key or, if they never do, SET 'parallelism.default' = '1' and 'table.exec.sink.upsert-materialize' = 'NONE'",
   );
 }
 

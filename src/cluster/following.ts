@@ -22,6 +22,7 @@ import { liveBuckets } from '../table/log/live-files.ts';
 import { birthOf, type Table } from '../table/table.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
+import { sharedKeys } from './failure.ts';
 import { type Mobility, mobilityOf } from './mobility.ts';
 import { storesTrueChanges } from './tables.ts';
 import { type FollowedTable, type Insertion, Translation, type TranslationContext } from './translation.ts';
@@ -63,7 +64,7 @@ export class Following {
     const starts = position === undefined ? undefined : await this.leave(resuming);
     const hints = await Promise.all(this.uses.map((use) => use && this.hintFor(use, starts?.get(use.feed))));
     return {
-      ...this.translate(() => hints.shift() ?? {}),
+      ...(await this.withoutMaterializers(hints)),
       prepare: async () => (resuming ? undefined : this.placeConsumers(starts)),
       abandoned: async () => (resuming ? undefined : this.removeConsumers()),
       started: () => this.eachHold((hold) => hold.release()),
@@ -83,6 +84,32 @@ export class Following {
       positions.push({ tableCreated: await birthOf(table), nextSnapshot, ...rows });
     }
     return { position: positionFrom(positions), arrived: () => this.removeConsumers() };
+  }
+
+  /**
+   * Where Flink cannot tell that a key's changes stay in order, it puts an operator before the sink that Paimon refuses
+   * once the job runs. If no two rows share a key, ranking them by it does that operator's work.
+   */
+  private async withoutMaterializers(hints: readonly (Options | undefined)[]): Promise<Submission> {
+    const { compiled, departure } = this;
+    const translated = (inserts: readonly Insertion[]): Submission => {
+      const rest = [...hints];
+      return this.translate(() => rest.shift() ?? {}, inserts);
+    };
+    const materialized = async (submission: Submission): Promise<Insertion[]> => {
+      const updating = this.inserts.filter(({ into }, i) => into.paimon && compiled.outputs[i]!.mode !== 'inserts');
+      const lines = updating.length > 0 ? (await departure.explain?.(submission))?.split('\n') : undefined;
+      const sinks = lines?.filter((line) => line.includes('upsertMaterialize=[true]')) ?? [];
+      return updating.filter(({ into }) => sinks.some((line) => line.includes(`table=[${into.path.join('.')}]`)));
+    };
+    const plain = translated(this.inserts);
+    const doubtful = await materialized(plain);
+    if (doubtful.length === 0) return plain;
+    const isRanked = (insert: Insertion, i: number): boolean =>
+      doubtful.includes(insert) && !compiled.outputs[i]!.sharesKeys;
+    const ranked = translated(this.inserts.map((insert, i) => ({ ...insert, ranked: isRanked(insert, i) })));
+    if ((await materialized(ranked)).length > 0) throw sharedKeys();
+    return ranked;
   }
 
   /** By feed, the next snapshot. */
@@ -200,9 +227,9 @@ export class Following {
     return `${JOB_PREFIX}${this.departure.id}-cluster-${feed}-`;
   }
 
-  private translate(startOf: (followed: FollowedTable) => Options): Submission {
+  private translate(startOf: (followed: FollowedTable) => Options, inserts = this.inserts): Submission {
     // A job has one TTL, as here.
     const settings = { ...this.context.settings, 'table.exec.state.ttl': `${this.compiled.ttlMillis ?? 0} ms` };
-    return new Translation({ ...this.context, settings }, startOf).inserts(this.inserts);
+    return new Translation({ ...this.context, settings }, startOf).inserts(inserts);
   }
 }

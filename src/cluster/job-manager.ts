@@ -16,11 +16,24 @@ interface Vertex {
   readonly metrics: Readonly<Record<string, number>>;
 }
 
+interface Metric {
+  readonly id: string;
+  readonly sum?: number;
+}
+
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
+
+/** `end` follows Paimon's committer, and gets no rows. */
+const WRITTEN_ROWS = /^(Writer|Sink__|(?!end__).*__Writer).*\.numRecordsIn$/;
 const TIMEOUTS = { connectMillis: 2000, idleMillis: 10_000 };
 const OWN_MACHINE = /^(localhost|0\.0\.0\.0|127\.0\.0\.1)$/;
 
 export class JobManager {
   private heldBackMillis = 0;
+  private counted = 0;
+  private rows = 0;
+  /** By vertex, the names of the metrics that count rows. */
+  private readonly counters = new Map<string, string[]>();
 
   private constructor(
     private readonly origin: URL,
@@ -56,16 +69,31 @@ export class JobManager {
       this.get<{ counts: { completed: number } }>('/checkpoints'),
     ]);
     if (!vertices || !counts) return undefined;
-    const total = (metric: string, some: readonly Vertex[]): number =>
-      some.reduce((sum, { metrics }) => sum + (metrics[metric] ?? 0), 0);
     const before = this.heldBackMillis;
-    this.heldBackMillis = total('accumulated-backpressured-time', vertices);
-    const writers = vertices.filter(({ name }) => /Writer|Sink/.test(name) && !/^(Global )?Committer/.test(name));
+    this.heldBackMillis = sum(vertices.map(({ metrics }) => metrics['accumulated-backpressured-time'] ?? 0));
+    const counted = sum(await Promise.all(vertices.map((vertex) => this.rowsWritten(vertex))));
+    // Flink counts from nought after each restart.
+    this.rows += Math.max(0, counted - this.counted);
+    this.counted = counted;
     return {
-      rows: total('read-records', writers),
+      rows: this.rows,
       checkpoints: counts.completed,
       keepsUp: counts.completed > 0 && this.heldBackMillis <= before,
     };
+  }
+
+  private async rowsWritten({ id, name }: Vertex): Promise<number> {
+    if (!/Writer|Sink/.test(name)) return 0;
+    const metrics = async (query: string): Promise<Metric[]> =>
+      [await this.get<Metric[]>(`/vertices/${id}/subtasks/metrics${query}`)].flat() as Metric[];
+    // Flink lists a task's metrics only some seconds after its start.
+    if (!this.counters.get(id)?.length)
+      this.counters.set(
+        id,
+        (await metrics('')).flatMap((metric) => (WRITTEN_ROWS.test(metric.id) ? metric.id : [])),
+      );
+    const names = this.counters.get(id)!.map(encodeURIComponent);
+    return names.length === 0 ? 0 : sum((await metrics(`?agg=sum&get=${names}`)).map((metric) => metric.sum ?? 0));
   }
 
   private async get<Shape>(path: string): Promise<Partial<Shape>> {

@@ -3,7 +3,15 @@
 import type { Work } from '../engine/work.ts';
 import type { Checkpoint } from '../jobs/checkpoint.ts';
 import type { JobDefinition } from '../jobs/flow.ts';
-import { type Away, type ClusterPlan, type Elsewhere, type JobHold, stillAway } from '../jobs/hand-over.ts';
+import {
+  type Away,
+  type ClusterPlan,
+  type Departure,
+  type Elsewhere,
+  type JobHold,
+  type Submission,
+  stillAway,
+} from '../jobs/hand-over.ts';
 import { type JobHost, startJob } from '../jobs/job.ts';
 import type { Job, JobOptions } from '../jobs/status.ts';
 import { invalid, LochanError, messageOf } from '../types/errors.ts';
@@ -65,13 +73,15 @@ class OnCluster implements Elsewhere {
   async admit(work: Work, saved: Checkpoint | undefined): Promise<void> {
     await this.gateway.check();
     if (!saved || saved.away) return;
-    const plan = await this.definition.onCluster!(work, {
-      id: saved.id,
-      position: this.fresh ? undefined : saved.position,
-    });
-    const statement = `EXPLAIN ${plan.statement.replace(/^EXECUTE /, '')}`;
-    await this.gateway.rows({ ...plan, settings: this.settingsOf(plan), statement }, work.signal);
+    const position = this.fresh ? undefined : saved.position;
+    await this.explain(await this.definition.onCluster!(work, { id: saved.id, position, explain: this.explain }));
   }
+
+  private readonly explain = async (submission: Submission): Promise<string> => {
+    const statement = `EXPLAIN ${submission.statement.replace(/^EXECUTE /, '')}`;
+    const [row] = await this.gateway.rows({ ...submission, settings: this.settingsOf(submission), statement });
+    return String(row?.fields[0]);
+  };
 
   async run(hold: JobHold): Promise<'finished' | 'stopped'> {
     this.hold = hold;
@@ -109,13 +119,13 @@ class OnCluster implements Elsewhere {
     );
   }
 
-  private plan(resuming: boolean): Promise<ClusterPlan> {
+  private plan(departure: Pick<Departure, 'resuming' | 'explain'>): Promise<ClusterPlan> {
     const { job, checkpoint } = this.hold;
-    return this.definition.onCluster!(job.lifetime, { id: job.id, position: checkpoint.position, resuming });
+    return this.definition.onCluster!(job.lifetime, { id: job.id, position: checkpoint.position, ...departure });
   }
 
   private async submit(restoredFrom: string | undefined): Promise<void> {
-    const plan = await this.plan(restoredFrom !== undefined);
+    const plan = await this.plan({ resuming: restoredFrom !== undefined, explain: this.explain });
     const flink = new FlinkJob(this.gateway);
     const restoring = restoredFrom && { 'execution.state-recovery.path': restoredFrom };
     const submission = await flink.own({ ...plan, settings: { ...this.settingsOf(plan), ...restoring } });
@@ -136,7 +146,7 @@ class OnCluster implements Elsewhere {
     await plan.started?.();
   }
 
-  private settingsOf(plan: ClusterPlan): Options {
+  private settingsOf(plan: Submission): Options {
     const { name, intervalMillis = DEFAULT_INTERVAL_MILLIS } = this.definition;
     return {
       ...plan.settings,
@@ -210,7 +220,7 @@ class OnCluster implements Elsewhere {
 
   private async stopped(): Promise<void> {
     const { jobId } = this.current;
-    await (await this.plan(true)).stopped?.();
+    await (await this.plan({ resuming: true })).stopped?.();
     await this.mark('stopped', { ...this.current, checkpointed: true });
     await this.states.keepOnly(jobId);
   }

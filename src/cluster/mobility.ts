@@ -1,11 +1,12 @@
 // Whether a streaming job can change places, given that neither side can read the other's state.
 import type { CompiledStream } from '../sql/compile-stream.ts';
 import type { Plan } from '../sql/plan/plan.ts';
-import { operatorsOf, scalarsOf, subqueriesOf, varies } from '../sql/plan/traverse.ts';
+import { columnsIn, operatorsOf, scalarsOf, subqueriesOf, varies } from '../sql/plan/traverse.ts';
 import { changeOptions } from '../table/changes/options.ts';
 import { consumerOptions } from '../table/history/consumers.ts';
 import { mergeOptions } from '../table/merge/options.ts';
 import type { Table } from '../table/table.ts';
+import { isTimestamp } from '../types/data-type.ts';
 import { onlyReplaces } from './tables.ts';
 import type { ClusterTable, FollowedTable } from './translation.ts';
 
@@ -30,10 +31,12 @@ export function mobilityOf({ compiled, followed, sinks }: JobShape): Mobility {
   const readsOnce = compiled.feeds.some(({ source }) => !source.stream);
   if (!readsOnce && operators.every(keepsNothing) && tables.every(({ primaryKey }) => primaryKey.length === 0))
     return 'continue';
+  const hasEventTime = operators.some(({ kind }) => kind === 'watermark');
   const cause =
     sinks.map(sinkObstacle).find(Boolean) ??
     followed.map(sourceObstacle).find(Boolean) ??
-    operators.map(operatorObstacle).find(Boolean) ??
+    (operators.flatMap(scalarsOf).some(varies) ? 'it uses the time or chance' : undefined) ??
+    operators.map((plan) => operatorObstacle(plan, hasEventTime)).find(Boolean) ??
     (readsOnce ? 'it has read a source that ends' : compiled.ttlMillis === undefined ? undefined : 'its state expires');
   return cause ? { obstacle: `its state cannot be rebuilt, as ${cause}` } : 'rebuild';
 }
@@ -62,11 +65,15 @@ function sourceObstacle({ named, table }: FollowedTable): string | undefined {
   return overwrites.isSet(options) ? `'${overwrites.key}' lets ${name} differ from what it has read` : undefined;
 }
 
-function operatorObstacle(plan: Plan): string | undefined {
+function operatorObstacle(plan: Plan, hasEventTime: boolean): string | undefined {
   if (plan.kind === 'join' && plan.lookup) return 'a lookup join would now find other rows';
-  if (scalarsOf(plan).some(varies)) return 'it uses the time or chance';
-  const isTimed = plan.kind === 'timeWindow' || (plan.kind === 'join' && plan.temporal);
-  if (isTimed) return 'other rows would be late';
+  const goesByTime =
+    /^(join|over)$/.test(plan.kind) &&
+    scalarsOf(plan)
+      .flatMap(columnsIn)
+      .some(({ type }) => isTimestamp(type));
+  if (plan.kind === 'timeWindow' || (plan.kind === 'join' && plan.temporal) || (hasEventTime && goesByTime))
+    return 'other rows would be late';
   const calls = plan.kind === 'aggregate' || plan.kind === 'over' ? plan.calls : [];
   const ordered = calls.find(({ name }) => /^((FIRST|LAST)_VALUE|LISTAGG|(JSON_)?ARRAY_?AGG)$/.test(name));
   return ordered && `${ordered.name} depends on the order in which rows came`;

@@ -8,7 +8,7 @@ import type { Options } from '../types/options.ts';
 import { flinkType } from './sql/literals.ts';
 import { notOnCluster } from './sql/text.ts';
 
-export function requireKnownToJava({ name, fields, options }: Table): void {
+export function requireKnownToJava({ name, fields, options }: Pick<Table, 'name' | 'fields' | 'options'>): void {
   for (const field of fields) flinkType(field.type, ` of column '${field.name}' in ${name}`);
   if (chainOptions.enabled.read(options)) throw notOnCluster(`the chain table ${name}`);
   const formats = Object.entries(options).flatMap(([key, value]) => (/file\.format/.test(key) ? value : []));

@@ -40,7 +40,11 @@ export interface FollowedTable {
   readonly table: Table | undefined;
 }
 
-export type Insertion = Pick<Insert, 'query' | 'columns' | 'partition' | 'overwrite'> & { readonly into: ClusterTable };
+export interface Insertion extends Pick<Insert, 'query' | 'columns' | 'partition' | 'overwrite'> {
+  readonly into: ClusterTable;
+  /** The rows pass a ranking by the table's key, which puts each key's changes in order. */
+  readonly ranked?: boolean;
+}
 
 const MATERIALIZE = 'table.exec.sink.upsert-materialize';
 
@@ -90,7 +94,8 @@ export class Translation {
     return this.submission(`UPDATE ${subject} SET ${assignments.join(', ')}${where}`);
   }
 
-  private insert({ into, overwrite, partition, columns, query }: Insertion): string {
+  private insert(insertion: Insertion): string {
+    const { into, overwrite, partition, columns, query, ranked } = insertion;
     const values = partition.map(
       ({ column, value }) => `${backquote(column.name)} = ${this.queries.expressions.text(value)}`,
     );
@@ -98,7 +103,7 @@ export class Translation {
       `INSERT ${overwrite ? 'OVERWRITE' : 'INTO'} ${this.use(into, into.paimon?.table.overrides)}`,
       ...(values.length > 0 ? [`PARTITION (${values.join(', ')})`] : []),
       ...(columns ? [nameList(columns.map(({ name }) => name))] : []),
-      this.queries.text(query),
+      ranked ? firstOfEachKey(insertion, this.queries.text(query)) : this.queries.text(query),
     ].join(' ');
   }
 
@@ -131,4 +136,14 @@ export class Translation {
     for (const [key, value] of Object.entries(defaults)) if (settings[key] === 'AUTO') settings[key] = value;
     return { settings, declarations: [...this.declarations], statement };
   }
+}
+
+function firstOfEachKey({ into, partition, columns }: Insertion, query: string): string {
+  const { fields, schema } = into.paimon!.table;
+  const isStated = (name: string): boolean => partition.some(({ column }) => column.name === name);
+  const names = (columns ?? fields).map(({ name }) => name).filter((name) => !isStated(name));
+  const all = names.map((_, i) => `c${i}`);
+  const key = all.filter((_, i) => schema.primaryKeys.includes(names[i]!)).join(', ');
+  const place = `ROW_NUMBER() OVER (PARTITION BY ${key} ORDER BY ${key})`;
+  return `SELECT ${all.join(', ')} FROM (SELECT *, ${place} AS place FROM (${query}) AS q (${all.join(', ')})) WHERE place = 1`;
 }

@@ -28,6 +28,8 @@ export interface Submission {
 export interface Departure extends Pick<Checkpoint, 'id' | 'position'> {
   /** The cluster goes on from a savepoint or a checkpoint of its own. */
   readonly resuming?: boolean;
+  /** Flink's plan. Absent if the job is not about to be submitted. */
+  explain?(submission: Submission): Promise<string>;
 }
 
 export interface ClusterPlan extends Submission {

@@ -1,6 +1,5 @@
 // Statements to a running stream. Compiling refuses what cannot run as one, and reads no rows.
 import type { Work } from '../engine/work.ts';
-import type { Field } from '../types/data-type.ts';
 import type { Environment } from '../types/environment.ts';
 import type { Json } from '../types/json.ts';
 import { bindInsert } from './bind/insert.ts';
@@ -16,7 +15,6 @@ import { streamSettings } from './incremental/settings.ts';
 import { byReader, isBounded, isScan } from './incremental/sources.ts';
 import type { Insert, Query } from './parse/ast.ts';
 import type { Plan, PlanOf } from './plan/plan.ts';
-import type { ChangeMode } from './ports.ts';
 import type { JobContext, Reader } from './streams.ts';
 
 /** A SELECT, or with `into` an INSERT. */
@@ -27,7 +25,7 @@ export interface StreamStatement extends Partial<Pick<Insert, 'columns' | 'parti
 
 export interface CompiledStream {
   /** One for each statement. Unless its mode is `inserts`, its deliveries have kinds. */
-  readonly outputs: readonly { readonly fields: readonly Field[]; readonly mode: ChangeMode }[];
+  readonly outputs: readonly Pick<Output, 'fields' | 'mode' | 'sharesKeys'>[];
   /** All of its sources end by themselves. */
   readonly bounded: boolean;
   /** Changes with the statements' meaning, and not with their spelling. */

@@ -16,8 +16,10 @@ export const pairs = (operands: readonly string[]): [string, string][] =>
 const returning = (type: string | undefined): string => (type === 'STRING' ? '' : ` RETURNING ${type}`);
 
 const jsonValue: Spelling = ([json, path, type, ...behaviours]) => {
-  const [empty, error] = pairs(behaviours).map(([kind, value]) => (kind === 'DEFAULT' ? `DEFAULT ${value}` : kind));
-  return `${json}, ${path}${returning(type)} ${empty} ON EMPTY ${error} ON ERROR`;
+  const stated = pairs(behaviours).map(([kind, value], i) =>
+    kind === 'NULL' ? '' : ` ${kind === 'DEFAULT' ? `DEFAULT ${value}` : kind} ON ${i === 0 ? 'EMPTY' : 'ERROR'}`,
+  );
+  return `${json}, ${path}${returning(type)}${stated.join('')}`;
 };
 
 const jsonQuery: Spelling = ([json, path, type, wrapper, empty, error]) =>

@@ -68,13 +68,29 @@ export function flinkLiteral({ value, type }: Constant): string {
 /** Two minus signs would start a comment. */
 const signed = (number: string): string => (number.startsWith('-') ? `(${number})` : number);
 
+/** Flink takes the unit into the type, and only two digits unless it is told of more. */
+function interval(isNegative: boolean, leading: number, unit: string, rest = '', last = ''): string {
+  const precision = leading > 99 ? `(${String(leading).length})` : '';
+  return `INTERVAL '${isNegative ? '-' : ''}${leading}${rest}' ${unit}${precision}${last && ` TO ${last}`}`;
+}
+
 function monthInterval(months: number): string {
   const size = Math.abs(months);
-  return `INTERVAL '${months < 0 ? '-' : ''}${Math.floor(size / 12)}-${size % 12}' YEAR(4) TO MONTH`;
+  if (size < 100) return interval(months < 0, size, 'MONTH');
+  return interval(months < 0, Math.floor(size / 12), 'YEAR', `-${size % 12}`, 'MONTH');
 }
+
+const TIME_UNITS = Object.entries({ DAY: MILLIS_PER_DAY, HOUR: 3_600_000, MINUTE: 60_000, SECOND: 1000 });
 
 function timeInterval(millis: number): string {
   const size = Math.abs(millis);
-  const days = Math.floor(size / MILLIS_PER_DAY);
-  return `INTERVAL '${millis < 0 ? '-' : ''}${days} ${formatTime(size % MILLIS_PER_DAY, 3)}' DAY(6) TO SECOND(3)`;
+  const [unit, length] = TIME_UNITS.find(([, each]) => size % each === 0 && size / each < 1000) ?? [];
+  if (unit) return interval(millis < 0, size / length!, unit);
+  return interval(
+    millis < 0,
+    Math.floor(size / MILLIS_PER_DAY),
+    'DAY',
+    ` ${formatTime(size % MILLIS_PER_DAY, 3)}`,
+    'SECOND(3)',
+  );
 }

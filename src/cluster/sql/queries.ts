@@ -49,17 +49,21 @@ export class QueryWriter {
         return this.select(query);
       case 'values':
         return `VALUES ${query.rows.map((row) => `(${expressions.list(row)})`).join(', ')}`;
-      case 'setOperation':
-        return query.inputs
-          .map((input) => `(${this.text(input)})`)
-          .join(` ${query.operator}${query.all ? ' ALL' : ''} `);
+      case 'setOperation': {
+        // Flink takes no subquery that starts with a parenthesis.
+        const operand = (input: Query, i: number): string =>
+          input.kind === 'select' ? this.text(input) : `${i === 0 ? 'SELECT * FROM ' : ''}(${this.text(input)})`;
+        return query.inputs.map(operand).join(` ${query.operator}${query.all ? ' ALL' : ''} `);
+      }
       case 'with':
         return this.text(query.body);
       case 'ordered': {
         const { input, orderBy, limit, offset, at } = query;
         if (offset !== undefined && limit === undefined) throw notOnCluster('OFFSET without LIMIT', undefined, at);
         return joined([
-          input.kind === 'select' || input.kind === 'setOperation' ? this.text(input) : `(${this.text(input)})`,
+          input.kind === 'select' || input.kind === 'setOperation'
+            ? this.text(input)
+            : `SELECT * FROM (${this.text(input)})`,
           expressions.order(orderBy),
           clause('LIMIT', limit?.toString()),
           clause('OFFSET', offset?.toString()),

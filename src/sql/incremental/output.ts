@@ -26,6 +26,8 @@ export interface Output {
   readonly stream: Stream;
   /** One for each field. */
   readonly columns: readonly Column[];
+  /** Several of its rows may have one key of the sink, which then gets the latest. */
+  readonly sharesKeys: boolean;
 }
 
 export function planOutput(
@@ -35,8 +37,10 @@ export function planOutput(
   planner: StreamPlanner,
 ): Output {
   const columns = outputsOf(plan);
-  const stream = into ? forSink(plan, columns, into, planner) : asChangelog(planner.stream(plan, 'shown'));
-  return { fields, mode: stream.mode, stream, columns };
+  const { stream, sharesKeys = false } = into
+    ? forSink(plan, columns, into, planner)
+    : { stream: asChangelog(planner.stream(plan, 'shown')) };
+  return { fields, mode: stream.mode, stream, columns, sharesKeys };
 }
 
 function forSink(
@@ -44,16 +48,16 @@ function forSink(
   columns: readonly Column[],
   { target, sink }: Destination,
   planner: StreamPlanner,
-): Stream {
+): { readonly stream: Stream; readonly sharesKeys?: boolean } {
   const key = columns.filter((_, i) => target.primaryKey.includes(target.fields[i]!.name));
   const choice = streamSettings.materialise.read(planner.settings);
   if (sink.accepts === 'upserts' && !sink.wholeDeletes && choice !== 'FORCE') {
     const loose = planner.stream(plan, 'upserts');
     const isSameKey = (own: readonly Column[]): boolean => own.length === key.length && isWithin(own, key);
-    if (loose.mode === 'upserts' && loose.keys.some(isSameKey)) return asUpserts(loose, key);
+    if (loose.mode === 'upserts' && loose.keys.some(isSameKey)) return { stream: asUpserts(loose, key) };
   }
   const stream = planner.stream(plan);
-  if (stream.mode === 'inserts') return stream;
+  if (stream.mode === 'inserts') return { stream };
   if (sink.accepts === 'inserts') {
     const cause = updater(stream).description.split('\n').at(-1);
     throw invalid(
@@ -62,7 +66,10 @@ function forSink(
   }
   const mayShareKeys = choice === 'FORCE' || (choice === 'AUTO' && !stream.keys.some((own) => isWithin(own, key)));
   const rows = mayShareKeys && key.length > 0 && !sink.merges ? materialised(stream, key) : stream;
-  return sink.accepts === 'changelog' ? asChangelog(rows, key) : asUpserts(rows, key);
+  return {
+    stream: sink.accepts === 'changelog' ? asChangelog(rows, key) : asUpserts(rows, key),
+    sharesKeys: mayShareKeys,
+  };
 }
 
 const isWithin = (some: readonly Column[], all: readonly Column[]): boolean =>

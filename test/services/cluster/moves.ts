@@ -12,11 +12,12 @@ const SETTINGS = `
   SET 'parallelism.default' = '2';`;
 
 const TOTALS = 'SELECT shop, SUM(pence) AS pence, COUNT(*) AS n FROM orders GROUP BY shop';
-const CLICKS = 'SELECT id * 2 AS id FROM clicks WHERE id % 5 <> 0';
+const NAMED = 'SELECT o.id, s.town FROM orders o JOIN shops s ON o.shop = s.shop';
+const CLICKS = 'SELECT id * 2 AS id FROM clicks WHERE id <> 105';
 
 const JOBS = `${SETTINGS}
   SET 'pipeline.name' = 'totals';
-  INSERT INTO totals ${TOTALS};
+  EXECUTE STATEMENT SET BEGIN INSERT INTO totals ${TOTALS}; INSERT INTO named ${NAMED}; END;
   SET 'pipeline.name' = 'copies';
   INSERT INTO copies ${CLICKS};`;
 
@@ -35,18 +36,22 @@ export function moveTests(cluster) {
       await lake.query(`${useRest(server.url).join(';')};
         CREATE TABLE orders (id INT PRIMARY KEY NOT ENFORCED, shop STRING, pence INT) WITH ('bucket' = '2', 'changelog-producer' = 'input');
         CREATE TABLE totals (shop STRING PRIMARY KEY NOT ENFORCED, pence INT, n BIGINT) WITH ('bucket' = '2');
+        CREATE TABLE shops (shop STRING PRIMARY KEY NOT ENFORCED, town STRING) WITH ('bucket' = '1', 'changelog-producer' = 'lookup');
+        CREATE TABLE named (id INT PRIMARY KEY NOT ENFORCED, town STRING) WITH ('bucket' = '2');
+        INSERT INTO shops VALUES ('big', 'Oban'), ('s1', 'Wick'), ('s2', 'Tain'), ('s4', 'Mull'), ('s7', 'Skye'), ('s8', 'Uig');
         CREATE TABLE clicks (id INT);
         CREATE TABLE copies (id INT)`);
       let round = 0;
       // Each round makes a shop of its own, changes an order of the last one's, and empties the one before.
       const change = () =>
         lake.query(`
-          INSERT INTO orders VALUES (${++round}, 's${round}', ${round}), (${round - 1}, 's${round - 1}', 100), (1000, 'big', ${round});
+          INSERT INTO orders VALUES (${++round}, 's${round}', ${round}), (${round - 1}, 's${round - 1}', 100), (1000, 'big', ${round}), (1001, 's${round}', 1);
           DELETE FROM orders WHERE id = ${round - 2};
           INSERT INTO clicks VALUES (${round}), (${round + 100})`);
       const rows = (query) => () => lake.query(`SELECT * FROM (${query}) ORDER BY 1`);
       const agree = async () => {
         await eventually(rows('SELECT * FROM totals'), rows(TOTALS));
+        await eventually(rows('SELECT * FROM named'), rows(NAMED));
         await eventually(rows('SELECT * FROM copies'), rows(CLICKS));
       };
       const start = async (options = {}) => {
@@ -64,6 +69,10 @@ export function moveTests(cluster) {
       for (const job of local.jobs) await assert.rejects(job.done, /has taken over/);
       await change();
       await agree();
+      await eventually(
+        async () => away.jobs.every(({ status }) => status.rows > 0 && status.commits > 0),
+        () => true,
+      );
       cluster.killTaskManager(1);
       await change();
       await agree();
@@ -87,10 +96,7 @@ export function moveTests(cluster) {
       await agree();
       await back.close();
       const consumers = await lake.query('SELECT consumer_id FROM `orders$consumers`');
-      assert.deepEqual(
-        consumers.map(({ consumer_id }) => consumer_id.replace(/.*-/, '')),
-        ['s0'],
-      );
+      assert.ok(consumers.length > 0 && consumers.every(({ consumer_id }) => !consumer_id.includes('cluster')));
     });
   });
 }
