@@ -21,7 +21,7 @@ import { canCast } from './cast-rules.ts';
 import { integerRange } from './numbers.ts';
 
 /** TRY_CAST between types that are not nested. */
-export type ScalarCast = (value: Datum, from: DataType, to: DataType) => Datum;
+type ScalarCast = (value: Datum, from: DataType, to: DataType) => Datum;
 
 const reader = new VariantReader();
 const builder = new VariantBuilder();

@@ -1,3 +1,6 @@
+/** Any decimal of this many digits survives a DOUBLE. */
+export const DOUBLE_DIGITS = 15;
+
 /** As Java prints a double: `1.0`, `0.001`, `1.0E7`, with the fewest digits that identify the value. */
 export function formatDouble(value: number): string {
   return javaText(value, value);

@@ -1,6 +1,7 @@
 // From some of a column's texts to the ways in which the column could be read.
+
 import { type DataType, isNumeric, isTimestamp, types } from '../../types/data-type.ts';
-import { DOUBLE_DIGITS } from '../text/json-values.ts';
+import { DOUBLE_DIGITS } from '../../types/floating.ts';
 import { CLOCK, matches } from '../text/parse-value.ts';
 import {
   DAY_OR_MONTH_FIRST,

@@ -7,6 +7,7 @@ import { shareInLambdas, transformList } from '../../expr/share.ts';
 import { containsType } from '../../files/parquet/convert-sql.ts';
 import { type DataType, entryTypes, type Field, isNested, isText, isVariant, typeName } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
+import { DOUBLE_DIGITS } from '../../types/floating.ts';
 import { keepDigits } from './json-input.ts';
 import { checked, type Parsing } from './parse-value.ts';
 import { fault } from './text-input.ts';
@@ -19,8 +20,6 @@ interface KeyRule {
 }
 
 export type JsonParsing = Parsing & KeyRule;
-
-export const DOUBLE_DIGITS = 15;
 
 export const jsonPointer = (key: string): string => quoteText(`/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`);
 

@@ -1,7 +1,9 @@
 // A VARIANT stands for whatever its place calls for. The casts are put into the plan, so that a scan can take them over.
+
 import { asDecimal } from '../../expr/numbers.ts';
 import { type DataType, isBinary, isFloating, isNumeric, isText, isTimestamp, types } from '../../types/data-type.ts';
 import { invalid, LochanError } from '../../types/errors.ts';
+import { DOUBLE_DIGITS } from '../../types/floating.ts';
 import { textConstant } from '../functions/definition.ts';
 import { parseType } from '../parse/parse.ts';
 import type { Scalar } from '../plan/plan.ts';
@@ -11,7 +13,6 @@ const EQUATES = /^(=|<>|IN|IS (NOT )?DISTINCT FROM)$/;
 const ORDERS = /^(<=?|>=?|BETWEEN( SYMMETRIC)?)$/;
 const NEEDS_ORDER = /^(GREATEST|LEAST|MIN|MAX)$/;
 const CALCULATES = /^([-+*/%]|MOD|SUM0?|AVG|STDDEV\w*|VAR_\w+|VARIANCE)$/;
-const DOUBLE_DIGITS = 15;
 /** Holds any BIGINT, and enough places to tell a fraction from it. */
 const EXACT = types.decimal(38, 18);
 

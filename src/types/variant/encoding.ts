@@ -37,7 +37,7 @@ export const LONGEST_SHORT_STRING = 63;
 export const MOST_DIGITS = 38;
 
 /** Paimon's limits, the first through its JSON parser. */
-export const MOST_DEPTH = 1000;
+const MOST_DEPTH = 1000;
 export const MOST_BYTES = 128 * 2 ** 20;
 
 /** Keys of objects, and positions in arrays from 0. */

@@ -1,5 +1,6 @@
 // SQL that reads a stored variant, or one path of it. It names only the columns that it needs, and so the engine reads
 // only those. Naming a group, even to test it for NULL, would read all that is in it.
+
 import { engineType, literal } from '../../../engine/sql-text.ts';
 import type { Work } from '../../../engine/work.ts';
 import { workFunction } from '../../../engine/work-function.ts';
@@ -16,6 +17,7 @@ import {
   type VariantPart,
 } from '../../../types/data-type.ts';
 import { corrupt } from '../../../types/errors.ts';
+import { DOUBLE_DIGITS } from '../../../types/floating.ts';
 import type { VariantPath } from '../../../types/variant/encoding.ts';
 import { assemble, extractEncoded } from './assemble.ts';
 import { descend, fieldOf, METADATA, type Stored, TYPED, VALUE } from './layout.ts';
@@ -31,8 +33,6 @@ export interface StoredVariant {
   /** Gives a stored scalar the engine's type for it. */
   scalar(sql: string, type: DataType): string;
 }
-
-const DOUBLE_DIGITS = 15;
 
 export function variantSql(variant: StoredVariant): string {
   const root: Stored = { type: variant.type, route: [] };
