@@ -73,7 +73,8 @@ async function searchWithLochan(
     }
     return { ids };
   };
-  await oneByOne(queries.slice(-SINGLES));
+  // The other queries bring the index into memory, as PyPaimon finds it in the page cache.
+  await oneByOne(queries.slice(SINGLES));
   const singly = await timed(() => oneByOne(queries.slice(0, SINGLES)));
   const together = await timed(async () => {
     const rows = await lake.query<{ query: number; id: number }>(
