@@ -24,14 +24,15 @@ async function caughtUp(sql) {
   const { lake } = await openLake();
   await lake.query(TABLES);
   const { engine, tableContext, jobs } = lake.session;
-  let definition;
+  const started = [];
   const start = (given, options) => {
-    definition = given;
+    started.push(given);
     return jobs.start(given, { ...options, once: true });
   };
   const session = lake.session.fork({}, { jobs: overriding(jobs, { start }) });
   session.continueFrom(lake.session);
   await engine.withWork(async (work) => (await execute(beginRun(session, work), [...parseScript(sql)][0])).job.done);
+  const [definition] = started;
   const { id, position } = (await CheckpointLog.open(tableContext.store, definition.folder)).latest;
   const plan = () => engine.withWork((work) => definition.onCluster(work, { id, position }));
   return { lake, definition, plan, host: { ...tableContext, engine } };
