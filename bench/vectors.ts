@@ -31,9 +31,9 @@ const SETUPS: readonly Setup[] = [
   { type: 'ivf-flat', search: { 'ivf.nprobe': '4' } },
   { type: 'ivf-sq', search: { 'ivf.nprobe': '4' } },
   { type: 'ivf-pq', search: { 'ivf.nprobe': '4', 'ivf.refine_factor': '4' } },
-  { type: 'diskann', search: { 'diskann.l_search': '32' } },
+  { type: 'diskann', search: { 'diskann.l_search': '64' } },
   { type: 'hnsw', search: { 'hnsw.ef_search': '32' }, own: true },
-  { type: 'ivf-hnsw-sq', search: { 'ivf.nprobe': '8', 'hnsw.ef_search': '16' }, own: true },
+  { type: 'ivf-hnsw-sq', search: { 'ivf.nprobe': '16', 'hnsw.ef_search': '16' }, own: true },
 ];
 
 interface Cost {
