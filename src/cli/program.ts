@@ -109,6 +109,16 @@ export function program(): Command {
     );
 
   lochan
+    .command('export')
+    .description('Stop a pipeline here for good, and write one for Flink CDC that starts at its exact position.')
+    .argument('<file>', "the pipeline's .yaml file")
+    .argument('<output>', 'a new file, which will hold the values of its secrets')
+    .option('--var <name=value>', 'the value of ${name}; repeatable', pair)
+    .action(async (file: string, output: string, _, command: Command) =>
+      (await import('./export.ts')).exportCommand(file, output, command.optsWithGlobals()),
+    );
+
+  lochan
     .command('load')
     .description('Load a CSV, JSON or Parquet file by column name, into a table that is created if it is absent.')
     .argument('<file>', 'the file, or - for standard input')

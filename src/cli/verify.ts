@@ -26,7 +26,8 @@ export async function verifyCommand(file: string, flags: VerifyFlags): Promise<v
     for (const table of tables) await writeData(`${linesOf(table).join('\n  ')}\n`);
     if (equal) return;
     process.exitCode = 1;
-    if (!jobRunning) note('The job is not running, so changes that it has yet to take count as differences.');
+    if (!jobRunning)
+      note('The job is not running on this machine, so changes that it has yet to take count as differences.');
     if (!repair && tables.some(({ differences }) => differences.length > 0)) note('To mend them, add --repair.');
   });
 }

@@ -3,6 +3,7 @@ import type { Relation } from '../engine/relation.ts';
 import type { JobContext, Reader, Standing } from '../sql/streams.ts';
 import type { Field } from '../types/data-type.ts';
 import type { Json } from '../types/json.ts';
+import type { Options } from '../types/options.ts';
 
 export interface TableId {
   readonly database: string;
@@ -65,6 +66,8 @@ export interface CaptureRequest {
 export interface CaptureSource {
   /** The columns that a row can carry besides its table's. */
   readonly metadata: readonly Field[];
+  /** A catalog's source tells the options that are in force, with the values of secrets. */
+  readonly options?: Options;
   /** It never gives an update or a delete, so its sinks need not be able to take one. */
   readonly insertsOnly?: boolean;
   /** Checks the source, with errors that say how to mend it. */

@@ -30,6 +30,8 @@ export interface Destination {
 
 export interface Sync extends Pick<JobDefinition, 'name' | 'fingerprint'> {
   readonly source: CaptureSource;
+  /** For what connects to the source by itself. Absent if there are several. */
+  readonly origin?: { readonly type: string; readonly options: Options } | undefined;
   /** The keys of the source's metadata that transforms use. */
   readonly metadata: readonly string[];
   includes(table: TableId): boolean;

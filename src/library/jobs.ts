@@ -3,6 +3,7 @@ import { syncJob } from '../ingest/job.ts';
 import { type Pipeline, readPipeline } from '../ingest/yaml/pipeline.ts';
 import type { Job, JobOptions } from '../jobs/status.ts';
 import { findFunction } from '../session/functions.ts';
+import { syncOnCluster } from '../session/on-cluster/sync.ts';
 import type { Session } from '../session/session.ts';
 import { invalid } from '../types/errors.ts';
 import { JOB_OPTIONS, requireKnownOptions } from './arguments.ts';
@@ -41,7 +42,11 @@ export async function runPipeline(session: Session, yaml: string, options: Pipel
   if (options.on !== undefined) session.access.requireCluster(options.on);
   const pipeline = await pipelineOf(session, yaml, options);
   return session.jobs.start(
-    { ...pipeline, ...syncJob(pipeline, options.reload) },
+    {
+      ...pipeline,
+      ...syncJob(pipeline, options.reload),
+      onCluster: syncOnCluster(session, pipeline, pipeline.flinkSettings),
+    },
     {
       ...session.masking(options),
       once: options.once || pipeline.once,

@@ -27,7 +27,7 @@ import { optionTypes } from '../types/options.ts';
 import type { Row } from '../types/values.ts';
 import { JOB_OPTIONS, requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
 import type { Checkup } from './doctor.ts';
-import type { PipelineOptions } from './jobs.ts';
+import type { PipelineOptions, PipelineText } from './jobs.ts';
 import { LakeTable } from './lake-table.ts';
 import type { LoadOptions, LoadResult } from './load.ts';
 import { constantsOf } from './parameters.ts';
@@ -277,6 +277,12 @@ export class Lake implements AsyncDisposable {
   async verifyPipeline(yaml: string, options: VerifyOptions = {}): Promise<VerifyReport> {
     const variables = { ...this.variables, ...options.variables };
     return (await import('./verify.ts')).verifyPipeline(this.session, yaml, { ...options, variables });
+  }
+
+  /** Fences a pipeline's job off, and gives the YAML with which Flink CDC goes on. That holds the values of secrets. */
+  async exportPipeline(yaml: string, options: PipelineText = {}): Promise<string> {
+    const variables = { ...this.variables, ...options.variables };
+    return (await import('./export.ts')).exportPipeline(this.session, yaml, { ...options, variables });
   }
 
   /** Makes a function callable from SQL in every database, until the connection closes. */

@@ -21,6 +21,12 @@ export const syncOptions = {
     default: 'false',
     description: 'Store all integers as BIGINT, FLOAT as DOUBLE, and all text as STRING.',
   }),
+  schemaChanges: option(optionTypes.boolean, {
+    key: 'schema-change.enabled',
+    default: 'true',
+    description:
+      "In the source's OPTIONS: false keeps the tables and columns that the job begins with, as a cluster needs.",
+  }),
 };
 
 export interface SyncRule {
@@ -75,7 +81,7 @@ export async function syncRule(run: Run, part: SyncPart): Promise<SyncRule> {
   const transform = transformOf(part, mergesShards);
   // Kafka's types are inferred, so a later message may well call for another family.
   const policy = {
-    ...schemaPolicy('LENIENT'),
+    ...schemaPolicy(syncOptions.schemaChanges.read(part.hint) ? 'LENIENT' : 'IGNORE'),
     onlyWidens: catalog.type === 'mysql' || transform.normalizesTypes === true,
   };
   const inDatabase = nameMatcher(source.database);

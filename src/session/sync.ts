@@ -9,6 +9,7 @@ import type { SyncPart } from '../sql/parse/ast.ts';
 import { invalid } from '../types/errors.ts';
 import { type Options, withoutOptions } from '../types/options.ts';
 import { launch } from './launch.ts';
+import { syncOnCluster } from './on-cluster/sync.ts';
 import type { Outcome } from './outcome.ts';
 import type { Run } from './run.ts';
 import { connectorContext } from './sources.ts';
@@ -23,13 +24,21 @@ export async function runSync(run: Run, parts: readonly SyncPart[]): Promise<Out
   const stepped = new Promise<void>((resolve) => {
     onStep = resolve;
   });
+  let begun: Promise<void> | undefined;
+  const begin = (): Promise<void> => {
+    begun ??= (async () => {
+      for (const rule of rules) await rule.begin();
+    })();
+    return begun;
+  };
   const outcome = await launch(run, {
     defaultName: sync.name,
     fingerprint: sync.fingerprint,
     sink,
     mismatches,
+    onCluster: syncOnCluster(run.session, sync, run.settings, begin),
     async start(job, position) {
-      if (position === undefined) for (const rule of rules) await rule.begin();
+      if (position === undefined) await begin();
       const flow = await start(job, position);
       return {
         wait: (signal) => flow.wait(signal),
@@ -39,7 +48,7 @@ export async function runSync(run: Run, parts: readonly SyncPart[]): Promise<Out
     },
   });
   // The first step creates the tables, which the script's next statement may read.
-  if (outcome.kind === 'job') await Promise.race([stepped, outcome.job.done]);
+  if (outcome.kind === 'job' && run.script.jobOptions.on === undefined) await Promise.race([stepped, outcome.job.done]);
   return outcome;
 }
 
@@ -69,6 +78,7 @@ async function syncOf(run: Run, rules: readonly SyncRule[]): Promise<Sync> {
     name,
     fingerprint: `${name} as ${isCombined ? [...sources.keys()].sort() : rules[0]!.source.catalog.type}`,
     source,
+    origin: isCombined ? undefined : { type: rules[0]!.source.catalog.type, options: source.options ?? {} },
     metadata: metadataIn(
       source,
       rules.map(({ transform }) => transform),
@@ -87,8 +97,9 @@ async function syncOf(run: Run, rules: readonly SyncRule[]): Promise<Sync> {
 /** The statements that read one catalog share one connection to it, so their options must agree. Any of their ids serves. */
 function sharedHint(rules: readonly SyncRule[]): Options {
   const shared: Record<string, string> = {};
+  const own = Object.values(syncOptions).map(({ key }) => key);
   for (const { part } of rules) {
-    for (const [key, value] of Object.entries(withoutOptions(part.hint, [syncOptions.normalizesTypes.key]))) {
+    for (const [key, value] of Object.entries(withoutOptions(part.hint, own))) {
       shared[key] ??= value;
       if (shared[key] === value || key === 'server-id') continue;
       throw invalid(`the statements of a set read their catalog together, but give it two values for '${key}'`, {
@@ -96,5 +107,8 @@ function sharedHint(rules: readonly SyncRule[]): Options {
       });
     }
   }
-  return shared;
+  const isFixed = rules.every(
+    ({ part, source }) => source.catalog.type === 'mysql' && !syncOptions.schemaChanges.read(part.hint),
+  );
+  return isFixed ? { 'scan.binlog.newly-added-table.enabled': 'false', ...shared } : shared;
 }

@@ -52,7 +52,8 @@ export class MysqlCatalog extends SourceCatalog {
       [followsNewTables.key]: 'true',
       [copiesNewTables.key]: String(mode.read(options) === 'initial'),
     };
-    return mysqlCapture({ ...defaults, ...options }, context);
+    const inForce = { ...defaults, ...options };
+    return { ...mysqlCapture(inForce, context), options: inForce };
   }
 
   protected async describe(id: ObjectId): Promise<TableDefinition | undefined> {
@@ -84,6 +85,6 @@ export class MysqlCatalog extends SourceCatalog {
 }
 
 /** A regular expression for just this name, in just its letter case. */
-function exactly(name: string): string {
+export function exactly(name: string): string {
   return `(?-i)${name.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')}`;
 }

@@ -88,15 +88,21 @@ export async function checkTimeZone({ options, environment, warn }: Setup, serve
   if (name === undefined) return;
   const zone = findTimeZone(name);
   if (!zone) throw invalid(`option '${timeZone.key}' must be a time zone, such as UTC or Europe/Berlin, not '${name}'`);
-  const [row] = await server.connection.query(
-    "SELECT TIMESTAMPDIFF(MINUTE, NOW(), CONVERT_TZ(NOW(), '+00:00', @@global.time_zone)), @@global.time_zone",
-  );
+  const actual = await serverOffset(server.connection);
   const now = BigInt(environment.now()) * 1_000_000n;
-  if (Number(toWallTime(now, zone) - now) / 60e9 === Number(row![0])) return;
+  if (Number(toWallTime(now, zone) - now) / 60e9 === actual.minutes) return;
   warn(
-    `'${timeZone.key}' is ${name}, but MySQL's time zone is ${row![1]}, which is ${row![0]} minutes from UTC. ` +
+    `'${timeZone.key}' is ${name}, but MySQL's time zone is ${actual.zone}, which is ${actual.minutes} minutes from UTC. ` +
       `No value depends on it; mend the option, or run SET PERSIST time_zone = ${quoteString(name)}`,
   );
+}
+
+/** The server's time zone, and how far it is ahead of UTC now. */
+export async function serverOffset(connection: Server['connection']): Promise<{ zone: string; minutes: number }> {
+  const [row] = await connection.query(
+    "SELECT TIMESTAMPDIFF(MINUTE, NOW(), CONVERT_TZ(NOW(), '+00:00', @@global.time_zone)), @@global.time_zone",
+  );
+  return { zone: row![1]!, minutes: Number(row![0]) };
 }
 
 /** The same for each run of a job, so that its new stream ends one that the last run left behind. */

@@ -9,6 +9,7 @@ import { share } from '../../expr/share.ts';
 import { changelogOptions } from '../../table/compact/options.ts';
 import { mergeOptions } from '../../table/merge/options.ts';
 import { IS_ROW, withKind } from '../../table/scan/records.ts';
+import type { TableDefinition } from '../../table/schema/definition.ts';
 import type { Table } from '../../table/table.ts';
 import { backquote, bareTypeName, type Field, isBinary, isNested, withNullable } from '../../types/data-type.ts';
 import { RowKind } from '../../types/datum.ts';
@@ -31,7 +32,10 @@ export interface Passage {
 const { insert, updateBefore, updateAfter, delete: deletion } = RowKind;
 
 /** The table ends up with the last row of each key, and keeps no account of how it got there. */
-export function keepsLastState({ primaryKey, options }: Table): boolean {
+export function keepsLastState({
+  primaryKey,
+  options,
+}: Pick<Table | TableDefinition, 'primaryKey' | 'options'>): boolean {
   return (
     primaryKey.length > 0 &&
     mergeOptions.engine.read(options) === 'deduplicate' &&

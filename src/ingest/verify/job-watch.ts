@@ -44,12 +44,20 @@ export class JobWatch {
   static async begin(work: Work, store: FileStore, pipeline: Pipeline): Promise<JobWatch> {
     const { environment, folder } = pipeline;
     const first = await checkpointOf(store, pipeline);
+    // How far a job on a cluster has come is not known here, so no row is excused as in flight.
+    if (first?.away) return new JobWatch(work, store, pipeline, first, false);
     for (let last = first; ; last = await checkpointOf(store, pipeline)) {
       const running = await new Lease(store, environment, folder!).isHeld();
       if (!running) return new JobWatch(work, store, pipeline, await checkpointOf(store, pipeline), false);
       if (last?.step !== first?.step || !isUnfinished(last)) return new JobWatch(work, store, pipeline, first, true);
       await environment.sleep(POLL_MILLIS, work.signal);
     }
+  }
+
+  /** Where the job may be writing, if that is not here. */
+  get elsewhere(): string | undefined {
+    const away = this.checkpoint?.away;
+    return away?.state === 'running' ? away.place : undefined;
   }
 
   get sinks(): readonly SinkEntry[] {

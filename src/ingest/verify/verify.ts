@@ -65,7 +65,9 @@ class Round {
   ) {}
 
   static async begin(work: Work, request: VerifyRequest): Promise<Round> {
-    return new Round(work, request, await JobWatch.begin(work, request.store, request.pipeline));
+    const watch = await JobWatch.begin(work, request.store, request.pipeline);
+    if (request.repair && watch.elsewhere) throw unsupported(`a repair while the job runs on ${watch.elsewhere}`);
+    return new Round(work, request, watch);
   }
 
   /** Reports on the sinks that are `wanted`, by their keys. */

@@ -8,6 +8,7 @@ import type { JobDefinition } from '../../jobs/flow.ts';
 import { jobFolder } from '../../jobs/folder.ts';
 import { misspeltName } from '../../table/options/known.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
+import type { Options } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { checkTimeZone } from '../../types/time-zone.ts';
 import { schemaPolicy } from '../schema/policy.ts';
@@ -22,10 +23,11 @@ import { type PipelineSource, readSource } from './source.ts';
 import { readTransformRule } from './transform-rule.ts';
 
 export interface Pipeline extends Sync, Pick<JobDefinition, 'folder' | 'store' | 'intervalMillis'> {
-  /** For what connects to the source by itself. */
   readonly origin: Pick<PipelineSource, 'type' | 'options'>;
   /** It asks to end once it has caught up. */
   readonly once: boolean;
+  /** They take effect only on a cluster. */
+  readonly flinkSettings: Options;
 }
 
 export interface PipelineContext extends References {
@@ -100,6 +102,7 @@ export async function readPipeline(text: string, context: PipelineContext): Prom
     fingerprint: `pipeline from ${source.type}`,
     intervalMillis: settings.get(pipelineOptions.interval),
     once: settings.get(pipelineOptions.mode) === 'BATCH',
+    flinkSettings: flinkSettingsOf(settings),
     origin: { type: source.type, options: source.options },
     source: source.capture,
     metadata: metadataIn(
@@ -140,6 +143,11 @@ async function readSettings(setting: Setting, references: References): Promise<B
   }
   block.check(pipelineOptions, (key, declared) => OF_FLINK.test(key) && !misspeltName(key, declared));
   return block;
+}
+
+function flinkSettingsOf({ options }: Block): Options {
+  const stated = Object.entries(options).filter(([key]) => OF_FLINK.test(key));
+  return { ...(options.parallelism && { 'parallelism.default': options.parallelism }), ...Object.fromEntries(stated) };
 }
 
 function timeZoneOf(settings: Block, context: ConnectorContext): string {

@@ -97,7 +97,11 @@ async function connectorTable(session: Session, name: FullName, definition: Tabl
 }
 
 /** Lochan's defaults are stated, whatever the cluster's are. Options for tables travel in hints. */
-export function clusterSettings({ settings, timeZone, streaming }: Run): Options {
+export function clusterSettings({
+  settings,
+  timeZone,
+  streaming,
+}: Pick<Run, 'settings' | 'timeZone' | 'streaming'>): Options {
   const defaults = Object.values(declaredSettings).flatMap(({ key, default: value }) =>
     value === undefined ? [] : [[key, value]],
   );

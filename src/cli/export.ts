@@ -1,0 +1,35 @@
+import { open, rm } from 'node:fs/promises';
+import { parse } from 'node:path';
+import type { PipelineOptions } from '../index.ts';
+import { invalid, messageOf } from '../types/errors.ts';
+import { note } from './output.ts';
+import type { LakeFlags } from './program.ts';
+import { readScript } from './read-script.ts';
+import { inScript } from './report-error.ts';
+import { quotable } from './run.ts';
+import { withLake } from './with-lake.ts';
+
+interface ExportFlags extends LakeFlags {
+  readonly var?: PipelineOptions['variables'];
+}
+
+export async function exportCommand(file: string, output: string, flags: ExportFlags): Promise<void> {
+  const script = await readScript(file);
+  // It is made first, so that a job is not stopped for a file that cannot be written.
+  const handle = await open(output, 'wx', 0o600).catch((error) =>
+    Promise.reject(invalid(`cannot create ${output}: ${messageOf(error)}`)),
+  );
+  try {
+    await withLake(flags, async (lake) =>
+      handle.writeFile(await lake.exportPipeline(script.text, { variables: flags.var, defaultName: parse(file).name })),
+    );
+  } catch (error) {
+    await rm(output);
+    throw inScript(error, quotable(script));
+  } finally {
+    await handle.close();
+  }
+  note(
+    `The job no longer runs here. Go on with 'flink-cdc.sh ${output}', with checkpoints turned on. The file holds passwords.`,
+  );
+}

@@ -1,0 +1,149 @@
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
+import { parse } from 'yaml';
+import { openLake } from '../../support/lake.ts';
+import { loginOf, needsMysql80, pipelineFrom, sharedMysql } from '../../support/mysql.ts';
+
+const KINDS = `id INT PRIMARY KEY, flag TINYINT(1), huge BIGINT UNSIGNED, wide DECIMAL(50, 10), ratio FLOAT, bits BIT(12), y YEAR,
+  d DATE, t TIME(3), dt DATETIME(6), ts TIMESTAMP(3) NULL, code CHAR(5), body TEXT, raw VARBINARY(9), size ENUM('s', 'm'),
+  tags SET('a', 'b'), doc JSON, spot POINT`;
+const kindsOf = (id) => `
+  (${id}, 7, 18446744073709551615, 0.0000000001, 0.1, b'101000000011', 2024, '0044-03-15', '12:34:56.789', '1969-12-31 23:59:59.000001',
+    '2024-03-10 02:30:00.120', 'ab', 'é😀', x'00ff', 'm', '', '{"b": [1, 2.5], "a": "x"}', POINT(1, 2)),
+  (${id + 1}, 0, 0, -5, NULL, NULL, NULL, NULL, NULL, NULL, '2038-01-01 00:00:00', '', '', '', NULL, 'a,b', NULL, NULL)`;
+
+const RULES = String.raw`
+route:
+  - source-table: shop.orders_[0-9]
+    sink-table: shop.orders
+transform:
+  - source-table: shop.orders_[0-9]
+    projection: \*, __table_name__ AS origin, CAST(note AS INT) AS code, DATE_FORMAT(placed, 'yyyy-MM-dd HH:mm:ss.SSS') AS clock
+    filter: status LIKE '^(new|paid)'
+    primary-keys: origin, id
+    table-options: bucket=2
+pipeline:
+  name: shop
+  parallelism: 2
+  local-time-zone: Asia/Kolkata
+  execution.checkpointing.interval: 1 s
+`;
+
+async function eventually(isDone, job) {
+  for (const deadline = Date.now() + 180_000; Date.now() < deadline && !(await isDone()); )
+    await Promise.race([setTimeout(500), job.done]);
+}
+
+export function pipelineTests(cluster) {
+  describe('pipelines', needsMysql80, () => {
+    const mysql = sharedMysql({ version: '8.0', args: ['--default-time-zone=+08:00'] });
+
+    test('one moves under load from its exact position, resumes from a savepoint, and verifies', async (t) => {
+      const on = cluster.gateway;
+      await mysql.query(`CREATE DATABASE shop; USE shop;
+        CREATE TABLE orders_1 (id INT PRIMARY KEY, status VARCHAR(9), note VARCHAR(9), placed TIMESTAMP(3) DEFAULT NOW(3));
+        CREATE TABLE orders_2 LIKE orders_1;
+        CREATE TABLE clicks (n INT);
+        CREATE TABLE kinds (${KINDS});
+        INSERT INTO kinds VALUES ${kindsOf(1)}`);
+      // A click that is taken twice, or not at all, stays so.
+      let n = 0;
+      const change = (table = `orders_${1 + (++n % 2)}`) =>
+        mysql.query(`BEGIN; INSERT INTO clicks VALUES (${n});
+          INSERT INTO ${table} (id, status, note) VALUES (${n}, 'new', '${n % 3 ? n : 'none'}');
+          UPDATE ${table} SET status = '${n % 3 ? 'paid' : 'void'}' WHERE id = ${n - 2};
+          UPDATE ${table} SET id = -id WHERE id = ${n - 4} AND id % 5 = 0;
+          DELETE FROM ${table} WHERE id = ${n - 6} AND id % 7 = 0; COMMIT`);
+      const { lake, warehouse, home } = await openLake();
+      const evolving = pipelineFrom(mysql, warehouse) + RULES;
+      const yaml = `${evolving}  schema.change.behavior: IGNORE\n`;
+      const start = async (text, options = {}) => {
+        const job = await (await openLake({ warehouse, home })).lake.runPipeline(text, options);
+        t.after(() => job.stop().catch(() => undefined));
+        return job;
+      };
+      let isLoaded = true;
+      const load = (async () => {
+        for (; isLoaded; await setTimeout(30)) await change();
+      })();
+      t.after(() => (isLoaded = false));
+
+      const local = await start(evolving);
+      await eventually(() => local.status.caughtUp && local.status.rows > 30, local);
+      await assert.rejects((await start(evolving, { on })).done, /following schema changes.*lochan export/);
+      assert.equal(local.status.state, 'running');
+      const away = await start(yaml, { on });
+      await assert.rejects(Promise.race([local.done, away.done]), /has taken over/);
+      await mysql.query(`INSERT INTO kinds VALUES ${kindsOf(3)}`);
+      const clicks = async () => Number((await lake.query('SELECT COUNT(*) AS n FROM shop.clicks'))[0].n);
+      const atMove = n;
+      await eventually(async () => (await clicks()) > atMove + 10, away);
+      await assert.rejects(lake.verifyPipeline(yaml, { repair: true }), /a repair while the job runs on the cluster/);
+      await away.stop();
+      await assert.rejects((await start(yaml)).done, /has moved to the cluster/);
+
+      const resumed = await start(yaml, { on });
+      isLoaded = false;
+      await load;
+      await change();
+      await eventually(async () => (await clicks()) >= n, resumed);
+      await resumed.stop();
+      const { tables } = await lake.verifyPipeline(yaml);
+      assert.deepEqual(
+        tables.map(({ table, status, differences }) => [table, status, differences]),
+        ['shop.clicks', 'shop.kinds', 'shop.orders'].map((table) => [table, 'equal', []]),
+      );
+    });
+
+    test('an export starts at the exact position, states the defaults, and fences the job off', async (t) => {
+      await mysql.query('CREATE DATABASE web; CREATE TABLE web.hits (n INT); INSERT INTO web.hits VALUES (1), (2)');
+      const { lake, warehouse, home } = await openLake();
+      await lake.secrets.set('mysql', mysql.password);
+      const source = { tables: 'web.hits', password: '${secret_values.mysql}', 'scan.reread.max-rows': '5' };
+      const yaml = pipelineFrom(mysql, warehouse, source);
+      const local = await (await openLake({ warehouse, home })).lake.runPipeline(yaml);
+      t.after(() => local.stop().catch(() => undefined));
+      await eventually(() => local.status.rows === 2, local);
+      await assert.rejects(lake.exportPipeline(`${yaml}pipeline:\n  route-mode: FIRST_MATCH`), /3\.5, FIRST_MATCH/);
+      assert.equal(local.status.state, 'running');
+
+      const [{ gtids }] = await mysql.query('SELECT @@gtid_executed AS gtids');
+      const exported = await lake.exportPipeline(yaml);
+      await mysql.query('INSERT INTO web.hits VALUES (3); ALTER TABLE web.hits ADD page TEXT');
+      await assert.rejects(local.done, /has taken over/);
+      await assert.rejects((await lake.runPipeline(yaml)).done, /has moved to Flink CDC/);
+      assert.equal(await lake.exportPipeline(yaml), exported);
+      const written = parse(exported);
+      assert.equal(written.source['scan.startup.specific-offset.gtid-set'], gtids);
+      assert.equal(written.source.password, mysql.password);
+      assert.equal(written.source['scan.reread.max-rows'], undefined);
+      assert.equal(written.pipeline['schema.change.behavior'], 'LENIENT');
+      assert.deepEqual(written.sink, {
+        type: 'paimon',
+        'catalog.properties.metastore': 'filesystem',
+        'catalog.properties.warehouse': warehouse,
+      });
+    });
+
+    test('a CTAS makes its table here and its first copy there', async (t) => {
+      await mysql.query(`CREATE DATABASE crm; CREATE TABLE crm.kinds (${KINDS}, micros TIMESTAMP(6) DEFAULT NOW(6));
+        INSERT INTO crm.kinds VALUES ${kindsOf(1).replace(/\)(,\n|$)/g, ', DEFAULT)$1')}`);
+      const { lake } = await openLake();
+      const login = Object.entries(loginOf(mysql)).map(([key, value]) => `'${key}' = '${value}'`);
+      await lake.query(`CREATE CATALOG mysql WITH ('type' = 'mysql', ${login});
+        SET 'execution.checkpointing.interval' = '1 s'; SET 'table.local-time-zone' = 'UTC'`);
+      const copy = (name, hint = '') =>
+        `CREATE TABLE ${name} AS TABLE mysql.crm.kinds ${hint} ADD COLUMN (twice AS id * 2 FIRST, origin STRING METADATA FROM 'table_name')`;
+      const on = { on: cluster.gateway };
+      await assert.rejects(lake.query(copy('there'), on), /following schema changes.*schema-change.enabled/);
+      await lake.query(copy('there', "/*+ OPTIONS('schema-change.enabled' = 'false') */"), on);
+      const [job] = lake.jobs;
+      t.after(() => job.stop().catch(() => undefined));
+      await lake.query(copy('here'), { once: true });
+      const rows = (table) => lake.query(`SELECT * FROM ${table} ORDER BY id`);
+      await eventually(async () => (await rows('there')).length === 2, job);
+      assert.deepEqual(await rows('there'), await rows('here'));
+    });
+  });
+}
