@@ -1,6 +1,9 @@
 /** From here on, optimizing a query can take longer than running it. */
 const WIDE_COLUMNS = 1000;
 
+/** Puts together other columns of the same rows, which like a POSITIONAL JOIN leaves nothing to optimize. */
+export const SLICE_JOIN = '/* slices */ JOIN';
+
 /** Marks SQL that relies on the optimizer to leave columns of a file unread, as they may not have been fetched. */
 export const NEEDS_OPTIMIZER = '/*optimize*/';
 
@@ -13,7 +16,7 @@ export function isBetterAsWritten(sql: string, width: number): boolean {
   if (width < WIDE_COLUMNS || sql.includes(NEEDS_OPTIMIZER)) return false;
   const has = (...words: string[]): boolean => words.every((word) => sql.includes(word));
   return !(
-    /(?<!POSITIONAL )JOIN/.test(sql) ||
+    /(?<!POSITIONAL |slices \*\/ )JOIN/.test(sql) ||
     has('EXISTS') ||
     has('ORDER BY', 'LIMIT') ||
     has('WHERE', 'read_parquet(')

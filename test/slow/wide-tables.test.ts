@@ -29,3 +29,25 @@ for (const format of ['parquet', 'mosaic']) {
     ]);
   });
 }
+
+test('partial updates merge across the slices of a wide table, whose sequence group spans them', async () => {
+  const { lake } = await openLake();
+  await lake.query(`CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, ${NAMES.map((name) => `${name} INT`)})
+      WITH ('merge-engine' = 'partial-update', 'fields.f0.sequence-group' = 'f1049', 'file.format' = 'mosaic');
+    INSERT INTO t (id, f0, f1, f1048, f1049) VALUES (1, 5, 10, 20, 30), (2, 1, 1, 1, 1), (1, 4, NULL, 21, 31);
+    INSERT INTO t (id, f0, f1, f1047, f1049) VALUES (1, 3, 11, 40, 32), (2, 2, NULL, NULL, NULL)`);
+  const filled = (row) => Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null));
+  assert.deepEqual((await lake.query('SELECT * FROM t ORDER BY id')).map(filled), [
+    { id: 1, f0: 5, f1: 11, f1047: 40, f1048: 21, f1049: 30 },
+    { id: 2, f0: 2, f1: 1, f1048: 1 },
+  ]);
+});
+
+test('a grouping that is too wide for the engine is refused', async () => {
+  const { lake } = await openLake();
+  const sums = Array.from({ length: 3750 }, (_, i) => `SUM(n + ${i})`);
+  await assert.rejects(
+    lake.query(`SELECT ${sums} FROM (VALUES (1)) AS v (n) GROUP BY n`),
+    /15,000 keys in one grouping/,
+  );
+});

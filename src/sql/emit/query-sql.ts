@@ -1,4 +1,5 @@
 import { column as columnName, type Relation } from '../../engine/relation.ts';
+import { enforce, limits } from '../parse/limits.ts';
 import { type Column, outputsOf, type Plan, type PlanOf } from '../plan/plan.ts';
 import { changeFilterSql, selectItems, settleSql, timeWindowSql, unnestSql } from './row-operators.ts';
 import { nameOf, namesOf, ScalarWriter } from './scalars.ts';
@@ -79,6 +80,7 @@ class QueryWriter {
         return { ...block, orderBy: writer.orderBy(plan.keys) || block.orderBy, limit };
       }
       case 'setOperation': {
+        if (!plan.all || plan.operator !== 'UNION') enforce(limits.groupWidth, plan.columns.length);
         const branches = plan.branches.map((branch) => `(${this.query(branch.plan, branch.columns)})`);
         return this.named(combined(branches, plan), plan.columns);
       }
@@ -120,6 +122,7 @@ class QueryWriter {
     const from = this.rows(plan.input);
     switch (plan.kind) {
       case 'aggregate': {
+        if (plan.keys.length > 0) enforce(limits.groupWidth, plan.keys.length + 4 * plan.calls.length);
         const keys = namesOf(plan.keys);
         const calls = plan.calls.map((call) => writer.aggregation(call)).join(', ');
         // Flink gives no grand total of no rows.

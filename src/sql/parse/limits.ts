@@ -18,6 +18,8 @@ export const limits = {
   joins: { most: 64, of: 'tables in one FROM clause', remedy: SPLIT },
   queries: { most: 10_000, of: 'queries, counting each use of a view or WITH query', remedy: SPLIT },
   columns: { most: 20_000, of: 'columns in one query', remedy: 'select fewer' },
+  // The engine crashes if one group takes more than 256 kB.
+  groupWidth: { most: 15_000, of: 'keys in one grouping, counting each aggregate as four', remedy: SPLIT },
   groupingSets: { most: 1024, of: 'grouping sets', remedy: 'name the sets that you need with GROUPING SETS' },
   windowsPerRow: { most: 1_000_000, of: 'windows for each row', remedy: 'use a longer slide or step' },
   expression: { most: 16_000_000, of: 'characters in one compiled expression', remedy: SPLIT },

@@ -1,6 +1,7 @@
 import { invalid } from '../../types/errors.ts';
 import { admitSql, rowKindField } from './admit.ts';
 import { aggregation } from './aggregation.ts';
+import { inSlices } from './in-slices.ts';
 import type { MergeEngine, MergeTable } from './merge-engine.ts';
 import { mergeOptions } from './options.ts';
 import { partialUpdate } from './partial-update.ts';
@@ -14,15 +15,19 @@ export function mergeEngineOf(table: MergeTable): MergeEngine {
   const rules = ENGINES[name](table);
   // Old versions of Paimon stored the retractions that they ignored.
   const dropsRetractions = name !== 'aggregation' && mergeOptions.ignoreDelete.read(table.options);
-  return {
-    picks: rules.picks,
-    order: dropsRetractions ? undefined : rules.order,
-    keepsWholeRecords: rules.keepsWholeRecords,
+  const whole: Pick<MergeEngine, 'merge' | 'fieldsNeeded'> = {
     fieldsNeeded: (wanted) => rising(wanted, groupingFields(table), sequenceFields(table), rules.companions(wanted)),
     merge(records, fields, known) {
       if (!dropsRetractions) return rules.merge(records, fields, known);
       return rules.merge(`SELECT * FROM (${records}) WHERE NOT ${RETRACTS}`, fields, { ...known, retractions: false });
     },
+  };
+  return {
+    picks: rules.picks,
+    order: dropsRetractions ? undefined : rules.order,
+    keepsWholeRecords: rules.keepsWholeRecords,
+    fieldsNeeded: whole.fieldsNeeded,
+    merge: inSlices(whole, groupingFields(table)),
     admit: (changes) => admitSql(table, rules, changes),
     requireStatement(statement) {
       const remedy = rules.refusedStatements[statement];
