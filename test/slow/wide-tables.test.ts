@@ -22,6 +22,7 @@ for (const format of ['parquet', 'mosaic']) {
     await lake.query('DELETE FROM t WHERE id = 2');
     const rows = [rowOf(1), { ...rowOf(3), f1049: '3-23-5' }];
     assert.deepEqual(await lake.query('SELECT * FROM t ORDER BY id'), rows);
+    assert.deepEqual(await lake.query('SELECT * FROM t WHERE id IN (2, 3)'), [rows[1]]);
     await lake.query("CALL sys.compact(`table` => 'default.t')");
     await lake.query('ALTER TABLE t ADD extra INT');
     assert.deepEqual(await lake.query('SELECT a.*, b.f0 AS other FROM t a JOIN t b ON a.id = b.id - 2'), [

@@ -5,7 +5,7 @@ import { SLICE_JOIN } from '../../engine/wide-query.ts';
 import type { MergeEngine } from './merge-engine.ts';
 
 /** Leaves room for the several aggregates that one column may take. */
-const SLICE_FIELDS = 1000;
+export const SLICE_FIELDS = 1000;
 
 /** A `merge` for any number of fields. `keys` are those by which `whole` groups. */
 export function inSlices(

@@ -5,6 +5,7 @@ import type { DataFile } from '../../format/manifest.ts';
 import { types } from '../../types/data-type.ts';
 import { hidesLevel0, usesLookup } from '../compact/options.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
+import { SLICE_FIELDS } from '../merge/in-slices.ts';
 import type { MergeEngine } from '../merge/merge-engine.ts';
 import { rising } from '../merge/records.ts';
 import type { Table } from '../table.ts';
@@ -115,7 +116,7 @@ function withoutReplaced(table: Table, records: string, others: string): string 
 class Merger {
   private readonly engine: MergeEngine;
   private readonly lookup: boolean;
-  /** The filter names its keys, so few records are left to merge. */
+  /** The filter names its keys, so few records are left to merge. With very many fields even those cost too much. */
   private readonly selective: boolean;
 
   constructor(
@@ -126,7 +127,8 @@ class Merger {
   ) {
     this.engine = groupedEngine(table);
     this.lookup = usesLookup(table.options);
-    this.selective = table.trimmedKey.every((position) => allowedValues(keyFilter, position));
+    this.selective =
+      fields.length <= SLICE_FIELDS && table.trimmedKey.every((position) => allowedValues(keyFilter, position));
   }
 
   /** Only records that are final as they are may be asked for by more than their key. */
