@@ -59,19 +59,37 @@ export function startJob(
   };
 }
 
-/** Fences the job off for good, in favour of a copy that someone starts elsewhere. Gives the checkpoint at which it stands. */
-export async function handOver(host: JobHost, definition: JobDefinition, place: string): Promise<Checkpoint> {
-  let last: Checkpoint | undefined;
-  const run: Elsewhere['run'] = async ({ checkpoint, mark }) => {
-    if (checkpoint.away && checkpoint.away.place !== place)
-      throw stillAway(definition.name, definition.folder, checkpoint.away);
-    await mark({ place, state: 'running' });
-    last = checkpoint;
-    return 'stopped';
+/**
+ * Fences the job off for good, in favour of a copy that someone starts elsewhere from what `describe` makes of its position.
+ * That is tried first, so that a refusal leaves a running copy alone.
+ */
+export async function handOver(
+  host: JobHost,
+  definition: JobDefinition,
+  place: string,
+  describe: (work: Work, position: Checkpoint['position']) => Promise<string>,
+): Promise<string> {
+  let description: string | undefined;
+  const requireHere = (saved: Checkpoint | undefined): void => {
+    if (saved?.away && saved.away.place !== place) throw stillAway(definition.name, definition.folder, saved.away);
   };
-  await startJob(host, definition, {}, { run }).done;
-  if (!last) throw new LochanError('cancelled', `the hand-over of job '${definition.name}' was cancelled`);
-  return last;
+  const elsewhere: Elsewhere = {
+    async admit(work, saved) {
+      requireHere(saved);
+      await describe(work, saved?.position);
+    },
+    async run({ job, checkpoint, mark }) {
+      requireHere(checkpoint);
+      const last = await describe(job.lifetime, checkpoint.position);
+      await mark({ place, state: 'running' });
+      description = last;
+      return 'stopped';
+    },
+  };
+  await startJob(host, definition, {}, elsewhere).done;
+  if (description === undefined)
+    throw new LochanError('cancelled', `the hand-over of job '${definition.name}' was cancelled`);
+  return description;
 }
 
 async function run(

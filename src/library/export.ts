@@ -1,9 +1,7 @@
 import { flinkPipeline } from '../cluster/pipelines/export.ts';
 import { syncJob } from '../ingest/job.ts';
-import { CheckpointLog } from '../jobs/checkpoint.ts';
 import { handOver } from '../jobs/job.ts';
 import type { Session } from '../session/session.ts';
-import type { Json } from '../types/json.ts';
 import { requireKnownOptions } from './arguments.ts';
 import { type PipelineText, pipelineOf } from './jobs.ts';
 
@@ -15,14 +13,7 @@ export async function exportPipeline(session: Session, yaml: string, options: Pi
   const pipeline = await pipelineOf(session, yaml, options);
   const { engine, tableContext, secrets } = session;
   const text = { yaml, secrets, variables: new Map(Object.entries(options.variables ?? {})) };
-  const written = (position: Json | undefined): Promise<string> =>
-    engine.withWork((work) => flinkPipeline(work, pipeline, text, position));
-  try {
-    // A refusal must leave a running job alone.
-    await written((await CheckpointLog.open(pipeline.store!, pipeline.folder)).latest?.position);
-    const { position } = await handOver({ ...tableContext, engine }, { ...pipeline, ...syncJob(pipeline) }, place);
-    return await written(position);
-  } catch (error) {
-    throw session.presentError(error);
-  }
+  return handOver({ ...tableContext, engine }, { ...pipeline, ...syncJob(pipeline) }, place, (work, position) =>
+    flinkPipeline(work, pipeline, text, position),
+  ).catch((error) => Promise.reject(session.presentError(error)));
 }

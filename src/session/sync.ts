@@ -15,6 +15,8 @@ import type { Run } from './run.ts';
 import { connectorContext } from './sources.ts';
 import { type SyncRule, syncOptions, syncRule } from './sync-rule.ts';
 
+const NO_NEW_TABLES = { 'scan.binlog.newly-added-table.enabled': 'false', 'scan.newly-added-table.enabled': 'false' };
+
 export async function runSync(run: Run, parts: readonly SyncPart[]): Promise<Outcome> {
   const rules: SyncRule[] = [];
   for (const part of parts) rules.push(await syncRule(run, part).catch((error) => rethrowAt(error, part.name.at)));
@@ -110,5 +112,5 @@ function sharedHint(rules: readonly SyncRule[]): Options {
   const isFixed = rules.every(
     ({ part, source }) => source.catalog.type === 'mysql' && !syncOptions.schemaChanges.read(part.hint),
   );
-  return isFixed ? { 'scan.binlog.newly-added-table.enabled': 'false', ...shared } : shared;
+  return isFixed ? { ...NO_NEW_TABLES, ...shared } : shared;
 }

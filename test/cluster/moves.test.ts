@@ -85,7 +85,7 @@ for (const [sql, message] of [
 test('a job that has been handed over does not run here, not even afresh', async () => {
   const sql = 'INSERT INTO to_log SELECT id, 1 FROM log';
   const { lake, definition, host } = await caughtUp(sql);
-  await handOver(host, definition, 'the moon');
+  await handOver(host, definition, 'the moon', async () => 'a map');
   for (const fresh of [false, true])
     await assert.rejects(lake.query(sql, { once: true, fresh }), /has moved to the moon/);
   assert.equal((await lake.query('SELECT * FROM to_log', { once: true })).length, 2);

@@ -14,7 +14,7 @@ import type { Json } from '../../types/json.ts';
 import { type Options, withoutOptions } from '../../types/options.ts';
 import { requireKnownToJava } from '../tables.ts';
 import { flinkSourceOptions, mysqlOptionsOf, survey } from './source.ts';
-import { firstStanding, standingAt, type Target, targetsOf } from './standing.ts';
+import { firstStanding, standingAt, type Target, targetsOf, uncopied } from './standing.ts';
 import { sinkCatalogOptions } from './statement-set.ts';
 import { likeKind, partsOf } from './transform.ts';
 
@@ -44,7 +44,7 @@ export async function flinkPipeline(
   const standing = first?.standing ?? standingAt(pipeline, position!);
   const targets = await targetsOf(work, pipeline, standing, options, first?.drafts);
   for (const target of targets) requireFollowable(target);
-  const strayTable = server.tables.find((table) => !standing.tables.some((known) => labelOf(known) === labelOf(table)));
+  const strayTable = uncopied(server.tables, standing);
   if (strayTable) throw lacking(`passing over ${labelOf(strayTable)}, which matches but has not been copied,`);
 
   const root = await Block.read(readYaml(yaml), references, { raw: /^/ });
@@ -60,7 +60,6 @@ export async function flinkPipeline(
 
   const catalog = { metastore: 'filesystem', ...(await sinkCatalogOptions(pipeline, undefined, references.secrets)) };
   if (catalog.metastore === 'dlf') throw lacking('the legacy DLF metastore');
-  const { policy } = targets[0]?.shards[0]!.destination ?? {};
   const changes = ['include', 'exclude'].flatMap((side) => {
     const tags = sink
       .setting(`${side}.schema.changes`)
@@ -93,7 +92,7 @@ export async function flinkPipeline(
         settings.options,
         /^(parallelism|operator\.uid\.prefix|schema[.-]operator\..*|execution\.runtime-mode)$/,
       ),
-      'schema.change.behavior': policy?.behavior,
+      'schema.change.behavior': targets[0]?.shards[0]?.destination.policy.behavior,
       'local-time-zone': pipeline.expressions.timeZone,
     },
   };

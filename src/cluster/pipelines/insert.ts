@@ -54,6 +54,8 @@ export function insertOf(target: Target, context: InsertContext): { declaration:
     connector: 'mysql-cdc',
     'scan.incremental.snapshot.chunk.key-column': primaryKey[0] ?? fields[0]!.name,
     ...context.sourceOptions,
+    // A DECIMAL that is kept as text would otherwise get an exponent.
+    'debezium.decimal.handling.mode': 'string',
     'database-name': anyOf('database'),
     'table-name': anyOf('name'),
   };
@@ -64,7 +66,7 @@ export function insertOf(target: Target, context: InsertContext): { declaration:
     ...fields.map(({ name }, i) => [name, readings[i]!.value] as const),
   ]);
   const rows = transformed(first, [...visible.keys()], `${select(visible)} FROM ${source}${onlyOf(shards)}`);
-  const values = sink.fields.map((field) => valueOf(field, first, sink.label));
+  const values = sink.fields.map((field) => columnValue(field, first, sink.label));
   const into = flinkName([context.catalog, sink.name.database, sink.name.name]);
   return {
     declaration: `CREATE TEMPORARY TABLE ${source} (${columns.join(', ')}) ${withClause(options)}`,
@@ -94,7 +96,7 @@ function transformed({ destination: { transform }, source }: Shard, names: reado
   return `(${select(values)} FROM (${rows}))${filter}`;
 }
 
-function valueOf({ name, type }: Field, { shape, feed }: Shard, sink: string): string {
+function columnValue({ name, type }: Field, { shape, feed }: Shard, sink: string): string {
   const given = columnFor({ shape, aliases: feed.aliases }, name)?.field;
   if (!given && !type.nullable) throw notOnCluster(`filling the NOT NULL column '${name}' of ${sink} with its default`);
   if (given && !holdsType(type, given.type))

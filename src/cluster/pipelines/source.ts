@@ -35,6 +35,9 @@ export async function survey(work: Work, sync: Sync): Promise<Survey> {
     if (!/^8\.[0-3]\./.test(serverVersion))
       throw notOnCluster(`MySQL ${serverVersion}`, 'Flink CDC 3.5 sends SHOW MASTER STATUS, which 8.4 has removed');
     const { tables } = await readSchemaState(connection, sync.includes);
+    const quoted = tables.find(({ columns }) => columns.some(({ name }) => name.includes('`')));
+    if (quoted)
+      throw notOnCluster(`${labelOf(quoted)}, which has a backquote in a column's name,`, 'Flink CDC loses its values');
     const cascade = (await readForeignKeys(connection)).find(({ child }) => tables.some(isTable(child)));
     const { rereadRows, timeZone } = mysqlOptions;
     if (cascade && rereadRows.read(options) > 0) {
@@ -69,11 +72,12 @@ export function flinkSourceOptions(options: Options, timeZone: string, place: Pl
     ...Object.fromEntries(passed),
     password,
     'server-time-zone': timeZone,
-    // Flink's defaults are no TLS, JSON without spaces, and 2001 for the year 1.
+    // Flink's defaults are no TLS, JSON without spaces, and 2000 for the year 0.
     'jdbc.properties.sslMode': tlsMode,
     'debezium.database.ssl.mode': tlsMode.toLowerCase(),
     'use.legacy.json.format': 'false',
     'debezium.enable.time.adjuster': 'false',
+    'jdbc.properties.yearIsDateType': 'false',
     ...(place && startAt(place)),
   };
 }

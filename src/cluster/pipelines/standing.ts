@@ -57,6 +57,10 @@ export function standingAt(sync: Sync, position: Json): Standing {
   return { tables: schemas.tables, sinks, place };
 }
 
+/** One of the tables that match now, which the job has not copied. */
+export const uncopied = (present: readonly MysqlTable[], { tables }: Standing): MysqlTable | undefined =>
+  present.find((table) => !tables.some(isTable(table)));
+
 /** What the job's first step would make of these tables. Nothing is changed before the actions are carried out. */
 export async function firstStanding(
   work: Work,

@@ -15,7 +15,7 @@ import { catalogStatement } from '../sql/declarations.ts';
 import { notOnCluster } from '../sql/text.ts';
 import { insertOf } from './insert.ts';
 import { flinkSourceOptions, mysqlOptionsOf, survey } from './source.ts';
-import { firstStanding, type Standing, standingAt, type Target, targetsOf } from './standing.ts';
+import { firstStanding, type Standing, standingAt, type Target, targetsOf, uncopied } from './standing.ts';
 
 export interface SyncHost {
   readonly settings: Options;
@@ -52,6 +52,13 @@ export async function statementSet(
   const standing = known ?? first!.standing;
   const targets = await targetsOf(work, sync, standing, options, first?.drafts);
   requireFixed(targets, options);
+  const { copiesNewTables } = mysqlOptions;
+  const added = server && copiesNewTables.read(options) && uncopied(server.tables, standing);
+  if (added)
+    throw notOnCluster(
+      `adding ${labelOf(added)} to a job`,
+      `copy it before the move, or turn '${copiesNewTables.key}' off`,
+    );
   if (targets.length === 0) throw invalid(`job '${sync.name}' has no table left to follow`);
   const sourceOptions = flinkSourceOptions(options, server?.timeZone ?? 'UTC', standing.place);
   const submission = await submissionOf(sync, targets, sourceOptions, departure.id, host);

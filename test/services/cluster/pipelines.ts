@@ -5,13 +5,13 @@ import { parse } from 'yaml';
 import { openLake } from '../../support/lake.ts';
 import { loginOf, needsMysql80, pipelineFrom, sharedMysql } from '../../support/mysql.ts';
 
-const KINDS = `id INT PRIMARY KEY, flag TINYINT(1), huge BIGINT UNSIGNED, wide DECIMAL(50, 10), ratio FLOAT, bits BIT(12), y YEAR,
-  d DATE, t TIME(3), dt DATETIME(6), ts TIMESTAMP(3) NULL, code CHAR(5), body TEXT, raw VARBINARY(9), size ENUM('s', 'm'),
+const KINDS = `id INT PRIMARY KEY, flag TINYINT(1), huge BIGINT UNSIGNED, wide DECIMAL(50, 10), ratio FLOAT(7, 2), bits BIT(12), y YEAR,
+  d DATE, t TIME(3), dt DATETIME(6), ts TIMESTAMP(3) NULL, code CHAR(5), body TEXT, raw VARBINARY(9), size ENUM('s', 'm,l'),
   tags SET('a', 'b'), doc JSON, spot POINT`;
 const kindsOf = (id) => `
   (${id}, 7, 18446744073709551615, 0.0000000001, 0.1, b'101000000011', 2024, '0044-03-15', '12:34:56.789', '1969-12-31 23:59:59.000001',
-    '2024-03-10 02:30:00.120', 'ab', 'é😀', x'00ff', 'm', '', '{"b": [1, 2.5], "a": "x"}', POINT(1, 2)),
-  (${id + 1}, 0, 0, -5, NULL, NULL, NULL, NULL, NULL, NULL, '2038-01-01 00:00:00', '', '', '', NULL, 'a,b', NULL, NULL)`;
+    '2024-03-10 02:30:00.120', 'ab', 'é😀', x'00ff', 'm,l', '', '{"b": [1, 2.5], "a": "x"}', POINT(1, 2)),
+  (${id + 1}, 0, 0, -5, NULL, NULL, 0, '0000-00-00', NULL, NULL, '0000-00-00 00:00:00', '', '', '', NULL, 'a,b', NULL, NULL)`;
 
 const RULES = String.raw`
 route:
@@ -37,7 +37,7 @@ async function eventually(isDone, job) {
 
 export function pipelineTests(cluster) {
   describe('pipelines', needsMysql80, () => {
-    const mysql = sharedMysql({ version: '8.0', args: ['--default-time-zone=+08:00'] });
+    const mysql = sharedMysql({ version: '8.0', args: ['--default-time-zone=+08:00', '--sql-mode='] });
 
     test('one moves under load from its exact position, resumes from a savepoint, and verifies', async (t) => {
       const on = cluster.gateway;
@@ -124,6 +124,31 @@ export function pipelineTests(cluster) {
         'catalog.properties.metastore': 'filesystem',
         'catalog.properties.warehouse': warehouse,
       });
+    });
+
+    test('what would lose its meaning is refused by name, before a table is made', async () => {
+      await mysql.query(`CREATE DATABASE odd; CREATE TABLE odd.a (id INT PRIMARY KEY, v INT); CREATE TABLE odd.b (id BIGINT PRIMARY KEY);
+        CREATE TABLE odd.child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES odd.a (id) ON DELETE CASCADE);
+        CREATE TABLE odd.keyless (v INT); CREATE TABLE odd.quoted (\`a\`\`b\` INT PRIMARY KEY)`);
+      const { lake, warehouse } = await openLake();
+      const rule = (...lines) =>
+        `transform:\n  - source-table: odd.a\n${lines.map((line) => `    ${line}\n`).join('')}`;
+      for (const [tables, rules, message] of [
+        ['odd.a', rule('converter-after-transform: SOFT_DELETE'), /SOFT_DELETE/],
+        ['odd.a', rule('projection: id, op_ts'), /op_ts/],
+        ['odd.a', rule('filter: RAND() < 0.5'), /clock or on chance/],
+        ['odd.a', rule('filter: v > 0', 'table-options: sequence.field=v'), /more than the last state/],
+        ['odd.a', rule("projection: id, BTRIM(' a') AS a"), /function BTRIM/],
+        ['odd.[ab]', 'route:\n  - source-table: odd.[ab]\n    sink-table: odd.ab', /shards whose columns/],
+        ['odd.child', '', /foreign key/],
+        ['odd.keyless', '', /first copy of odd.keyless/],
+        ['odd.quoted', '', /backquote/],
+      ]) {
+        const yaml = pipelineFrom(mysql, warehouse, { tables, 'schema-change.enabled': 'false' }) + rules;
+        const job = await lake.runPipeline(yaml, { on: cluster.gateway });
+        await assert.rejects(job.done, { kind: 'unsupported', message });
+      }
+      assert.doesNotMatch(JSON.stringify(await lake.query('SHOW DATABASES')), /odd/);
     });
 
     test('a CTAS makes its table here and its first copy there', async (t) => {
