@@ -10,6 +10,7 @@ import { type DataType, entryTypes, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
+import { variantJson } from '../../types/variant/print-json.ts';
 import { searchIn, selectFrom, tableNamed } from '../simple-query.ts';
 import { boolean, count, names, OPTIONS, optional, pairLists, required, TABLE, tableName, text } from './parameters.ts';
 import { describedPartitions } from './partitions.ts';
@@ -52,6 +53,7 @@ function asJson(value: Datum, type: DataType, timeZone: string): unknown {
       parts.map((entry) => entryTypes(type).map((side, i) => asJson((entry as Datum[])[i]!, side, timeZone))),
     );
   }
+  if (type.kind === 'VARIANT') return variantJson(value as Uint8Array);
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
   return typeof value === 'boolean' ? String(value) : castDatum(value, type, types.string, { timeZone });
 }

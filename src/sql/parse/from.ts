@@ -134,7 +134,7 @@ function windowFunction(cursor: Cursor, name: keyof typeof WINDOW_INTERVALS, at:
   return { kind: 'windowed', at, function: name, ...data, time, intervals, alias: undefined };
 }
 
-function parameterIndex(cursor: Cursor, names: readonly string[]): number {
+export function parameterIndex(cursor: Cursor, names: readonly string[]): number {
   const { name, at } = cursor.anyIdentifier();
   cursor.expect('=>');
   const index = names.indexOf(name.toUpperCase());

@@ -167,6 +167,8 @@ export type FromItem =
             column: Identifier;
             vector: Expression;
             limit: number;
+            /** In Flink's form the score has another name and type, and the columns may be chosen. */
+            flinkForm?: { output: readonly Identifier[] | undefined };
             alias: Alias | undefined;
           }
         | {

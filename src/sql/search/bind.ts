@@ -1,5 +1,5 @@
 import { ALWAYS } from '../../expr/predicate.ts';
-import { isNumeric, typeName } from '../../types/data-type.ts';
+import { type Field, isNumeric, typeName, types, withNullable } from '../../types/data-type.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
 import type { Binder } from '../bind/binder.ts';
 import { bindExpression } from '../bind/expression.ts';
@@ -18,10 +18,17 @@ export function bindSearch(item: FromOf<'search'>, binder: Binder, scope: Scope)
   }
   const table = named.path.join('.');
   const stored = named.source.fields.map(({ name, type }) => binder.column(name, type));
-  if (stored.some(({ name }) => name === SCORE)) throw invalid(`to search ${table}, rename its column '${SCORE}'`);
+  const scoreField = scoreOf(item, named.source.fields, table);
   const column = stored.indexOf(requireColumn(stored, item.column, table));
   const vector = queryVector(item, binder, scope);
-  const source = new SearchSource(named.source, stored, { column, limit: item.limit }, vector, binder.context.timeZone);
+  const source = new SearchSource(
+    named.source,
+    stored,
+    { column, limit: item.limit },
+    vector,
+    scoreField,
+    binder.context.timeZone,
+  );
   const [score, query] = source.fields.slice(-2).map(({ name, type }) => binder.column(name, type));
   const fields = [...stored, score!, ...(source.isCorrelated ? [query!] : [])].map((column, field) => ({
     column,
@@ -29,7 +36,18 @@ export function bindSearch(item: FromOf<'search'>, binder: Binder, scope: Scope)
   }));
   const scan: Plan = { kind: 'scan', table, source, fields, filter: ALWAYS };
   const plan = source.isCorrelated ? filter(scan, sameVector(binder, query!, vector)) : scan;
-  return aliased({ plan, columns: [...stored, score!] }, item.alias, named.path);
+  const all = [...stored, score!];
+  const columns = item.flinkForm?.output?.map((name) => requireColumn(all, name, table)) ?? all;
+  return aliased({ plan, columns }, item.alias, named.path);
+}
+
+/** Flink numbers its `score` if the table has a column of that name. */
+function scoreOf({ flinkForm }: FromOf<'search'>, fields: readonly Field[], table: string): Field {
+  const taken = new Set(fields.map(({ name }) => name));
+  if (!flinkForm && taken.has(SCORE)) throw invalid(`to search ${table}, rename its column '${SCORE}'`);
+  let name = flinkForm ? 'score' : SCORE;
+  for (let i = 0; taken.has(name); i++) name = `score${i}`;
+  return { name, type: withNullable(flinkForm ? types.double : types.float, false) };
 }
 
 /** The engine's own equality, which it can hash. */

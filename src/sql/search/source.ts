@@ -2,7 +2,7 @@
 import { column, type Relation } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
-import { type Field, types, withNullable } from '../../types/data-type.ts';
+import { type Field, types } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
 import { evaluate, foldConstants } from '../emit/relation.ts';
 import { ScalarWriter } from '../emit/scalars.ts';
@@ -27,9 +27,9 @@ export class SearchSource implements Source {
     readonly columns: readonly Column[],
     private readonly request: Pick<SearchRequest, 'column' | 'limit'>,
     readonly vector: Scalar,
+    score: Field,
     private readonly timeZone: string,
   ) {
-    const score = { name: SCORE, type: withNullable(types.float, false) };
     this.fields = [...table.fields, score, { name: 'query_vector', type: QUERY_TYPE }];
     this.identity = table.identity;
   }
@@ -83,8 +83,9 @@ export class SearchSource implements Source {
       queries,
       filter: await this.filter(work),
     });
+    const score = `CAST(score AS ${this.fields[this.columns.length]!.type.kind})`;
     const values = fields.map((field) =>
-      field === this.queryField ? 'vector' : field === this.columns.length ? 'score' : column(columns.indexOf(field)),
+      field === this.queryField ? 'vector' : field === this.columns.length ? score : column(columns.indexOf(field)),
     );
     return {
       sql: `SELECT ${selectList(values)} FROM (${found.sql})${numbered ? ` JOIN (${numbered}) USING (query)` : ''}`,
