@@ -1,9 +1,11 @@
-import { type Field, typeName, types } from '../types/data-type.ts';
+import { type DataType, type Field, isNested, typeName, types } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { invalid, messageOf } from '../types/errors.ts';
 import { castDatum } from './cast-datum.ts';
 
 const NULL_WORD = /^null$/i;
+
+export const takesDefault = (type: DataType): boolean => !isNested(type) && type.kind !== 'VARIANT';
 
 /** A default as a schema holds it: as text, in quotes if it would otherwise be misread. */
 export function storedDefault(text: string): string {

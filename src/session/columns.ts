@@ -1,7 +1,7 @@
 // From the columns that a statement declares to those of a table's definition.
 
 import { castDatum } from '../expr/cast-datum.ts';
-import { storedDefault } from '../expr/default-value.ts';
+import { storedDefault, takesDefault } from '../expr/default-value.ts';
 import { evaluateConstants, typeExpression } from '../sql/compile.ts';
 import type { ColumnDefinition, Expression, StoredExpression, Watermark } from '../sql/parse/ast.ts';
 import { Lexer } from '../sql/parse/lexer.ts';
@@ -18,7 +18,6 @@ import {
   backquote,
   type DataType,
   type Field,
-  isNested,
   isTimestamp,
   typeName,
   types,
@@ -150,7 +149,7 @@ async function declaredDefault(
   { expression }: StoredExpression,
   type: DataType,
 ): Promise<string | undefined> {
-  if (!isWrittenOut(expression) || isNested(type) || type.kind === 'VARIANT') {
+  if (!isWrittenOut(expression) || !takesDefault(type)) {
     throw invalid('a DEFAULT must be a literal, and its column of a type that is not nested', {
       position: expression.at,
     });

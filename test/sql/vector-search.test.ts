@@ -166,3 +166,64 @@ test('rows of every type come back the same, however often they are asked for', 
     [{ a: 1 }],
   );
 });
+
+test("Flink's form takes arguments by position or by name, and calls the score as Flink does", async () => {
+  const lake = await line(true);
+  await assertScript(
+    lake,
+    `SELECT name, id FROM q, LATERAL TABLE(VECTOR_SEARCH(TABLE t, DESCRIPTOR(e), q.v, 1)) WHERE odd AND score > 0.9;
+    --: STRING, INT
+    --> ["high",3]
+    SELECT * FROM VECTOR_SEARCH(TOP_K => 1, SEARCH_TABLE => TABLE t, COLUMN_TO_SEARCH => DESCRIPTOR(e),
+      COLUMN_TO_QUERY => ARRAY[2], CONFIG => MAP['distance.metric', 'inner_product', 'async', 'false'],
+      OUTPUT_COLUMNS => DESCRIPTOR(score, id));
+    --: DOUBLE, INT
+    --> [6.0,3]
+    ALTER TABLE t RENAME id TO score;
+    SELECT score, score0 FROM VECTOR_SEARCH(TABLE t, DESCRIPTOR(e), ARRAY[4], 1);
+    --: INT, DOUBLE
+    --> [3,0.5]`,
+  );
+  for (const rest of ['ARRAY[1]', 'ARRAY[1], 1, TOP_K => 2'])
+    await assert.rejects(lake.query(`SELECT * FROM VECTOR_SEARCH(TABLE t, DESCRIPTOR(e), ${rest})`), /takes \(TABLE/);
+});
+
+test('the procedure gives a variant as its JSON', async () => {
+  const { lake } = await openLake();
+  const [row] = await lake.query(`
+    CREATE TABLE t AS SELECT ARRAY[CAST(1 AS FLOAT)] AS e, PARSE_JSON('{"a":[1]}') AS v;
+    CALL sys.vector_search('default.t', 'e', '1', 1)`);
+  assert.equal(JSON.parse(Object.values(row)[0]).v, '{"a":[1]}');
+});
+
+test('the options that declare vectors and blobs follow their columns', async () => {
+  const { lake } = await openLake();
+  const create = (options) => lake.query(`CREATE TABLE t (id INT, e ARRAY<FLOAT>, b BYTES) WITH (${options})`);
+  const declaring = async () =>
+    (await lake.query("SELECT * FROM `t$options` WHERE `key` LIKE '%field%' ORDER BY `key`"))
+      .map(Object.values)
+      .join(' ');
+  await assert.rejects(create("'vector-field' = 'e'"), /'field\.e\.vector-dim'/);
+  await assert.rejects(create("'vector-field' = 'x'"), /names 'x'/);
+  await create("'vector-field' = 'e', 'field.e.vector-dim' = '2', 'blob-field' = 'b'");
+  await assert.rejects(lake.query('INSERT INTO t (e) VALUES (ARRAY[1])'), /vectors of 2 elements/);
+  await lake.query('ALTER TABLE t RENAME e TO f');
+  assert.equal(await declaring(), 'blob-field,b field.f.vector-dim,2 vector-field,f');
+  await lake.query('ALTER TABLE t DROP (f, b)');
+  assert.equal(await declaring(), '');
+});
+
+test('a vector cannot grow by collect, and neither it nor a variant has a default', async () => {
+  const { lake } = await openLake();
+  const create = 'CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, e VECTOR<FLOAT, 2>, v VARIANT)';
+  await assert.rejects(
+    lake.query(`${create} WITH ('merge-engine' = 'aggregation', 'fields.e.aggregate-function' = 'collect')`),
+    /'collect' needs an ARRAY, but column 'e' is VECTOR/,
+  );
+  await lake.query(create);
+  for (const name of ['e', 'v'])
+    await assert.rejects(
+      lake.query(`CALL sys.alter_column_default_value('default.t', '${name}', '[1,2]')`),
+      /cannot have a default/,
+    );
+});

@@ -1,6 +1,6 @@
 // Paimon's aggregate functions.
 import { quoteText } from '../../engine/sql-text.ts';
-import { type DataType, type Field, isNested, isNumeric, typeName } from '../../types/data-type.ts';
+import { type DataType, dimensionOf, type Field, isNested, isNumeric, typeName } from '../../types/data-type.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
@@ -73,7 +73,10 @@ const FUNCTIONS = new Map<string, AggregateFunction>(
           `string_agg(${value}, ${quoteText(mergeOptions.delimiter.read(options, name))} ORDER BY ${order})`,
       }),
     },
-    collect: { takes: ofKind('an ARRAY', 'ARRAY'), bind: collect },
+    collect: {
+      takes: { name: 'an ARRAY', test: (type) => type.kind === 'ARRAY' && !dimensionOf(type) },
+      bind: collect,
+    },
     rbm32: { takes: ofKind('a BYTES or VARBINARY', 'VARBINARY'), bind: bitmapUnion },
     merge_map: { takes: ofKind('a MAP', 'MAP'), bind: mergeMap },
     nested_update: {

@@ -30,6 +30,7 @@ import { pathOptions } from '../log/paths.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { scanOptions } from '../scan/options.ts';
 import { definitionOptions } from '../schema/options.ts';
+import { vectorColumnOptions } from '../schema/vectors.ts';
 import { searchOptions } from '../search/options.ts';
 import { bucketOptions } from '../table.ts';
 import { trackingOptions } from '../tracking/options.ts';
@@ -54,7 +55,7 @@ export const declaredOptions: readonly Group[] = [
     { ...formatOptions, ...compressionOptions, ...parquetOptions, ...orcOptions, ...avroOptions, ...mosaicOptions },
   ],
   ['File indexes', fileIndexOptions],
-  ['Vector search', { ...searchOptions, ...vectorBuildOptions, ...ivfOptions }],
+  ['Vector search', { ...vectorColumnOptions, ...searchOptions, ...vectorBuildOptions, ...ivfOptions }],
   ['Searching graph indexes', graphSearchOptions],
   ['Building DiskANN', diskAnnBuildOptions],
   ['Building HNSW', hnswBuildOptions],

@@ -14,6 +14,7 @@ import { definitionOptions } from './options.ts';
 import { renameInOptions } from './rename-in-options.ts';
 import { requireReadable } from './stored-data.ts';
 import { requireStorable, validateSchema } from './validate.ts';
+import { withDeclaredVectors } from './vectors.ts';
 
 const MAX_ATTEMPTS = 100;
 
@@ -34,7 +35,7 @@ export async function alterTable(work: Work, table: Table, change: DefinitionCha
 export async function nextSchema(work: Work, table: Table, definition: TableDefinition): Promise<TableSchema> {
   const old = table.schema;
   const { fields, highestFieldId } = assignIds(
-    withDeclaredBlobs(physicalFields(definition), definition.options),
+    withDeclaredBlobs(withDeclaredVectors(physicalFields(definition), definition.options), definition.options),
     old.highestFieldId,
   );
   requireSameKeys(table, fields);

@@ -11,6 +11,7 @@ import { physicalFields, storedOptions, type TableDefinition, withKeyRequired } 
 import { assignIds, withoutIds } from './field-ids.ts';
 import { definitionOptions } from './options.ts';
 import { requireStorable, validateSchema } from './validate.ts';
+import { withDeclaredVectors } from './vectors.ts';
 
 /** The first schema of a new table. */
 export function newSchema(name: string, stated: TableDefinition, now: number): TableSchema {
@@ -18,7 +19,12 @@ export function newSchema(name: string, stated: TableDefinition, now: number): T
   const definition = withKeysSettled(stated);
   const declared = {
     id: 0,
-    ...assignIds(withoutIds(withDeclaredBlobs(physicalFields(definition), definition.options)), -1),
+    ...assignIds(
+      withoutIds(
+        withDeclaredBlobs(withDeclaredVectors(physicalFields(definition), definition.options), definition.options),
+      ),
+      -1,
+    ),
     primaryKeys: definition.primaryKey,
     partitionKeys: definition.partitionKeys,
     options: tidyLists(withoutOptions(storedOptions(definition), ['connector'])),

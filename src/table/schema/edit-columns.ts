@@ -1,4 +1,5 @@
 // The edits that ALTER TABLE makes to a list of columns. `parents` leads to the ROW whose fields are meant.
+import { defaultText, takesDefault } from '../../expr/default-value.ts';
 import { type DataType, type Field, typeName } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { positionsOfName } from '../../types/search.ts';
@@ -48,7 +49,10 @@ export function dropColumn(name: string): ColumnEdit {
 export function setDefault(name: string, defaultValue: string): ColumnEdit {
   return (columns) => {
     const position = positionOf(columns, name);
-    return columns.with(position, { ...requirePhysical(columns[position]!), defaultValue });
+    const column = requirePhysical(columns[position]!);
+    if (!takesDefault(column.type) && defaultText({ ...column, defaultValue }) !== undefined)
+      throw invalid(`column '${name}' cannot have a default, as it is ${typeName(column.type)}`);
+    return columns.with(position, { ...column, defaultValue });
   };
 }
 

@@ -5,26 +5,37 @@ import type { Options } from '../../types/options.ts';
 
 /** Options whose value is a list of columns. */
 const LISTS =
-  /^(bucket-key|blob-field|sequence\.field|rowkind\.field|upsert-key|record-level\.time-field|clustering\.columns|sink\.clustering\.by-columns|mosaic\.stats-columns|partial-update\.remove-record-on-sequence-group|changelog-producer\.row-deduplicate-ignore-fields|file-index\.[^.]+\.columns|fields\..+\.sequence-group)$/;
+  /^(bucket-key|blob-field|vector-field|sequence\.field|rowkind\.field|upsert-key|record-level\.time-field|clustering\.columns|sink\.clustering\.by-columns|mosaic\.stats-columns|partial-update\.remove-record-on-sequence-group|changelog-producer\.row-deduplicate-ignore-fields|file-index\.[^.]+\.columns|fields\..+\.sequence-group)$/;
 /** Options with a list of columns in their name: what comes before it, the list, and the setting. */
 export const SUBJECT = /^(fields\.|file-index\.[^.]+\.)(.+?)((?:\.distance|\.pq|\.train)?\.[^.]+)$/;
+const DIMENSION = /^field\.(.+)\.vector-dim$/;
 
 /** The options with the new names of the fields that have been renamed. */
 export function renameInOptions(options: Options, before: readonly Field[], after: readonly Field[]): Options {
-  // Building a vector index sets this one, so it goes with its column.
-  const orphans = before.flatMap((field) => (successor(field, after) ? [] : `fields.${field.name}.distance.metric`));
+  const dropped = before.flatMap((field) => (successor(field, after) ? [] : field.name));
   return Object.fromEntries(
-    Object.entries(options)
-      .filter(([key]) => !orphans.includes(key))
-      .map(([key, value]) => {
-        if (key.endsWith(variantOptions.shreddingSchema.key)) return [key, renameShredded(value, before, after)];
-        const [, prefix, subject = '', suffix] = SUBJECT.exec(key) ?? [];
-        const newKey = prefix === undefined ? key : prefix + renameList(subject, before, after) + suffix;
-        if (suffix !== '.nested-key') return [newKey, LISTS.test(key) ? renameList(value, before, after) : value];
-        const column = before.find((field) => field.name === subject);
-        return [newKey, renameList(value, nestedFields(column), nestedFields(successor(column, after)))];
-      }),
+    withoutColumns(options, dropped).map(([key, value]) => {
+      const vector = DIMENSION.exec(key)?.[1];
+      if (vector) return [`field.${renameList(vector, before, after)}.vector-dim`, value];
+      if (key.endsWith(variantOptions.shreddingSchema.key)) return [key, renameShredded(value, before, after)];
+      const [, prefix, subject = '', suffix] = SUBJECT.exec(key) ?? [];
+      const newKey = prefix === undefined ? key : prefix + renameList(subject, before, after) + suffix;
+      if (suffix !== '.nested-key') return [newKey, LISTS.test(key) ? renameList(value, before, after) : value];
+      const column = before.find((field) => field.name === subject);
+      return [newKey, renameList(value, nestedFields(column), nestedFields(successor(column, after)))];
+    }),
   );
+}
+
+/** What declares a column's type goes with the column, as does the metric that building a vector index sets. */
+function withoutColumns(options: Options, dropped: readonly string[]): [key: string, value: string][] {
+  const orphans = dropped.flatMap((name) => [`fields.${name}.distance.metric`, `field.${name}.vector-dim`]);
+  return Object.entries(options).flatMap(([key, value]) => {
+    if (orphans.includes(key)) return [];
+    if (key !== 'blob-field' && key !== 'vector-field') return [[key, value]];
+    const kept = value.split(',').filter((name) => !dropped.includes(name.trim()));
+    return kept.length > 0 ? [[key, kept.join()]] : [];
+  });
 }
 
 /** A column that is dropped leaves the schema too. */

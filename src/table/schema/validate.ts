@@ -40,7 +40,7 @@ export function validateSchema(name: string, schema: TableSchema, before?: Table
     }
   }
   validateFields(fields, '');
-  validateVectors(fields);
+  validateVectors(fields, options);
   const primaryKey = keyPositions(fields, schema.primaryKeys, 'primary key');
   const partitionKey = keyPositions(fields, schema.partitionKeys, 'partition key');
   if (primaryKey.length > 0 && primaryKey.every((position) => partitionKey.includes(position))) {

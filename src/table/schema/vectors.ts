@@ -12,6 +12,18 @@ import {
   withNullable,
 } from '../../types/data-type.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
+import { type Options, option, optionTypes } from '../../types/options.ts';
+
+export const vectorColumnOptions = {
+  vectorFields: option(optionTypes.names, {
+    key: 'vector-field',
+    description: 'ARRAY columns that are to be VECTOR, as in Flink, which has no such type.',
+  }),
+  vectorDimension: option(optionTypes.integer(1), {
+    key: 'field.<field>.vector-dim',
+    description: "The dimension of a column in 'vector-field'.",
+  }),
+};
 
 const DIRECTIVE = '__VECTOR_FIELD';
 
@@ -27,6 +39,21 @@ export function withVectorByComment(field: Field): Field {
   return { ...bare, type: { ...field.type, dimension: Number(dimension) }, ...(description && { description }) };
 }
 
+/** The other way to declare one in Flink. */
+export function withDeclaredVectors(fields: readonly Field[], options: Options): Field[] {
+  const { vectorFields, vectorDimension } = vectorColumnOptions;
+  const named = vectorFields.read(options) ?? [];
+  return fields.map((field) => {
+    const { name, type } = field;
+    if (!named.includes(name) || dimensionOf(type)) return field;
+    const dimension = vectorDimension.read(options, name);
+    if (type.kind === 'ARRAY' && dimension) return { ...field, type: { ...type, dimension } };
+    throw invalid(
+      `to be a vector, '${name}' must be an ARRAY, with its length in the option 'field.${name}.vector-dim'`,
+    );
+  });
+}
+
 /** To a query, a VECTOR is a plain array and a BLOB plain bytes. */
 export function asQueried(field: Field): Field {
   if (isBlob(field.type)) return { ...field, type: withNullable(types.bytes, field.type.nullable) };
@@ -37,7 +64,10 @@ export function asQueried(field: Field): Field {
 
 const holdsVector = (type: DataType): boolean => partsOf(type).some((part) => dimensionOf(part) || holdsVector(part));
 
-export function validateVectors(fields: readonly Field[]): void {
+export function validateVectors(fields: readonly Field[], options: Options): void {
+  const { vectorFields } = vectorColumnOptions;
+  const stray = vectorFields.read(options)?.find((name) => !fields.some((field) => field.name === name));
+  if (stray) throw invalid(`option '${vectorFields.key}' names '${stray}', which is no column`);
   for (const { name, type } of fields) {
     if (holdsVector(type)) throw unsupported(`a VECTOR inside another type, as in column '${name}',`);
     const [element] = dimensionOf(type) ? partsOf(type) : [];
