@@ -195,3 +195,10 @@ test('mistakes are refused with a remedy, and nothing is written', async () => {
     --> [2,null,"{\\"a\\":2}"]`,
   );
 });
+
+test('a variant serves where only exact numbers do', async () => {
+  const [[odd, rest, tail]] = await values(
+    "SELECT PARSE_JSON('9007199254740993') % 2, MOD(PARSE_JSON('7.5'), PARSE_JSON('2')), SUBSTRING('abc', PARSE_JSON('2'))",
+  );
+  assert.deepEqual([Number(odd), Number(rest), tail], [1, 1.5, 'bc']);
+});

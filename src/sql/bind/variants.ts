@@ -12,7 +12,8 @@ import type { Binder } from './binder.ts';
 const EQUATES = /^(=|<>|IN|IS (NOT )?DISTINCT FROM)$/;
 const ORDERS = /^(<=?|>=?|BETWEEN( SYMMETRIC)?)$/;
 const NEEDS_ORDER = /^(GREATEST|LEAST|MIN|MAX)$/;
-const CALCULATES = /^([-+*/%]|MOD|SUM0?|AVG|STDDEV\w*|VAR_\w+|VARIANCE)$/;
+const CALCULATES = /^([-+*/]|SUM0?|AVG|STDDEV\w*|VAR_\w+|VARIANCE)$/;
+const REMAINDER = /^(%|MOD)$/;
 /** Holds any BIGINT, and enough places to tell a fraction from it. */
 const EXACT = types.decimal(38, 18);
 
@@ -54,9 +55,8 @@ export function withVariantsCast<Result>(
 ): Result {
   if (!args.some(isVariantValue)) return resolve(args);
   if (NEEDS_ORDER.test(name)) throw unordered();
-  const readings = CALCULATES.test(name) ? [types.double] : [types.variant, types.string, types.double, types.boolean];
   let refusal: unknown;
-  for (const type of readings) {
+  for (const type of readingsOf(name)) {
     try {
       return resolve(args.map((arg) => (isVariantValue(arg) && type !== types.variant ? binder.cast(arg, type) : arg)));
     } catch (error) {
@@ -65,6 +65,13 @@ export function withVariantsCast<Result>(
     }
   }
   throw refusal;
+}
+
+function readingsOf(name: string): DataType[] {
+  if (REMAINDER.test(name)) return [EXACT];
+  return CALCULATES.test(name)
+    ? [types.double]
+    : [types.variant, types.string, types.double, types.boolean, types.bigint];
 }
 
 /** A place inside the quoted name would mean nothing in the statement. */
