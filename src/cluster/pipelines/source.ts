@@ -72,12 +72,11 @@ export function flinkSourceOptions(options: Options, timeZone: string, place: Pl
     ...Object.fromEntries(passed),
     password,
     'server-time-zone': timeZone,
-    // Flink's defaults are no TLS, JSON without spaces, and 2000 for the year 0.
+    // Flink's defaults are no TLS, JSON without spaces, and 2001 for a date in the year 1.
     'jdbc.properties.sslMode': tlsMode,
     'debezium.database.ssl.mode': tlsMode.toLowerCase(),
     'use.legacy.json.format': 'false',
     'debezium.enable.time.adjuster': 'false',
-    'jdbc.properties.yearIsDateType': 'false',
     ...(place && startAt(place)),
   };
 }

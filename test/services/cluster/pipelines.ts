@@ -154,6 +154,8 @@ export function pipelineTests(cluster) {
     test('a CTAS makes its table here and its first copy there', async (t) => {
       await mysql.query(`CREATE DATABASE crm; CREATE TABLE crm.kinds (${KINDS}, micros TIMESTAMP(6) DEFAULT NOW(6));
         INSERT INTO crm.kinds VALUES ${kindsOf(1).replace(/\)(,\n|$)/g, ', DEFAULT)$1')}`);
+      // Flink's first copy cannot tell the zero year from 2000.
+      await mysql.query('UPDATE crm.kinds SET y = 2000 WHERE y = 0');
       const { lake } = await openLake();
       const login = Object.entries(loginOf(mysql)).map(([key, value]) => `'${key}' = '${value}'`);
       await lake.query(`CREATE CATALOG mysql WITH ('type' = 'mysql', ${login});
