@@ -14,9 +14,11 @@ const files = readdirSync(projectPath('test'), { recursive: true, encoding: 'utf
   .map((file) => `test/${file}`)
   .filter((file) => !(quick && SLOW.test(file)));
 
+// Many tests spend their time waiting for a server.
+const atOnce = availableParallelism() + 1;
 const { status } = spawnSync(
   process.execPath,
-  ['--import=tsx', '--test', '--test-reporter=spec', `--test-concurrency=${availableParallelism()}`, ...files],
+  ['--import=tsx', '--test', '--test-reporter=spec', `--test-concurrency=${atOnce}`, ...files],
   { cwd: projectPath(), stdio: 'inherit' },
 );
 process.exitCode = status ?? 1;

@@ -46,7 +46,7 @@ test('an index holds lengths beyond 4 GB, and damage to it is reported', async (
   const read = async (tail) => {
     await using file = await open(path, 'w');
     await file.write(tail, 0, tail.length, dataSize);
-    return readIndex({ path, size: dataSize + tail.length }, lengths.length, path);
+    return await readIndex({ path, size: dataSize + tail.length }, lengths.length, path);
   };
   assert.deepEqual([...(await read(index)).lengths], lengths);
   for (let at = 0; at < index.length; at++)

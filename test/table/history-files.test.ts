@@ -269,14 +269,14 @@ test("orphan clean-up takes old strays and crashed writers' leavings, and nothin
 test('orphan clean-up starts again when expiry removes a manifest under it', async () => {
   const table = await bareTable({ context: newContext(undefined, impatient) });
   for (const name of ['a', 'b', 'c']) await changeOnDisk(table, [added(table, name)]);
-  let raced = false;
+  let expiry: Promise<number> | undefined;
   const racing = interceptedStore(async (method, [path], proceed) => {
-    if (method === 'read' && path.includes('/manifest/') && !raced)
-      raced = (await expireSnapshots(table, LAST_ONLY)) > 0;
+    if (method === 'read' && path.includes('/manifest/')) expiry ??= expireSnapshots(table, LAST_ONLY);
+    await expiry;
     return proceed();
   });
   assert.deepEqual(await removeOrphans(await reopenCold(table, racing), { olderThan: Date.now() }), []);
-  assert.ok(raced);
+  assert.ok((await expiry) > 0);
   assert.deepEqual(storedFiles(table), await neededFiles(table));
 });
 
