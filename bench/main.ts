@@ -18,7 +18,7 @@ import { nexmarkSuite } from './suites/nexmark.ts';
 import { tablesSuite } from './suites/tables.ts';
 import { tpchSuite } from './suites/tpch.ts';
 import { oneFieldOfVariant } from './variant.ts';
-import { vectorSearch } from './vectors.ts';
+import { INDEX_TYPES, vectorSearch } from './vectors.ts';
 import { fewOfManyColumns } from './wide.ts';
 import type { EngineName } from './workload.ts';
 
@@ -29,7 +29,18 @@ const SUITES = {
   tpch: tpchSuite,
   streaming: nexmarkSuite,
 };
-const COMMIT_PARTS = { 'commit-size': commitCostBySize, 'commit-history': commitCostByHistory };
+/** Suites whose parts each print their own table. */
+const MEASURES: Readonly<Record<string, Readonly<Record<string, (settings: Settings) => Promise<string>>>>> = {
+  commits: { 'commit-size': commitCostBySize, 'commit-history': commitCostByHistory },
+  ingest: INGEST_PARTS,
+  server: { ...SERVER_PARTS, 'mysql-port': rowsThroughMysqlPort },
+  s3: { s3: compareOnS3 },
+  blobs: { blobs: blobsAgainstBytes },
+  chain: { chain: chainRead },
+  clustering: { clustering: filesPerQuery },
+  variant: { variant: oneFieldOfVariant },
+  wide: { wide: fewOfManyColumns },
+};
 const JOB_PARTS = { 'state-size': stepCostByState, layers: layerLatency, 'beyond-memory': jobsBeyondMemory };
 const SCENARIOS = Object.values(SUITES).flatMap((suite) => suite(1).scenarios.map(({ name }) => name));
 
@@ -48,23 +59,14 @@ const command = new Command('npm run bench --')
   .description('Runs Lochan and its peers on the same work, compares their answers and prints Markdown tables.')
   .addArgument(
     new Argument('[names...]', 'suites, or parts of them; all by default').choices([
-      ...Object.keys(SUITES),
-      'commits',
-      'blobs',
-      'chain',
-      'clustering',
-      'wide',
-      'variant',
-      'vectors',
-      's3',
-      'ingest',
-      'mysql-port',
-      'server',
-      ...SCENARIOS,
-      ...Object.keys(COMMIT_PARTS),
-      ...Object.keys(JOB_PARTS),
-      ...Object.keys(INGEST_PARTS),
-      ...Object.keys(SERVER_PARTS),
+      ...new Set([
+        ...Object.keys({ ...SUITES, ...MEASURES }),
+        'vectors',
+        ...SCENARIOS,
+        ...Object.keys(JOB_PARTS),
+        ...Object.values(MEASURES).flatMap(Object.keys),
+        ...INDEX_TYPES,
+      ]),
     ]),
   )
   .option('--only <engines>', `some of ${Object.keys(ENGINES)}, separated by commas`, engineNames)
@@ -93,20 +95,10 @@ for (const [name, measure] of Object.entries(JOB_PARTS)) {
   if (!asked('streaming', name) || settings.only?.includes('lochan') === false) continue;
   console.log(`## ${name}\n\n${await measure(settings)}`);
 }
-for (const [name, measure] of Object.entries(COMMIT_PARTS)) {
-  if (asked('commits', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
+for (const [suite, parts] of Object.entries(MEASURES)) {
+  for (const [name, measure] of Object.entries(parts)) {
+    if (asked(suite, name)) console.log(`## ${name}\n\n${await measure(settings)}`);
+  }
 }
-for (const [name, measure] of Object.entries(INGEST_PARTS)) {
-  if (asked('ingest', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
-}
-for (const [name, measure] of Object.entries(SERVER_PARTS)) {
-  if (asked('server', name)) console.log(`## ${name}\n\n${await measure(settings)}`);
-}
-if (asked('s3')) console.log(`## s3\n\n${await compareOnS3(settings)}`);
-if (asked('blobs')) console.log(`## blobs\n\n${await blobsAgainstBytes(settings)}`);
-if (asked('chain')) console.log(`## chain\n\n${await chainRead(settings)}`);
-if (asked('clustering')) console.log(`## clustering\n\n${await filesPerQuery(settings)}`);
-if (asked('server', 'mysql-port')) console.log(`## mysql-port\n\n${await rowsThroughMysqlPort(settings)}`);
-if (asked('variant')) console.log(`## variant\n\n${await oneFieldOfVariant(settings)}`);
-if (asked('wide')) console.log(`## wide\n\n${await fewOfManyColumns(settings)}`);
-if (asked('vectors')) console.log(`## vectors\n\n${await vectorSearch(settings)}`);
+const indexTypes = INDEX_TYPES.filter((type) => asked('vectors', type));
+if (indexTypes.length > 0) console.log(`## vectors\n\n${await vectorSearch(settings, indexTypes)}`);

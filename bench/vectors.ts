@@ -115,7 +115,9 @@ async function fill(lake: Lake, name: string, vectors: Iterable<Float32Array>): 
   await (await lake.table<object>(name)).write(rows());
 }
 
-export function vectorSearch({ scale, memory, only }: Settings): Promise<string> {
+export const INDEX_TYPES = SETUPS.map(({ type }) => type);
+
+export function vectorSearch({ scale, memory, only }: Settings, types: readonly string[]): Promise<string> {
   return inScratchFolder(async (folder) => {
     await using lake = await connect({ warehouse: join(folder, 'lake'), home: folder, ...(memory && { memory }) });
     const queries = [...embeddings(QUERIES, DIMENSION, 2)];
@@ -131,7 +133,7 @@ export function vectorSearch({ scale, memory, only }: Settings): Promise<string>
       return [title, build, recall.toFixed(3) + (recall < LEAST_RECALL ? ' (too low)' : ''), ...speeds];
     };
     const lines = [line('Exact', '', exact)];
-    for (const { type, search, own } of SETUPS) {
+    for (const { type, search, own } of SETUPS.filter((setup) => types.includes(setup.type))) {
       const index = `'default.t', 'e', '${type}'`;
       const build = await timed(() =>
         lake.query(`CALL sys.create_global_index(${index}, options => '${type}.distance.metric=l2')`),
