@@ -1,6 +1,8 @@
 // MySQL's way to write strings and comments, turned into Flink's. Drivers escape values by MySQL's rules, so these
 // alone must decide where a string ends. Lines stay where they are.
+
 import { isUtf8 } from 'node:buffer';
+import { ESCAPES } from '../../../connectors/mysql/schema/parse/tokens.ts';
 import { backquote } from '../../../types/data-type.ts';
 import { invalid } from '../../../types/errors.ts';
 import { quoteString } from '../../../types/scalar-text.ts';
@@ -15,16 +17,6 @@ export interface Modes {
 /** An opening quote with its prefix, a comment, a hexadecimal literal, or what only Flink takes for a comment. */
 const SPECIAL =
   /(?<![\w$\x80-\xff])(?:_(binary|utf8mb[34]|utf8)[ \t]*(?=['"])|0x([\da-f]+)(?![\w$\x80-\xff]))|['"`]|(?:#|--(?=[\0- ]|$))[^\n]*|\/\*|\*\/|-(?=-)|\/(?=\/)/gi;
-const ESCAPES: Readonly<Record<string, string>> = {
-  0: '\0',
-  b: '\b',
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  Z: '\x1a',
-  '%': '\\%',
-  _: '\\_',
-};
 
 const blank = (text: string): string => text.replace(/[^\n]+/g, (line) => ' '.repeat(line.length));
 const hexLiteral = (bytes: string): string => `X'${Buffer.from(bytes, 'latin1').toString('hex')}'`;

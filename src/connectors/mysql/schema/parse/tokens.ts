@@ -19,7 +19,7 @@ const VERSIONED_COMMENT = /\/\*!(?:\d{6}(?=\s)|\d{5})?/y;
 const WORD = /[\w$\x80-\uffff]+/y;
 const NUMBER = /(?:\d+(?:\.\d*)?|\.\d+)e[+-]?\d+|\d*\.\d+|\d+\.|\d+(?![\w$\x80-\uffff])/iy;
 const BYTES = /[xX]'([\da-fA-F]*)'|0x([\da-fA-F]+)(?![\w$\x80-\uffff])/y;
-const ESCAPES: Readonly<Record<string, string>> = {
+export const ESCAPES: Readonly<Record<string, string>> = {
   0: '\0',
   b: '\b',
   n: '\n',
