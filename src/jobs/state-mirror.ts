@@ -1,7 +1,7 @@
 // A job works on its state in a local folder. Where the checkpoints are remote, so is a copy of that folder, which is
 // brought up to date before each checkpoint. Another machine can then resume the job.
 
-import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { FileStore } from '../storage/file-store.ts';
 import { overlapped } from '../storage/read-ahead.ts';
@@ -42,8 +42,7 @@ export class StateMirror {
   private async upload(name: string): Promise<void> {
     const [from, to] = [join(this.local, name), `${this.remote}/${name}`];
     if (!this.mirrored.has(name)) return this.client.write(to, from);
-    const file = await open(from);
-    await this.client.replace(to, await file.readFile().finally(() => file.close()));
+    await this.client.replace(to, await readFile(from));
   }
 
   private async download(folder: string): Promise<void> {
