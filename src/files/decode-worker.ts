@@ -1,11 +1,11 @@
 // What a worker thread runs. Nothing that it imports may load the engine.
 import { setImmediate } from 'node:timers/promises';
-import { asBuffer } from '../format/damage.ts';
+import { asBuffer } from '../types/bytes/views.ts';
 import type { Field } from '../types/data-type.ts';
 import type { ErrorKind } from '../types/errors.ts';
 import type { Decoder, Part } from './columns/codec.ts';
-import { Spool } from './columns/spool.ts';
 import { unreadable } from './columns/unreadable.ts';
+import { BatchSpool } from './spool/batch-spool.ts';
 
 export interface DecodeTask {
   readonly title: string;
@@ -43,7 +43,7 @@ export default async function decodePart({
   stop,
 }: DecodeTask): Promise<DecodeOutcome> {
   const decoder = await PORTABLE_DECODERS.get(title)!();
-  const spool = new Spool(
+  const spool = new BatchSpool(
     target,
     fields.map((field) => field.type),
   );

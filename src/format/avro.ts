@@ -2,10 +2,10 @@
 import { createRequire } from 'node:module';
 import type * as Avsc from 'avsc';
 import { LRUCache } from 'lru-cache';
+import { asBuffer } from '../types/bytes/views.ts';
 import { unsupported } from '../types/errors.ts';
 import { type Allowance, boundedTap, requireTame, type Tap } from './avro-bounds.ts';
 import { BLOCK_DECODERS, compressBlock, SYNC, WRITTEN_CODEC } from './avro-codecs.ts';
-import { asBuffer } from './damage.ts';
 import { unpackLimit } from './unpack-limit.ts';
 
 export type AvroType = string | readonly AvroType[] | AvroRecord | { readonly type: string; [key: string]: unknown };

@@ -1,8 +1,9 @@
+import { asBuffer } from '../types/bytes/views.ts';
 import type { DataType } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { unsupported } from '../types/errors.ts';
 import { NANOS_PER_MILLI } from '../types/temporal.ts';
-import { asBuffer, decoding } from './damage.ts';
+import { decoding } from './damage.ts';
 import { headerSize, isCompact, RowWriter } from './row-writer.ts';
 
 export { RowWriter };

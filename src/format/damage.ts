@@ -9,8 +9,3 @@ export function decoding<T>(subject: string, decode: () => T): T {
     throw corrupt(`${subject} is damaged: ${messageOf(error)}; restore it from a backup`, { cause: error });
   }
 }
-
-/** The same memory, with `Buffer`'s methods. */
-export function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-}

@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
+import { asBuffer } from '../types/bytes/views.ts';
 import { unsupported } from '../types/errors.ts';
-import { asBuffer, decoding } from './damage.ts';
+import { decoding } from './damage.ts';
 import type { VectorRange } from './manifest.ts';
 import { loadRoaring } from './roaring.ts';
 

@@ -1,6 +1,6 @@
+import { asBuffer } from '../types/bytes/views.ts';
 import { encodeContainer } from './avro.ts';
 import { arrayOf, foreignPicker, nullable, record, required, withForeign } from './avro-fields.ts';
-import { asBuffer } from './damage.ts';
 import type { GlobalIndex, IndexEntry } from './manifest.ts';
 import { decodeRecords, kindCode, kindOfCode } from './manifest-codec.ts';
 

@@ -1,6 +1,7 @@
 import { isInteger, parse, stringify } from 'lossless-json';
+import { asBuffer } from '../types/bytes/views.ts';
 import { unsupported } from '../types/errors.ts';
-import { asBuffer, decoding } from './damage.ts';
+import { decoding } from './damage.ts';
 
 /** Checked access to a JSON object whose whole numbers arrive as `bigint`. */
 export class JsonObject {

@@ -1,4 +1,6 @@
 // Manifests and their lists as Avro files. Paimon 2 checks the fields by position, so their order matters.
+
+import { asBuffer } from '../types/bytes/views.ts';
 import { type AvroRecord, decodeContainer, encodeContainer } from './avro.ts';
 import {
   arrayOf,
@@ -10,7 +12,7 @@ import {
   requireFields,
   withForeign,
 } from './avro-fields.ts';
-import { asBuffer, decoding } from './damage.ts';
+import { decoding } from './damage.ts';
 import type { DataFile, EntryKind, ManifestEntry, ManifestFile, Stats } from './manifest.ts';
 
 const VERSION = 2;

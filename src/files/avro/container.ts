@@ -1,6 +1,6 @@
 // The framing of an Avro file: a header, then blocks of records, each followed by the header's marker.
-import type { ByteCursor } from '../columns/byte-cursor.ts';
-import { ByteSink } from '../columns/byte-sink.ts';
+import type { ByteCursor } from '../../types/bytes/cursor.ts';
+import { ByteSink } from '../../types/bytes/sink.ts';
 
 const MAGIC = Buffer.from('Obj\x01', 'latin1');
 const MARKER_SIZE = 16;

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { BLOCK_DECODERS } from '../../format/avro-codecs.ts';
 import { unpackLimit } from '../../format/unpack-limit.ts';
+import { ByteCursor, EndOfBytes } from '../../types/bytes/cursor.ts';
 import type { Field } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
-import { ByteCursor, EndOfBytes } from '../columns/byte-cursor.ts';
 import type { DecodedBatch, Decoder, Part } from '../columns/codec.ts';
 import type { RowColumn } from '../columns/column.ts';
 import type { LocalFile } from '../file-format.ts';

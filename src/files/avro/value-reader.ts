@@ -1,7 +1,8 @@
 // Avro's records into columns. One loop reads every type, as a call for each value would cost more than the value.
+
+import { type ByteCursor, EndOfBytes } from '../../types/bytes/cursor.ts';
+import { ByteSink } from '../../types/bytes/sink.ts';
 import type { DataType } from '../../types/data-type.ts';
-import { type ByteCursor, EndOfBytes } from '../columns/byte-cursor.ts';
-import { ByteSink } from '../columns/byte-sink.ts';
 import { type Column, columnKind, nullColumn, wordsPerValue } from '../columns/column.ts';
 import { multiplyTicks } from '../columns/ticks.ts';
 import { readLength, readRunLength } from './container.ts';

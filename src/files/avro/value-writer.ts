@@ -1,7 +1,9 @@
 // Columns, value by value, into Avro's records. One class serves every type, so that its call sites stay monomorphic.
+
+import { type ByteSink, signedSize } from '../../types/bytes/sink.ts';
+import { viewOf } from '../../types/bytes/views.ts';
 import { type DataType, isTimestamp } from '../../types/data-type.ts';
-import { type ByteSink, signedSize } from '../columns/byte-sink.ts';
-import { type Column, childTypes, columnKind, viewOf, wordsPerValue } from '../columns/column.ts';
+import { type Column, childTypes, columnKind, wordsPerValue } from '../columns/column.ts';
 import { divideTicks } from '../columns/ticks.ts';
 
 enum Step {

@@ -1,4 +1,5 @@
 // Paimon's reference to a blob: a version, a magic number, a location with its length in front, an offset and a length.
+import { asBuffer } from '../../types/bytes/views.ts';
 import { invalid } from '../../types/errors.ts';
 
 export interface BlobDescriptor {
@@ -31,7 +32,7 @@ export function encodeDescriptor({ location, offset, length }: BlobDescriptor): 
 /** Undefined unless the bytes are exactly one descriptor. */
 export function findDescriptor(value: Uint8Array): BlobDescriptor | undefined {
   if (value.length < LOCATION_AT + RANGE_SIZE || value[0] !== VERSION) return undefined;
-  const bytes = Buffer.from(value.buffer, value.byteOffset, value.length);
+  const bytes = asBuffer(value);
   const end = bytes.length - RANGE_SIZE;
   if (MAGIC.compare(bytes, 1, 1 + MAGIC.length) !== 0 || bytes.readInt32LE(LOCATION_AT - 4) !== end - LOCATION_AT)
     return undefined;

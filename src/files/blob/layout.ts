@@ -2,9 +2,9 @@
 // those three. Then come the records' lengths as zigzag deltas, the size of that index, and a version.
 import { crc32 } from 'node:zlib';
 import type { ByteRange } from '../../storage/file-store.ts';
+import { ByteCursor } from '../../types/bytes/cursor.ts';
+import { ByteSink } from '../../types/bytes/sink.ts';
 import { corrupt, type LochanError, messageOf } from '../../types/errors.ts';
-import { ByteCursor } from '../columns/byte-cursor.ts';
-import { ByteSink } from '../columns/byte-sink.ts';
 import type { LocalFile } from '../file-format.ts';
 import { readBytes } from '../read-bytes.ts';
 

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
-import { ByteSink } from '../columns/byte-sink.ts';
-import { LocalOutput } from '../columns/local-output.ts';
+import { ByteSink } from '../../types/bytes/sink.ts';
+import { LocalOutput } from '../local-output.ts';
 import { encodeIndex, FRAME_SIZE, type NULL_BLOB, RECORD_HEAD, recordTail, type UNCHANGED_BLOB } from './layout.ts';
 
 const BUFFER_BYTES = 2 ** 18;

@@ -1,15 +1,8 @@
 // Copies the engine's vectors, which have room for their NULLs and pointers to their strings, into columns.
 import { type Vector, valueWidth } from '../../engine/vector.ts';
+import { copyViewed, viewOf } from '../../types/bytes/views.ts';
 import { invalid } from '../../types/errors.ts';
-import {
-  type Column,
-  columnKind,
-  copyViewed,
-  type ListColumn,
-  type RowColumn,
-  viewOf,
-  wordsPerValue,
-} from './column.ts';
+import { type Column, columnKind, type ListColumn, type RowColumn, wordsPerValue } from './column.ts';
 import { spannedSlots, takeSlots, takeWords } from './reshape.ts';
 
 interface Presence {

@@ -2,13 +2,13 @@
 import type { Relation } from '../../engine/relation.ts';
 import { emptyRelation } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
+import { sizeOf } from '../../types/bytes/views.ts';
 import type { Field } from '../../types/data-type.ts';
 import { exactPath } from '../exact-path.ts';
 import type { LocalFile, ReadHints } from '../file-format.ts';
+import { BatchSpool } from '../spool/batch-spool.ts';
 import { begunFiles } from './begun-files.ts';
 import type { Decoder, Part } from './codec.ts';
-import { Spool } from './spool.ts';
-import { sizeOf } from './spool-pages.ts';
 import { threadedDecoding, threadsFor } from './threads.ts';
 import { unreadable } from './unreadable.ts';
 
@@ -57,7 +57,7 @@ class Spools<Plan> {
   private readonly running = new Set<Promise<unknown>>();
   private readonly stop = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   private readonly halt = (): void => void Atomics.store(this.stop, 0, 1);
-  private shared: { readonly path: string; readonly spool: Spool } | undefined;
+  private shared: { readonly path: string; readonly spool: BatchSpool } | undefined;
 
   constructor(
     private readonly decoder: Decoder<Plan>,
@@ -112,7 +112,7 @@ class Spools<Plan> {
       const path = await work.scratchPath();
       this.shared = {
         path,
-        spool: new Spool(
+        spool: new BatchSpool(
           path,
           fields.map((field) => field.type),
         ),

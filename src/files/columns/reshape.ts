@@ -1,4 +1,6 @@
 // Columns from parts of other columns.
+
+import { copyBytes } from '../../types/bytes/views.ts';
 import type { DataType } from '../../types/data-type.ts';
 import {
   type ByteStrings,
@@ -6,7 +8,6 @@ import {
   type Column,
   type ColumnBatch,
   childTypes,
-  copyBytes,
   countPresent,
   type DictionaryColumn,
   wordsPerValue,

@@ -1,15 +1,8 @@
 import type { ColumnStats } from '../../format/stats.ts';
+import { bytesOf } from '../../types/bytes/views.ts';
 import { type DataType, isFloating, isText, isTimestamp } from '../../types/data-type.ts';
 import { compareDatums, type Datum } from '../../types/datum.ts';
-import {
-  type BytesColumn,
-  bytesOf,
-  type Column,
-  columnKind,
-  type FixedColumn,
-  nanosPerTick,
-  wordsPerValue,
-} from './column.ts';
+import { type BytesColumn, type Column, columnKind, type FixedColumn, nanosPerTick, wordsPerValue } from './column.ts';
 import { withoutDictionary } from './reshape.ts';
 
 /**

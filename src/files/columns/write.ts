@@ -6,10 +6,10 @@ import type { Work } from '../../engine/work.ts';
 import type { ColumnStats } from '../../format/stats.ts';
 import { type DataType, isNested, types } from '../../types/data-type.ts';
 import type { WriteRequest, WrittenFile } from '../file-format.ts';
+import { LocalOutput } from '../local-output.ts';
 import type { Encoder, Output } from './codec.ts';
 import { type ColumnBatch, countPresent } from './column.ts';
 import { columnOf } from './from-vector.ts';
-import { LocalOutput } from './local-output.ts';
 import { sliceBatch } from './reshape.ts';
 import { mergeStats, statsOf } from './statistics.ts';
 

@@ -1,6 +1,7 @@
 // The one batch of an Arrow IPC file whose schema is known, as Lance's native package hands it over.
+
+import { unpackBits } from '../../types/bytes/bits.ts';
 import { invariant } from '../../types/errors.ts';
-import { unpackBits } from '../columns/bits.ts';
 import type { StoredField } from './metadata.ts';
 import type { FixedRun, Page, Presence, Spans, StringRun } from './page.ts';
 

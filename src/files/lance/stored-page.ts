@@ -2,8 +2,8 @@
 
 import { unzstd } from '../../format/avro-codecs.ts';
 import type { ByteRange } from '../../storage/file-store.ts';
+import { unpackBits } from '../../types/bytes/bits.ts';
 import { type LochanError, unsupported } from '../../types/errors.ts';
-import { unpackBits } from '../columns/bits.ts';
 import { withoutDictionary } from '../columns/reshape.ts';
 import type { LocalFile } from '../file-format.ts';
 import { readBytes } from '../read-bytes.ts';

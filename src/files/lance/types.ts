@@ -1,6 +1,8 @@
 // Paimon's types as Lance names them, which is after Arrow, and their fixed-width values in both directions.
+
+import { bytesOf } from '../../types/bytes/views.ts';
 import { type DataType, isBinary, isText, isTimestamp } from '../../types/data-type.ts';
-import { bytesOf, nanosPerTick, wordsPerValue } from '../columns/column.ts';
+import { nanosPerTick, wordsPerValue } from '../columns/column.ts';
 import { takeWords } from '../columns/reshape.ts';
 import { divideTicks, multiplyTicks } from '../columns/ticks.ts';
 

@@ -1,7 +1,8 @@
 import type { Work } from '../../engine/work.ts';
+import { bytesOf } from '../../types/bytes/views.ts';
 import type { Field } from '../../types/data-type.ts';
 import type { Encoder, Output } from '../columns/codec.ts';
-import { bytesOf, type ColumnBatch } from '../columns/column.ts';
+import type { ColumnBatch } from '../columns/column.ts';
 import { writeColumns } from '../columns/write.ts';
 import type { WriteRequest, WrittenFile } from '../file-format.ts';
 import { ColumnWriter } from './column-writer.ts';

@@ -1,6 +1,6 @@
-import { packBits } from '../columns/bits.ts';
-import { ByteSink } from '../columns/byte-sink.ts';
-import { bytesOf } from '../columns/column.ts';
+import { packBits } from '../../types/bytes/bits.ts';
+import { ByteSink } from '../../types/bytes/sink.ts';
+import { bytesOf } from '../../types/bytes/views.ts';
 import { Encoding } from './layout.ts';
 import type { EncodedLeaf } from './leaf-writer.ts';
 

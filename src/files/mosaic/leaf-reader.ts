@@ -1,7 +1,8 @@
 // One column of scalars in one row group, from either form of bucket.
+
+import { unpackBits } from '../../types/bytes/bits.ts';
+import { ByteCursor } from '../../types/bytes/cursor.ts';
 import type { DataType } from '../../types/data-type.ts';
-import { unpackBits } from '../columns/bits.ts';
-import { ByteCursor } from '../columns/byte-cursor.ts';
 import { type Column, countPresent, nullColumn, wordsPerValue } from '../columns/column.ts';
 import { takeWords } from '../columns/reshape.ts';
 import { Encoding, indexWidth, type Leaf } from './layout.ts';

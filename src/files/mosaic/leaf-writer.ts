@@ -1,8 +1,9 @@
 // Gives one column of one row group the smallest of Mosaic's encodings.
+
+import { packBits } from '../../types/bytes/bits.ts';
+import { ByteCursor } from '../../types/bytes/cursor.ts';
+import { ByteSink } from '../../types/bytes/sink.ts';
 import type { DataType } from '../../types/data-type.ts';
-import { packBits } from '../columns/bits.ts';
-import { ByteCursor } from '../columns/byte-cursor.ts';
-import { ByteSink } from '../columns/byte-sink.ts';
 import { Encoding, indexWidth } from './layout.ts';
 import { readCount, storedSize, type Values, writeValues } from './values.ts';
 

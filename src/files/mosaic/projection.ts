@@ -1,7 +1,7 @@
 // Which bytes of a row group hold the fields that are wanted.
 import type { ByteRange } from '../../storage/file-store.ts';
+import { ByteCursor } from '../../types/bytes/cursor.ts';
 import { type Field, typeName } from '../../types/data-type.ts';
-import { ByteCursor } from '../columns/byte-cursor.ts';
 import type { Part } from '../columns/codec.ts';
 import type { LocalFile } from '../file-format.ts';
 import { readBytes } from '../read-bytes.ts';

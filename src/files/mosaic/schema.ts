@@ -1,7 +1,8 @@
 // The schema block: the columns in the order of their names, each name as what it adds to the one before.
+
+import { ByteCursor } from '../../types/bytes/cursor.ts';
+import { ByteSink } from '../../types/bytes/sink.ts';
 import { type DataType, type Field, isTimestamp, type TypeKind, types } from '../../types/data-type.ts';
-import { ByteCursor } from '../columns/byte-cursor.ts';
-import { ByteSink } from '../columns/byte-sink.ts';
 import { readCount } from './values.ts';
 
 export interface Schema {

@@ -1,17 +1,10 @@
 // Values as Mosaic stores them, in plain data, dictionaries and statistics alike: big-endian, or after their length.
+
+import type { ByteCursor } from '../../types/bytes/cursor.ts';
+import { type ByteSink, signedSize } from '../../types/bytes/sink.ts';
+import { bytesOf, copyViewed, viewOf } from '../../types/bytes/views.ts';
 import { type DataType, isTimestamp } from '../../types/data-type.ts';
-import type { ByteCursor } from '../columns/byte-cursor.ts';
-import { type ByteSink, signedSize } from '../columns/byte-sink.ts';
-import {
-  type BytesColumn,
-  bytesOf,
-  columnKind,
-  copyViewed,
-  type FixedColumn,
-  nanosPerTick,
-  viewOf,
-  wordsPerValue,
-} from '../columns/column.ts';
+import { type BytesColumn, columnKind, type FixedColumn, nanosPerTick, wordsPerValue } from '../columns/column.ts';
 import { addToTicks, divideTicks, multiplyTicks } from '../columns/ticks.ts';
 
 export type Values = FixedColumn | BytesColumn;

@@ -1,9 +1,9 @@
 import type { Work } from '../../engine/work.ts';
 import { zstdCompressor } from '../../format/avro-codecs.ts';
 import type { ColumnStats } from '../../format/stats.ts';
+import { ByteSink } from '../../types/bytes/sink.ts';
 import { type Field, isNested, typeName, withNullable } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
-import { ByteSink } from '../columns/byte-sink.ts';
 import type { Encoder, Output } from '../columns/codec.ts';
 import type { ColumnBatch } from '../columns/column.ts';
 import { columnOfValues, mergeStats } from '../columns/statistics.ts';

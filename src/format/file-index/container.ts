@@ -1,5 +1,5 @@
 // The indexes of one data file: a head that lists them by column and kind, and then their bodies.
-import { asBuffer } from '../damage.ts';
+import { asBuffer } from '../../types/bytes/views.ts';
 import { Input, Output } from './big-endian.ts';
 
 const MAGIC = 1493475289347502n;

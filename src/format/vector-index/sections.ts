@@ -1,6 +1,7 @@
 // What the files of Paimon's vector indexes share: a header of 64 bytes, and then arrays, all little-endian.
+
+import { asBuffer } from '../../types/bytes/views.ts';
 import { corrupt, type LochanError, unsupported } from '../../types/errors.ts';
-import { asBuffer } from '../damage.ts';
 import type { IndexBytes } from './index-kind.ts';
 import { METRICS, type Metric } from './metric.ts';
 
@@ -10,9 +11,6 @@ const VERSION = 1;
 export function damagedIndex({ path }: Pick<IndexBytes, 'path'>, flaw: string): LochanError {
   return corrupt(`the vector index ${path} is damaged: ${flaw}; drop it with sys.drop_global_index and build it again`);
 }
-
-export const bytesOf = (array: ArrayBufferView): Uint8Array =>
-  new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 
 /** `words` are the 32-bit fields after the magic number and the version. */
 export function newHeader(magic: string, words: readonly number[]): Buffer {

@@ -4,7 +4,7 @@ import type { Work } from '../../engine/work.ts';
 import { workFunction } from '../../engine/work-function.ts';
 import { type BlobDescriptor, encodeDescriptor, findDescriptor } from '../../files/blob/descriptor.ts';
 import { BLOB_SUFFIX } from '../../files/blob/layout.ts';
-import { LocalOutput } from '../../files/columns/local-output.ts';
+import { LocalOutput } from '../../files/local-output.ts';
 import { isBlob, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';

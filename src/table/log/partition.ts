@@ -1,6 +1,6 @@
 import { allOf, holds, mayMatch, type Predicate, rangeOfValue } from '../../expr/predicate.ts';
 import { decodeRow, encodeRow } from '../../format/binary-row.ts';
-import { asBuffer } from '../../format/damage.ts';
+import { asBuffer } from '../../types/bytes/views.ts';
 import type { Datum } from '../../types/datum.ts';
 import type { Table } from '../table.ts';
 

@@ -1,6 +1,7 @@
+import { copyBytes } from '../bytes/views.ts';
 import { invalid } from '../errors.ts';
 import { DictionaryWriter } from './dictionary.ts';
-import { Basic, copyRange, malformed, requireDepth, widthOf, writeUnsigned } from './encoding.ts';
+import { Basic, malformed, requireDepth, widthOf, writeUnsigned } from './encoding.ts';
 import { VariantReader } from './reader.ts';
 import { requireSize, ScalarEncoder } from './scalars.ts';
 
@@ -84,7 +85,7 @@ export class VariantBuilder {
     const size = metadata.length + this.sizes[this.nodeCount - 1]!;
     requireSize(size);
     const bytes = Buffer.allocUnsafe(size);
-    copyRange(metadata, 0, metadata.length, bytes, 0);
+    copyBytes(metadata, 0, metadata.length, bytes, 0);
     this.layOut(bytes, metadata.length);
     if (!hasDropped) return bytes;
     // The metadata still lists the keys inside the dropped values.
@@ -190,7 +191,7 @@ export class VariantBuilder {
       const start = starts[node]!;
       const count = counts[node]!;
       if (kinds[node] === Basic.primitive) {
-        copyRange(this.scalars.bytes, start, count, bytes, at);
+        copyBytes(this.scalars.bytes, start, count, bytes, at);
         continue;
       }
       const head = this.heads[node]!;

@@ -62,11 +62,3 @@ export function writeUnsigned(bytes: Uint8Array, at: number, width: number, valu
 }
 
 export const widthOf = (value: number): number => (value < 2 ** 8 ? 1 : value < 2 ** 16 ? 2 : value < 2 ** 24 ? 3 : 4);
-
-/** A call of `Buffer.copy` costs as much as moving this many bytes one by one. */
-const SHORT_COPY = 48;
-
-export function copyRange(from: Buffer, start: number, length: number, to: Buffer, at: number): void {
-  if (length > SHORT_COPY) from.copy(to, at, start, start + length);
-  else for (let i = 0; i < length; i++) to[at + i] = from[start + i]!;
-}

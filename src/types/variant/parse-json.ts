@@ -1,8 +1,10 @@
 /// <reference lib="es2024.string" />
 // JSON straight from its bytes into a variant. `JSON.parse` would round long numbers and hide repeated keys.
+
+import { copyBytes } from '../bytes/views.ts';
 import { invalid, LochanError } from '../errors.ts';
 import { VariantBuilder } from './builder.ts';
-import { copyRange, MOST_DIGITS, Primitive, requireDepth } from './encoding.ts';
+import { MOST_DIGITS, Primitive, requireDepth } from './encoding.ts';
 
 const code = (character: string): number => character.charCodeAt(0);
 const QUOTE = code('"');
@@ -111,7 +113,7 @@ class JsonParser {
     const text = this.skipString() ? this.unescaped(from) : this.bytes.toString('utf8', from + 1, this.at - 1);
     if (this.keyCount < MOST_KEYS_KEPT) {
       const quoted = Buffer.allocUnsafe(this.at - from);
-      copyRange(this.bytes, from, quoted.length, quoted, 0);
+      copyBytes(this.bytes, from, quoted.length, quoted, 0);
       this.keys[this.keyCount] = { text, quoted };
     }
     return text;

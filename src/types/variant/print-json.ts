@@ -1,7 +1,8 @@
+import { copyBytes } from '../bytes/views.ts';
 import { formatDecimal } from '../decimal.ts';
 import { scalarText } from '../scalar-text.ts';
 import { formatTime, formatTimestamp } from '../temporal.ts';
-import { copyRange, malformed, Primitive, requireDepth } from './encoding.ts';
+import { malformed, Primitive, requireDepth } from './encoding.ts';
 import { VariantReader } from './reader.ts';
 
 const QUOTE = 0x22;
@@ -51,7 +52,7 @@ class JsonPrinter {
     }
     this.reserve(size + 2);
     this.bytes[this.length] = this.bytes[this.length + size + 1] = QUOTE;
-    copyRange(bytes, start, size, this.bytes, this.length + 1);
+    copyBytes(bytes, start, size, this.bytes, this.length + 1);
     this.length += size + 2;
     return true;
   }

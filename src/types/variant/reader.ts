@@ -1,3 +1,4 @@
+import { asBuffer } from '../bytes/views.ts';
 import { type DataType, types } from '../data-type.ts';
 import type { Datum } from '../datum.ts';
 import { unsupported } from '../errors.ts';
@@ -44,7 +45,7 @@ export class VariantReader {
 
   /** Opens metadata with its value, and gives the value. */
   open(variant: Uint8Array, start = 0, length = variant.length): number {
-    const bytes = Buffer.isBuffer(variant) ? variant : Buffer.from(variant.buffer, variant.byteOffset, variant.length);
+    const bytes = asBuffer(variant);
     const at = this.dictionary.load(bytes, start, start + length);
     return this.openValue(bytes, at, start + length - at);
   }

@@ -1,8 +1,9 @@
+import { copyBytes } from '../bytes/views.ts';
 import type { DataType } from '../data-type.ts';
 import type { Datum } from '../datum.ts';
 import { invalid } from '../errors.ts';
 import { floorDivide } from '../temporal.ts';
-import { Basic, copyRange, LONGEST_SHORT_STRING, MOST_BYTES, Primitive, writeUnsigned } from './encoding.ts';
+import { Basic, LONGEST_SHORT_STRING, MOST_BYTES, Primitive, writeUnsigned } from './encoding.ts';
 import type { VariantReader } from './reader.ts';
 
 const FIRST_CAPACITY = 1024;
@@ -53,7 +54,7 @@ export class ScalarEncoder {
 
   utf8(source: Buffer, start: number, length: number): void {
     const at = this.startString(length);
-    copyRange(source, start, length, this.bytes, at);
+    copyBytes(source, start, length, this.bytes, at);
   }
 
   text(value: string): void {
@@ -85,7 +86,7 @@ export class ScalarEncoder {
     else {
       const size = reader.endOf(at) - at - 1;
       const to = this.primitive(primitive, size);
-      copyRange(bytes, at + 1, size, this.bytes, to);
+      copyBytes(bytes, at + 1, size, this.bytes, to);
     }
   }
 

@@ -1,10 +1,10 @@
 // Records on their way to the engine, which parses them.
 import type { Work } from '../../../engine/work.ts';
-import { viewOf } from '../../../files/columns/column.ts';
+import { type GroupFile, groupFilesSql, writeGroup } from '../../../files/spool/group-file.ts';
+import { PlainColumn } from '../../../files/spool/plain-column.ts';
+import { storageOf } from '../../../files/spool/storage.ts';
+import { viewOf } from '../../../types/bytes/views.ts';
 import { types } from '../../../types/data-type.ts';
-import { Column } from '../../spool/column.ts';
-import { type GroupFile, groupFilesSql, writeGroup } from '../../spool/group-file.ts';
-import { storageOf } from '../../spool/storage.ts';
 import type { TextInput } from '../../text/text-input.ts';
 import { describePartition, type Partition } from '../client/cluster.ts';
 import type { Slice } from '../records/batch-builder.ts';
@@ -37,7 +37,7 @@ export interface Needs {
 }
 
 interface Group {
-  readonly columns: readonly Column[];
+  readonly columns: readonly PlainColumn[];
   rowCount: number;
   byteCount: number;
 }
@@ -88,7 +88,7 @@ export class RecordSpool {
   /** With room for a little more than the last one holds, which spares the columns their growing. */
   private startGroup(): void {
     const columns = Object.values(COLUMNS).map((type, i) => {
-      const column = new Column(storageOf(type).width);
+      const column = new PlainColumn(storageOf(type).width);
       column.extend(Math.ceil(1.1 * (this.groups.at(-1)?.columns[i]?.length ?? 0)));
       column.clear();
       return column;
@@ -96,7 +96,7 @@ export class RecordSpool {
     this.groups.push({ columns, rowCount: 0, byteCount: 0 });
   }
 
-  private copy(column: Column, row: number, { start, length }: Slice): number {
+  private copy(column: PlainColumn, row: number, { start, length }: Slice): number {
     if (length < 0) column.nulls.push(row);
     else column.copy(this.view, start, length);
     return length;
@@ -104,7 +104,7 @@ export class RecordSpool {
 }
 
 /** Of headers with one name the last counts, as in Flink. */
-function addHeaders(column: Column, record: RecordCursor): number {
+function addHeaders(column: PlainColumn, record: RecordCursor): number {
   const hex = (bytes: string | Uint8Array): string => `"${Buffer.from(bytes).toString('hex')}"`;
   const members = [...new Map(record.headers())].map(([name, value]) => `${hex(name)}:${value && hex(value)}`);
   const json = `{${members}}`;

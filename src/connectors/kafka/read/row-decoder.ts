@@ -2,12 +2,12 @@
 import { column, type Relation } from '../../../engine/relation.ts';
 import { emptyRelation, selectList } from '../../../engine/sql-text.ts';
 import type { Work } from '../../../engine/work.ts';
+import type { GroupFile } from '../../../files/spool/group-file.ts';
 import { type DataType, type Field, withNullable } from '../../../types/data-type.ts';
 import { RowKind } from '../../../types/datum.ts';
 import type { ConnectorContext, ConnectorTable } from '../../connector.ts';
 import type { MessageFact } from '../../json/format.ts';
 import { castMetadata, metadataOf } from '../../metadata.ts';
-import type { GroupFile } from '../../spool/group-file.ts';
 import { checked } from '../../text/parse-value.ts';
 import { decodeText } from '../../text/text-input.ts';
 import type { Partition } from '../client/cluster.ts';

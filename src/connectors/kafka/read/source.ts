@@ -1,6 +1,6 @@
+import type { GroupFile } from '../../../files/spool/group-file.ts';
 import type { Source } from '../../../sql/ports.ts';
 import type { ConnectorContext, ConnectorTable } from '../../connector.ts';
-import type { GroupFile } from '../../spool/group-file.ts';
 import { layoutOf } from '../layout.ts';
 import { checkBounds, fromEarliest, isBounded, scanOptions } from '../options.ts';
 import type { Position } from './assignment.ts';

@@ -1,9 +1,9 @@
 // Decodes rows events into columns. A row image is a bitmap of its NULLs and then its other values.
 
-import { viewOf } from '../../../files/columns/column.ts';
+import type { PlainColumn } from '../../../files/spool/plain-column.ts';
+import { viewOf } from '../../../types/bytes/views.ts';
 import { RowKind } from '../../../types/datum.ts';
 import { corrupt, invalid } from '../../../types/errors.ts';
-import type { Column } from '../../spool/column.ts';
 import type { RowsEvent } from '../binlog/events.ts';
 import { Cursor } from '../wire/cursor.ts';
 import { failureAt } from '../wire/errors.ts';
@@ -170,7 +170,7 @@ export class BinlogRows {
     return true;
   }
 
-  private putEdited(column: Column, index: number, edits: Buffer): void {
+  private putEdited(column: PlainColumn, index: number, edits: Buffer): void {
     const start = this.oldSpans[index * 2]!;
     if (start === NULL) throw corrupt('a JSON edit has no old value');
     column.text(printJson(editJson(readJson(this.bytes.subarray(start, this.oldSpans[index * 2 + 1])), edits)));

@@ -1,7 +1,7 @@
-import { viewOf } from '../../../files/columns/column.ts';
+import type { PlainColumn } from '../../../files/spool/plain-column.ts';
+import { viewOf } from '../../../types/bytes/views.ts';
 import { formatDecimal } from '../../../types/decimal.ts';
 import { corrupt } from '../../../types/errors.ts';
-import type { Column } from '../../spool/column.ts';
 import type { MappedColumn } from '../binlog/table-map.ts';
 import { type ColumnPlan, Form } from './column-plan.ts';
 import { decimalGroups, printedDigits, storedDecimalText } from './decimals.ts';
@@ -38,7 +38,7 @@ export class Cell {
   }
 
   /** A value as the binlog has it. */
-  putStored(column: Column, value: Buffer): void {
+  putStored(column: PlainColumn, value: Buffer): void {
     switch (this.form) {
       case Form.extendedAscii:
       case Form.foreignText:
@@ -62,19 +62,19 @@ export class Cell {
   }
 
   /** A value as a query gives it. */
-  putSelected(column: Column, value: Buffer): void {
+  putSelected(column: PlainColumn, value: Buffer): void {
     // The server's text may start with the zeros of ZEROFILL.
     if (this.form === Form.decimalText) column.text(formatDecimal(printedDigits(value, 0, value.length), this.scale));
     else this.putCommon(column, value);
   }
 
   /** The number 0 stands for a label that the column did not have. */
-  putLabel(column: Column, number: number): void {
+  putLabel(column: PlainColumn, number: number): void {
     if (number === 0) column.int32(0);
     else column.blob(this.label(number - 1));
   }
 
-  private putCommon(column: Column, value: Buffer): void {
+  private putCommon(column: PlainColumn, value: Buffer): void {
     if (this.form === Form.flag) column.int32(value.readUInt8());
     // The lowest byte comes first, as in tables that Flink CDC writes.
     else if (this.form === Form.bits) column.blob(Buffer.from(value).reverse());

@@ -1,6 +1,7 @@
 // MySQL's dates and times, from their fields into columns.
+
+import type { PlainColumn } from '../../../files/spool/plain-column.ts';
 import { invalid } from '../../../types/errors.ts';
-import type { Column } from '../../spool/column.ts';
 
 const SECONDS_PER_DAY = 86_400;
 const MONTH_LENGTHS = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
@@ -24,19 +25,19 @@ function requireDay(year: number, month: number, day: number): void {
 }
 
 /** A zero date is NULL where the column allows that, and otherwise the start of 1970. */
-export function putZeroDate(column: Column, row: number, nullable: boolean): void {
+export function putZeroDate(column: PlainColumn, row: number, nullable: boolean): void {
   if (nullable) column.nulls.push(row);
   else if (column.width === 4) column.int32(0);
   else column.halves(0, 0);
 }
 
-export function putDate(column: Column, row: number, nullable: boolean, days: number | undefined): void {
+export function putDate(column: PlainColumn, row: number, nullable: boolean, days: number | undefined): void {
   if (days === undefined) putZeroDate(column, row, nullable);
   else column.int32(days);
 }
 
 export function putDatetime(
-  column: Column,
+  column: PlainColumn,
   row: number,
   nullable: boolean,
   days: number | undefined,
@@ -48,7 +49,7 @@ export function putDatetime(
 }
 
 /** MySQL's TIME is a span of up to 838 hours either way. Paimon's is a time of day. */
-export function putTime(column: Column, negative: boolean, seconds: number, micros: number): void {
+export function putTime(column: PlainColumn, negative: boolean, seconds: number, micros: number): void {
   if (negative || seconds >= SECONDS_PER_DAY) {
     throw invalid(`${negative ? '-' : ''}${clockText(seconds)} is not a time of day, which is all that TIME can hold`);
   }

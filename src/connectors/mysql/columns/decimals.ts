@@ -1,7 +1,8 @@
 // DECIMAL as the server stores it: big-endian groups of nine digits, with the first bit flipped, and all bits if negative.
+
+import type { PlainColumn } from '../../../files/spool/plain-column.ts';
 import { formatDecimal } from '../../../types/decimal.ts';
 import { corrupt } from '../../../types/errors.ts';
-import type { Column } from '../../spool/column.ts';
 import { digitBytes } from '../binlog/table-map.ts';
 
 const POWERS = Array.from({ length: 10 }, (_, digits) => 10 ** digits);
@@ -33,7 +34,7 @@ function exactDigits(view: DataView, start: number, groups: readonly number[]): 
   return flip ? -value : value;
 }
 
-export function putStoredDecimal(column: Column, view: DataView, start: number, groups: readonly number[]): void {
+export function putStoredDecimal(column: PlainColumn, view: DataView, start: number, groups: readonly number[]): void {
   const flip = flipOf(view, start);
   let value = 0;
   for (let i = 0, at = start; i < groups.length; i++) {
@@ -53,7 +54,7 @@ const MINUS = 0x2d;
 const ZERO = 0x30;
 
 /** The server prints every digit of the scale, so the point can be passed over. */
-export function putPrintedDecimal(column: Column, bytes: Buffer, start: number, end: number): void {
+export function putPrintedDecimal(column: PlainColumn, bytes: Buffer, start: number, end: number): void {
   let value = 0;
   for (let at = start; at < end; at++) {
     const digit = bytes[at]! - ZERO;

@@ -1,6 +1,6 @@
 // JSON as the server stores it, turned into the text that the server would print.
 
-import { viewOf } from '../../../files/columns/column.ts';
+import { viewOf } from '../../../types/bytes/views.ts';
 import { corrupt } from '../../../types/errors.ts';
 import { Cursor } from '../wire/cursor.ts';
 import { FieldType } from '../wire/field-types.ts';

@@ -3,10 +3,16 @@ import { column, type Relation } from '../../../engine/relation.ts';
 import { emptyRelation, selectList } from '../../../engine/sql-text.ts';
 import type { Work } from '../../../engine/work.ts';
 import { Converted, type SchemaElement } from '../../../files/parquet/metadata.ts';
+import {
+  type GroupFile,
+  groupFilesSql,
+  holdsOnlyUtf8,
+  readGroup,
+  writeGroup,
+} from '../../../files/spool/group-file.ts';
+import { storageOf } from '../../../files/spool/storage.ts';
 import { type DataType, types, withNullable } from '../../../types/data-type.ts';
 import { invalid, invariant } from '../../../types/errors.ts';
-import { type GroupFile, groupFilesSql, holdsOnlyUtf8, readGroup, writeGroup } from '../../spool/group-file.ts';
-import { storageOf } from '../../spool/storage.ts';
 import type { RowsEvent } from '../binlog/events.ts';
 import type { TableMap } from '../binlog/table-map.ts';
 import type { MysqlTable } from '../schema/table.ts';

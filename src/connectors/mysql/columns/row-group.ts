@@ -1,16 +1,16 @@
+import { PlainColumn } from '../../../files/spool/plain-column.ts';
 import { RowKind } from '../../../types/datum.ts';
-import { Column } from '../../spool/column.ts';
 
 /** Rows in memory: a table's columns, then the stamps if there are any, and last the kinds. */
 export class RowGroup {
   rowCount = 0;
   /** The first row that is not an insert. */
   firstChange = Number.POSITIVE_INFINITY;
-  private readonly kinds: Column;
-  private readonly stamps: Column | undefined;
+  private readonly kinds: PlainColumn;
+  private readonly stamps: PlainColumn | undefined;
 
   constructor(
-    readonly columns: readonly Column[],
+    readonly columns: readonly PlainColumn[],
     private readonly stamped: boolean,
   ) {
     this.kinds = columns.at(-1)!;
@@ -58,7 +58,7 @@ export class RowGroup {
 
   static empty(widths: readonly number[], stamped: boolean): RowGroup {
     return new RowGroup(
-      widths.map((width) => new Column(width)),
+      widths.map((width) => new PlainColumn(width)),
       stamped,
     );
   }

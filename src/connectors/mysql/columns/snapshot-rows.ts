@@ -1,9 +1,9 @@
 // Decodes the rows of a prepared statement into columns. A row is a zero, a bitmap of its NULLs and its other values.
 
-import { viewOf } from '../../../files/columns/column.ts';
+import type { PlainColumn } from '../../../files/spool/plain-column.ts';
+import { viewOf } from '../../../types/bytes/views.ts';
 import { RowKind } from '../../../types/datum.ts';
 import { corrupt } from '../../../types/errors.ts';
-import type { Column } from '../../spool/column.ts';
 import { Cursor } from '../wire/cursor.ts';
 import { failureAt } from '../wire/errors.ts';
 import type { Cell } from './cell.ts';
@@ -47,7 +47,7 @@ export class SnapshotRows {
   }
 
   /** Returns the bytes that the value took. */
-  private put(cell: Cell, column: Column, row: number, at: number): number {
+  private put(cell: Cell, column: PlainColumn, row: number, at: number): number {
     const { bytes, view } = this;
     const { form } = cell;
     if (form === Form.int24 || form === Form.uint24) return putInteger(Form.int32, column, view, at);

@@ -1,12 +1,12 @@
 // Numbers, dates and times as the server stores them. Each function says whether the form was one of its own.
 
-import type { Column } from '../../spool/column.ts';
+import type { PlainColumn } from '../../../files/spool/plain-column.ts';
 import type { Cell } from './cell.ts';
 import { Form } from './column-plan.ts';
 import { clockSeconds, daysOf, putDate, putDatetime, putTime, putZeroDate } from './dates.ts';
 import { putStoredDecimal } from './decimals.ts';
 
-export function putNumber(cell: Cell, column: Column, view: DataView, at: number): boolean {
+export function putNumber(cell: Cell, column: PlainColumn, view: DataView, at: number): boolean {
   switch (cell.form) {
     case Form.decimal:
       putStoredDecimal(column, view, at, cell.groups);
@@ -29,7 +29,7 @@ export function putNumber(cell: Cell, column: Column, view: DataView, at: number
 }
 
 /** The forms that a query's rows share with the binlog's. Returns the value's size, or 0 for any other form. */
-export function putInteger(form: Form, column: Column, view: DataView, at: number): number {
+export function putInteger(form: Form, column: PlainColumn, view: DataView, at: number): number {
   switch (form) {
     case Form.int32:
       column.int32(view.getInt32(at, true));
@@ -72,7 +72,7 @@ function fractionAt(view: DataView, at: number, size: number): number {
 }
 
 /** But for DATE these are big-endian bit fields, followed by up to three bytes of fraction. */
-export function putTemporal(cell: Cell, column: Column, row: number, view: DataView, at: number): boolean {
+export function putTemporal(cell: Cell, column: PlainColumn, row: number, view: DataView, at: number): boolean {
   const fractionSize = (cell.scale + 1) >> 1;
   switch (cell.form) {
     case Form.date: {

@@ -1,12 +1,12 @@
 // From the streams of a part of a stripe to columns. Like those, ORC's streams hold nothing for a NULL.
+
+import { bytesOf, copyBytes } from '../../../types/bytes/views.ts';
 import type { DataType, Field, TypeOf } from '../../../types/data-type.ts';
 import type { DecodedBatch, Part } from '../../columns/codec.ts';
 import {
   type ByteStrings,
-  bytesOf,
   type Column,
   childTypes,
-  copyBytes,
   countPresent,
   nanosPerTick,
   nullColumn,

@@ -1,4 +1,4 @@
-import { ByteSink } from '../../columns/byte-sink.ts';
+import { ByteSink } from '../../../types/bytes/sink.ts';
 import type { ByteStrings } from '../../columns/column.ts';
 
 const FIRST_SLOTS = 64;

@@ -1,5 +1,5 @@
 // Streams of bytes, booleans and integers in run lengths. No run outlasts a call, so a row group starts with a run.
-import type { ByteSink } from '../../columns/byte-sink.ts';
+import type { ByteSink } from '../../../types/bytes/sink.ts';
 import { MAX_RUN, numberAt, RUN_WIDTHS, RunKind } from '../words.ts';
 import { type PackedStream, Stream } from './stream.ts';
 

@@ -1,4 +1,4 @@
-import { ByteSink } from '../../columns/byte-sink.ts';
+import { ByteSink } from '../../../types/bytes/sink.ts';
 import { CHUNK_HEADER, type Compressor } from '../chunks.ts';
 
 export const CHUNK_SIZE = 2 ** 17;

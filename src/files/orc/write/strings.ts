@@ -1,4 +1,5 @@
-import { type ByteStrings, type BytesColumn, bytesOf } from '../../columns/column.ts';
+import { bytesOf } from '../../../types/bytes/views.ts';
+import type { ByteStrings, BytesColumn } from '../../columns/column.ts';
 import { takeStrings, takeWords } from '../../columns/reshape.ts';
 import { Encoding, StreamKind } from '../metadata.ts';
 import { lengthsOf } from '../words.ts';

@@ -1,14 +1,9 @@
 // The streams that hold a column's values in one stripe, apart from where its NULLs are.
+
+import type { ByteSink } from '../../../types/bytes/sink.ts';
+import { bytesOf } from '../../../types/bytes/views.ts';
 import type { DataType, TypeOf } from '../../../types/data-type.ts';
-import type { ByteSink } from '../../columns/byte-sink.ts';
-import {
-  bytesOf,
-  type Column,
-  type FixedColumn,
-  type ListColumn,
-  nanosPerTick,
-  wordsPerValue,
-} from '../../columns/column.ts';
+import { type Column, type FixedColumn, type ListColumn, nanosPerTick, wordsPerValue } from '../../columns/column.ts';
 import { type ColumnEncoding, Encoding, StreamKind } from '../metadata.ts';
 import { orcKindOf } from '../schema.ts';
 import { type Clock, clockOf, encodeTimestamps } from '../timestamps.ts';

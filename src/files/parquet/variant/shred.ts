@@ -2,10 +2,11 @@
 import { ByteValues } from '../../../engine/byte-values.ts';
 import type { Vector } from '../../../engine/vector.ts';
 import type { ResultColumn } from '../../../engine/work.ts';
+import { copyBytes } from '../../../types/bytes/views.ts';
 import { type DataType, isInteger, type TypeOf } from '../../../types/data-type.ts';
 import type { Datum } from '../../../types/datum.ts';
 import { powerOfTen } from '../../../types/decimal.ts';
-import { Basic, copyRange, Primitive, widthOf, writeUnsigned } from '../../../types/variant/encoding.ts';
+import { Basic, Primitive, widthOf, writeUnsigned } from '../../../types/variant/encoding.ts';
 import { MISSING, VariantReader } from '../../../types/variant/reader.ts';
 import { TYPED } from './layout.ts';
 
@@ -111,7 +112,7 @@ function someMembers(object: number, indexes: readonly number[]): Uint8Array {
   for (const index of indexes) {
     const start = reader.child(object, index);
     const length = reader.endOf(start) - start;
-    copyRange(reader.bytes, start, length, bytes, content + offset);
+    copyBytes(reader.bytes, start, length, bytes, content + offset);
     at = writeUnsigned(bytes, at, width, offset);
     offset += length;
   }

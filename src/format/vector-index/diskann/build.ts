@@ -1,3 +1,4 @@
+import { bytesOf } from '../../../types/bytes/views.ts';
 import { invalid } from '../../../types/errors.ts';
 import type { Options } from '../../../types/options.ts';
 import { GraphBuilder, type GraphShape, NODES_PER_PAUSE } from '../graph/builder.ts';
@@ -9,7 +10,6 @@ import type { Pause, Shard } from '../index-kind.ts';
 import { trainingSet } from '../ivf/clusters.ts';
 import { quantize, trainQuantizer } from '../math/product-quantizer.ts';
 import { vectorBuildOptions } from '../options.ts';
-import { bytesOf } from '../sections.ts';
 import { HALF_LIMIT, toHalves } from './halves.ts';
 import { type Layout, MAX_DIMENSION, PAGE, recordSize, withHeader } from './header.ts';
 import { encodePages } from './pages.ts';

@@ -1,9 +1,10 @@
 // The header of Paimon's DiskANN file, which says where its seven sections lie.
+
+import { asBuffer, bytesOf } from '../../../types/bytes/views.ts';
 import { unsupported } from '../../../types/errors.ts';
-import { asBuffer } from '../../damage.ts';
 import type { IndexBytes } from '../index-kind.ts';
 import { METRICS, type Metric } from '../metric.ts';
-import { bytesOf, damagedIndex } from '../sections.ts';
+import { damagedIndex } from '../sections.ts';
 
 export const PAGE = 4096;
 export const MAX_DIMENSION = 1024;

@@ -1,7 +1,7 @@
 // The edges and vectors of a DiskANN file, which stay on storage until a search comes by.
-import { asBuffer } from '../../damage.ts';
+import { asBuffer, bytesOf, viewOf } from '../../../types/bytes/views.ts';
 import type { IndexBytes, Pause } from '../index-kind.ts';
-import { bytesOf, damagedIndex } from '../sections.ts';
+import { damagedIndex } from '../sections.ts';
 import { HALF_VALUES } from './halves.ts';
 import { type Header, type Layout, PAGE, recordSize } from './header.ts';
 
@@ -88,7 +88,7 @@ class Windows {
         section.offset + number * size,
         Math.min(size, section.length - number * size),
       );
-      this.held[number] = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+      this.held[number] = viewOf(bytes);
     };
     if (!reading.has(number))
       reading.set(

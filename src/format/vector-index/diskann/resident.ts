@@ -1,7 +1,6 @@
 // The sections of a DiskANN file that a search keeps in memory. Decoders give undefined for damage.
-import { asBuffer } from '../../damage.ts';
+import { asBuffer, bytesOf } from '../../../types/bytes/views.ts';
 import type { ProductQuantizer } from '../math/product-quantizer.ts';
-import { bytesOf } from '../sections.ts';
 import type { Layout } from './header.ts';
 
 const HEAD = 32;

@@ -1,5 +1,7 @@
 // HNSW over a whole shard, or over each of its clusters. Paimon's format has neither, so the file is Lochan's own: a
 // header, the centroids, each cell's count of rows, and then for each cell its row ids, its layers and its vectors.
+
+import { bytesOf } from '../../../types/bytes/views.ts';
 import type { Options } from '../../../types/options.ts';
 import { isEnough, scanNodes, sharePassing, widthsToTry } from '../graph/filter.ts';
 import type { Graph } from '../graph/graph.ts';
@@ -12,7 +14,7 @@ import { Arena } from '../math/arena.ts';
 import { METRICS, type Metric } from '../metric.ts';
 import type { Nearest } from '../nearest.ts';
 import { ivfOptions } from '../options.ts';
-import { bytesOf, damagedIndex, newHeader, Sections } from '../sections.ts';
+import { damagedIndex, newHeader, Sections } from '../sections.ts';
 import { buildLayers, decodeLayers, layersSize, searchLayers } from './layers.ts';
 import { floatStorage, type Storage, scalarStorage, scratchBytes } from './storage.ts';
 

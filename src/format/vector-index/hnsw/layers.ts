@@ -1,10 +1,11 @@
 // HNSW's layers. Nodes are numbered at random, and each layer holds the first of those below it, so node 0 is in all.
+
+import { bytesOf } from '../../../types/bytes/views.ts';
 import { GraphBuilder, NODES_PER_PAUSE } from '../graph/builder.ts';
 import { Graph } from '../graph/graph.ts';
 import type { Space } from '../graph/space.ts';
 import { type Measure, Walk } from '../graph/walk.ts';
 import type { Pause } from '../index-kind.ts';
-import { bytesOf } from '../sections.ts';
 
 /** Above HNSW's usual 1, which leaves so few edges that searches by product miss more. */
 const ALPHA = 1.2;

@@ -1,9 +1,10 @@
 // The two ways in which the vectors of an HNSW graph are kept.
+
+import { bytesOf } from '../../../types/bytes/views.ts';
 import type { Measure } from '../graph/walk.ts';
 import { boundsOf, scalarCodes } from '../ivf/scalar.ts';
 import type { Arena } from '../math/arena.ts';
 import type { Metric } from '../metric.ts';
-import { bytesOf } from '../sections.ts';
 
 export interface Storage {
   size(count: number, dimension: number): number;

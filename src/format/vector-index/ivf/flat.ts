@@ -1,8 +1,10 @@
 // IVF-FLAT keeps the vectors as they are.
+
+import { bytesOf } from '../../../types/bytes/views.ts';
 import type { IndexKind } from '../index-kind.ts';
 import type { Arena } from '../math/arena.ts';
 import { METRICS, type Metric } from '../metric.ts';
-import { bytesOf, newHeader, Sections } from '../sections.ts';
+import { newHeader, Sections } from '../sections.ts';
 import { cluster } from './clusters.ts';
 import { InvertedIndex, type ListScanner } from './inverted-index.ts';
 import { readListTable, withLists } from './lists.ts';

@@ -1,5 +1,5 @@
 // The end of every IVF file: a table of its lists, and then each list's row ids and codes.
-import { asBuffer } from '../../damage.ts';
+import { asBuffer } from '../../../types/bytes/views.ts';
 import type { IndexBytes } from '../index-kind.ts';
 import { damagedIndex, type Sections } from '../sections.ts';
 import { type Clustered, mapClusters } from './clusters.ts';

@@ -1,4 +1,6 @@
 // IVF-PQ keeps a product-quantised code of each vector or, under `l2`, of its difference from its centroid.
+
+import { bytesOf } from '../../../types/bytes/views.ts';
 import { invalid, unsupported } from '../../../types/errors.ts';
 import type { Options } from '../../../types/options.ts';
 import type { IndexKind, VectorIndex } from '../index-kind.ts';
@@ -6,7 +8,7 @@ import { Arena } from '../math/arena.ts';
 import { PartTables, type ProductQuantizer, quantize, trainQuantizer } from '../math/product-quantizer.ts';
 import { METRICS, type Metric } from '../metric.ts';
 import { ivfOptions, vectorBuildOptions } from '../options.ts';
-import { bytesOf, newHeader, Sections } from '../sections.ts';
+import { newHeader, Sections } from '../sections.ts';
 import { cluster, subtractCentroids, trainingSet } from './clusters.ts';
 import { InvertedIndex, type List, type ListScanner } from './inverted-index.ts';
 import { readListTable, transpose, withLists } from './lists.ts';

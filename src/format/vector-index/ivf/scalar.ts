@@ -1,8 +1,10 @@
 // IVF-SQ keeps a byte for each dimension: where the vector's difference from its centroid lies between two bounds.
+
+import { bytesOf } from '../../../types/bytes/views.ts';
 import type { IndexKind } from '../index-kind.ts';
 import type { Arena } from '../math/arena.ts';
 import { METRICS, type Metric } from '../metric.ts';
-import { bytesOf, newHeader, Sections } from '../sections.ts';
+import { newHeader, Sections } from '../sections.ts';
 import { cluster, mapClusters, subtractCentroids } from './clusters.ts';
 import { InvertedIndex, type ListScanner } from './inverted-index.ts';
 import { readListTable, transpose, withLists } from './lists.ts';

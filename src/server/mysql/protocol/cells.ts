@@ -1,7 +1,7 @@
 // A column's values as the cells of rows, written straight from the engine's memory.
 
 import { type Vector, valueWidth } from '../../../engine/vector.ts';
-import { viewOf } from '../../../files/columns/column.ts';
+import { viewOf } from '../../../types/bytes/views.ts';
 import { packed, packedSize } from './packets.ts';
 
 export interface Cells {

@@ -6,7 +6,7 @@ import { selectList } from '../../../engine/sql-text.ts';
 import { type Vector, valueWidth } from '../../../engine/vector.ts';
 import type { ExpressionContext } from '../../../expr/context.ts';
 import { MICROSECONDS, microsecondsSql, wallTimeSql } from '../../../expr/timestamps.ts';
-import { viewOf } from '../../../files/columns/column.ts';
+import { viewOf } from '../../../types/bytes/views.ts';
 import { type DataType, isBinary, isFloating, isNested, isText, isTimestamp, types } from '../../../types/data-type.ts';
 import { columnType } from '../column-types.ts';
 import { type Cells, fixedCells, numberCells, sizedCells } from './cells.ts';

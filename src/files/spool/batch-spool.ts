@@ -1,15 +1,15 @@
 // Decoded rows reach the engine as an uncompressed Parquet file, which it reads on all threads, as often as it needs.
 import { column } from '../../engine/relation.ts';
+import { bytesOf } from '../../types/bytes/views.ts';
 import { type DataType, types } from '../../types/data-type.ts';
-import type { DecodedBatch } from './codec.ts';
-import { bytesOf } from './column.ts';
+import type { DecodedBatch } from '../columns/codec.ts';
+import { type LeafChunk, leafChunks } from './levels.ts';
+import { allDefined, encodeSeries } from './pages.ts';
 import { PlainParquet } from './plain-parquet.ts';
-import { type LeafChunk, leafChunks } from './spool-levels.ts';
-import { allDefined, encodeSeries } from './spool-pages.ts';
-import { schemaElements } from './spool-schema.ts';
+import { schemaElements } from './schema.ts';
 
 /** Has the columns `c0`, `c1`, …, then `file` and `pos`. */
-export class Spool extends PlainParquet {
+export class BatchSpool extends PlainParquet {
   constructor(
     path: string,
     private readonly columnTypes: readonly DataType[],

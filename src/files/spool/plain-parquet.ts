@@ -1,8 +1,9 @@
+import { sizeOf } from '../../types/bytes/views.ts';
+import { LocalOutput } from '../local-output.ts';
 import { encodeFooter, MAGIC } from '../parquet/footer.ts';
 import type { Chunk, RowGroup, SchemaElement } from '../parquet/metadata.ts';
-import { LocalOutput } from './local-output.ts';
-import type { LeafChunk } from './spool-levels.ts';
-import { dataPage, Encoding, sizeOf } from './spool-pages.ts';
+import type { LeafChunk } from './levels.ts';
+import { dataPage, Encoding } from './pages.ts';
 
 const UNCOMPRESSED = 0;
 

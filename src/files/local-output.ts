@@ -1,6 +1,8 @@
 // These writes are synchronous: they only fill the page cache, which costs less than a trip through the thread pool.
+
 import { closeSync, openSync, writevSync } from 'node:fs';
-import { LochanError, messageOf } from '../../types/errors.ts';
+import { sizeOf } from '../types/bytes/views.ts';
+import { LochanError, messageOf } from '../types/errors.ts';
 
 /** A local file that comes into being with its first bytes. */
 export class LocalOutput {
@@ -10,7 +12,7 @@ export class LocalOutput {
   constructor(readonly path: string) {}
 
   write(parts: readonly Uint8Array[]): void {
-    const size = parts.reduce((sum, part) => sum + part.length, 0);
+    const size = sizeOf(parts);
     try {
       this.file ??= openSync(this.path, 'w');
       if (writevSync(this.file, parts) < size) throw new Error('the disk is full');

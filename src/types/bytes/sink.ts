@@ -1,4 +1,4 @@
-import { copyBytes, copyViewed, viewOf } from './column.ts';
+import { copyBytes, copyViewed, viewOf } from './views.ts';
 
 const FIRST_CAPACITY = 256;
 const LONGEST_VARINT = 10;

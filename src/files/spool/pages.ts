@@ -1,20 +1,20 @@
 // Parquet's encodings, in the forms that leave a column's arrays as they are.
+
 import { isAscii, isUtf8 } from 'node:buffer';
+import { packBits } from '../../types/bytes/bits.ts';
+import { bytesOf, copyBytes, sizeOf } from '../../types/bytes/views.ts';
 import { type DataType, isText } from '../../types/data-type.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
-import { pageHeaderCodec } from '../parquet/metadata.ts';
-import { encode } from '../parquet/thrift.ts';
-import { packBits } from './bits.ts';
 import {
   type ByteStrings,
   type BytesColumn,
-  bytesOf,
-  copyBytes,
   type DictionaryColumn,
   type FixedColumn,
   wordsPerValue,
-} from './column.ts';
-import { withoutDictionary } from './reshape.ts';
+} from '../columns/column.ts';
+import { withoutDictionary } from '../columns/reshape.ts';
+import { pageHeaderCodec } from '../parquet/metadata.ts';
+import { encode } from '../parquet/thrift.ts';
 
 export const Encoding = { plain: 0, runs: 3, deltas: 5, lengthsFirst: 6, dictionary: 8 } as const;
 const PageType = { data: 0, dictionary: 2 } as const;
@@ -26,8 +26,6 @@ export interface EncodedValues {
   /** A whole page, with its header. */
   readonly dictionary?: readonly Uint8Array[];
 }
-
-export const sizeOf = (parts: readonly Uint8Array[]): number => parts.reduce((sum, part) => sum + part.length, 0);
 
 export function dataPage(valueCount: number, encoding: number, body: readonly Uint8Array[]): Uint8Array[] {
   const size = sizeOf(body);

@@ -2,10 +2,10 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { quoteText } from '../../engine/sql-text.ts';
-import { PlainParquet } from '../../files/columns/plain-parquet.ts';
-import { allDefined, Encoding, packedLevelsHeader } from '../../files/columns/spool-pages.ts';
-import { Repetition, type SchemaElement } from '../../files/parquet/metadata.ts';
-import type { Column } from './column.ts';
+import { Repetition, type SchemaElement } from '../parquet/metadata.ts';
+import { allDefined, Encoding, packedLevelsHeader } from './pages.ts';
+import type { PlainColumn } from './plain-column.ts';
+import { PlainParquet } from './plain-parquet.ts';
 
 export interface GroupFile {
   readonly path: string;
@@ -17,7 +17,7 @@ export interface GroupFile {
 
 export function writeGroup(
   path: string,
-  { columns, rowCount }: { readonly columns: readonly Column[]; readonly rowCount: number },
+  { columns, rowCount }: { readonly columns: readonly PlainColumn[]; readonly rowCount: number },
   elements: readonly SchemaElement[],
 ): GroupFile {
   const optional = elements.map((element) => ({ ...element, repetition: Repetition.optional }));
@@ -46,7 +46,7 @@ export function groupFilesSql(files: readonly GroupFile[]): string {
 }
 
 /** Fills empty columns with a file's rows. */
-export function readGroup(file: GroupFile, columns: readonly Column[]): void {
+export function readGroup(file: GroupFile, columns: readonly PlainColumn[]): void {
   const bytes = readFileSync(file.path);
   file.spans.forEach(([bitmap, values, end], i) => {
     const column = columns[i]!;
@@ -65,7 +65,7 @@ function bitmapOf(nulls: readonly number[], rowCount: number): Buffer {
 }
 
 /** Checks long stretches at once: a length whose bytes are all ASCII passes as text. */
-export function holdsOnlyUtf8({ values, view }: Column): boolean {
+export function holdsOnlyUtf8({ values, view }: PlainColumn): boolean {
   let start = 0;
   for (let at = 0; at < values.length; ) {
     const size = view.getInt32(at, true);

@@ -1,4 +1,4 @@
-import { viewOf } from './column.ts';
+import { viewOf } from './views.ts';
 
 /** Thrown where the bytes end before a value does. */
 export class EndOfBytes extends Error {

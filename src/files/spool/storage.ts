@@ -1,8 +1,8 @@
-import { type LeafElement, leafElement } from '../../files/columns/spool-schema.ts';
-import { Converted, Physical } from '../../files/parquet/metadata.ts';
 import { type DataType, isTimestamp, types } from '../../types/data-type.ts';
+import { Converted, Physical } from '../parquet/metadata.ts';
+import { type LeafElement, leafElement } from './schema.ts';
 
-/** How values of a type are kept in a `Column` and in Parquet. A BOOLEAN is an INT there, and any nested type is text. */
+/** How values of a type are kept in a `PlainColumn` and in Parquet. A BOOLEAN is an INT there, and any nested type is text. */
 export interface Storage {
   readonly width: number;
   readonly element: LeafElement;

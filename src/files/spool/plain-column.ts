@@ -1,4 +1,4 @@
-import { viewOf } from '../../files/columns/column.ts';
+import { viewOf } from '../../types/bytes/views.ts';
 
 const FIRST_CAPACITY = 512;
 /** Below this, a loop is faster than a call into the runtime. */
@@ -7,7 +7,7 @@ const EMPTY: Buffer = Buffer.alloc(0);
 const EMPTY_VIEW = viewOf(EMPTY);
 
 /** One column's values in Parquet's plain encoding, where a NULL takes no room and bytes follow their length. */
-export class Column {
+export class PlainColumn {
   bytes = EMPTY;
   view = EMPTY_VIEW;
   length = 0;
@@ -114,8 +114,8 @@ export class Column {
   }
 
   /** Removes the rows from `row` on, and returns them as a column of their own. */
-  split(row: number): Column {
-    const rest = new Column(this.width);
+  split(row: number): PlainColumn {
+    const rest = new PlainColumn(this.width);
     const kept = this.nulls.findLastIndex((nullRow) => nullRow < row) + 1;
     rest.nulls = this.nulls.splice(kept).map((nullRow) => nullRow - row);
     let at = (row - kept) * this.width;
