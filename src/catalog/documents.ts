@@ -1,5 +1,6 @@
 import { chmod, mkdir } from 'node:fs/promises';
 import { JsonObject } from '../format/json.ts';
+import { requireKnownVersion } from '../format/own-version.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import { requireSafeName } from '../storage/names.ts';
 import { corrupt, LochanError, messageOf } from '../types/errors.ts';
@@ -44,19 +45,27 @@ export class MemoryDocuments<T> implements Documents<T> {
 export interface DocumentKind {
   /** What messages call one. */
   readonly noun: string;
-  /** Throws unless the parsed file has the right shape. */
-  check(value: unknown): void;
+  /** The parsed file as an object. Throws unless it has the right shape. */
+  check(value: unknown): object;
 }
 
 /** A kind whose documents are objects. `read` asks for each member, so that a wrong one throws. */
 export function objectKind(noun: string, read: (json: JsonObject) => unknown): DocumentKind {
-  return { noun, check: (value) => void read(new JsonObject(value, noun)) };
+  return {
+    noun,
+    check(value) {
+      read(new JsonObject(value, noun));
+      return value as object;
+    },
+  };
 }
 
 const SUFFIX = '.json';
+/** A file without a version has this one's shape. */
+const VERSION = 1;
 
 /** One JSON file for each name, so that processes which change different names never meet. */
-export class FileDocuments<T> implements Documents<T> {
+export class FileDocuments<T extends object> implements Documents<T> {
   constructor(
     private readonly store: FileStore,
     protected readonly folder: string,
@@ -74,10 +83,12 @@ export class FileDocuments<T> implements Documents<T> {
     const bytes = await this.store.read(this.path(name));
     if (!bytes) return undefined;
     try {
-      const value = JSON.parse(bytes.toString(), refuseNull);
-      this.kind.check(value);
-      return value;
-    } catch {
+      const text = bytes.toString();
+      requireKnownVersion(versionOf(JSON.parse(text)), VERSION, this.path(name));
+      const { version: _, ...value } = this.kind.check(JSON.parse(text, refuseNull)) as T & { version?: number };
+      return value as T;
+    } catch (error) {
+      if (error instanceof LochanError) throw error;
       // The parser's message would quote the file, which may hold a secret.
       throw corrupt(`${this.path(name)} is damaged; delete it and create the ${this.kind.noun} again`);
     }
@@ -107,15 +118,20 @@ export class FileDocuments<T> implements Documents<T> {
   }
 }
 
+function versionOf({ version = VERSION }: { version?: unknown }): number {
+  if (!Number.isInteger(version)) throw new Error('a version is a whole number');
+  return version as number;
+}
+
 function refuseNull(_: string, value: unknown): unknown {
   if (value === null) throw new Error('no document has a null');
   return value;
 }
 
-const encode = (value: unknown): Buffer => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
+const encode = (value: object): Buffer => Buffer.from(`${JSON.stringify({ version: VERSION, ...value }, null, 2)}\n`);
 
 /** Local documents that only their owner can read. The folder is closed before any file is in it. */
-export class PrivateDocuments<T> extends FileDocuments<T> {
+export class PrivateDocuments<T extends object> extends FileDocuments<T> {
   protected override async write<Result>(path: string, publish: (path: string) => Promise<Result>): Promise<Result> {
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });

@@ -1,20 +1,24 @@
-import { expectText } from '../format/json.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { maskText, secretsIn } from '../types/secrecy.ts';
-import { type DocumentKind, type Documents, PrivateDocuments } from './documents.ts';
+import { type DocumentKind, type Documents, objectKind, PrivateDocuments } from './documents.ts';
 
 const PREFIX = 'secret_values.';
 /** Masking a letter or two wherever they occur would ruin a message, and give them away besides. */
 const SHORTEST_MASKED = 4;
 const NAME = /^[\w-]+(\.[\w-]+)*$/;
 
-const SAVED_SECRET: DocumentKind = { noun: 'secret', check: (value) => expectText(value, 'secret') };
+const WRAPPED = objectKind('secret', (json) => json.text('value'));
+/** A file without a version holds the value alone. */
+const SAVED_SECRET: DocumentKind = {
+  ...WRAPPED,
+  check: (value) => WRAPPED.check(typeof value === 'string' ? { value } : value),
+};
 
 /** The values behind `${secret_values.name}`. Scripts and catalogs hold only the references. */
 export class Secrets {
-  private readonly documents: Documents<string>;
+  private readonly documents: Documents<{ value: string }>;
   private readonly used = new Set<string>();
 
   constructor(store: FileStore, home: string) {
@@ -23,7 +27,7 @@ export class Secrets {
 
   async set(name: string, value: string): Promise<void> {
     if (typeof value !== 'string' || value === '') throw invalid(`the secret '${name}' needs a value`);
-    await this.documents.replace(bareName(name), value);
+    await this.documents.replace(bareName(name), { value });
   }
 
   /** The names of the stored secrets. */
@@ -62,7 +66,7 @@ export class Secrets {
     }
     const name = bareName(reference);
     const variable = `LOCHAN_SECRET_${name.toUpperCase().replace(/\W/g, '_')}`;
-    const value = process.env[variable] || (await this.documents.find(name));
+    const value = process.env[variable] || (await this.documents.find(name))?.value;
     if (value === undefined) {
       throw invalid(
         `there is no secret '${name}' for option '${key}'; run 'lochan secret set ${name}' or set ${variable}`,

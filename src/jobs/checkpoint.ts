@@ -3,9 +3,10 @@
 import { crc32 } from 'node:zlib';
 import pLimit from 'p-limit';
 import { decoding } from '../format/damage.ts';
+import { requireKnownVersion } from '../format/own-version.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import { listNumbers } from '../table/log/listing.ts';
-import { LochanError, unsupported } from '../types/errors.ts';
+import { LochanError } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
 import type { Away } from './hand-over.ts';
 
@@ -101,7 +102,7 @@ function decode(bytes: Buffer, path: string): Checkpoint {
   return decoding(`checkpoint ${path}`, () => {
     const [first = '', body = ''] = bytes.toString().split('\n');
     const header = JSON.parse(first) as { version: number; crc32: number };
-    if (header.version > VERSION) throw unsupported(`version ${header.version} of checkpoint ${path}`);
+    requireKnownVersion(header.version, VERSION, `checkpoint ${path}`);
     if (header.crc32 !== crc32(body)) throw new Error('its checksum does not match');
     return JSON.parse(body) as Checkpoint;
   });

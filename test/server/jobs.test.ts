@@ -245,5 +245,5 @@ test('the secrets in a text move to the store, however they are spelt', async ()
     text: "WITH ('password' = 'it''s', 'user' = 'me')",
   });
   assert.equal(sql, "WITH ('password' = '${secret_values.jobs.j.password}', 'user' = 'me')");
-  assert.equal(JSON.parse(readFileSync(`${shared.home}/secrets/jobs.j.password.json`, 'utf8')), "it's");
+  assert.equal(JSON.parse(readFileSync(`${shared.home}/secrets/jobs.j.password.json`, 'utf8')).value, "it's");
 });

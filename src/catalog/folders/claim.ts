@@ -3,10 +3,11 @@
 import { posix } from 'node:path';
 import pLimit from 'p-limit';
 import { decodeJson } from '../../format/json.ts';
+import { requireKnownVersion } from '../../format/own-version.ts';
 import { type Holder, heldHere, holderOf, mayLive, RENEWAL_MILLIS, thisHolder } from '../../storage/holder.ts';
 import { claimPath } from '../../table/commit/seal.ts';
 import type { TableContext } from '../../table/table.ts';
-import { LochanError, unsupported } from '../../types/errors.ts';
+import { LochanError } from '../../types/errors.ts';
 
 const VERSION = 1;
 /** A holder that is silent for this long has died. It gives up by itself after half of it, as clocks differ. */
@@ -37,7 +38,7 @@ async function readClaim({ store }: TableContext, file: string): Promise<FoundCl
   return (
     bytes &&
     decodeJson(bytes, file, (json) => {
-      if (json.number('version') > VERSION) throw unsupported(`version ${json.number('version')} of ${file}`);
+      requireKnownVersion(json.number('version'), VERSION, file);
       const intent = { step: json.text('step'), other: json.optional('other', json.text) } as Intent;
       return { intent, holder: holderOf(json.object('holder')) };
     })

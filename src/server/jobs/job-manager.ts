@@ -14,7 +14,7 @@ import { type CheckedJob, checkJob, requireResumable } from './check-job.ts';
 import { DamagedJob } from './damaged-job.ts';
 import { JobRecord, SAMPLE_MILLIS } from './job-record.ts';
 import { ManagedJob } from './managed-job.ts';
-import { FORMAT_VERSION, requireJobName, type SavedJob, type SavedJobs, savedJobs } from './saved-jobs.ts';
+import { requireJobName, type SavedJob, type SavedJobs, savedJobs } from './saved-jobs.ts';
 import { StatementJob } from './statement-job.ts';
 import { stowSecrets } from './stow-secrets.ts';
 
@@ -89,7 +89,7 @@ export class JobManager {
       if (this.jobs.get(name)?.isActive) throw taken();
       this.requireFreeCheckpoints(name, checkpoints);
       const text = await stowSecrets(this.context.lake.session.secrets, source);
-      const saved: SavedJob = { version: FORMAT_VERSION, language, text, on, state: 'running', checkpoints };
+      const saved: SavedJob = { language, text, on, state: 'running', checkpoints };
       if (!(await this.files.definitions.create(name, saved))) throw taken();
       const job = new ManagedJob(this.context, this.files, name, saved);
       this.jobs.set(name, job);

@@ -7,7 +7,7 @@ import type { ServerContext } from '../context.ts';
 import { failureOf } from '../failure.ts';
 import { JobRecord } from './job-record.ts';
 import { runJob } from './run-job.ts';
-import { FORMAT_VERSION, type SavedJob, type SavedJobs } from './saved-jobs.ts';
+import type { SavedJob, SavedJobs } from './saved-jobs.ts';
 
 const FIRST_PAUSE_MILLIS = 1000;
 const LONGEST_PAUSE_MILLIS = 60_000;
@@ -124,7 +124,7 @@ export class ManagedJob {
     this.eventsAreUnsaved = true;
     this.writes(() => {
       this.eventsAreUnsaved = false;
-      return this.files.events.replace(this.name, { version: FORMAT_VERSION, events: this.record.events });
+      return this.files.events.replace(this.name, { events: this.record.events });
     }).catch((error) => this.context.log.warn({ job: this.name }, `cannot save the job's events: ${messageOf(error)}`));
   }
 }

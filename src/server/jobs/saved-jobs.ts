@@ -2,14 +2,10 @@
 
 import type { JobHome } from '../../catalog/catalogs.ts';
 import { type Documents, FileDocuments, objectKind } from '../../catalog/documents.ts';
-import type { JsonObject } from '../../format/json.ts';
 import { invalid } from '../../types/errors.ts';
 import type { JobEvent, JobSource } from '../api/types.ts';
 
-export const FORMAT_VERSION = 1;
-
 export interface SavedJob extends Pick<JobSource, 'language' | 'text' | 'on'> {
-  readonly version: typeof FORMAT_VERSION;
   /** A server starts the jobs that are `running`. One that has failed still is, as a restart may have mended the cause. */
   readonly state: 'running' | 'stopped' | 'finished';
   /** The names under which its statements, or its pipeline, keep their checkpoints. */
@@ -17,7 +13,6 @@ export interface SavedJob extends Pick<JobSource, 'language' | 'text' | 'on'> {
 }
 
 interface SavedEvents {
-  readonly version: typeof FORMAT_VERSION;
   /** Newest first. */
   readonly events: readonly JobEvent[];
 }
@@ -31,17 +26,13 @@ function requireOneOf<T>(value: T, ...allowed: T[]): void {
   if (!allowed.includes(value)) throw new Error(`it has the value ${value}`);
 }
 
-const requireVersion = (json: JsonObject): void => requireOneOf(json.raw('version'), FORMAT_VERSION);
-
 const JOB = objectKind('job', (json) => {
-  requireVersion(json);
   requireOneOf(json.text('language'), 'sql', 'yaml');
   requireOneOf(json.text('state'), 'running', 'stopped', 'finished');
   return [json.text('text'), json.texts('checkpoints'), json.optional('on', json.text)];
 });
 
 const EVENTS = objectKind('job', (json) => {
-  requireVersion(json);
   return json.objects('events').map((event) => [event.text('level'), event.text('message')]);
 });
 

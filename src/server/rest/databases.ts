@@ -10,7 +10,6 @@ import { missing, taken } from './failure.ts';
 import { nameTest, page } from './paging.ts';
 
 interface SavedDatabase {
-  readonly version: 1;
   readonly options: Options;
 }
 
@@ -47,7 +46,7 @@ export const databaseRoutes: readonly Route[] = [
       if (name === SYSTEM_DATABASE) throw invalid(`'${name}' is Paimon's system database`);
       requireStorable(options);
       if (!(await call.catalog.createDatabase(name))) throw taken('DATABASE', name);
-      if (Object.keys(options).length > 0) await documentsOf(call, name).replace(DOCUMENT, { version: 1, options });
+      if (Object.keys(options).length > 0) await documentsOf(call, name).replace(DOCUMENT, { options });
     },
   },
   {
@@ -70,7 +69,7 @@ export const databaseRoutes: readonly Route[] = [
       const name = await call.database();
       const old = await savedOptions(call, name);
       const options = { ...withoutOptions(old, removals), ...updates };
-      await documentsOf(call, name).replace(DOCUMENT, { version: 1, options });
+      await documentsOf(call, name).replace(DOCUMENT, { options });
       return {
         removed: removals.filter((key) => Object.hasOwn(old, key)),
         updated: Object.keys(updates),

@@ -12,7 +12,7 @@ import { nameTest, page } from './paging.ts';
 
 const DONE_MARK = objectKind('mark', (json) => json.textMap('partition'));
 
-function doneMarks({ context, paths }: Table): Documents<{ version: 1; partition: Options }> {
+function doneMarks({ context, paths }: Table): Documents<{ partition: Options }> {
   return new FileDocuments(context.store, `${paths.branchFolder}/.done-partitions`, DONE_MARK);
 }
 
@@ -78,7 +78,7 @@ export const partitionRoutes: readonly Route[] = [
     async handle(call) {
       const table = await call.table();
       for (const partition of specsIn(call, table)) {
-        await doneMarks(table).replace(markOf(table, partition), { version: 1, partition });
+        await doneMarks(table).replace(markOf(table, partition), { partition });
       }
     },
   },
