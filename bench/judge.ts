@@ -36,7 +36,8 @@ export function judge(suite: Suite, run: Run, reference: Run): Map<string, Outco
     for (const workload of new Set(scenario.statements.flatMap(({ workload }) => workload ?? []))) {
       const own = scenario.statements.map((statement) => statement.workload === workload);
       const refused = refusedAt >= 0 && own.lastIndexOf(true) >= refusedAt;
-      const cost = sum(steps.filter((_, i) => own[i]).map(costOf));
+      const costs = steps.filter((_, i) => own[i]).map(costOf);
+      const cost = scenario.statements[own.indexOf(true)]!.isSample ? typical(costs) : sum(costs);
       outcomes.set(workload, refused ? refusal(steps[refusedAt]!) : (discredit ?? cost));
     }
   }

@@ -14,7 +14,9 @@ import type { Settings } from './run.ts';
 import { SERVER_PARTS } from './server.ts';
 import { formatsSuite } from './suites/formats.ts';
 import { kindsSuite } from './suites/kinds.ts';
+import { metadataSuite } from './suites/metadata.ts';
 import { nexmarkSuite } from './suites/nexmark.ts';
+import { shapesSuite } from './suites/shapes.ts';
 import { tablesSuite } from './suites/tables.ts';
 import { tpchSuite } from './suites/tpch.ts';
 import { oneFieldOfVariant } from './variant.ts';
@@ -25,6 +27,8 @@ import type { EngineName } from './workload.ts';
 const SUITES = {
   tables: tablesSuite,
   kinds: kindsSuite,
+  shapes: shapesSuite,
+  metadata: metadataSuite,
   formats: formatsSuite,
   tpch: tpchSuite,
   streaming: nexmarkSuite,
@@ -79,7 +83,15 @@ const settings = command.opts<Settings>();
 const asked = (...names: string[]): boolean =>
   command.args.length === 0 || names.some((name) => command.args.includes(name));
 
-if (settings.only?.includes('lochan') ?? true) await import('../scripts/build.ts');
+const needsCommand = asked(
+  'tables',
+  'orders',
+  'ingest',
+  'server',
+  'mysql-port',
+  ...Object.keys({ ...INGEST_PARTS, ...SERVER_PARTS }),
+);
+if (needsCommand) await import('../scripts/build.ts');
 const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
 const limit = settings.memory === undefined ? '' : `, Lochan's memory ${settings.memory}`;
 console.log(`${machine}, Node ${process.versions.node}; scale ${settings.scale}, runs ${settings.runs}${limit}\n`);

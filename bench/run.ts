@@ -56,23 +56,25 @@ export function requireSuccess(name: EngineName, steps: readonly Step[]): void {
 }
 
 /** The warehouse that holds the input, generated if the cache lacks it. */
-export async function inputWarehouse(input: Input, writer: EngineName): Promise<string> {
+export async function inputWarehouse(input: Input, usualWriter: EngineName): Promise<string> {
+  const { writer = usualWriter } = input;
   const folder = cachePath(`${input.name}-by-${writer}`, scriptOf(input.statements));
   if (existsSync(folder)) return folder;
   console.error(`Generating ${input.name} with ${ENGINES[writer].title}, into ${folder}`);
-  const partial = `${folder}.partial`;
-  rmSync(partial, { recursive: true, force: true });
+  const partial = `${folder}.${process.pid}.partial`;
   mkdirSync(partial, { recursive: true });
   requireSuccess(writer, await runStatements(writer, partial, input.statements));
-  renameSync(partial, folder);
+  if (existsSync(folder)) rmSync(partial, { recursive: true });
+  else renameSync(partial, folder);
   return folder;
 }
 
 /** Each run has a process and a copy of the input to itself. */
 export async function runSuite(suite: Suite, name: EngineName, settings: Settings): Promise<Run> {
-  const input = await inputWarehouse(suite.input, settings.input);
   return inScratchFolder(async (warehouse) => {
-    cpSync(input, warehouse, { recursive: true });
+    for (const { input } of [suite, ...suite.scenarios]) {
+      if (input) cpSync(await inputWarehouse(input, settings.input), warehouse, { recursive: true });
+    }
     const statements = suite.scenarios.flatMap((scenario) => scenario.statements.map(({ sql }) => sql));
     const untimed = [...(suite.settings?.[name] ?? []), ...suite.warmUp];
     const steps = await runStatements(name, warehouse, [...untimed, ...statements], settings.memory);

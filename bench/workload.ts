@@ -4,11 +4,14 @@ import type { Results } from './report.ts';
 export interface Statement {
   readonly sql: string;
   readonly workload?: string;
+  /** The workload's time is the median of its statements', and not their sum. */
+  readonly isSample?: boolean;
 }
 
 /** Statements that build on one another: a wrong answer among them discredits all of their workloads. */
 export interface Scenario {
   readonly name: string;
+  readonly input?: Input;
   readonly statements: readonly Statement[];
   /** Files that an engine must leave if it did the work, matched against paths within the database's folder. */
   readonly evidence?: { readonly pattern: RegExp; readonly lacking: string };
@@ -17,13 +20,15 @@ export interface Scenario {
 /** Tables that are generated once and kept between runs. */
 export interface Input {
   readonly name: string;
+  /** The engine that writes it, whatever `--input` says. */
+  readonly writer?: EngineName;
   readonly statements: readonly string[];
 }
 
 export type EngineName = 'lochan' | 'flink' | 'rust' | 'duckdb';
 
 export interface Suite {
-  readonly input: Input;
+  readonly input?: Input;
   readonly engines: readonly EngineName[];
   /** Statements that tune one engine. */
   readonly settings?: Readonly<Partial<Record<EngineName, readonly string[]>>>;
@@ -42,3 +47,9 @@ export const untimed = (...statements: string[]): Statement[] => statements.map(
 
 export const timed = (workload: string, ...statements: string[]): Statement[] =>
   statements.map((sql) => ({ sql, workload }));
+
+export const sampled = (workload: string, ...statements: string[]): Statement[] =>
+  statements.map((sql) => ({ sql, workload, isSample: true }));
+
+/** The median of three runs of a query. */
+export const repeated = (workload: string, query: string): Statement[] => sampled(workload, query, query, query);

@@ -1,7 +1,7 @@
-import { writeFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { bundle } from '../../scripts/bundle.ts';
+import { bundleAside } from '../../scripts/bundle.ts';
 import { FLINK_SQL } from '../../scripts/flink.ts';
 import { projectPath } from '../../scripts/project.ts';
 import { pythonWith } from '../../scripts/python.ts';
@@ -61,14 +61,21 @@ export const ENGINES: Readonly<Record<EngineName, BenchEngine>> = {
   },
 };
 
+const bundled = new Map<string, Promise<string>>();
+
+async function bundleProgram(name: string): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), 'lochan-bench-'));
+  process.once('exit', () => rmSync(folder, { recursive: true }));
+  await bundleAside({ [name]: `bench/engines/${name}.ts` }, folder);
+  return join(folder, `${name}.js`);
+}
+
 /** A program of this folder, bundled as the package is, so that no loader adds to its time or memory. */
 export async function nodeProgram(name: string, args: readonly string[]): Promise<Command> {
-  const folder = projectPath('node_modules/.cache/lochan-bench');
-  await bundle({ [name]: `bench/engines/${name}.ts` }, folder);
-  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  if (!bundled.has(name)) bundled.set(name, bundleProgram(name));
   return {
     program: process.execPath,
-    args: [join(folder, `${name}.js`), ...args],
+    args: [await bundled.get(name)!, ...args],
     variables: { UV_THREADPOOL_SIZE: '16' },
   };
 }

@@ -16,6 +16,12 @@ def notation(value):
     return str(value) if isinstance(value, datetime.date) else format(value, "f")
 
 
+def in_own_dialect(statement):
+    statement = re.sub(r"/\*\+ OPTIONS\('scan.snapshot-id' = '(\d+)'\) \*/", r"VERSION AS OF \1", statement)
+    statement = re.sub(r"MAP<(\w+), (\w+)>", r"MAP(\1, \2)", statement)
+    return statement.replace(" NOT ENFORCED", "").replace("ROW<", "STRUCT<")
+
+
 def run(statement):
     """Its catalogs are registered by calls, and not by SQL."""
     if created := re.match(r"CREATE CATALOG (\w+)", statement):
@@ -24,7 +30,7 @@ def run(statement):
         context.set_current_catalog(used[1])
         context.set_current_database("default")
     else:
-        return context.sql(statement.replace(" NOT ENFORCED", ""))
+        return context.sql(in_own_dialect(statement))
     return []
 
 
