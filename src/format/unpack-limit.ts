@@ -1,4 +1,5 @@
 // A few kilobytes can unpack to gigabytes, so sizes are checked before any memory is taken.
+import { ByteCursor } from '../types/bytes/cursor.ts';
 
 const MIB = 2 ** 20;
 
@@ -40,11 +41,4 @@ export function zstdBound(bytes: Buffer): number {
 }
 
 /** The size that a snappy block states. */
-export function snappySize(block: Buffer): number {
-  let size = 0;
-  for (let at = 0; at < 5; at++) {
-    size += (block.readUInt8(at) & 127) * 128 ** at;
-    if (block[at]! < 128) break;
-  }
-  return size;
-}
+export const snappySize = (block: Buffer): number => new ByteCursor(block).unsigned();

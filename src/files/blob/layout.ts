@@ -20,7 +20,6 @@ export const UNCHANGED_BLOB = -2;
 const VERSION = 1;
 const FOOTER_SIZE = 5;
 const LONGEST_ENTRY = 10;
-const WORD = 2 ** 32;
 
 export interface BlobIndex {
   /** Where each row's bytes start. */
@@ -54,7 +53,7 @@ export function encodeIndex(recordLengths: readonly number[]): Buffer {
   const sink = new ByteSink();
   let previous = 0;
   for (const length of recordLengths) {
-    sink.zigzag((length - previous) | 0, Math.floor((length - previous) / WORD));
+    sink.signed(length - previous);
     previous = length;
   }
   sink.littleEndian(sink.length);
@@ -82,7 +81,7 @@ function decodeIndex(tail: Buffer, fileSize: number, rowCount: number): BlobInde
   const [offsets, lengths] = [new Float64Array(rowCount), new Float64Array(rowCount)];
   let [length, offset] = [0, 0];
   for (let row = 0; row < rowCount; row++) {
-    length += (cursor.zigzag() >>> 0) + cursor.high * WORD;
+    length += cursor.signed();
     const isRecord = length !== NULL_BLOB && length !== UNCHANGED_BLOB;
     if (isRecord && length < FRAME_SIZE) throw new Error(`its index gives row ${row} a length of ${length}`);
     offsets[row] = offset + RECORD_HEAD.length;

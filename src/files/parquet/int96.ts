@@ -30,10 +30,9 @@ export async function widenChunk({ chunk, bytes }: ChunkBytes, levelRuns: number
   const parts: Buffer[] = [];
   let rawSize = 0;
   let dataOffset = 0;
-  for (const reader = new ThriftReader(bytes); reader.offset < bytes.length; ) {
+  for (const reader = new ThriftReader(bytes); reader.remaining > 0; ) {
     const header = decode(pageHeaderCodec, reader);
-    let body = bytes.subarray(reader.offset, reader.offset + header.size);
-    reader.offset += header.size;
+    let body = reader.take(header.size);
     // The other pages hold indexes into the dictionary.
     if (header.dictionary || header.data?.encoding === PLAIN_ENCODING) {
       const page = widenPage(zstd?.decoder.decodeSync(body) ?? body, header.dictionary ? 0 : levelRuns);

@@ -1,4 +1,7 @@
 // Thrift's compact protocol, in which Parquet stores its footer and page headers.
+
+import { ReportingCursor } from '../../types/bytes/cursor.ts';
+import { ByteSink } from '../../types/bytes/sink.ts';
 import { corrupt } from '../../types/errors.ts';
 
 const Wire = {
@@ -17,46 +20,16 @@ const Wire = {
   struct: 12,
 } as const;
 const MAX_DEPTH = 64;
-const LONGEST_VARINT = 10;
 
-export class ThriftReader {
-  offset: number;
-
-  constructor(
-    private readonly bytes: Buffer,
-    start = 0,
-  ) {
-    this.offset = start;
-  }
-
-  byte(): number {
-    return this.bytes[this.advance(1)]!;
-  }
-
-  /** Exact up to 2^53, which holds every size and count. */
-  varint(): number {
-    let value = 0;
-    for (let i = 0, weight = 1; i < LONGEST_VARINT; i++, weight *= 128) {
-      const byte = this.byte();
-      value += (byte & 0x7f) * weight;
-      if (byte < 0x80) return value;
-    }
-    throw corrupt('a number is too long');
-  }
-
-  signed(): number {
-    const zigzag = this.varint();
-    return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
-  }
-
+export class ThriftReader extends ReportingCursor {
   binary(): Buffer {
-    return this.bytes.subarray(this.advance(this.varint()), this.offset);
+    return this.take(this.unsigned());
   }
 
   listHeader(): { wire: number; size: number } {
     const header = this.byte();
-    const size = header >> 4 === 15 ? this.varint() : header >> 4;
-    if (size > this.bytes.length - this.offset) throw corrupt('a list is longer than its data');
+    const size = header >> 4 === 15 ? this.unsigned() : header >> 4;
+    if (size > this.remaining) throw corrupt('a list is longer than its data');
     return { wire: header & 15, size };
   }
 
@@ -70,22 +43,22 @@ export class ThriftReader {
 
   /** A boolean field's value is in its header. */
   skipField(wire: number, depth = 0): void {
-    if (wire !== Wire.true && wire !== Wire.false) this.skip(wire, depth);
+    if (wire !== Wire.true && wire !== Wire.false) this.skipValue(wire, depth);
   }
 
-  private skip(wire: number, depth: number): void {
+  private skipValue(wire: number, depth: number): void {
     if (depth > MAX_DEPTH) throw corrupt('values are nested too deeply');
-    if (wire >= Wire.true && wire <= Wire.byte) this.advance(1);
-    else if (wire >= Wire.i16 && wire <= Wire.i64) this.varint();
-    else if (wire === Wire.double) this.advance(8);
-    else if (wire === Wire.binary) this.advance(this.varint());
+    if (wire >= Wire.true && wire <= Wire.byte) this.skip(1);
+    else if (wire >= Wire.i16 && wire <= Wire.i64) this.unsigned();
+    else if (wire === Wire.double) this.skip(8);
+    else if (wire === Wire.binary) this.skip(this.unsigned());
     else if (wire === Wire.list || wire === Wire.set) {
       const list = this.listHeader();
-      for (let i = 0; i < list.size; i++) this.skip(list.wire, depth + 1);
+      for (let i = 0; i < list.size; i++) this.skipValue(list.wire, depth + 1);
     } else if (wire === Wire.map) {
-      const size = this.varint();
+      const size = this.unsigned();
       const wires = size === 0 ? 0 : this.byte();
-      for (let i = 0; i < 2 * size; i++) this.skip(i % 2 === 0 ? wires >> 4 : wires & 15, depth + 1);
+      for (let i = 0; i < 2 * size; i++) this.skipValue(i % 2 === 0 ? wires >> 4 : wires & 15, depth + 1);
     } else if (wire === Wire.struct) {
       this.fields((_, field) => {
         this.skipField(field, depth + 1);
@@ -93,34 +66,21 @@ export class ThriftReader {
       });
     } else throw corrupt(`${wire} is not a type of value`);
   }
-
-  /** Returns the offset before the step. */
-  private advance(length: number): number {
-    if (length > this.bytes.length - this.offset) throw corrupt('the data ends early');
-    this.offset += length;
-    return this.offset - length;
-  }
 }
 
 export interface Codec<T> {
   readonly wire: number;
   read(reader: ThriftReader, wire: number): T;
-  write(output: number[], value: T): void;
+  write(output: ByteSink, value: T): void;
 }
 
 export type Decoded<C> = C extends Codec<infer T> ? T : never;
-
-function writeVarint(output: number[], value: number): void {
-  let rest = value;
-  for (; rest >= 128; rest = Math.floor(rest / 128)) output.push((rest % 128) + 128);
-  output.push(rest);
-}
 
 function integer(wire: number): Codec<number> {
   return {
     wire,
     read: (reader) => reader.signed(),
-    write: (output, value) => writeVarint(output, value < 0 ? -2 * value - 1 : 2 * value),
+    write: (output, value) => output.signed(value),
   };
 }
 
@@ -130,7 +90,7 @@ export const i64 = integer(Wire.i64);
 export const i8: Codec<number> = {
   wire: Wire.byte,
   read: (reader) => (reader.byte() << 24) >> 24,
-  write: (output, value) => void output.push(value & 0xff),
+  write: (output, value) => output.byte(value),
 };
 
 /** For struct fields only, where the header carries the value. */
@@ -140,8 +100,8 @@ export const binary: Codec<Buffer> = {
   wire: Wire.binary,
   read: (reader) => reader.binary(),
   write(output, value) {
-    writeVarint(output, value.length);
-    for (const byte of value) output.push(byte);
+    output.unsigned(value.length);
+    output.append(value);
   },
 };
 
@@ -160,8 +120,8 @@ export function list<T>(element: Codec<T>): Codec<T[]> {
       return Array.from({ length: size }, () => element.read(reader, wire));
     },
     write(output, values) {
-      output.push((Math.min(values.length, 15) << 4) | element.wire);
-      if (values.length >= 15) writeVarint(output, values.length);
+      output.byte((Math.min(values.length, 15) << 4) | element.wire);
+      if (values.length >= 15) output.unsigned(values.length);
       for (const value of values) element.write(output, value);
     },
   };
@@ -205,12 +165,12 @@ export function struct<Required extends Members, Optional extends Members>(
         if (field === undefined) continue;
         const wire = field === false ? Wire.false : codec.wire;
         const step = id - previous;
-        output.push(step <= 15 ? (step << 4) | wire : wire);
+        output.byte(step <= 15 ? (step << 4) | wire : wire);
         if (step > 15) i32.write(output, id);
         codec.write(output, field);
         previous = id;
       }
-      output.push(Wire.stop);
+      output.byte(Wire.stop);
     },
   };
 }
@@ -220,7 +180,7 @@ export function decode<T>(codec: Codec<T>, reader: ThriftReader): T {
 }
 
 export function encode<T>(codec: Codec<T>, value: T): Buffer {
-  const output: number[] = [];
+  const output = new ByteSink();
   codec.write(output, value);
-  return Buffer.from(output);
+  return output.view();
 }

@@ -25,13 +25,13 @@ const KEY_WIDTHS: Partial<Record<DataType['kind'], number>> = {
 };
 
 function writeKey(output: Output, key: IndexKey, type: DataType): Output {
-  if (typeof key !== 'bigint') return output.int(key.length).bytes(key);
+  if (typeof key !== 'bigint') return output.int(key.length).raw(key);
   const width = KEY_WIDTHS[type.kind];
   return width ? output.int(Number(key), width) : output.long(key);
 }
 
 function readKey(input: Input, type: DataType): IndexKey {
-  if (isText(type)) return input.bytes(input.int());
+  if (isText(type)) return input.take(input.int());
   const width = KEY_WIDTHS[type.kind];
   return width ? BigInt(input.int(width)) : input.long();
 }
@@ -58,7 +58,7 @@ export class BitmapIndexWriter {
   add(key: IndexKey | null, rows: Uint32Array): void {
     const bitmap = rows.length > 1 ? this.roaring.encode(rows).bytes : undefined;
     const [offset, length] = bitmap ? [this.bitmaps.length, bitmap.length] : [~rows[0]!, NO_LENGTH];
-    if (bitmap) this.bitmaps.bytes(bitmap);
+    if (bitmap) this.bitmaps.raw(bitmap);
     this.rowCount += rows.length;
     if (key === null) {
       this.nulls = { offset, length };
@@ -79,8 +79,8 @@ export class BitmapIndexWriter {
       .int(nulls ? 1 : 0, 1);
     if (nulls) head.int(nulls.offset);
     if (nulls && version === 2) head.int(nulls.length);
-    if (version === 2) head.int(this.blockCount).bytes(this.firstKeys.written()).int(entries.length);
-    return Buffer.concat([head, entries, this.bitmaps].map((part) => part.written()));
+    if (version === 2) head.int(this.blockCount).raw(this.firstKeys.view()).int(entries.length);
+    return Buffer.concat([head, entries, this.bitmaps].map((part) => part.view()));
   }
 
   private countInBlock(key: IndexKey): void {
@@ -132,8 +132,8 @@ export class BitmapIndex {
     const listed = this.readEntries(input, inBlocks ? input.count() : keyCount, false);
     this.listed = inBlocks ? listed : listed.sort((left, right) => compareKeys(left.key, right.key, type));
     const blocksLength = inBlocks ? input.int() : 0;
-    this.blocksStart = inBlocks ? input.position : undefined;
-    this.bitmapsStart = input.position + blocksLength;
+    this.blocksStart = inBlocks ? input.at : undefined;
+    this.bitmapsStart = input.at + blocksLength;
   }
 
   /** Undefined if no row holds the key. Otherwise a function that decodes those rows, which may be many. */

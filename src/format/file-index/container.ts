@@ -31,7 +31,7 @@ export function encodeFileIndexes(indexes: FileIndexes): Buffer {
     output.patchInt(startAt, start);
     start += body.length;
   }
-  return Buffer.concat([output.written(), ...bodies.map(({ body }) => body)]);
+  return Buffer.concat([output.view(), ...bodies.map(({ body }) => body)]);
 }
 
 /** Indexes are optional, so a later version of the format reads as none. */
@@ -41,13 +41,13 @@ export function decodeFileIndexes(bytes: Uint8Array): FileIndexes {
   if (input.long() !== MAGIC) throw new Error('it has no known magic number');
   const indexes = new Map<string, Map<string, Buffer>>();
   if (input.int() !== VERSION) return indexes;
-  input.position = HEAD_LENGTH_AT + 4;
+  input.at = HEAD_LENGTH_AT + 4;
   for (let columns = input.count(); columns > 0; columns--) {
     const kinds = new Map<string, Buffer>();
     indexes.set(input.text(), kinds);
     for (let count = input.count(); count > 0; count--) {
       const [kind, start, length] = [input.text(), input.int(), input.int()];
-      if (start !== NO_BODY) kinds.set(kind, new Input(source, start).bytes(length));
+      if (start !== NO_BODY) kinds.set(kind, new Input(source, start).take(length));
     }
   }
   return indexes;

@@ -148,7 +148,7 @@ export class Connection implements Peer {
     const { channel } = this;
     switch (command) {
       case Command.query: {
-        const statements = splitRequest(request.take(request.left), client);
+        const statements = splitRequest(request.take(request.remaining), client);
         if (statements.length > 1 && !this.allowsScripts)
           throw new PortError(
             CODES.syntax,
@@ -158,7 +158,7 @@ export class Connection implements Peer {
         return;
       }
       case Command.prepare:
-        return this.prepare(request.take(request.left), client);
+        return this.prepare(request.take(request.remaining), client);
       case Command.execute: {
         const { written, parameters } = this.preparedIn(request);
         // The flags may ask for a cursor, which a server is free not to open.
@@ -170,7 +170,7 @@ export class Connection implements Peer {
         const statement = this.prepared.get(request.uint(4));
         return statement?.parameters.addPiece(
           request.uint(2),
-          request.take(request.left),
+          request.take(request.remaining),
           this.host.maxRequestBytes - held,
         );
       }
@@ -180,7 +180,7 @@ export class Connection implements Peer {
         this.preparedIn(request).parameters.reset();
         break;
       case Command.useDatabase:
-        await client.use(request.text(request.left));
+        await client.use(request.text(request.remaining));
         break;
       case Command.kill:
         client.kill(request.uint(4), false);

@@ -1,3 +1,4 @@
+import { corrupt } from '../errors.ts';
 import { viewOf } from './views.ts';
 
 /** Thrown where the bytes end before a value does. */
@@ -30,7 +31,7 @@ export class ByteCursor {
   /** Steps over `size` bytes, and returns where they start. */
   skip(size: number): number {
     const { at } = this;
-    if (size < 0 || size > this.bytes.length - at) throw new EndOfBytes();
+    if (!(size >= 0 && at >= 0 && size <= this.bytes.length - at)) throw this.ended();
     this.at = at + size;
     return at;
   }
@@ -40,7 +41,7 @@ export class ByteCursor {
   }
 
   byte(): number {
-    if (this.at >= this.bytes.length) throw new EndOfBytes();
+    if (this.at >= this.bytes.length) throw this.ended();
     return this.bytes[this.at++]!;
   }
 
@@ -53,7 +54,7 @@ export class ByteCursor {
       byte = this.byte();
       if (shift < 32) low |= (byte & 0x7f) << shift;
       if (shift === 28) high = (byte & 0x7f) >> 4;
-      else if (shift > 63) throw new Error('a number is too long');
+      else if (shift > 63) throw this.damaged('a number is too long');
       else if (shift > 28) high |= (byte & 0x7f) << (shift - 32);
     }
     this.high = high;
@@ -67,6 +68,18 @@ export class ByteCursor {
     const sign = -(low & 1);
     this.high = (high >>> 1) ^ sign;
     return ((low >>> 1) | (high << 31)) ^ sign;
+  }
+
+  /** A whole `varint`. It is exact up to 2^53, which holds every size and count. */
+  unsigned(): number {
+    const low = this.varint() >>> 0;
+    return this.high === 0 ? low : low + (this.high >>> 0) * 2 ** 32;
+  }
+
+  /** A whole `zigzag`, exact as far. */
+  signed(): number {
+    const low = this.zigzag();
+    return this.high === low >> 31 ? low : (low >>> 0) + this.high * 2 ** 32;
   }
 
   littleEndian(): number {
@@ -86,6 +99,25 @@ export class ByteCursor {
       for (let shift = 0; shift < 32; shift += 8) word |= (at > start ? bytes[--at]! : sign) << shift;
       words[first + i] = word;
     }
-    while (at > start) if (bytes[--at] !== sign) throw new Error('a number is too large for its type');
+    while (at > start) if (bytes[--at] !== sign) throw this.damaged('a number is too large for its type');
+  }
+
+  protected ended(): Error {
+    return new EndOfBytes();
+  }
+
+  protected damaged(flaw: string): Error {
+    return new Error(flaw);
+  }
+}
+
+/** For a reader whose callers take only a `LochanError` for damage. */
+export class ReportingCursor extends ByteCursor {
+  protected override ended(): Error {
+    return this.damaged('the data ends early');
+  }
+
+  protected override damaged(flaw: string): Error {
+    return corrupt(flaw);
   }
 }

@@ -19,6 +19,13 @@ export class ByteSink {
     if (this.length + size > this.bytes.length) this.grow(size);
   }
 
+  /** Adds `size` bytes for the caller to fill, and returns where they start. */
+  extend(size: number): number {
+    this.reserve(size);
+    this.length += size;
+    return this.length - size;
+  }
+
   byte(value: number): void {
     this.reserve(1);
     this.bytes[this.length++] = value;
@@ -56,6 +63,16 @@ export class ByteSink {
   zigzag(low: number, high = low >> 31): void {
     const sign = high >> 31;
     this.varint((low << 1) ^ sign, ((high << 1) | (low >>> 31)) ^ sign);
+  }
+
+  /** A `varint` of up to 2^53. */
+  unsigned(value: number): void {
+    this.varint(value | 0, Math.floor(value / 2 ** 32) | 0);
+  }
+
+  /** A `zigzag` of up to 2^53 in size. */
+  signed(value: number): void {
+    this.zigzag(value | 0, Math.floor(value / 2 ** 32) | 0);
   }
 
   littleEndian(word: number): void {

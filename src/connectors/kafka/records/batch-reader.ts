@@ -1,4 +1,5 @@
 // Takes the records out of what a broker sent, with no object for each.
+import { ByteCursor } from '../../../types/bytes/cursor.ts';
 import { corrupt, messageOf, unsupported } from '../../../types/errors.ts';
 import { describePartition } from '../client/cluster.ts';
 import type { Fetched } from '../client/transfer.ts';
@@ -7,6 +8,8 @@ import type { Header, Slice } from './batch-builder.ts';
 
 const EMPTY = Buffer.alloc(0);
 const ABORT_MARKER = 0;
+
+const cutShort = (): Error => new Error('a record is cut short');
 
 /** Stands on one record of a batch at a time. */
 export class RecordCursor {
@@ -22,7 +25,7 @@ export class RecordCursor {
   private readonly baseOffset: number;
   private readonly baseTime: number;
   private left: number;
-  private at = 0;
+  private readonly cursor: ByteCursor;
   private end = 0;
 
   constructor(batch: Buffer) {
@@ -30,6 +33,7 @@ export class RecordCursor {
     const codec = CODECS[attributes & FLAG.codec];
     if (!codec) throw new Error('its codec is unknown');
     this.bytes = this.key.bytes = this.value.bytes = codec.decompressSync(batch.subarray(AT.records));
+    this.cursor = new ByteCursor(this.bytes);
     this.leaderEpoch = batch.readInt32BE(AT.leaderEpoch);
     this.appendTime = (attributes & FLAG.appendTime) !== 0;
     this.baseOffset = Number(batch.readBigInt64BE(AT.baseOffset));
@@ -39,14 +43,15 @@ export class RecordCursor {
 
   next(): boolean {
     if (this.left-- <= 0) return false;
-    this.at = this.end;
-    this.end = this.bytes.length;
-    const length = this.varint();
-    if (length < 0 || this.at + length > this.end) throw new Error('a record is cut short');
-    this.end = this.at++ + length;
-    const delta = this.varint();
+    const { cursor } = this;
+    cursor.at = this.end;
+    const length = cursor.signed();
+    if (length < 0 || length > cursor.remaining) throw cutShort();
+    // A byte of attributes comes first, of which none is in use.
+    this.end = cursor.skip(1) + length;
+    const delta = cursor.signed();
     this.time = this.appendTime ? this.baseTime : this.baseTime + delta;
-    this.offset = this.baseOffset + this.varint();
+    this.offset = this.baseOffset + cursor.signed();
     this.slice(this.key);
     this.slice(this.value);
     return true;
@@ -57,28 +62,20 @@ export class RecordCursor {
     const slice = { ...this.key };
     const part = (): Buffer | null => {
       this.slice(slice);
-      return slice.length < 0 ? null : this.bytes.subarray(slice.start, this.at);
+      return slice.length < 0 ? null : this.bytes.subarray(slice.start, this.cursor.at);
     };
     const headers: Header[] = [];
-    for (let left = this.varint(); left > 0; left--) headers.push([String(part()), part()]);
+    const count = this.cursor.signed();
+    if (this.cursor.at > this.end) throw cutShort();
+    for (let left = count; left > 0; left--) headers.push([String(part()), part()]);
     return headers;
   }
 
   private slice(slice: Slice): void {
-    slice.length = this.varint();
-    slice.start = this.at;
-    if (slice.length > 0) this.at += slice.length;
-    if (this.at > this.end) throw new Error('a record is cut short');
-  }
-
-  private varint(): number {
-    let value = 0;
-    for (let scale = 1; this.at < this.end; scale *= 128) {
-      const byte = this.bytes[this.at++]!;
-      value += (byte & 127) * scale;
-      if (byte < 128) return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
-    }
-    throw new Error('a record is cut short');
+    slice.length = this.cursor.signed();
+    slice.start = this.cursor.at;
+    if (slice.length > 0) this.cursor.at += slice.length;
+    if (this.cursor.at > this.end) throw cutShort();
   }
 }
 

@@ -106,7 +106,7 @@ export class EventDecoder {
       body.skip(2);
       if (type >= 30) body.skip(body.uint(2) - 2);
       const partialJson = type === EventType.partialUpdate;
-      return { kind: 'rows', table, change, partialJson, body: body.take(body.left), file, end, time };
+      return { kind: 'rows', table, change, partialJson, body: body.take(body.remaining), file, end, time };
     }
     switch (type) {
       case EventType.tableMap:
@@ -129,7 +129,7 @@ export class EventDecoder {
         return { kind: 'xa-prepare', xid: readXid(body), file, end, time };
       case EventType.rotate:
         this.end = body.uint(8);
-        this.file = body.text(body.left);
+        this.file = body.text(body.remaining);
         return { kind: 'rotate', file: this.file, end: this.end, time: 0 };
       case EventType.heartbeat2:
         this.end = readFields(body).get(HEARTBEAT_OFFSET)?.packed() ?? end;
@@ -156,7 +156,7 @@ export class EventDecoder {
   private mapTable(body: Cursor): void {
     const id = body.uint(6);
     body.skip(2);
-    const layout = body.take(body.left);
+    const layout = body.take(body.remaining);
     if (this.tablesById.get(id)?.bytes.equals(layout)) return;
     // A copy, so that the map does not keep all that arrived with it.
     this.tablesById.set(id, new TableMap(Buffer.from(layout), this.collations));
@@ -184,7 +184,7 @@ export function requireChecksum(computed: number, stored: number): void {
 /** Numbered fields, each with its length, up to the number 0. */
 export function readFields(body: Cursor): Map<number, Cursor> {
   const fields = new Map<number, Cursor>();
-  while (body.left > 0) {
+  while (body.remaining > 0) {
     const field = body.packed();
     if (field === 0) break;
     fields.set(field, new Cursor(body.sized()));

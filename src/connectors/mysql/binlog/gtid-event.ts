@@ -32,7 +32,7 @@ export function readGtid(body: Cursor, anonymous: boolean): Opening {
   const number = body.uint(8);
   const gtid = anonymous ? undefined : gtidOf(uuidText(uuid), number);
   // The logical clock comes first. The top bit of the time says that the original server's time follows.
-  if (body.left < 24) return { gtid, commitMicros: 0 };
+  if (body.remaining < 24) return { gtid, commitMicros: 0 };
   body.skip(17);
   return { gtid, commitMicros: body.uint(6) + (body.uint(1) & 0x7f) * 2 ** 48 };
 }

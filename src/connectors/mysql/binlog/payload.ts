@@ -31,7 +31,7 @@ export class Payload {
   *events(part: Buffer, last: boolean): Iterable<Buffer> {
     const data = new Cursor(part);
     this.unpack ??= this.open(data);
-    for (const piece of this.unpack(data.take(data.left), last)) {
+    for (const piece of this.unpack(data.take(data.remaining), last)) {
       this.expected -= piece.length;
       if (this.expected < 0) break;
       this.pending.push(piece);

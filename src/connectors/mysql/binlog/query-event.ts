@@ -17,7 +17,7 @@ export function readQuery(body: Cursor): Query {
   const status = body.take(body.uint(2));
   const database = body.take(nameLength);
   body.skip(1);
-  return { status, database, text: body.take(body.left) };
+  return { status, database, text: body.take(body.remaining) };
 }
 
 const PLAIN = new Map<string, 'begin' | 'commit' | 'rollback'>([
@@ -84,7 +84,7 @@ export function readSession({ status }: Query, collations: Collations): { sessio
   let charset = 'utf8mb4';
   let serverCharset: string | undefined;
   let explicitDefaultsForTimestamp: boolean | undefined;
-  while (cursor.left > 0) {
+  while (cursor.remaining > 0) {
     const code = cursor.uint(1);
     const size = STATUS_SIZES[code];
     if (size !== undefined) cursor.skip(size < 0 ? cursor.uint(1) : size);

@@ -48,7 +48,7 @@ export class TableMap {
     const columns = Array.from(types, (type) => readColumn(type, details));
     // Which columns may be NULL.
     cursor.skip(Math.ceil(columns.length / 8));
-    while (cursor.left > 0) this.annotate(columns, cursor.uint(1), new Cursor(cursor.sized()));
+    while (cursor.remaining > 0) this.annotate(columns, cursor.uint(1), new Cursor(cursor.sized()));
     return columns;
   }
 
@@ -65,7 +65,7 @@ export class TableMap {
     } else if (field === Metadata.usualCharset) {
       const [all, usual] = [texts(), charset()];
       for (const column of all) column.charset = usual;
-      while (data.left > 0) Object.assign(all[data.packed()] ?? {}, { charset: charset() });
+      while (data.remaining > 0) Object.assign(all[data.packed()] ?? {}, { charset: charset() });
     } else if (field === Metadata.charsets) {
       for (const column of texts()) column.charset = charset();
     } else if (field === Metadata.names) {

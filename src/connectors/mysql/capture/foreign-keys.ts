@@ -83,7 +83,7 @@ export function updatesAny(
       const { size, prefix } = columns[i]!;
       return isNull ? undefined : cursor.take(prefix === 0 ? size : cursor.uint(prefix));
     });
-  while (cursor.left > 0) {
+  while (cursor.remaining > 0) {
     const before = image();
     if (partialJson && cursor.packed() & PARTIAL_JSON_OPTION)
       bitmapOf(columns.filter(({ type }) => type === FieldType.json).length);

@@ -109,12 +109,7 @@ class Document {
   /** Bytes after their length, which takes seven bits of each of its own. */
   private sized(at: number): Buffer {
     const cursor = new Cursor(this.bytes, at);
-    for (let length = 0, weight = 1; weight < 2 ** 35; weight *= 128) {
-      const byte = cursor.uint(1);
-      length += (byte & 0x7f) * weight;
-      if (byte < 0x80) return cursor.take(this.spend(length));
-    }
-    return this.fail();
+    return cursor.take(this.spend(cursor.unsigned()));
   }
 
   private spend(size: number): number {

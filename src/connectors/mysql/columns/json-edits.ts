@@ -11,7 +11,7 @@ type Step = string | number;
 
 export function editJson(document: JsonNode, edits: Buffer): JsonNode {
   const holder = [document];
-  for (const cursor = new Cursor(edits); cursor.left > 0; ) {
+  for (const cursor = new Cursor(edits); cursor.remaining > 0; ) {
     const edit = cursor.uint(1);
     const path = cursor.text(cursor.packed());
     const value = edit === Edit.remove ? undefined : readJson(cursor.sized());

@@ -187,7 +187,7 @@ export class MysqlConnection {
     const cursor = new Cursor(this.frames.current, 1);
     const code = cursor.uint(2);
     // '#' and the SQL state come before the message.
-    return serverError(this.server, code, cursor.text(cursor.left).replace(/^#\w{5}/, ''));
+    return serverError(this.server, code, cursor.text(cursor.remaining).replace(/^#\w{5}/, ''));
   }
 }
 

@@ -1,23 +1,7 @@
-import { corrupt } from '../../../types/errors.ts';
+import { ReportingCursor } from '../../../types/bytes/cursor.ts';
 
 /** Reads the little-endian fields of a packet or an event, one after another. */
-export class Cursor {
-  constructor(
-    readonly bytes: Buffer,
-    public at = 0,
-  ) {}
-
-  get left(): number {
-    return this.bytes.length - this.at;
-  }
-
-  /** Returns the offset before the step. */
-  skip(length: number): number {
-    if (!(length >= 0 && length <= this.left)) throw corrupt('the data ends early');
-    this.at += length;
-    return this.at - length;
-  }
-
+export class Cursor extends ReportingCursor {
   /** Exact up to 2^53. */
   uint(size: number): number {
     const start = this.skip(size);
@@ -30,10 +14,6 @@ export class Cursor {
   packed(): number {
     const first = this.uint(1);
     return first < 0xfc ? first : this.uint(first === 0xfc ? 2 : first === 0xfd ? 3 : 8);
-  }
-
-  take(length: number): Buffer {
-    return this.bytes.subarray(this.skip(length), this.at);
   }
 
   text(length: number): string {

@@ -75,7 +75,7 @@ async function build(variant: Variant, shard: Shard, options: Options, pause: Pa
     counts.reduce((most, count) => Math.max(most, count)),
   );
   const header = newHeader(variant.magic, [dimension, counts.length, METRICS.indexOf(metric), m]);
-  const pieces = [header, bytesOf(centroids), bytesOf(Uint32Array.from(counts))];
+  const pieces: Uint8Array[] = [header, bytesOf(centroids), bytesOf(Uint32Array.from(counts))];
   for (const [cell, count] of counts.entries()) {
     if (count === 0) continue;
     const rows = shuffled(count, cell).map((row) => starts[cell]! + row);

@@ -1,4 +1,5 @@
 // The end of every IVF file: a table of its lists, and then each list's row ids and codes.
+import { ByteSink } from '../../../types/bytes/sink.ts';
 import { asBuffer } from '../../../types/bytes/views.ts';
 import type { IndexBytes } from '../index-kind.ts';
 import { damagedIndex, type Sections } from '../sections.ts';
@@ -39,16 +40,12 @@ export function withLists(
 }
 
 function encodeIds(ids: Int32Array): Buffer {
-  const bytes = Buffer.alloc(IDS_HEAD + 5 * ids.length);
-  let at = IDS_HEAD;
-  ids.forEach((id, i) => {
-    let step = id - (ids[i - 1] ?? id);
-    for (; step > 0x7f; step >>>= 7) bytes[at++] = step | 0x80;
-    bytes[at++] = step;
-  });
-  bytes.writeBigInt64LE(BigInt(ids[0]!));
-  bytes.writeInt32LE(at - IDS_HEAD, 8);
-  return bytes.subarray(0, at);
+  const sink = new ByteSink(IDS_HEAD + 2 * ids.length);
+  sink.extend(IDS_HEAD);
+  for (let i = 0; i < ids.length; i++) sink.varint(ids[i]! - (ids[i - 1] ?? ids[i]!));
+  sink.bytes.writeBigInt64LE(BigInt(ids[0]!));
+  sink.bytes.writeInt32LE(sink.length - IDS_HEAD, 8);
+  return sink.view();
 }
 
 export async function readListTable(sections: Sections, lists: number, bytesPerVector: number): Promise<ListEntry[]> {

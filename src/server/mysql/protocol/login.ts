@@ -155,7 +155,7 @@ const cString = (text: string): Buffer => Buffer.from(`${text}\0`);
 /** Text up to a zero, or to the packet's end. */
 export function terminated(cursor: Cursor): string {
   const end = cursor.bytes.indexOf(0, cursor.at);
-  const text = cursor.text(end < 0 ? cursor.left : end - cursor.at);
+  const text = cursor.text(end < 0 ? cursor.remaining : end - cursor.at);
   if (end >= 0) cursor.skip(1);
   return text;
 }
