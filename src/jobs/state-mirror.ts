@@ -5,7 +5,7 @@ import { mkdir, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { FileStore } from '../storage/file-store.ts';
 import { overlapped } from '../storage/read-ahead.ts';
-import type { RemoteClient } from '../storage/remote/client.ts';
+import { type RemoteClient, readRange } from '../storage/remote/client.ts';
 import { allDone } from '../types/all-done.ts';
 
 const PIECE_BYTES = 4 * 2 ** 20;
@@ -38,7 +38,7 @@ export class StateMirror {
     await allDone(gone.map((name) => this.store.delete(`${this.remote}/${name}`)));
   }
 
-  /** A file that changes keeps what the last checkpoint needs of it, and is small. */
+  /** A file that changes is this run's own, keeps what the last checkpoint needs of it, and is small. */
   private async upload(name: string): Promise<void> {
     const [from, to] = [join(this.local, name), `${this.remote}/${name}`];
     if (!this.mirrored.has(name)) return this.client.write(to, from);
@@ -58,7 +58,7 @@ export class StateMirror {
     const file = await open(path, 'w');
     try {
       for (let offset = 0; ; offset += PIECE_BYTES) {
-        const piece = await this.client.readRange(`${this.remote}${name}`, offset, PIECE_BYTES);
+        const piece = await readRange(this.client, `${this.remote}${name}`, { offset, length: PIECE_BYTES });
         // The job's last run may still have been deleting what no checkpoint names.
         if (!piece) return await rm(path);
         await file.writeFile(piece);

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { describe, it } from 'node:test';
 import { freePort, LOOPBACK } from '../../scripts/servers.ts';
 import { withOptions } from '../../scripts/statements.ts';
+import { readRange } from '../../src/storage/remote/client.ts';
 import { openClient } from '../../src/storage/remote/clients.ts';
 import { scratchFolder } from '../support/folders.ts';
 import { needsHdfs, sharedHdfs } from '../support/hdfs.ts';
@@ -36,7 +37,9 @@ describe('HDFS', needsHdfs, () => {
     const bytes = randomBytes(3_500_000);
     await client.write(`${root}/big`, localFile(bytes));
     assert.ok(
-      (await client.readRange(`${root}/big`, 1_000_000, 2_200_000))!.equals(bytes.subarray(1_000_000, 3_200_000)),
+      (await readRange(client, `${root}/big`, { offset: 1_000_000, length: 2_200_000 }))!.equals(
+        bytes.subarray(1_000_000, 3_200_000),
+      ),
     );
     const names = Array.from({ length: 45 }, (_, i) => `p=${i} +%&é/`);
     await Promise.all(names.map((name) => client.makeFolder(`${root}/many/${name}`)));

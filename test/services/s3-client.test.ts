@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { describe, it } from 'node:test';
 import { sequentialRoundTrips } from '../../scripts/s3/proxy.ts';
 import { S3_KEYS, S3_READER_KEYS, s3OptionsAt } from '../../scripts/s3/server.ts';
+import { readRange } from '../../src/storage/remote/client.ts';
 import { openClient } from '../../src/storage/remote/clients.ts';
 import { localFile, namesIn, remoteContract, text } from '../support/remote-contract.ts';
 import { needsS3, sharedS3 } from '../support/s3.ts';
@@ -58,7 +59,9 @@ describe('the S3 client', needsS3, () => {
     const bytes = randomBytes(200_000);
     await client.replace(`${root}/f`, bytes);
     const left = spoil(() => true, 'error', 'slow-down', 'reset', 'stall', 'cut-body', 'lost-reply');
-    assert.ok((await client.readRange(`${root}/f`, 10, 150_000))!.equals(bytes.subarray(10, 150_010)));
+    assert.ok(
+      (await readRange(client, `${root}/f`, { offset: 10, length: 150_000 }))!.equals(bytes.subarray(10, 150_010)),
+    );
     assert.equal(left.length, 0);
   });
 

@@ -39,7 +39,7 @@ test('overlapping fetches each get their bytes, and no byte is downloaded twice'
     fc.array(fc.array(range, { maxLength: 5 }), { maxLength: 6 }),
     async (order, fetches) => {
       const downloads = new Uint8Array(SIZE);
-      const { open } = await setUp(10 * SIZE, (_, __, offset, length) => {
+      const { open } = await setUp(10 * SIZE, (_, __, { offset, length }) => {
         for (let i = offset; i < offset + length; i++) downloads[i]++;
         return order.schedule(Promise.resolve());
       });

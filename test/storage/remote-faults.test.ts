@@ -7,6 +7,7 @@ import { inspect } from 'node:util';
 import { S3_KEYS, s3OptionsAt } from '../../scripts/s3/server.ts';
 import { freePort, LOOPBACK } from '../../scripts/servers.ts';
 import { addressOf } from '../../src/storage/remote/address.ts';
+import { readRange } from '../../src/storage/remote/client.ts';
 import { openClient } from '../../src/storage/remote/clients.ts';
 import { s3Dialect } from '../../src/storage/remote/s3/dialect.ts';
 import { signForAws } from '../../src/storage/remote/s3/signature.ts';
@@ -95,7 +96,7 @@ describe('requests to S3', () => {
 
   it('cut a range out of the whole object, where the store sends that', async () => {
     const { client } = await scripted([{ body: '0123456789' }]);
-    assert.equal(String(await client.readRange(FILE, 7, 5)), '789');
+    assert.equal(String(await readRange(client, FILE, { offset: 7, length: 5 })), '789');
   });
 
   it('leave connections for small requests, and can be cancelled', async () => {
@@ -105,7 +106,7 @@ describe('requests to S3', () => {
     );
     const stop = new AbortController();
     const reads = Array.from({ length: 10 }, () =>
-      client.readRange(FILE, 0, 2 ** 20, stop.signal).catch(({ kind }) => kind),
+      readRange(client, FILE, { offset: 0, length: 2 ** 20 }, stop.signal).catch(({ kind }) => kind),
     );
     while (requests.filter(({ headers }) => headers.range).length < 3)
       assert.equal(String(await client.read(FILE)), 'x');

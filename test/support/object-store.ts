@@ -34,7 +34,11 @@ export class Objects {
       );
     const client = watched({
       read: (path) => this.files.get(path)?.bytes,
-      readRange: (path, offset, length) => this.files.get(path)?.bytes.subarray(offset, offset + length),
+      streamRange: (path, { offset, length }, receive) => {
+        const bytes = this.files.get(path)?.bytes.subarray(offset, offset + length);
+        if (bytes) receive(bytes, 0);
+        return bytes?.length;
+      },
       status,
       list: (folder) => {
         const steps = under(folder).map((path) => path.slice(folder.length + 1).split('/'));

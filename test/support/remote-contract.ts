@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import type { RemoteClient } from '../../src/storage/remote/client.ts';
+import { readRange } from '../../src/storage/remote/client.ts';
 import { scratchFolder } from './folders.ts';
 
 const AWKWARD_NAMES = [
@@ -35,7 +36,7 @@ export function remoteContract(open: () => Promise<{ client: RemoteClient; root:
     const { client, root } = await open();
     assert.equal(await client.status(`${root}/none`), undefined);
     assert.equal(await client.read(`${root}/none`), undefined);
-    assert.equal(await client.readRange(`${root}/none`, 3, 4), undefined);
+    assert.equal(await readRange(client, `${root}/none`, { offset: 3, length: 4 }), undefined);
     assert.deepEqual(await client.list(`${root}/none`), []);
     await client.delete(`${root}/none`);
     await client.deleteTree(`${root}/none`);
@@ -72,13 +73,15 @@ export function remoteContract(open: () => Promise<{ client: RemoteClient; root:
       [0, 999_999],
     ] as const;
     for (const [offset, length] of ranges) {
-      const found = await client.readRange(`${root}/f`, offset, length);
+      const found = await readRange(client, `${root}/f`, { offset, length });
       assert.ok(found?.equals(bytes.subarray(offset, offset + length)), `${length} bytes at ${offset}`);
     }
-    assert.deepEqual(await client.readRange(`${root}/empty`, 0, 8), text(''));
+    assert.deepEqual(await readRange(client, `${root}/empty`, { offset: 0, length: 8 }), text(''));
     assert.deepEqual(await client.read(`${root}/empty`), text(''));
     assert.equal((await client.status(`${root}/empty`))?.size, 0);
-    await assert.rejects(client.readRange(`${root}/f`, 0, 9, AbortSignal.abort()), { kind: 'cancelled' });
+    await assert.rejects(readRange(client, `${root}/f`, { offset: 0, length: 9 }, AbortSignal.abort()), {
+      kind: 'cancelled',
+    });
   });
 
   it('keeps awkward names as they are', async () => {

@@ -1,15 +1,16 @@
 import { setMaxListeners } from 'node:events';
-import { closeSync, ftruncateSync, openSync, rmSync, writeSync } from 'node:fs';
+import { closeSync, constants, ftruncateSync, openSync, rmSync, writeSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { allDone } from '../../types/all-done.ts';
 import { LochanError, messageOf } from '../../types/errors.ts';
 import type { ByteRange } from '../file-store.ts';
+import type { Receiver } from '../remote/client.ts';
 import { endOf, joined, split, without } from './ranges.ts';
 
 /** Gives exactly the range's bytes. */
-export type Download = (range: ByteRange, signal: AbortSignal) => Promise<Buffer>;
+export type Download = (range: ByteRange, receive: Receiver, signal: AbortSignal) => Promise<void>;
 
-/** One connection is far slower than the line, so a long range comes in pieces. Together they bound the memory. */
+/** One connection is far slower than the line, so a long range comes in pieces. */
 const PIECE_BYTES = 2 * 2 ** 20;
 const downloads = pLimit(48);
 /** A gap is fetched rather than asked around while it is small, both in itself and for its file. */
@@ -73,13 +74,7 @@ export class SparseFile {
     const { coming } = this;
     const { signal } = this.cancellation;
     setMaxListeners(0, signal);
-    const arrival = downloads(async () => {
-      signal.throwIfAborted();
-      const bytes = await this.download(range, signal);
-      signal.throwIfAborted();
-      this.write(range.offset, bytes);
-      this.gain(range);
-    }).finally(() => coming.delete(piece));
+    const arrival = downloads(() => this.bring(range, signal)).finally(() => coming.delete(piece));
     // A piece that only fills a gap has nobody waiting for it.
     arrival.catch(() => undefined);
     const piece = { range, arrival };
@@ -87,21 +82,32 @@ export class SparseFile {
   }
 
   /** Synchronous, as the engine's queries may hold all of the thread pool, and the page cache takes it at once. */
-  private write(offset: number, bytes: Buffer): void {
-    const isNew = this.held.length === 0;
-    let file: number | undefined;
+  private async bring(range: ByteRange, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    const file = this.onDisk(() => openSync(this.path, constants.O_WRONLY | constants.O_CREAT));
+    const write: Receiver = (bytes, at) =>
+      this.onDisk(() => {
+        for (let done = 0; done < bytes.length; )
+          done += writeSync(file, bytes, done, bytes.length - done, range.offset + at + done);
+      });
     try {
-      file = openSync(this.path, isNew ? 'w' : 'r+');
-      if (isNew) ftruncateSync(file, this.size);
-      for (let done = 0; done < bytes.length; )
-        done += writeSync(file, bytes, done, bytes.length - done, offset + done);
+      if (this.held.length === 0) this.onDisk(() => ftruncateSync(file, this.size));
+      await this.download(range, write, signal);
+    } finally {
+      closeSync(file);
+    }
+    signal.throwIfAborted();
+    this.gain(range);
+  }
+
+  private onDisk<T>(task: () => T): T {
+    try {
+      return task();
     } catch (cause) {
-      const remedy = 'point TMPDIR at a disk with room for the columns that the statement reads';
+      const remedy = 'point TMPDIR at a disk with more room, or lower LOCHAN_CACHE_SIZE';
       throw new LochanError('unavailable', `cannot keep remote data in ${this.path}: ${messageOf(cause)}; ${remedy}`, {
         cause,
       });
-    } finally {
-      if (file !== undefined) closeSync(file);
     }
   }
 

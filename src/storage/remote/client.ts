@@ -1,5 +1,8 @@
 import type { ByteRange, Creation, FileStatus, FolderEntry } from '../file-store.ts';
 
+/** Takes bytes as they arrive, with their place in what was asked for. A second try gives the same places again. */
+export type Receiver = (bytes: Buffer, at: number) => void;
+
 export interface ListedFile {
   /** Relative to the folder that was listed. */
   readonly name: string;
@@ -15,8 +18,8 @@ export interface ListedFile {
 export interface RemoteClient {
   /** Undefined if there is no such file. */
   read(path: string): Promise<Buffer | undefined>;
-  /** Shorter than `length` only at the end of the file. */
-  readRange(path: string, offset: number, length: number, signal?: AbortSignal): Promise<Buffer | undefined>;
+  /** Gives the number of bytes, which is less than was asked for only at the end of the file. */
+  streamRange(path: string, range: ByteRange, receive: Receiver, signal?: AbortSignal): Promise<number | undefined>;
   /** Of a file; also of a folder, if the service has folders. */
   status(path: string): Promise<FileStatus | undefined>;
   /** What lies directly in the folder, without its own marker. */
@@ -59,4 +62,15 @@ export interface Copies {
   copyRange(from: string, to: string, range: ByteRange): Promise<void>;
   /** A URL by which anyone may read the file for that long. It is a secret. */
   presign(path: string, seconds: number): Promise<string>;
+}
+
+export async function readRange(
+  client: RemoteClient,
+  path: string,
+  range: ByteRange,
+  signal?: AbortSignal,
+): Promise<Buffer | undefined> {
+  const whole = Buffer.allocUnsafe(range.length);
+  const length = await client.streamRange(path, range, (bytes, at) => bytes.copy(whole, at), signal);
+  return length === undefined ? undefined : whole.subarray(0, length);
 }

@@ -106,11 +106,11 @@ export class RemoteStore implements FileStore {
   }
 
   private downloadOf(path: string): Download {
-    return async ({ offset, length }, signal) => {
-      const bytes = await this.remote.readRange(path, offset, length, signal);
-      if (!bytes) throw corrupt(`the data file ${path} is missing; its snapshot may have expired during the read`);
-      if (bytes.length !== length) throw corrupt(`the data file ${path} is shorter than its manifest says`);
-      return bytes;
+    return async (range, receive, signal) => {
+      const length = await this.remote.streamRange(path, range, receive, signal);
+      if (length === undefined)
+        throw corrupt(`the data file ${path} is missing; its snapshot may have expired during the read`);
+      if (length !== range.length) throw corrupt(`the data file ${path} is shorter than its manifest says`);
     };
   }
 

@@ -1,6 +1,7 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { type BlobDescriptor, TO_END } from '../../files/blob/descriptor.ts';
 import { serviceOf } from '../../storage/locations.ts';
+import { readRange } from '../../storage/remote/client.ts';
 import { invalid, messageOf, unsupported } from '../../types/errors.ts';
 import type { Table } from '../table.ts';
 
@@ -59,7 +60,7 @@ export class BlobSource {
     const { path, name, context } = this.table!;
     if (serviceOf(location) !== serviceOf(path))
       throw unsupported(`reading a blob from ${serviceOf(location)}, where table ${name} is not stored,`);
-    const bytes = await context.store.remote!.readRange(location, offset, length, this.options.signal);
+    const bytes = await readRange(context.store.remote!, location, { offset, length }, this.options.signal);
     if (!bytes) throw invalid(`the blob's file ${location} does not exist`);
     return bytes;
   }

@@ -2,10 +2,11 @@ import { posix } from 'node:path';
 import type { Environment } from '../../../types/environment.ts';
 import { LochanError, unsupported } from '../../../types/errors.ts';
 import type { Options } from '../../../types/options.ts';
-import type { Creation, FileStatus, FolderEntry } from '../../file-store.ts';
+import type { ByteRange, Creation, FileStatus, FolderEntry } from '../../file-store.ts';
 import { type Address, keyWithin, type Query } from '../address.ts';
-import type { RemoteClient, Renames } from '../client.ts';
+import type { Receiver, RemoteClient, Renames } from '../client.ts';
 import { bodyOf, jsonOf } from '../http/exchange.ts';
+import { RangeReceiver } from '../http/range-receiver.ts';
 import { BULK_BYTES } from '../http/service.ts';
 import { findCluster } from './cluster.ts';
 import { notWebHdfs, type Operation, type RemoteException, WebHdfs } from './web-hdfs.ts';
@@ -59,16 +60,23 @@ class HdfsClient implements RemoteClient {
     return exception ? undefined : body;
   }
 
-  async readRange(path: string, offset: number, length: number, signal?: AbortSignal): Promise<Buffer | undefined> {
-    const { body, exception } = await this.#hdfs.run({
+  async streamRange(
+    path: string,
+    { offset, length }: ByteRange,
+    receive: Receiver,
+    signal?: AbortSignal,
+  ): Promise<number | undefined> {
+    const range = new RangeReceiver(length, receive);
+    const { exception } = await this.#hdfs.run({
       ...this.#target('read', path),
       method: 'GET',
       query: { op: 'OPEN', offset: String(offset), length: String(Math.max(length, 1)) },
       accepts: (thrown) => isAbsent(thrown) || isPastEnd(thrown),
       isBulk: length > BULK_BYTES,
+      receive: range.receive,
       signal,
     });
-    return exception ? (isAbsent(exception) ? undefined : Buffer.alloc(0)) : body.subarray(0, length);
+    return exception && isAbsent(exception) ? undefined : range.length;
   }
 
   async status(path: string): Promise<FileStatus | undefined> {

@@ -12,6 +12,8 @@ export interface Operation extends Errand {
   readonly query: Query & { readonly op: string };
   /** It goes to the data node that the name node picks. */
   readonly body?: Body;
+  /** Takes what the data node sends. */
+  readonly receive?: HttpRequest['receive'];
   /** The exceptions that are answers to this operation, and not failures. */
   readonly accepts?: (exception: RemoteException) => boolean;
 }
@@ -81,12 +83,12 @@ export class WebHdfs {
   }
 
   async #askDataNode(operation: Operation, nameNode: URL, redirect: HttpReply): Promise<Answer> {
-    const { action, method, body, signal } = operation;
+    const { action, method, body, signal, receive } = operation;
     const place = URL.parse(redirect.headers.location ?? '');
     if (!place || (place.protocol !== 'https:' && place.protocol !== nameNode.protocol))
       throw notWebHdfs(operation, nameNode);
     const headers = { 'content-type': 'application/octet-stream' };
-    const request = { origin: place, method, target: place.pathname + place.search, headers, body, signal };
+    const request = { origin: place, method, target: place.pathname + place.search, headers, body, signal, receive };
     const remedy = 'That is a data node: this machine must be able to reach each by the name that the name node gives';
     return this.#answerOf(operation, place, await this.#service.exchange(action, request, remedy));
   }

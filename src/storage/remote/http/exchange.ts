@@ -23,11 +23,14 @@ export interface HttpRequest {
   readonly headers?: Headers | undefined;
   readonly body?: Body | undefined;
   readonly signal?: AbortSignal | undefined;
+  /** Takes the body of a successful reply. Gathering a large one would cost more CPU than all else in its download. */
+  readonly receive?: ((bytes: Buffer, at: number, status: number) => void) | undefined;
 }
 
 export interface HttpReply {
   readonly status: number;
   readonly headers: http.IncomingHttpHeaders;
+  /** Empty if `receive` took it. */
   readonly body: Buffer;
 }
 
@@ -87,7 +90,9 @@ export function exchange(request: HttpRequest, timeouts: Timeouts): Promise<Http
   return new Promise((resolve, reject) => {
     const outgoing = open(request, transport);
     let wasSent = false;
+    let hasFailed = false;
     const fail = (error: NodeJS.ErrnoException): void => {
+      hasFailed = true;
       outgoing.destroy();
       if (error instanceof LochanError) reject(error);
       else reject(new NetworkError(reasonOf(error), wasSent));
@@ -106,14 +111,27 @@ export function exchange(request: HttpRequest, timeouts: Timeouts): Promise<Http
       socket.once(transport.connected, onConnected);
     });
     outgoing.once('response', (incoming) => {
+      const status = incoming.statusCode!;
+      const receive = status < 300 ? request.receive : undefined;
       const chunks: Buffer[] = [];
+      let at = 0;
       incoming.on('error', fail);
-      incoming.on('data', (chunk: Buffer) => chunks.push(chunk));
+      incoming.on('data', (chunk: Buffer) => {
+        if (!receive) return void chunks.push(chunk);
+        // Whoever gave the request up may have closed what the bytes go to.
+        if (hasFailed) return;
+        try {
+          receive(chunk, at, status);
+          at += chunk.length;
+        } catch (error) {
+          fail(error as Error);
+        }
+      });
       incoming.once('end', () => {
         // A refusal may come before the whole body has gone.
         if (!outgoing.writableEnded) outgoing.destroy();
         const bytes = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
-        resolve({ status: incoming.statusCode!, headers: incoming.headers, body: bytes });
+        resolve({ status, headers: incoming.headers, body: bytes });
       });
     });
     if (body === undefined || body instanceof Uint8Array) outgoing.end(body);

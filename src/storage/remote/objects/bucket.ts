@@ -18,6 +18,7 @@ export interface ObjectRequest extends Errand {
   readonly query?: Query;
   readonly headers?: Headers;
   readonly body?: Body | undefined;
+  readonly receive?: HttpRequest['receive'];
   /** The refusals that are answers to this request, and not failures. */
   readonly accepts?: (refusal: Refusal) => boolean;
   /** The root element that a successful reply must have. */
@@ -113,7 +114,7 @@ export class Bucket {
   }
 
   #signed(request: ObjectRequest, settings: BucketSettings, credentials: Credentials | undefined): HttpRequest {
-    const { method, key, query = {}, body, signal } = request;
+    const { method, key, query = {}, body, signal, receive } = request;
     const { origin, region } = settings;
     const path = `${settings.pathStyle ? `/${this.dialect.bucket}` : ''}/${encodeKey(key)}`;
     const headers = { ...settings.everyRequestHeaders, ...request.headers };
@@ -127,6 +128,7 @@ export class Bucket {
       headers: credentials ? this.dialect.sign(unsigned, credentials, key) : headers,
       body,
       signal,
+      receive,
     };
   }
 

@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import { allDone } from '../../../types/all-done.ts';
 import type { Environment } from '../../../types/environment.ts';
-import type { Creation, FileStatus, FolderEntry } from '../../file-store.ts';
+import type { ByteRange, Creation, FileStatus, FolderEntry } from '../../file-store.ts';
 import { keyWithin } from '../address.ts';
-import type { Copies, ListedFile, RemoteClient } from '../client.ts';
+import type { Copies, ListedFile, Receiver, RemoteClient } from '../client.ts';
 import { bodyOf } from '../http/exchange.ts';
+import { RangeReceiver } from '../http/range-receiver.ts';
 import { BULK_BYTES } from '../http/service.ts';
 import { childrenOf, element, parseDocument, textOf } from '../xml.ts';
-import type { Bucket, ObjectReply } from './bucket.ts';
+import type { Bucket, ObjectReply, ObjectRequest } from './bucket.ts';
 import { ConditionalCreator } from './creation.ts';
 import { listPages } from './listing.ts';
 import type { Refusal } from './refusal.ts';
@@ -47,11 +48,17 @@ export class ObjectClient implements RemoteClient {
     return refused || (body.length === 0 && headers.etag === '""') ? undefined : body;
   }
 
-  async readRange(path: string, offset: number, length: number, signal?: AbortSignal): Promise<Buffer | undefined> {
-    const { status, body } = await this.#getRange(this.#file('read', path), offset, Math.max(length, 1), signal);
-    if (status === 404) return undefined;
-    if (status === 416) return Buffer.alloc(0);
-    return status === 206 ? body.subarray(0, length) : body.subarray(offset, offset + length);
+  async streamRange(
+    path: string,
+    { offset, length }: ByteRange,
+    receive: Receiver,
+    signal?: AbortSignal,
+  ): Promise<number | undefined> {
+    // A store may pass over the range, and send the whole object.
+    const range = new RangeReceiver(length, receive, (status) => (status === 206 ? 0 : offset));
+    const target = { ...this.#file('read', path), receive: range.receive, signal };
+    const { status } = await this.#getRange(target, offset, Math.max(length, 1));
+    return status === 404 ? undefined : range.length;
   }
 
   async status(path: string): Promise<FileStatus | undefined> {
@@ -144,14 +151,13 @@ export class ObjectClient implements RemoteClient {
     return false;
   }
 
-  #getRange(target: Target, offset: number, length: number, signal?: AbortSignal): Promise<ObjectReply> {
+  #getRange(target: Omit<ObjectRequest, 'method'>, offset: number, length: number): Promise<ObjectReply> {
     return this.#bucket.send({
       ...target,
       method: 'GET',
       headers: { range: `bytes=${offset}-${offset + length - 1}` },
       accepts: (refusal) => isAbsent(refusal) || refusal.reply.status === 416,
       isBulk: length > BULK_BYTES,
-      signal,
     });
   }
 
