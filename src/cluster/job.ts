@@ -2,7 +2,7 @@
 // process finds it running, or resumes it from what it has saved.
 import type { Work } from '../engine/work.ts';
 import type { Checkpoint } from '../jobs/checkpoint.ts';
-import type { JobDefinition } from '../jobs/flow.ts';
+import type { JobDefinition, JobHost } from '../jobs/flow.ts';
 import {
   type Away,
   type ClusterPlan,
@@ -12,7 +12,7 @@ import {
   type Submission,
   stillAway,
 } from '../jobs/hand-over.ts';
-import { type JobHost, startJob } from '../jobs/job.ts';
+import { startJob } from '../jobs/job.ts';
 import type { Job, JobOptions } from '../jobs/status.ts';
 import { invalid, LochanError, messageOf } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';

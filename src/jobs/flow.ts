@@ -1,9 +1,16 @@
 // What the job loop runs: a SQL statement, a CTAS or a pipeline.
+
+import type { Engine } from '../engine/engine.ts';
 import type { Work } from '../engine/work.ts';
 import type { Delivery, JobContext, Reader, Standing, StreamSink } from '../sql/streams.ts';
 import type { FileStore } from '../storage/file-store.ts';
+import type { TableContext } from '../table/table.ts';
 import type { Json } from '../types/json.ts';
 import type { ClusterPlan, Departure, Homecoming } from './hand-over.ts';
+
+export interface JobHost extends TableContext {
+  readonly engine: Engine;
+}
 
 export interface Output extends Delivery {
   /** For `JobDefinition.sink`. A step has at most one output for a sink. */

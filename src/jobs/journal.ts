@@ -19,6 +19,7 @@ export interface Journal {
   /** For `JobContext.folder`. */
   readonly stateFolder: string;
   save(checkpoint: Checkpoint): Promise<void>;
+  requireOwnership(): Promise<void>;
 }
 
 export interface JournalRequest {
@@ -65,9 +66,10 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   });
   const first = log.latest!;
 
+  const requireOwnership = (): Promise<void> => log.requireOwnership();
   let renewing = Promise.resolve();
   const renew = async (): Promise<void> => {
-    await log.requireOwnership();
+    await requireOwnership();
     await lease.renew();
   };
   const timer = setInterval(() => {
@@ -82,13 +84,13 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   if (first.position === undefined) await store.deleteTree(stateFolder);
   if (!store.remote) {
     await store.makeFolder(stateFolder);
-    return { first, stateFolder, save: (checkpoint) => log.save(checkpoint) };
+    return { first, stateFolder, requireOwnership, save: (checkpoint) => log.save(checkpoint) };
   }
   const mirror = new StateMirror(store, store.remote, stateFolder, await lifetime.scratchPath());
   await mirror.restore();
   const inOrder = pLimit(1);
   const save = (checkpoint: Checkpoint): Promise<void> => inOrder(() => mirror.around(() => log.save(checkpoint)));
-  return { first, stateFolder: mirror.local, save };
+  return { first, stateFolder: mirror.local, requireOwnership, save };
 }
 
 /** Saves the checkpoint that this run starts from, which fences off any other copy. */

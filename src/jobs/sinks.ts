@@ -66,6 +66,12 @@ export class Sinks {
     await allDone(sinks.map((sink, i) => this.limit(() => sink?.settled?.({ ...ticket, sink: ids[i]! }))));
   }
 
+  /** Of all that this run has opened, but for the `needed` ones, which the next run releases when it is done with them. */
+  async abandon(needed: ReadonlySet<string>, ticket: StepTicket): Promise<void> {
+    const opened = [...this.opened.keys()].filter((id) => !needed.has(id)).map((sink) => ({ sink }));
+    await this.each(opened, async (sink, { sink: id }) => sink.abandon?.({ ...ticket, sink: id }));
+  }
+
   /** Starts the upkeep that is due, and waits only for what is overdue. */
   async maintain(behind: boolean): Promise<void> {
     this.threshold = behind ? UPKEEP_PUT_OFF : 1;

@@ -106,6 +106,10 @@ class TableSink implements StreamSink {
     await expireAfterWrite(table);
   }
 
+  abandon(ticket: Ticket): Promise<void> {
+    return this.pin.release(this.table, ticket);
+  }
+
   private async recover(saved: SavedWrite): Promise<PreparedWrite> {
     const prepared = await restorePrepared(await this.current(), saved);
     const { table, change } = prepared;

@@ -28,7 +28,8 @@ export class WriterPin {
     if (old !== undefined && id >= old && id < old + LAG) return;
     await saveConsumer(table, prefixOf(ticket) + ticket.run, id);
     this.snapshotId = id;
-    if (old === undefined && ticket.run > 1) await releaseRuns(table, ticket, ticket.run - 1);
+    // Each time, as a copy that was fenced off may have set its pin again.
+    if (ticket.run > 1) await releaseRuns(table, ticket, ticket.run - 1);
   }
 
   async release(table: Table, ticket: Ticket): Promise<void> {

@@ -1,6 +1,5 @@
 // The jobs that a session runs.
-import type { JobDefinition } from '../jobs/flow.ts';
-import type { JobHost } from '../jobs/job.ts';
+import type { JobDefinition, JobHost } from '../jobs/flow.ts';
 import type { Job, JobOptions } from '../jobs/status.ts';
 import { invalid } from '../types/errors.ts';
 import { didYouMean } from '../types/suggest.ts';

@@ -8,7 +8,10 @@ export interface JobContext {
   readonly name: string;
   /** Random, and the same after a restart. */
   readonly id: string;
-  /** A local folder that lasts as long as the job's checkpoint. Each user keeps to a subfolder of its own. */
+  /**
+   * A local folder that lasts as long as the job's checkpoint. Each user keeps to a subfolder of its own. A copy of the
+   * job that was fenced off may still be writing, so no two runs may write a file of one name.
+   */
   readonly folder: string;
   /** False for a query, which nobody resumes, so that its files need no sync. */
   readonly durable: boolean;
@@ -22,6 +25,8 @@ export interface JobContext {
   notice(level: 'info' | 'warning', message: string, schemaChange?: 'applied' | 'ignored'): void;
   /** Says that a source is out of reach, until the function that it gives is called. The job has not caught up meanwhile. */
   outage?(): () => void;
+  /** Throws if another copy of the job has taken over. Otherwise all that was seen before the call is of this run or an earlier one. */
+  requireOwnership?(): Promise<void>;
 }
 
 /** How far a table's first copy has come. */
@@ -113,4 +118,6 @@ export interface StreamSink {
   maintain?(work: Work): Promise<void>;
   /** No checkpoint holds a commit for this sink any more. */
   settled?(ticket: Ticket): Promise<void>;
+  /** Like `settled`, in a copy that was fenced off. It may release only what its own run holds. */
+  abandon?(ticket: Ticket): Promise<void>;
 }

@@ -54,6 +54,13 @@ export function invariant(condition: unknown, claim: string): asserts condition 
   if (!condition) throw new LochanError('internal', `broken invariant: ${claim}`);
 }
 
+export function hasKind<Kind extends ErrorKind>(
+  error: unknown,
+  ...kinds: readonly Kind[]
+): error is LochanError & { readonly kind: Kind } {
+  return error instanceof LochanError && kinds.some((kind) => kind === error.kind);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -31,12 +31,14 @@ test('a second copy is refused while the first runs, and resumes once it has sto
   assert.deepEqual(await rows(), ['[0]', '[1]']);
 });
 
-for (const place of ['checkpoint-2', 'snapshot-1']) {
-  test(`a copy that stalls before writing ${place} is fenced off by the one that takes over`, async () => {
+for (const place of ['checkpoint-2', 'snapshot-1', 'consumer-lochan-writer']) {
+  test(`a copy that stalls before writing ${place} is fenced off by the one that takes over`, async (t) => {
+    // A copy that stalls renews no lease.
+    t.mock.timers.enable({ apis: ['setInterval'] });
     const { start, rows, folder } = await setUp();
     let second = null;
     const store = interceptedStore(async (_, path) => {
-      if (second || !String(path).endsWith(place)) return;
+      if (second || !String(path).includes(place)) return;
       rmSync(`${folder}/lease`);
       second = start(steps(4));
       await second.done;
@@ -46,6 +48,7 @@ for (const place of ['checkpoint-2', 'snapshot-1']) {
       /another copy of job 'scripted' has taken over/,
     );
     assert.equal(second.status.state, 'finished');
+    assert.deepEqual(await rows('SELECT consumer_id FROM t$consumers'), []);
     await start(steps(5)).done;
     assert.deepEqual(await rows(), ['[0]', '[1]', '[2]', '[3]', '[4]']);
   });

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { copyFileSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
-import { projectPath } from '../../support/folders.ts';
+import { Producer } from '../../../src/connectors/kafka/write/producer.ts';
+import { projectPath, scratchFolder } from '../../support/folders.ts';
 import { newTopic, streaming, topicOn, UPSERT } from '../../support/kafka.ts';
 import { openLake } from '../../support/lake.ts';
 
@@ -127,6 +129,36 @@ export function writeTests(kafka) {
       [a, b].flatMap((row) => ['INSERT', 'DELETE'].map((type) => ({ data: [row], type }))),
     );
     await assert.rejects(lake.query(streaming('INSERT INTO j SELECT * FROM s'), { once: true }), /insert/i);
+  });
+
+  test('a copy that wakes up after another has taken over does not send its step again', async (t) => {
+    const { lake, warehouse } = await openLake();
+    const successor = (await openLake({ warehouse })).lake;
+    const [from, to] = [await newTopic(kafka), await newTopic(kafka)];
+    const tables = `${from.table('a', 'n INT')} ${to.table('b', 'n INT')}`;
+    const insert = `SET 'pipeline.name' = 'copy'; ${streaming('INSERT INTO b SELECT * FROM a')}`;
+    await Promise.all([lake.query(tables), successor.query(tables), from.values({ n: 1 })]);
+    async function takeOver() {
+      rmSync(`${warehouse}/.jobs/copy/lease`);
+      await from.values({ n: 2 });
+      await successor.query(insert, { once: true });
+    }
+    // The first copy stalls once its checkpoint holds the step, and renews no lease.
+    t.mock.timers.enable({ apis: ['setInterval'] });
+    const { send } = Producer.prototype;
+    const stalled = t.mock.method(Producer.prototype, 'send', async function (path, ...rest) {
+      stalled.mock.restore();
+      // As with a remote checkpoint, it has an outbox of its own.
+      const own = `${scratchFolder()}/outbox`;
+      copyFileSync(path, own);
+      await takeOver();
+      return send.call(this, own, ...rest);
+    });
+    await assert.rejects(lake.query(insert, { once: true }), /another copy of job 'copy' has taken over/);
+    assert.deepEqual(
+      (await to.consume()).map(({ value }) => JSON.parse(value).n),
+      [1, 2],
+    );
   });
 
   test('a job that is killed on either side of its transaction writes each record once', async () => {

@@ -1,5 +1,6 @@
 // Sends an outbox in one transaction. That transaction also commits the outbox's token as an offset of a group of the
 // writer's own, so that after any failure the brokers can say whether it went through.
+
 import {
   addOffsetsToTxnV3,
   addPartitionsToTxnV3,
@@ -8,6 +9,7 @@ import {
   initProducerIdV4,
   txnOffsetCommitV3,
 } from '@platformatic/kafka';
+import type { JobContext } from '../../../sql/streams.ts';
 import { allDone } from '../../../types/all-done.ts';
 import type { Cluster } from '../client/cluster.ts';
 import { KafkaError } from '../client/failure.ts';
@@ -41,7 +43,10 @@ const MAX_MINUTES = 15;
 export class Producer {
   private session: Session | undefined;
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly job?: Pick<JobContext, 'requireOwnership'>,
+  ) {}
 
   /** With `inDoubt`, the parcel may have been sent before. */
   async send(path: string, parcel: Parcel, inDoubt: boolean): Promise<void> {
@@ -88,6 +93,9 @@ export class Producer {
     this.session = undefined;
     if (session?.id === id && session.timeoutMillis >= timeoutMillis) return session;
     const producer = await this.coordinate(id, (link) => initProducerIdV4.api.async(link, id, timeoutMillis, -1n, -1));
+    // A copy of the job that takes over after this starts a session too, which ends this one. One that took over before
+    // may have sent the parcel and many more, so that the brokers no longer have its token.
+    await this.job?.requireOwnership?.();
     return { ...producer, id, timeoutMillis, sequences: new Map() };
   }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { column, type Relation } from '../../../engine/relation.ts';
 import { literal, selectList } from '../../../engine/sql-text.ts';
 import type { Work } from '../../../engine/work.ts';
+import { deleteLeftovers } from '../../../sql/leftovers.ts';
 import type { Sink } from '../../../sql/ports.ts';
 import type { JobContext, StreamSink } from '../../../sql/streams.ts';
 import { LocalStore } from '../../../storage/local-store.ts';
@@ -17,6 +18,9 @@ import { sinkOptions } from '../options.ts';
 import { RECORD_FACTS } from '../read/record-facts.ts';
 import { OutboxWriter } from './outbox.ts';
 import { type Parcel, Producer } from './producer.ts';
+
+/** Without `file`, the outbox is named after its step. */
+type Prepared = Parcel & Readonly<{ file?: string }>;
 
 const WRITABLE = ['timestamp', 'topic', 'headers'] as const;
 
@@ -59,26 +63,27 @@ export function kafkaSink(table: ConnectorTable, context: ConnectorContext): Sin
     const connect = async (job: JobContext): Promise<Cluster> =>
       (cluster ??= await Cluster.open(job.lifetime, options, environment, job));
     return {
-      async prepare(work, { rows, overwrite }, { job, step, sink }) {
+      async prepare(work, { rows, overwrite }, { job, run, step, sink }) {
         requireAppend(overwrite);
         const folder = folderOf(job, sink);
         await store.makeFolder(folder);
-        const localFile = join(folder, 'filling');
-        const [parcel, count] = await pack(work, await connect(job), rows, localFile, `${job.id}-${nameOf(sink)}`);
-        if (count === 0) return undefined;
-        await store.delete(join(folder, `${step}`));
-        await store.adopt([{ localFile, path: join(folder, `${step}`) }]);
-        return parcel;
+        const file = `${run}-${step}`;
+        const path = join(folder, file);
+        const [parcel, count] = await pack(work, await connect(job), rows, path, `${job.id}-${nameOf(sink)}`);
+        if (count === 0) return store.delete(path).then(() => undefined);
+        await store.adopt([{ localFile: path, path }]);
+        return { ...parcel, file } satisfies Prepared;
       },
-      async commit(_, parcel, { job, step, sink, recovering }) {
-        const path = join(folderOf(job, sink), `${step}`);
+      async commit(_, prepared, { job, step, sink, recovering }) {
+        const { file = `${step}`, ...parcel } = prepared as Prepared;
+        const path = join(folderOf(job, sink), file);
         // The file goes once it is sent. Unlike the brokers' record of that, its absence never expires.
         if (recovering && !(await store.status(path))) return;
-        producer ??= new Producer(await connect(job));
-        await producer.send(path, parcel as Parcel, recovering);
+        producer ??= new Producer(await connect(job), job);
+        await producer.send(path, parcel, recovering);
         await store.delete(path);
       },
-      settled: ({ job, sink }) => store.deleteTree(folderOf(job, sink)),
+      settled: ({ job, sink }) => deleteLeftovers(job, store, folderOf(job, sink), () => true),
     };
   }
 

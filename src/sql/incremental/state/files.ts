@@ -4,9 +4,9 @@ import { quoteText } from '../../../engine/sql-text.ts';
 import type { Work } from '../../../engine/work.ts';
 import { exactPath } from '../../../files/exact-path.ts';
 import { LocalStore } from '../../../storage/local-store.ts';
-import { allDone } from '../../../types/all-done.ts';
 import type { Environment } from '../../../types/environment.ts';
 import { corrupt, type LochanError, messageOf } from '../../../types/errors.ts';
+import { deleteLeftovers } from '../../leftovers.ts';
 import type { JobContext } from '../../streams.ts';
 
 export type StateFile = Readonly<{ name: string; bytes: number; crc32: number }>;
@@ -39,13 +39,14 @@ export class StateFiles {
 
   /** Checks the files that a checkpoint names, and deletes all others. */
   async recover(files: readonly StateFile[]): Promise<void> {
-    const unnamed = new Set((await this.store.list(this.folder)).map(({ name }) => name));
+    const found = new Set((await this.store.list(this.folder)).map(({ name }) => name));
     for (const { name, bytes, crc32 } of files) {
-      if (!unnamed.delete(name)) throw this.damaged(name, 'is missing');
-      const found = await this.describe(name);
-      if (found.bytes !== bytes || found.crc32 !== crc32) throw this.damaged(name, 'is damaged');
+      if (!found.has(name)) throw this.damaged(name, 'is missing');
+      const stored = await this.describe(name);
+      if (stored.bytes !== bytes || stored.crc32 !== crc32) throw this.damaged(name, 'is damaged');
     }
-    await allDone([...unnamed].map((name) => this.store.deleteTree(this.pathOf(name))));
+    const named = new Set(files.map(({ name }) => name));
+    await deleteLeftovers(this.job, this.store, this.folder, (name) => !named.has(name));
   }
 
   async write(work: Work, sql: string): Promise<StateFile> {
