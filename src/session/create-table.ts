@@ -1,15 +1,15 @@
-import type { CatalogTable } from '../catalog/catalog.ts';
+import type { CatalogTable, Creation } from '../catalog/catalog.ts';
 import { compileQuery } from '../sql/compile.ts';
 import type { CreateTable, Distribution, Query } from '../sql/parse/ast.ts';
 import { checkOptions } from '../table/options/known.ts';
-import { type Column, physical, type TableDefinition } from '../table/schema/definition.ts';
-import { withoutIds } from '../table/schema/field-ids.ts';
+import type { TableDefinition } from '../table/schema/definition.ts';
 import { bucketOptions } from '../table/table.ts';
 import { invalid } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { columnOf, completeDefinition, watermarkOf } from './columns.ts';
 import { mergeLike } from './create-like.ts';
 import { DONE, type Outcome } from './outcome.ts';
+import { withQueryColumns } from './query-columns.ts';
 import { kindOf, openFound, resolve } from './resolve.ts';
 import { beginRun, type Run } from './run.ts';
 import { type FullName, nameText, type Session } from './session.ts';
@@ -43,8 +43,10 @@ export async function createTable(run: Run, statement: CreateTable): Promise<Out
     if (definition.options.connector === 'paimon') checkOptions(definition.options);
     await fill?.({ kind: 'connector', definition });
     session.temporaryObjects.set(name, { kind: 'connector', definition });
-  } else if (!(await createStored(session, name, definition, fill, mode !== 'create')) && (!ifNotExists || query)) {
-    throw alreadyExists(name);
+  } else {
+    const manner = { replace: mode !== 'create', fillsByName: run.script.jobOptions.on !== undefined };
+    if (!(await createStored(session, name, definition, fill, manner)) && (!ifNotExists || query))
+      throw alreadyExists(name);
   }
   if (!isJob) return outcome;
   // The table is empty, whatever an earlier job of this name has read.
@@ -65,17 +67,17 @@ async function insertionOf(run: Run, { name, columns: declared }: CreateTable, q
   };
 }
 
-/** False if the name is taken. Nobody sees the table before `fill` has succeeded. */
+/** False if the name is taken. */
 export async function createStored(
   session: Session,
   name: FullName,
   definition: TableDefinition,
-  fill?: (table: CatalogTable) => Promise<void>,
-  replace = false,
+  fill?: Creation['fill'],
+  manner: Omit<Creation, 'fill'> = {},
 ): Promise<boolean> {
   requirePlainName(name);
   const catalog = await session.catalogWith(name);
-  return catalog.createTable(name, definition, { fill, replace });
+  return catalog.createTable(name, definition, { ...manner, fill });
 }
 
 export function requirePlainName({ name }: FullName): void {
@@ -90,14 +92,7 @@ async function declaredDefinition(run: Run, statement: CreateTable): Promise<Tab
   const { primaryKey, watermark, like, query } = statement;
   const columns = await Promise.all(statement.columns.map((column) => columnOf(run, column)));
   const own = {
-    columns: query
-      ? withQueryColumns(
-          columns,
-          withoutIds((await compileQuery(run.work, query, run)).fields).map(({ name, type }) =>
-            physical({ name, type }),
-          ),
-        )
-      : columns,
+    columns,
     primaryKey: primaryKey?.columns.map(({ name }) => name) ?? [],
     constraintName: primaryKey?.name,
     partitionKeys: statement.partitionedBy.map(({ name }) => name),
@@ -105,6 +100,12 @@ async function declaredDefinition(run: Run, statement: CreateTable): Promise<Tab
     comment: statement.comment,
     options: { ...distributionOptions(statement.distribution), ...statement.options },
   };
+  if (query) {
+    const catalog = statement.temporary
+      ? undefined
+      : await run.session.catalogWith(run.session.qualify(statement.name));
+    return withQueryColumns(run, own, query, catalog?.type === 'paimon' ? catalog.options : undefined);
+  }
   if (!like) return own;
   const name = run.session.qualify(like.table);
   const found = await run.session.find(name);
@@ -113,16 +114,6 @@ async function declaredDefinition(run: Run, statement: CreateTable): Promise<Tab
     return mergeLike(base.definition, own, like.options);
   }
   throw invalid(`LIKE copies a table, but ${nameText(name)} is ${kindOf(base)}`, { position: like.table.at });
-}
-
-/** As in Flink 2: a declared column replaces the query's of its name, and the other declared ones come first. */
-function withQueryColumns(declared: readonly Column[], queried: readonly Column[]): Column[] {
-  const named = (columns: readonly Column[], { name }: Column): Column | undefined =>
-    columns.find((column) => column.name === name);
-  return [
-    ...declared.filter((column) => !named(queried, column)),
-    ...queried.map((column) => named(declared, column) ?? column),
-  ];
 }
 
 export function distributionOptions(distribution: Distribution | undefined): Options {

@@ -13,6 +13,7 @@ import { describedPartitions } from './procedures/partitions.ts';
 export function tableSource(table: Table): Source {
   return {
     fields: table.fields.map(asQueried),
+    storedTypes: table.fields.map(({ type }) => type),
     withPart: readsVariantParts(table) ? (part) => tableSource(table.withPart(part)) : undefined,
     scan: async (work, { filter, ...read }) =>
       scanRowsOrChanges(work, table, { ...read, filter: allOf([filter, chosenPartitions(table)]) }),

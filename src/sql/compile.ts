@@ -20,6 +20,7 @@ import { ScalarWriter } from './emit/scalars.ts';
 import type { Constant, Expression, Insert, Modification, PartitionSpec, Query } from './parse/ast.ts';
 import { partsOfModification } from './parse/children.ts';
 import type { Plan } from './plan/plan.ts';
+import { storedTypesOf } from './plan/stored-types.ts';
 import { impliedBy } from './plan/to-predicate.ts';
 import { mapSubqueries } from './plan/traverse.ts';
 import type { Source } from './ports.ts';
@@ -46,6 +47,17 @@ export async function compileQuery(work: Work, query: Query, context: CompileCon
     { work, ...context },
     false,
   );
+}
+
+/** A query's fields, each with its table's type for it if it is a stored column that comes through unchanged. */
+export async function describeQuery(
+  work: Work,
+  query: Query,
+  context: CompileContext,
+): Promise<{ field: Field; storedType: DataType | undefined }[]> {
+  const { plan, columns } = bindQuery(query, await binderFor(work, [query], context));
+  const storedTypes = storedTypesOf(plan, columns);
+  return columns.map(({ name, type }, i) => ({ field: { name, type }, storedType: storedTypes[i] }));
 }
 
 /** The rows have exactly the types of the target's fields. */

@@ -2,7 +2,7 @@
 import type { Relation } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import type { Predicate } from '../expr/predicate.ts';
-import type { Field } from '../types/data-type.ts';
+import type { DataType, Field } from '../types/data-type.ts';
 import type { Json } from '../types/json.ts';
 import type { JobContext, Reader, RowBatch, StreamSink } from './streams.ts';
 
@@ -27,6 +27,8 @@ export interface Scan extends Relation {
 
 export interface Source {
   readonly fields: readonly Field[];
+  /** Of the fields. A table may store as BLOB or VECTOR what a query sees as bytes or an array. */
+  readonly storedTypes?: readonly DataType[];
   /** The scan yields changes (`Relation.changes`), as a `debezium-json` file does. */
   readonly changes?: boolean;
   scan(work: Work, request: ScanRequest): Promise<Scan>;

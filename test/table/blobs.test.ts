@@ -216,6 +216,27 @@ test('a job copies blobs, and resumes', async () => {
   assert.deepEqual(await recordedRows(lake, 'SELECT * FROM sink'), [`[1,"x'01'"]`, '[2,null]', `[3,"x'03'"]`]);
 });
 
+test('CREATE TABLE AS keeps blobs and vectors wherever the new table can hold them', async () => {
+  const { lake } = await withTable();
+  await lake.query(`ALTER TABLE t ADD e VECTOR<FLOAT, 1>; INSERT INTO t VALUES (1, X'0a', ARRAY[2]);
+    CREATE VIEW v AS SELECT id, b AS photo, e FROM t WHERE id > 0`);
+  const [kept, plain] = ['INT BLOB VECTOR<FLOAT, 1>', 'INT BYTES ARRAY<FLOAT>'];
+  for (const [rest, expected] of [
+    ['AS SELECT * FROM t', kept],
+    [`AS SELECT * FROM t ${DESCRIPTORS}`, kept],
+    ['AS SELECT v.* FROM t LEFT JOIN v ON v.id = t.id ORDER BY v.id LIMIT 1', kept],
+    ['AS SELECT * FROM v UNION ALL SELECT * FROM t WHERE id = 0', kept],
+    ['(PRIMARY KEY (id) NOT ENFORCED) AS SELECT * FROM t', 'INT BYTES VECTOR<FLOAT, 1>'],
+    ['(b BYTES, e ARRAY<FLOAT>) AS SELECT * FROM t', plain],
+    ["AS SELECT id, COALESCE(b, X'00') AS b, ARRAY[e[1]] AS e FROM t", plain],
+    ["AS SELECT * FROM t UNION ALL SELECT id, X'00', ARRAY[e[1], e[1]] FROM t WHERE id = 0", plain],
+  ]) {
+    await lake.query(`CREATE OR REPLACE TABLE u ${rest}`);
+    assert.equal((await lake.query('DESCRIBE u')).map(({ type }) => type).join(' '), expected, rest);
+    assert.deepEqual(await recordedRows(lake, 'SELECT * FROM u'), [`[1,"x'0a'",[2.0]]`], rest);
+  }
+});
+
 test('tables that cannot hold blobs are refused', async () => {
   const { lake } = await withTable();
   await lake.query('CREATE TABLE plain (id INT, b BYTES)');
