@@ -224,6 +224,15 @@ test('an index and its metric follow their column', async () => {
   assert.deepEqual(await lake.query('SELECT * FROM `t$table_indexes`'), []);
 });
 
+test('an index goes when its vectors are converted to another type', async () => {
+  const rows = [0.9, 0.4, 2].map((x, id) => ({ id, e: [x] }));
+  const { lake } = await tableOf(rows, DELETES, 'id INT, e VECTOR<FLOAT, 1>');
+  await lake.query(`${index()}; ALTER TABLE t MODIFY e VECTOR<INT, 1>; UPDATE t SET id = id + 10;
+    CALL sys.compact('default.t'); ALTER TABLE t MODIFY e VECTOR<FLOAT, 1>`);
+  const found = await lake.query("SELECT e, __paimon_search_score AS score FROM VECTOR_SEARCH('t', 'e', ARRAY[1], 1)");
+  assert.deepEqual([[...found[0].e], found[0].score], [[0], 0.5]);
+});
+
 test('a build commits beside appends, but not beside an update of its column or another build', async (t) => {
   const { lake, warehouse, table } = await tableOf(embeddedRows(50, 8));
   const { lake: other } = await openLake({ warehouse });

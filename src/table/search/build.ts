@@ -26,8 +26,17 @@ import { roomFor } from './cache.ts';
 import { openShard } from './open-index.ts';
 import { indexOptions, PLAIN_METRIC, requestedMetric, searchOptions } from './options.ts';
 import { pauseOf } from './pause.ts';
-import { divided, holdsVectors, removing, type Span, type StoredShard, shardsOf, without } from './shards.ts';
-import { holdsFloats, placeOfColumn, readVectors, spanOfRange, type VectorColumn } from './vectors.ts';
+import {
+  divided,
+  holdsFloats,
+  holdsVectors,
+  removing,
+  type Span,
+  type StoredShard,
+  shardsOf,
+  without,
+} from './shards.ts';
+import { placeOfColumn, readVectors, spanOfRange, type VectorColumn } from './vectors.ts';
 
 export interface IndexRequest extends VectorColumn {
   readonly type: string;

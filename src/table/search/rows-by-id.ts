@@ -13,7 +13,8 @@ import type { Table } from '../table.ts';
 import { isTracking, rowIdColumn } from '../tracking/row-ids.ts';
 import { IDLE_TIME, roomFor } from './cache.ts';
 import { columnKey, loadPiece, piecesOf, sized, vectorAt } from './exact.ts';
-import { holdsFloats, rangeWith, type VectorColumn } from './vectors.ts';
+import { holdsFloats } from './shards.ts';
+import { rangeWith, type VectorColumn } from './vectors.ts';
 
 const BLOCK_ROWS = 8;
 /** A copy costs about this many reads through the engine, so it is made once as many have been spent. */

@@ -18,8 +18,8 @@ import { openShard } from './open-index.ts';
 import { PLAIN_METRIC, requestedMetric, searchOptions, storedMetric } from './options.ts';
 import { pauseOf } from './pause.ts';
 import { checkedQuery, type RowFilter } from './request.ts';
-import { holdsVectors, overlap, type Span, type StoredShard, shardsOf, without } from './shards.ts';
-import { holdsFloats, type VectorColumn } from './vectors.ts';
+import { holdsFloats, holdsVectors, overlap, type Span, type StoredShard, shardsOf, without } from './shards.ts';
+import type { VectorColumn } from './vectors.ts';
 
 interface Search {
   readonly vector: Float32Array;

@@ -1,6 +1,6 @@
 // A global index is a set of files, called shards, that each cover a range of row ids.
 import type { GlobalIndex, IndexEntry, ManifestEntry } from '../../format/manifest.ts';
-import type { Field } from '../../types/data-type.ts';
+import type { DataType, Field } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import type { Table } from '../table.ts';
@@ -39,7 +39,9 @@ export function shardsOf(table: Table, buckets: readonly BucketFiles[], field: F
   return shards.sort((a, b) => a.start - b.start);
 }
 
-export const holdsVectors = ({ entry }: StoredShard): boolean => !NOT_OF_VECTORS.test(entry.file.type);
+export const holdsVectors = ({ entry }: Pick<StoredShard, 'entry'>): boolean => !NOT_OF_VECTORS.test(entry.file.type);
+
+export const holdsFloats = (type: DataType): boolean => type.kind === 'ARRAY' && type.element.kind === 'FLOAT';
 
 export const removing = (entry: IndexEntry): IndexEntry => ({ ...entry, kind: 'delete' });
 
@@ -87,16 +89,20 @@ export function outdatedShards(
   });
 }
 
-/** The shards that must go with a commit of these files, so that no reader trusts them, and those of dropped columns. */
+/** The shards that must go with a commit of these files, so that no reader trusts them, and those of columns that are gone. */
 export function shardsToDrop(table: Table, files: readonly ManifestEntry[], live: readonly IndexEntry[]): IndexEntry[] {
   const outdated = outdatedShards(table, files, live);
   const { onUpdate } = searchOptions;
   if (outdated.length > 0 && onUpdate.read(table.options) === 'THROW_ERROR') {
     throw invalid(`the update changes an indexed column of table ${table.name}, which '${onUpdate.key}' forbids`);
   }
-  const wasDropped = ({ fieldId }: GlobalIndex): boolean =>
-    fieldId <= table.schema.highestFieldId && !table.fields.some(({ id }) => id === fieldId);
-  return [...new Set([...outdated, ...live.filter(({ file }) => file.global && wasDropped(file.global))])].map(
-    removing,
-  );
+  return [...new Set([...outdated, ...live.filter((entry) => hasLostColumn(table, entry))])].map(removing);
+}
+
+/** Vectors of another type count as gone: a compaction converts them, and they would not be the same as FLOAT again. */
+function hasLostColumn({ fields, schema }: Table, entry: IndexEntry): boolean {
+  const { global } = entry.file;
+  if (!global || global.fieldId > schema.highestFieldId) return false;
+  const field = fields.find(({ id }) => id === global.fieldId);
+  return !field || (holdsVectors({ entry }) && field.type.kind === 'ARRAY' && !holdsFloats(field.type));
 }

@@ -5,7 +5,7 @@ import type { Work } from '../../engine/work.ts';
 import { allOf } from '../../expr/predicate.ts';
 import type { Shard } from '../../format/vector-index/index-kind.ts';
 import { type Metric, normalise } from '../../format/vector-index/metric.ts';
-import { type DataType, isNumeric, typeName, types } from '../../types/data-type.ts';
+import { isNumeric, typeName, types } from '../../types/data-type.ts';
 import { invalid, invariant } from '../../types/errors.ts';
 import { lastNotAbove } from '../../types/search.ts';
 import { type PlacedFile, readRecords } from '../scan/records.ts';
@@ -37,8 +37,6 @@ export function requireVectors(source: VectorColumn): void {
 }
 
 /** Only such a column can have an index. */
-export const holdsFloats = (type: DataType): boolean => type.kind === 'ARRAY' && type.element.kind === 'FLOAT';
-
 /**
  * The vectors of a span, from a table `withRowIds`. One that is NULL, or holds NULL, NaN or infinity, is near to
  * nothing and is left out. Without a `dimension`, the first vector decides.
