@@ -225,6 +225,14 @@ describe('a sort beside other writers', () => {
     assert.deepEqual(await valuesOf(lake, 'SELECT b FROM t'), [-1, -2, -3]);
   });
 
+  test('finishes though a writer deletes from one file during every attempt', async () => {
+    const { lake, warehouse } = await openLake();
+    await lake.query(`CREATE TABLE t (a INT) WITH ('deletion-vectors.enabled' = 'true', 'write-only' = 'true');
+      INSERT INTO t VALUES (5), (3), (4), (1), (2); INSERT INTO t VALUES (10), (11), (12), (13)`);
+    assert.equal(await sortAgainst(warehouse, (attempt) => lake.query(`DELETE FROM t WHERE a = ${10 + attempt}`)), 2);
+    assert.deepEqual(await valuesOf(lake, 'SELECT a FROM t'), [1, 2, 3, 4, 5, 12, 13]);
+  });
+
   test('finishes though a writer merges the newest files during every attempt', async () => {
     const { lake, warehouse } = await openLake();
     await lake.query(`${numbers('numbers', 100_000, 'INT')}; CREATE TABLE t (a INT, noise STRING) WITH ('compaction.min.file-num' = '1');

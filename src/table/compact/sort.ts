@@ -37,16 +37,17 @@ export function sortTable(work: Work, table: Table, clustering: Clustering, part
 /** Replaces only the files that it has read, so rows that are appended meanwhile stay as they are. */
 function sorter(opened: Table, clustering: Clustering): Reviser {
   let readBefore = new Set<string>();
-  // Writers keep merging a bucket's newest files, and a sort that needed those each time might never get its turn.
+  const stateOf = ({ file, deleted }: PlacedFile): string => `${file.name} ${deleted?.length ?? 0}`;
+  // Writers keep merging some files and deleting from others. A sort that needed those might never get its turn.
   const settled = (files: readonly PlacedFile[]): readonly PlacedFile[] => {
-    const unchanged = files.filter(({ file }) => readBefore.has(file.name));
+    const unchanged = files.filter((placed) => readBefore.has(stateOf(placed)));
     return 2 * rowCountOf(unchanged) > rowCountOf(files) ? unchanged : files;
   };
   return {
     isDue: (_, bucket) => bucket.files.length > 0,
     async revise(draft, revisions) {
       const rewrites = revisions.map((revision) => ({ revision, files: inWriteOrder(settled(revision.before)) }));
-      readBefore = new Set(rewrites.flatMap(({ files }) => files.map(({ file }) => file.name)));
+      readBefore = new Set(rewrites.flatMap(({ files }) => files.map(stateOf)));
       await rewriteAppendFiles(draft, rewrites, followColumns(clustering, opened, draft.table));
       return [];
     },
