@@ -1,9 +1,7 @@
 import { invalid } from '../types/errors.ts';
-import { type Option, type Options, option, optionTypes, withoutOptions } from '../types/options.ts';
+import { type OptionGroup, type Options, option, optionTypes, withoutOptions } from '../types/options.ts';
 import { didYouMean } from '../types/suggest.ts';
 import type { ConnectorTable } from './connector.ts';
-
-export type OptionGroup = Readonly<Record<string, Option<unknown>>>;
 
 /** Options that only tune Flink's runtime. */
 export function withoutEffect(...keys: string[]): OptionGroup {

@@ -3,7 +3,7 @@ import type { Work } from '../engine/work.ts';
 import type { ColumnStats } from '../format/stats.ts';
 import type { LocalCopy } from '../storage/file-store.ts';
 import type { DataType, Field } from '../types/data-type.ts';
-import type { Options } from '../types/options.ts';
+import type { OptionGroup, Options } from '../types/options.ts';
 
 export interface LocalFile extends LocalCopy {
   readonly size: number;
@@ -57,6 +57,8 @@ export interface WrittenFile extends LocalFile {
 export interface FileFormat {
   /** The value of `file.format`, and the suffix of the files. */
   readonly name: string;
+  /** The table options that are its own. Tables then take them, and the reference lists them. */
+  readonly options?: OptionGroup;
   /** It stores VARIANT, and reads fields that are a `part` of one. */
   readonly holdsVariants?: boolean;
   /** Why its files cannot hold the type, as in "it has no maps". The types nested in it are asked about separately. */

@@ -1,18 +1,15 @@
 import { unsupported } from '../types/errors.ts';
-import { avroFormat } from './avro/format.ts';
+import { COLUMN_FORMATS } from './column-formats.ts';
 import type { FileFormat } from './file-format.ts';
-import { lanceFormat } from './lance/format.ts';
-import { mosaicFormat } from './mosaic/format.ts';
-import { orcFormat } from './orc/format.ts';
 import { boundsFloats } from './parquet/fetch.ts';
 import { readParquet } from './parquet/read.ts';
 import { checkShreddingSchema } from './parquet/variant/options.ts';
-import { parquetCompression, writeParquet } from './parquet/write.ts';
+import { parquetCompression, parquetOptions, writeParquet } from './parquet/write.ts';
 
-// The other codecs load when a file first needs them.
-const FORMATS: readonly FileFormat[] = [
+export const FORMATS: readonly FileFormat[] = [
   {
     name: 'parquet',
+    options: parquetOptions,
     holdsVariants: true,
     checkOptions(options, fields) {
       parquetCompression(options);
@@ -22,10 +19,7 @@ const FORMATS: readonly FileFormat[] = [
     read: readParquet,
     write: writeParquet,
   },
-  orcFormat,
-  avroFormat,
-  lanceFormat,
-  mosaicFormat,
+  ...COLUMN_FORMATS,
 ];
 
 /** The format that a value of `file.format`, or a data file's suffix, names. */

@@ -142,3 +142,8 @@ export const optionTypes = {
     ['t|tb|tib|tebibytes', 2 ** 40],
   ]),
 } as const;
+
+export type OptionGroup = Readonly<Record<string, Option<unknown>>>;
+
+/** Options under their heading in the reference. Groups may share one. */
+export type OptionSection = readonly [heading: string, options: OptionGroup];

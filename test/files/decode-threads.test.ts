@@ -1,11 +1,13 @@
 // Only a bundle decodes on worker threads, so these tests run one.
+
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { build } from 'esbuild';
 import { bundleAside } from '../../scripts/bundle.ts';
 import { numbers } from '../../scripts/statements.ts';
-import { scratchFolder } from '../support/folders.ts';
+import { projectPath, scratchFolder } from '../support/folders.ts';
 
 const ROWS = 150_000;
 const warehouse = scratchFolder();
@@ -18,6 +20,29 @@ const { connect } = await import(join(folder, 'index.js'));
 const lake = await connect({ warehouse, home: scratchFolder(), threads: 2 });
 await lake.query(numbers('numbers', ROWS));
 after(() => lake.close());
+
+test('a worker loads no engine, whichever decoder it runs', async () => {
+  const { metafile } = await build({
+    absWorkingDir: projectPath(),
+    entryPoints: ['src/files/decode-worker.ts'],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    packages: 'external',
+    metafile: true,
+    write: false,
+  });
+  const reached = new Set(Object.keys(metafile.inputs).filter((path) => /\/(decode-worker|decoder)\.ts$/.test(path)));
+  for (const path of reached) {
+    const imports = metafile.inputs[path]?.imports ?? [];
+    for (const { path, kind } of imports) if (kind !== 'dynamic-import') reached.add(path);
+  }
+  assert.ok(reached.has('src/files/orc/read/stripe.ts'));
+  assert.deepEqual(
+    [...reached].filter((path) => /duckdb|engine\/native/.test(path)),
+    [],
+  );
+});
 
 for (const format of ['avro', 'mosaic', 'orc']) {
   test(`large and small ${format} files are read in order, and damage names its file`, async () => {

@@ -3,8 +3,7 @@ import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import type { LocalFile } from '../../files/file-format.ts';
 import type { Field } from '../../types/data-type.ts';
-import type { Options } from '../../types/options.ts';
-import type { OptionGroup } from '../known-options.ts';
+import type { OptionGroup, Options } from '../../types/options.ts';
 import { copyLines } from '../text/print-value.ts';
 import { plainText, type TextFile } from '../text/text-file.ts';
 

@@ -2,8 +2,8 @@
 import { RETRACTS } from '../../table/merge/records.ts';
 import { type DataType, type Field, isTimestamp, types } from '../../types/data-type.ts';
 import type { RowKind } from '../../types/datum.ts';
-import { type Option, type Options, option, optionTypes } from '../../types/options.ts';
-import { type OptionGroup, withoutEffect } from '../known-options.ts';
+import { type Option, type OptionGroup, type Options, option, optionTypes } from '../../types/options.ts';
+import { withoutEffect } from '../known-options.ts';
 import { exactLines, type JsonParsing, jsonRows, jsonValue } from '../text/json-values.ts';
 import { flinkScalar, withoutMissing } from '../text/parse-value.ts';
 import { printObject } from '../text/print-value.ts';

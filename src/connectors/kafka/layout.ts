@@ -1,10 +1,10 @@
 // Which of a table's columns a record's key holds, which its value, and in what formats.
 import type { Field } from '../../types/data-type.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
-import type { Options } from '../../types/options.ts';
+import type { OptionGroup, Options } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import type { ConnectorTable } from '../connector.ts';
-import { checkOptions, type OptionGroup } from '../known-options.ts';
+import { checkOptions } from '../known-options.ts';
 import { withoutProperties } from './client/properties.ts';
 import { MESSAGE_FORMATS, type MessageFormat } from './formats.ts';
 import { messageOptions, scanOptions, sinkOptions, type TopicChoice, topicChoice, topicOptions } from './options.ts';

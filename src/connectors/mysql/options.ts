@@ -1,8 +1,8 @@
 // The options of a MySQL source, by Flink CDC's names.
 import { invalid, unsupported } from '../../types/errors.ts';
-import { type Options, type OptionType, option, optionTypes } from '../../types/options.ts';
+import { type OptionGroup, type Options, type OptionType, option, optionTypes } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
-import { type OptionGroup, withoutEffect } from '../known-options.ts';
+import { withoutEffect } from '../known-options.ts';
 import type { TypeMapping } from './schema/types.ts';
 import { connectionOptions } from './wire/settings.ts';
 

@@ -1,7 +1,7 @@
 import { type DataType, isText, isTimestamp } from '../../types/data-type.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
+import { decodedFormat } from '../columns/column-format.ts';
 import { compressionOf } from '../compression.ts';
-import type { FileFormat } from '../file-format.ts';
 
 const CODECS = ['zstandard', 'snappy', 'deflate', 'null'] as const;
 export type AvroCodec = (typeof CODECS)[number];
@@ -25,11 +25,11 @@ function cannotHold(type: DataType): string | undefined {
   return undefined;
 }
 
-export const avroFormat: FileFormat = {
+export const avroFormat = decodedFormat({
   name: 'avro',
+  options: avroOptions,
   cannotHold,
   checkOptions: (options) => void codecOf(options),
-  read: async (...args) =>
-    (await import('../columns/read.ts')).readColumns((await import('./decoder.ts')).avroDecoder, ...args),
+  decoder: async () => (await import('./decoder.ts')).avroDecoder,
   write: async (...args) => (await import('./write.ts')).writeAvro(...args),
-};
+});

@@ -15,16 +15,20 @@ import { unreadable } from './unreadable.ts';
 /** A smaller part is decoded here before a thread would have started. */
 const THREADED_PART_BYTES = 2 * 2 ** 20;
 
-/** `FileFormat.read` for a format. The rows are decoded at once, into scratch files that go when the work ends. */
+/**
+ * `FileFormat.read` for a format. The rows are decoded at once, into scratch files that go when the work ends. With the
+ * name of a `format` that loads this decoder, threads may do it.
+ */
 export async function readColumns<Plan>(
   decoder: Decoder<Plan>,
   work: Work,
   files: readonly LocalFile[],
   fields: readonly Field[],
   hints: ReadHints = {},
+  format?: string,
 ): Promise<Relation> {
   const types = fields.map((field) => field.type);
-  const spools = new Spools(decoder, work, fields);
+  const spools = new Spools(decoder, format, work, fields);
   try {
     const begun = begunFiles(files, work.memory / 4, (file) => decoder.parts(file, fields, hints));
     for await (const { file, index, parts } of begun) {
@@ -61,6 +65,7 @@ class Spools<Plan> {
 
   constructor(
     private readonly decoder: Decoder<Plan>,
+    private readonly format: string | undefined,
     private readonly work: Work,
     private readonly fields: readonly Field[],
   ) {
@@ -68,20 +73,18 @@ class Spools<Plan> {
   }
 
   async add(part: Part<Plan>, path: string, index: number): Promise<void> {
-    const { decoder, work, fields, running, stop } = this;
+    const { format, work, fields, running, stop } = this;
     const threads = threadsFor(work.threads);
     const isLarge = threads > 1 && sizeOf(part.bytes) >= THREADED_PART_BYTES;
-    const onThread = isLarge ? await threadedDecoding(decoder.title, threads) : undefined;
+    const onThread = format && isLarge ? await threadedDecoding(threads) : undefined;
     work.signal.throwIfAborted();
-    if (!onThread) return void (await this.decodeHere(part, index));
+    if (!format || !onThread) return void (await this.decodeHere(part, index));
     this.endShared();
     const target = await work.scratchPath();
-    const task = onThread({ title: decoder.title, part, fields, file: { path, index }, target, stop }).then(
-      (hasRows) => {
-        running.delete(task);
-        return hasRows ? target : undefined;
-      },
-    );
+    const task = onThread({ format, part, fields, file: { path, index }, target, stop }).then((hasRows) => {
+      running.delete(task);
+      return hasRows ? target : undefined;
+    });
     // A task that fails stays among the running ones, and is reported by the next wait.
     task.catch(() => undefined);
     running.add(task);

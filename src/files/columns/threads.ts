@@ -13,11 +13,11 @@ let pool: Tinypool | undefined;
 
 export const threadsFor = (engineThreads: number): number => Math.min(engineThreads, MAX_THREADS);
 
-/** Undefined if the decoder cannot leave the main thread. */
-export async function threadedDecoding(title: string, threads: number): Promise<DecodeOnThread | undefined> {
-  const { PORTABLE_DECODERS, location } = await import('../decode-worker.ts');
+/** Undefined if decoding cannot leave the main thread. */
+export async function threadedDecoding(threads: number): Promise<DecodeOnThread | undefined> {
+  const { location } = await import('../decode-worker.ts');
   // A thread cannot load TypeScript, and in a program that has bundled Lochan into itself it would run that program.
-  if (!PORTABLE_DECODERS.has(title) || !/\/decode-worker[^/]*\.js$/.test(location)) return undefined;
+  if (!/\/decode-worker[^/]*\.js$/.test(location)) return undefined;
   const { Tinypool } = await import('tinypool');
   pool ??= new Tinypool({
     filename: location,

@@ -2,8 +2,8 @@ import { type DataType, type Field, isBinary, isNested, typeName } from '../../t
 import { invalid } from '../../types/errors.ts';
 import { type Options, option, optionTypes } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
+import { decodedFormat } from '../columns/column-format.ts';
 import { compressionOf } from '../compression.ts';
-import type { FileFormat } from '../file-format.ts';
 
 export const mosaicOptions = {
   buckets: option(optionTypes.integer(0), {
@@ -55,11 +55,11 @@ export function checkMosaicOptions(options: Options, fields: readonly Field[]): 
 
 const cannotHold = (type: DataType): string | undefined => (isNested(type) ? 'it has no nested types' : undefined);
 
-export const mosaicFormat: FileFormat = {
+export const mosaicFormat = decodedFormat({
   name: 'mosaic',
+  options: mosaicOptions,
   cannotHold,
   checkOptions: checkMosaicOptions,
-  read: async (...args) =>
-    (await import('../columns/read.ts')).readColumns((await import('./decoder.ts')).mosaicDecoder, ...args),
+  decoder: async () => (await import('./decoder.ts')).mosaicDecoder,
   write: async (...args) => (await import('./write.ts')).writeMosaic(...args),
-};
+});

@@ -1,11 +1,11 @@
-import type { FileFormat } from '../file-format.ts';
-import { orcCompression } from './options.ts';
+import { decodedFormat } from '../columns/column-format.ts';
+import { orcCompression, orcOptions } from './options.ts';
 
-export const orcFormat: FileFormat = {
+export const orcFormat = decodedFormat({
   name: 'orc',
+  options: orcOptions,
   checkOptions: (options) => void orcCompression(options),
   boundsFloats: async (...args) => (await import('./read/statistics.ts')).boundsFloats(...args),
-  read: async (...args) =>
-    (await import('../columns/read.ts')).readColumns((await import('./read/decoder.ts')).orcDecoder, ...args),
+  decoder: async () => (await import('./read/decoder.ts')).orcDecoder,
   write: async (...args) => (await import('./write/write.ts')).writeOrc(...args),
-};
+});

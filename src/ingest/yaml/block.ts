@@ -1,9 +1,8 @@
 // One block of a pipeline as options. References are replaced here, after parsing, so that a value stays a value.
 import type { Secrets } from '../../catalog/secrets.ts';
-import type { OptionGroup } from '../../connectors/known-options.ts';
 import { rethrowAt } from '../../sql/bind/resolve-names.ts';
 import { invalid, messageOf, type Position } from '../../types/errors.ts';
-import type { Option, Options } from '../../types/options.ts';
+import type { Option, OptionGroup, Options } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { at, type Setting, type Text } from './document.ts';
 

@@ -1,7 +1,8 @@
 // Which format and compression a new file gets.
+
 import { anyCompression, compressionOptions } from '../../files/compression.ts';
 import type { FileFormat } from '../../files/file-format.ts';
-import { fileFormat, findFormat } from '../../files/formats.ts';
+import { FORMATS, fileFormat, findFormat } from '../../files/formats.ts';
 import { orcFormat } from '../../files/orc/format.ts';
 import { holdsInstants, orcOptions } from '../../files/orc/options.ts';
 import type { TableSchema } from '../../format/schema.ts';
@@ -13,6 +14,8 @@ import type { Table } from '../table.ts';
 
 /** A table may be declared with any format that Paimon has; reading and writing refuse those that Lochan lacks. */
 const PAIMON_FORMATS = ['parquet', 'orc', 'avro', 'csv', 'json', 'lance', 'mosaic', 'vortex', 'row'];
+const IMPLEMENTED = FORMATS.map(({ name }) => name);
+const DECLARABLE = [...new Set([...PAIMON_FORMATS, ...IMPLEMENTED])];
 
 const { byLevel, text } = optionTypes;
 
@@ -20,9 +23,9 @@ export const formatOptions = {
   format: option(text, {
     key: 'file.format',
     default: 'parquet',
-    description: 'The [format](../file-formats.md) of new data files: parquet, orc, avro, lance or mosaic.',
+    description: `The [format](../file-formats.md) of new data files: ${IMPLEMENTED.slice(0, -1).join(', ')} or ${IMPLEMENTED.at(-1)}.`,
   }),
-  formatByLevel: option(byLevel(optionTypes.choice(...PAIMON_FORMATS), 'formats', '0:avro,5:orc'), {
+  formatByLevel: option(byLevel(optionTypes.choice(...DECLARABLE), 'formats', '0:avro,5:orc'), {
     key: 'file.format.per.level',
     description: 'The format for the files of some levels of a primary-key table.',
   }),
@@ -118,8 +121,8 @@ function checkFormats(schema: TableSchema): void {
   const { format, changelogFormat } = formatOptions;
   for (const named of [format, changelogFormat]) {
     const name = named.read(options) || 'parquet';
-    if (PAIMON_FORMATS.includes(name.toLowerCase())) continue;
-    throw invalid(`unknown '${named.key}' '${name}'${didYouMean(name, PAIMON_FORMATS) || "; use 'parquet'"}`);
+    if (DECLARABLE.includes(name.toLowerCase())) continue;
+    throw invalid(`unknown '${named.key}' '${name}'${didYouMean(name, DECLARABLE) || "; use 'parquet'"}`);
   }
   const styles = allStyles(schema);
   for (const used of new Set(styles.map(({ name }) => findFormat(name)))) {

@@ -1,5 +1,5 @@
-import { type Options, option, optionTypes } from '../../../types/options.ts';
-import { checkOptionsOf, type OptionGroup } from '../../known-options.ts';
+import { type OptionGroup, type Options, option, optionTypes } from '../../../types/options.ts';
+import { checkOptionsOf } from '../../known-options.ts';
 import { withoutProperties } from '../client/properties.ts';
 import { formatNamed, formatOptions } from '../layout.ts';
 import { checkBounds, fromEarliest, scanOptions, type TopicChoice } from '../options.ts';
