@@ -5,9 +5,11 @@ import { connectionTests } from './kafka/connections.ts';
 import { jobTests } from './kafka/jobs.ts';
 import { nameTests } from './kafka/names.ts';
 import { readTests } from './kafka/reads.ts';
+import { storedKafkaTests } from './kafka/stored.ts';
 import { writeTests } from './kafka/writes.ts';
 
 describe('Kafka', needsKafka, () => {
   const kafka = sharedKafka();
-  for (const tests of [readTests, writeTests, jobTests, captureTests, nameTests, connectionTests]) tests(kafka);
+  for (const tests of [readTests, writeTests, jobTests, captureTests, nameTests, storedKafkaTests, connectionTests])
+    tests(kafka);
 });
