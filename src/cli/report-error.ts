@@ -1,5 +1,5 @@
 import { maskSecrets } from '../sql/parse/mask-secrets.ts';
-import { LochanError, messageOf, type Position } from '../types/errors.ts';
+import { hasKind, LochanError, messageOf, type Position } from '../types/errors.ts';
 import { harmless, styled, widthOf } from './terminal-text.ts';
 
 export interface Script {
@@ -24,7 +24,7 @@ export function printError(error: unknown): void {
   process.stderr.write(`${styled('error:', 'red', process.stderr)} ${harmless(describe(error))}\n`);
 }
 
-export const isCancellation = (error: unknown): boolean => error instanceof LochanError && error.kind === 'cancelled';
+export const isCancellation = (error: unknown): boolean => hasKind(error, 'cancelled');
 
 export function reportFailure(error: unknown): void {
   printError(error);

@@ -1,8 +1,10 @@
 // Generated rows at a steady rate. A restart goes on with the next row number, so sequences have no gap and no repeat.
+
 import type { Relation } from '../engine/relation.ts';
 import type { JobContext, Reader, RowBatch } from '../sql/streams.ts';
 import type { Environment } from '../types/environment.ts';
 import type { Json } from '../types/json.ts';
+import { sleepUnlessAborted } from '../types/waiting.ts';
 
 const STEP_ROWS = 2 ** 20;
 
@@ -32,7 +34,7 @@ export function generatedStream(
     async wait(signal) {
       while (!signal.aborted && next < end && due() <= next) {
         const millis = began + ((next - first) * 1000) / rowsPerSecond - environment.now();
-        await environment.sleep(Math.max(1, Math.ceil(millis)), signal).catch(() => undefined);
+        await sleepUnlessAborted(environment, Math.max(1, Math.ceil(millis)), signal);
       }
     },
     async read() {

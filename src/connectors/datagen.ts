@@ -1,10 +1,10 @@
 // Random values are hashes of the row number and a seed, so the engine makes them in parallel and a seed replays them.
 import { member, type Relation } from '../engine/relation.ts';
 import { engineType, literal, selectList } from '../engine/sql-text.ts';
-import { partsOf } from '../expr/cast-rules.ts';
 import { transformList } from '../expr/share.ts';
 import type { SourceStream } from '../sql/ports.ts';
 import {
+  childTypes,
   type DataType,
   dimensionOf,
   type Field,
@@ -82,7 +82,9 @@ const MOST_ROWS_AT_ONCE = 2 ** 24;
 function partFields({ name, type }: Field): Field[] {
   const names =
     type.kind === 'ROW' ? type.fields.map((field) => field.name) : type.kind === 'MAP' ? ['key', 'value'] : ['element'];
-  return names.flatMap((part, i) => (partsOf(type)[i] ? { name: `${name}.${part}`, type: partsOf(type)[i]! } : []));
+  return names.flatMap((part, i) =>
+    childTypes(type)[i] ? { name: `${name}.${part}`, type: childTypes(type)[i]! } : [],
+  );
 }
 
 const withParts = (field: Field): Field[] => [field, ...partFields(field).flatMap(withParts)];

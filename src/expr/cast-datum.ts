@@ -3,6 +3,7 @@
 import { holdsNanos } from '../engine/sql-text.ts';
 import {
   bareTypeName,
+  childTypes,
   type DataType,
   isBinary,
   isFloating,
@@ -20,7 +21,7 @@ import { MILLIS_PER_DAY, truncateTimestamp } from '../types/temporal.ts';
 import { checkTimeZone, millisOf, nanosOf, toInstant, toWallTime } from '../types/time-zone.ts';
 import { variantJson } from '../types/variant/print-json.ts';
 import { floorMod } from './calendar.ts';
-import { isIdentityCast, partsOf } from './cast-rules.ts';
+import { isIdentityCast } from './cast-rules.ts';
 import { fromVariant, toVariant } from './cast-variant.ts';
 import { comparisonType } from './coercion.ts';
 import type { ExpressionContext } from './context.ts';
@@ -102,7 +103,7 @@ function fitBytes(bytes: Uint8Array, type: TypeOf<'BINARY' | 'VARBINARY'>): Uint
 }
 
 function castNested(value: Datum[], from: DataType, to: DataType, context: Zoned): Datum {
-  const [sources, targets] = [partsOf(from), partsOf(to)];
+  const [sources, targets] = [childTypes(from), childTypes(to)];
   const castPart = (part: Datum, i: number): Datum => castDatum(part, sources[i]!, targets[i]!, context);
   if (to.kind === 'ARRAY') return value.map((element) => castPart(element, 0));
   if (to.kind === 'ROW') return value.map(castPart);

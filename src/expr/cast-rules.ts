@@ -1,8 +1,8 @@
 // Which conversions Flink allows.
 import {
+  childTypes,
   type DataType,
   dimensionOf,
-  entryTypes,
   isBinary,
   isFloating,
   isInteger,
@@ -15,16 +15,9 @@ import {
 } from '../types/data-type.ts';
 import { bitsOf } from './numbers.ts';
 
-/** The types directly inside a nested type: its element, its key and value, or its fields. */
-export function partsOf(type: DataType): readonly DataType[] {
-  if (type.kind === 'ARRAY') return [type.element];
-  if (type.kind === 'MAP' || type.kind === 'MULTISET') return entryTypes(type);
-  return type.kind === 'ROW' ? type.fields.map((field) => field.type) : [];
-}
-
 /** Both are nested in the same way, and `test` holds for each pair of parts. */
 export function partsAgree(from: DataType, to: DataType, test: (from: DataType, to: DataType) => boolean): boolean {
-  const [sources, targets] = [partsOf(from), partsOf(to)];
+  const [sources, targets] = [childTypes(from), childTypes(to)];
   return from.kind === to.kind && sources.length === targets.length && sources.every((p, i) => test(p, targets[i]!));
 }
 
@@ -44,7 +37,7 @@ export function canCast(from: DataType, to: DataType): boolean {
 
 /** An object's keys are text. */
 function fitsVariant(type: DataType): boolean {
-  const parts = partsOf(type);
+  const parts = childTypes(type);
   if ((type.kind === 'MAP' || type.kind === 'MULTISET') && !isText(parts[0]!)) return false;
   return !isInterval(type) && parts.every(fitsVariant);
 }

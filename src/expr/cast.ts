@@ -3,6 +3,7 @@ import { mapBytes } from '../engine/byte-values.ts';
 import { member } from '../engine/relation.ts';
 import { engineType, holdsNanos, literal } from '../engine/sql-text.ts';
 import {
+  childTypes,
   type DataType,
   isBinary,
   isFloating,
@@ -16,7 +17,7 @@ import {
 } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { castDatum, castVariant, tryCastDatum } from './cast-datum.ts';
-import { isIdentityCast, partsOf } from './cast-rules.ts';
+import { isIdentityCast } from './cast-rules.ts';
 import type { ExpressionContext } from './context.ts';
 import { alwaysFits, asDecimal, bitsOf, integerRange, MAX_PRECISION, wholeDigits, wrapIntegerSql } from './numbers.ts';
 import { fallibleCall, scripted } from './scripted.ts';
@@ -209,7 +210,7 @@ function castExactSql(sql: string, from: DataType, to: DataType): string {
 }
 
 function castNestedSql(sql: string, from: DataType, to: DataType, context: CastContext): string {
-  const [sources, targets] = [partsOf(from), partsOf(to)];
+  const [sources, targets] = [childTypes(from), childTypes(to)];
   // One bad part makes the whole of a TRY_CAST NULL, and keys that change may become equal.
   const changesKeys = to.kind !== 'ARRAY' && to.kind !== 'ROW' && !isIdentityCast(sources[0]!, targets[0]!);
   if (context.mode === 'try' || changesKeys) return inScript(sql, from, to, context);

@@ -1,5 +1,6 @@
 // The types in which values of different types meet.
 import {
+  childTypes,
   type DataType,
   isBinary,
   isFloating,
@@ -11,7 +12,7 @@ import {
   types,
   withNullable,
 } from '../types/data-type.ts';
-import { isIdentityCast, partsOf } from './cast-rules.ts';
+import { isIdentityCast } from './cast-rules.ts';
 import { asDecimal, bitsOf, MAX_PRECISION, wholeDigits } from './numbers.ts';
 
 /** The narrowest type for all of them, as in CASE, VALUES and UNION; undefined if there is none. */
@@ -50,9 +51,9 @@ function meetNumbers(left: DataType, right: DataType): DataType {
 }
 
 function meetNested(left: DataType, right: DataType): DataType | undefined {
-  const others = partsOf(right);
-  if (left.kind !== right.kind || partsOf(left).length !== others.length) return undefined;
-  const parts = partsOf(left).map((part, i) => commonType([part, others[i]!]));
+  const others = childTypes(right);
+  if (left.kind !== right.kind || childTypes(left).length !== others.length) return undefined;
+  const parts = childTypes(left).map((part, i) => commonType([part, others[i]!]));
   if (!parts.every((part) => part !== undefined)) return undefined;
   if (left.kind === 'ROW') return types.row(left.fields.map(({ name }, i) => ({ name, type: parts[i]! })));
   if (left.kind === 'MAP') return types.map(parts[0]!, parts[1]!);

@@ -2,6 +2,7 @@
 
 import { literal } from '../engine/sql-text.ts';
 import {
+  childTypes,
   type DataType,
   type Field,
   isBinary,
@@ -9,6 +10,7 @@ import {
   isNested,
   isNumeric,
   isText,
+  isTimePoint,
   isTimestamp,
   MAX_LENGTH,
   types,
@@ -18,7 +20,7 @@ import { powerOfTen } from '../types/decimal.ts';
 import { checkTimeZone } from '../types/time-zone.ts';
 import { type CastContext, castSql, rebuildSql } from './cast.ts';
 import { castDatum, fitText } from './cast-datum.ts';
-import { canCast, isIdentityCast, partsOf } from './cast-rules.ts';
+import { canCast, isIdentityCast } from './cast-rules.ts';
 import type { ExpressionContext } from './context.ts';
 import { printText, type Spelling } from './print-text.ts';
 import { scripted } from './scripted.ts';
@@ -26,11 +28,10 @@ import { share } from './share.ts';
 import { epochMillisSql } from './timestamps.ts';
 
 const isEpoch = (type: DataType): boolean => type.kind === 'INT' || type.kind === 'BIGINT';
-const isTemporal = (type: DataType): boolean => isTimestamp(type) || type.kind === 'DATE' || type.kind === 'TIME';
 
 /** For each part of `to`, the position of the part of `from` that it continues; -1 for a new field. */
 function origins(from: DataType, to: DataType): number[] {
-  if (from.kind !== 'ROW' || to.kind !== 'ROW') return partsOf(to).map((_, i) => i);
+  if (from.kind !== 'ROW' || to.kind !== 'ROW') return childTypes(to).map((_, i) => i);
   const same = (a: Field, b: Field): boolean =>
     a.id === undefined || b.id === undefined ? a.name === b.name : a.id === b.id;
   return to.fields.map((field) => from.fields.findIndex((old) => same(old, field)));
@@ -41,11 +42,11 @@ export function canEvolve(from: DataType, to: DataType): boolean {
   if (from.kind === 'VARIANT' || to.kind === 'VARIANT') return from.kind === to.kind;
   if (isNested(to)) {
     if (from.kind !== to.kind) return false;
-    const [sources, targets] = [partsOf(from), partsOf(to)];
+    const [sources, targets] = [childTypes(from), childTypes(to)];
     if (to.kind !== 'ARRAY' && to.kind !== 'ROW' && !isIdentityCast(sources[0]!, targets[0]!)) return false;
     return origins(from, to).every((old, i) => old < 0 || canEvolve(sources[old]!, targets[i]!));
   }
-  if (isText(to) && isTemporal(from)) return to.kind === 'VARCHAR' && to.length === MAX_LENGTH;
+  if (isText(to) && isTimePoint(from)) return to.kind === 'VARCHAR' && to.length === MAX_LENGTH;
   if ((isText(to) && from.kind === 'MULTISET') || (to.kind === 'BOOLEAN' && isNumeric(from) && !isInteger(from)))
     return false;
   return canCast(from, to) || (isEpoch(from) && isTimestamp(to)) || (isTimestamp(from) && isEpoch(to));
@@ -71,7 +72,7 @@ const PAIMON: Spelling = { word: (word) => word, arrow: ' -> ', row: (fields) =>
 function convert(sql: string, from: DataType, to: DataType, context: CastContext): string {
   if (isNested(to)) {
     if (isUnchanged(from, to)) return sql;
-    const [sources, targets, positions] = [partsOf(from), partsOf(to), origins(from, to)];
+    const [sources, targets, positions] = [childTypes(from), childTypes(to), origins(from, to)];
     return rebuildSql(sql, to, (oldPart, i) => {
       const old = positions[i]!;
       return old < 0 ? literal(null, targets[i]!) : convert(oldPart(old), sources[old]!, targets[i]!, context);
@@ -83,7 +84,7 @@ function convert(sql: string, from: DataType, to: DataType, context: CastContext
   if (isText(to) && from.kind === 'BOOLEAN') return inScript((value) => fitText(String(value), to));
   if (isText(to) && isBinary(from)) return castSql(sql, from, types.string, context);
   if (isText(from) && to.kind === 'DECIMAL') return castSql(sql, from, to, { ...context, mode: 'try' });
-  if (isText(from) && isTemporal(to) && to.kind !== 'TIMESTAMP_LTZ') {
+  if (isText(from) && isTimePoint(to) && to.kind !== 'TIMESTAMP_LTZ') {
     // Bare digits count the type's own unit since 1970.
     const count = (text: string): Datum => {
       if (!isTimestamp(to)) return castDatum(text, from, types.int, context);
@@ -103,7 +104,7 @@ function convert(sql: string, from: DataType, to: DataType, context: CastContext
 
 function isUnchanged(from: DataType, to: DataType): boolean {
   if (!isNested(from) || !isNested(to)) return isIdentityCast(from, to);
-  const [sources, targets] = [partsOf(from), partsOf(to)];
+  const [sources, targets] = [childTypes(from), childTypes(to)];
   return (
     sources.length === targets.length &&
     origins(from, to).every((old, i) => old === i && isUnchanged(sources[i]!, targets[i]!))

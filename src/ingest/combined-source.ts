@@ -1,13 +1,15 @@
 // Several sources as one, for a statement set that reads more than one catalog. A database is then called `source.database`.
+
 import type { CaptureBatch, CaptureRequest, CaptureSource, SchemaEvent, TableId } from '../connectors/capture.ts';
 import type { Work } from '../engine/work.ts';
 import type { Reader } from '../sql/streams.ts';
 import { allDone } from '../types/all-done.ts';
 import type { Json } from '../types/json.ts';
+import { withInnerSignal } from '../types/waiting.ts';
 
 type Positions = Readonly<Record<string, Json | undefined>>;
 
-export const within = <T extends TableId>(source: string, table: T): T => ({
+const within = <T extends TableId>(source: string, table: T): T => ({
   ...table,
   database: `${source}.${table.database}`,
 });
@@ -64,9 +66,9 @@ class TakingTurns implements Reader<CaptureBatch> {
 
   async wait(signal: AbortSignal): Promise<void> {
     if (this.due.length > 0) return;
-    const woken = new AbortController();
-    const either = AbortSignal.any([signal, woken.signal]);
-    await allDone(this.live.map(({ reader }) => reader.wait(either).finally(() => woken.abort())));
+    await withInnerSignal(signal, (waiting, wake) =>
+      allDone(this.live.map(({ reader }) => reader.wait(waiting).finally(wake))),
+    );
   }
 
   async read(work: Work): Promise<CaptureBatch> {

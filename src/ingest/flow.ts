@@ -1,5 +1,6 @@
 // The flow of a pipeline or a CTAS. A step either delivers rows, or decides on schema changes: those go into its position,
 // and are made once that is saved, and again by a restart from it.
+
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import type { CaptureBatch, CapturedRows, CapturedTable, TableId } from '../connectors/capture.ts';
@@ -9,7 +10,7 @@ import type { Flow, Output, Step } from '../jobs/flow.ts';
 import type { JobContext, Reader } from '../sql/streams.ts';
 import { birthOf, type Table } from '../table/table.ts';
 import { allDone } from '../types/all-done.ts';
-import { invalid, invariant, LochanError } from '../types/errors.ts';
+import { hasKind, invalid, invariant, type LochanError } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
 import { type Feed, Ledger, type Link, type SinkEntry } from './ledger.ts';
 import { isMirror } from './mirror.ts';
@@ -115,7 +116,7 @@ export class SyncFlow implements Flow {
   private async outputsOf(work: Work, batch: CaptureBatch): Promise<Output[]> {
     const { events, place } = batch;
     const located = (error: unknown): LochanError | undefined =>
-      error instanceof LochanError && error.kind === 'invalid'
+      hasKind(error, 'invalid')
         ? invalid(`${error.message}\n  (source position: ${place})`, { position: error.position })
         : undefined;
     try {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../types/digest.ts';
 
 const PLAIN_NAME = /^[a-z0-9][a-z0-9._-]{0,79}$/;
 
@@ -10,5 +10,5 @@ export function jobFolder(warehouse: string, name: string): string {
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
     .slice(0, 60);
-  return `${warehouse}/.jobs/${stem}~${createHash('sha256').update(name).digest('hex').slice(0, 12)}`;
+  return `${warehouse}/.jobs/${stem}~${sha256(name).slice(0, 12)}`;
 }

@@ -1,12 +1,13 @@
 // A run's hold on its job: the lease, the checkpoint that it resumes from, and those that it saves.
-import { createHash } from 'node:crypto';
+
 import pLimit from 'p-limit';
 import pRetry from 'p-retry';
 import type { Work } from '../engine/work.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import { RENEWAL_MILLIS } from '../storage/holder.ts';
+import { sha256 } from '../types/digest.ts';
 import type { Environment } from '../types/environment.ts';
-import { invalid, LochanError } from '../types/errors.ts';
+import { hasKind, invalid } from '../types/errors.ts';
 import { type Checkpoint, CheckpointLog } from './checkpoint.ts';
 import type { JobDefinition, Mismatch } from './flow.ts';
 import { stillAway } from './hand-over.ts';
@@ -38,7 +39,7 @@ export interface JournalRequest {
 /** A running copy may be quicker to save the next checkpoint. */
 const SEIZE_RETRIES = 20;
 
-const digestOf = ({ fingerprint }: JobDefinition): string => createHash('sha256').update(fingerprint).digest('hex');
+const digestOf = ({ fingerprint }: JobDefinition): string => sha256(fingerprint);
 const hasBegun = ({ position, away }: Checkpoint): boolean => position !== undefined || away !== undefined;
 
 /** Tells, without starting the job, what would keep it from resuming. */
@@ -62,7 +63,7 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   const log = await pRetry(() => claim(definition, request, blank), {
     retries: seizes ? SEIZE_RETRIES : 0,
     minTimeout: 0,
-    shouldRetry: ({ error }) => error instanceof LochanError && error.kind === 'conflict',
+    shouldRetry: ({ error }) => hasKind(error, 'conflict'),
   });
   const first = log.latest!;
 

@@ -3,6 +3,7 @@
 
 import type { Work } from '../engine/work.ts';
 import type { JobContext } from '../sql/streams.ts';
+import { withInnerSignal } from '../types/waiting.ts';
 import { type Checkpoint, CheckpointLog } from './checkpoint.ts';
 import type { Flow, JobDefinition, JobHost, Step } from './flow.ts';
 import type { JobHold } from './hand-over.ts';
@@ -90,18 +91,12 @@ export class Loop {
   }
 
   /** False if nothing came for a while. */
-  private async waitFor(flow: Flow): Promise<boolean> {
-    const waiting = new AbortController();
-    const abort = (): void => waiting.abort();
-    const timer = setTimeout(abort, IDLE_MILLIS);
-    this.stopping.addEventListener('abort', abort);
-    try {
-      await flow.wait(waiting.signal);
-      return !waiting.signal.aborted;
-    } finally {
-      clearTimeout(timer);
-      this.stopping.removeEventListener('abort', abort);
-    }
+  private waitFor(flow: Flow): Promise<boolean> {
+    return withInnerSignal(this.stopping, async (waiting, abort) => {
+      const timer = setTimeout(abort, IDLE_MILLIS);
+      await flow.wait(waiting).finally(() => clearTimeout(timer));
+      return !waiting.aborted;
+    });
   }
 
   private async step(work: Work, flow: Flow): Promise<Step> {

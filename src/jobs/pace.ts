@@ -1,4 +1,5 @@
 import type { Environment } from '../types/environment.ts';
+import { sleepUnlessAborted } from '../types/waiting.ts';
 
 const INTERVAL_MILLIS = 500;
 /** There each file is a request, which is slow and may be paid for. */
@@ -21,7 +22,7 @@ export class Pace {
   /** Resolves early on abort. */
   async wait(signal: AbortSignal): Promise<void> {
     const millis = this.due - this.environment.now();
-    if (millis > 0) await this.environment.sleep(millis, signal).catch(() => undefined);
+    if (millis > 0) await sleepUnlessAborted(this.environment, millis, signal);
   }
 
   stepped(began: number, outputs: number, isRemote: boolean): void {

@@ -1,10 +1,11 @@
 // The sinks of one run: their two phases, side by side, and the upkeep that follows in the background.
+
 import pLimit from 'p-limit';
 import type { Engine } from '../engine/engine.ts';
 import type { Work } from '../engine/work.ts';
 import type { StreamSink, Ticket } from '../sql/streams.ts';
 import { allDone } from '../types/all-done.ts';
-import { LochanError } from '../types/errors.ts';
+import { hasKind } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { JobDefinition, Output } from './flow.ts';
@@ -60,7 +61,7 @@ export class Sinks {
     // A sink that the job no longer has, or whose table is gone, has nothing to release.
     const unlessGone = (id: string, error: unknown): undefined => {
       this.opened.delete(id);
-      if (error instanceof LochanError && error.kind === 'unavailable') throw error;
+      if (hasKind(error, 'unavailable')) throw error;
     };
     const sinks = await allDone(ids.map((id) => this.sink(id).catch((error) => unlessGone(id, error))));
     await allDone(sinks.map((sink, i) => this.limit(() => sink?.settled?.({ ...ticket, sink: ids[i]! }))));

@@ -1,15 +1,15 @@
-import { createHash } from 'node:crypto';
 import type { Snapshot } from '../format/snapshot.ts';
 import type { Ticket } from '../sql/streams.ts';
 import { deleteConsumer, readConsumers, saveConsumer, WRITER_PREFIX } from '../table/history/consumers.ts';
 import type { Table } from '../table/table.ts';
+import { sha256 } from '../types/digest.ts';
 
 /** The pin lags the commits by up to this many snapshots, as each move costs two syncs. */
 const LAG = 8;
 
 /** A job may have several sinks on one table. */
 export function writerId({ job, sink }: Ticket): string {
-  return `${job.id}-${createHash('sha256').update(sink).digest('hex').slice(0, 8)}`;
+  return `${job.id}-${sha256(sink).slice(0, 8)}`;
 }
 
 /**

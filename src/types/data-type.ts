@@ -107,6 +107,8 @@ export const isNumeric = family('TINYINT', 'SMALLINT', 'INT', 'BIGINT', 'FLOAT',
 export const isText = family('CHAR', 'VARCHAR');
 export const isBinary = family('BINARY', 'VARBINARY');
 export const isTimestamp = family('TIMESTAMP', 'TIMESTAMP_LTZ');
+export const isTimePoint = (type: DataType): boolean =>
+  isTimestamp(type) || type.kind === 'DATE' || type.kind === 'TIME';
 export const isInterval = family('INTERVAL_MONTHS', 'INTERVAL_MILLIS');
 export const isVariant = family('VARIANT');
 export const isNested = family('ARRAY', 'MULTISET', 'MAP', 'ROW');
@@ -121,6 +123,13 @@ export function dimensionOf(type: DataType): number | undefined {
 /** The key and value types of a MAP, or of a MULTISET, which maps each element to its count. */
 export function entryTypes(type: TypeOf<'MAP' | 'MULTISET'>): [key: DataType, value: DataType] {
   return type.kind === 'MAP' ? [type.key, type.value] : [type.element, types.int];
+}
+
+/** The types directly within a nested type. */
+export function childTypes(type: DataType): DataType[] {
+  if (type.kind === 'ROW') return type.fields.map((field) => field.type);
+  if (type.kind === 'MAP' || type.kind === 'MULTISET') return entryTypes(type);
+  return type.kind === 'ARRAY' ? [type.element] : [];
 }
 
 /** The type as Flink prints it, such as ``ARRAY<ROW<`id` INT NOT NULL>>``. */

@@ -11,9 +11,17 @@ export interface Environment {
   sleep(millis: number, signal?: AbortSignal): Promise<void>;
 }
 
+/** A longer timer would fire at once. */
+const LONGEST_TIMER_MILLIS = 2 ** 31 - 1;
+
 export const systemEnvironment: Environment = {
   now: Date.now,
   uuid: randomUUID,
   random: Math.random,
-  sleep: (millis, signal) => setTimeout(millis, undefined, { signal }),
+  async sleep(millis, signal) {
+    let left = millis;
+    for (; left > LONGEST_TIMER_MILLIS; left -= LONGEST_TIMER_MILLIS)
+      await setTimeout(LONGEST_TIMER_MILLIS, undefined, { signal });
+    await setTimeout(left, undefined, { signal });
+  },
 };

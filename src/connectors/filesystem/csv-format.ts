@@ -1,8 +1,7 @@
 import { column, member } from '../../engine/relation.ts';
 import { quoteText, selectList } from '../../engine/sql-text.ts';
-import { partsOf } from '../../expr/cast-rules.ts';
 import { shareInLambdas, transformList } from '../../expr/share.ts';
-import { type DataType, type Field, isNested, typeName } from '../../types/data-type.ts';
+import { childTypes, type DataType, type Field, isNested, typeName } from '../../types/data-type.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
 import { type Options, type OptionType, option, optionTypes } from '../../types/options.ts';
 import { withoutEffect } from '../known-options.ts';
@@ -61,7 +60,7 @@ export function syntaxOf(options: Options): CsvSyntax {
 }
 
 export function requireFlat({ name, type }: Field): void {
-  if (type.kind === 'MAP' || type.kind === 'MULTISET' || partsOf(type).some(isNested)) {
+  if (type.kind === 'MAP' || type.kind === 'MULTISET' || childTypes(type).some(isNested)) {
     throw invalid(`column '${name}': CSV cannot hold ${typeName(type)}; use the format 'json' or 'parquet'`);
   }
 }

@@ -2,8 +2,8 @@
 
 import { type ByteSink, signedSize } from '../../types/bytes/sink.ts';
 import { viewOf } from '../../types/bytes/views.ts';
-import { type DataType, isTimestamp } from '../../types/data-type.ts';
-import { type Column, childTypes, columnKind, wordsPerValue } from '../columns/column.ts';
+import { childTypes, type DataType, isTimestamp } from '../../types/data-type.ts';
+import { type Column, columnKind, wordsPerValue } from '../columns/column.ts';
 import { divideTicks } from '../columns/ticks.ts';
 
 enum Step {

@@ -1,6 +1,7 @@
 // Rows as the codecs see them: one set of typed arrays for each column, in which a NULL takes no room.
+
 import { holdsNanos } from '../../engine/sql-text.ts';
-import { type DataType, entryTypes, isBinary, isText, isTimestamp } from '../../types/data-type.ts';
+import { childTypes, type DataType, isBinary, isText, isTimestamp } from '../../types/data-type.ts';
 
 interface Slots {
   /** The slots, NULL or not. */
@@ -77,12 +78,6 @@ export function wordsPerValue(type: DataType): 1 | 2 | 4 {
 
 /** The nanoseconds in each unit that a column of timestamps counts. */
 export const nanosPerTick = (type: DataType): 1 | 1000 => (isTimestamp(type) && holdsNanos(type) ? 1 : 1000);
-
-export function childTypes(type: DataType): DataType[] {
-  if (type.kind === 'ROW') return type.fields.map((field) => field.type);
-  if (type.kind === 'MAP' || type.kind === 'MULTISET') return entryTypes(type);
-  return type.kind === 'ARRAY' ? [type.element] : [];
-}
 
 /** How many of the slots from `start` to `end` have a value. */
 export function countPresent(present: Uint8Array | null, start: number, end: number): number {

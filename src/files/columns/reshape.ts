@@ -2,12 +2,12 @@
 
 import { copyBytes } from '../../types/bytes/views.ts';
 import type { DataType } from '../../types/data-type.ts';
+import { childTypes } from '../../types/data-type.ts';
 import {
   type ByteStrings,
   type BytesColumn,
   type Column,
   type ColumnBatch,
-  childTypes,
   countPresent,
   type DictionaryColumn,
   wordsPerValue,

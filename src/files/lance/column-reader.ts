@@ -1,7 +1,7 @@
 // From runs of pages, which leave room for NULLs, to columns, which do not.
-import { type DataType, isBinary } from '../../types/data-type.ts';
+import { childTypes, type DataType, isBinary } from '../../types/data-type.ts';
 import { lastNotAbove } from '../../types/search.ts';
-import { type Column, childTypes, columnKind, countPresent, nullColumn } from '../columns/column.ts';
+import { type Column, columnKind, countPresent, nullColumn } from '../columns/column.ts';
 import { takeSlots } from '../columns/reshape.ts';
 import type { Page, Presence, StringRun } from './page.ts';
 import type { StoredColumn } from './resolve.ts';

@@ -2,7 +2,8 @@ import { packBits } from '../../types/bytes/bits.ts';
 import { ByteSink } from '../../types/bytes/sink.ts';
 import { bytesOf } from '../../types/bytes/views.ts';
 import type { DataType } from '../../types/data-type.ts';
-import { type Column, childTypes, columnKind } from '../columns/column.ts';
+import { childTypes } from '../../types/data-type.ts';
+import { type Column, columnKind } from '../columns/column.ts';
 import type { ArrayEncoding, FixedEncoding } from './metadata.ts';
 import { bitsOf, rawOf } from './types.ts';
 

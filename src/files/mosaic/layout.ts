@@ -1,6 +1,5 @@
 // What readers and writers of buckets agree on.
-import { type DataType, isNested, types } from '../../types/data-type.ts';
-import { childTypes } from '../columns/column.ts';
+import { childTypes, type DataType, isNested, types } from '../../types/data-type.ts';
 
 export const Encoding = { plain: 0, constant: 1, dictionary: 2, allNull: 3 } as const;
 

@@ -1,7 +1,6 @@
 // A file's types are a tree in one list, parents first. A type's index is the number of its column.
-import { bareTypeName, type DataType, type Field, MAX_LENGTH, types } from '../../types/data-type.ts';
+import { bareTypeName, childTypes, type DataType, type Field, MAX_LENGTH, types } from '../../types/data-type.ts';
 import { invariant } from '../../types/errors.ts';
-import { childTypes } from '../columns/column.ts';
 import { nestedFieldId } from '../field-ids.ts';
 import { type OrcKind, type OrcType, TYPE_KINDS } from './metadata.ts';
 

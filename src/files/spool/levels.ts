@@ -1,7 +1,8 @@
 // Parquet has a column for each scalar inside a type, and two levels for each entry to say where it belongs.
 import type { DataType } from '../../types/data-type.ts';
+import { childTypes } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
-import { type Column, childTypes, countPresent, type ListColumn } from '../columns/column.ts';
+import { type Column, countPresent, type ListColumn } from '../columns/column.ts';
 import type { Chunk } from '../parquet/metadata.ts';
 import { allDefined, type EncodedValues, encodeLevels, encodeValues } from './pages.ts';
 

@@ -2,8 +2,8 @@
 import { member } from '../../engine/relation.ts';
 import { holdsNanos } from '../../engine/sql-text.ts';
 import type { DataType } from '../../types/data-type.ts';
+import { childTypes } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
-import { childTypes } from '../columns/column.ts';
 import { Converted, Physical, Repetition, type SchemaElement } from '../parquet/metadata.ts';
 
 /** A level has to fit in a byte, and each list takes two. */

@@ -1,4 +1,5 @@
 // A sink table as it will be after a batch of schema events. Nothing is written until its action is carried out.
+
 import { isDeepStrictEqual } from 'node:util';
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
@@ -11,7 +12,7 @@ import { newSchema } from '../../table/schema/create.ts';
 import { type Column, definitionOf, physicalFields, type TableDefinition } from '../../table/schema/definition.ts';
 import { bucketOptions, type Table } from '../../table/table.ts';
 import { type DataType, type Field, types } from '../../types/data-type.ts';
-import { LochanError } from '../../types/errors.ts';
+import { hasKind } from '../../types/errors.ts';
 import { fit } from '../rows/fit.ts';
 import { labelOf, type SinkName } from '../sync.ts';
 import type { SchemaAction } from './actions.ts';
@@ -64,7 +65,7 @@ export class Draft {
       this.definition = definition;
       return undefined;
     } catch (error) {
-      if (error instanceof LochanError && error.kind === 'invalid') return error.message;
+      if (hasKind(error, 'invalid')) return error.message;
       throw error;
     }
   }

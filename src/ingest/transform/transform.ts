@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import type { CaptureSource } from '../../connectors/capture.ts';
 import type { Expression, SelectItem } from '../../sql/parse/ast.ts';
 import { childrenOf } from '../../sql/parse/children.ts';
 import type { Place } from '../../table/schema/edit-columns.ts';
+import { sha256 } from '../../types/digest.ts';
 
 export interface ProjectionItem extends SelectItem {
   readonly comment?: string | undefined;
@@ -65,5 +65,5 @@ export function digestOf(transform: Transform | undefined): string | undefined {
   const text = JSON.stringify([projection, filter, primaryKey, !!softDelete, !!normalizesTypes, zone], (key, value) =>
     key === 'at' || key === 'comment' ? undefined : typeof value === 'bigint' ? String(value) : value,
   );
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+  return sha256(text).slice(0, 16);
 }

@@ -1,4 +1,5 @@
 // Reads the source as the job does, but on connections of its own, and leaves nothing behind.
+
 import { isDeepStrictEqual } from 'node:util';
 import type { CapturedTable, TableId } from '../../connectors/capture.ts';
 import { mysqlCapture } from '../../connectors/mysql/capture/source.ts';
@@ -12,7 +13,7 @@ import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import type { JobContext } from '../../sql/streams.ts';
 import { IS_ROW, unionAll } from '../../table/scan/records.ts';
-import { LochanError } from '../../types/errors.ts';
+import { hasKind } from '../../types/errors.ts';
 import type { Json } from '../../types/json.ts';
 import { withoutOptions } from '../../types/options.ts';
 import { keyOf, labelOf } from '../sync.ts';
@@ -124,7 +125,7 @@ export async function unlessSpoilt(comparison: Comparison, task: () => Promise<u
   try {
     if (!comparison.spoilt) await task();
   } catch (error) {
-    if (!(error instanceof LochanError) || !['invalid', 'conflict'].includes(error.kind)) throw error;
+    if (!hasKind(error, 'invalid', 'conflict')) throw error;
     comparison.spoilt = error.message;
   }
 }

@@ -1,8 +1,9 @@
 // The routes that list, test, create and delete catalogs, and browse their names.
+
 import { z } from 'zod';
 import { catalogOptions } from '../../catalog/options.ts';
 import type { Session } from '../../session/session.ts';
-import { LochanError } from '../../types/errors.ts';
+import { hasKind, LochanError } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { maskOptions } from '../../types/secrecy.ts';
 import { didYouMean } from '../../types/suggest.ts';
@@ -75,8 +76,7 @@ export function catalogRoutes(router: Router): void {
 async function summaryOf({ catalogs }: Session, name: string): Promise<CatalogSummary> {
   // A damaged definition must not hide the others, and can still be deleted.
   const { options: declared, comment } = await catalogs.definition(name).catch((error) => {
-    if (error instanceof LochanError && error.kind === 'corrupt')
-      return { options: {} as Options, comment: error.message };
+    if (hasKind(error, 'corrupt')) return { options: {} as Options, comment: error.message };
     throw error;
   });
   const type = catalogOptions.type.read(declared) ?? '';

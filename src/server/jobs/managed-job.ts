@@ -1,7 +1,9 @@
 // A deployed job: it is kept running, and started again after a passing fault.
+
 import pLimit from 'p-limit';
 import type { JobOptions } from '../../jobs/status.ts';
 import { messageOf } from '../../types/errors.ts';
+import { sleepUnlessAborted } from '../../types/waiting.ts';
 import type { JobState, JobSummary, StartRequest } from '../api/types.ts';
 import type { ServerContext } from '../context.ts';
 import { failureOf } from '../failure.ts';
@@ -112,7 +114,7 @@ export class ManagedJob {
       }
       const pause = Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS * 2 ** faults) * (1 - environment.random() / 4);
       [this.state, this.retryAt] = ['retrying', Math.round(environment.now() + pause)];
-      await environment.sleep(pause, signal).catch(() => undefined);
+      await sleepUnlessAborted(environment, pause, signal);
       if (signal.aborted) return 'stopped';
       record.restarts++;
     }

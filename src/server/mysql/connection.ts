@@ -1,10 +1,11 @@
 // One connection: its login, and then its commands, one at a time.
+
 import type { Socket } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import { Cursor } from '../../connectors/mysql/wire/cursor.ts';
 import type { Constant } from '../../sql/parse/ast.ts';
 import { types } from '../../types/data-type.ts';
-import { LochanError, messageOf } from '../../types/errors.ts';
+import { hasKind, LochanError, messageOf } from '../../types/errors.ts';
 import type { Tokens } from '../access.ts';
 import type { Admission } from '../admission.ts';
 import { answer, sendColumns } from './answer.ts';
@@ -280,6 +281,6 @@ export class Connection implements Peer {
 
 /** The reader of packets takes one that ends early for damaged data. */
 function asMalformed(error: unknown): unknown {
-  const isShort = error instanceof LochanError && error.kind === 'corrupt' && error.message === 'the data ends early';
+  const isShort = hasKind(error, 'corrupt') && error.message === 'the data ends early';
   return isShort ? new PortError(CODES.malformedPacket, 'the packet ends early') : error;
 }

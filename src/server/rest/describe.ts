@@ -1,10 +1,11 @@
 // What responses say of databases, tables and views alike.
-import { createHash } from 'node:crypto';
+
 import { serviceOf } from '../../storage/locations.ts';
+import { sha256 } from '../../types/digest.ts';
 
 /** Nothing stores an id, so it is made from what tells the thing apart. */
 export function idOf(...marks: (string | number)[]): string {
-  const hex = createHash('sha256').update(JSON.stringify(marks)).digest('hex');
+  const hex = sha256(JSON.stringify(marks));
   return hex.slice(0, 32).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 

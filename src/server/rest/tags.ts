@@ -1,8 +1,10 @@
 // Paimon 2's routes for tags. Paimon 1 writes the tags' files itself.
+
 import { versionedSnapshot } from '../../format/snapshot.ts';
 import { createTagIfAbsent, deleteTags } from '../../table/history/tags.ts';
 import { instantOf } from '../../table/history/wall-clock.ts';
 import { findTag, tagNames } from '../../table/log/tags.ts';
+import { durationText } from '../../table/system/java-text.ts';
 import { invalid } from '../../types/errors.ts';
 import { optionTypes } from '../../types/options.ts';
 import { type Route, TABLE } from './call.ts';
@@ -14,16 +16,6 @@ function retentionOf(text: string | undefined): number | undefined {
   const millis = text === undefined ? undefined : optionTypes.duration.parse(text);
   if (millis !== undefined || text === undefined) return millis;
   throw invalid(`'timeRetained' must be ${optionTypes.duration.expected}, not '${text}'`);
-}
-
-/** As Java's `Duration` prints itself, such as `PT25H30M`. */
-function durationText(millis: number): string {
-  const parts = { H: Math.floor(millis / 3_600_000), M: Math.floor(millis / 60_000) % 60, S: (millis % 60_000) / 1000 };
-  return `PT${
-    Object.entries(parts)
-      .map(([unit, count]) => (count > 0 ? count + unit : ''))
-      .join('') || '0S'
-  }`;
 }
 
 export const tagRoutes: readonly Route[] = [

@@ -1,7 +1,7 @@
 // Paimon's rules for BLOB columns.
-import { partsOf } from '../../expr/cast-rules.ts';
+
 import type { TableSchema } from '../../format/schema.ts';
-import { type DataType, type Field, isBinary, isBlob, types, withNullable } from '../../types/data-type.ts';
+import { childTypes, type DataType, type Field, isBinary, isBlob, types, withNullable } from '../../types/data-type.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { deletionVectorOptions } from '../compact/options.ts';
@@ -18,7 +18,7 @@ export function withDeclaredBlobs(fields: readonly Field[], options: Options): F
     const [, kind, rest] = DIRECTIVE.exec(comment) ?? [];
     if (kind === undefined && !named.includes(field.name)) return field;
     if (kind !== undefined && kind !== 'FIELD') throw unsupported(`a column declared by __BLOB_${kind}`);
-    if (partsOf(field.type).some(isBinary)) throw nestedBlob(field);
+    if (childTypes(field.type).some(isBinary)) throw nestedBlob(field);
     if (!isBinary(field.type)) throw invalid(`to be a blob, '${field.name}' must have the type BYTES or BLOB`);
     const description = kind === undefined ? comment : rest?.trim();
     return { ...bare, type: withNullable(types.blob, field.type.nullable), ...(description && { description }) };
@@ -35,7 +35,7 @@ export function blobDefaults({ fields, options, primaryKeys }: TableSchema): Opt
 
 const nestedBlob = ({ name }: Field): Error => unsupported(`a BLOB inside another type, as in column '${name}',`);
 
-const holdsBlob = (type: DataType): boolean => partsOf(type).some((part) => isBlob(part) || holdsBlob(part));
+const holdsBlob = (type: DataType): boolean => childTypes(type).some((part) => isBlob(part) || holdsBlob(part));
 
 /** Tables of other writers may have these too. */
 export function requireSupportedBlobs({ fields, primaryKeys }: TableSchema): void {

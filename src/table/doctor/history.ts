@@ -2,7 +2,7 @@
 
 import type { Snapshot } from '../../format/snapshot.ts';
 import { missingAmong, readAhead } from '../../storage/read-ahead.ts';
-import { LochanError } from '../../types/errors.ts';
+import { hasKind } from '../../types/errors.ts';
 import { quoteString } from '../../types/scalar-text.ts';
 import { FileSurvey } from '../history/reclaim.ts';
 import { preload } from '../history/references.ts';
@@ -16,7 +16,7 @@ export async function damageIn(task: () => Promise<unknown>): Promise<string | u
     await task();
     return undefined;
   } catch (error) {
-    if (error instanceof LochanError && error.kind === 'corrupt') return error.message;
+    if (hasKind(error, 'corrupt')) return error.message;
     throw error;
   }
 }

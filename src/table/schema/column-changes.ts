@@ -1,9 +1,10 @@
 // Paimon's rules for how columns may change from one schema to the next.
-import { partsOf } from '../../expr/cast-rules.ts';
+
 import { commonType } from '../../expr/coercion.ts';
 import { canEvolve } from '../../expr/evolve.ts';
 import {
   bareTypeName,
+  childTypes,
   type DataType,
   dimensionOf,
   type Field,
@@ -64,7 +65,7 @@ function requireTypeChange(from: DataType, to: DataType, name: string, options: 
     if (from.kind === 'MAP' && to.kind === 'MAP' && typeName(from.key) !== typeName(to.key)) {
       throw invalid(`${change}: a map's keys keep their type`);
     }
-    requireTypeChange(partsOf(from).at(-1)!, partsOf(to).at(-1)!, name, options);
+    requireTypeChange(childTypes(from).at(-1)!, childTypes(to).at(-1)!, name, options);
   } else if (onlyWiden.read(options) && !widens(from, to)) {
     throw invalid(`${change}, which may lose something, while the table sets '${onlyWiden.key}'`);
   }

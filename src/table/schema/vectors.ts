@@ -1,7 +1,7 @@
 // Paimon's rules for VECTOR columns.
-import { partsOf } from '../../expr/cast-rules.ts';
 import {
   bareTypeName,
+  childTypes,
   type DataType,
   dimensionOf,
   type Field,
@@ -62,7 +62,8 @@ export function asQueried(field: Field): Field {
   return { ...field, type };
 }
 
-const holdsVector = (type: DataType): boolean => partsOf(type).some((part) => dimensionOf(part) || holdsVector(part));
+const holdsVector = (type: DataType): boolean =>
+  childTypes(type).some((part) => dimensionOf(part) || holdsVector(part));
 
 export function validateVectors(fields: readonly Field[], options: Options): void {
   const { vectorFields } = vectorColumnOptions;
@@ -70,7 +71,7 @@ export function validateVectors(fields: readonly Field[], options: Options): voi
   if (stray) throw invalid(`option '${vectorFields.key}' names '${stray}', which is no column`);
   for (const { name, type } of fields) {
     if (holdsVector(type)) throw unsupported(`a VECTOR inside another type, as in column '${name}',`);
-    const [element] = dimensionOf(type) ? partsOf(type) : [];
+    const [element] = dimensionOf(type) ? childTypes(type) : [];
     if (element && !isFloating(element) && !isInteger(element) && element.kind !== 'BOOLEAN') {
       throw invalid(`the VECTOR '${name}' can hold floats, integers or booleans, but not ${bareTypeName(element)}`);
     }

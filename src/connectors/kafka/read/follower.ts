@@ -1,10 +1,12 @@
 // Follows the logs of some topics, step by step. It joins no consumer group: the job's checkpoint says where it is.
+
 import type { Work } from '../../../engine/work.ts';
 import type { JobContext, Standing } from '../../../sql/streams.ts';
 import { allDone } from '../../../types/all-done.ts';
 import type { Environment } from '../../../types/environment.ts';
 import { invalid, messageOf } from '../../../types/errors.ts';
 import type { Options } from '../../../types/options.ts';
+import { sleepUnlessAborted, withInnerSignal } from '../../../types/waiting.ts';
 import { Cluster, describePartition, type Partition, SILENT_MILLIS } from '../client/cluster.ts';
 import { isTransient, refusal } from '../client/failure.ts';
 import { commitOffsets, partitionKey } from '../client/offsets.ts';
@@ -92,14 +94,10 @@ export class Follower {
   async wait(signal: AbortSignal): Promise<void> {
     if (this.isDue && this.outageSince === undefined) return;
     const millis = this.outageSince === undefined ? this.untilDiscovery() : RETRY_MILLIS;
-    const done = new AbortController();
-    const stop = (): void => done.abort();
-    signal.addEventListener('abort', stop);
-    if (signal.aborted) stop();
-    const over = this.cluster.environment.sleep(Math.min(millis, 2 ** 30), done.signal).catch(() => undefined);
-    await (this.outageSince === undefined ? this.arrivals.wait(this.assignment.open, over) : over);
-    signal.removeEventListener('abort', stop);
-    stop();
+    await withInnerSignal(signal, (waiting) => {
+      const over = sleepUnlessAborted(this.cluster.environment, millis, waiting);
+      return this.outageSince === undefined ? this.arrivals.wait(this.assignment.open, over) : over;
+    });
   }
 
   async read(): Promise<Haul> {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { column, type Relation } from '../../../engine/relation.ts';
 import { literal, selectList } from '../../../engine/sql-text.ts';
@@ -9,6 +8,7 @@ import type { JobContext, StreamSink } from '../../../sql/streams.ts';
 import { LocalStore } from '../../../storage/local-store.ts';
 import { RETRACTS } from '../../../table/merge/records.ts';
 import { types } from '../../../types/data-type.ts';
+import { sha256 } from '../../../types/digest.ts';
 import { invalid, unsupported } from '../../../types/errors.ts';
 import type { ConnectorContext, ConnectorTable, MetadataField } from '../../connector.ts';
 import { castMetadata, metadataOf } from '../../metadata.ts';
@@ -56,7 +56,7 @@ export function kafkaSink(table: ConnectorTable, context: ConnectorContext): Sin
 
   function open(): StreamSink {
     const store = new LocalStore();
-    const nameOf = (sink: string): string => createHash('sha256').update(sink).digest('hex').slice(0, 12);
+    const nameOf = (sink: string): string => sha256(sink).slice(0, 12);
     const folderOf = (job: JobContext, sink: string): string => join(job.folder, 'kafka', nameOf(sink));
     let cluster: Cluster | undefined;
     let producer: Producer | undefined;

@@ -1,12 +1,13 @@
 // Copies tables without locks. After each step the job holds, of each table, exactly the rows up to its bound as of the
 // follower's place. docs/mysql.md has the argument.
+
 import type { CopyProgress } from '../../../sql/streams.ts';
 import { explainCopyFailure } from '../checks.ts';
 import { mysqlOptions } from '../options.ts';
 import { readTables } from '../schema/read.ts';
 import { tableKey } from '../schema/state.ts';
 import type { MysqlTable } from '../schema/table.ts';
-import { quoteString } from '../wire/quote.ts';
+import { stringList } from '../wire/quote.ts';
 import { ChunkKey } from './chunk-key.ts';
 import type { Follower } from './follower.ts';
 import { copyWhole } from './keyless.ts';
@@ -197,11 +198,10 @@ export class Copier {
 
   private async readStatistics(tables: readonly TableName[]): Promise<void> {
     if (tables.length === 0) return;
-    const among = (names: string[]): string => [...new Set(names)].map(quoteString).join(', ');
     const rows = await this.server.connection.query(`
       SELECT table_schema, table_name, table_rows, avg_row_length, engine FROM information_schema.tables
-      WHERE table_schema IN (${among(tables.map(({ database }) => database))})
-      AND table_name IN (${among(tables.map(({ name }) => name))})`);
+      WHERE table_schema IN ${stringList(tables.map(({ database }) => database))}
+      AND table_name IN ${stringList(tables.map(({ name }) => name))}`);
     for (const [database, name, count, rowBytes, engine] of rows) {
       this.statistics.set(tableKey({ database: database!, name: name! }), {
         rows: Number(count),

@@ -1,9 +1,10 @@
 // Definitions from the server's information_schema.
+
 import { LochanError, messageOf } from '../../../types/errors.ts';
 import type { TableId } from '../../capture.ts';
 import type { SessionState } from '../binlog/events.ts';
 import type { MysqlConnection } from '../wire/connection.ts';
-import { quoteName, quoteString } from '../wire/quote.ts';
+import { quoteName, quoteString, stringList } from '../wire/quote.ts';
 import { modernName, mostBytesPerCharacter } from './collations.ts';
 import { defineColumn, settled } from './define.ts';
 import { asHelper, newGhost } from './ghosts.ts';
@@ -57,8 +58,7 @@ export async function readSchemaState(connection: Connection, wanted: (id: Table
 /** Tables that do not exist are left out. */
 export async function readTables(connection: Connection, ids: readonly TableId[]): Promise<MysqlTable[]> {
   if (ids.length === 0) return [];
-  const among = (names: string[]): string => `(${[...new Set(names)].map(quoteString).join(', ')})`;
-  const [databases, names] = [among(ids.map((id) => id.database)), among(ids.map((id) => id.name))];
+  const [databases, names] = [stringList(ids.map((id) => id.database)), stringList(ids.map((id) => id.name))];
   const select = async (columns: string, view: string, rest: string): Promise<Map<string, Row[]>> => {
     const rows = await connection.query(`
       SELECT table_schema, table_name, ${columns} FROM information_schema.${view}

@@ -1,5 +1,5 @@
 // A failure is passing, with the kind `unavailable`, if the same request may succeed on a new connection.
-import { corrupt, LochanError } from '../../../types/errors.ts';
+import { corrupt, hasKind, LochanError } from '../../../types/errors.ts';
 
 /** The server's numbers for errors that time mends. */
 const PASSING_CODES = new Set([
@@ -42,7 +42,7 @@ export function serverErrorCode(error: unknown): number | undefined {
 }
 
 export function isPassing(error: unknown): boolean {
-  return error instanceof LochanError && error.kind === 'unavailable';
+  return hasKind(error, 'unavailable');
 }
 
 export function closedByCaller(): LochanError {

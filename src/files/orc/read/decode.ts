@@ -2,11 +2,11 @@
 
 import { bytesOf, copyBytes } from '../../../types/bytes/views.ts';
 import type { DataType, Field, TypeOf } from '../../../types/data-type.ts';
+import { childTypes } from '../../../types/data-type.ts';
 import type { DecodedBatch, Part } from '../../columns/codec.ts';
 import {
   type ByteStrings,
   type Column,
-  childTypes,
   countPresent,
   nanosPerTick,
   nullColumn,

@@ -1,6 +1,7 @@
 import type { ColumnStats } from '../../../format/stats.ts';
 import type { DataType } from '../../../types/data-type.ts';
-import { type Column, childTypes } from '../../columns/column.ts';
+import { childTypes } from '../../../types/data-type.ts';
+import type { Column } from '../../columns/column.ts';
 import { statsOf } from '../../columns/statistics.ts';
 import { type ColumnEncoding, rowIndexCodec, StreamKind } from '../metadata.ts';
 import { BitStream } from './runs.ts';
