@@ -3,17 +3,11 @@ import { dlfOptions } from '../../src/catalog/dlf/options.ts';
 import { catalogOptions } from '../../src/catalog/options.ts';
 import { dlfAuthOptions, restNetworkOptions, restOptions } from '../../src/catalog/rest/options.ts';
 import { program } from '../../src/cli/program.ts';
-import { datagenOptions } from '../../src/connectors/datagen.ts';
 import { csvOptions } from '../../src/connectors/filesystem/csv-format.ts';
 import { filesystemOptions } from '../../src/connectors/filesystem/options.ts';
 import { parquetFormatOptions } from '../../src/connectors/filesystem/parquet-format.ts';
 import { JSON_FORMATS } from '../../src/connectors/json/formats.ts';
-import { clientOptions } from '../../src/connectors/kafka/client/properties.ts';
-import { rawOptions } from '../../src/connectors/kafka/formats.ts';
-import { messageOptions, scanOptions, sinkOptions, topicOptions } from '../../src/connectors/kafka/options.ts';
-import { mysqlCdcOptions } from '../../src/connectors/mysql/mysql-cdc.ts';
-import { mysqlOptions } from '../../src/connectors/mysql/options.ts';
-import { printOptions } from '../../src/connectors/print.ts';
+import { allConnectors } from '../../src/connectors/registry.ts';
 import * as yaml from '../../src/ingest/yaml/options.ts';
 import { BLOB_FUNCTIONS } from '../../src/session/blob-functions.ts';
 import { PROCEDURES } from '../../src/session/procedures/call.ts';
@@ -28,11 +22,12 @@ import { s3Options } from '../../src/storage/remote/s3/options.ts';
 import { acceptedOptions } from '../../src/table/options/accepted.ts';
 import { declaredOptions } from '../../src/table/options/declared.ts';
 import { unsupportedOptions } from '../../src/table/options/support.ts';
-import type { Option } from '../../src/types/options.ts';
+import type { Option, OptionSection } from '../../src/types/options.ts';
 import { markdownTable } from '../markdown.ts';
 
 type Section = readonly [heading: string, body: string];
-type OptionGroup = readonly [heading: string, options: Readonly<Record<string, Option<unknown>>>];
+
+const connectors = await allConnectors();
 
 /** The text of each page, by its path in the repository. */
 export function referencePages(): Record<string, string> {
@@ -47,18 +42,10 @@ export function referencePages(): Record<string, string> {
       "The options of temporary tables, by their `'connector'` and `'format'`.",
       optionSections([
         ['filesystem', filesystemOptions],
-        ...[topicOptions, messageOptions, scanOptions, sinkOptions].map(
-          (group): OptionGroup => ['kafka and upsert-kafka', group],
-        ),
-        ['Kafka client', clientOptions],
-        ['mysql-cdc', mysqlCdcOptions],
-        ['MySQL sources', mysqlOptions],
         ['Format csv', csvOptions],
-        ...JSON_FORMATS.map(({ name, options }): OptionGroup => [`Format ${name}`, options]),
-        ['Format raw', rawOptions],
+        ...JSON_FORMATS.map(({ name, options }): OptionSection => [`Format ${name}`, options]),
         ['Format parquet', parquetFormatOptions],
-        ['datagen', datagenOptions],
-        ['print', printOptions],
+        ...connectors.flatMap(({ reference = [] }) => reference),
       ]),
     ),
     'docs/reference/pipeline-options.md': page(
@@ -128,7 +115,7 @@ function page(title: string, introduction: string, sections: readonly Section[])
   return [head, ...sections.map(([heading, body]) => `## ${heading}\n\n${body}`)].join('\n');
 }
 
-function optionSections(groups: readonly OptionGroup[]): Section[] {
+function optionSections(groups: readonly OptionSection[]): Section[] {
   return [...new Set(groups.map(([heading]) => heading))].map((heading) => {
     const options = groups.flatMap((group) => (group[0] === heading ? Object.values(group[1]) : []));
     return [heading, markdownTable(['Option', 'Default', 'Value', 'Meaning'], options.map(optionRow))];

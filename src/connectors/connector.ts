@@ -1,8 +1,9 @@
 // What a connector is given, and what it gives back.
+
 import type { Sink, Source } from '../sql/ports.ts';
 import type { Field } from '../types/data-type.ts';
 import type { Environment } from '../types/environment.ts';
-import type { Options } from '../types/options.ts';
+import type { OptionSection, Options } from '../types/options.ts';
 
 /** A column declared `METADATA [FROM 'key']`. */
 export interface MetadataField extends Field {
@@ -36,6 +37,8 @@ export interface ConnectorContext {
 
 /** Both methods check the table's options, which Flink too does on use and not at CREATE. */
 export interface Connector {
+  /** What the reference lists for it. */
+  readonly reference?: readonly OptionSection[];
   source?(table: ConnectorTable, context: ConnectorContext): Source;
   sink?(table: ConnectorTable, context: ConnectorContext): Sink;
 }

@@ -29,7 +29,7 @@ const numeral: OptionType<string> = {
   parse: (text) => (/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? text : undefined),
 };
 
-export const datagenOptions = {
+const datagenOptions = {
   rows: option(optionTypes.integer(0), {
     key: 'number-of-rows',
     description: 'Ends the table. Batch mode needs it, unless a column is a sequence.',
@@ -192,6 +192,7 @@ function randomNumber(name: string, type: DataType, bits: string, options: Optio
 }
 
 export const datagen: Connector = {
+  reference: [['datagen', datagenOptions]],
   source(table, { environment }) {
     const { fields, options } = table;
     const all = fields.flatMap(withParts);

@@ -10,7 +10,7 @@ import type { Connector } from './connector.ts';
 import { takingStreams } from './immediate-sink.ts';
 import { checkOptions, withoutEffect } from './known-options.ts';
 
-export const printOptions = {
+const printOptions = {
   identifier: option(optionTypes.text, { key: 'print-identifier', description: 'Starts each line, followed by `> `.' }),
   standardError: option(optionTypes.boolean, {
     key: 'standard-error',
@@ -49,6 +49,7 @@ function javaText(value: Datum, type: DataType): string {
 }
 
 export const print: Connector = {
+  reference: [['print', printOptions]],
   sink(table, context) {
     checkOptions(table, [printOptions]);
     const identifier = printOptions.identifier.read(table.options);

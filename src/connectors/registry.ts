@@ -16,6 +16,11 @@ const CONNECTORS = new Map<string, () => Promise<Connector>>([
   ['print', async () => (await import('./print.ts')).print],
 ]);
 
+/** Each once, though it may have several names. */
+export async function allConnectors(): Promise<Connector[]> {
+  return [...new Set(await Promise.all([...CONNECTORS.values()].map((load) => load())))];
+}
+
 export interface CatalogHost {
   readonly engine: Engine;
   readonly environment: Environment;

@@ -31,7 +31,13 @@ export const mysqlCdcOptions = {
   }),
 };
 
-export const mysqlCdc: Connector = { source };
+export const mysqlCdc: Connector = {
+  reference: [
+    ['mysql-cdc', mysqlCdcOptions],
+    ['MySQL sources', mysqlOptions],
+  ],
+  source,
+};
 
 function source(table: ConnectorTable, context: ConnectorContext): Source {
   const given = withoutOptions(table.options, ['connector']);

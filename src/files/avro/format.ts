@@ -6,7 +6,7 @@ import { compressionOf } from '../compression.ts';
 const CODECS = ['zstandard', 'snappy', 'deflate', 'null'] as const;
 export type AvroCodec = (typeof CODECS)[number];
 
-export const avroOptions = {
+const avroOptions = {
   codec: option(optionTypes.choice(...CODECS), {
     key: 'avro.codec',
     description: 'How new Avro files are compressed, in place of `file.compression`.',

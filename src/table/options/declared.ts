@@ -1,14 +1,11 @@
-import { avroOptions } from '../../files/avro/format.ts';
 import { compressionOptions } from '../../files/compression.ts';
-import { mosaicOptions } from '../../files/mosaic/format.ts';
-import { orcOptions } from '../../files/orc/options.ts';
+import { FORMATS } from '../../files/formats.ts';
 import { variantOptions } from '../../files/parquet/variant/options.ts';
-import { parquetOptions } from '../../files/parquet/write.ts';
 import { partitionNameOptions } from '../../format/partition-path.ts';
 import { statsOptions } from '../../format/stats.ts';
 import { diskAnnBuildOptions, graphSearchOptions, hnswBuildOptions } from '../../format/vector-index/graph/options.ts';
 import { ivfOptions, vectorBuildOptions } from '../../format/vector-index/options.ts';
-import type { Option } from '../../types/options.ts';
+import type { OptionSection } from '../../types/options.ts';
 import { blobOptions } from '../blob/options.ts';
 import { dynamicBucketOptions } from '../buckets/options.ts';
 import { chainOptions } from '../chain/options.ts';
@@ -37,10 +34,8 @@ import { trackingOptions } from '../tracking/options.ts';
 import { formatOptions } from '../write/formats.ts';
 import { writeOptions } from '../write/options.ts';
 
-type Group = readonly [heading: string, options: Readonly<Record<string, Option<unknown>>>];
-
 /** The table options that Lochan implements. */
-export const declaredOptions: readonly Group[] = [
+export const declaredOptions: readonly OptionSection[] = [
   // The reference lists the groups in this order, each under its heading.
   ['Definition', definitionOptions],
   ['Buckets', { ...bucketOptions, ...dynamicBucketOptions }],
@@ -50,10 +45,8 @@ export const declaredOptions: readonly Group[] = [
   ['Changelog', changelogOptions],
   ['Deletion vectors', deletionVectorOptions],
   ['Reading', scanOptions],
-  [
-    'File formats',
-    { ...formatOptions, ...compressionOptions, ...parquetOptions, ...orcOptions, ...avroOptions, ...mosaicOptions },
-  ],
+  ['File formats', { ...formatOptions, ...compressionOptions }],
+  ...FORMATS.map(({ options = {} }): OptionSection => ['File formats', options]),
   ['File indexes', fileIndexOptions],
   ['Vector search', { ...vectorColumnOptions, ...searchOptions, ...vectorBuildOptions, ...ivfOptions }],
   ['Searching graph indexes', graphSearchOptions],
