@@ -84,7 +84,7 @@ storedTests(
     }
   },
   (folder) => {
-    let changed;
+    let changed: Promise<unknown> | undefined;
     for (const name of readdirSync(`${folder}/warehouse/.jobs`)) {
       test(`the job '${name}' resumes`, async () => {
         const { query, batch = query } = JOBS[name];

@@ -44,7 +44,7 @@ async function adoptTopic(lake, warehouse, topic) {
 }
 
 export function storedKafkaTests(kafka) {
-  let filled;
+  let filled: Promise<unknown> | undefined;
   storedTests(
     'kafka',
     async (folder) => {
