@@ -1,7 +1,7 @@
 import type { Relation } from '../engine/relation.ts';
 import type { Work } from '../engine/work.ts';
 import type { ColumnStats } from '../format/stats.ts';
-import type { LocalCopy } from '../storage/file-store.ts';
+import type { ByteRange, LocalCopy } from '../storage/file-store.ts';
 import type { DataType, Field } from '../types/data-type.ts';
 import type { OptionGroup, Options } from '../types/options.ts';
 
@@ -70,6 +70,8 @@ export interface FileFormat {
    * whether it cannot have done so for this float column.
    */
   boundsFloats?(file: LocalFile, field: Field): Promise<boolean>;
+  /** Where all of a remote file's values of those fields lie. */
+  rangesRead?(file: LocalFile, fields: readonly Field[]): Promise<ByteRange[]>;
   /**
    * Reads `fields`, found by name, from files of one schema, in order. The query has two more columns, which cost
    * nothing unless used: `file`, the INTEGER index into `files`, and `pos`, the BIGINT row position from 0.

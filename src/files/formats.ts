@@ -1,7 +1,7 @@
 import { unsupported } from '../types/errors.ts';
 import { COLUMN_FORMATS } from './column-formats.ts';
 import type { FileFormat } from './file-format.ts';
-import { boundsFloats } from './parquet/fetch.ts';
+import { boundsFloats, rangesRead } from './parquet/fetch.ts';
 import { readParquet } from './parquet/read.ts';
 import { checkShreddingSchema } from './parquet/variant/options.ts';
 import { parquetCompression, parquetOptions, writeParquet } from './parquet/write.ts';
@@ -16,6 +16,7 @@ export const FORMATS: readonly FileFormat[] = [
       checkShreddingSchema(options, fields);
     },
     boundsFloats,
+    rangesRead,
     read: readParquet,
     write: writeParquet,
   },

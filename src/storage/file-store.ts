@@ -53,6 +53,8 @@ export type Creation = 'created' | 'taken' | 'unknown';
 export interface FileStore {
   /** Set where each call costs a round trip, so that it pays to guess and to ask for several things at once. */
   readonly remote?: RemoteClient | undefined;
+  /** Set with `remote`: the bytes that local copies may take in all. */
+  readonly cacheLimit?: number | undefined;
 
   /** Undefined if there is no such file. */
   read(path: string): Promise<Buffer | undefined>;

@@ -70,14 +70,21 @@ export async function fetchColumns(
       rowCount,
     ) ?? true;
   const [first, last] = [groups.findIndex(isWanted), groups.findLastIndex(isWanted)];
-  const read = stored.flatMap((column, i) => (column ? leavesRead(column, fields[i]!) : []));
-  const chunks = groups
-    .slice(Math.max(0, first), last + 1)
-    .flatMap((group) => read.flatMap(({ from, to }) => group.columns.slice(from, to)));
-  await file.fetch(chunks.flatMap(({ chunk }) => rangesOf(chunk, file.size)));
+  await file.fetch(rangesIn(file, { groups: groups.slice(Math.max(0, first), last + 1), columns }, fields));
   if (first === 0 && last === groups.length - 1) return undefined;
   const rowsBefore = (group: number): number => groups.slice(0, group).reduce((sum, { rowCount }) => sum + rowCount, 0);
   return first < 0 ? [0, -1] : [rowsBefore(first), rowsBefore(last + 1) - 1];
+}
+
+export async function rangesRead(file: LocalFile, fields: readonly Field[]): Promise<ByteRange[]> {
+  await fetchFooter(file);
+  return rangesIn(file, contentsOf(file), fields);
+}
+
+function rangesIn({ size }: LocalFile, { groups, columns }: Contents, fields: readonly Field[]): ByteRange[] {
+  const read = fields.flatMap((field) => (columns.has(field.name) ? leavesRead(columns.get(field.name)!, field) : []));
+  const chunks = groups.flatMap((group) => read.flatMap(({ from, to }) => group.columns.slice(from, to)));
+  return chunks.flatMap(({ chunk }) => rangesOf(chunk, size));
 }
 
 /** Java adds up the bounds of the row groups, and passes over one that has a NaN. */

@@ -6,7 +6,6 @@ import type { ByteRange, Lifetime, LocalCopy } from '../file-store.ts';
 import { makeScratch, sweepScratch } from '../scratch.ts';
 import { type Download, SparseFile } from './sparse-file.ts';
 
-const MOST_BYTES = 10 * 2 ** 30;
 /** What a file is reckoned to cost besides its bytes, which bounds the number of small ones. */
 const FILE_OVERHEAD = 64 * 1024;
 
@@ -25,7 +24,7 @@ export function sharedDiskCache(): DiskCache {
   const folder = makeScratch();
   const setting = process.env.LOCHAN_CACHE_SIZE;
   const { bavail, bsize } = statfsSync(folder);
-  const limit = setting ? optionTypes.size.parse(setting) : Math.min(MOST_BYTES, (bavail * bsize) / 4);
+  const limit = setting ? optionTypes.size.parse(setting) : (bavail * bsize) / 4;
   if (limit === undefined) throw invalid(`LOCHAN_CACHE_SIZE must be a size such as '20GB', not '${setting}'`);
   sweepScratch().catch(() => undefined);
   shared = new DiskCache(folder, limit);
@@ -42,7 +41,7 @@ export class DiskCache {
 
   constructor(
     private readonly folder: string,
-    private readonly limit: number,
+    readonly limit: number,
   ) {}
 
   open(key: string, size: number, download: Download, lifetime: Lifetime): LocalCopy {

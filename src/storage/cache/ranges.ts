@@ -2,6 +2,8 @@ import type { ByteRange } from '../file-store.ts';
 
 export const endOf = ({ offset, length }: ByteRange): number => offset + length;
 
+export const bytesIn = (ranges: readonly ByteRange[]): number => ranges.reduce((sum, { length }) => sum + length, 0);
+
 /** In order, with those joined that overlap or lie at most `gap` apart. */
 export function joined(ranges: readonly ByteRange[], gap: number): ByteRange[] {
   const result: ByteRange[] = [];

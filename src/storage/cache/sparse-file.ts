@@ -5,13 +5,15 @@ import { allDone } from '../../types/all-done.ts';
 import { LochanError, messageOf } from '../../types/errors.ts';
 import type { ByteRange } from '../file-store.ts';
 import type { Receiver } from '../remote/client.ts';
-import { endOf, joined, split, without } from './ranges.ts';
+import { bytesIn, endOf, joined, split, without } from './ranges.ts';
 
 /** Gives exactly the range's bytes. */
 export type Download = (range: ByteRange, receive: Receiver, signal: AbortSignal) => Promise<void>;
 
 /** One connection is far slower than the line, so a long range comes in pieces. */
-const PIECE_BYTES = 2 * 2 ** 20;
+const PIECE_BYTES = { least: 2 * 2 ** 20, most: 8 * 2 ** 20 };
+/** Each request costs CPU, so pieces grow once a file has this many. */
+const PIECES_PER_FILE = 16;
 const downloads = pLimit(48);
 /** A gap is fetched rather than asked around while it is small, both in itself and for its file. */
 const GAP_BYTES = 256 * 1024;
@@ -37,7 +39,7 @@ export class SparseFile {
   ) {}
 
   get heldBytes(): number {
-    return this.held.reduce((sum, { length }) => sum + length, 0);
+    return bytesIn(this.held);
   }
 
   /** Someone has put the whole file at `path`. */
@@ -51,7 +53,9 @@ export class SparseFile {
     const gap = Math.min(GAP_BYTES, this.size / GAPS_PER_FILE);
     const asked = joined([...this.held, ...Array.from(this.coming, ({ range }) => range)], 0);
     const missing = without(joined(without(needed, asked), gap), asked);
-    for (const range of missing.flatMap((whole) => split(whole, PIECE_BYTES))) this.request(range);
+    const share = bytesIn(missing) / PIECES_PER_FILE;
+    const pieceBytes = Math.min(PIECE_BYTES.most, Math.max(PIECE_BYTES.least, share));
+    for (const range of missing.flatMap((whole) => split(whole, pieceBytes))) this.request(range);
     const isNeeded = ({ range }: Piece): boolean =>
       needed.some((other) => other.offset < endOf(range) && range.offset < endOf(other));
     await allDone([...this.coming].filter(isNeeded).map(({ arrival }) => arrival));

@@ -29,6 +29,10 @@ export class RemoteStore implements FileStore {
     private readonly cache: DiskCache = sharedDiskCache(),
   ) {}
 
+  get cacheLimit(): number {
+    return this.cache.limit;
+  }
+
   async read(path: string): Promise<Buffer | undefined> {
     return this.remote.read(this.own(path));
   }

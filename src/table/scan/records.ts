@@ -142,7 +142,11 @@ interface Stretch {
   readonly files: PlacedFile[];
 }
 
-async function stretchesOf(table: Table, files: readonly PlacedFile[], fields: readonly number[]): Promise<Stretch[]> {
+export async function stretchesOf(
+  table: Table,
+  files: readonly PlacedFile[],
+  fields: readonly number[],
+): Promise<Stretch[]> {
   const bySchema = new Map<string, { stored: Map<number, Field>; text: string }>();
   const stretches: Stretch[] = [];
   for (const [index, placed] of files.entries()) {
