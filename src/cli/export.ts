@@ -5,8 +5,7 @@ import { invalid, messageOf } from '../types/errors.ts';
 import { note } from './output.ts';
 import type { LakeFlags } from './program.ts';
 import { readScript } from './read-script.ts';
-import { inScript } from './report-error.ts';
-import { quotable } from './run.ts';
+import { inPipeline } from './report-error.ts';
 import { withLake } from './with-lake.ts';
 
 interface ExportFlags extends LakeFlags {
@@ -25,7 +24,7 @@ export async function exportCommand(file: string, output: string, flags: ExportF
     );
   } catch (error) {
     await rm(output);
-    throw inScript(error, quotable(script));
+    throw inPipeline(error, script);
   } finally {
     await handle.close();
   }

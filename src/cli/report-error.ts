@@ -11,6 +11,7 @@ export interface Script {
 /** How many characters of a long line are shown on each side of the caret. */
 const REACH = 60;
 const EXIT_INTERRUPTED = 130;
+const HARMLESS_YAML = /^[\s-]*(projection|filter|source-table|sink-table|tables|type|(primary|partition)-keys)\s*:/;
 
 const scripts = new WeakMap<object, Script>();
 
@@ -18,6 +19,14 @@ const scripts = new WeakMap<object, Script>();
 export function inScript(error: unknown, script: Script): unknown {
   if (error instanceof LochanError) scripts.set(error, script);
   return error;
+}
+
+/** Like `inScript`. A pipeline's wrong line may be a password's, so most show only their key. */
+export function inPipeline(error: unknown, { text, ...script }: Script): unknown {
+  const lines = text
+    .split('\n')
+    .map((line) => (HARMLESS_YAML.test(line) ? line : `${/^[\s-]*(?:[\w.-]+\s*:)?/.exec(line)![0]} …`));
+  return inScript(error, { ...script, text: lines.join('\n') });
 }
 
 export function printError(error: unknown): void {

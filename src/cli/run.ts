@@ -5,7 +5,7 @@ import { showJobs } from './job-progress.ts';
 import { noteNotice } from './output.ts';
 import type { LakeFlags } from './program.ts';
 import { readScript } from './read-script.ts';
-import { inScript, type Script } from './report-error.ts';
+import { inPipeline } from './report-error.ts';
 import { runToEnd } from './run-script.ts';
 import { interruption, withLake } from './with-lake.ts';
 
@@ -30,19 +30,9 @@ export async function runCommand(file: string, flags: RunFlags): Promise<void> {
       try {
         await (await lake.runPipeline(script.text, { ...jobs, signal, defaultName: name })).done;
       } catch (error) {
-        throw inScript(error, quotable(script));
+        throw inPipeline(error, script);
       }
     },
     flags.var,
   ).finally(display.stop);
-}
-
-const HARMLESS = /^[\s-]*(projection|filter|source-table|sink-table|tables|type|(primary|partition)-keys)\s*:/;
-
-/** A pipeline as an error may quote it. A line that is wrong may be a password's, so most show only their key. */
-export function quotable({ text, ...script }: Script): Script {
-  const lines = text
-    .split('\n')
-    .map((line) => (HARMLESS.test(line) ? line : `${/^[\s-]*(?:[\w.-]+\s*:)?/.exec(line)![0]} …`));
-  return { ...script, text: lines.join('\n') };
 }

@@ -4,8 +4,7 @@ import { note, writeData } from './output.ts';
 import type { LakeFlags } from './program.ts';
 import { showProgress } from './progress.ts';
 import { readScript } from './read-script.ts';
-import { inScript } from './report-error.ts';
-import { quotable } from './run.ts';
+import { inPipeline } from './report-error.ts';
 import { counted } from './terminal-text.ts';
 import { interruption, withLake } from './with-lake.ts';
 
@@ -21,7 +20,7 @@ export async function verifyCommand(file: string, flags: VerifyFlags): Promise<v
     const options = { repair, maxKeys, variables, onProgress, signal: interruption(), defaultName: parse(file).name };
     const { equal, jobRunning, tables } = await lake
       .verifyPipeline(script.text, options)
-      .catch((error) => Promise.reject(inScript(error, quotable(script))))
+      .catch((error) => Promise.reject(inPipeline(error, script)))
       .finally(stop);
     for (const table of tables) await writeData(`${linesOf(table).join('\n  ')}\n`);
     if (equal) return;

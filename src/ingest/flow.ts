@@ -1,27 +1,25 @@
 // The flow of a pipeline or a CTAS. A step either delivers rows, or decides on schema changes: those go into its position,
 // and are made once that is saved, and again by a restart from it.
 
-import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
-import type { CaptureBatch, CapturedRows, CapturedTable, TableId } from '../connectors/capture.ts';
-import type { Relation } from '../engine/relation.ts';
+import type { CaptureBatch, CapturedTable, TableId } from '../connectors/capture.ts';
 import type { Work } from '../engine/work.ts';
 import type { Flow, Output, Step } from '../jobs/flow.ts';
 import type { JobContext, Reader } from '../sql/streams.ts';
 import { birthOf, type Table } from '../table/table.ts';
 import { allDone } from '../types/all-done.ts';
-import { hasKind, invalid, invariant, type LochanError } from '../types/errors.ts';
+import { hasKind, invalid, type LochanError } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
-import { type Feed, Ledger, type Link, type SinkEntry } from './ledger.ts';
+import { Deliverer } from './deliverer.ts';
+import { Ledger, type Link, type SinkEntry } from './ledger.ts';
 import { isMirror } from './mirror.ts';
 import { reconcile } from './resume.ts';
-import { combineShards, replacing } from './rows/combine.ts';
-import { converter, keepsLastState, leftOut, type Passage } from './rows/convert.ts';
+import { combineShards } from './rows/combine.ts';
+import { keepsLastState } from './rows/convert.ts';
 import { carryOut, findSink, type SchemaAction } from './schema/actions.ts';
 import { Evolution } from './schema/evolution.ts';
 import { sinkIdOf } from './sink-id.ts';
 import { keyOf, labelOf, type SinkName, type Sync } from './sync.ts';
-import { shapeOf } from './transform/compile.ts';
 
 export interface SyncPosition {
   readonly source: Json;
@@ -35,7 +33,8 @@ const TABLES_AT_ONCE = 16;
 export class SyncFlow implements Flow {
   private readonly ledger: Ledger;
   private readonly tables = new Map<string, Table | undefined>();
-  private readonly converters = new WeakMap<Feed, { passage: Passage; convert(rows: Relation): Relation }>();
+  private readonly tableOf = (sink: SinkName): Table | undefined => this.tables.get(keyOf(sink));
+  private readonly deliverer: Deliverer;
   private reader!: Reader<CaptureBatch>;
   private actions: readonly SchemaAction[] = [];
   /** The batch of events whose empty step is still to come. */
@@ -52,6 +51,7 @@ export class SyncFlow implements Flow {
     private readonly reloads: (table: TableId) => boolean,
   ) {
     this.ledger = new Ledger(saved?.sinks ?? []);
+    this.deliverer = new Deliverer(sync, job, this.ledger, this.tableOf);
   }
 
   async open(): Promise<void> {
@@ -60,7 +60,7 @@ export class SyncFlow implements Flow {
     await eachTable(ledger.entries, (sink) => this.refresh(sink));
     const awaited = (table: TableId): boolean =>
       this.reloads(table) || ledger.linksOf(table).some(({ feed }) => feed.awaitsReload);
-    await reconcile(job, sync, ledger, awaited, (sink) => this.tables.get(keyOf(sink)));
+    await reconcile(job, sync, ledger, awaited, this.tableOf);
     this.reader = await sync.source.open({
       job,
       position: saved?.source,
@@ -120,7 +120,7 @@ export class SyncFlow implements Flow {
         ? invalid(`${error.message}\n  (source position: ${place})`, { position: error.position })
         : undefined;
     try {
-      const outputs = await (events.length > 0 ? this.evolve(work, batch) : this.deliver(work, batch));
+      const outputs = await (events.length > 0 ? this.evolve(work, batch) : this.deliverer.deliver(work, batch));
       work.explainFailures(async (error) => located(error));
       return outputs;
     } catch (error) {
@@ -151,7 +151,7 @@ export class SyncFlow implements Flow {
   private needsOldRows(source: CapturedTable): boolean {
     const links = this.ledger.linksOf(source);
     const needs = ({ sink, feed }: Link): boolean => {
-      const table = this.tables.get(keyOf(sink));
+      const table = this.tableOf(sink);
       if (!table || !feed.followsKey || feed.awaitsReload || !keepsLastState(table)) return true;
       return !table.schema.primaryKeys.every((name) => source.primaryKey.includes(feed.aliases?.[name] ?? name));
     };
@@ -160,11 +160,9 @@ export class SyncFlow implements Flow {
 
   private async mayReread(source: CapturedTable): Promise<boolean> {
     await this.applied;
-    const { job, sync, tables } = this;
+    const { job, sync } = this;
     const links = this.ledger.linksOf(source);
-    const verdicts = await allDone(
-      links.map((link) => isMirror(job, sync, source, link, tables.get(keyOf(link.sink)))),
-    );
+    const verdicts = await allDone(links.map((link) => isMirror(job, sync, source, link, this.tableOf(link.sink))));
     return !verdicts.includes(false);
   }
 
@@ -200,68 +198,6 @@ export class SyncFlow implements Flow {
           }
         : [],
     );
-  }
-
-  private async deliver(work: Work, { changes, copies = [] }: CaptureBatch): Promise<Output[]> {
-    const arrivals = new Map<SinkEntry, { shards: Relation[]; rowCount: number }>();
-    for (const captured of changes) {
-      const links = this.ledger.linksOf(captured.table);
-      invariant(links.length > 0, 'a table is announced before its rows');
-      for (const link of links) {
-        invariant(!link.feed.awaitsReload, 'a new copy is announced before its rows');
-        const arrival = arrivals.get(link.sink) ?? { shards: [], rowCount: 0 };
-        arrival.shards.push(await this.convert(work, link, captured));
-        arrival.rowCount += captured.rowCount;
-        arrivals.set(link.sink, arrival);
-      }
-    }
-    // A new copy may turn out to have no rows.
-    const isCopying = (feed: Feed): boolean =>
-      feed.awaitsReload || copies.some(({ table, done }) => !done && table === labelOf(feed));
-    for (const sink of this.ledger.entries) {
-      const isDue = sink.replacing && !sink.feeds.some(isCopying) && this.tables.get(keyOf(sink));
-      if (isDue && !arrivals.has(sink)) arrivals.set(sink, { shards: [], rowCount: 0 });
-    }
-    const outputs: Output[] = [];
-    for (const [sink, { shards, rowCount }] of arrivals) {
-      const table = this.tables.get(keyOf(sink))!;
-      const rows = combineShards(table, shards);
-      outputs.push({
-        sink: sinkIdOf(sink, table),
-        table: labelOf(sink),
-        ...(sink.replacing ? await replacing(work, table, rows) : { rows, rowCount }),
-      });
-      if (!sink.replacing) continue;
-      sink.replacing = sink.keepsRemoved = sink.shared = undefined;
-      this.ledger.changed();
-    }
-    return outputs;
-  }
-
-  private async convert(work: Work, { sink, feed }: Link, { table: source, rows }: CapturedRows): Promise<Relation> {
-    const { sync } = this;
-    const table = this.tables.get(keyOf(sink))!;
-    const known = this.converters.get(feed);
-    if (
-      known?.passage.sink === table &&
-      !known.passage.shape.expires &&
-      isDeepStrictEqual(known.passage.source, source)
-    ) {
-      return known.convert(rows);
-    }
-    const { transform } = sync.destinations(source).find((each) => keyOf(each.table) === keyOf(sink))!;
-    const shape = await shapeOf(work, sync, source, transform);
-    const passage = { source, shape, sink: table, aliases: feed.aliases, softDelete: transform?.softDelete };
-    const left = leftOut(passage);
-    if (left && left !== (known && leftOut(known.passage))) {
-      this.job.notice(
-        'warning',
-        `table ${table.name} has no column for ${left} of ${labelOf(source)}, whose values are left out`,
-      );
-    }
-    const convert = converter(work, sync, passage);
-    this.converters.set(feed, { passage, convert });
-    return convert(rows);
   }
 }
 

@@ -1,4 +1,5 @@
 // Holds what the checkpoint remembers against the job as it is defined now.
+
 import type { TableId } from '../connectors/capture.ts';
 import type { Mismatch } from '../jobs/flow.ts';
 import type { JobContext } from '../sql/streams.ts';
@@ -8,7 +9,7 @@ import { invalid } from '../types/errors.ts';
 import type { Ledger, Link } from './ledger.ts';
 import { partitionKeysOf } from './schema/create.ts';
 import { reloadAmongShards } from './schema/reload.ts';
-import { keyOf, labelOf, type SinkName, type Sync } from './sync.ts';
+import { destinationOf, keyOf, labelOf, type SinkName, type Sync } from './sync.ts';
 import { digestOf } from './transform/transform.ts';
 
 /** What `reconcile` would refuse, as far as the rules alone tell. */
@@ -118,7 +119,7 @@ function noteOptions(
   let hasTold = false;
   for (const { sink, feed } of links) {
     const table = tableOf(sink);
-    const destination = !feed.ended && sync.destinations(feed).find((each) => keyOf(each.table) === keyOf(sink));
+    const destination = !feed.ended && destinationOf(sync, feed, sink);
     if (!table || !destination) continue;
     const partitions = partitionKeysOf(destination).join(', ');
     if (partitions && partitions !== table.schema.partitionKeys.join(', ')) {

@@ -55,3 +55,7 @@ export const labelOf = ({ database, name }: TableId): string => `${database}.${n
 
 /** Equal for equal names, whatever characters they hold. */
 export const keyOf = ({ catalog, database, name }: SinkName): string => JSON.stringify([catalog, database, name]);
+
+/** Undefined if no rule sends the table to that sink. */
+export const destinationOf = (sync: Sync, source: TableId, sink: SinkName): Destination | undefined =>
+  sync.destinations(source).find(({ table }) => keyOf(table) === keyOf(sink));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { test } from 'node:test';
 import { projectPath, scratchFolder } from '../support/folders.ts';
@@ -15,9 +15,12 @@ const { api, reader, server, log, warehouse } = await openServer({
 });
 
 /** Read from the declarations, so that a new route cannot be forgotten. */
-const ROUTES = [
-  ...readFileSync(projectPath('src/server/api/types.ts'), 'utf8').matchAll(/['`]((?:GET|POST|PUT|DELETE) [/$][^'`]+)/g),
-].map(([, route]) => route.replace('${TablePath}', '/api/catalogs/c/databases/d/tables/t'));
+const DECLARATIONS = projectPath('src/server/api/types');
+const ROUTES = readdirSync(DECLARATIONS)
+  .flatMap((name) => [
+    ...readFileSync(`${DECLARATIONS}/${name}`, 'utf8').matchAll(/['`]((?:GET|POST|PUT|DELETE) [/$][^'`]+)/g),
+  ])
+  .map(([, route]) => route.replace('${TablePath}', '/api/catalogs/c/databases/d/tables/t'));
 
 async function statusWith(headers) {
   const request = get(`${server.url}/api/info`, { headers: { authorization: `Bearer ${TOKEN}`, ...headers } });

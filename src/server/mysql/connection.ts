@@ -2,21 +2,21 @@
 
 import type { Socket } from 'node:net';
 import type { SecureContext } from 'node:tls';
-import { Cursor } from '../../connectors/mysql/wire/cursor.ts';
 import type { Constant } from '../../sql/parse/ast.ts';
 import { types } from '../../types/data-type.ts';
-import { hasKind, LochanError, messageOf } from '../../types/errors.ts';
+import { LochanError, messageOf } from '../../types/errors.ts';
 import type { Tokens } from '../access.ts';
 import type { Admission } from '../admission.ts';
 import { answer, sendColumns } from './answer.ts';
 import { Client, type Neighbourhood, type Peer } from './client.ts';
 import { CODES, codeOf, PortError } from './errors.ts';
+import { PreparedStatements } from './prepared.ts';
 import { Channel } from './protocol/channel.ts';
 import { Handshake, type Login, terminated } from './protocol/login.ts';
 import { columnPacket, eofPacket, errorPacket, okPacket, preparedPacket } from './protocol/packets.ts';
-import { Parameters } from './protocol/parameters.ts';
+import { Request } from './protocol/request.ts';
 import type { RowFormat } from './protocol/rows.ts';
-import { foreseenFields, parameterPlaces, runStatement, splitRequest, type Written } from './statements.ts';
+import { runStatement, splitRequest, type Written } from './statements.ts';
 
 const Command = {
   quit: 0x01,
@@ -37,9 +37,6 @@ const Command = {
 } as const;
 
 const LOGIN_MILLIS = 10_000;
-/** MySQL's limits. */
-const MOST_PREPARED = 16_382;
-const MOST_PARAMETERS = 0xffff;
 const LONGEST_SHOWN_QUERY = 1000;
 
 type Log = (fields: object, message: string) => void;
@@ -52,18 +49,12 @@ export interface ConnectionHost extends Neighbourhood {
   onQuery?(outcome: 'ok' | 'error' | 'cancelled', millis: number): void;
 }
 
-interface Prepared {
-  readonly written: Written;
-  readonly parameters: Parameters;
-}
-
 export class Connection implements Peer {
   readonly address: string;
   client: Client | undefined;
   private readonly channel: Channel;
   private readonly handshake: Handshake;
-  private readonly prepared = new Map<number, Prepared>();
-  private lastPrepared = 0;
+  private readonly prepared: PreparedStatements;
   private allowsScripts = false;
   private running: AbortController | undefined;
 
@@ -75,6 +66,7 @@ export class Connection implements Peer {
     this.address = `${socket.remoteAddress}:${socket.remotePort}`;
     this.channel = new Channel(socket);
     this.handshake = new Handshake(this.channel, host.tokens);
+    this.prepared = new PreparedStatements(host.maxRequestBytes);
     this.channel.gone.addEventListener('abort', () => this.interrupt());
   }
 
@@ -101,7 +93,7 @@ export class Connection implements Peer {
       while (await this.serveCommand(this.client!));
     } catch (error) {
       if (codeOf(error) === CODES.accessDenied) host.log.warn({ address: this.address }, 'MySQL login refused');
-      channel.send(errorPacket(asMalformed(error)));
+      channel.send(errorPacket(error));
     } finally {
       channel.end();
       await this.client?.lake.close();
@@ -129,7 +121,7 @@ export class Connection implements Peer {
     const packet = await channel.read(this.host.maxRequestBytes);
     channel.expectWithin(0);
     if (!packet || packet[0] === Command.quit || channel.gone.aborted) return false;
-    const request = new Cursor(packet);
+    const request = new Request(packet);
     const command = request.uint(1);
     // A failed login ends the connection.
     if (command === Command.changeUser) await this.logIn(() => this.handshake.changeUser(request));
@@ -138,14 +130,14 @@ export class Connection implements Peer {
   }
 
   private fail(cause: unknown, client: Client): void {
-    const error = client.lake.session.presentError(asMalformed(cause));
+    const error = client.lake.session.presentError(cause);
     if (error instanceof LochanError ? error.kind === 'internal' : !(error instanceof PortError))
       this.host.log.error({ address: this.address, error: messageOf(error) }, 'MySQL statement failed');
     client.diagnose('Error', error);
     this.channel.send(errorPacket(error));
   }
 
-  private async dispatch(command: number, request: Cursor, client: Client): Promise<void> {
+  private async dispatch(command: number, request: Request, client: Client): Promise<void> {
     const { channel } = this;
     switch (command) {
       case Command.query: {
@@ -161,24 +153,17 @@ export class Connection implements Peer {
       case Command.prepare:
         return this.prepare(request.take(request.remaining), client);
       case Command.execute: {
-        const { written, parameters } = this.preparedIn(request);
+        const { written, parameters } = this.prepared.get(request.uint(4));
         // The flags may ask for a cursor, which a server is free not to open.
         request.skip(5);
         return this.run(written, parameters.read(request), 'binary', false, client);
       }
-      case Command.sendPiece: {
-        const held = [...this.prepared.values()].reduce((sum, { parameters }) => sum + parameters.held, 0);
-        const statement = this.prepared.get(request.uint(4));
-        return statement?.parameters.addPiece(
-          request.uint(2),
-          request.take(request.remaining),
-          this.host.maxRequestBytes - held,
-        );
-      }
+      case Command.sendPiece:
+        return this.prepared.addPiece(request.uint(4), request.uint(2), request.take(request.remaining));
       case Command.closeStatement:
-        return void this.prepared.delete(request.uint(4));
+        return this.prepared.close(request.uint(4));
       case Command.resetStatement:
-        this.preparedIn(request).parameters.reset();
+        this.prepared.get(request.uint(4)).parameters.reset();
         break;
       case Command.useDatabase:
         await client.use(request.text(request.remaining));
@@ -216,26 +201,10 @@ export class Connection implements Peer {
     channel.send(okPacket(client.ending()));
   }
 
-  private preparedIn(request: Cursor): Prepared {
-    const id = request.uint(4);
-    const prepared = this.prepared.get(id);
-    if (!prepared) throw new PortError(CODES.unknownStatement, `there is no prepared statement ${id}`);
-    return prepared;
-  }
-
   private async prepare(text: Buffer, client: Client): Promise<void> {
-    const { channel, prepared } = this;
-    const [written, ...more] = splitRequest(text, client) as [Written, ...Written[]];
-    if (more.length > 0) throw new PortError(CODES.syntax, 'only one statement can be prepared at a time');
-    const size = [...prepared.values()].reduce((sum, other) => sum + other.written.text.length, text.length);
-    if (prepared.size >= MOST_PREPARED || size > this.host.maxRequestBytes)
-      throw new PortError(CODES.tooManyStatements, 'the connection holds too many prepared statements; close some');
-    const { length: count } = parameterPlaces(written);
-    if (count > MOST_PARAMETERS)
-      throw new PortError(CODES.general, `a statement may have at most ${MOST_PARAMETERS} parameters`);
-    const fields = await foreseenFields(written, client);
-    prepared.set(++this.lastPrepared, { written, parameters: new Parameters(count) });
-    channel.send(preparedPacket(this.lastPrepared, fields.length, count));
+    const { channel } = this;
+    const { id, parameterCount: count, fields } = await this.prepared.add(text, client);
+    channel.send(preparedPacket(id, fields.length, count));
     if (count > 0) sendColumns(channel, client, Array(count).fill({ name: '?', type: types.varchar(255) }));
     if (fields.length > 0) sendColumns(channel, client, fields);
   }
@@ -277,10 +246,4 @@ export class Connection implements Peer {
       [this.running, client.activity] = [undefined, { running: false, since: client.now }];
     }
   }
-}
-
-/** The reader of packets takes one that ends early for damaged data. */
-function asMalformed(error: unknown): unknown {
-  const isShort = hasKind(error, 'corrupt') && error.message === 'the data ends early';
-  return isShort ? new PortError(CODES.malformedPacket, 'the packet ends early') : error;
 }

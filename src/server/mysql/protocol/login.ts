@@ -1,12 +1,14 @@
 // The handshake. A client proves that it knows a token without sending it, so that holds without TLS too.
+
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { SecureContext } from 'node:tls';
-import { Cursor, littleEndian } from '../../../connectors/mysql/wire/cursor.ts';
+import { littleEndian } from '../../../connectors/mysql/wire/cursor.ts';
 import type { Access, Tokens } from '../../access.ts';
 import { CODES, PortError } from '../errors.ts';
 import { SERVER_VERSION } from '../variables.ts';
 import type { Channel } from './channel.ts';
 import { Status, UTF8MB4_BIN } from './packets.ts';
+import { Request } from './request.ts';
 
 const Capability = {
   longPassword: 0x1,
@@ -80,7 +82,7 @@ export class Handshake {
   }
 
   /** The rest of a COM_CHANGE_USER. */
-  changeUser(request: Cursor): Promise<Login> {
+  changeUser(request: Request): Promise<Login> {
     const user = terminated(request);
     request.take(request.uint(1));
     // Clients disagree on which salt and method this proof is for, so another is asked for.
@@ -108,16 +110,16 @@ export class Handshake {
     return (this.capabilities & Capability[capability]) !== 0;
   }
 
-  private pluginIn(reply: Cursor): string {
+  private pluginIn(reply: Request): string {
     return this.has('plugins') ? terminated(reply) : NATIVE;
   }
 
-  private async exchange(packet?: Buffer): Promise<Cursor> {
+  private async exchange(packet?: Buffer): Promise<Request> {
     if (packet) this.channel.send(packet);
     await this.channel.flush(0);
     const reply = await this.channel.read(LONGEST_REPLY);
     if (!reply) throw new PortError(CODES.badHandshake, 'the client left during the handshake');
-    return new Cursor(reply);
+    return new Request(reply);
   }
 
   private greeting(id: number, capabilities: number): Buffer {
@@ -153,7 +155,7 @@ function proofOf(plugin: string, token: string, salt: Buffer): Buffer {
 const cString = (text: string): Buffer => Buffer.from(`${text}\0`);
 
 /** Text up to a zero, or to the packet's end. */
-export function terminated(cursor: Cursor): string {
+export function terminated(cursor: Request): string {
   const end = cursor.bytes.indexOf(0, cursor.at);
   const text = cursor.text(end < 0 ? cursor.remaining : end - cursor.at);
   if (end >= 0) cursor.skip(1);

@@ -1,6 +1,6 @@
 // The values that come with a prepared statement's execution.
+
 import { isUtf8 } from 'node:buffer';
-import type { Cursor } from '../../../connectors/mysql/wire/cursor.ts';
 import { FieldType } from '../../../connectors/mysql/wire/field-types.ts';
 import { constantsOf } from '../../../library/parameters.ts';
 import type { Constant } from '../../../sql/parse/ast.ts';
@@ -10,6 +10,7 @@ import type { Datum } from '../../../types/datum.ts';
 import { invalid, unsupported } from '../../../types/errors.ts';
 import { parseDate, parseTime, parseTimestamp } from '../../../types/temporal.ts';
 import { CODES, PortError } from '../errors.ts';
+import type { Request } from './request.ts';
 
 const UNSIGNED = 0x8000;
 const NOWHERE = { line: 1, column: 1 };
@@ -64,7 +65,7 @@ export class Parameters {
     this.failure = undefined;
   }
 
-  read(request: Cursor): Constant[] {
+  read(request: Request): Constant[] {
     try {
       if (this.failure) throw this.failure;
       if (this.count === 0) return [];
@@ -82,7 +83,7 @@ export class Parameters {
   }
 }
 
-function readValue(request: Cursor, code: number, unsigned: boolean): Constant {
+function readValue(request: Request, code: number, unsigned: boolean): Constant {
   const size = INTEGER_SIZES.get(code);
   if (size !== undefined) {
     const bits = Buffer.concat([request.take(size)], 8).readBigUInt64LE();
