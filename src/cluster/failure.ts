@@ -36,6 +36,10 @@ const MISSING: readonly (readonly [sign: RegExp, jars: string, folder?: string])
 ];
 
 const LONGEST_CAUSE = 1000;
+const PLANNER = /^org\.apache\.(calcite|flink\.(sql|table\.(?!gateway)))/;
+
+/** The statement would fail whatever its tables held. */
+export class FlinkRefusal extends LochanError {}
 
 /** `subject` is what has failed, if that was more than a statement that Flink would not take. */
 export function flinkFailure(trace: string, subject?: string): LochanError {
@@ -43,15 +47,16 @@ export function flinkFailure(trace: string, subject?: string): LochanError {
   if (missing) {
     const [, jars, folder = 'lib/'] = missing;
     const message = `the cluster lacks a jar: put ${jars} into ${folder} of each Flink process, the gateway too, and restart them`;
-    return new LochanError('unavailable', message);
+    return new FlinkRefusal('unavailable', message);
   }
   if (trace.includes('Sink materializer must not be used')) return sharedKeys();
   const cause = rootCause(trace);
   if (/Connection refused|ConnectException|NoResourceAvailable|UnknownHostException/.test(trace))
     return new LochanError('unavailable', `${subject ?? 'the statement'} failed on the cluster: ${cause}`);
-  return invalid(
-    subject ? `${subject} failed on the cluster: ${cause}` : `the cluster refuses the statement: ${cause}`,
-  );
+  if (subject) return invalid(`${subject} failed on the cluster: ${cause}`);
+  const [, thrower = ''] = /^\s+at (org\.apache\.\S+)/m.exec(rootOf(trace)) ?? [];
+  const Failure = PLANNER.test(thrower) ? FlinkRefusal : LochanError;
+  return new Failure('invalid', `the cluster refuses the statement: ${cause}`);
 }
 
 export function sharedKeys(): LochanError {
@@ -61,9 +66,10 @@ export function sharedKeys(): LochanError {
   );
 }
 
+const rootOf = (trace: string): string => trace.split(/^Caused by: /m).at(-1)!;
+
 function rootCause(trace: string): string {
-  const last = trace.split(/^Caused by: /m).at(-1)!;
-  const [heading = ''] = last.split(/^\s+(?:at |\.\.\. \d+ more)|^Was expecting/m);
+  const [heading = ''] = rootOf(trace).split(/^\s+(?:at |\.\.\. \d+ more)|^Was expecting/m);
   return heading
     .replace(/^(Internal server error\.\s*)?(<Exception on server side:\s*)?([\w$]+\.)+\w*(Exception|Error): /, '')
     .replace(/\s+/g, ' ')

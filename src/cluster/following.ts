@@ -1,46 +1,28 @@
-// Where a SQL job stands in the tables that it follows, on either side. Here its checkpoint says so. On the cluster each
-// use of a table has a consumer, which Paimon moves with every checkpoint that Flink completes.
-import { createHash } from 'node:crypto';
-import type { Snapshot } from '../format/snapshot.ts';
+// Streaming INSERTs on their way to a cluster and back. Flink's own plan decides how they are written.
 import type { ClusterPlan, Departure, Homecoming, Submission } from '../jobs/hand-over.ts';
 import type { CompiledStream } from '../sql/compile-stream.ts';
-import { positionFrom, sourcePositions } from '../sql/incremental/dataflow.ts';
-import type { Source } from '../sql/ports.ts';
-import type { FeedPosition } from '../table/changes/feed.ts';
-import { FIRST_PLACE } from '../table/changes/first-read.ts';
-import { Hold } from '../table/changes/hold.ts';
-import { bucketsAtStart } from '../table/changes/start.ts';
-import {
-  consumerOptions,
-  deleteConsumer,
-  JOB_PREFIX,
-  readConsumer,
-  readConsumers,
-  saveConsumer,
-} from '../table/history/consumers.ts';
-import { liveBuckets } from '../table/log/live-files.ts';
-import { birthOf, type Table } from '../table/table.ts';
-import { invalid } from '../types/errors.ts';
+import { consumerOptions, readConsumer, saveConsumer } from '../table/history/consumers.ts';
 import type { Options } from '../types/options.ts';
 import { sharedKeys } from './failure.ts';
 import { type Mobility, mobilityOf } from './mobility.ts';
-import { storesTrueChanges } from './tables.ts';
+import { feedOf, Places, type Use } from './places.ts';
+import { notOnCluster } from './sql/text.ts';
 import { type FollowedTable, type Insertion, Translation, type TranslationContext } from './translation.ts';
 
-/** One use of a Paimon table. The uses of one `feed` must stand at one snapshot for the job to move. */
-interface Use {
-  readonly table: Table;
-  readonly feed: string;
-  readonly consumer: string;
+/** One way to write the job. Its lists have an entry for each use of a followed table. */
+interface Wording {
+  readonly consumers: readonly (string | undefined)[];
+  readonly hints: readonly (Options | undefined)[];
+  readonly settings: Options;
 }
 
-const feedOf = (table: string, source: Source): string =>
-  createHash('sha256').update(`${table} ${source.identity}`).digest('hex').slice(0, 8);
+/** Flink makes one scan of two only if their filters are the same. */
+const FILTERS_AFTER_SCANS = { 'table.optimizer.source.predicate-pushdown-enabled': 'false' };
 
 export class Following {
-  private readonly followed: FollowedTable[] = [];
   private readonly mobility: Mobility;
   private readonly uses: readonly (Use | undefined)[];
+  private readonly places: Places;
 
   constructor(
     private readonly context: TranslationContext,
@@ -48,91 +30,98 @@ export class Following {
     private readonly compiled: CompiledStream,
     private readonly departure: Departure,
   ) {
-    this.translate((followed) => {
-      this.followed.push(followed);
+    const followed: FollowedTable[] = [];
+    new Translation(context, (use) => {
+      followed.push(use);
       return {};
-    });
-    this.mobility = mobilityOf({ compiled, followed: this.followed, sinks: inserts.map(({ into }) => into) });
-    this.uses = this.followed.map(({ table, named }, i) => {
-      const feed = feedOf(named.path.join('.'), named.source);
-      return table && { table, feed, consumer: consumerOptions.id.read(table.options) ?? `${this.prefix(feed)}${i}` };
-    });
+    }).inserts(inserts);
+    this.mobility = mobilityOf({ compiled, followed, sinks: inserts.map(({ into }) => into) });
+    this.uses = followed.map(
+      ({ table, named }) => table && { table, feed: feedOf(named.path.join('.'), named.source) },
+    );
+    this.places = new Places(this.uses, compiled, this.mobility, departure);
   }
 
   async plan(): Promise<ClusterPlan> {
+    const { places } = this;
     const { position, resuming = false } = this.departure;
-    const starts = position === undefined ? undefined : await this.leave(resuming);
-    const hints = await Promise.all(this.uses.map((use) => use && this.hintFor(use, starts?.get(use.feed))));
+    const starts = position === undefined ? undefined : await places.leave();
+    const wording = await this.readingOnce(starts);
     return {
-      ...(await this.withoutMaterializers(hints)),
-      prepare: async () => (resuming ? undefined : this.placeConsumers(starts)),
-      abandoned: async () => (resuming ? undefined : this.removeConsumers()),
-      started: () => this.eachHold((hold) => hold.release()),
-      // A rebuild here would start with the snapshot before the consumers', which they do not keep.
-      stopped: () => this.eachHold(async (hold, use) => hold.moveTo(Math.min(...(await this.progress(use))))),
+      ...(await this.withoutMaterializers(wording)),
+      prepare: async () => (resuming ? undefined : this.placeConsumers(wording, starts)),
+      abandoned: async () => (resuming ? undefined : places.removeConsumers()),
+      started: () => places.releaseHolds(),
+      stopped: () => places.holdForReturn(),
     };
   }
 
   async comeHome(): Promise<Homecoming> {
-    const how = this.requireMobile();
-    const positions: FeedPosition[] = [];
-    for (const use of this.feeds()) {
-      const { table } = use!;
-      const nextSnapshot = this.agreed(table, await this.progress(use!));
-      const last = how === 'rebuild' ? await this.lastTaken(table, nextSnapshot) : undefined;
-      const rows = last && { previous: last.deltaManifestList, firstRead: FIRST_PLACE };
-      positions.push({ tableCreated: await birthOf(table), nextSnapshot, ...rows });
+    const { places } = this;
+    const position = this.departure.fresh ? undefined : await places.comeHome();
+    return { position, arrived: () => places.removeConsumers() };
+  }
+
+  /**
+   * Two scans of a table that is being written stop at different snapshots, from which a job could not come back. So its
+   * uses share one, as they do here, unless Flink will not merge them: they must then not share a consumer either.
+   */
+  private async readingOnce(starts: ReadonlyMap<string, number> | undefined): Promise<Wording> {
+    const { uses, places } = this;
+    const worded = async (ordinal: (use: Use, i: number) => number, settings: Options = {}): Promise<Wording> => {
+      const consumers = uses.map((use, i) => use && places.consumerOf(use, ordinal(use, i)));
+      const hints = uses.map((use, i) => use && this.hintFor(use, consumers[i]!, starts?.get(use.feed)));
+      return { consumers, hints: await Promise.all(hints), settings };
+    };
+    const firstOfFeed = ({ feed }: Use): number => uses.findIndex((other) => other?.feed === feed);
+    const apart = await worded((_, i) => i);
+    const repeated = uses.filter((use, i): use is Use => use !== undefined && firstOfFeed(use) !== i);
+    if (repeated.length === 0 || typeof this.mobility !== 'string') return apart;
+    for (const settings of [{}, FILTERS_AFTER_SCANS]) {
+      const together = await worded(firstOfFeed, settings);
+      const scans = await this.planned(this.translate(together), 'TableSourceScan(');
+      const isMerged = (use: Use): boolean => {
+        const hint = `${consumerOptions.id.key}=${places.consumerOf(use, firstOfFeed(use))}`;
+        return scans.filter((line) => line.includes(`${hint},`) || line.includes(`${hint}}`)).length < 2;
+      };
+      if (repeated.every(isMerged)) return together;
     }
-    return { position: positionFrom(positions), arrived: () => this.removeConsumers() };
+    const named = repeated.find(({ table }) => consumerOptions.id.isSet(table.options));
+    if (named)
+      throw notOnCluster(`reading ${named.table.name} twice under one consumer`, 'give both uses the same hints');
+    return apart;
   }
 
   /**
    * Where Flink cannot tell that a key's changes stay in order, it puts an operator before the sink that Paimon refuses
    * once the job runs. If no two rows share a key, ranking them by it does that operator's work.
    */
-  private async withoutMaterializers(hints: readonly (Options | undefined)[]): Promise<Submission> {
-    const { compiled, departure } = this;
-    const translated = (inserts: readonly Insertion[]): Submission => {
-      const rest = [...hints];
-      return this.translate(() => rest.shift() ?? {}, inserts);
-    };
+  private async withoutMaterializers(wording: Wording): Promise<Submission> {
+    const { outputs } = this.compiled;
+    const updating = this.inserts.filter(({ into }, i) => into.paimon && outputs[i]!.mode !== 'inserts');
     const materialized = async (submission: Submission): Promise<Insertion[]> => {
-      const updating = this.inserts.filter(({ into }, i) => into.paimon && compiled.outputs[i]!.mode !== 'inserts');
-      const lines = updating.length > 0 ? (await departure.explain?.(submission))?.split('\n') : undefined;
-      const sinks = lines?.filter((line) => line.includes('upsertMaterialize=[true]')) ?? [];
+      const sinks = updating.length > 0 ? await this.planned(submission, 'upsertMaterialize=[true]') : [];
       return updating.filter(({ into }) => sinks.some((line) => line.includes(`table=[${into.path.join('.')}]`)));
     };
-    const plain = translated(this.inserts);
+    const plain = this.translate(wording);
     const doubtful = await materialized(plain);
     if (doubtful.length === 0) return plain;
-    const isRanked = (insert: Insertion, i: number): boolean =>
-      doubtful.includes(insert) && !compiled.outputs[i]!.sharesKeys;
-    const ranked = translated(this.inserts.map((insert, i) => ({ ...insert, ranked: isRanked(insert, i) })));
+    const ranked = this.translate(
+      wording,
+      this.inserts.map((insert, i) => ({ ...insert, ranked: doubtful.includes(insert) && !outputs[i]!.sharesKeys })),
+    );
     if ((await materialized(ranked)).length > 0) throw sharedKeys();
     return ranked;
   }
 
-  /** By feed, the next snapshot. */
-  private async leave(resuming: boolean): Promise<Map<string, number>> {
-    const how = this.requireMobile();
-    const positions = sourcePositions(this.departure.position!) as FeedPosition[];
-    const feeds = this.feeds();
-    const starts = new Map<string, number>();
-    for (const { table, feed } of feeds.map((use) => use!)) {
-      const own = positions.filter((_, i) => feeds[i]?.feed === feed);
-      if (own.some(({ firstRead }) => firstRead))
-        throw this.refusal(`it is still reading the first rows of ${table.name}; let it catch up, then move it`);
-      const next = this.agreed(
-        table,
-        own.map(({ nextSnapshot }) => nextSnapshot),
-      );
-      if (how === 'rebuild' && !resuming) await this.lastTaken(table, next);
-      starts.set(feed, next);
-    }
-    return starts;
+  /** The operators of Flink's final plan whose line has this text. None, if the job is not about to be submitted. */
+  private async planned(submission: Submission, text: string): Promise<string[]> {
+    const plans = (await this.departure.explain?.(submission)) ?? '';
+    const lines = plans.split('== Optimized Execution Plan ==').at(-1)!.split('\n');
+    return lines.filter((line) => line.includes(text));
   }
 
-  private async hintFor({ table, consumer }: Use, next: number | undefined): Promise<Options> {
+  private async hintFor({ table }: Use, consumer: string, next: number | undefined): Promise<Options> {
     const kept = {
       [consumerOptions.id.key]: consumer,
       // Java insists on one, though only a table's writers apply it.
@@ -150,86 +139,23 @@ export class Following {
     };
   }
 
-  private async placeConsumers(starts: ReadonlyMap<string, number> | undefined): Promise<void> {
-    await this.removeConsumers();
-    for (const { table, feed, consumer } of this.uses.filter((use) => use !== undefined)) {
-      const next = starts?.get(feed);
+  private async placeConsumers({ consumers }: Wording, starts: ReadonlyMap<string, number> | undefined): Promise<void> {
+    await this.places.removeConsumers();
+    for (const [i, use] of this.uses.entries()) {
+      if (!use) continue;
+      const next = starts?.get(use.feed);
       if (next !== undefined)
-        await saveConsumer(table, consumer, this.mobility === 'rebuild' ? Math.max(1, next - 1) : next);
+        await saveConsumer(use.table, consumers[i]!, this.mobility === 'rebuild' ? Math.max(1, next - 1) : next);
       // Java saves no place in a table that is empty.
-      else if (!(await table.snapshots.latest())) await saveConsumer(table, consumer, 1);
+      else if (!(await use.table.snapshots.latest())) await saveConsumer(use.table, consumers[i]!, 1);
     }
   }
 
-  private async removeConsumers(): Promise<void> {
-    for (const { table, feed } of this.uses.filter((use) => use !== undefined))
-      for (const { id } of await readConsumers(table))
-        if (id.startsWith(this.prefix(feed))) await deleteConsumer(table, id);
-  }
-
-  /** The next snapshot of each consumer of the use's feed. */
-  private async progress({ table, feed, consumer }: Use): Promise<number[]> {
-    const all = await readConsumers(table);
-    return all.flatMap(({ id, nextSnapshot }) =>
-      id === consumer || id.startsWith(this.prefix(feed)) ? nextSnapshot : [],
-    );
-  }
-
-  private agreed(table: Table, places: readonly number[]): number {
-    if (new Set(places).size === 1) return places[0]!;
-    throw this.refusal(
-      places.length === 0
-        ? `its consumer in ${table.name} is gone`
-        : `its reads of ${table.name} have stopped at different snapshots; resume it, and stop it when it has caught up`,
-    );
-  }
-
-  /** The snapshot whose rows the sinks reflect. */
-  private async lastTaken(table: Table, next: number): Promise<Snapshot | undefined> {
-    if (next === 1) return undefined;
-    const rowsOf = await table.snapshots.find(next - 1);
-    if (!rowsOf) throw this.refusal(`snapshot ${next - 1} of ${table.name} has expired`);
-    const count = async (stored: boolean): Promise<number> =>
-      (await (stored ? bucketsAtStart(table, { rowsOf }, true) : liveBuckets(table, rowsOf))).flatMap(
-        ({ files }) => files,
-      ).length;
-    // Lochan has then seen changes that Flink has not.
-    if (storesTrueChanges(table) && (await count(true)) < (await count(false)))
-      throw this.refusal(
-        `it has stopped between a commit to ${table.name} and its changelog; resume it, and stop it when it has caught up`,
-      );
-    return rowsOf;
-  }
-
-  /** In the order of the job's own positions. */
-  private feeds(): (Use | undefined)[] {
-    return this.compiled.feeds.map((scan) => this.uses.find((use) => use?.feed === feedOf(scan.table, scan.source)));
-  }
-
-  private async eachHold(task: (hold: Hold, use: Use) => Promise<void>): Promise<void> {
-    for (const [i, use] of this.feeds().entries())
-      if (use && (await this.progress(use)).length > 0)
-        await task(new Hold(use.table, `${this.departure.id}-s${i}`), use);
-  }
-
-  private requireMobile(): 'continue' | 'rebuild' {
-    if (typeof this.mobility === 'string') return this.mobility;
-    throw this.refusal(
-      `${this.mobility.obstacle}. To start it from the beginning instead, empty its sinks and use --fresh`,
-    );
-  }
-
-  private refusal(reason: string): Error {
-    return invalid(`the job cannot move: ${reason}`);
-  }
-
-  private prefix(feed: string): string {
-    return `${JOB_PREFIX}${this.departure.id}-cluster-${feed}-`;
-  }
-
-  private translate(startOf: (followed: FollowedTable) => Options, inserts = this.inserts): Submission {
+  private translate(wording: Wording, inserts = this.inserts): Submission {
     // A job has one TTL, as here.
-    const settings = { ...this.context.settings, 'table.exec.state.ttl': `${this.compiled.ttlMillis ?? 0} ms` };
-    return new Translation({ ...this.context, settings }, startOf).inserts(inserts);
+    const ttl = { 'table.exec.state.ttl': `${this.compiled.ttlMillis ?? 0} ms` };
+    const settings = { ...wording.settings, ...this.context.settings, ...ttl };
+    const hints = [...wording.hints];
+    return new Translation({ ...this.context, settings }, () => hints.shift() ?? {}).inserts(inserts);
   }
 }

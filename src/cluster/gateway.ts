@@ -26,6 +26,7 @@ export class Gateway {
   /** Without a closing slash. */
   readonly url: string;
   private settings: Options | undefined;
+  private readonly plans = new Map<string, string>();
 
   constructor(
     url: string,
@@ -72,6 +73,14 @@ export class Gateway {
 
   rows(submission: Submission, signal?: AbortSignal): Promise<GatewayRow[]> {
     return allRows(this.stream(submission, signal));
+  }
+
+  /** Flink's plan for a query or for INSERTs. */
+  async explain({ settings, declarations, statement }: Submission, signal?: AbortSignal): Promise<string> {
+    const asked = { settings, declarations, statement: `EXPLAIN ${statement.replace(/^EXECUTE /, '')}` };
+    const key = JSON.stringify(asked);
+    if (!this.plans.has(key)) this.plans.set(key, String((await this.rows(asked, signal))[0]?.fields[0]));
+    return this.plans.get(key)!;
   }
 
   async request<Reply>(method: HttpRequest['method'], path: string, body?: object): Promise<Reply> {

@@ -1,10 +1,11 @@
 // A job that runs on a cluster, as its owner sees it here. Its Lochan checkpoint says which Flink job it is, so a later
 // process finds it running, or resumes it from what it has saved.
 import type { Work } from '../engine/work.ts';
-import type { Checkpoint } from '../jobs/checkpoint.ts';
+import { type Checkpoint, CheckpointLog } from '../jobs/checkpoint.ts';
 import type { JobDefinition, JobHost } from '../jobs/flow.ts';
 import {
   type Away,
+  awayFolder,
   type ClusterPlan,
   type Departure,
   type Elsewhere,
@@ -13,13 +14,16 @@ import {
   stillAway,
 } from '../jobs/hand-over.ts';
 import { startJob } from '../jobs/job.ts';
+import { mismatchesOf } from '../jobs/journal.ts';
 import type { Job, JobOptions } from '../jobs/status.ts';
+import type { FileStore } from '../storage/file-store.ts';
 import { invalid, LochanError, messageOf } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { flinkFailure } from './failure.ts';
 import { FlinkJob, type FlinkState, isAlive } from './flink-job.ts';
 import { Gateway } from './gateway.ts';
 import { JobManager } from './job-manager.ts';
+import { planMove, stopWhereReady } from './readiness.ts';
 import { SavedStates } from './saved-states.ts';
 import { notOnCluster } from './sql/text.ts';
 
@@ -32,6 +36,8 @@ type FlinkRun = Readonly<{
   /** It is known to have completed a checkpoint, and so to have committed. */
   checkpointed?: boolean;
 }>;
+
+type Explain = NonNullable<Departure['explain']>;
 
 const WATCH_MILLIS = 1000;
 const STOP_ATTEMPTS = 60;
@@ -51,11 +57,39 @@ export async function rehearseJob(work: Work, definition: JobDefinition, options
   await definition.onCluster!(work, { id: 'rehearsal', position: undefined });
 }
 
+/** Has Flink plan a job that a script will start later, from where it stands now. */
+export async function foreseeJob(
+  work: Work,
+  definition: JobDefinition,
+  { fresh }: JobOptions,
+  home: FileStore,
+  explain: Explain,
+): Promise<void> {
+  const store = definition.store ?? home;
+  const isSame = !fresh && (await mismatchesOf(definition, store)).length === 0;
+  const saved = isSame ? (await CheckpointLog.open(store, definition.folder)).latest : undefined;
+  if (!saved?.away) await planMove(work, definition, { id: 'rehearsal', position: saved?.position, explain });
+}
+
 export function startClusterJob(host: JobHost, definition: JobDefinition, options: JobOptions): Job {
   requireClusterJob(definition, options);
   const gateway = new Gateway(options.on!, host.environment);
-  const states = new SavedStates(definition.store ?? host.store, `${definition.folder}/flink`);
-  return startJob(host, definition, options, new OnCluster(gateway, states, definition, options.fresh ?? false));
+  const states = new SavedStates(definition.store ?? host.store, awayFolder(definition.folder));
+  // The job may run on here for a while before it moves, and must hear `stop` then too.
+  const stopping = new AbortController();
+  const signal = AbortSignal.any([stopping.signal, ...(options.signal ? [options.signal] : [])]);
+  const own = { ...options, signal };
+  const job = startJob(host, definition, own, new OnCluster(host, gateway, states, definition, own));
+  return {
+    get status() {
+      return job.status;
+    },
+    done: job.done,
+    stop() {
+      stopping.abort();
+      return job.done;
+    },
+  };
 }
 
 class OnCluster implements Elsewhere {
@@ -63,25 +97,27 @@ class OnCluster implements Elsewhere {
   private current!: FlinkRun;
 
   constructor(
+    private readonly host: JobHost,
     private readonly gateway: Gateway,
     private readonly states: SavedStates,
     private readonly definition: JobDefinition,
-    private readonly fresh: boolean,
+    private readonly options: JobOptions,
   ) {}
 
   /** Flink plans the job before a local copy is stopped for it. */
   async admit(work: Work, saved: Checkpoint | undefined): Promise<void> {
     await this.gateway.check();
     if (!saved || saved.away) return;
-    const position = this.fresh ? undefined : saved.position;
-    await this.explain(await this.definition.onCluster!(work, { id: saved.id, position, explain: this.explain }));
+    const { host, definition, options, explain } = this;
+    const [mismatch] = options.fresh ? [] : await mismatchesOf(definition, definition.store ?? host.store);
+    if (mismatch) throw invalid(`the job cannot move: ${mismatch.problem}; undo that, or use --fresh`);
+    await planMove(work, definition, { id: saved.id, position: options.fresh ? undefined : saved.position, explain });
+    if (!options.fresh) await stopWhereReady(host, definition, options);
+    options.signal?.throwIfAborted();
   }
 
-  private readonly explain = async (submission: Submission): Promise<string> => {
-    const statement = `EXPLAIN ${submission.statement.replace(/^EXECUTE /, '')}`;
-    const [row] = await this.gateway.rows({ ...submission, settings: this.settingsOf(submission), statement });
-    return String(row?.fields[0]);
-  };
+  private readonly explain: Explain = (submission) =>
+    this.gateway.explain({ ...submission, settings: this.settingsOf(submission) });
 
   async run(hold: JobHold): Promise<'finished' | 'stopped'> {
     this.hold = hold;

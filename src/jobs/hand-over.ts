@@ -28,6 +28,8 @@ export interface Submission {
 export interface Departure extends Pick<Checkpoint, 'id' | 'position'> {
   /** The cluster goes on from a savepoint or a checkpoint of its own. */
   readonly resuming?: boolean;
+  /** It comes back to start from the beginning. */
+  readonly fresh?: boolean;
   /** Flink's plan. Absent if the job is not about to be submitted. */
   explain?(submission: Submission): Promise<string>;
 }
@@ -63,6 +65,9 @@ export interface JobHold {
   /** Throws if another copy has taken over. */
   mark(away: Away | undefined): Promise<void>;
 }
+
+/** Where a cluster keeps the state of the job in `folder`. */
+export const awayFolder = (folder: string): string => `${folder}/flink`;
 
 export function stillAway(name: string, folder: string, { place, state }: Away): LochanError {
   const remedies = {

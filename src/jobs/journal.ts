@@ -10,7 +10,7 @@ import type { Environment } from '../types/environment.ts';
 import { hasKind, invalid } from '../types/errors.ts';
 import { type Checkpoint, CheckpointLog } from './checkpoint.ts';
 import type { JobDefinition, Mismatch } from './flow.ts';
-import { stillAway } from './hand-over.ts';
+import { awayFolder, stillAway } from './hand-over.ts';
 import { Lease } from './lease.ts';
 import { StateMirror } from './state-mirror.ts';
 
@@ -102,10 +102,15 @@ async function claim(definition: JobDefinition, request: JournalRequest, blank: 
   const mayStart = fresh ? away?.state !== 'running' : leaving || (away?.state === 'stopped' && definition.fromCluster);
   if (away && !mayStart) throw stillAway(definition.name, definition.folder, away);
   const first = { ...resumed(log.latest, blank, fresh), run: (log.latest?.run ?? 0) + 1 };
-  const back = first.away && !leaving ? await definition.fromCluster!(lifetime, first) : undefined;
+  const returning = away && !leaving ? definition.fromCluster?.(lifetime, { ...first, fresh }) : undefined;
+  // A job that starts afresh may have become one that no cluster takes.
+  const back = await returning?.catch((error) =>
+    fresh && hasKind(error, 'unsupported') ? undefined : Promise.reject(error),
+  );
   if (back) await store.deleteTree(`${definition.folder}/state`);
   await log.save(back ? { ...first, position: back.position, away: undefined } : first);
   await back?.arrived();
+  if (away && !leaving) await store.deleteTree(awayFolder(definition.folder));
   return log;
 }
 

@@ -14,9 +14,10 @@ import { Evolution } from '../../ingest/schema/evolution.ts';
 import { type Destination, keyOf, labelOf, type Sync } from '../../ingest/sync.ts';
 import { type Shape, shapeOf } from '../../ingest/transform/compile.ts';
 import { birthOf } from '../../table/table.ts';
-import { invalid, LochanError } from '../../types/errors.ts';
+import { invalid } from '../../types/errors.ts';
 import type { Json } from '../../types/json.ts';
 import type { Options } from '../../types/options.ts';
+import { NotYet } from '../readiness.ts';
 
 export interface Standing {
   readonly tables: readonly MysqlTable[];
@@ -52,7 +53,7 @@ export function standingAt(sync: Sync, position: Json): Standing {
     (assumption?.unused.length && 'the binlog from before its first run');
   if (task) {
     const message = `job '${sync.name}' cannot move in the middle of ${task}; run it here until it has caught up`;
-    throw new LochanError('conflict', message);
+    throw new NotYet(message);
   }
   return { tables: schemas.tables, sinks, place };
 }

@@ -15,6 +15,9 @@ import { kindOf, resolve, splitName } from '../resolve.ts';
 import type { Run } from '../run.ts';
 import { type FullName, nameText, pathOf, type Session } from '../session.ts';
 import { declaredSettings, FIXED, FOR_TABLES, sessionSettings } from '../settings.ts';
+import { type Drafts, isRehearsed } from './drafts.ts';
+
+const draftsOf = ({ script }: Run): Drafts | undefined => (isRehearsed(script) ? script.drafts : undefined);
 
 export async function translationContext(
   run: Run,
@@ -23,18 +26,26 @@ export async function translationContext(
   const { resolution } = await binderFor(run.work, syntax, run);
   const tables = new Map<TableReference, ClusterTable>();
   for (const [reference, found] of resolution.relations) {
+    draftsOf(run)?.use(reference.name.parts.at(-1)!);
     if (found.kind !== 'table') continue;
     const [catalog, database, name] = found.path as [string, string, string];
-    tables.set(reference, await clusterTable(run.session, { catalog, database, name }, reference.options));
+    tables.set(reference, await clusterTable(run, { catalog, database, name }, reference.options));
   }
   return { resolution, tables, database: run.database, streaming: run.streaming, settings: clusterSettings(run) };
 }
 
-export async function clusterTable(session: Session, name: FullName, hint: Options): Promise<ClusterTable> {
+export async function clusterTable(run: Run, name: FullName, hint: Options): Promise<ClusterTable> {
+  const { session } = run;
+  const drafts = draftsOf(run);
+  drafts?.use(name.name);
   const resolved = await resolve(session, name, hint);
   if (resolved.kind === 'connector') return connectorTable(session, name, resolved.definition);
   if (resolved.kind !== 'paimon') throw notOnCluster(`${nameText(name)}, which is ${kindOf(resolved)},`);
   const { table, definition, system } = resolved;
+  if (drafts?.holds(table)) {
+    if (system === undefined) return pathTable(run, name, table, definition, {});
+    drafts.doubt();
+  }
   const declared = await session.find(splitName(name).base);
   if (declared?.kind !== 'connector')
     return {
@@ -44,19 +55,20 @@ export async function clusterTable(session: Session, name: FullName, hint: Optio
       paimon: { table, system },
     };
   if (system !== undefined) throw notOnCluster(`the system table ${nameText(name)} of a table that no catalog holds`);
-  return pathTable(session, name, table, definition, declared.definition.options);
+  return pathTable(run, name, table, definition, declared.definition.options);
 }
 
 /** The table that CREATE TABLE AS is filling, which a filesystem catalog does not list yet. */
-export async function newTable(session: Session, name: FullName, created: CatalogTable): Promise<ClusterTable> {
+export async function newTable(run: Run, name: FullName, created: CatalogTable): Promise<ClusterTable> {
+  const { session } = run;
   if (created.kind === 'connector') return connectorTable(session, name, created.definition);
   const { table } = created;
   const { options } = await session.catalogs.definition(name.catalog);
   if (!table.context.authority) {
     const draft = { catalog: 'default_catalog', database: 'lochan', name: nameText(name) };
-    return pathTable(session, draft, table, definitionOf(table.schema), options);
+    return pathTable(run, draft, table, definitionOf(table.schema), options);
   }
-  const listed = await clusterTable(session, name, {});
+  const listed = await clusterTable(run, name, {});
   if (listed.paimon?.table.path === table.path) return listed;
   throw notOnCluster(`replacing ${nameText(name)}, which a metastore lists,`, 'drop it first');
 }
@@ -68,14 +80,18 @@ export async function catalogDeclaration(session: Session, name: string): Promis
 const namesIn = ({ columns }: TableDefinition): string[] => columns.map(({ name }) => name);
 
 async function pathTable(
-  session: Session,
+  run: Run,
   name: FullName,
   table: Table,
   definition: TableDefinition,
   reach: Options,
 ): Promise<ClusterTable> {
   const ofStore = Object.fromEntries(Object.entries(reach).filter(([key]) => isStoreOption(key)));
-  const options = { ...(await session.secrets.resolve(ofStore)), connector: 'paimon', path: table.path };
+  const drafts = draftsOf(run);
+  const place = drafts?.holds(table)
+    ? { ...definitionOf(table.schema).options, ...drafts.standIns.optionsFor(table) }
+    : { ...(await run.session.secrets.resolve(ofStore)), path: table.path };
+  const options = { ...place, connector: 'paimon' };
   const path = pathOf(name);
   return {
     path,

@@ -20,6 +20,7 @@ import { DONE, type Outcome, type Piece } from '../outcome.ts';
 import type { Run } from '../run.ts';
 import type { Destination, Insertion, Writes } from '../writes.ts';
 import { catalogDeclaration, clusterSettings, clusterTable, newTable, translationContext } from './context.ts';
+import { isRehearsed } from './drafts.ts';
 
 export async function translateQuery(
   run: Run,
@@ -36,8 +37,11 @@ export async function translateQuery(
 export async function clusterQuery(run: Run, query: Query): Promise<Outcome> {
   const { submission, fields, ends } = await translateQuery(run, query);
   const toBatch = batchReader(fields, run.streaming, checkTimeZone(run.timeZone));
-  if (run.script.rehearsal) return DONE;
   if (!ends && run.script.jobOptions.once) throw notOnCluster('--once', 'query in batch mode');
+  if (isRehearsed(run.script)) {
+    run.script.plan(submission);
+    return DONE;
+  }
   const { work, session } = run;
   const types = fields.map(({ type }) => type);
   const batches = async function* (): AsyncIterable<Batch> {
@@ -67,11 +71,11 @@ export async function clusterInserts(
     run,
     inserts.map(({ query }) => query),
   );
-  return writes(run, new Translation(context).inserts(await insertionsOf(run, inserts, destinations)));
+  return writes(run, new Translation(context).inserts(await insertionsOf(run, inserts, destinations)), true);
 }
 
 export async function clusterModification(run: Run, statement: Modification): Promise<Writes> {
-  const target = await clusterTable(run.session, run.session.qualify(statement.target.name), statement.target.options);
+  const target = await clusterTable(run, run.session.qualify(statement.target.name), statement.target.options);
   return writes(
     run,
     new Translation(await translationContext(run, partsOfModification(statement))).modification(statement, target),
@@ -108,27 +112,26 @@ export async function followingOf(
 }
 
 function insertionsOf(
-  { session }: Run,
+  run: Run,
   inserts: readonly Insertion[],
   destinations: readonly Destination[],
 ): Promise<ClusterInsertion[]> {
   return Promise.all(
     inserts.map(async (insert, i) => {
       const { name, created } = destinations[i]!;
-      const into = await (created
-        ? newTable(session, name, created)
-        : clusterTable(session, name, insert.target.options));
+      const into = await (created ? newTable(run, name, created) : clusterTable(run, name, insert.target.options));
       return { ...insert, into };
     }),
   );
 }
 
-/** Flink does not count the rows that it writes. */
-function writes(run: Run, submission: Submission): Writes {
+/** Flink does not count the rows that it writes, and its EXPLAIN takes no UPDATE, DELETE or CALL. */
+function writes(run: Run, submission: Submission, isExplainable = false): Writes {
   return {
     explain: async () => submission.statement,
     async run() {
-      if (!run.script.rehearsal) for await (const _ of submit(run, submission));
+      if (!isRehearsed(run.script)) for await (const _ of submit(run, submission));
+      else if (isExplainable) run.script.plan(submission);
       return DONE;
     },
   };

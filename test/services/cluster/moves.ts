@@ -12,7 +12,7 @@ const SETTINGS = `
   SET 'parallelism.default' = '2';`;
 
 const TOTALS = 'SELECT shop, SUM(pence) AS pence, COUNT(*) AS n FROM orders GROUP BY shop';
-const NAMED = 'SELECT o.id, s.town FROM orders o JOIN shops s ON o.shop = s.shop';
+const NAMED = 'SELECT o.id, s.town FROM orders o JOIN shops s ON o.shop = s.shop WHERE o.id <> 3';
 const CLICKS = 'SELECT id * 2 AS id FROM clicks WHERE id <> 105';
 
 const JOBS = `${SETTINGS}
@@ -54,6 +54,7 @@ export function moveTests(cluster) {
         await eventually(rows('SELECT * FROM named'), rows(NAMED));
         await eventually(rows('SELECT * FROM copies'), rows(CLICKS));
       };
+      const clusterConsumers = () => lake.query("SELECT * FROM `orders$consumers` WHERE consumer_id LIKE '%cluster%'");
       const start = async (options = {}) => {
         const runner = (await openLake({ warehouse, home })).lake;
         await runner.query(`USE CATALOG rest; ${JOBS}`, options);
@@ -73,6 +74,8 @@ export function moveTests(cluster) {
         async () => away.jobs.every(({ status }) => status.rows > 0 && status.commits > 0),
         () => true,
       );
+      // With one consumer for both uses of the table, they cannot stop at different snapshots.
+      assert.equal((await clusterConsumers()).length, 1);
       cluster.killTaskManager(1);
       await change();
       await agree();
@@ -95,8 +98,7 @@ export function moveTests(cluster) {
       await change();
       await agree();
       await back.close();
-      const consumers = await lake.query('SELECT consumer_id FROM `orders$consumers`');
-      assert.ok(consumers.length > 0 && consumers.every(({ consumer_id }) => !consumer_id.includes('cluster')));
+      assert.deepEqual(await clusterConsumers(), []);
     });
   });
 }

@@ -35,6 +35,8 @@ async function eventually(isDone, job) {
     await Promise.race([setTimeout(500), job.done]);
 }
 
+const hasCopied = ({ status }) => status.caughtUp && status.copies.every(({ done }) => done);
+
 export function pipelineTests(cluster) {
   describe('pipelines', needsMysql80, () => {
     const mysql = sharedMysql({ version: '8.0', args: ['--default-time-zone=+08:00', '--sql-mode='] });
@@ -70,7 +72,7 @@ export function pipelineTests(cluster) {
       t.after(() => (isLoaded = false));
 
       const local = await start(evolving);
-      await eventually(() => local.status.caughtUp && local.status.rows > 30, local);
+      await eventually(() => hasCopied(local) && local.status.rows > 30, local);
       await assert.rejects((await start(evolving, { on })).done, /following schema changes.*lochan export/);
       assert.equal(local.status.state, 'running');
       const away = await start(yaml, { on });
@@ -88,6 +90,9 @@ export function pipelineTests(cluster) {
       await load;
       await change();
       await eventually(async () => (await clicks()) >= n, resumed);
+      // Each sink has a reader of its own, which may be behind that of the clicks.
+      const isEqual = async () => (await lake.verifyPipeline(yaml)).tables.every(({ status }) => status === 'equal');
+      await eventually(isEqual, resumed);
       await resumed.stop();
       const { tables } = await lake.verifyPipeline(yaml);
       assert.deepEqual(
@@ -104,7 +109,7 @@ export function pipelineTests(cluster) {
       const yaml = pipelineFrom(mysql, warehouse, source);
       const local = await (await openLake({ warehouse, home })).lake.runPipeline(yaml);
       t.after(() => local.stop().catch(() => undefined));
-      await eventually(() => local.status.rows === 2, local);
+      await eventually(() => hasCopied(local) && local.status.rows === 2, local);
       await assert.rejects(lake.exportPipeline(`${yaml}pipeline:\n  route-mode: FIRST_MATCH`), /3\.5, FIRST_MATCH/);
       assert.equal(local.status.state, 'running');
 

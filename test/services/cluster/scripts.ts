@@ -64,6 +64,18 @@ export function scriptTests(cluster) {
       );
     });
 
+    test('what only Flink refuses is refused before the script has any effect, for tables yet to be made too', async () => {
+      const { lake } = await openLake();
+      await lake.query('CREATE TABLE t (old INT); INSERT INTO t VALUES (1)');
+      const script = `DROP TABLE t; CREATE TABLE t (a INT, b INT); INSERT INTO t VALUES (1, 2);
+        SELECT a, NULL AS nothing FROM t`;
+      await assert.rejects(lake.query(script, { on: cluster.gateway }), {
+        message: /the cluster refuses the statement.*NULL/,
+        position: { line: 2, column: 9 },
+      });
+      assert.deepEqual(await lake.query('SELECT * FROM t'), [{ old: 1 }]);
+    });
+
     test('a failure gives its cause and its place, and a missing jar its name, but neither a secret', async () => {
       const { lake } = await openLake();
       const on = cluster.gateway;
