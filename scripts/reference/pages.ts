@@ -3,10 +3,6 @@ import { dlfOptions } from '../../src/catalog/dlf/options.ts';
 import { catalogOptions } from '../../src/catalog/options.ts';
 import { dlfAuthOptions, restNetworkOptions, restOptions } from '../../src/catalog/rest/options.ts';
 import { program } from '../../src/cli/program.ts';
-import { csvOptions } from '../../src/connectors/filesystem/csv-format.ts';
-import { filesystemOptions } from '../../src/connectors/filesystem/options.ts';
-import { parquetFormatOptions } from '../../src/connectors/filesystem/parquet-format.ts';
-import { JSON_FORMATS } from '../../src/connectors/json/formats.ts';
 import { allConnectors } from '../../src/connectors/registry.ts';
 import * as yaml from '../../src/ingest/yaml/options.ts';
 import { BLOB_FUNCTIONS } from '../../src/session/blob-functions.ts';
@@ -40,13 +36,7 @@ export function referencePages(): Record<string, string> {
     'docs/reference/connector-options.md': page(
       'Connector options',
       "The options of temporary tables, by their `'connector'` and `'format'`.",
-      optionSections([
-        ['filesystem', filesystemOptions],
-        ['Format csv', csvOptions],
-        ...JSON_FORMATS.map(({ name, options }): OptionSection => [`Format ${name}`, options]),
-        ['Format parquet', parquetFormatOptions],
-        ...connectors.flatMap(({ reference = [] }) => reference),
-      ]),
+      optionSections(connectors.flatMap(({ reference = [] }) => reference)),
     ),
     'docs/reference/pipeline-options.md': page(
       'Pipeline options',

@@ -1,10 +1,12 @@
 // A folder as the sink of a job. A step's files wait in a hidden folder until its checkpoint is saved.
-import { createHash } from 'node:crypto';
+
 import { join, relative } from 'node:path';
 import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
+import { deleteLeftovers } from '../../sql/leftovers.ts';
 import type { StreamSink, Ticket } from '../../sql/streams.ts';
 import type { FileStore, FinishedFile } from '../../storage/file-store.ts';
+import { sha256 } from '../../types/digest.ts';
 
 export interface FolderWriter {
   readonly root: string;
@@ -17,8 +19,7 @@ export interface FolderWriter {
 /** Relative to the table's folder. The file that belongs at `paths[i]` waits as `<staging>/ready-<i>`. */
 type Prepared = Readonly<{ staging: string; paths: readonly string[] }>;
 
-const prefixOf = ({ job, sink }: Ticket): string =>
-  `.job-${job.id}-${createHash('sha256').update(sink).digest('hex').slice(0, 8)}-`;
+const prefixOf = ({ job, sink }: Ticket): string => `.job-${job.id}-${sha256(sink).slice(0, 8)}-`;
 
 export function folderSink({ root, store, write, markSuccess }: FolderWriter): StreamSink {
   const waiting = (staging: string, index: number): string => join(root, staging, `ready-${index}`);
@@ -26,10 +27,9 @@ export function folderSink({ root, store, write, markSuccess }: FolderWriter): S
   return {
     async prepare(work, { rows }, ticket) {
       // The checkpoint's files have been moved by now, so any others are of a step that never counted.
-      for (const { name } of isSwept ? [] : await store.list(root))
-        if (name.startsWith(prefixOf(ticket))) await store.deleteTree(join(root, name));
+      if (!isSwept) await deleteLeftovers(ticket.job, store, root, (name) => name.startsWith(prefixOf(ticket)));
       isSwept = true;
-      const staging = `${prefixOf(ticket)}${ticket.step}`;
+      const staging = `${prefixOf(ticket)}${ticket.run}-${ticket.step}`;
       const { files } = await write(work, rows, join(root, staging));
       await store.adopt(files.map(({ localFile }, i) => ({ localFile, path: waiting(staging, i) })));
       return { staging, paths: files.map(({ path }) => relative(root, path)) } satisfies Prepared;

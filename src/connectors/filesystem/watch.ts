@@ -1,19 +1,13 @@
 // A folder as a stream. Each file is read once, when it is first seen.
-import { constants } from 'node:fs';
-import { open } from 'node:fs/promises';
-import { crc32 } from 'node:zlib';
+
 import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import type { JobContext, Reader, RowBatch } from '../../sql/streams.ts';
-import { LocalStore } from '../../storage/local-store.ts';
 import type { Environment } from '../../types/environment.ts';
-import { corrupt } from '../../types/errors.ts';
 import type { Json } from '../../types/json.ts';
-
-/** The part of the list of read files that a checkpoint covers. */
-type Seen = Readonly<{ seenBytes: number; seenCrc32: number }>;
-
+import { sleepUnlessAborted } from '../../types/waiting.ts';
 import type { FoundFile } from './folder.ts';
+import { SeenFiles } from './seen-files.ts';
 
 const STEP_BYTES = 128 * 2 ** 20;
 const STEP_FILES = 1000;
@@ -24,7 +18,6 @@ export interface WatchedFolder<File extends FoundFile> {
   rows(work: Work, files: readonly File[]): Promise<Relation>;
 }
 
-/** The paths that were read are a log in the job's folder, and the position is that log's length. */
 export async function watchFolder<File extends FoundFile>(
   job: JobContext,
   id: string,
@@ -32,18 +25,7 @@ export async function watchFolder<File extends FoundFile>(
   folder: WatchedFolder<File>,
   position: Json | undefined,
 ): Promise<Reader<RowBatch>> {
-  const path = `${job.folder}/files-${id}`;
-  let { seenBytes: length, seenCrc32: checksum } = (position as Seen | undefined) ?? { seenBytes: 0, seenCrc32: 0 };
-  if (length === 0) await new LocalStore().replace(path, new Uint8Array());
-  const log = await open(path, constants.O_RDWR | constants.O_CREAT);
-  job.lifetime.defer(() => log.close());
-  const saved = await log.readFile();
-  if (crc32(saved.subarray(0, length)) !== checksum)
-    throw corrupt(
-      `${path}, the list of the files that were read, is damaged; restore it from a backup, or run the job with --fresh`,
-    );
-  const lines = saved.toString('utf8', 0, length).split('\n').slice(0, -1);
-  const seen = new Set(lines.map((line) => JSON.parse(line) as string));
+  const seen = await SeenFiles.open(job, id, environment, position);
 
   let waiting: File[] = [];
   let listedAt = 0;
@@ -55,9 +37,11 @@ export async function watchFolder<File extends FoundFile>(
   return {
     async wait(signal) {
       while (waiting.length === 0 && !job.once) {
-        await environment
-          .sleep(Math.max(1, listedAt + folder.intervalMillis - environment.now()), signal)
-          .catch(() => undefined);
+        await sleepUnlessAborted(
+          environment,
+          Math.max(1, listedAt + folder.intervalMillis - environment.now()),
+          signal,
+        );
         if (signal.aborted) return;
         await look();
       }
@@ -68,18 +52,11 @@ export async function watchFolder<File extends FoundFile>(
         bytes += waiting[count]!.size;
       const files = waiting.splice(0, count);
       const rows = count > 0 ? await work.stage(await folder.rows(work, files)) : undefined;
-      if (rows) {
-        for (const file of files) seen.add(file.path);
-        const entries = Buffer.from(files.map((file) => `${JSON.stringify(file.path)}\n`).join(''));
-        await log.write(entries, 0, entries.length, length);
-        if (job.durable) await log.sync();
-        length += entries.length;
-        checksum = crc32(entries, checksum);
-      }
+      if (rows) await seen.add(files.map(({ path }) => path));
       const behind = waiting.length > 0;
       return {
         rows: rows?.rowCount ? rows : undefined,
-        position: { seenBytes: length, seenCrc32: checksum } satisfies Seen,
+        position: seen.position,
         rowCount: rows?.rowCount ?? 0,
         behind,
         unfinished: behind,
