@@ -1,6 +1,5 @@
-export type { WorkOptions } from './engine/engine-work.ts';
 export type { Batch } from './engine/relation.ts';
-export type { Progress } from './engine/work.ts';
+export type { Progress, WorkOptions } from './engine/work.ts';
 export type { RowDifference, TableReport, VerifyReport } from './ingest/verify/report.ts';
 export type { Job, JobNotice, JobOptions, JobStatus } from './jobs/status.ts';
 export type { BlobInput } from './library/blobs.ts';

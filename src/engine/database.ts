@@ -19,6 +19,10 @@ const SETTINGS = {
   max_expression_depth: '10000',
 };
 
+/** A fetch spins until this buffer is full again, so a small one lets the engine work while the reader does. */
+const STREAMING = "SET max_streaming_buffer_size = '1MB'";
+const TRACKING = 'SET enable_progress_bar_print = false; SET enable_progress_bar = true';
+
 const IDLE_CONNECTIONS = 16;
 /** A connection keeps some 3 kB for each join that it has run, until it is closed. */
 const QUERIES_PER_CONNECTION = 100;
@@ -58,6 +62,11 @@ export class Database {
     return database;
   }
 
+  /** False once it has stopped caching the footers of Parquet files. Only closing it empties that cache. */
+  get isFresh(): boolean {
+    return this.queries < CACHING_QUERIES;
+  }
+
   /** A connection that can call all of `functions`. That list only ever grows. */
   async connect(functions: readonly EngineFunction[], tracksProgress = false): Promise<NativeConnection> {
     if (++this.queries === CACHING_QUERIES)
@@ -65,9 +74,7 @@ export class Database {
     for (; this.registered < functions.length; this.registered++) {
       this.register(functionName(this.registered), functions[this.registered]!);
     }
-    return tracksProgress
-      ? (this.idleTracking.pop() ?? this.connectTracking())
-      : (this.idle.pop() ?? duckdb.connect(this.native));
+    return (tracksProgress ? this.idleTracking : this.idle).pop() ?? this.newConnection(tracksProgress);
   }
 
   /** Takes back a connection whose query has ended cleanly, as opening one costs a third of a small query. */
@@ -88,9 +95,9 @@ export class Database {
     removeScratch(this.scratch);
   }
 
-  private async connectTracking(): Promise<NativeConnection> {
+  private async newConnection(tracksProgress: boolean): Promise<NativeConnection> {
     const connection = await duckdb.connect(this.native);
-    await duckdb.query(connection, 'SET enable_progress_bar_print = false; SET enable_progress_bar = true');
+    await duckdb.query(connection, tracksProgress ? `${STREAMING};${TRACKING}` : STREAMING);
     return connection;
   }
 

@@ -4,69 +4,54 @@ import { join } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { type DataType, types as dataTypes } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
-import { invariant, LochanError } from '../types/errors.ts';
-import type { Database } from './database.ts';
+import { LochanError } from '../types/errors.ts';
+import { appendBatches } from './append.ts';
 import type { Engine } from './engine.ts';
-import { isFatal, OutOfMemory, translateError } from './engine-error.ts';
-import { fillVector } from './fill-vector.ts';
-import {
-  CHUNK_ROWS,
-  duckdb,
-  type NativeChunk,
-  type NativeConnection,
-  type NativeResult,
-  nativeType,
-  nativeTypeName,
-} from './native.ts';
+import { OutOfMemory } from './engine-error.ts';
+import { Link, type LinkOwner } from './link.ts';
+import { duckdb, type NativeResult } from './native.ts';
 import { type Batch, column, type Relation, rowsOf } from './relation.ts';
+import { type Chunk, mapChunks, ResultStream, readResult } from './result.ts';
 import { engineType } from './sql-text.ts';
-import { Turn } from './turn.ts';
-import { type Vector, vectorsOf } from './vector.ts';
+import type { Vector } from './vector.ts';
 import { isBetterAsWritten } from './wide-query.ts';
-import type { EngineFunction, Explainer, Progress, QueryOptions, Staged, StreamOptions, Work } from './work.ts';
+import type { EngineFunction, Explainer, QueryOptions, Staged, Work, WorkOptions } from './work.ts';
 
-export interface WorkOptions {
-  readonly signal?: AbortSignal | undefined;
-  readonly onProgress?: ((progress: Progress) => void) | undefined;
-}
-
-const POLL_MILLIS = 100;
 /** A query that calls a function does so at least this often. */
 const CALL_GAP_MILLIS = 3;
 const LONGEST_WAY_MILLIS = 50;
 let names = 0;
 
-/** A connection for one query. */
-interface Link {
-  readonly connection: NativeConnection;
-  /** Makes one engine call, which can be cancelled and fails with a `LochanError`. */
-  call<T>(native: () => Promise<T>): Promise<T>;
-  /** `clean` if its query succeeded and left nothing open. */
-  close(clean?: boolean): void;
-}
-
+/** Owns what a statement has in the engine, and gives it all back at its end. */
 export class EngineWork implements Work {
   readonly signal: AbortSignal;
   readonly memory: number;
   readonly threads: number;
   private readonly ending = new AbortController();
   private readonly cleanups: (() => Promise<void> | void)[] = [];
-  private readonly running = new Set<Promise<unknown>>();
+  private readonly owner: LinkOwner;
   private readonly explainers: Explainer[] = [];
-  /** Each ends a result that is being read. Its reader may have walked away. */
-  private readonly streams = new Set<() => Promise<void>>();
+  /** The results that are being read. Their readers may have walked away. */
+  private readonly streams = new Set<ResultStream>();
   private readonly forks = new Set<Work>();
   private readonly tables: string[] = [];
   private currentStep = 'running';
 
   constructor(
     private readonly engine: Engine,
-    private readonly options: WorkOptions,
+    options: WorkOptions,
   ) {
     this.memory = engine.memory;
     this.threads = engine.threads;
     this.signal = this.ending.signal;
     setMaxListeners(0, this.signal);
+    const { onProgress } = options;
+    this.owner = {
+      engine,
+      signal: this.signal,
+      running: new Set(),
+      onProgress: onProgress && ((fraction) => onProgress({ step: this.currentStep, fraction })),
+    };
     const cancel = (): void => this.ending.abort(new LochanError('cancelled', 'the statement was cancelled'));
     if (options.signal?.aborted) cancel();
     options.signal?.addEventListener('abort', cancel);
@@ -79,20 +64,22 @@ export class EngineWork implements Work {
 
   rows(sql: string, types: readonly DataType[], options: QueryOptions = {}): Promise<Datum[][]> {
     return this.query(sql, options, (result) =>
-      mapChunks(result, types, (vectors, length) => rowsOf(batchOfVectors(vectors, length))).flat(),
+      mapChunks(result, types, (chunk) => rowsOf(batchOfChunk(chunk))).flat(),
     );
   }
 
   async eachVector(relation: Relation, read: (vectors: readonly Vector[], length: number) => void): Promise<void> {
-    await this.query(relation.sql, {}, (result) => mapChunks(result, storedTypes(relation), read));
+    await this.query(relation.sql, {}, (result) =>
+      mapChunks(result, storedTypes(relation), ({ vectors, length }) => read(vectors, length)),
+    );
   }
 
   async *batches(relation: Relation): AsyncIterable<Batch> {
-    for await (const { vectors, length } of this.stream(relation)) yield batchOfVectors(vectors, length);
+    for await (const chunk of this.stream(relation)) yield batchOfChunk(chunk);
   }
 
-  async *vectors(relation: Relation, options?: StreamOptions): AsyncIterable<readonly Vector[]> {
-    for await (const { vectors } of this.stream(relation, options)) yield vectors;
+  async *vectors(relation: Relation): AsyncIterable<readonly Vector[]> {
+    for await (const { vectors } of this.stream(relation)) yield vectors;
   }
 
   async stage(relation: Relation): Promise<Staged> {
@@ -112,30 +99,12 @@ export class EngineWork implements Work {
     const stored = storedTypes({ types, changes });
     const columns = stored.map((type, i) => `${i < types.length ? column(i) : 'kind'} ${engineType(type)}`);
     await this.run(`CREATE TABLE ${table} (${columns.join(', ')})`);
-    const link = await this.connect();
-    const appender = duckdb.appender_create(link.connection, null, table);
-    const chunk = duckdb.create_data_chunk(stored.map(nativeType));
-    let rowCount = 0;
+    const link = await Link.open(this.owner);
+    let rowCount: number | undefined;
     try {
-      for await (const batch of batches) {
-        for (let start = 0; start < batch.length; start += CHUNK_ROWS) {
-          await link.call(async () => {
-            const end = Math.min(batch.length, start + CHUNK_ROWS);
-            duckdb.data_chunk_reset(chunk);
-            duckdb.data_chunk_set_size(chunk, end - start);
-            stored.forEach((type, i) => {
-              fillVector(duckdb.data_chunk_get_vector(chunk, i), type, batch.columns[i]!.slice(start, end));
-            });
-            duckdb.append_data_chunk(appender, chunk);
-          });
-        }
-        rowCount += batch.length;
-      }
-      await link.call(async () => duckdb.appender_flush_sync(appender));
+      rowCount = await appendBatches(link, table, stored, batches);
     } finally {
-      duckdb.appender_clear(appender);
-      duckdb.appender_close_sync(appender);
-      link.close();
+      link.close(rowCount !== undefined);
     }
     return { sql: `SELECT * FROM ${table}`, types, changes, table, rowCount };
   }
@@ -180,8 +149,8 @@ export class EngineWork implements Work {
 
   async close(): Promise<void> {
     this.ending.abort(ENDED);
-    await Promise.allSettled([...this.running, ...[...this.forks].map((fork) => fork.close())]);
-    await Promise.allSettled([...this.streams].map((release) => release()));
+    await Promise.allSettled([...this.owner.running, ...[...this.forks].map((fork) => fork.close())]);
+    await Promise.allSettled([...this.streams].map((stream) => stream.release()));
     // The statement's outcome stands whether or not its leftovers could be removed.
     for (const cleanup of this.cleanups.splice(0).reverse()) await Promise.allSettled([(async () => cleanup())()]);
   }
@@ -200,24 +169,10 @@ export class EngineWork implements Work {
   }
 
   private query<T>(sql: string, options: QueryOptions, read: (result: NativeResult) => T): Promise<T> {
-    return this.queryInTurn(sql, options, read).catch((error) => this.explain(error));
-  }
-
-  private async queryInTurn<T>(sql: string, options: QueryOptions, read: (result: NativeResult) => T): Promise<T> {
-    const turn = new Turn(this.engine.heavyQueries, this.signal);
-    let link: Link | undefined;
-    let result: NativeResult | undefined;
-    try {
-      await turn.take();
-      link = await this.connect(options, isBetterAsWritten(sql, options.width ?? 0));
-      const { connection } = link;
-      result = await link.call(() => duckdb.query(connection, sql));
-      return read(result);
-    } finally {
-      if (result) duckdb.destroy_result_sync(result);
-      link?.close(result !== undefined);
-      turn.end();
-    }
+    const asWritten = isBetterAsWritten(sql, options.width ?? 0);
+    return readResult(this.owner, sql, { frugal: options.frugal, asWritten }, read).catch((error) =>
+      this.explain(error),
+    );
   }
 
   private async explain(error: unknown): Promise<never> {
@@ -235,153 +190,31 @@ export class EngineWork implements Work {
     }
   }
 
-  private async *stream(
-    relation: Relation,
-    { readsAhead }: StreamOptions = {},
-    options: QueryOptions = { frugal: this.sortsInLittleMemory(relation) },
-  ): AsyncIterable<{ vectors: Vector[]; length: number }> {
+  private async *stream(relation: Relation, frugal = this.sortsInLittleMemory(relation)): AsyncIterable<Chunk> {
+    const { sql } = relation;
     const types = storedTypes(relation);
-    let mayRetry = !options.frugal;
-    const turn = new Turn(this.engine.heavyQueries, this.signal);
-    const releases: (() => Promise<void> | void)[] = [() => turn.end()];
-    let released = Promise.resolve();
-    const releaseAll = (): Promise<void> => {
-      released = released.then(async () => {
-        for (const release of releases.splice(0)) await release();
-        this.streams.delete(releaseAll);
-      });
-      return released;
-    };
-    this.streams.add(releaseAll);
+    const stream = new ResultStream(this.owner);
+    let mayRetry = !frugal;
+    this.streams.add(stream);
     try {
-      await turn.take();
-      const link = await this.connect(options, isBetterAsWritten(relation.sql, types.length));
-      let isDrained = false;
-      // Reading ahead ends with an interrupt, so its connection is not used again.
-      releases.unshift(() => link.close(isDrained && !readsAhead));
-      // A call that is cancelled as it returns still owns what it made. Left to the collector, a result would go on
-      // being computed, and would then block the process until it was complete.
-      const acquire = <T>(native: () => Promise<T>, release: (made: T) => Promise<void> | void): Promise<T> =>
-        link.call(async () => {
-          const made = await native();
-          releases.unshift(() => release(made));
-          return made;
-        });
-      const statement = await acquire(() => duckdb.prepare(link.connection, relation.sql), duckdb.destroy_prepare_sync);
-      const result = await acquire(
-        () => duckdb.execute_prepared_streaming(statement),
-        async (made) => {
-          if (!isDrained) await this.abandon(link);
-          duckdb.destroy_result_sync(made);
-        },
-      );
-      requireTypes(result, types);
-      for await (const chunk of chunksOf(link, result, readsAhead)) {
+      for await (const chunk of stream.read(sql, types, { frugal, asWritten: isBetterAsWritten(sql, types.length) })) {
         mayRetry = false;
-        turn.pause();
-        yield { vectors: vectorsOf(chunk, types), length: duckdb.data_chunk_get_size(chunk) };
-        // The collector does not know how much a chunk holds, and would let hundreds of megabytes gather.
-        duckdb.data_chunk_reset(chunk);
-        await turn.take();
+        yield chunk;
       }
-      isDrained = true;
     } catch (error) {
       // What follows needs the turn.
-      await releaseAll();
-      if (mayRetry && error instanceof OutOfMemory) yield* this.stream(relation, { readsAhead }, { frugal: true });
+      await stream.release();
+      if (mayRetry && error instanceof OutOfMemory) yield* this.stream(relation, true);
       else await this.explain(error);
     } finally {
-      await releaseAll();
+      await stream.release();
+      this.streams.delete(stream);
     }
-  }
-
-  /**
-   * Ends a query that is under way, as the next one on its connection does. Destroying its result would too, but would
-   * wait for the engine's threads on this one, which they may be waiting for in a function.
-   */
-  private async abandon({ connection }: Link): Promise<void> {
-    duckdb.interrupt(connection);
-    await duckdb.query(connection, 'SELECT 1').then(duckdb.destroy_result_sync, () => undefined);
   }
 
   /** Such a sort may run out of memory after its first rows, when it is too late for a second attempt. */
   private sortsInLittleMemory({ sql }: Relation): boolean {
     return this.engine.heavyQueries.concurrency === 1 && sql.includes('ORDER BY');
-  }
-
-  private async connect({ frugal }: QueryOptions = {}, asWritten = false): Promise<Link> {
-    this.signal.throwIfAborted();
-    const database = await this.engine.database();
-    const { onProgress } = this.options;
-    const connection = await database.connect(this.engine.functions, onProgress !== undefined);
-    // A sort then merges 2,048 rows at a time and not 122,880, all of which it would hold in memory.
-    if (frugal) await duckdb.query(connection, 'PRAGMA verify_parallelism');
-    if (asWritten) await duckdb.query(connection, 'SET SESSION enable_optimizer = false');
-    // An interrupt is lost if it comes before the query has started, so it is repeated.
-    const poll = setInterval(() => {
-      if (this.signal.aborted) return duckdb.interrupt(connection);
-      const percentage = onProgress ? duckdb.query_progress(connection).percentage : -1;
-      onProgress?.({ step: this.currentStep, fraction: percentage < 0 ? undefined : percentage / 100 });
-    }, POLL_MILLIS).unref();
-    return {
-      connection,
-      call: (native) => this.call(database, native),
-      close(clean) {
-        clearInterval(poll);
-        if (clean && !frugal && !asWritten) database.reuse(connection, onProgress !== undefined);
-        else duckdb.disconnect_sync(connection);
-      },
-    };
-  }
-
-  private async call<T>(database: Database, native: () => Promise<T>): Promise<T> {
-    const pending = this.engine.calls(() => {
-      this.signal.throwIfAborted();
-      return native();
-    });
-    this.running.add(pending);
-    try {
-      const value = await pending;
-      this.signal.throwIfAborted();
-      return value;
-    } catch (error) {
-      if (isFatal(error)) await this.engine.discard(database);
-      throw this.signal.aborted ? this.signal.reason : translateError(error);
-    } finally {
-      this.running.delete(pending);
-    }
-  }
-}
-
-function mapChunks<T>(
-  result: NativeResult,
-  types: readonly DataType[],
-  read: (vectors: readonly Vector[], length: number) => T,
-): T[] {
-  requireTypes(result, types);
-  return Array.from({ length: duckdb.result_chunk_count(result) }, (_, i) => {
-    const chunk = duckdb.result_get_chunk(result, i);
-    return read(vectorsOf(chunk, types), duckdb.data_chunk_get_size(chunk));
-  });
-}
-
-async function* chunksOf(link: Link, result: NativeResult, readsAhead = false): AsyncIterable<NativeChunk> {
-  const fetch = (): Promise<NativeChunk | null> => link.call(() => duckdb.fetch_chunk(result));
-  let ahead: Promise<NativeChunk | null> | undefined;
-  try {
-    for (let chunk = await fetch(); chunk && duckdb.data_chunk_get_size(chunk) > 0; chunk = await (ahead ?? fetch())) {
-      if (readsAhead) {
-        ahead = fetch();
-        ahead.catch(() => undefined);
-        // The call must have left the queue before the reader takes the thread.
-        await setImmediate();
-      }
-      yield chunk;
-    }
-  } finally {
-    // The result must outlive its last call.
-    if (ahead) duckdb.interrupt(link.connection);
-    await ahead?.catch(() => undefined);
   }
 }
 
@@ -391,16 +224,6 @@ function storedTypes({ types, changes }: Pick<Relation, 'types' | 'changes'>): r
   return changes ? [...types, dataTypes.tinyint] : types;
 }
 
-function batchOfVectors(vectors: readonly Vector[], length: number): Batch {
+function batchOfChunk({ vectors, length }: Chunk): Batch {
   return { length, columns: vectors.map((vector) => vector.values()) };
-}
-
-/** Vectors are read as raw memory, so a wrong type would give wrong values. */
-function requireTypes(result: NativeResult, types: readonly DataType[]): void {
-  invariant(duckdb.column_count(result) >= types.length, `the result has ${types.length} columns`);
-  types.forEach((type, i) => {
-    const actual = nativeTypeName(duckdb.column_logical_type(result, i));
-    const expected = type.kind === 'NULL' && actual === 'SQLNULL' ? actual : engineType(type);
-    invariant(actual === expected, `result column ${i} is ${expected}, not ${actual}`);
-  });
 }

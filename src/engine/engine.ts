@@ -2,9 +2,9 @@ import { availableParallelism, totalmem } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { invalid, LochanError } from '../types/errors.ts';
 import { Database, functionName } from './database.ts';
-import { EngineWork, type WorkOptions } from './engine-work.ts';
+import { EngineWork } from './engine-work.ts';
 import { engineType } from './sql-text.ts';
-import type { EngineFunction, Work } from './work.ts';
+import type { EngineFunction, Work, WorkOptions } from './work.ts';
 
 export interface EngineOptions {
   /** Bytes for the whole process. The default is half of what the machine or container allows. */
@@ -48,7 +48,7 @@ export class Engine {
     if (this.closed) throw new LochanError('invalid', 'the connection is closed');
     const work = new EngineWork(this, options);
     this.works.add(work);
-    work.defer(() => void this.works.delete(work));
+    work.defer(() => this.ended(work));
     return work;
   }
 
@@ -91,5 +91,19 @@ export class Engine {
       this.functionNames.set(signature, name);
     }
     return name;
+  }
+
+  /** With no work under way the database holds nothing, and a new one caches footers again. */
+  private ended(work: EngineWork): void {
+    this.works.delete(work);
+    const { opened } = this;
+    void opened?.then(
+      (database) => {
+        if (database.isFresh || this.works.size > 0 || this.opened !== opened) return;
+        this.opened = undefined;
+        database.close();
+      },
+      () => undefined,
+    );
   }
 }

@@ -1,5 +1,6 @@
-import type { DataType } from '../types/data-type.ts';
+import { type DataType, isFloating, isTimestamp } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
+import { fillTexts } from './fill-text.ts';
 import { duckdb, type NativeVector } from './native.ts';
 import { timestampTicks } from './sql-text.ts';
 import { listElement, valueWidth } from './vector.ts';
@@ -26,9 +27,7 @@ export function fillVector(vector: NativeVector, type: DataType, values: readonl
   switch (type.kind) {
     case 'CHAR':
     case 'VARCHAR':
-      values.forEach((value, row) => {
-        if (value !== null) duckdb.vector_assign_string_element(vector, row, value as string);
-      });
+      fillTexts(vector, values as readonly (string | null)[]);
       return;
     case 'BINARY':
     case 'VARBINARY':
@@ -93,18 +92,19 @@ function sizeLists(vector: NativeVector, sizes: readonly (number | null)[]): Nat
 
 function rawValues(type: DataType, values: readonly Datum[]): ArrayBufferView {
   const width = valueWidth(type);
-  if (type.kind === 'FLOAT' || type.kind === 'DOUBLE' || width < 8) {
-    const floating = type.kind === 'FLOAT' ? Float32Array : type.kind === 'DOUBLE' ? Float64Array : undefined;
-    const raw = new (floating ?? (width === 1 ? Int8Array : width === 2 ? Int16Array : Int32Array))(values.length);
-    for (let row = 0; row < values.length; row++) raw[row] = Number(values[row]);
-    return raw;
+  if (isFloating(type) || width < 8) {
+    const doubles = new Float64Array(values.length);
+    for (let row = 0; row < values.length; row++) doubles[row] = Number(values[row]);
+    if (isFloating(type)) return width === 8 ? doubles : new Float32Array(doubles);
+    return new (width === 1 ? Int8Array : width === 2 ? Int16Array : Int32Array)(doubles);
   }
   const raw = new BigInt64Array((values.length * width) / 8);
+  const [isTime, timestamp] = [type.kind === 'TIME', isTimestamp(type) ? type : undefined];
   for (let row = 0; row < values.length; row++) {
     const value = values[row] as bigint | null;
     if (value === null) continue;
-    if (type.kind === 'TIME') raw[row] = BigInt(value) * 1000n;
-    else if (type.kind === 'TIMESTAMP' || type.kind === 'TIMESTAMP_LTZ') raw[row] = timestampTicks(value, type);
+    if (isTime) raw[row] = BigInt(value) * 1000n;
+    else if (timestamp) raw[row] = timestampTicks(value, timestamp);
     else if (width === 8) raw[row] = value;
     else [raw[row * 2], raw[row * 2 + 1]] = [value, value >> 64n];
   }

@@ -1,4 +1,5 @@
 // The one place where text and values enter the engine's SQL.
+import { bytesOf } from '../types/bytes/views.ts';
 import { type DataType, entryTypes, type TypeOf } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { formatDecimal } from '../types/decimal.ts';
@@ -13,7 +14,7 @@ export function quoteText(text: string): string {
 }
 
 function quoteBytes(bytes: Uint8Array): string {
-  return `unhex('${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('hex')}')`;
+  return `unhex('${bytesOf(bytes).toString('hex')}')`;
 }
 
 /** Starts the message of an error that Lochan's own SQL raises, so that it reaches the user as written. */

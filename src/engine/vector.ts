@@ -1,14 +1,19 @@
 import { isAscii } from 'node:buffer';
+import { bytesOf } from '../types/bytes/views.ts';
 import { type DataType, entryTypes, isNested, types } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { duckdb, type NativeChunk, type NativeVector } from './native.ts';
 import { holdsNanos } from './sql-text.ts';
 
 /** A string or binary value takes 16 bytes: its length, then up to 12 bytes inline or else a prefix and a pointer. */
-const STRING_WIDTH = 16;
-const MAX_INLINE = 12;
+export const STRING_WIDTH = 16;
+export const MAX_INLINE = 12;
 /** Less than a memory page, so that the bytes between two values this close are readable too. */
 const MAX_GAP = 1024;
+/** A value that is cut from a string keeps all of it alive. */
+const MOST_CUT_BYTES = 2 ** 20;
+/** Well within the longest string. */
+const MOST_INLINE_BYTES = 2 ** 28;
 const POINTER = new BigUint64Array(1);
 const NO_BYTES = Buffer.alloc(0);
 
@@ -122,7 +127,7 @@ export class Vector {
   /** Visits the strings or binary values that are not NULL, in order, without copying them. */
   forEachBytes(visit: BytesVisitor): void {
     const words = this.view(Int32Array);
-    const inline = Buffer.from(words.buffer, words.byteOffset, words.byteLength);
+    const inline = bytesOf(words);
     for (const { start, end, bytes, base } of this.spans()) {
       for (let row = start; row < end; row++) {
         if (this.isNull(row)) continue;
@@ -150,29 +155,31 @@ export class Vector {
     const { type } = this;
     switch (type.kind) {
       case 'BOOLEAN':
-        return this.convert(this.view(Uint8Array), (value) => value !== 0);
+        return this.withNulls(integersOf(new Int32Array(this.view(Uint8Array))).map(Boolean));
       case 'TINYINT':
-        return this.copy(this.view(Int8Array));
+        return this.withNulls(integersOf(new Int32Array(this.view(Int8Array))));
       case 'SMALLINT':
-        return this.copy(this.view(Int16Array));
+        return this.withNulls(integersOf(new Int32Array(this.view(Int16Array))));
       case 'INT':
       case 'DATE':
       case 'NULL':
       case 'INTERVAL_MONTHS':
-        return this.copy(this.view(Int32Array));
+        return this.withNulls(integersOf(this.view(Int32Array)));
       case 'BIGINT':
       case 'INTERVAL_MILLIS':
-        return this.copy(this.view(BigInt64Array));
+        return this.withNulls(bigintsOf(this.view(BigInt64Array)));
       case 'FLOAT':
-        return this.copy(this.view(Float32Array));
+        return this.withNulls(doublesOf(new Float64Array(this.view(Float32Array))));
       case 'DOUBLE':
-        return this.copy(this.view(Float64Array));
-      case 'TIME':
-        return this.convert(this.view(BigInt64Array), (micros) => Number(micros / 1000n));
+        return this.withNulls(doublesOf(this.view(Float64Array)));
+      case 'TIME': {
+        const micros = this.view(BigInt64Array);
+        return this.build((row) => Number(micros[row]! / 1000n));
+      }
       case 'TIMESTAMP':
       case 'TIMESTAMP_LTZ': {
         const ticks = this.view(BigInt64Array);
-        return holdsNanos(type) ? this.copy(ticks) : this.convert(ticks, (micros) => micros * 1000n);
+        return holdsNanos(type) ? this.withNulls(bigintsOf(ticks)) : this.build((row) => ticks[row]! * 1000n);
       }
       case 'DECIMAL':
         return this.decimals();
@@ -192,46 +199,85 @@ export class Vector {
         const members = this.children().map((member) => member.values());
         return this.build((row) => members.map((values) => values[row]!));
       }
-      default: {
-        const elements = this.children()[0]!.values();
-        const spans = this.view(Uint32Array);
-        return this.build((row) => elements.slice(spans[row * 4]!, spans[row * 4]! + spans[row * 4 + 2]!));
-      }
+      default:
+        return this.lists(this.children()[0]!.values());
     }
+  }
+
+  /** Gives each list of this vector its part of all the elements. */
+  lists<T>(elements: readonly T[]): (T[] | null)[] {
+    const spans = this.view(Uint32Array);
+    return this.build((row) => elements.slice(spans[row * 4]!, spans[row * 4]! + spans[row * 4 + 2]!));
+  }
+
+  /** Puts NULL where this vector has it. */
+  withNulls<T>(values: (T | null)[]): (T | null)[] {
+    if (this.hasNulls()) for (let row = 0; row < values.length; row++) if (this.isNull(row)) values[row] = null;
+    return values;
+  }
+
+  build<T>(valueAt: (row: number) => T): (T | null)[] {
+    const values = new Array<T | null>(this.length);
+    for (let row = 0; row < values.length; row++) values[row] = this.isNull(row) ? null : valueAt(row);
+    return values;
   }
 
   private decimals(): Datum[] {
     const width = valueWidth(this.type);
-    if (width < 8) return this.convert(width === 2 ? this.view(Int16Array) : this.view(Int32Array), BigInt);
+    if (width < 8) {
+      const units = width === 2 ? this.view(Int16Array) : this.view(Int32Array);
+      return this.build((row) => BigInt(units[row]!));
+    }
     const words = this.view(BigInt64Array);
-    if (width === 8) return this.copy(words);
+    if (width === 8) return this.withNulls(bigintsOf(words));
     return this.build((row) => (words[row * 2 + 1]! << 64n) | BigInt.asUintN(64, words[row * 2]!));
   }
 
+  /** Cutting one decoded string is several times faster than decoding each value. */
   private texts(): Datum[] {
-    const values = new Array<Datum>(this.length).fill(null);
-    // Cutting one decoded string is several times faster than decoding each value.
-    const decoded = new Map<Buffer, string | undefined>();
-    this.forEachBytes((row, bytes, start, length) => {
-      if (!decoded.has(bytes)) decoded.set(bytes, isAscii(bytes) ? bytes.toString('latin1') : undefined);
-      values[row] = decoded.get(bytes)?.slice(start, start + length) ?? bytes.toString('utf8', start, start + length);
-    });
-    return values;
-  }
-
-  private copy(raw: ArrayLike<Datum>): Datum[] {
-    return this.build((row) => raw[row]!);
-  }
-
-  private convert<T>(raw: ArrayLike<T>, toDatum: (value: T) => Datum): Datum[] {
-    return this.build((row) => toDatum(raw[row]!));
-  }
-
-  private build(valueAt: (row: number) => Datum): Datum[] {
     const values = new Array<Datum>(this.length);
-    for (let row = 0; row < values.length; row++) values[row] = this.isNull(row) ? null : valueAt(row);
+    const words = this.view(Int32Array);
+    const inline = bytesOf(words);
+    let inlineText: string | undefined;
+    for (const { start, end, bytes, base } of this.spans()) {
+      const text = bytes.length <= MOST_CUT_BYTES && isAscii(bytes) ? bytes.toString('latin1') : undefined;
+      for (let row = start; row < end; row++) {
+        const length = words[row * 4]!;
+        if (this.isNull(row)) values[row] = null;
+        else if (length > MAX_INLINE) {
+          const at = (words[row * 4 + 2]! - base) | 0;
+          values[row] = text === undefined ? bytes.toString('utf8', at, at + length) : text.slice(at, at + length);
+        } else {
+          const at = row * STRING_WIDTH + 4;
+          const bits = words[row * 4 + 1]! | words[row * 4 + 2]! | words[row * 4 + 3]!;
+          const isPlain = (bits & 0x80808080) === 0 && inline.length <= MOST_INLINE_BYTES;
+          if (isPlain) inlineText ??= inline.toString('latin1');
+          values[row] = isPlain ? inlineText!.slice(at, at + length) : inline.toString('utf8', at, at + length);
+        }
+      }
+    }
     return values;
   }
+}
+
+// One loop for each class of array, as a shared one would be several times slower.
+
+function integersOf(raw: Int32Array): number[] {
+  const values = new Array<number>(raw.length);
+  for (let i = 0; i < raw.length; i++) values[i] = raw[i]!;
+  return values;
+}
+
+function doublesOf(raw: Float64Array): number[] {
+  const values = new Array<number>(raw.length);
+  for (let i = 0; i < raw.length; i++) values[i] = raw[i]!;
+  return values;
+}
+
+function bigintsOf(raw: BigInt64Array): bigint[] {
+  const values = new Array<bigint>(raw.length);
+  for (let i = 0; i < raw.length; i++) values[i] = raw[i]!;
+  return values;
 }
 
 export function vectorsOf(chunk: NativeChunk, columnTypes: readonly DataType[]): Vector[] {

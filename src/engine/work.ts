@@ -39,16 +39,16 @@ export interface Progress {
   readonly fraction: number | undefined;
 }
 
+export interface WorkOptions {
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
 export interface QueryOptions {
   /** Slower on many threads, and sorts wide rows in far less memory. */
   readonly frugal?: boolean;
   /** How many columns it writes, if that may be thousands. */
   readonly width?: number;
-}
-
-export interface StreamOptions {
-  /** The engine makes the next chunk while the reader works on this one. */
-  readonly readsAhead?: boolean;
 }
 
 export type Explainer = (error: LochanError) => Promise<LochanError | undefined>;
@@ -67,7 +67,7 @@ export interface Work {
   /** Streams a result in bounded memory. If the relation holds changes, the last column has their kinds. */
   batches(relation: Relation): AsyncIterable<Batch>;
   /** Like `batches`, without making a JavaScript value of each cell. */
-  vectors(relation: Relation, options?: StreamOptions): AsyncIterable<readonly Vector[]>;
+  vectors(relation: Relation): AsyncIterable<readonly Vector[]>;
   /** Like `vectors`, for a result that fits in memory. The engine makes all of it without waiting for this thread. */
   eachVector(relation: Relation, read: (vectors: readonly Vector[], length: number) => void): Promise<void>;
 

@@ -1,5 +1,5 @@
 import type { Engine } from '../engine/engine.ts';
-import type { WorkOptions } from '../engine/engine-work.ts';
+import type { WorkOptions } from '../engine/work.ts';
 import { isChained } from '../table/chain/options.ts';
 import { streamOf } from '../table/changes/stream.ts';
 import { consumerOptions } from '../table/history/consumers.ts';
@@ -53,7 +53,7 @@ export function tableChanges<T>(
           const changes = await step.changes(work);
           if (!changes) continue;
           const snapshot = step.snapshot.id;
-          for await (const batch of changeBatches(step.table.fields, work.batches(changes)))
+          for await (const batch of changeBatches(step.table.fields, work.vectors(changes)))
             yield batch.map(({ kind, row }) => ({ kind, row: row as T, snapshot }));
         } finally {
           await work.close();

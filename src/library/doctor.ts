@@ -1,4 +1,4 @@
-import type { WorkOptions } from '../engine/engine-work.ts';
+import type { WorkOptions } from '../engine/work.ts';
 import { resolvePaimon } from '../session/resolve.ts';
 import type { FullName, Session } from '../session/session.ts';
 import { examine } from '../table/doctor/examine.ts';

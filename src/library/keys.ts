@@ -9,7 +9,7 @@ import { modifyTable } from '../table/write/modify.ts';
 import { isFloating, types } from '../types/data-type.ts';
 import { type Datum, RowKind } from '../types/datum.ts';
 import { invalid } from '../types/errors.ts';
-import { columnMaker } from '../types/values.ts';
+import { columnMaker } from '../types/given-values.ts';
 import { inputBatches, type RowInput } from './row-input.ts';
 
 /** One array for each column of the primary key. Other properties are ignored. */

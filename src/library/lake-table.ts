@@ -1,8 +1,7 @@
 import { Readable } from 'node:stream';
 import { holdFailure } from '../connectors/hold-failure.ts';
-import type { WorkOptions } from '../engine/engine-work.ts';
 import { rowsOf } from '../engine/relation.ts';
-import type { Work } from '../engine/work.ts';
+import type { Work, WorkOptions } from '../engine/work.ts';
 import { ALWAYS } from '../expr/predicate.ts';
 import { resolvePaimon } from '../session/resolve.ts';
 import { beginRun } from '../session/run.ts';
@@ -100,7 +99,7 @@ export class LakeTable<T extends object = Row> {
       const work = session.engine.begin(options);
       try {
         const compiled = await scanQuery(beginRun(session, work), name, await openNamed(session, name), options);
-        yield* objectBatches(compiled.fields, work.batches(await compiled.rows())) as AsyncIterable<Pick<T, Column>[]>;
+        yield* objectBatches(compiled.fields, work.vectors(await compiled.rows())) as AsyncIterable<Pick<T, Column>[]>;
       } finally {
         await work.close();
       }

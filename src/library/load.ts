@@ -3,9 +3,9 @@ import type { Care, FileOptions, Incoming, WantedColumn } from '../connectors/lo
 import { type FileSource, openFile, type ReadyFile, readyFile } from '../connectors/load/open-file.ts';
 import { UntidyFile } from '../connectors/text/csv-input.ts';
 import { isTextFault } from '../connectors/text/text-input.ts';
-import type { WorkOptions } from '../engine/engine-work.ts';
 import { column } from '../engine/relation.ts';
 import { literal, selectList } from '../engine/sql-text.ts';
+import type { WorkOptions } from '../engine/work.ts';
 import { defaultOf } from '../expr/default-value.ts';
 import { alreadyExists, createStored } from '../session/create-table.ts';
 import { resolvePaimon } from '../session/resolve.ts';

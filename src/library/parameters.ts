@@ -3,7 +3,7 @@ import { commonType } from '../expr/coercion.ts';
 import type { Constant } from '../sql/parse/ast.ts';
 import { type DataType, types, withNullable } from '../types/data-type.ts';
 import { invalid, messageOf } from '../types/errors.ts';
-import { datumConverter } from '../types/values.ts';
+import { datumConverter } from '../types/given-values.ts';
 
 /** A bound parameter takes its SQL type from its value. */
 export function constantsOf(values: readonly unknown[]): Constant[] {

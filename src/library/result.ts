@@ -1,4 +1,5 @@
 import { type Batch, batchOf } from '../engine/relation.ts';
+import type { Vector } from '../engine/vector.ts';
 import type { Work } from '../engine/work.ts';
 import type { Job } from '../jobs/status.ts';
 import type { Outcome, Piece } from '../session/outcome.ts';
@@ -7,6 +8,7 @@ import type { Field } from '../types/data-type.ts';
 import { ROW_KIND_NAMES, type RowKind } from '../types/datum.ts';
 import { invalid, type Position } from '../types/errors.ts';
 import { type Row, rowMaker } from '../types/values.ts';
+import { objectReader } from './objects.ts';
 import { resultText, type TextFormat, withKindField } from './result-text.ts';
 import { Rows } from './rows.ts';
 
@@ -98,13 +100,25 @@ export function resultOf(
       for await (const piece of pieces()) if (piece.relation) yield* piece.work.batches(piece.relation);
     } else if (outcome.rows.length > 0) yield batchOf(outcome.rows, fields.length);
   };
+  const chunks = async function* (): Chunks {
+    for await (const piece of pieces()) if (piece.relation) yield* piece.work.vectors(piece.relation);
+  };
+  const objects = async function* (): AsyncIterable<Row[]> {
+    if (outcome.kind !== 'values') yield* objectBatches(fields, chunks());
+    else for await (const { columns, length } of batches()) yield rowMaker(fields)(columns, length);
+  };
   const columns = (): AsyncIterable<Batch> => explained(batches());
   const format = (name: TextFormat): AsyncIterable<string> =>
     explained(resultText(pieces(), fields, name, outcome.kind === 'stream'));
   const shared = { ...ran, fields, columns, format, pieces, explained };
   return outcome.kind === 'stream'
-    ? { ...shared, kind: 'changes', ends: outcome.ends, changes: new Rows(() => changeBatches(fields, columns())) }
-    : { ...shared, kind: 'rows', rows: new Rows(() => objectBatches(fields, columns())) };
+    ? {
+        ...shared,
+        kind: 'changes',
+        ends: outcome.ends,
+        changes: new Rows(() => explained(changeBatches(fields, chunks()))),
+      }
+    : { ...shared, kind: 'rows', rows: new Rows(() => explained(objects())) };
 }
 
 /** All the changes, each as its row with a column for its kind. */
@@ -118,18 +132,17 @@ export async function changeRows({ ends, fields, changes, position }: StreamResu
   return (await changes.toArray()).map(({ kind, row }) => ({ [name]: kind, ...row }));
 }
 
-export async function* changeBatches(
-  fields: readonly Field[],
-  batches: AsyncIterable<Batch>,
-): AsyncIterable<RowChange[]> {
-  const makeRows = rowMaker(fields);
-  for await (const { columns, length } of batches) {
-    const kinds = columns.at(-1) as RowKind[];
-    yield makeRows(columns, length).map((row, i) => ({ kind: ROW_KIND_NAMES[kinds[i]!], row }));
+type Chunks = AsyncIterable<readonly Vector[]>;
+
+export async function* changeBatches(fields: readonly Field[], chunks: Chunks): AsyncIterable<RowChange[]> {
+  const read = objectReader(fields);
+  for await (const vectors of chunks) {
+    const kinds = vectors.at(-1)!.view(Int8Array);
+    yield read(vectors).map((row, i) => ({ kind: ROW_KIND_NAMES[kinds[i] as RowKind], row }));
   }
 }
 
-export async function* objectBatches(fields: readonly Field[], batches: AsyncIterable<Batch>): AsyncIterable<Row[]> {
-  const makeRows = rowMaker(fields);
-  for await (const batch of batches) yield makeRows(batch.columns, batch.length);
+export async function* objectBatches(fields: readonly Field[], chunks: Chunks): AsyncIterable<Row[]> {
+  const read = objectReader(fields);
+  for await (const vectors of chunks) yield read(vectors);
 }

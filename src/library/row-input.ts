@@ -2,7 +2,7 @@ import type { Batch } from '../engine/relation.ts';
 import { defaultOf } from '../expr/default-value.ts';
 import { type Field, withNullable } from '../types/data-type.ts';
 import { invalid } from '../types/errors.ts';
-import { columnMaker } from '../types/values.ts';
+import { columnMaker } from '../types/given-values.ts';
 
 /** An array, a generator or a stream, whose items are rows or arrays of rows. */
 export type RowInput<T> = Iterable<T | readonly T[]> | AsyncIterable<T | readonly T[]>;

@@ -1,4 +1,4 @@
-import type { WorkOptions } from '../engine/engine-work.ts';
+import type { WorkOptions } from '../engine/work.ts';
 import type { Run } from '../session/run.ts';
 import type { FullName } from '../session/session.ts';
 import { selectFrom, tableNamed } from '../session/simple-query.ts';
@@ -11,8 +11,8 @@ import { positionOf } from '../table/schema/edit-columns.ts';
 import type { Table } from '../table/table.ts';
 import { backquote, isNested } from '../types/data-type.ts';
 import { invalid, messageOf } from '../types/errors.ts';
+import { datumConverter } from '../types/given-values.ts';
 import type { Options } from '../types/options.ts';
-import { datumConverter } from '../types/values.ts';
 import { constantsOf } from './parameters.ts';
 
 export interface ScanOptions<T, Column extends keyof T = keyof T> extends WorkOptions {

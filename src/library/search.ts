@@ -10,7 +10,8 @@ import { startModeOf } from '../table/history/start-options.ts';
 import { positionOf } from '../table/schema/edit-columns.ts';
 import { type Field, isBlob, withNullable } from '../types/data-type.ts';
 import { invalid, messageOf } from '../types/errors.ts';
-import { datumConverter, rowMaker } from '../types/values.ts';
+import { datumConverter } from '../types/given-values.ts';
+import { rowMaker } from '../types/values.ts';
 import { columnsOf, conditionOf, hintsOf, type ScanOptions } from './scan-query.ts';
 
 export interface SearchOptions<T, Column extends keyof T = keyof T> extends ScanOptions<T, Column> {

@@ -1,4 +1,4 @@
-import type { WorkOptions } from '../engine/engine-work.ts';
+import type { WorkOptions } from '../engine/work.ts';
 import type { VerifyReport } from '../ingest/verify/report.ts';
 import { verify } from '../ingest/verify/verify.ts';
 import type { Session } from '../session/session.ts';

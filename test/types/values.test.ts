@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { types, withNullable } from '../../src/types/data-type.ts';
-import { columnMaker, datumConverter, rowMaker, valueConverter } from '../../src/types/values.ts';
+import { columnMaker, datumConverter } from '../../src/types/given-values.ts';
+import { rowMaker, valueConverter } from '../../src/types/values.ts';
 
 const nanos = fc.bigInt({ min: -62_000_000_000n * 10n ** 9n, max: 253_000_000_000n * 10n ** 9n });
 const scalars = [

@@ -5,7 +5,7 @@ import type { LocalFile } from '../../files/file-format.ts';
 import { type Field, isFloating, isInteger, typeName } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid, LochanError, messageOf, unsupported } from '../../types/errors.ts';
-import { datumConverter } from '../../types/values.ts';
+import { datumConverter } from '../../types/given-values.ts';
 
 export interface FoundFile extends LocalFile {
   /** Milliseconds since 1970. */

@@ -70,7 +70,7 @@ export async function writeColumns(
   const written: WrittenFile[] = [];
   let file: OpenFile | undefined;
   try {
-    for await (const vectors of work.vectors(relation, { readsAhead: true })) {
+    for await (const vectors of work.vectors(relation)) {
       const groups = vectors.at(-2)!.view(Int32Array);
       const tallies = vectors.at(-1)!.view(Uint8Array);
       const chunk = { length: groups.length, columns: vectors.slice(0, -2).map(columnOf) };

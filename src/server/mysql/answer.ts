@@ -80,8 +80,7 @@ async function* packetRuns(
       function: work.function.bind(work),
     };
     const sql = result.kind === 'changes' ? withKindFirst(relation) : relation.sql;
-    for await (const vectors of work.vectors(encoder.prepared(sql, context), { readsAhead: true }))
-      yield encoder.encode(vectors);
+    for await (const vectors of work.vectors(encoder.prepared(sql, context))) yield encoder.encode(vectors);
   }
 }
 

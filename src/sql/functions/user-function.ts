@@ -4,7 +4,8 @@ import { scripted } from '../../expr/scripted.ts';
 import { type DataType, typeName } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid, messageOf } from '../../types/errors.ts';
-import { datumConverter, valueConverter } from '../../types/values.ts';
+import { datumConverter } from '../../types/given-values.ts';
+import { valueConverter } from '../../types/values.ts';
 import type { Argument, ScalarCall } from './call.ts';
 import { convertArgument, parameterTypes } from './definition.ts';
 

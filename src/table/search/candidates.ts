@@ -26,7 +26,7 @@ export async function candidatesIn(
   const found = ranges.map((range) => ({ ...spanOfRange(range), accepts: new Uint8Array(range.file.rowCount) }));
   const records = await readRecords(work, table, ranges, filter.columns, filter.predicate);
   const sql = `SELECT file::INTEGER AS ${column(0)}, pos::INTEGER FROM (SELECT file, pos FROM (${records}) WHERE ${filter.sql})`;
-  for await (const vectors of work.vectors({ sql, types: [types.int, types.int] }, { readsAhead: true })) {
+  for await (const vectors of work.vectors({ sql, types: [types.int, types.int] })) {
     const [files, positions] = [vectors[0]!.view(Int32Array), vectors[1]!.view(Int32Array)];
     for (let i = 0; i < files.length; i++) found[files[i]!]!.accepts[positions[i]!] = 1;
   }

@@ -53,7 +53,7 @@ export async function readVectors(
   let [dimension, count] = [stated, 0];
   let vectors: Float32Array | undefined;
   const relation = { sql: await vectorsSql(work, source, ranges, span), types: [types.int, FLOATS] };
-  for await (const [offsets, lists] of work.vectors(relation, { readsAhead: true })) {
+  for await (const [offsets, lists] of work.vectors(relation)) {
     const [rows, extents, [elements]] = [offsets!.view(Int32Array), lists!.view(Uint32Array), lists!.children()];
     const [values, hasNulls] = [elements!.view(Float32Array), elements!.hasNulls()];
     for (let row = 0; row < rows.length; row++) {

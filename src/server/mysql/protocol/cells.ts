@@ -1,64 +1,40 @@
-// A column's values as the cells of rows, written straight from the engine's memory.
-
+// A column's values as the cells of MySQL's rows.
+import { byteCells } from '../../../engine/cells/bytes.ts';
+import type { Cells } from '../../../engine/cells/cells.ts';
+import { momentCells, momentPrinter } from '../../../engine/cells/moments.ts';
 import { type Vector, valueWidth } from '../../../engine/vector.ts';
-import { viewOf } from '../../../types/bytes/views.ts';
+import { civilDate } from '../../../expr/calendar.ts';
+import { copyViewed, viewOf } from '../../../types/bytes/views.ts';
+import { invalid } from '../../../types/errors.ts';
+import { formatDate } from '../../../types/temporal.ts';
 import { packed, packedSize } from './packets.ts';
 
-export interface Cells {
-  /** The most bytes that all of them take. */
-  readonly room: number;
-  /** Writes a value that is not NULL, and gives the place after it. */
-  put(row: number, into: DataView, at: number): number;
-}
-
-/** Up to here, a loop copies faster than a call does. */
-const SHORT = 96;
-/** A length, a sign, 19 digits, and a point with its leading zero. */
-const LONGEST_NUMBER = 23;
 const LONGEST_LENGTH = 9;
-const [ZERO, MINUS, POINT] = [0x30, 0x2d, 0x2e];
-/** Beyond this high half, a number may lose digits as a double. */
-const EXACT_HIGH_HALF = 2 ** 20;
-const BILLION = 1e9;
 
-function copy(source: DataView, start: number, length: number, into: DataView, at: number): number {
-  if (length > SHORT) {
-    new Uint8Array(into.buffer, into.byteOffset + at).set(
-      new Uint8Array(source.buffer, source.byteOffset + start, length),
-    );
-    return at + length;
-  }
-  let i = 0;
-  for (; i + 4 <= length; i += 4) into.setInt32(at + i, source.getInt32(start + i, true), true);
-  for (; i < length; i++) into.setUint8(at + i, source.getUint8(start + i));
-  return at + length;
+/** Cells of a few bytes, each behind its length. */
+export function shortCells({ length }: Vector, { room, put }: Cells): Cells {
+  return {
+    room: room + length,
+    put(row, into, at) {
+      const end = put(row, into, at + 1);
+      into.setUint8(at, end - at - 1);
+      return end;
+    },
+  };
 }
 
 /** Text or bytes behind their length. */
 export function sizedCells(vector: Vector): Cells {
   const words = vector.view(Uint32Array);
-  const starts = new Uint32Array(vector.length);
-  const sources = new Array<DataView>(vector.length);
-  const views = new Map<Buffer, DataView>();
-  let [room, lastSource, lastView]: [number, Buffer?, DataView?] = [0];
-  vector.forEachBytes((row, source, start, length) => {
-    if (source !== lastSource) {
-      lastView = views.get(source) ?? viewOf(source);
-      views.set(source, lastView);
-      lastSource = source;
-    }
-    sources[row] = lastView!;
-    starts[row] = start;
-    room += LONGEST_LENGTH + length;
-  });
+  const { room, put } = byteCells(vector);
   return {
-    room,
+    room: room + vector.length * LONGEST_LENGTH,
     put(row, into, at) {
       const length = words[row * 4]!;
       const size = packedSize(length);
       if (size === 1) into.setUint8(at, length);
-      else copy(viewOf(packed(length)), 0, size, into, at);
-      return copy(sources[row]!, starts[row]!, length, into, at + size);
+      else copyViewed(viewOf(packed(length)), 0, size, into, at);
+      return put(row, into, at + size);
     },
   };
 }
@@ -66,84 +42,55 @@ export function sizedCells(vector: Vector): Cells {
 /** Numbers as the engine holds them, which is little-endian too. */
 export function fixedCells(vector: Vector): Cells {
   const [source, width] = [viewOf(vector.view(Uint8Array)), valueWidth(vector.type)];
-  return { room: source.byteLength, put: (row, into, at) => copy(source, row * width, width, into, at) };
-}
-
-/** The numbers below 100, each as its two characters. */
-export const PAIRS = Uint16Array.from(
-  { length: 100 },
-  (_, n) => (ZERO + Math.floor(n / 10)) | ((ZERO + (n % 10)) << 8),
-);
-
-/** Writes a number below 2^31 as `count` digits. */
-export function putDigits(value: number, count: number, into: DataView, at: number): number {
-  let rest = value | 0;
-  for (let i = at + count - 2; i >= at; i -= 2) {
-    const hundreds = (rest / 100) | 0;
-    into.setUint16(i, PAIRS[rest - hundreds * 100]!, true);
-    rest = hundreds;
-  }
-  if (count & 1) into.setUint8(at, ZERO + rest);
-  return at + count;
-}
-
-/** Of a number below 10^10. */
-function digitCount(n: number): number {
-  if (n < 1e5) return n < 100 ? (n < 10 ? 1 : 2) : n < 1e3 ? 3 : n < 1e4 ? 4 : 5;
-  return n < 1e7 ? (n < 1e6 ? 6 : 7) : n < 1e8 ? 8 : n < 1e9 ? 9 : 10;
-}
-
-/** `billions` and `units` are the digits above and below 10^9. */
-function putNumber(
-  isNegative: boolean,
-  billions: number,
-  units: number,
-  scale: number,
-  into: DataView,
-  at: number,
-): number {
-  const count = Math.max(billions > 0 ? 9 + digitCount(billions) : digitCount(units), scale + 1);
-  let end = at + 1;
-  if (isNegative) into.setUint8(end++, MINUS);
-  if (count > 18) end = putDigits(billions / BILLION, count - 18, into, end);
-  if (count > 9) end = putDigits(billions % BILLION, Math.min(count - 9, 9), into, end);
-  end = putDigits(units, Math.min(count, 9), into, end);
-  if (scale > 0) {
-    for (let i = end; i > end - scale; i--) into.setUint8(i, into.getUint8(i - 1));
-    into.setUint8(end++ - scale, POINT);
-  }
-  into.setUint8(at, end - at - 1);
-  return end;
-}
-
-/** Truth values, integers, and decimals of up to 18 digits, as text. */
-export function numberCells(vector: Vector): Cells {
-  const { type, length } = vector;
-  const [width, scale] = [valueWidth(type), type.kind === 'DECIMAL' ? type.scale : 0];
-  const words =
-    width >= 4
-      ? vector.view(Int32Array)
-      : new Int32Array(width === 2 ? vector.view(Int16Array) : vector.view(Int8Array));
-  const step = width === 8 ? 2 : 1;
   return {
-    room: length * LONGEST_NUMBER,
+    room: source.byteLength,
     put(row, into, at) {
-      const low = words[row * step]!;
-      const high = step === 2 ? words[row * 2 + 1]! : low >> 31;
-      if (high === 0 && scale === 0 && low >= 0) {
-        const count = digitCount(low);
-        into.setUint8(at, count);
-        return putDigits(low, count, into, at + 1);
-      }
-      if (Math.abs(high) >= EXACT_HIGH_HALF) {
-        const value = (BigInt(high) << 32n) + BigInt(low >>> 0);
-        const size = high < 0 ? -value : value;
-        return putNumber(high < 0, Number(size / 1_000_000_000n), Number(size % 1_000_000_000n), scale, into, at);
-      }
-      const value = high * 2 ** 32 + (low >>> 0);
-      const size = Math.abs(value);
-      const billions = size < BILLION ? 0 : Math.floor(size / BILLION);
-      return putNumber(value < 0, billions, size - billions * BILLION, scale, into, at);
+      copyViewed(source, row * width, width, into, at);
+      return at + width;
     },
   };
+}
+
+const REMEMBERED_DAYS = 4096;
+
+/** A column holds few different days. Each slot has the last day that fell on it, and its fields. */
+const days = new Int32Array(REMEMBERED_DAYS).fill(2 ** 31 - 1);
+const dates = new Int32Array(REMEMBERED_DAYS);
+
+/** The fields of a date, as the binary protocol has them. */
+function dateFields(day: number): number {
+  const slot = day & (REMEMBERED_DAYS - 1);
+  if (days[slot] !== day) {
+    const [year, month, dayOfMonth] = civilDate(day);
+    if (year < 0 || year > 9999)
+      throw invalid(`MySQL's protocol has no room for the year of ${formatDate(day)}; cast it to STRING`);
+    [days[slot], dates[slot]] = [day, year | (month << 16) | (dayOfMonth << 24)];
+  }
+  return dates[slot]!;
+}
+
+/** With exactly `digits` of the second's fraction. */
+export function textMoments(vector: Vector, digits: number): Cells {
+  const print = momentPrinter(vector, { digits });
+  return momentCells(vector, (day, second, micros, into, at) => {
+    // It refuses the years that have no four digits.
+    dateFields(day);
+    return print(day, second, micros, into, at);
+  });
+}
+
+/** A date's fields, or for a time no sign and no days, and then the clock's. */
+export function binaryMoments(vector: Vector): Cells {
+  const [hasDate, hasClock] = [vector.type.kind !== 'TIME', vector.type.kind !== 'DATE'];
+  return momentCells(vector, (day, second, micros, into, at) => {
+    let end = at + 4;
+    into.setInt32(at, hasDate ? dateFields(day) : 0, true);
+    if (!hasClock) return end;
+    if (!hasDate) into.setUint8(end++, 0);
+    into.setUint8(end, (second / 3600) | 0);
+    into.setUint8(end + 1, ((second / 60) | 0) % 60);
+    into.setUint8(end + 2, second % 60);
+    into.setInt32(end + 3, micros, true);
+    return end + 7;
+  });
 }

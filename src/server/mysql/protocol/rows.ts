@@ -1,6 +1,8 @@
-// A result's rows as packets. Exact numbers and times are printed here, at less than the engine's casts cost.
+// A result's rows as packets.
 
 import { type Printing, printValue } from '../../../connectors/text/print-value.ts';
+import type { Cells } from '../../../engine/cells/cells.ts';
+import { numberCells } from '../../../engine/cells/numbers.ts';
 import { column, type Relation } from '../../../engine/relation.ts';
 import { selectList } from '../../../engine/sql-text.ts';
 import { type Vector, valueWidth } from '../../../engine/vector.ts';
@@ -9,9 +11,8 @@ import { MICROSECONDS, microsecondsSql, wallTimeSql } from '../../../expr/timest
 import { viewOf } from '../../../types/bytes/views.ts';
 import { type DataType, isBinary, isFloating, isNested, isText, isTimestamp, types } from '../../../types/data-type.ts';
 import { columnType } from '../column-types.ts';
-import { type Cells, fixedCells, numberCells, sizedCells } from './cells.ts';
+import { binaryMoments, fixedCells, shortCells, sizedCells, textMoments } from './cells.ts';
 import { HEADER, type PacketRun } from './channel.ts';
-import { binaryMoments, textMoments } from './moment-cells.ts';
 
 /** Prepared statements are answered in binary. */
 export type RowFormat = 'text' | 'binary';
@@ -71,9 +72,14 @@ export class RowEncoder {
     const { type } = vector;
     if (isText(type) || isBinary(type)) return sizedCells(vector);
     if (isTimestamp(type) || type.kind === 'DATE' || type.kind === 'TIME')
-      return this.format === 'binary'
-        ? binaryMoments(vector)
-        : textMoments(vector, columnType(declared).fractionDigits ?? 0);
-    return this.format === 'binary' && type.kind !== 'DECIMAL' ? fixedCells(vector) : numberCells(vector);
+      return shortCells(
+        vector,
+        this.format === 'binary'
+          ? binaryMoments(vector)
+          : textMoments(vector, columnType(declared).fractionDigits ?? 0),
+      );
+    return this.format === 'binary' && type.kind !== 'DECIMAL'
+      ? fixedCells(vector)
+      : shortCells(vector, numberCells(vector));
   }
 }
