@@ -101,8 +101,9 @@ test('a value of the wrong type names its file, line, column and text', async ()
 test('a malformed or cut file names its line, however far in', async () => {
   const good = lines(30_000, (n) => `${n},"x\ny"`);
   const cases = [
-    ['7\n', /b, line 60001: expected 2 fields, but found 1$/],
-    ['7,x,y\n', /b, line 60001: expected 2 fields, but found 3/],
+    ['7\n', /b, line 60001: expected 2 fields, but found 1; complete the line/],
+    ['7;x\n', /line 60001: .*if ';' separates them, say so with 'csv.field-delimiter'/],
+    ['7,x,y\n', /b, line 60001: expected 2 fields, but found 3; .* must be in quotes/],
     ['7', /line 60001: .*cut short/],
     ['7,"x', /line 60001: the quote that opens field 2 never closes/],
     ['7,"x"y\n', /line 60001: field 2 goes on after its closing quote/],

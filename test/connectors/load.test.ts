@@ -44,6 +44,8 @@ test('files as people save them load like a clean one', async () => {
     'padding and mixed line ends': [CLEAN.replaceAll(',', ', ').replace('\n', '\r')],
     'empty rows and a last separator': [`${CLEAN.replaceAll('\n', ',\n\n')}  \n,,,,\n`],
     'a title': [`Sailings,,,\nExported,today\n\n${CLEAN}`],
+    remarks: [`# Sailings\n# by port, day, fare, boat, crew\n${CLEAN}`],
+    'two files joined': [CLEAN.replace('\n2', '\n\uFEFF"id",port,fare,sails\n2')],
     'a stated separator': [`sep=|\n${CLEAN.replaceAll(',', '|')}`],
     continental: [
       semicolons
@@ -156,6 +158,53 @@ test('a column that one value makes STRING gets a warning', async () => {
   );
 });
 
+test('a declared column reads amounts and twelve-hour clocks, however late they come', async () => {
+  const types = { v: 'DECIMAL(10, 2)' };
+  const read = async (texts, before = '') => {
+    const { rows } = await load(`n,v\n${before}${texts.map((text) => `0,"${text}"\n`).join('')}`, { types });
+    return rows.slice(-texts.length).map(([, value]) => value);
+  };
+  assert.deepEqual(
+    await read(
+      ['(7.25)', '7.25-', '1,23,456.5'],
+      many((n) => `${n},1`),
+    ),
+    ['-7.25', '-7.25', '123456.50'],
+  );
+  assert.deepEqual(await read([' $1,200.00 ', '($3.50)', '$ (4)', '-$5', ' $-   ', '6']), [
+    '1200.00',
+    '-3.50',
+    '-4.00',
+    '-5.00',
+    '0.00',
+    '6.00',
+  ]);
+  assert.deepEqual(await read(['1.200,50\u00a0€', '-3 €', '4,00 €-']), ['1200.50', '-3.00', '-4.00']);
+  for (const [texts, message] of [
+    [['$1', '€2'], /line 3: .*'€2'.*one currency/],
+    [['1.200 €'], /line 2: .*--decimal-separator/],
+    [['(-1)', '(2)'], /line 2: .*'\(-1\)' is not a valid/],
+    [['1$2', '$3'], /line 2: .*'1\$2' is not a valid/],
+    [['($1.005)', '$2.50'], /line 2: .*is not a valid/],
+    [['12%'], /line 2: .*12 or 0.12/],
+    [['#DIV/0!'], /line 2: .*--null/],
+  ])
+    await assert.rejects(read(texts), message);
+  const clocks = await load('n,v\n1,12:05 AM\n2,5:45:10 pm\n3,17:45\n', { types: { v: 'TIME' } });
+  assert.deepEqual(
+    clocks.rows.map(([, value]) => value),
+    ['00:05:00', '17:45:10', '17:45:00'],
+  );
+  await assert.rejects(load('n,v\n1,13:05 PM\n', { types: { v: 'TIME' } }), /line 2: .*not a valid TIME/);
+});
+
+test('what a spreadsheet has shortened is named, and never guessed', async () => {
+  assert.match((await load('n,v\n1,1/31/24\n')).warnings[0], /line 2: .*'1\/31\/24' does not name its century/);
+  assert.match((await load('n,v\n1,1.23457E+11\n')).warnings[0], /line 2: .*shortens a long number/);
+  await assert.rejects(load('n,v\n1,31-Jan-24\n', { types: { v: 'DATE' } }), /line 2: .*years of four digits/);
+  await assert.rejects(load('n,v\n1,45322\n', { types: { v: 'DATE' } }), /line 2: .*count of days/);
+});
+
 test('a table that exists is upserted by column name', async () => {
   const table = 'sailings';
   await load(CLEAN, { table, key: ['ID'], types: { fare: 'DECIMAL(6, 2)' } });
@@ -197,6 +246,8 @@ test('a file with a fault creates no table', async () => {
   await assert.rejects(load('[{"a":1},{"a":', { table: 'never', name: 'a.json' }), /a\.json: the array never closes/);
   await assert.rejects(load('', { table: 'never' }), /is empty/);
   await assert.rejects(load('PK\x03\x04', { table: 'never' }), { kind: 'unsupported' });
+  await assert.rejects(load('<!DOCTYPE html>\n<p>Sign in', { table: 'never' }), /a web page/);
+  await assert.rejects(load(Buffer.from('id\n1\n', 'utf16le'), { table: 'never' }), /--encoding utf-16le/);
   assert.ok(!(await lake.names()).tables.includes('never'));
 });
 

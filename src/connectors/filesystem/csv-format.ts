@@ -7,7 +7,7 @@ import { type Options, type OptionType, option, optionTypes } from '../../types/
 import { withoutEffect } from '../known-options.ts';
 import { ABSENT_FIELD, csvField, csvInput } from '../text/csv-input.ts';
 import type { CsvSyntax } from '../text/csv-records.ts';
-import { checked, flinkScalar, type Parsing, withoutMissing } from '../text/parse-value.ts';
+import { checked, flinkScalar, mendOrIgnore, type Parsing, withoutMissing } from '../text/parse-value.ts';
 import { printCsvLine, printValue } from '../text/print-value.ts';
 import { decodeText } from '../text/text-input.ts';
 import { type Format, type ReadRequest, textFiles, writeLines } from './format.ts';
@@ -109,7 +109,8 @@ export function csvRows(
     lenient: csvOptions.lenient.read(options),
     scalar: (text, { type }) => flinkScalar(text, type, ' '),
     hint: (text, { name }) => `CASE WHEN ${text} = '' THEN '; set ''csv.null-literal'' = '''' to read it as NULL'
-      WHEN lower(trim(${text})) = ${quoteText(name.toLowerCase())} THEN '; to load a file with a header, use lochan load' ELSE '' END`,
+      WHEN lower(trim(${text})) = ${quoteText(name.toLowerCase())} THEN '; to load a file with a header, use lochan load'
+      ELSE ${mendOrIgnore(csvOptions.lenient.key)} END`,
   };
   const texts = columns.map((position) => {
     const text = nullText === undefined ? cell(position) : `nullif(${cell(position)}, ${quoteText(nullText)})`;
@@ -139,6 +140,7 @@ export const csvFormat: Format = {
     const lenient = csvOptions.lenient.read(options);
     const input = await csvInput(work, await textFiles(work, files), {
       ...syntaxOf(options),
+      delimiterOption: `'${csvOptions.delimiter.key}'`,
       width: fields.length,
       lenient,
     });

@@ -5,7 +5,7 @@ import type { RowKind } from '../../types/datum.ts';
 import { type Option, type OptionGroup, type Options, option, optionTypes } from '../../types/options.ts';
 import { withoutEffect } from '../known-options.ts';
 import { exactLines, type JsonParsing, jsonRows, jsonValue } from '../text/json-values.ts';
-import { flinkScalar, withoutMissing } from '../text/parse-value.ts';
+import { flinkScalar, mendOrIgnore, withoutMissing } from '../text/parse-value.ts';
 import { printObject } from '../text/print-value.ts';
 
 /** Something that a message says besides its rows. */
@@ -70,12 +70,15 @@ function parsingOf(format: JsonFormat, options: Options): JsonParsing {
   const separator = separatorOf(declared, options);
   const other = separator === ' ' ? 'T' : ' ';
   const remedy = `; set ''${declared.timestamps.key}'' = ''${other === 'T' ? 'ISO-8601' : 'SQL'}''`;
+  const mend = mendOrIgnore(declared.lenient.key);
   return {
     lenient: declared.lenient.read(options),
     requireKeys: format.requiresKeys?.(options) ?? false,
     scalar: (text, { type }) => flinkScalar(text, type, separator),
     hint: (text, { type }) =>
-      isTimestamp(type) ? `CASE WHEN ${flinkScalar(text, type, other)} IS NULL THEN '' ELSE '${remedy}' END` : "''",
+      isTimestamp(type)
+        ? `CASE WHEN ${flinkScalar(text, type, other)} IS NULL THEN ${mend} ELSE '${remedy}' END`
+        : mend,
   };
 }
 

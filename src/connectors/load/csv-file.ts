@@ -1,4 +1,4 @@
-import { selectList } from '../../engine/sql-text.ts';
+import { quoteText, selectList } from '../../engine/sql-text.ts';
 import { types, withNullable } from '../../types/data-type.ts';
 import { csvField, csvInput } from '../text/csv-input.ts';
 import { jsonValue } from '../text/json-values.ts';
@@ -28,8 +28,10 @@ export async function openCsv(file: TextFile, { layout, names }: CsvHeader, read
       );
     positions.set(name, i);
   }
+  const skipsHeaders =
+    reading.options.columns || positions.size < 2 ? '' : `WHEN ${repeatsHeader(positions)} THEN false`;
   const prepare = (records: string): string =>
-    `SELECT * FROM (${records}) WHERE CASE ${names.map((_, i) => `WHEN ${present(i)} THEN true`).join(' ')} END`;
+    `SELECT * FROM (${records}) WHERE CASE ${skipsHeaders} ${names.map((_, i) => `WHEN ${present(i)} THEN true`).join(' ')} END`;
 
   return {
     fields: [...positions.keys()].map((name) => ({ name, type: types.string })),
@@ -55,4 +57,16 @@ export async function openCsv(file: TextFile, { layout, names }: CsvHeader, read
       return { sql, types: fields.map((field) => field.type) };
     },
   };
+}
+
+/** A few names prove a header, and a wide file would plan slowly with all. */
+const COMPARED_NAMES = 8;
+
+/** A condition. Files that were joined end to end have each one's header, with its byte-order mark before any quote. */
+function repeatsHeader(positions: ReadonlyMap<string, number>): string {
+  const same = [...positions].slice(0, COMPARED_NAMES).map(([name, i]) => {
+    const [field, text] = [csvField(i), quoteText(name)];
+    return `CASE WHEN contains(${field}, ${text}) THEN trim(${field}, ' "\uFEFF') = ${text} END`;
+  });
+  return same.join(' AND ');
 }

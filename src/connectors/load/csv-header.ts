@@ -1,7 +1,7 @@
 // Finds a CSV file's separator and header, below any title.
 import { invalid } from '../../types/errors.ts';
 import { csvCharacter } from '../filesystem/csv-format.ts';
-import type { CsvLayout } from '../text/csv-input.ts';
+import { type CsvLayout, DELIMITERS } from '../text/csv-input.ts';
 import { type CsvRecord, type CsvSyntax, CsvTokenizer } from '../text/csv-records.ts';
 import { contentSuffix, lineError, type TextFile } from '../text/text-file.ts';
 import { FAMILIES } from './guess.ts';
@@ -13,7 +13,7 @@ export interface CsvHeader {
   readonly names: readonly string[];
 }
 
-const DELIMITERS = [',', ';', '\t', '|'];
+const DELIMITER_OPTION = '--delimiter';
 const SAMPLE_RECORDS = 200;
 const MOST_TITLE_RECORDS = 20;
 
@@ -45,8 +45,15 @@ export function findHeader(file: TextFile, head: string, whole: boolean, { optio
   const [, ...later] = recordsOf({ delimiter, quote })[at]?.fields ?? [];
   const syntax = { delimiter, quote, padded: later.length > 0 && later.every((field) => field?.startsWith(' ')) };
   if (options.columns)
-    return { layout: { ...syntax, width: options.columns.length, headerLine: skip }, names: options.columns };
+    return {
+      layout: { ...syntax, delimiterOption: DELIMITER_OPTION, width: options.columns.length, headerLine: skip },
+      names: options.columns,
+    };
 
+  if (header.fields.some((field) => field?.includes('\0')))
+    throw invalid(
+      `${file.name} is no text, or is UTF-16 without a byte-order mark; for that, give --encoding utf-16le`,
+    );
   if (header.fault) throw lineError(file, header.line, header.fault);
   const names = header.fields.map((field) => field?.trim() ?? '');
   const value = names.find(
@@ -60,7 +67,10 @@ export function findHeader(file: TextFile, head: string, whole: boolean, { optio
     warn(
       `${file.name}: line ${header.line} was taken for the header, and what is above it was skipped; --skip changes that`,
     );
-  return { layout: { ...syntax, width: names.length, headerLine: header.line }, names };
+  return {
+    layout: { ...syntax, delimiterOption: DELIMITER_OPTION, width: names.length, headerLine: header.line },
+    names,
+  };
 }
 
 function usualWidth(records: readonly CsvRecord[]): { width: number; count: number } {
@@ -77,9 +87,15 @@ function regularity(records: readonly CsvRecord[]): number {
   return width === 1 ? 0 : count + 1 - 1 / width;
 }
 
+const isRemark = ({ fields }: CsvRecord): boolean => /^#[ #]/.test(fields[0] ?? '');
+
 function headerIndex(records: readonly CsvRecord[]): number {
-  const counts = records.slice(0, MOST_TITLE_RECORDS).map(filled);
-  const { width } = usualWidth(records);
+  const remarks = records.findIndex((record) => !isRemark(record));
+  const { width } = usualWidth(records.slice(Math.max(0, remarks)));
+  // A remark may have separators in its text, and a header may start with #.
+  const counts = records
+    .slice(0, MOST_TITLE_RECORDS)
+    .map((record, i) => (i < remarks && record.fields.length !== width ? 0 : filled(record)));
   const used = Math.min(width, Math.max(...records.map(filled)));
   // Details of an export may be as wide as half the table, but an empty line then parts them from the header.
   const afterGap = counts.findIndex(

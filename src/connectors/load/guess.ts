@@ -3,6 +3,7 @@
 import { type DataType, isNumeric, isTimestamp, types } from '../../types/data-type.ts';
 import { DOUBLE_DIGITS } from '../../types/floating.ts';
 import { CLOCK, matches } from '../text/parse-value.ts';
+import { bareAmount, currencyOf } from './amounts.ts';
 import {
   DAY_OR_MONTH_FIRST,
   groupMarks,
@@ -53,7 +54,7 @@ const plain = (text: string, decimal: '.' | ','): string =>
   text.replace('−', '-').replace(GROUPS[decimal], '').replace(',', '.');
 
 /** The spellings under which the texts are values of such a type: two if they are ambiguous. */
-export function spellingsOf(texts: readonly string[], type: DataType, given: Spelling): Spelling[] {
+function spellingsOf(texts: readonly string[], type: DataType, given: Spelling): Spelling[] {
   if (isNumeric(type) && !given.decimal) {
     const numbers = texts.filter(FAMILIES.numbers);
     const point = numbers.some((text) => plain(text, '.') !== text) ? { decimal: '.' as const } : {};
@@ -68,6 +69,14 @@ export function spellingsOf(texts: readonly string[], type: DataType, given: Spe
     return pairs.length === 0 ? [{}] : [{ dateOrder: 'dmy' }, { dateOrder: 'mdy' }];
   }
   return [given];
+}
+
+/** As `spellingsOf`, for a column whose type is given. Its numbers may be amounts. */
+export function declaredSpellingsOf(texts: readonly string[], type: DataType, given: Spelling): Spelling[] {
+  const currency = currencyOf(texts);
+  const bare = isNumeric(type) ? texts.map((text) => bareAmount(text, currency)) : texts;
+  if (!bare.some((text, i) => text !== texts[i] && FAMILIES.numbers(text))) return spellingsOf(texts, type, given);
+  return spellingsOf(bare, type, given).map((spelling) => ({ ...spelling, currency }));
 }
 
 /** The types other than STRING that hold all of the texts without loss. */

@@ -126,7 +126,7 @@ async function recordsOf(work: Work, file: TextFile, head: string): Promise<Text
     // The engine's count of records is one ahead.
     const [, count] = /Malformed JSON.* in record\/value (\d+)/s.exec(error.message) ?? [];
     const problem = count
-      ? `, record ${Number(count) - 1}: the JSON is malformed or cut short`
+      ? `, record ${Number(count) - 1}: the JSON is malformed or cut short; look for a comma too many or too few, a comment, or single quotes`
       : `: ${error.message.replace(`in file "${source.path}"`, '').replace(/\s+(Try|Did you mean).*/s, '')}`;
     throw invalid(file.name + problem, { cause: error });
   });

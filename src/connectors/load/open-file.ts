@@ -26,9 +26,11 @@ const OTHER_FORMATS: readonly (readonly [magic: RegExp, name: string])[] = [
   [/^PK\x03\x04|^\xd0\xcf\x11\xe0/, 'a spreadsheet or a zip archive (save it as CSV)'],
   // biome-ignore lint/suspicious/noControlCharactersInRegex: as above
   [/^Obj\x01|^ORC[\x00-\x1f\x80-\xff]/, 'an Avro or ORC file'],
+  [/^%PDF/, 'a PDF'],
 ];
 // biome-ignore lint/suspicious/noControlCharactersInRegex: as above
 const COMPRESSED = /^\x1f\x8b|^\x28\xb5\x2f\xfd/;
+const MARKUP = /^\s*<(\?xml|!doctype|html)\b/i;
 
 export async function readyFile(work: Work, source: FileSource, { format, encoding }: FileOptions): Promise<ReadyFile> {
   const file = typeof source === 'string' ? await onDisk(work, source) : await scratchCopy(work, 'the input', source);
@@ -61,6 +63,8 @@ export async function openFile(file: ReadyFile, reading: Reading): Promise<Incom
   let head = '';
   for await (head of textChunks(reading.work, file)) break;
   if (head.trim() === '') throw invalid(`${file.name} is empty`);
+  if (!reading.options.format && MARKUP.test(head))
+    throw invalid(`${file.name} is XML or a web page; load takes CSV, JSON and Parquet`);
   const suffix = contentSuffix(file.name);
   const looksLikeJson =
     /^\.(json|jsonl|ndjson)$/.test(suffix) || (!/^\.[ct]sv$/.test(suffix) && /^\s*(\{|\[\s*[{\]])/.test(head));

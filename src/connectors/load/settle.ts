@@ -4,9 +4,9 @@ import { quoteText, selectList } from '../../engine/sql-text.ts';
 import { type DataType, isNumeric, isTimestamp, types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { decodeText, findRecord, type TextInput } from '../text/text-input.ts';
-import { FAMILIES, type Guess, guessesOf, spellingsOf, wouldLose } from './guess.ts';
+import { declaredSpellingsOf, FAMILIES, type Guess, guessesOf, wouldLose } from './guess.ts';
 import type { Reading } from './incoming.ts';
-import { meansNull, NULL_MARKS, readSpelled, type Spelling } from './spelling.ts';
+import { meansNull, NULL_MARKS, readSpelled, SHORT_YEAR, type Spelling } from './spelling.ts';
 
 /** A column, or a scalar inside a nested one. */
 export interface Leaf {
@@ -39,6 +39,19 @@ interface Evidence {
 
 const SAMPLE_ROWS = 2048;
 const TOTAL = /^(grand |sub ?)?(totals?|sum):?$/i;
+/** Values that have lost digits before they reached the file. */
+const SHORTENED: readonly (readonly [form: RegExp, kinds: RegExp, problem: string])[] = [
+  [
+    /^\d\.\d{4,5}E\+1[1-9]$/,
+    /BIGINT|DECIMAL/,
+    'is how a spreadsheet shortens a long number; if the column holds ids, format it as text and save the file again',
+  ],
+  [
+    new RegExp(`^${SHORT_YEAR}$`, 'i'),
+    /CHAR|STRING/,
+    'does not name its century, so the column is STRING; for dates, save the file with years of four digits',
+  ],
+];
 const TEXT: Guess = { type: types.string, spelling: {} };
 
 /** One guess per leaf. */
@@ -56,7 +69,14 @@ export async function settle(source: Leaves, reading: Reading): Promise<Guess[]>
     for (const [i, evidence] of open.entries()) learn(evidence, found[i]!, given);
   }
   const settled: Guess[] = [];
-  for (const evidence of all) settled.push(await decide(evidence, all, source, reading));
+  for (const evidence of all) {
+    const guess = await decide(evidence, all, source, reading);
+    settled.push(guess);
+    for (const [form, kinds, problem] of SHORTENED) {
+      const value = kinds.test(guess.type.kind) && [...evidence.texts].find((text) => form.test(text));
+      if (value) reading.warn(`${await located(value, evidence.leaf, source, reading)} ${problem}`);
+    }
+  }
   const empty = source.leaves.filter((_, i) => settled[i]!.empty).map(({ name }) => `'${name}'`);
   if (empty.length > 0)
     reading.warn(`no value shows the type of ${empty.join(', ')}, so STRING was chosen; --type changes that`);
@@ -102,27 +122,30 @@ function learn(evidence: Evidence, found: readonly string[], given: Spelling): v
   for (const text of found) texts.add(text);
   const { type } = leaf;
   evidence.guesses = type
-    ? spellingsOf([...texts], type, given).map((spelling) => ({ type, spelling }))
+    ? declaredSpellingsOf([...texts], type, given).map((spelling) => ({ type, spelling }))
     : guessesOf([...texts], given, leaf.mayBeNumbers);
   if (texts.size === known || JSON.stringify(evidence.guesses) === JSON.stringify(before))
     evidence.impossible = found[0];
 }
 
+/** Such as `orders.csv, line 7: column 'fare': 'free'`. */
+async function located(value: string, leaf: Leaf, { input, prepare }: Leaves, { work }: Reading): Promise<string> {
+  const holds = leaf.find(
+    (text) =>
+      `contains(${text}, ${quoteText(value)}) AND regexp_replace(${text}, '^\\s+|\\s+$', '', 'g') = ${quoteText(value)}`,
+  );
+  const place = await findRecord(
+    work,
+    input,
+    (records) => `SELECT * FROM (${prepare(records)}) WHERE ${holds} IS NOT NULL`,
+  );
+  return `${place}: column '${leaf.name}': '${value.slice(0, 80)}'`;
+}
+
 async function decide(evidence: Evidence, all: readonly Evidence[], source: Leaves, reading: Reading): Promise<Guess> {
   const { leaf, guesses, impossible } = evidence;
   const texts = [...evidence.texts];
-  const about = async (value: string): Promise<string> => {
-    const holds = leaf.find(
-      (text) =>
-        `contains(${text}, ${quoteText(value)}) AND regexp_replace(${text}, '^\\s+|\\s+$', '', 'g') = ${quoteText(value)}`,
-    );
-    const place = await findRecord(
-      reading.work,
-      source.input,
-      (records) => `SELECT * FROM (${source.prepare(records)}) WHERE ${holds} IS NOT NULL`,
-    );
-    return `${place}: column '${leaf.name}': '${value.slice(0, 80)}'`;
-  };
+  const about = (value: string): Promise<string> => located(value, leaf, source, reading);
   const { decimalSeparator: decimal, dateOrder } = reading.options;
   if (!guesses) return leaf.type ? { type: leaf.type, spelling: { decimal, dateOrder } } : { ...TEXT, empty: true };
   // Reading a column of a known type reports the impossible value.
@@ -171,6 +194,6 @@ function byNeighbours(guesses: readonly Guess[], all: readonly Evidence[], { con
     }),
   );
   if (ways.size === 1) return guesses.find((guess) => ways.has(wayOf(guess)!));
-  // Where commas separate fields, 1.234 is what it is in SQL.
-  return numeric && !continental ? guesses.find(({ spelling }) => !spelling.decimal) : undefined;
+  // Where commas separate fields, 1.234 is what it is in SQL. That does not hold for 1.234 €.
+  return numeric && !continental ? guesses.find(({ spelling }) => !spelling.decimal && !spelling.currency) : undefined;
 }

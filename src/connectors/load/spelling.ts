@@ -6,11 +6,14 @@ import { shareInLambdas } from '../../expr/share.ts';
 import { shiftZoneSql } from '../../expr/timestamps.ts';
 import { type DataType, isFloating, isNumeric, isText, isTimestamp, type TypeOf } from '../../types/data-type.ts';
 import { flinkScalar, ISO_DATE, matches } from '../text/parse-value.ts';
+import { bareAmountSql } from './amounts.ts';
 
 /** What a column's texts leave open. Where it is unset, a text that would need it is no value. */
 export interface Spelling {
   readonly decimal?: '.' | ',' | undefined;
   readonly dateOrder?: 'dmy' | 'mdy' | undefined;
+  /** The numbers are written as amounts, with this sign or, if it is empty, without one. */
+  readonly currency?: string | undefined;
 }
 
 const EXPONENT = '[eE][+-]?\\d{1,3}';
@@ -20,12 +23,15 @@ export const NULL_MARKS = ['', 'null', '\\n', 'na', 'n/a', '#n/a'];
 export const groupMarks = (decimal: '.' | ','): string => `[${decimal === '.' ? ',' : '.'} \u00a0\u202f'’]`;
 
 export function numberPattern(decimal: '.' | ','): string {
-  const whole = `\\d+|[1-9]\\d{0,2}(?:${groupMarks(decimal)}\\d{3})+`;
+  const lakhs = decimal === '.' ? '|[1-9]\\d?(?:,\\d\\d)+,\\d{3}' : '';
+  const whole = `\\d+|[1-9]\\d{0,2}(?:${groupMarks(decimal)}\\d{3})+${lakhs}`;
   return `[-+−]?(?:(?:${whole})(?:[${decimal}]\\d+)?|[${decimal}]\\d+)(?:${EXPONENT})?`;
 }
 
 export const DAY_OR_MONTH_FIRST = '(\\d\\d?)[-/.](\\d\\d?)[-/.]\\d{4}';
 const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*';
+/** Dates whose century is left open. */
+export const SHORT_YEAR = `(?:\\d\\d?/\\d\\d?/|\\d\\d?[ -]${MONTH}[ -])\\d\\d(?: .*)?`;
 const DAYS = [
   '\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?',
   DAY_OR_MONTH_FIRST.replace(/[()]/g, ''),
@@ -41,9 +47,7 @@ const MOMENT_PARTS = ['date', 'clock', 'seconds', 'fraction', 'half', 'zone'];
 export function readSpelled(text: string, type: DataType, spelling: Spelling, context: ExpressionContext): string {
   if (isNumeric(type)) return readNumber(text, type, spelling);
   if (isTimestamp(type) || type.kind === 'DATE') return readMoment(text, type, spelling, context);
-  if (type.kind === 'TIME') {
-    return `CASE WHEN ${matches(text, `\\s*(?:[01]?\\d|2[0-3]):\\d\\d(?::\\d\\d${fraction(Math.min(3, type.precision))})?\\s*`)} THEN TRY_CAST(${text} AS TIME) END`;
-  }
+  if (type.kind === 'TIME') return readClock(text, type);
   if (type.kind !== 'BOOLEAN') return flinkScalar(text, type, ' ');
 
   return `CASE WHEN ${isWord(text, ['true', 't', 'yes', 'y', '1'])} THEN true WHEN ${isWord(text, ['false', 'f', 'no', 'n', '0'])} THEN false END`;
@@ -51,6 +55,12 @@ export function readSpelled(text: string, type: DataType, spelling: Spelling, co
 
 /** A fraction with no more than `digits` digits that count. */
 const fraction = (digits: number): string => (digits === 0 ? '(?:\\.0+)?' : `(?:\\.\\d{1,${digits}}0*)?`);
+
+function readClock(text: string, { precision }: TypeOf<'TIME'>): string {
+  const ofDay = `\\s*(?:[01]?\\d|2[0-3]):\\d\\d(?::\\d\\d${fraction(Math.min(3, precision))})?\\s*`;
+  const ofHalfDay = `try_strptime(upper(replace(${text}, ' ', '')), ['%I:%M%p', '%I:%M:%S%p'])`;
+  return `CASE WHEN ${matches(text, ofDay)} THEN TRY_CAST(${text} AS TIME) ELSE CAST(${ofHalfDay} AS TIME) END`;
+}
 
 /** The number with a point for its decimal separator, and no other. */
 export function plainNumber(text: string, { decimal }: Spelling): string {
@@ -60,7 +70,9 @@ export function plainNumber(text: string, { decimal }: Spelling): string {
   return `CASE WHEN ${matches(text, pattern)} THEN replace(${ungrouped}, ',', '.') END`;
 }
 
-function readNumber(text: string, type: DataType, spelling: Spelling): string {
+function readNumber(text: string, type: DataType, { currency, ...spelling }: Spelling): string {
+  if (currency !== undefined)
+    return shareInLambdas([bareAmountSql(text, currency)], (bare) => readNumber(bare, type, spelling));
   const read = (number: string): string => {
     if (isFloating(type)) return flinkScalar(number, type, ' ');
     const cast = `TRY_CAST(${number} AS ${engineType(type)})`;

@@ -9,11 +9,15 @@ import { readCsv, type TextInput } from './text-input.ts';
 export interface CsvLayout extends CsvSyntax {
   /** The number of fields in a record. */
   readonly width: number;
+  /** How the user names another delimiter. */
+  readonly delimiterOption: string;
   /** Records that start on or before this line are no data. */
   readonly headerLine?: number;
   /** Short records get NULLs, and long or malformed ones are left out. */
   readonly lenient?: boolean;
 }
+
+export const DELIMITERS = [',', ';', '\t', '|'];
 
 /** How much is read ahead of the engine, over all files, to see whether they need tidying. */
 const SAMPLE_BYTES = 4 * 2 ** 20;
@@ -73,12 +77,21 @@ function isUntidy(record: CsvRecord, lineEnd: string): boolean {
   return (record.end || lineEnd) !== lineEnd || (isBlank(record) && record.fields[0] !== null);
 }
 
-function structuralFault(record: CsvRecord, { width }: CsvLayout): string | undefined {
+function structuralFault(record: CsvRecord, layout: CsvLayout): string | undefined {
+  const { width } = layout;
   const { fields, fault } = record;
   if (fault) return fault;
   if (fields.length >= width && fields.every((field, i) => i < width || field === null)) return undefined;
-  const cut = fields.length < width && record.end === '' ? '; is the file cut short?' : '';
-  return `expected ${width} field${width === 1 ? '' : 's'}, but found ${fields.length}${cut}`;
+  return `expected ${width} field${width === 1 ? '' : 's'}, but found ${fields.length}; ${widthAdvice(record, layout)}`;
+}
+
+function widthAdvice({ fields, end }: CsvRecord, { width, delimiter, delimiterOption }: CsvLayout): string {
+  const shown = (separator: string): string => `'${separator.replace('\t', '\\t')}'`;
+  const line = fields.join('');
+  const other = DELIMITERS.find((each) => width > 1 && each !== delimiter && line.split(each).length === width);
+  if (other) return `if ${shown(other)} separates them, say so with ${delimiterOption}`;
+  if (fields.length > width) return `a value that holds ${shown(delimiter)} must be in quotes`;
+  return end === '' ? 'is the file cut short?' : 'complete the line, or remove it if it is no row';
 }
 
 /** Whether the record becomes a row. */

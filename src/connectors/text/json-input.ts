@@ -19,7 +19,11 @@ const IS_RECORD = `(starts_with(line, '{') OR NOT regexp_full_match(line, '\\s*(
 /** A condition that keeps each `line` with a JSON object. Where `validate` is false, a bad one may fail later. */
 export function holdsObject(lenient: boolean | undefined, validate: boolean | string): string {
   const valid = `CASE WHEN ${lenient || validate} THEN json_valid(line) ELSE true END`;
-  const otherwise = lenient ? 'false' : fault(`'expected one whole JSON object, but found ' || ${excerpt('line')}`);
+  const advice = `CASE WHEN starts_with(ltrim(line), '[') THEN '; lochan load takes an array of objects'
+    ELSE '; each record must be an object in strict JSON, with no comma or comment beside it' END`;
+  const otherwise = lenient
+    ? 'false'
+    : fault(`'expected one whole JSON object, but found ' || ${excerpt('line')} || ${advice}`);
   return `CASE WHEN ${IS_OBJECT} AND ${valid} THEN true WHEN ${IS_RECORD} THEN ${otherwise} END`;
 }
 

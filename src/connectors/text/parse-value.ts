@@ -27,6 +27,11 @@ export function matches(text: string, pattern: string): string {
   return `regexp_full_match(${text}, ${quoteText(pattern)})`;
 }
 
+/** The hint for a format whose option `lenient` turns bad values into NULL. */
+export function mendOrIgnore(lenient: string): string {
+  return quoteText(`; mend the value or the column's type, or set '${lenient}' to read it as NULL`);
+}
+
 /** `parsed` where that is a value; otherwise NULL or a fault, as the text, the type and the parsing allow. */
 export function checked(text: string, parsed: string, field: Field, parsing: Parsing): string {
   const { name, type } = field;

@@ -109,7 +109,7 @@ export async function* textChunks(work: Work, file: TextFile, encoding = 'utf-8'
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined });
     } catch {
-      const problem = `the text is not ${encoding.toUpperCase()}; convert the file, or load it with --encoding`;
+      const problem = `the text is not ${encoding.toUpperCase()}; save the file as UTF-8, or load it with --encoding, such as windows-1252 for Excel in Western languages`;
       throw lineError(file, await undecodableLine(file, encoding), problem);
     }
   };
