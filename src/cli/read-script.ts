@@ -13,6 +13,8 @@ export async function readScript(path: string): Promise<Script> {
   );
   try {
     const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+    // UTF-16 without its mark passes for UTF-8.
+    if (/^.?\0/s.test(text)) throw new Error('it has a NUL');
     // A line break inside a string literal means the same whichever system saved the script.
     return { name, text: text.replace(/\r\n?/g, '\n') };
   } catch {

@@ -53,14 +53,32 @@ const PROBLEMS: Partial<Record<YAMLError['code'], string>> = {
   UNEXPECTED_TOKEN: `this is not valid YAML; check the indentation, or ${QUOTE}`,
 };
 
+const LAST_SEPARATOR = /(?<=\n)---\s*$/;
+/** A web page or a word processor puts these in. YAML takes them for parts of a key or a value. */
+const PASTED: readonly (readonly [pattern: RegExp, problem: string])[] = [
+  [/^```/m, 'this line is Markdown, not YAML; remove it'],
+  [
+    /^ *[\u00a0\u3000][ \u00a0\u3000]*(?:- )?[\w.-]+:(?: |$)/m,
+    'this line is indented with no-break or wide spaces; use ordinary ones',
+  ],
+];
+
 export function readYaml(source: string): Setting {
   if (source.length > MAX_LENGTH) throw invalid(`a pipeline may be ${MAX_LENGTH} characters long at most`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(source, { schema: 'failsafe', lineCounter, prettyErrors: false });
+  const document = parseDocument(source.replace(LAST_SEPARATOR, ''), {
+    schema: 'failsafe',
+    lineCounter,
+    prettyErrors: false,
+  });
   const place = (offset: number): Position => {
     const { line, col } = lineCounter.linePos(offset);
     return { line: Math.max(line, 1), column: Math.max(col, 1) };
   };
+  for (const [pattern, problem] of PASTED) {
+    const offset = source.search(pattern);
+    if (offset >= 0) throw invalid(problem, { position: place(offset) });
+  }
   const [problem] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   if (problem) {
     const message = PROBLEMS[problem.code] ?? `this is not valid YAML: ${problem.message.split(': ')[0]}`;
@@ -79,11 +97,15 @@ export function readYaml(source: string): Setting {
       isSeq(node) ? node.items.map((item) => setting(key, place(startOf(item)), item)) : undefined;
     const isBlank = !node || (isScalar(node) && node.type === 'PLAIN' && !node.value);
     const text = (): Text => {
+      if (isBlank && isScalar(written) && written.anchor)
+        throw refuse(`a value, and & starts an anchor in YAML; ${QUOTE}`);
       if (isBlank) return { text: '', at: keyAt };
       if (!isScalar(node))
         throw refuse(
           isMap(node) ? "one value; write a nested key with dots, as in 'a.b: value'" : `one value; ${QUOTE}`,
         );
+      if (node.type === 'PLAIN' && /^[‘“].*[’”]$/.test(String(node.value)))
+        throw refuse(`in straight quotes, not typographic ones; if those belong to it, ${QUOTE}`);
       const { line, column } = place(startOf(node));
       const isBlock = node.type!.startsWith('BLOCK');
       return {

@@ -229,13 +229,19 @@ export class Cursor {
     if (token.kind === 'unclosed') return invalid(`this ${token.text} is never closed`, { position: at });
     const written = this.source.slice(token.start, Math.min(token.end, token.start + 40));
     // A string may be a secret, and its place is shown anyway.
-    const found = this.done ? 'the end of the statement' : token.kind === 'string' ? 'a string' : `'${written}'`;
+    const shown = /^[\p{Cc}\p{Cf}]$/u.test(written) ? `the invisible character ${codeOf(written)}` : `'${written}'`;
+    const found = this.done ? 'the end of the statement' : token.kind === 'string' ? 'a string' : shown;
     return invalid(`expected ${what}, found ${found}${this.advice(what)}`, { position: at });
   }
 
   private advice(what: string): string {
     const { token } = this;
     if (token.key === '"') return "; write strings in 'single quotes' and names in `backquotes`";
+    const plain = token.kind === 'symbol' ? plainSymbol(token.text) : undefined;
+    if (plain) return `; type ${plain} in its place`;
+    if (token.key === '#') return '; a comment starts with --';
+    if (what === 'the end of the statement' && token.column === 1 && STARTS_STATEMENT.test(token.key))
+      return '; is a ; missing before it?';
     if (what === 'a name' && RESERVED.has(token.key)) return `; to use the keyword as a name, write \`${token.text}\``;
     const tried = this.triedAt === this.index ? this.tried.slice(0, this.triedCount) : [];
     const keywords = tried.filter((key) => /^\w{3}/.test(key));
@@ -245,6 +251,19 @@ export class Cursor {
     if (here || previous?.kind !== 'word' || RESERVED.has(previous.key) || previous.text.length < 4) return here;
     return didYouMean(previous.text, keywords);
   }
+}
+
+const STARTS_STATEMENT = /^(SELECT|INSERT|CREATE|DROP|ALTER|UPDATE|DELETE|SET|USE|SHOW|CALL)$/;
+
+const codeOf = (character: string): string =>
+  `U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}`;
+
+/** What a word processor or an input method has replaced by this symbol. */
+function plainSymbol(symbol: string): string | undefined {
+  if (/[‘’“”„]/.test(symbol)) return "'";
+  if (/[–—−]/.test(symbol)) return '- or --';
+  const plain = symbol.normalize('NFKC');
+  return plain !== symbol && /^[!-~]$/.test(plain) ? plain : undefined;
 }
 
 export function isNumberText(text: string): boolean {
