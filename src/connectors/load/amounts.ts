@@ -17,7 +17,7 @@ function rewrites(currency: string): [pattern: string, replacement: string][] {
 
 /** The first sign among the texts; empty if they have none. */
 export function currencyOf(texts: readonly string[]): string {
-  return texts.find((text) => CURRENCY.test(text))?.match(CURRENCY)![0] ?? '';
+  return texts.find((text) => CURRENCY.test(text))?.match(CURRENCY)?.[0] ?? '';
 }
 
 /** The amount without its currency, and with a leading minus if it is negative. */
