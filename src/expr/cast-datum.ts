@@ -112,7 +112,8 @@ function castNested(value: Datum[], from: DataType, to: DataType, context: Zoned
 
 /** A MAP's value from its entries, of which the last wins for each key. */
 export function mapOf(entries: readonly (readonly Datum[])[]): Datum {
-  if (entries.some(([key]) => key === null)) throw invalid('a MAP cannot have NULL as a key');
+  if (entries.some(([key]) => key === null))
+    throw invalid('a MAP cannot have NULL as a key; filter such entries out, or give the key a value with COALESCE');
   return [...new Map(entries.map((entry) => [identityOf(entry[0]!), entry])).values()];
 }
 

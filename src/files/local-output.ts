@@ -17,9 +17,13 @@ export class LocalOutput {
       this.file ??= openSync(this.path, 'w');
       if (writevSync(this.file, parts) < size) throw new Error('the disk is full');
     } catch (cause) {
-      throw new LochanError('unavailable', `cannot write the temporary file ${this.path}: ${messageOf(cause)}`, {
-        cause,
-      });
+      throw new LochanError(
+        'unavailable',
+        `cannot write the temporary file ${this.path}: ${messageOf(cause)}; free some space there, or name another folder in TMPDIR`,
+        {
+          cause,
+        },
+      );
     }
     this.size += size;
   }

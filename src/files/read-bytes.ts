@@ -5,7 +5,8 @@ import type { LocalFile } from './file-format.ts';
 
 /** Reads parts of a data file. On a remote store each call costs a round trip, so ask for all that is known at once. */
 export async function readBytes(file: LocalFile, ranges: readonly ByteRange[]): Promise<Buffer[]> {
-  const cutShort = (): Error => corrupt(`the data file ${file.path} is damaged: it points outside its own bytes`);
+  const cutShort = (): Error =>
+    corrupt(`the data file ${file.path} is damaged: it points outside its own bytes; restore it from a backup`);
   if (!ranges.every(({ offset, length }) => offset >= 0 && length >= 0 && offset + length <= file.size))
     throw cutShort();
   await file.fetch?.(ranges);

@@ -31,7 +31,12 @@ export async function openSink(sync: Sync, id: string): Promise<StreamSink> {
   }
   // What was prepared for a table went with it. The flow finds it missing when it starts, and says how to fill it again.
   return {
-    prepare: () => Promise.reject(invalid(`table ${labelOf(name)} was dropped while the job wrote to it`)),
+    prepare: () =>
+      Promise.reject(
+        invalid(
+          `table ${labelOf(name)} was dropped while the job wrote to it; run the job again, which says how to fill it anew`,
+        ),
+      ),
     commit: () => Promise.resolve(),
   };
 }

@@ -110,7 +110,8 @@ export const rawOptions = {
 
 function onlyField(fields: readonly Field[]): Field {
   const [field] = fields;
-  if (!field || fields.length > 1) throw invalid(`the format 'raw' holds one column, not ${fields.length}`);
+  if (!field || fields.length > 1)
+    throw invalid(`the format 'raw' holds one column, not ${fields.length}; declare only one, or use 'json' or 'csv'`);
   if (isText(field.type) || isBinary(field.type) || isInteger(field.type)) return field;
   throw unsupported(`${typeName(field.type)} in the format 'raw'`);
 }

@@ -29,7 +29,7 @@ export interface BlobIndex {
 }
 
 const damagedBlobs = (path: string, reason: string): LochanError =>
-  corrupt(`the blob file ${path} is damaged: ${reason}`);
+  corrupt(`the blob file ${path} is damaged: ${reason}; restore it from a backup`);
 
 export const recordOf = ({ offset, length }: ByteRange): ByteRange => ({
   offset: offset - RECORD_HEAD.length,

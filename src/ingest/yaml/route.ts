@@ -31,7 +31,10 @@ export async function readRoute(rule: Setting, references: References): Promise<
     if (text.includes('<>'))
       throw invalid("for <> to stand for the table's name, add 'replace-symbol: <>' to the route");
     const stray = [...text.matchAll(GROUP)].find(([, group]) => Number(group) > groupCount);
-    if (stray) throw invalid(`the pattern of 'source-table' has no group ${stray[1]} in parentheses for ${stray[0]}`);
+    if (stray)
+      throw invalid(
+        `the pattern of 'source-table' has no group ${stray[1]} in parentheses for ${stray[0]}; put the part to be reused in parentheses`,
+      );
     return tableIdOf(text);
   });
   const sinkOf = (table: TableId): TableId | undefined => {

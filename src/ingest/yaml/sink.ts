@@ -102,7 +102,7 @@ async function openCatalog(block: Block, catalogs: Catalogs): Promise<Pick<Pipel
   const options = { ...(isApart ? { type: 'paimon' } : saved.options), ...given };
   try {
     if (catalogOptions.type.read(options) !== 'paimon')
-      throw invalid('the sink of a pipeline must be a Paimon catalog');
+      throw invalid('the sink of a pipeline must be a Paimon catalog; name one, or give the sink a warehouse');
     const catalog = await catalogs.openChecked(options);
     return { catalog, jobHome: catalogs.jobHome(catalog) };
   } catch (error) {

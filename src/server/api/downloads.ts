@@ -49,7 +49,9 @@ export function downloadRoutes(
       variable: (name) => given.get(name),
     });
     if (first && READS.test(first.kind) && !second) return;
-    throw invalid('a CSV file holds the result of one query', { position: (second ?? first)?.at });
+    throw invalid('a CSV file holds the result of one query; send exactly one SELECT', {
+      position: (second ?? first)?.at,
+    });
   };
 
   const send = async ({ access, lake, request }: Order, reply: FastifyReply): Promise<void> => {

@@ -28,7 +28,8 @@ export class Transaction {
   }
 
   requireWritable(): void {
-    if (this.readOnly ?? this.variables.get('transaction_read_only')) throw forbidden('the transaction is READ ONLY');
+    if (this.readOnly ?? this.variables.get('transaction_read_only'))
+      throw forbidden('the transaction is READ ONLY; end it with COMMIT before a statement that writes');
   }
 
   noteWrite(): void {

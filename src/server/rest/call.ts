@@ -104,7 +104,9 @@ export class Call {
   /** For a new table or view. The two share their names. */
   async requireFree(kind: 'table' | 'view', id: ObjectId): Promise<void> {
     if (requireSafeName(id.name, kind).includes('$')) {
-      throw invalid(`'${id.name}' cannot be a new name, as '$' marks system tables and branches`);
+      throw invalid(
+        `'${id.name}' cannot be a new name, as '$' marks system tables and branches; choose one without it`,
+      );
     }
     const [, table, view] = await Promise.all([
       this.database(id.database),

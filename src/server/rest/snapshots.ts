@@ -96,7 +96,9 @@ export const snapshotRoutes: readonly Route[] = [
         ? taggedSnapshot(table, instant)
         : snapshotById(table, instant));
       if (from !== undefined && from !== (await table.snapshots.latest())?.id) {
-        throw invalid(`snapshot ${from} is not the newest of table ${table.name}, so nothing was rolled back`);
+        throw invalid(
+          `snapshot ${from} is not the newest of table ${table.name}, so nothing was rolled back; look at its snapshots again, and repeat the request`,
+        );
       }
       await rollbackTo(table, target);
     },

@@ -113,7 +113,9 @@ export class OutboxWriter {
         );
       }
       if (time < 0)
-        throw invalid(`a record for topic ${to.topic} has a timestamp before 1970, which Kafka does not take`);
+        throw invalid(
+          `a record for topic ${to.topic} has a timestamp before 1970, which Kafka does not take; write a later one, or NULL for the present time`,
+        );
       const count = to.builders.length;
       const partition = isFixed
         ? 0
@@ -131,7 +133,9 @@ export class OutboxWriter {
 
   private async reach(topic: string | null): Promise<void> {
     if (topic === null || !isTopicName(topic) || !this.topics.matches(topic)) {
-      throw invalid(`a row has the topic ${topic === null ? 'NULL' : `'${topic}'`}, which is not one of the table's`);
+      throw invalid(
+        `a row has the topic ${topic === null ? 'NULL' : `'${topic}'`}, which is not one of the table's; list it in 'topic', or filter such rows out`,
+      );
     }
     if (this.destinations.has(topic)) return;
     const { cluster } = this;
@@ -174,7 +178,10 @@ export class OutboxWriter {
 export async function* readOutbox(path: string, { bytes }: Contents): AsyncIterable<Outgoing> {
   const file = await open(path);
   let position = 0;
-  const damage = (): Error => corrupt(`${path}, which holds records for Kafka, is damaged`);
+  const damage = (): Error =>
+    corrupt(
+      `${path}, which holds records for Kafka, is damaged; restore it from a backup, or run the job with --fresh`,
+    );
   const read = async (length: number): Promise<Buffer> => {
     if (length < 0 || position + length > bytes) throw damage();
     const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, position);

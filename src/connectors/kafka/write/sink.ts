@@ -51,7 +51,7 @@ export function kafkaSink(table: ConnectorTable, context: ConnectorContext): Sin
   }
 
   const requireAppend = (overwrite: boolean | undefined): void => {
-    if (overwrite) throw invalid(`table ${table.name} is a Kafka topic, which cannot be overwritten`);
+    if (overwrite) throw invalid(`table ${table.name} is a Kafka topic, which cannot be overwritten; use INSERT INTO`);
   };
 
   function open(): StreamSink {

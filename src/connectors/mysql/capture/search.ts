@@ -59,7 +59,10 @@ export async function placeAtOffset(setup: Setup, server: Server, { file, offset
   if (end === undefined) {
     throw invalid(`MySQL has no binlog file '${file}'; it has ${files[0]!.file} to ${files.at(-1)!.file}`);
   }
-  if (offset > end) throw invalid(`offset ${offset} is past the end of binlog file ${file}, which is at ${end}`);
+  if (offset > end)
+    throw invalid(
+      `offset ${offset} is past the end of binlog file ${file}, which is at ${end}; take one from SHOW BINLOG EVENTS`,
+    );
   let lastBeginning = 0;
   const { place } = await placeBefore(setup, server, file, (transaction) => {
     if (transaction.end > offset) return true;

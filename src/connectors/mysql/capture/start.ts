@@ -126,7 +126,10 @@ async function placeInPast(setup: Setup, server: Server): Promise<Place | undefi
         return placeAtOffset(setup, server, { file: startFile.read(options)!, offset: startOffset.read(options)! });
       if (!server.hasGtids) throw invalid(`'${startGtids.key}' needs a server with gtid_mode = ON`);
       const lacking = gtids.minus(await server.gtids('executed'));
-      if (!lacking.isEmpty) throw invalid(`'${startGtids.key}' holds ${lacking}, which this server has not executed`);
+      if (!lacking.isEmpty)
+        throw invalid(
+          `'${startGtids.key}' holds ${lacking}, which this server has not executed; take the set from its gtid_executed, or wait until it has caught up`,
+        );
       return { server: server.uuid, gtids: gtids.toString() };
     }
     default:

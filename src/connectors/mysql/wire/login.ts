@@ -118,7 +118,9 @@ function explain(settings: ConnectionSettings, error: Failure): LochanError {
     return serverError(server, error.errno, error.sqlMessage + hint);
   }
   if (error.code === 'HANDSHAKE_NO_SSL_SUPPORT') {
-    return invalid(`${server} does not offer TLS, but '${tlsMode.key}' is ${settings.tlsMode}`);
+    return invalid(
+      `${server} does not offer TLS, but '${tlsMode.key}' is ${settings.tlsMode}; turn TLS on in the server, or relax that option`,
+    );
   }
   if (error.code === 'PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED') {
     return invalid(
