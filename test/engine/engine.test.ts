@@ -7,7 +7,7 @@ import { batchOf, rowsOf } from '../../src/engine/relation.ts';
 import { literal, quoteText, raise } from '../../src/engine/sql-text.ts';
 import { typeName, types } from '../../src/types/data-type.ts';
 import { invalid } from '../../src/types/errors.ts';
-import { until } from '../support/jobs.ts';
+import { until } from '../support/waiting.ts';
 
 const engine = new Engine();
 after(() => engine.close());

@@ -4,9 +4,10 @@ import { test } from 'node:test';
 import { jobFolder } from '../../src/jobs/folder.ts';
 import { startJob } from '../../src/jobs/job.ts';
 import { RowKind } from '../../src/types/datum.ts';
-import { hostOf, interceptedStore, until } from '../support/jobs.ts';
+import { hostOf, interceptedStore } from '../support/jobs.ts';
 import { openLake, recordedRows } from '../support/lake.ts';
 import { scriptedJob } from '../support/scripted-job.ts';
+import { until } from '../support/waiting.ts';
 
 const step = (k) => [[k, k, RowKind.insert]];
 const steps = (count) => Array.from({ length: count }, (_, k) => step(k));

@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect as connectSocket } from 'node:net';
 import { test } from 'node:test';
-import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { TypedParameter } from 'mysql2';
 import { missingPrograms } from '../../scripts/programs.ts';
@@ -12,18 +11,12 @@ import { LOOPBACK } from '../../scripts/servers.ts';
 import { scratchFolder } from '../support/folders.ts';
 import { AWKWARD_NAME, openPort, TOKENS } from '../support/mysql-port.ts';
 import { needs } from '../support/needs.ts';
+import { until } from '../support/waiting.ts';
 
 const { connect, server, lake, logged, outcomes } = await openPort({ maxRequestBytes: 2 ** 25 });
 const client = await connect({ rowsAsArray: true });
 const rows = async (sql, values?, on = client) => (await on.query(sql, values))[0];
 const PROTOCOLS = ['query', 'execute'];
-
-async function until(condition) {
-  for (let tries = 0; !(await condition()); tries++) {
-    assert.ok(tries < 3000, `never came true: ${condition}`);
-    await setTimeout(10);
-  }
-}
 const isRunning = async ({ threadId }) =>
   (await rows('SELECT COMMAND FROM information_schema.PROCESSLIST WHERE ID = ?', [threadId]))[0]?.[0] === 'Query';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { until } from '../support/jobs.ts';
 import { openServer } from '../support/server.ts';
+import { until } from '../support/waiting.ts';
 
 const { api, reader, server, lake } = await openServer();
 

@@ -7,9 +7,10 @@ import { bundleConsole } from '../../scripts/bundle.ts';
 import { backquote } from '../../src/types/data-type.ts';
 import { quoteString } from '../../src/types/scalar-text.ts';
 import { launchChromium, needsChromium } from '../support/browser.ts';
-import { consoleUser, eventually } from '../support/console.ts';
+import { consoleUser } from '../support/console.ts';
 import { scratchFolder } from '../support/folders.ts';
 import { openServer, READ_ONLY_TOKEN, TOKEN } from '../support/server.ts';
+import { eventually } from '../support/waiting.ts';
 
 const counting = (name, end) =>
   `CREATE TEMPORARY TABLE ${name} (n INT) WITH ('connector' = 'datagen',

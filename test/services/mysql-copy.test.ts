@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { until } from '../support/jobs.ts';
 import { needsMysql, needsMysql80, sharedMysql } from '../support/mysql.ts';
 import { Mirror } from '../support/mysql-mirror.ts';
 import { createKeyedTables, KEYED_TABLES, startWriters } from '../support/mysql-writers.ts';
+import { until } from '../support/waiting.ts';
 
 const SEEDS = Array.from({ length: Number(process.env.COPY_SEEDS ?? 1) }, (_, i) => i + 1);
 const TABLES = Object.keys(KEYED_TABLES);

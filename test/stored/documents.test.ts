@@ -3,11 +3,11 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { functionFolder } from '../../src/catalog/paimon-catalog.ts';
-import { eventually } from '../support/kafka.ts';
 import { recordedRows } from '../support/lake.ts';
 import { callRest } from '../support/rest.ts';
 import { openServer } from '../support/server.ts';
 import { HERE, needsHere, openLakeIn, storedTests } from '../support/stored.ts';
+import { eventually } from '../support/waiting.ts';
 
 const serve = (folder) => openServer({ warehouse: `${folder}/warehouse`, home: `${folder}/home` });
 const PARTITIONS = '/databases/default/tables/sales/partitions';

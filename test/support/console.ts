@@ -1,19 +1,4 @@
-import assert from 'node:assert/strict';
-import { setTimeout } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import { openWindow } from './browser.ts';
-
-const PATIENCE_MILLIS = 30_000;
-
-/** Waits until `read` gives what is expected, and otherwise fails with what it gave last. */
-export async function eventually(read, expected) {
-  const deadline = Date.now() + PATIENCE_MILLIS;
-  while (Date.now() < deadline) {
-    if (isDeepStrictEqual(await read(), expected)) return;
-    await setTimeout(50);
-  }
-  assert.deepEqual(await read(), expected);
-}
 
 /** Someone at the console, in a window of their own. */
 export async function consoleUser(browser, url: string) {

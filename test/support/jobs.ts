@@ -18,7 +18,3 @@ export function interceptedStore(intercept) {
   }
   return store;
 }
-
-export async function until(condition) {
-  while (!(await condition())) await systemEnvironment.sleep(5);
-}

@@ -1,6 +1,4 @@
-import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
-import { setTimeout } from 'node:timers/promises';
 import { type KafkaBroker, missingForKafka, startKafka } from '../../scripts/kafka/broker.ts';
 import { needs } from './needs.ts';
 
@@ -81,13 +79,3 @@ export const UPSERT = {
 /** Runs statements in streaming mode, and leaves the session in batch mode. */
 export const streaming = (script) =>
   `SET 'execution.runtime-mode' = 'streaming'; SET 'execution.checkpointing.interval' = '10 ms'; ${script}; SET 'execution.runtime-mode' = 'batch'`;
-
-export async function eventually(actual, expected) {
-  for (const deadline = Date.now() + 60_000; ; await setTimeout(50)) {
-    try {
-      return assert.deepEqual(await actual(), expected);
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}

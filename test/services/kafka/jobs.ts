@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { eventually, newTopic, streaming, UPSERT } from '../../support/kafka.ts';
+import { newTopic, streaming, UPSERT } from '../../support/kafka.ts';
 import { openLake, recordedRows } from '../../support/lake.ts';
+import { eventually } from '../../support/waiting.ts';
 
 const column = async (lake, sql) => (await recordedRows(lake, sql)).flatMap((row) => JSON.parse(row));
 
