@@ -9,7 +9,11 @@ import { referencePages } from '../../scripts/reference/pages.ts';
 import { projectPath, scratchFolder } from '../support/folders.ts';
 import { assertNoMismatch } from '../support/scripts.ts';
 
-const pages = ['README.md', ...readdirSync(projectPath('docs'), { recursive: true }).map((name) => `docs/${name}`)]
+const pages = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync(projectPath('docs'), { recursive: true }).map((name) => `docs/${name}`),
+]
   .filter((page) => page.endsWith('.md'))
   .map((page) => ({ page, text: readFileSync(projectPath(page), 'utf8') }));
 
