@@ -1,10 +1,10 @@
 // Streaming INSERTs on their way to a cluster and back. Flink's own plan decides how they are written.
 import type { ClusterPlan, Departure, Homecoming, Submission } from '../jobs/hand-over.ts';
 import type { CompiledStream } from '../sql/compile-stream.ts';
-import { consumerOptions, readConsumer, saveConsumer } from '../table/history/consumers.ts';
+import { consumerOptions, saveConsumer } from '../table/history/consumers.ts';
 import type { Options } from '../types/options.ts';
 import { sharedKeys } from './failure.ts';
-import { type Mobility, mobilityOf } from './mobility.ts';
+import { isStateless, type Mobility, mobilityOf } from './mobility.ts';
 import { feedOf, Places, type Use } from './places.ts';
 import { notOnCluster } from './sql/text.ts';
 import { type FollowedTable, type Insertion, Translation, type TranslationContext } from './translation.ts';
@@ -15,6 +15,23 @@ interface Wording {
   readonly hints: readonly (Options | undefined)[];
   readonly settings: Options;
 }
+
+/** Where a job that has run here starts. */
+interface Start {
+  /** By feed, the next snapshot. */
+  readonly next: ReadonlyMap<string, number>;
+  /** It has yet to read the rows from before. */
+  readonly rebuilds: boolean;
+}
+
+/**
+ * A row that left one source before its partner had come from another would never reach the sink, which would keep what
+ * it holds of it. So while state is rebuilt, no later snapshot is read.
+ */
+const NO_LATER_SNAPSHOT = { 'streaming.read.snapshot.delay': '36500 d' };
+
+/** With exact consumers, no checkpoint completes during the first read of a table. */
+const PATIENCE = { 'execution.checkpointing.timeout': '24 h' };
 
 /** Flink makes one scan of two only if their filters are the same. */
 const FILTERS_AFTER_SCANS = { 'table.optimizer.source.predicate-pushdown-enabled': 'false' };
@@ -45,14 +62,17 @@ export class Following {
   async plan(): Promise<ClusterPlan> {
     const { places } = this;
     const { position, resuming = false } = this.departure;
-    const starts = position === undefined ? undefined : await places.leave();
-    const wording = await this.readingOnce(starts);
+    const next = position === undefined ? undefined : await places.leave();
+    const hasRows = next && this.mobility === 'rebuild' && Math.max(...next.values()) > 1;
+    const start = next && { next, rebuilds: hasRows === true && !(resuming && (await places.hasReached(next))) };
+    const wording = await this.readingOnce(start);
     return {
       ...(await this.withoutMaterializers(wording)),
-      prepare: async () => (resuming ? undefined : this.placeConsumers(wording, starts)),
+      prepare: async () => (resuming ? undefined : this.placeConsumers(wording, next)),
       abandoned: async () => (resuming ? undefined : places.removeConsumers()),
       started: () => places.releaseHolds(),
       stopped: () => places.holdForReturn(),
+      isRebuilt: start && this.waitsForState(start) ? () => places.hasReached(start.next) : undefined,
     };
   }
 
@@ -66,19 +86,19 @@ export class Following {
    * Two scans of a table that is being written stop at different snapshots, from which a job could not come back. So its
    * uses share one, as they do here, unless Flink will not merge them: they must then not share a consumer either.
    */
-  private async readingOnce(starts: ReadonlyMap<string, number> | undefined): Promise<Wording> {
+  private async readingOnce(start: Start | undefined): Promise<Wording> {
     const { uses, places } = this;
-    const worded = async (ordinal: (use: Use, i: number) => number, settings: Options = {}): Promise<Wording> => {
+    const worded = (ordinal: (use: Use, i: number) => number, settings: Options = {}): Wording => {
       const consumers = uses.map((use, i) => use && places.consumerOf(use, ordinal(use, i)));
-      const hints = uses.map((use, i) => use && this.hintFor(use, consumers[i]!, starts?.get(use.feed)));
-      return { consumers, hints: await Promise.all(hints), settings };
+      const hints = uses.map((use, i) => use && this.hintFor(use, consumers[i]!, start));
+      return { consumers, hints, settings };
     };
     const firstOfFeed = ({ feed }: Use): number => uses.findIndex((other) => other?.feed === feed);
-    const apart = await worded((_, i) => i);
+    const apart = worded((_, i) => i);
     const repeated = uses.filter((use, i): use is Use => use !== undefined && firstOfFeed(use) !== i);
     if (repeated.length === 0 || typeof this.mobility !== 'string') return apart;
     for (const settings of [{}, FILTERS_AFTER_SCANS]) {
-      const together = await worded(firstOfFeed, settings);
+      const together = worded(firstOfFeed, settings);
       const scans = await this.planned(this.translate(together), 'TableSourceScan(');
       const isMerged = (use: Use): boolean => {
         const hint = `${consumerOptions.id.key}=${places.consumerOf(use, firstOfFeed(use))}`;
@@ -121,16 +141,21 @@ export class Following {
     return lines.filter((line) => line.includes(text));
   }
 
-  private async hintFor({ table }: Use, consumer: string, next: number | undefined): Promise<Options> {
+  private waitsForState({ rebuilds }: Start): boolean {
+    return rebuilds && !isStateless(this.compiled);
+  }
+
+  private hintFor({ table, feed }: Use, consumer: string, start: Start | undefined): Options {
     const kept = {
       [consumerOptions.id.key]: consumer,
       // Java insists on one, though only a table's writers apply it.
       ...(!consumerOptions.expirationTime.isSet(table.options) && { [consumerOptions.expirationTime.key]: '3650 d' }),
       'consumer.mode': typeof this.mobility === 'string' ? 'exactly-once' : 'at-least-once',
+      ...(start && this.waitsForState(start) && NO_LATER_SNAPSHOT),
     };
-    if (next === undefined) return kept;
-    const isPast = this.departure.resuming && ((await readConsumer(table, consumer))?.nextSnapshot ?? 0) >= next;
-    if (this.mobility === 'continue' || next === 1 || isPast) return { ...kept, 'consumer.ignore-progress': 'false' };
+    if (!start) return kept;
+    const next = start.next.get(feed)!;
+    if (!start.rebuilds || next === 1) return { ...kept, 'consumer.ignore-progress': 'false' };
     return {
       ...kept,
       'consumer.ignore-progress': 'true',
@@ -154,7 +179,12 @@ export class Following {
   private translate(wording: Wording, inserts = this.inserts): Submission {
     // A job has one TTL, as here.
     const ttl = { 'table.exec.state.ttl': `${this.compiled.ttlMillis ?? 0} ms` };
-    const settings = { ...wording.settings, ...this.context.settings, ...ttl };
+    const settings = {
+      ...(typeof this.mobility === 'string' && PATIENCE),
+      ...wording.settings,
+      ...this.context.settings,
+      ...ttl,
+    };
     const hints = [...wording.hints];
     return new Translation({ ...this.context, settings }, () => hints.shift() ?? {}).inserts(inserts);
   }

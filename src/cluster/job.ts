@@ -1,7 +1,7 @@
 // A job that runs on a cluster, as its owner sees it here. Its Lochan checkpoint says which Flink job it is, so a later
 // process finds it running, or resumes it from what it has saved.
 import type { Work } from '../engine/work.ts';
-import { type Checkpoint, CheckpointLog } from '../jobs/checkpoint.ts';
+import type { Checkpoint } from '../jobs/checkpoint.ts';
 import type { JobDefinition, JobHost } from '../jobs/flow.ts';
 import {
   type Away,
@@ -16,16 +16,15 @@ import {
 import { startJob } from '../jobs/job.ts';
 import { mismatchesOf } from '../jobs/journal.ts';
 import type { Job, JobOptions } from '../jobs/status.ts';
-import type { FileStore } from '../storage/file-store.ts';
 import { invalid, LochanError, messageOf } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
+import { type Explain, planMove, requireClusterJob } from './admission.ts';
 import { flinkFailure } from './failure.ts';
 import { FlinkJob, type FlinkState, isAlive } from './flink-job.ts';
 import { Gateway } from './gateway.ts';
 import { JobManager } from './job-manager.ts';
-import { planMove, stopWhereReady } from './readiness.ts';
+import { stopWhereReady } from './readiness.ts';
 import { SavedStates } from './saved-states.ts';
-import { notOnCluster } from './sql/text.ts';
 
 /** `Away.details`. */
 type FlinkRun = Readonly<{
@@ -35,41 +34,15 @@ type FlinkRun = Readonly<{
   restoredFrom?: string | undefined;
   /** It is known to have completed a checkpoint, and so to have committed. */
   checkpointed?: boolean;
+  /** It only rebuilds its state, and must then be resumed. */
+  rebuilding?: boolean | undefined;
 }>;
-
-type Explain = NonNullable<Departure['explain']>;
 
 const WATCH_MILLIS = 1000;
 const STOP_ATTEMPTS = 60;
 const DEFAULT_INTERVAL_MILLIS = 10_000;
 
 const runOf = (away: Away | undefined): FlinkRun | undefined => away?.details as FlinkRun | undefined;
-
-function requireClusterJob(definition: JobDefinition, options: JobOptions): void {
-  if (!definition.onCluster) throw notOnCluster(`a job such as '${definition.name}'`);
-  if (options.once) throw notOnCluster('--once', 'a job runs there until it is stopped');
-  if (options.reload?.length) throw notOnCluster('--reload');
-}
-
-/** Throws what starting the job for the first time would, as far as that can be told here. */
-export async function rehearseJob(work: Work, definition: JobDefinition, options: JobOptions): Promise<void> {
-  requireClusterJob(definition, options);
-  await definition.onCluster!(work, { id: 'rehearsal', position: undefined });
-}
-
-/** Has Flink plan a job that a script will start later, from where it stands now. */
-export async function foreseeJob(
-  work: Work,
-  definition: JobDefinition,
-  { fresh }: JobOptions,
-  home: FileStore,
-  explain: Explain,
-): Promise<void> {
-  const store = definition.store ?? home;
-  const isSame = !fresh && (await mismatchesOf(definition, store)).length === 0;
-  const saved = isSame ? (await CheckpointLog.open(store, definition.folder)).latest : undefined;
-  if (!saved?.away) await planMove(work, definition, { id: 'rehearsal', position: saved?.position, explain });
-}
 
 export function startClusterJob(host: JobHost, definition: JobDefinition, options: JobOptions): Job {
   requireClusterJob(definition, options);
@@ -94,7 +67,10 @@ export function startClusterJob(host: JobHost, definition: JobDefinition, option
 
 class OnCluster implements Elsewhere {
   private hold!: JobHold;
+  private away: Away | undefined;
   private current!: FlinkRun;
+  /** What Flink's earlier jobs have added to this run's status. */
+  private before = { rows: 0, commits: 0 };
 
   constructor(
     private readonly host: JobHost,
@@ -122,6 +98,7 @@ class OnCluster implements Elsewhere {
   async run(hold: JobHold): Promise<'finished' | 'stopped'> {
     this.hold = hold;
     const { away } = hold.checkpoint;
+    this.away = away;
     const last = runOf(away);
     if (away && !last) throw stillAway(this.definition.name, this.definition.folder, away);
     if (away?.state === 'finished') return 'finished';
@@ -131,11 +108,21 @@ class OnCluster implements Elsewhere {
     const hasFinished = state === 'FINISHED' && !(await this.states.latest(last!.jobId))?.isSavepoint;
     if (isRunning || hasFinished) this.current = last!;
     else await this.submit(last && (await this.restorePoint(last)));
-    const flink = new FlinkJob(this.gateway, this.current.jobId);
-    const manager = await JobManager.behind(this.gateway, flink.id);
+    const manager = await JobManager.behind(this.gateway, this.current.jobId);
     const how = isRunning ? 'is already running' : this.current.restoredFrom ? 'has resumed' : 'has started';
     if (!hasFinished) hold.job.notice('info', `job '${this.definition.name}' ${how} on the cluster: ${manager.page}`);
-    return this.watch(flink, manager);
+    const outcome = await this.watch(manager);
+    return outcome === 'rebuilt' ? this.readOn() : outcome;
+  }
+
+  private async readOn(): Promise<'finished' | 'stopped'> {
+    const { job, meter } = this.hold;
+    this.before = meter.status;
+    await this.submit(await this.restorePoint(this.current));
+    const manager = await JobManager.behind(this.gateway, this.current.jobId);
+    job.notice('info', `job '${job.name}' has rebuilt its state, and reads on: ${manager.page}`);
+    const outcome = await this.watch(manager);
+    return outcome === 'rebuilt' ? this.readOn() : outcome;
   }
 
   private async stateOf({ gateway, jobId }: FlinkRun, away: Away): Promise<FlinkState> {
@@ -165,8 +152,9 @@ class OnCluster implements Elsewhere {
     const flink = new FlinkJob(this.gateway);
     const restoring = restoredFrom && { 'execution.state-recovery.path': restoredFrom };
     const submission = await flink.own({ ...plan, settings: { ...this.settingsOf(plan), ...restoring } });
-    const before = this.hold.checkpoint.away;
-    await this.mark('running', { gateway: this.gateway.url, jobId: flink.id, restoredFrom });
+    const before = this.away;
+    const rebuilding = plan.isRebuilt && true;
+    await this.mark('running', { gateway: this.gateway.url, jobId: flink.id, restoredFrom, rebuilding });
     try {
       await plan.prepare?.();
       await this.gateway.rows(submission);
@@ -198,12 +186,16 @@ class OnCluster implements Elsewhere {
     };
   }
 
-  private async watch(flink: FlinkJob, manager: JobManager): Promise<'finished' | 'stopped'> {
+  private async watch(manager: JobManager): Promise<'finished' | 'stopped' | 'rebuilt'> {
+    const flink = new FlinkJob(this.gateway, this.current.jobId);
     const { job, meter } = this.hold;
     const { environment } = this.gateway;
     let reached: (() => void) | undefined;
     let reported: string | undefined;
     let refusals = 0;
+    const isRebuilt = this.current.rebuilding
+      ? ((await this.plan({ resuming: true })).isRebuilt ?? (async () => true))
+      : undefined;
     for (;;) {
       let state: FlinkState;
       try {
@@ -223,7 +215,8 @@ class OnCluster implements Elsewhere {
         if (message && message !== reported) job.notice('warning', `${message}; the job restarts`);
         reported = message;
       }
-      if (job.stopping.aborted && (await this.stop(flink, ++refusals))) return 'stopped';
+      const isDue = job.stopping.aborted || (state === 'RUNNING' && (await isRebuilt?.()));
+      if (isDue && (await this.stop(flink, ++refusals))) return job.stopping.aborted ? 'stopped' : 'rebuilt';
       await environment.sleep(WATCH_MILLIS, job.stopping.aborted ? undefined : job.stopping).catch(() => undefined);
     }
   }
@@ -233,9 +226,13 @@ class OnCluster implements Elsewhere {
     const progress = await manager.progress();
     if (progress && progress.checkpoints > 0 && !this.current.checkpointed)
       await this.mark('running', { ...this.current, checkpointed: true });
-    meter.observed(progress?.rows ?? meter.status.rows, {
+    const { rows, commits } = this.before;
+    meter.observed(progress ? rows + progress.rows : meter.status.rows, {
       state: 'running',
-      ...(progress && { commits: progress.checkpoints, caughtUp: progress.keepsUp }),
+      ...(progress && {
+        commits: commits + progress.checkpoints,
+        caughtUp: progress.keepsUp && !this.current.rebuilding,
+      }),
     });
   }
 
@@ -281,6 +278,7 @@ class OnCluster implements Elsewhere {
 
   private mark(state: Away['state'], run = this.current): Promise<void> {
     this.current = run;
-    return this.hold.mark({ place: `the cluster at ${run.gateway}`, state, details: run });
+    this.away = { place: `the cluster at ${run.gateway}`, state, details: run };
+    return this.hold.mark(this.away);
   }
 }

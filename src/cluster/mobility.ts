@@ -29,7 +29,7 @@ export function mobilityOf({ compiled, followed, sinks }: JobShape): Mobility {
   const operators = compiled.plans.flatMap((plan) => operatorsOf(plan));
   const tables = followed.map(({ table }) => table!);
   const readsOnce = compiled.feeds.some(({ source }) => !source.stream);
-  if (!readsOnce && operators.every(keepsNothing) && tables.every(({ primaryKey }) => primaryKey.length === 0))
+  if (!readsOnce && isStateless(compiled) && tables.every(({ primaryKey }) => primaryKey.length === 0))
     return 'continue';
   const hasEventTime = operators.some(({ kind }) => kind === 'watermark');
   const cause =
@@ -40,6 +40,9 @@ export function mobilityOf({ compiled, followed, sinks }: JobShape): Mobility {
     (readsOnce ? 'it has read a source that ends' : compiled.ttlMillis === undefined ? undefined : 'its state expires');
   return cause ? { obstacle: `its state cannot be rebuilt, as ${cause}` } : 'rebuild';
 }
+
+export const isStateless = ({ plans }: CompiledStream): boolean =>
+  plans.flatMap((plan) => operatorsOf(plan)).every(keepsNothing);
 
 function keepsNothing(plan: Plan): boolean {
   if (subqueriesOf(plan).length > 0) return false;

@@ -89,6 +89,15 @@ export class Places {
     return positionFrom(positions);
   }
 
+  /** A checkpoint on the cluster holds all rows from before `starts`. */
+  async hasReached(starts: ReadonlyMap<string, number>): Promise<boolean> {
+    for (const use of this.readers) {
+      const places = await this.consumers(use!);
+      if (places.length === 0 || Math.min(...places) < starts.get(use!.feed)!) return false;
+    }
+    return true;
+  }
+
   /** The consumers on the cluster have taken their place. */
   releaseHolds(): Promise<void> {
     return this.eachHold((hold) => hold.release());
@@ -115,12 +124,17 @@ export class Places {
     return all.filter((_, i) => this.readers[i]?.feed === feed);
   }
 
-  /** The next snapshot of each of the feed's consumers. Until its first checkpoint, a rebuild's lies before its start. */
-  private async progress(use: Use): Promise<number[]> {
-    const starts = this.departed(use).map(({ nextSnapshot }) => nextSnapshot);
+  /** The next snapshot of each of the feed's consumers. */
+  private async consumers(use: Use): Promise<number[]> {
     return (await readConsumers(use.table))
       .filter(({ id }) => id === this.consumerOf(use, 0) || id.startsWith(this.prefix(use.feed)))
-      .map(({ nextSnapshot }) => Math.max(nextSnapshot, ...starts));
+      .map(({ nextSnapshot }) => nextSnapshot);
+  }
+
+  /** How far the sinks have come. Until its first checkpoint, a rebuild's consumer lies before that. */
+  private async progress(use: Use): Promise<number[]> {
+    const starts = this.departed(use).map(({ nextSnapshot }) => nextSnapshot);
+    return (await this.consumers(use)).map((next) => Math.max(next, ...starts));
   }
 
   private async eachHold(task: (hold: Hold, table: Table, next: number) => Promise<void>): Promise<void> {

@@ -17,16 +17,6 @@ export class NotYet extends LochanError {
   }
 }
 
-/** Throws if Flink cannot take the job, and will not shortly. It disturbs no running copy. */
-export async function planMove(work: Work, definition: JobDefinition, departure: Departure): Promise<void> {
-  const plan = await definition.onCluster!(work, departure).catch((error) =>
-    error instanceof NotYet && error.isBrief
-      ? definition.onCluster!(work, { ...departure, position: undefined })
-      : Promise.reject(error),
-  );
-  await departure.explain?.(plan);
-}
-
 /** Fences a running copy off, and leaves the job stopped where it can move, unless `signal` ends the wait. */
 export async function stopWhereReady(
   host: JobHost,

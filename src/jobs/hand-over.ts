@@ -42,6 +42,8 @@ export interface ClusterPlan extends Submission {
   abandoned?(): Promise<void>;
   /** Called once the cluster has stopped the job with a savepoint. */
   stopped?(): Promise<void>;
+  /** Present if the submission only rebuilds the job's state. Once it has, the job is stopped and resumed. */
+  readonly isRebuilt?: (() => Promise<boolean>) | undefined;
 }
 
 export interface Homecoming {

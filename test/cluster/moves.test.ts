@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { planMove, stopWhereReady } from '../../src/cluster/readiness.ts';
+import { planMove } from '../../src/cluster/admission.ts';
+import { stopWhereReady } from '../../src/cluster/readiness.ts';
 import { CheckpointLog } from '../../src/jobs/checkpoint.ts';
 import { handOver } from '../../src/jobs/job.ts';
 import { overriding } from '../../src/session/access/overriding.ts';
@@ -38,19 +39,23 @@ async function caughtUp(sql, setup = '') {
   await engine.withWork(async (work) => (await execute(beginRun(session, work), [...parseScript(sql)][0])).job.done);
   const [definition] = started;
   const log = () => CheckpointLog.open(tableContext.store, definition.folder);
-  const plan = () => engine.withWork(async (work) => definition.onCluster(work, (await log()).latest));
+  const plan = (how = {}) =>
+    engine.withWork(async (work) => definition.onCluster(work, { ...(await log()).latest, ...how }));
   const admit = () => engine.withWork(async (work) => planMove(work, definition, (await log()).latest));
+  const moveConsumers = async (name, next) => {
+    const { table } = await resolve(lake.session, { catalog: 'lake', database: 'default', name });
+    for (const id of await clusterConsumers(lake, name)) await saveConsumer(table, id, next);
+  };
   /** As a cluster leaves things when it has stopped the job with its consumers of `name` at `next`. */
   const stopThere = async (name, next) => {
     const { prepare, stopped } = await plan();
     await prepare();
-    const { table } = await resolve(lake.session, { catalog: 'lake', database: 'default', name });
-    for (const id of await clusterConsumers(lake, name)) await saveConsumer(table, id, next);
+    await moveConsumers(name, next);
     await stopped();
     const saved = await log();
     await saved.save({ ...saved.latest, away: { place: 'the cluster', state: 'stopped' } });
   };
-  return { lake, definition, log, plan, admit, stopThere, host: { ...tableContext, engine } };
+  return { lake, definition, log, plan, admit, moveConsumers, stopThere, host: { ...tableContext, engine } };
 }
 
 const clusterConsumers = async (lake, table) =>
@@ -84,6 +89,20 @@ test('a job with state starts with the rows of the last snapshot that it has tak
   assert.match((await plan()).statement, /'scan.mode' = 'from-snapshot-full', 'scan.snapshot-id' = '2'/);
 });
 
+test('a job with state takes no later change on the cluster until all its first rows are in', async () => {
+  const { plan, moveConsumers } = await caughtUp(
+    'INSERT INTO to_keyed SELECT l.id, k.n FROM log l JOIN keyed k ON l.id = k.id',
+  );
+  const waiting = ({ statement }) => statement.match(/streaming.read.snapshot.delay/g)?.length ?? 0;
+  const first = await plan();
+  await first.prepare();
+  assert.deepEqual([waiting(first), await first.isRebuilt()], [2, false]);
+  await moveConsumers('log', 3);
+  assert.deepEqual([waiting(await plan({ resuming: true })), await first.isRebuilt()], [2, false]);
+  await moveConsumers('keyed', 2);
+  assert.deepEqual([waiting(await plan({ resuming: true })), await first.isRebuilt()], [0, true]);
+});
+
 test('a job whose two readers of a table stand apart runs on until they meet', async () => {
   const sql = `EXECUTE STATEMENT SET BEGIN
     INSERT INTO to_keyed SELECT id, n FROM keyed; INSERT INTO to_keyed SELECT -n, COUNT(*) FROM keyed GROUP BY n; END`;
@@ -105,12 +124,10 @@ test('a job that has seen a commit before its changelog runs on until that has c
   const { lake, definition, host, plan, admit } = await caughtUp(COPY, withoutChangelog('(1, 1)'));
   await assert.rejects(plan(), /changelog of default.looked_up lags/);
   await admit();
-  let compaction;
-  const onNotice = () => {
-    compaction ??= lake.openSession().query("CALL sys.compact('default.looked_up')");
-  };
+  const compactions = [];
+  const onNotice = () => compactions.push(lake.openSession().query("CALL sys.compact('default.looked_up')"));
   await stopWhereReady(host, definition, { onNotice });
-  await compaction;
+  await Promise.all(compactions);
   assert.match((await plan()).statement, /'scan.snapshot-id' = '2'/);
 });
 

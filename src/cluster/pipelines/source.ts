@@ -40,7 +40,7 @@ export async function survey(work: Work, sync: Sync): Promise<Survey> {
       throw notOnCluster(`${labelOf(quoted)}, which has a backquote in a column's name,`, 'Flink CDC loses its values');
     const cascade = (await readForeignKeys(connection)).find(({ child }) => tables.some(isTable(child)));
     const { rereadRows, timeZone } = mysqlOptions;
-    if (cascade && rereadRows.read(options) > 0) {
+    if (cascade && rereadRows.read(options) !== 0) {
       throw notOnCluster(
         `following the foreign key '${cascade.name}' of ${labelOf(cascade.child)}, whose changes are not in the binlog,`,
         `set '${rereadRows.key}' to 0 to do without them`,

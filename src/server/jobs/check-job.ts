@@ -1,5 +1,5 @@
 // Tries a job as far as that is possible without writing anything.
-import { rehearseJob } from '../../cluster/job.ts';
+import { rehearseJob } from '../../cluster/admission.ts';
 import type { Work } from '../../engine/work.ts';
 import { syncJob } from '../../ingest/job.ts';
 import { labelOf } from '../../ingest/sync.ts';

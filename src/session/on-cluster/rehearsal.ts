@@ -1,8 +1,9 @@
 // Before a script runs on a cluster, it is tried without effect, here and then by Flink's planner, so that what Flink
 // lacks is refused before anything starts.
+
+import { foreseeJob, rehearseJob } from '../../cluster/admission.ts';
 import { FlinkRefusal } from '../../cluster/failure.ts';
 import { Gateway } from '../../cluster/gateway.ts';
-import { foreseeJob, rehearseJob } from '../../cluster/job.ts';
 import { StandIns } from '../../cluster/stand-ins.ts';
 import type { Work } from '../../engine/work.ts';
 import type { Submission } from '../../jobs/hand-over.ts';
