@@ -23,15 +23,20 @@ export interface Slot {
 /** SQL for a value, given the SQL for each slot by its position. */
 export type Reading = (slot: (index: number) => string) => string;
 
-export function primitivesOf(call: Aggregation): Primitive[] {
+interface Folded extends Primitive {
+  /** The call's value is this one's, and so has its type and its order. */
+  readonly isWhole: boolean;
+}
+
+export function primitivesOf(call: Aggregation): Folded[] {
   const found: Primitive[] = [];
-  writer.aggregated(call, { fold: (primitive) => `p${found.push(primitive)}` });
-  return found;
+  const sql = writer.aggregated(call, { fold: (primitive) => `p${found.push(primitive)}` });
+  return found.map((primitive) => ({ ...primitive, isWhole: sql === 'p1' }));
 }
 
 export const isAdditive = ({ name }: Primitive): boolean => /^(count|sum|avg)$/.test(name);
-export const isExtreme = ({ name }: Primitive): boolean => /^(MIN|MAX)$/.test(name);
-export const isPositional = ({ name }: Primitive): boolean => /^(first|last)$/.test(name);
+export const isExtreme = ({ name, isWhole }: Folded): boolean => isWhole && /^(MIN|MAX)$/.test(name);
+export const isPositional = ({ name, isWhole }: Folded): boolean => isWhole && /^(first|last)$/.test(name);
 
 const both = (...conditions: readonly string[]): string => conditions.filter((each) => each !== '').join(' AND ');
 
@@ -59,7 +64,7 @@ export class Accumulators {
     return (slot) => slot(index);
   }
 
-  private accumulate(primitive: Primitive, result: DataType, feed: string): Reading {
+  private accumulate(primitive: Folded, result: DataType, feed: string): Reading {
     const { name, args, filter } = primitive;
     if (name === 'count') return this.count(args, filter, feed);
     if (name === 'sum') return this.sum(args, filter, feed, primitive.type!);

@@ -153,7 +153,7 @@ export class Groups {
       this.numbersRows ||= primitives.some(isPositional);
       return accumulators.add(call);
     }
-    if (primitives.every(isExtreme) && values.length === 1) {
+    if (primitives.every(isExtreme) && primitives[0]!.name === call.name && values.length === 1) {
       const slot = slotName(accumulators.slots.length);
       const feed = this.feed(`${call.name} ${signature}`, (site) =>
         extremeValues(site, values[0]!, filter, call.name === 'MAX', slot),
