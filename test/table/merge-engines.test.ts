@@ -48,6 +48,69 @@ for (const [name, table] of Object.entries(tables)) {
     }));
 }
 
+/** Each key's records go to rising runs, with gaps that differ from key to key. */
+async function joined(work, shape, keys, wanted, known = {}) {
+  const merger = mergeEngineOf(shape);
+  const fields = merger.fieldsNeeded(wanted);
+  const stored = [...shape.fields.map((field) => field.type), types.bigint];
+  const byRun = [];
+  for (const [key, history] of keys.entries()) {
+    for (const [i, { values, seq, kind }] of history.toSorted((left, right) => left.seq - right.seq).entries()) {
+      const run = i + Number(i >= key % 4);
+      byRun[run] = [...(byRun[run] ?? []), [...values, key, BigInt(seq), kind]];
+    }
+  }
+  const runs = [];
+  for (const records of byRun.filter(Boolean)) {
+    const { sql } = await work.load(stored, [batchOf(records, stored.length + 1)], { changes: true });
+    runs.push({ records: `SELECT *, c${shape.fields.length} AS seq FROM (${sql})`, count: (runs.length * 7) % 5 });
+  }
+  const records = merger.runMerge(fields, { ...known, work, retractions: false })(runs, shape.primaryKey);
+  const result = await work.rows(
+    `SELECT seq, kind, ${wanted.map((i) => `c${i}`)} FROM (${records}) ORDER BY c${shape.primaryKey[0]}`,
+    [types.bigint, types.tinyint, ...wanted.map((i) => stored[i])],
+  );
+  return result.map(([seq, kind, ...values]) => ({ values, seq: Number(seq), kind }));
+}
+
+test('joining runs gives what merging their records does, for the columns that allow it', () =>
+  engine.withWork(async (work) => {
+    const checked = new Set();
+    for (const table of Object.values(tables).filter(({ removes }) => !removes)) {
+      const shape = shapeOf(table);
+      const merger = mergeEngineOf(shape);
+      const joins = (i) => merger.runMerge(merger.fieldsNeeded([i]), { work, retractions: false });
+      const wanted = [...table.columns.keys()].filter(joins);
+      if (wanted.length === 0) continue;
+      assert.equal(merger.runMerge(merger.fieldsNeeded(wanted), { work, retractions: true }), undefined);
+      const keys = histories(table, [0, 2]);
+      const expected = keys
+        .map((history) => mergeModel(table, history))
+        .map((record) => ({ ...record, values: wanted.map((i) => record.values[i]) }));
+      assert.deepEqual(await joined(work, shape, keys, wanted), expected);
+      for (const { aggregate = 'plain', group } of wanted.map((i) => table.columns[i]))
+        checked.add(group ? `${aggregate} in a group` : aggregate);
+    }
+    for (const name of ['plain', 'plain in a group', 'sum', 'sum in a group', 'max', 'listagg', 'first_value'])
+      assert.ok(checked.has(name), name);
+  }));
+
+test('joined sums overflow only if their total does, and take floating-point values among many records', () =>
+  engine.withWork(async (work) => {
+    const sums = async (type, lists, known) => {
+      const shape = shapeOf({ engine: 'aggregation', columns: [{ type, aggregate: 'sum' }] });
+      const keys = lists.map((values) => values.map((value, seq) => ({ values: [value], seq, kind: 0 })));
+      return (await joined(work, shape, keys, [0], known)).map(({ values }) => values[0]);
+    };
+    for (const precision of [2, 16, 18, 36]) {
+      const most = 10n ** BigInt(precision) - 1n;
+      const lists = [[most, most, -most], [-most, most, most], [most, 1n], [most]];
+      assert.deepEqual(await sums(types.decimal(precision, 1), lists), [most, most, null, most]);
+    }
+    assert.deepEqual(await sums(types.double, [[0.5, null, 8]], { count: 1e7 }), [8.5]);
+    assert.deepEqual(await sums(types.float, [[-3e38, -3e38]], { count: 1e7 }), [Number.NEGATIVE_INFINITY]);
+  }));
+
 const aggregated = (work, aggregate, type, values, kinds = [], known = {}) =>
   merged(
     work,

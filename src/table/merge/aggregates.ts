@@ -6,7 +6,7 @@ import type { Options } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import { bitmapUnion } from './bitmap-fold.ts';
 import { collect, mergeMap, nestedUpdate } from './collection-folds.ts';
-import { type AggregateFunction, added, type Fold, stepwise } from './fold.ts';
+import { type AggregateFunction, added, type Fold, type Pairwise, pairingValues, stepwise } from './fold.ts';
 import { product, sum } from './number-folds.ts';
 import { mergeOptions } from './options.ts';
 import { where } from './records.ts';
@@ -21,17 +21,24 @@ const ordered: Takes = {
   test: (type) => !isNested(type) && type.kind !== 'BOOLEAN' && type.kind !== 'VARIANT',
 };
 
-function native(name: string, takes: Takes): AggregateFunction {
-  return { takes, bind: () => ({ commutes: true, sql: ({ value }) => `${name}(${value})` }) };
+function extreme(name: string, ofTwo: 'least' | 'greatest', takes: Takes): AggregateFunction {
+  const pairwise = (): Pairwise => pairingValues((earlier, later) => `${ofTwo}(${earlier}, ${later})`);
+  return { takes, bind: () => ({ commutes: true, sql: ({ value }) => `${name}(${value})`, pairwise }) };
 }
 
-function first(name: string): AggregateFunction {
-  return { bind: () => ({ sql: ({ value, order }) => `${name}(${value}, ${order})` }) };
+function first(name: string, ofTwo: Pairwise['sql']): AggregateFunction {
+  return {
+    bind: () => ({ sql: ({ value, order }) => `${name}(${value}, ${order})`, pairwise: () => ({ sql: ofTwo }) }),
+  };
 }
+
+const ifPresent: Pairwise['sql'] = (one, other) => `CASE WHEN ${one.present} THEN ${one.value} ELSE ${other.value} END`;
+const ifNotNull: Pairwise['sql'] = (one, other) => `coalesce(${one.value}, ${other.value})`;
 
 /** The last value, NULL or not. A retraction leaves NULL. */
 export const lastValue: Fold = {
   canRetract: true,
+  pairwise: () => ({ sql: (earlier, later) => ifPresent(later, earlier) }),
   sql(input) {
     const { retracts, late, order, arrival } = input;
     if (!retracts || !late) return `arg_max_null(${added(input)}, ${order})`;
@@ -44,6 +51,7 @@ export const lastValue: Fold = {
 export function lastNonNullValue({ type }: Field): Fold {
   return {
     canRetract: true,
+    pairwise: () => ({ sql: (earlier, later) => ifNotNull(later, earlier) }),
     sql(input) {
       const { value, order, retracts, late } = input;
       if (!retracts) return `arg_max(${value}, ${order})`;
@@ -57,21 +65,24 @@ const FUNCTIONS = new Map<string, AggregateFunction>(
   Object.entries({
     sum: { takes: numbers, bind: sum },
     product: { takes: numbers, bind: product },
-    min: native('min', ordered),
-    max: native('max', ordered),
-    bool_and: native('bool_and', booleans),
-    bool_or: native('bool_or', booleans),
-    first_value: first('arg_min_null'),
-    first_non_null_value: first('arg_min'),
-    first_not_null_value: first('arg_min'),
+    min: extreme('min', 'least', ordered),
+    max: extreme('max', 'greatest', ordered),
+    bool_and: extreme('bool_and', 'least', booleans),
+    bool_or: extreme('bool_or', 'greatest', booleans),
+    first_value: first('arg_min_null', ifPresent),
+    first_non_null_value: first('arg_min', ifNotNull),
+    first_not_null_value: first('arg_min', ifNotNull),
     last_value: { bind: () => lastValue },
     last_non_null_value: { bind: lastNonNullValue },
     listagg: {
       takes: ofKind('a STRING or VARCHAR', 'VARCHAR'),
-      bind: ({ name }, options) => ({
-        sql: ({ value, order }) =>
-          `string_agg(${value}, ${quoteText(mergeOptions.delimiter.read(options, name))} ORDER BY ${order})`,
-      }),
+      bind({ name }, options) {
+        const delimiter = quoteText(mergeOptions.delimiter.read(options, name));
+        return {
+          sql: ({ value, order }) => `string_agg(${value}, ${delimiter} ORDER BY ${order})`,
+          pairwise: () => pairingValues((earlier, later) => `${earlier} || ${delimiter} || ${later}`),
+        };
+      },
     },
     collect: {
       takes: { name: 'an ARRAY', test: (type) => type.kind === 'ARRAY' && !dimensionOf(type) },

@@ -39,6 +39,7 @@ export function aggregation(table: MergeTable): EngineRules {
     picks: undefined,
     keepsWholeRecords: false,
     companions: () => [],
+    columns: rules,
     merge: (records, inPlay, known) => mergeColumns(table, rules, records, inPlay, known),
     refusals: () => rules.refusals(values),
     effects: { updateBefore: retraction, delete: removes ? 'deletes the row' : retraction },

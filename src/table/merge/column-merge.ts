@@ -32,6 +32,8 @@ export interface ColumnRules {
 /** From this many records on, sorting them costs more than a reproducible last digit is worth. */
 const MANY_RECORDS = 200_000;
 
+export const areMany = ({ count = 0 }: RecordFacts): boolean => count >= MANY_RECORDS;
+
 export const anyPresent = (values: readonly string[]): string =>
   `(${values.map((value) => `${value} IS NOT NULL`).join(' OR ')})`;
 
@@ -95,7 +97,7 @@ class ColumnMerge {
       retracts,
       late: timing && `(${timing} < 0)`,
       work: this.known.work,
-      many: (this.known.count ?? 0) >= MANY_RECORDS,
+      many: areMany(this.known),
     });
     if (required && (this.retractions || sequence)) {
       const restarted = restarts ? [`any_value(${where(restarts, raw)})`] : [];

@@ -1,7 +1,8 @@
 import { invalid } from '../../types/errors.ts';
 import { admitSql, rowKindField } from './admit.ts';
 import { aggregation } from './aggregation.ts';
-import { inSlices } from './in-slices.ts';
+import { inSlices, SLICE_FIELDS } from './in-slices.ts';
+import { runJoiner } from './join-runs.ts';
 import type { MergeEngine, MergeTable } from './merge-engine.ts';
 import { mergeOptions } from './options.ts';
 import { partialUpdate } from './partial-update.ts';
@@ -28,6 +29,8 @@ export function mergeEngineOf(table: MergeTable): MergeEngine {
     keepsWholeRecords: rules.keepsWholeRecords,
     fieldsNeeded: whole.fieldsNeeded,
     merge: inSlices(whole, groupingFields(table)),
+    runMerge: (fields, known) =>
+      rules.columns && fields.length <= SLICE_FIELDS ? runJoiner(table, rules.columns, fields, known) : undefined,
     admit: (changes) => admitSql(table, rules, changes),
     requireStatement(statement) {
       const remedy = rules.refusedStatements[statement];

@@ -22,10 +22,38 @@ export interface FoldInput {
   readonly work: Work;
 }
 
+/** A value of one run's record of a key. */
+export interface Side {
+  readonly value: string;
+  /** The run has such a record. Otherwise `value` is NULL. */
+  readonly present: string;
+}
+
+/** A fold of two values at a time, whose result does not depend on which neighbours are folded first. */
+export interface Pairwise {
+  /** Neither retracts. If one is not present, gives the other. */
+  sql(earlier: Side, later: Side): string;
+  /** Brings a result that `sql` has widened back to the column's type. */
+  finish?(value: string): string;
+}
+
+/** The most values that a pairwise fold must have room for. */
+export const MAX_PAIRED = 16;
+
+/** Passes over NULL. */
+export function pairingValues(add: Steps['add']): Pairwise {
+  return {
+    sql: ({ value: earlier }, { value: later }) =>
+      `CASE WHEN ${later} IS NULL THEN ${earlier} WHEN ${earlier} IS NULL THEN ${later} ELSE ${add(earlier, later)} END`,
+  };
+}
+
 /** An aggregate function, bound to a column. */
 export interface Fold {
   /** An aggregate expression of the column's type. */
   sql(input: FoldInput): string;
+  /** The same fold as a scalar expression, if it has one. `many` is as in `FoldInput`. */
+  pairwise?(many: boolean): Pairwise | undefined;
   /** The order of the values makes no difference, but for rounding. */
   readonly commutes?: boolean;
   readonly canRetract?: boolean;

@@ -21,6 +21,15 @@ export interface RecordFacts {
   readonly count?: number;
 }
 
+/** Records with no key twice, and about how many. */
+export interface Run {
+  readonly records: string;
+  readonly count: number;
+}
+
+/** Takes up to `MAX_PAIRED` runs, each wholly older than the next, and fields that tell a key and are never NULL. */
+export type RunMerge = (runs: readonly Run[], key: readonly number[]) => string;
+
 /**
  * How the records of one key combine. Reading, flushing, compaction and changelogs all use this one definition.
  *
@@ -44,6 +53,8 @@ export interface MergeEngine {
    * retracting kind, and `seq` is the one that Paimon would keep. A key's only record passes through unchanged.
    */
   merge(records: string, fields: readonly number[], known: RecordFacts): string;
+  /** A faster way to the result of `merge`, where the engine has one. The runs may have further columns. */
+  runMerge(fields: readonly number[], known: RecordFacts): RunMerge | undefined;
   /**
    * Turns arriving changes (all fields, and `kind`) into records: applies `rowkind.field`, drops what
    * `ignore-delete` ignores, and raises an error for a record that a later merge would refuse. Keeps the order.

@@ -1,10 +1,10 @@
 // Sums and products with Java's arithmetic: integers wrap, and a decimal that outgrows its type is NULL.
 import { engineType } from '../../engine/sql-text.ts';
 import { type DecimalType, MAX_PRECISION, wrapIntegerSql } from '../../expr/numbers.ts';
-import { type Field, isFloating, typeName } from '../../types/data-type.ts';
+import { type DataType, type Field, isFloating, typeName } from '../../types/data-type.ts';
 import { formatDecimal, powerOfTen } from '../../types/decimal.ts';
 import { unsupported } from '../../types/errors.ts';
-import { type Fold, type Steps, stepwise } from './fold.ts';
+import { type Fold, MAX_PAIRED, type Pairwise, pairingValues, type Steps, stepwise } from './fold.ts';
 
 /** The product of two fractions of this many digits still fits the engine's widest integer. */
 const MAX_PRODUCT_SCALE = 19;
@@ -13,6 +13,7 @@ export function sum({ type }: Field): Fold {
   return {
     commutes: true,
     canRetract: true,
+    pairwise: (many) => pairwiseSum(type, many),
     sql(input) {
       const { value, retracts } = input;
       if (isFloating(type) && !input.many) {
@@ -28,6 +29,22 @@ export function sum({ type }: Field): Fold {
         return `coalesce(TRY_CAST(${total} AS FLOAT), CAST(${total} * 'inf'::DOUBLE AS FLOAT))`;
       return type.kind === 'DECIMAL' ? `TRY_CAST(${total} AS ${engineType(type)})` : wrapIntegerSql(total, type);
     },
+  };
+}
+
+function pairwiseSum(type: DataType, many: boolean): Pairwise | undefined {
+  if (isFloating(type)) return many ? pairingValues((earlier, later) => `${earlier} + ${later}`) : undefined;
+  if (type.kind !== 'DECIMAL') {
+    const wide = type.kind === 'BIGINT' ? 'HUGEINT' : 'BIGINT';
+    return pairingValues((earlier, later) => wrapIntegerSql(`(CAST(${earlier} AS ${wide}) + ${later})`, type));
+  }
+  // Only the total may overflow, and no sum on the way to it.
+  const precision = type.precision + String(MAX_PAIRED).length;
+  if (precision > MAX_PRECISION) return undefined;
+  const wide = engineType({ ...type, precision });
+  return {
+    ...pairingValues((earlier, later) => `CAST(CAST(${earlier} AS ${wide}) + ${later} AS ${wide})`),
+    finish: (total) => `TRY_CAST(${total} AS ${engineType(type)})`,
   };
 }
 

@@ -69,6 +69,7 @@ export function partialUpdate(table: MergeTable): EngineRules {
       ...wanted.flatMap((i) => groups.get(i) ?? []),
       ...(removal === 'always' ? [] : removal.flat()),
     ],
+    columns: rules,
     merge: (records, inPlay, known) => mergeColumns(table, rules, records, inPlay, known),
     refusals: () => refusals(values),
     effects: {

@@ -72,14 +72,14 @@ export function sequenceTerms(table: MergeTable): OrderTerm[] {
 }
 
 /** One value that orders records by `terms`, NULL first, and then by sequence number. */
-export function orderKey(terms: readonly OrderTerm[]): string {
+export function orderKey(terms: readonly OrderTerm[], seq = 'seq'): string {
   const [first] = terms;
-  if (!first) return 'seq';
+  if (!first) return seq;
   // Aggregates compare a number in place, and must copy a sort key.
   if (terms.length === 1 && !first.descending && isInteger(first.type)) {
     const belowAll = -(2n ** BigInt(bitsOf(first.type) - 1)) - 1n;
-    return `(coalesce(CAST(${first.sql} AS HUGEINT), ${belowAll}) * ${2n ** 63n} + seq)`;
+    return `(coalesce(CAST(${first.sql} AS HUGEINT), ${belowAll}) * ${2n ** 63n} + ${seq})`;
   }
   const parts = terms.map((term) => `${term.sql}, '${term.descending ? 'DESC' : 'ASC'} NULLS FIRST'`);
-  return `create_sort_key(${parts.join(', ')}, seq, 'ASC NULLS FIRST')`;
+  return `create_sort_key(${parts.join(', ')}, ${seq}, 'ASC NULLS FIRST')`;
 }

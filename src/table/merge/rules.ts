@@ -1,3 +1,4 @@
+import type { ColumnRules } from './column-merge.ts';
 import type { MergeEngine, RecordFacts } from './merge-engine.ts';
 
 /** Records that an engine cannot merge with others. */
@@ -12,6 +13,8 @@ export interface EngineRules extends Pick<MergeEngine, 'picks' | 'order' | 'keep
   /** The fields, besides keys and `sequence.field`, that merging reads to produce `wanted`. */
   companions(wanted: readonly number[]): number[];
   merge(records: string, fields: readonly number[], known: RecordFacts): string;
+  /** Set if each column merges on its own. */
+  readonly columns?: ColumnRules;
   /** Throws if the options ask for a merge that cannot be done. */
   refusals(): Refusal[];
   /** What a -U and a -D do to a row, if it is the same for all columns. */

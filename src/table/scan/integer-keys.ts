@@ -2,14 +2,15 @@
 // fraction of the cost of a join.
 import { LRUCache } from 'lru-cache';
 import { column } from '../../engine/relation.ts';
-import type { Vector } from '../../engine/vector.ts';
 import type { Work } from '../../engine/work.ts';
-import { workFunction } from '../../engine/work-function.ts';
 import { isInteger, types } from '../../types/data-type.ts';
-import { forgetAfter } from '../../types/idle-cache.ts';
+import { corrupt } from '../../types/errors.ts';
 import type { Table } from '../table.ts';
 import { emptyMask, hide, type Mask } from './masks.ts';
-import { type PlacedFile, readRecords, rowCountOf } from './records.ts';
+import { type PlacedFile, pathOf, readRecords, rowCountOf } from './records.ts';
+
+/** By file, the files whose keys it is compared with. */
+export type Rivals = ReadonlyMap<PlacedFile, readonly PlacedFile[]>;
 
 const BYTES_PER_KEY = 8;
 /** The share of the engine's memory for the keys in use. Past it, a join takes over, which can spill. */
@@ -17,15 +18,10 @@ const MEMORY_SHARE = 1 / 8;
 /** The share for keys that are kept for later scans. */
 const CACHE_SHARE = 1 / 16;
 const MAX_CACHE_BYTES = 2 ** 27;
-/** More keys come through a function, which needs no second copy of them but waits for the main thread at every vector. */
-const MAX_KEYS_AT_ONCE = 2 ** 21;
+/** The engine holds a second copy of the keys that one query reads. */
+const KEYS_PER_QUERY = 2 ** 23;
 
 let keyCache: LRUCache<string, BigInt64Array> | undefined;
-const maskCache = new LRUCache<string, Mask>({
-  maxSize: 2 ** 24,
-  sizeCalculation: (mask, name) => mask.length + name.length,
-  ...forgetAfter(5 * 60_000),
-});
 
 function keysKept(work: Work): LRUCache<string, BigInt64Array> {
   keyCache ??= new LRUCache({
@@ -40,7 +36,7 @@ const keyLimit = (work: Work): number => (work.memory * MEMORY_SHARE) / BYTES_PE
 const hasIntegerKey = (table: Table): boolean =>
   table.trimmedKey.length === 1 && isInteger(table.fields[table.trimmedKey[0]!]!.type);
 
-/** Whether a sorted file holds some key twice; undefined as for `sharedKeyMasks`. The keys then serve the next scan. */
+/** Whether a sorted file holds some key twice, if the keys are integers that fit in memory. They then serve the next scan. */
 export async function repeatsIntegerKey(
   work: Work,
   table: Table,
@@ -55,61 +51,47 @@ function hasRepeat(keys: BigInt64Array): boolean {
   return false;
 }
 
-/**
- * For each file with rivals, a mask of the rows whose key one of them holds too. Undefined if the key is not an
- * integer, or the keys would not fit in memory.
- */
-export async function sharedKeyMasks(
-  work: Work,
-  table: Table,
-  rivalsOf: ReadonlyMap<PlacedFile, readonly PlacedFile[]>,
-): Promise<Map<PlacedFile, Mask> | undefined> {
-  const limit = keyLimit(work);
-  const contested = [...rivalsOf].filter(([, rivals]) => rivals.length > 0);
-  const tooHard = ([own, rivals]: [PlacedFile, readonly PlacedFile[]]): boolean =>
-    rowCountOf([own, ...rivals]) > limit || rivals.some(({ deleted }) => deleted);
-  if (!hasIntegerKey(table) || contested.some(tooHard)) return undefined;
+/** Whether `sharedIntegerKeys` can take these files: the key is an integer, and their keys fit in memory. */
+export function canStepThrough(work: Work, table: Table, rivalsOf: Rivals): boolean {
+  const fits = ([own, rivals]: [PlacedFile, readonly PlacedFile[]]): boolean =>
+    rowCountOf([own, ...rivals]) <= keyLimit(work) && !rivals.some(({ deleted }) => deleted);
+  return hasIntegerKey(table) && [...rivalsOf].every(fits);
+}
 
-  const nameOf = (own: PlacedFile): string =>
-    `${pathOf(table, own)} ${rivalsOf.get(own)!.map(({ file }) => file.name)}`;
-  const masks = new Map<PlacedFile, Mask>();
+/** For each file, a mask of the rows whose key one of its rivals holds too. */
+export async function sharedIntegerKeys(work: Work, table: Table, rivalsOf: Rivals): Promise<Map<PlacedFile, Mask>> {
   const batches: { owners: PlacedFile[]; files: Set<PlacedFile>; rows: number }[] = [];
-  for (const [own, rivals] of contested) {
-    const known = maskCache.get(nameOf(own));
-    if (known) {
-      masks.set(own, known);
-      continue;
-    }
+  for (const [own, rivals] of rivalsOf) {
     const fresh = (): PlacedFile[] => [own, ...rivals].filter((placed) => !batches.at(-1)?.files.has(placed));
-    if (batches.length === 0 || batches.at(-1)!.rows + rowCountOf(fresh()) > limit)
+    if (batches.length === 0 || batches.at(-1)!.rows + rowCountOf(fresh()) > keyLimit(work))
       batches.push({ owners: [], files: new Set(), rows: 0 });
     const batch = batches.at(-1)!;
     batch.owners.push(own);
     batch.rows += rowCountOf(fresh());
     for (const placed of fresh()) batch.files.add(placed);
   }
+  const masks = new Map<PlacedFile, Mask>();
   for (const { owners, files } of batches) {
     const keys = await readKeys(work, table, [...files]);
     for (const own of owners) {
       const mask = emptyMask(own.file.rowCount);
       for (const rival of rivalsOf.get(own)!) hideShared(keys.get(own)!, keys.get(rival)!, mask);
       masks.set(own, mask);
-      maskCache.set(nameOf(own), mask);
     }
   }
   return masks;
 }
 
 function hideShared(own: BigInt64Array, other: BigInt64Array, mask: Mask): void {
+  // Leaps about as long as the gaps make the cost follow the smaller file.
+  const leap = Math.max(4, Math.floor(Math.sqrt(own.length / other.length)));
   for (let i = 0, at = 0; i < other.length; i++) {
-    const key = other[i]!;
-    while (at < own.length && own[at]! < key) at++;
+    while (at + leap < own.length && own[at + leap]! < other[i]!) at += leap;
+    while (at < own.length && own[at]! < other[i]!) at++;
     if (at === own.length) return;
-    if (own[at] === key) hide(mask, at);
+    if (own[at] === other[i]) hide(mask, at);
   }
 }
-
-const pathOf = (table: Table, { bucket, file }: PlacedFile): string => table.paths.dataFile(bucket, file);
 
 async function readKeys(
   work: Work,
@@ -117,33 +99,48 @@ async function readKeys(
   files: readonly PlacedFile[],
 ): Promise<Map<PlacedFile, BigInt64Array>> {
   const cache = keysKept(work);
-  const missing = files.filter((placed) => !cache.has(pathOf(table, placed)));
-  const keys = new Map(
-    files.map((placed) => [placed, cache.get(pathOf(table, placed)) ?? new BigInt64Array(placed.file.rowCount)]),
-  );
-  if (missing.length === 0) return keys;
-  const take = ([fileOf, positionOf, keyOf]: readonly Vector[], length: number): void => {
-    const [file, position, key] = [fileOf!.view(Int32Array), positionOf!.view(Int32Array), keyOf!.view(BigInt64Array)];
-    for (let start = 0, end = 1; end <= length; end++) {
-      if (end < length && file[end] === file[start] && position[end] === position[end - 1]! + 1) continue;
-      keys.get(missing[file[start]!]!)!.set(key.subarray(start, end), position[start]);
-      start = end;
+  const keys = new Map<PlacedFile, BigInt64Array>();
+  const batches: PlacedFile[][] = [];
+  let room = 0;
+  for (const placed of files) {
+    const known = cache.get(pathOf(table, placed));
+    keys.set(placed, known ?? new BigInt64Array(placed.file.rowCount));
+    if (known) continue;
+    if (room <= 0) {
+      batches.push([]);
+      room = KEYS_PER_QUERY;
     }
-  };
-  const whole = missing.map(({ bucket, file }) => ({ bucket, file }));
-  const records = await readRecords(work, table, whole, table.trimmedKey);
-  const columns = ['file', 'pos::INTEGER', `${column(table.trimmedKey[0]!)}::BIGINT`];
-  const parameters = [types.int, types.int, types.bigint];
-  if (rowCountOf(missing) <= MAX_KEYS_AT_ONCE) {
-    await work.eachVector({ sql: `SELECT ${columns} FROM (${records})`, types: parameters }, take);
-  } else {
-    const compute = (vectors: readonly Vector[], length: number): Uint8Array => {
-      take(vectors, length);
-      return new Uint8Array(length);
-    };
-    const call = workFunction(work, { parameters, returns: types.boolean, volatile: true, compute });
-    await work.run(`SELECT bool_or(${call(...columns)}) FROM (${records})`);
+    batches.at(-1)!.push(placed);
+    room -= placed.file.rowCount;
   }
-  for (const placed of missing) cache.set(pathOf(table, placed), keys.get(placed)!);
+  for (const batch of batches) {
+    await fillKeys(work, table, batch, keys);
+    for (const placed of batch) cache.set(pathOf(table, placed), keys.get(placed)!);
+  }
   return keys;
+}
+
+/** The engine keeps the order of files and rows, so the keys alone tell where each belongs. */
+async function fillKeys(
+  work: Work,
+  table: Table,
+  files: readonly PlacedFile[],
+  keys: ReadonlyMap<PlacedFile, BigInt64Array>,
+): Promise<void> {
+  const whole = files.map(({ bucket, file }) => ({ bucket, file }));
+  const sql = `SELECT ${column(table.trimmedKey[0]!)}::BIGINT FROM (${await readRecords(work, table, whole, table.trimmedKey)})`;
+  let [index, filled, total] = [0, 0, 0];
+  await work.eachVector({ sql, types: [types.bigint] }, ([vector], length) => {
+    total += length;
+    for (let rest = vector!.view(BigInt64Array); rest.length > 0 && index < files.length; ) {
+      const target = keys.get(files[index]!)!;
+      const count = Math.min(rest.length, target.length - filled);
+      target.set(rest.subarray(0, count), filled);
+      rest = rest.subarray(count);
+      filled += count;
+      if (filled === target.length) [index, filled] = [index + 1, 0];
+    }
+  });
+  if (total !== rowCountOf(files))
+    throw corrupt(`the data files of ${table.path} hold ${total} rows where its manifests count ${rowCountOf(files)}`);
 }

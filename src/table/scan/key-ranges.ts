@@ -40,3 +40,27 @@ export function sectionsOf(table: Table, files: readonly PlacedFile[]): PlacedFi
   }
   return sections;
 }
+
+/**
+ * The sections' files in layers, oldest first: files of one layer share no key, and a key's records rise in sequence from
+ * layer to layer. Undefined if there are no such layers, or more than `most`.
+ */
+export function layersOf(
+  table: Table,
+  sections: readonly (readonly PlacedFile[])[],
+  most: number,
+): PlacedFile[][] | undefined {
+  const layers: PlacedFile[][] = [];
+  for (const section of sections) {
+    const depths = new Map<DataFile, number>();
+    for (const placed of section.toSorted((left, right) => Number(left.file.maxSequence - right.file.maxSequence))) {
+      const below = [...depths].filter(([older]) => overlap(table, older, placed.file));
+      const depth = Math.max(0, ...below.map(([, lower]) => lower + 1));
+      if (depth === most || below.some(([older]) => older.maxSequence >= placed.file.minSequence)) return undefined;
+      depths.set(placed.file, depth);
+      if (depth === layers.length) layers.push([]);
+      layers[depth]!.push(placed);
+    }
+  }
+  return layers;
+}

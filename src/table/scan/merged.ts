@@ -2,16 +2,18 @@ import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS, allowedValues, isAlways, type Predicate, predicateSql } from '../../expr/predicate.ts';
 import type { DataFile } from '../../format/manifest.ts';
+import { allDone } from '../../types/all-done.ts';
 import { types } from '../../types/data-type.ts';
 import { hidesLevel0, usesLookup } from '../compact/options.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
+import { MAX_PAIRED } from '../merge/fold.ts';
 import { SLICE_FIELDS } from '../merge/in-slices.ts';
 import type { MergeEngine } from '../merge/merge-engine.ts';
 import { rising } from '../merge/records.ts';
 import type { Table } from '../table.ts';
-import { sharedKeyMasks } from './integer-keys.ts';
-import { overlap, sectionsOf } from './key-ranges.ts';
-import { hiddenCount, inverted, type Mask } from './masks.ts';
+import { canStepThrough, type Rivals, sharedIntegerKeys } from './integer-keys.ts';
+import { layersOf, overlap, sectionsOf } from './key-ranges.ts';
+import { hiddenCount, inverted } from './masks.ts';
 import { type Contest, withoutOutranked } from './outranked.ts';
 import {
   allFields,
@@ -25,6 +27,7 @@ import {
   unionAll,
   valueAt,
 } from './records.ts';
+import { type Masks, masksOfPlaces, PLACE, sharedKeys } from './shared-keys.ts';
 
 /** Comparing every pair of a section's files stops paying off here. */
 const MAX_COMPARED_FILES = 200;
@@ -104,13 +107,13 @@ export async function withoutAbsorbed(
     sql: `SELECT *, ${valueAt('file', levels, types.int)} AS rank FROM (${found})`,
     types: [],
   });
-  return withoutReplaced(table, ranked.sql, `${ranked.sql} WHERE rank > 0`);
+  return replacedJoin(table, ranked.sql, 'ANTI', `${ranked.sql} WHERE rank > 0`);
 }
 
-/** The records whose key none of `others` holds with a lower `rank`. */
-function withoutReplaced(table: Table, records: string, others: string): string {
+/** The records whose key one of `others` holds with a lower `rank`, or with ANTI the rest. */
+function replacedJoin(table: Table, records: string, type: 'SEMI' | 'ANTI', others: string): string {
   const sameKey = groupedKey(table).map((position) => `own.${column(position)} = other.${column(position)}`);
-  return `SELECT * FROM (${records}) AS own ANTI JOIN (${others}) AS other ON ${sameKey.join(' AND ')} AND other.rank < own.rank`;
+  return `SELECT * FROM (${records}) AS own ${type} JOIN (${others}) AS other ON ${sameKey.join(' AND ')} AND other.rank < own.rank`;
 }
 
 class Merger {
@@ -155,32 +158,41 @@ class Merger {
     fields: readonly number[],
     wanted = this.keyFilter,
   ): Promise<string> {
-    const { table } = this;
+    const { work, table } = this;
     const ordered = sections.map((section) => newestFirst(section, this.lookup));
     const files = ordered.flat();
     const rivals = new Map(
       ordered.flatMap((section) => section.map((own, i) => [own, this.overlapping(own, section.slice(0, i))])),
     );
-    const masks = await this.sharedKeys(rivals);
-    if (masks)
-      return this.read(
-        files.map((placed) => ({ ...placed, hidden: masks.get(placed) })),
-        fields,
-        wanted,
-      );
-    const newer = [...new Set([...rivals.values()].flat())];
-    if (newer.length === 0) return this.read(files, fields, wanted);
     const ranks = new Map(files.map((placed, rank) => [placed, rank]));
-    const otherRank = valueAt(
-      'file',
-      newer.map((placed) => ranks.get(placed)!),
-      types.int,
-    );
-    return withoutReplaced(
-      table,
-      `SELECT *, file AS rank FROM (${await this.read(files, rising(fields, groupedKey(table)), wanted)})`,
-      `SELECT *, ${otherRank} AS rank FROM (${await this.read(newer, groupedKey(table))})`,
-    );
+    const ranked = async (
+      some: readonly PlacedFile[],
+      read: readonly number[],
+      filter?: Predicate,
+    ): Promise<string> => {
+      const rank = valueAt(
+        'file',
+        some.map((placed) => ranks.get(placed)!),
+        types.int,
+      );
+      return `SELECT *, ${rank} AS rank FROM (${await this.read(some, read, filter)})`;
+    };
+    const key = groupedKey(table);
+    const newerIn = (some: Rivals): PlacedFile[] => [...new Set([...some.values()].flat())];
+    // Under a filter on keys a join is the cheaper way, since it reads only the keys that pass.
+    if (!isAlways(this.keyFilter)) {
+      const newer = newerIn(rivals);
+      if (newer.length === 0) return this.read(files, fields, wanted);
+      return replacedJoin(table, await ranked(files, rising(fields, key), wanted), 'ANTI', await ranked(newer, key));
+    }
+    const masks = await sharedKeys(table, rivals, async (open) => {
+      if (canStepThrough(work, table, open)) return sharedIntegerKeys(work, table, open);
+      const older = [...open.keys()];
+      const replaced = replacedJoin(table, await ranked(older, key), 'SEMI', await ranked(newerIn(open), key));
+      const found = await masksOfPlaces(work, older, `SELECT ${PLACE} FROM (${replaced})`);
+      return new Map(older.map((placed, i) => [placed, found[i]!]));
+    });
+    return this.read(hiding(files, masks), fields, wanted);
   }
 
   /** Through the merge engine, which the keys that only one file holds can skip. */
@@ -202,6 +214,12 @@ class Merger {
     }
     const all = async (): Promise<string> => merge(await this.read(files, needed));
     if (this.selective || sections.some(({ length }) => length > MAX_COMPARED_FILES)) return all();
+    const runMerge = this.engine.runMerge(needed, facts);
+    const layers = runMerge && layersOf(this.table, sections, MAX_PAIRED);
+    if (layers) {
+      const runs = layers.map(async (layer) => ({ records: await this.read(layer, needed), count: rowCountOf(layer) }));
+      return runMerge(await allDone(runs), groupedKey(this.table));
+    }
     const { order } = this.engine;
     const split = splitOffBulk(this.table, sections);
     // Where most records have a rival, one wide merge costs less than a narrow one and a second read.
@@ -214,10 +232,7 @@ class Merger {
       const shared = [...masks].filter(([, mask]) => hiddenCount(mask) > 0);
       if (shared.reduce((sum, [, mask]) => sum + hiddenCount(mask), 0) * SKIPPING_RATIO > rowCountOf(files))
         return all();
-      const apart = await this.read(
-        files.map((placed) => ({ ...placed, hidden: masks.get(placed) })),
-        needed,
-      );
+      const apart = await this.read(hiding(files, masks), needed);
       const merging = await this.read(
         shared.map(([placed, mask]) => ({ ...placed, hidden: inverted(mask) })),
         needed,
@@ -249,23 +264,21 @@ class Merger {
     return `SELECT * FROM (${records}) SEMI JOIN (SELECT ${columnList(key)} FROM (${await this.read(rest, key)})) USING (${columnList(key)})`;
   }
 
-  private keysSharedWithin(sections: readonly (readonly PlacedFile[])[]): Promise<Map<PlacedFile, Mask> | undefined> {
-    return this.sharedKeys(
-      new Map(sections.flatMap((section) => section.map((own) => [own, this.overlapping(own, section)]))),
-    );
+  /** Only where that takes no join. */
+  private async keysSharedWithin(sections: readonly (readonly PlacedFile[])[]): Promise<Masks | undefined> {
+    const { work, table } = this;
+    const rivals = new Map(sections.flatMap((section) => section.map((own) => [own, this.overlapping(own, section)])));
+    if (!isAlways(this.keyFilter) || !canStepThrough(work, table, rivals)) return undefined;
+    return sharedKeys(table, rivals, (open) => sharedIntegerKeys(work, table, open));
   }
 
   private overlapping(own: PlacedFile, others: readonly PlacedFile[]): PlacedFile[] {
     return others.filter((other) => other !== own && overlap(this.table, own.file, other.file));
   }
-
-  /** Under a filter on keys a join is the cheaper way, since it reads only the keys that pass. */
-  private async sharedKeys(
-    rivals: ReadonlyMap<PlacedFile, readonly PlacedFile[]>,
-  ): Promise<Map<PlacedFile, Mask> | undefined> {
-    return isAlways(this.keyFilter) ? sharedKeyMasks(this.work, this.table, rivals) : undefined;
-  }
 }
+
+const hiding = (files: readonly PlacedFile[], masks: Masks): PlacedFile[] =>
+  files.map((placed) => ({ ...placed, hidden: masks.get(placed) }));
 
 /** After a lookup a record may keep an older sequence number, so there the level decides. */
 function newestFirst(files: readonly PlacedFile[], byLevel: boolean): PlacedFile[] {

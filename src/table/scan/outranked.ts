@@ -2,12 +2,12 @@
 // remembered. A scan then only has to leave them out.
 import { LRUCache } from 'lru-cache';
 import type { Work } from '../../engine/work.ts';
-import { types } from '../../types/data-type.ts';
 import { forgetAfter } from '../../types/idle-cache.ts';
 import { sequenceTerms } from '../merge/records.ts';
 import type { Table } from '../table.ts';
-import { emptyMask, hide, type Mask } from './masks.ts';
+import type { Mask } from './masks.ts';
 import type { PlacedFile } from './records.ts';
+import { masksOfPlaces, PLACE } from './shared-keys.ts';
 
 type Section = readonly PlacedFile[];
 
@@ -49,16 +49,12 @@ export async function withoutOutranked(
 
 async function findLosers(work: Work, sections: readonly Section[], { key, order, rivals }: Contest): Promise<Mask[]> {
   const { table } = await work.stage({
-    sql: `SELECT ${key}, ${order} AS standing, (file::BIGINT << 32) + pos AS place FROM (${await rivals(sections)})`,
+    sql: `SELECT ${key}, ${order} AS standing, ${PLACE} AS place FROM (${await rivals(sections)})`,
     types: [],
   });
   const winners = `SELECT arg_max(place, standing) AS place FROM ${table} GROUP BY ${key}`;
-  const sql = `SELECT place FROM ${table} ANTI JOIN (${winners}) USING (place)`;
-  const masks = sections.flat().map(({ file }) => emptyMask(file.rowCount));
-  for await (const [places] of work.vectors({ sql, types: [types.bigint] })) {
-    const words = places!.view(Uint32Array);
-    for (let i = 0; i < words.length; i += 2) hide(masks[words[i + 1]!]!, words[i]!);
-  }
+  const losers = `SELECT place FROM ${table} ANTI JOIN (${winners}) USING (place)`;
+  const masks = await masksOfPlaces(work, sections.flat(), losers);
   await work.run(`DROP TABLE ${table}`);
   return masks;
 }

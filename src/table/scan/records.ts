@@ -3,7 +3,7 @@
 
 import { extname } from 'node:path';
 import { column } from '../../engine/relation.ts';
-import { literal } from '../../engine/sql-text.ts';
+import { engineType, literal } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
 import { evolveSql } from '../../expr/evolve.ts';
 import { ALWAYS, isAlways, mayMatch, type Predicate, predicateSql, restrictTo } from '../../expr/predicate.ts';
@@ -12,7 +12,7 @@ import { fileFormat } from '../../files/formats.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import type { Lifetime } from '../../storage/file-store.ts';
 import { overlapped } from '../../storage/read-ahead.ts';
-import { type DataType, type Field, types } from '../../types/data-type.ts';
+import { type DataType, type Field, isInteger, types } from '../../types/data-type.ts';
 import { type Datum, RowKind } from '../../types/datum.ts';
 import { corrupt, type LochanError } from '../../types/errors.ts';
 import { contentFields, withContent } from '../blob/content.ts';
@@ -21,9 +21,10 @@ import type { Table } from '../table.ts';
 import { readRanges } from '../tracking/read-ranges.ts';
 import { fieldsIn, isTracking, rowIdColumn, storesRowIds, TRACKING_FIELDS } from '../tracking/row-ids.ts';
 import { type Linked, RANK_STRIDE } from './link.ts';
-import { type Mask, maskOf, unmasked } from './masks.ts';
+import { type Mask, maskOf } from './masks.ts';
 import type { TableRead } from './scan.ts';
 import { rangeOfStats } from './stats-range.ts';
+import { unmasked } from './unmasked.ts';
 
 export interface PlacedFile {
   readonly bucket: BucketPlace & Linked;
@@ -70,16 +71,31 @@ export const withKind = (rows: string, kind: RowKind): string => `SELECT *, ${ki
 export const unionAll = (queries: readonly string[]): string =>
   queries.length === 1 ? queries[0]! : queries.map((query) => `(${query})`).join(' UNION ALL ');
 
+export const pathOf = (table: Table, { bucket, file }: PlacedFile): string => table.paths.dataFile(bucket, file);
+
 export const rowCountOf = (files: readonly PlacedFile[]): number =>
   files.reduce((sum, { file }) => sum + file.rowCount, 0);
 
 export const mayRetract = (table: Table, { file }: PlacedFile): boolean =>
   table.primaryKey.length > 0 && file.deleteRowCount !== 0;
 
-/** An expression that gives `values[index]`. */
-export function valueAt(index: string, values: readonly Datum[], type: DataType): string {
+/** The engine copies a list, value by value, for every vector. */
+const MAX_LISTED_VALUES = 64;
+
+/** An expression that gives `values[index - first]`. */
+export function valueAt(index: string, values: readonly Datum[], type: DataType, first = 0): string {
   if (values.every((value) => Object.is(value, values[0]))) return literal(values[0] ?? null, type);
-  return `${literal(values, types.array(type))}[${index} + 1]`;
+  if (values.length > MAX_LISTED_VALUES) {
+    const half = values.length >>> 1;
+    const lower = valueAt(index, values.slice(0, half), type, first);
+    return `CASE WHEN ${index} < ${first + half} THEN ${lower} ELSE ${valueAt(index, values.slice(half), type, first + half)} END`;
+  }
+  // One string parses far sooner than a literal for each number.
+  const list =
+    isInteger(type) && !values.includes(null)
+      ? `CAST('[${values}]' AS ${engineType(type)}[])`
+      : literal(values, types.array(type));
+  return `${list}[${index} ${first === 0 ? '+ 1' : `- ${first - 1}`}]`;
 }
 
 /**
@@ -98,9 +114,12 @@ export async function readRecords(
 ): Promise<string> {
   if (files.length === 0) return noRecords(table, fields);
   const records = await (files[0]!.parts ? readRanges : readFiles)(work, table, files, fields, wanted);
-  const masks = files.map(({ file, deleted, hidden }) => maskOf(file.rowCount, deleted, hidden));
+  const masks = files.map(({ file: { rowCount }, deleted, hidden }) => ({
+    rowCount,
+    mask: maskOf(rowCount, deleted, hidden),
+  }));
   const readsAll = limit === undefined && (isAlways(wanted) || files.some(({ hidden }) => hidden));
-  const shown = masks.some((mask) => mask)
+  const shown = masks.some(({ mask }) => mask)
     ? `SELECT * FROM (${records}) WHERE ${unmasked(work, masks, readsAll)}`
     : records;
   const blobs = contentFields(table, fields);
