@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { decodeSnapshot } from '../../src/format/snapshot.ts';
 import { applied } from './kinds.ts';
 
-export const textOf = (rows) => rows.map(String).sort().join(' ');
+const textOf = (rows) => rows.map(String).sort().join(' ');
 
 export class Checker {
   /** By snapshot id, the rows that the table must have. */

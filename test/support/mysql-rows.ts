@@ -15,7 +15,7 @@ import type { Datum } from '../../src/types/datum.ts';
 import { engine } from './engine.ts';
 import type { MysqlServer } from './mysql.ts';
 
-export function settingsOf({ hostname, port, username, password }: MysqlServer, more: Record<string, string> = {}) {
+function settingsOf({ hostname, port, username, password }: MysqlServer, more: Record<string, string> = {}) {
   return connectionSettings({ hostname, port: String(port), username, password, ...more });
 }
 

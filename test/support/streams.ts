@@ -11,13 +11,13 @@ import { systemEnvironment } from '../../src/types/environment.ts';
 import { engine } from './engine.ts';
 import { scratchFolder } from './folders.ts';
 
-export const rowText = (row) =>
+const rowText = (row) =>
   JSON.stringify(row, (_, value) => (typeof value === 'bigint' ? Number(value) : Number.isNaN(value) ? 'NaN' : value));
 
 const fieldsOf = (columns) => parseType(`ROW<${columns}>`).fields;
 
 /** Rows that follow changes such as `['+I', 1, 'a']`: by a key if there is one, and else each retraction must fit. */
-export class Mirror {
+class Mirror {
   held = new Map();
 
   constructor(readonly key?: number[]) {}

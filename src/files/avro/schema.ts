@@ -70,7 +70,7 @@ function node(own: Omit<Schema, 'children' | 'weight'>, children: readonly Schem
 }
 
 /** Avro's own maps have strings for keys. The others are arrays of records. */
-export const hasStringKeys = (type: DataType): boolean =>
+const hasStringKeys = (type: DataType): boolean =>
   (type.kind === 'MAP' || type.kind === 'MULTISET') && isText(entryTypes(type)[0]);
 
 /**

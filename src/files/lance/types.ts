@@ -45,7 +45,7 @@ export function bitsOf(type: DataType): number {
 }
 
 /** The bytes that a value takes, where a BOOLEAN has one. */
-export const widthOf = (type: DataType): number => Math.ceil(bitsOf(type) / 8);
+const widthOf = (type: DataType): number => Math.ceil(bitsOf(type) / 8);
 
 /** The words of a column, from the values in the slots given, or in all. `raw` is aligned, and may be overwritten. */
 export function wordsOf(raw: Uint8Array, slots: Int32Array | undefined, stored: string, type: DataType): Int32Array {

@@ -17,7 +17,7 @@ export interface QueryTokens {
 }
 
 export const placeKey = ({ line, column }: Position): string => `${line}:${column}`;
-export const isName = (token: Token | undefined): token is Token => token?.kind === 'word' || token?.kind === 'quoted';
+const isName = (token: Token | undefined): token is Token => token?.kind === 'word' || token?.kind === 'quoted';
 
 const FACTS: Readonly<Record<string, (client: Client) => Value>> = {
   DATABASE: (client) => client.lake.current.database,
