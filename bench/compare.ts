@@ -1,17 +1,18 @@
 import { ENGINES } from './engines/engines.ts';
+import { againstFastestPeer, type Report } from './figures.ts';
 import { firstAnswer } from './first-answer.ts';
 import { isCost, judge, type Outcome, sum, typical } from './judge.ts';
 import { faultNotes, resourcesTable, timesTable } from './report.ts';
 import { type Run, runSuite, type Settings } from './run.ts';
 import type { EngineName, Suite } from './workload.ts';
 
-/** Whose answers are taken to be right: the first of these that runs. */
-const AUTHORITIES: readonly EngineName[] = ['flink', 'duckdb', 'lochan', 'rust'];
+/** Whose answers are taken to be right: the first of these that does a scenario's work. */
+const AUTHORITIES: readonly EngineName[] = ['flink', 'java', 'duckdb', 'lochan'];
 
-/** Runs a suite on each engine in turn and prints the results. Tells whether all of Lochan's count. */
-export async function compareEngines(suite: Suite, settings: Settings): Promise<boolean> {
+/** Runs a suite on each engine in turn. */
+export async function compareEngines(suite: Suite, settings: Settings): Promise<Report> {
   const names = suite.engines.filter((name) => settings.only?.includes(name) ?? true);
-  if (names.length === 0) throw new Error(`this suite runs on ${suite.engines.join(', ')} only`);
+  if (names.length === 0) return { figures: [], details: `This part runs on ${suite.engines.join(', ')} only.\n` };
   const runs = new Map(names.map((name) => [name, [] as Run[]]));
   for (let round = 1; round <= settings.runs; round++) {
     for (const name of names) {
@@ -20,17 +21,30 @@ export async function compareEngines(suite: Suite, settings: Settings): Promise<
     }
   }
 
-  const authority = AUTHORITIES.find((name) => runs.has(name))!;
-  const results = new Map(names.map((name) => [name, outcomesOf(suite, runs.get(name)!, runs.get(authority)![0]!)]));
+  const reference = referenceOf([...AUTHORITIES, ...names].flatMap((name) => runs.get(name)?.[0] ?? []));
+  const results = new Map(names.map((name) => [name, outcomesOf(suite, runs.get(name)!, reference)]));
   if (suite.total) addTotal([...results.values()]);
   const resources = resourcesTable(results);
+  if (!suite.reportsResources) console.error(resources);
   if (suite.firstAnswer) {
     for (const [name, outcomes] of results) outcomes.set('first-answer', await firstAnswer(name, settings));
   }
-  const checked = names.length > 1 ? `compared with ${ENGINES[authority].title}'s` : 'not compared: no peer ran';
-  if (suite.summary) console.log(suite.summary(results));
-  console.log([timesTable(results), resources, `Answers were ${checked}.\n`, faultNotes(results)].join('\n'));
-  return [...(results.get('lochan')?.values() ?? [])].every(isCost);
+  const details = [
+    suite.summary?.(results),
+    timesTable(results),
+    suite.reportsResources && resources,
+    names.length === 1 && 'Answers were not compared, as one engine ran.\n',
+    faultNotes(results),
+  ];
+  return { figures: (suite.figures ?? againstFastestPeer)(results), details: details.filter(Boolean).join('\n') };
+}
+
+/** For each scenario, the steps of the first run that refused none of it. */
+export function referenceOf(runs: readonly Run[]): Run {
+  const steps = runs[0]!.steps.map(
+    (first, i) => runs.find((run) => run.steps[i]!.every(({ answer }) => answer.kind !== 'failure'))?.steps[i] ?? first,
+  );
+  return { steps, files: [] };
 }
 
 function outcomesOf(suite: Suite, runs: readonly Run[], reference: Run): Map<string, Outcome> {
@@ -38,11 +52,10 @@ function outcomesOf(suite: Suite, runs: readonly Run[], reference: Run): Map<str
   return new Map([...judged[0]!.keys()].map((name) => [name, typical(judged.map((outcomes) => outcomes.get(name)!))]));
 }
 
-/** Sums the workloads that count for every engine. */
+/** Sums the workloads, for the engines for which they all count. */
 function addTotal(results: readonly Map<string, Outcome>[]): void {
-  const shared = [...results[0]!.keys()].filter((name) => results.every((outcomes) => isCost(outcomes.get(name)!)));
-  if (shared.length === 0) return;
   for (const outcomes of results) {
-    outcomes.set(`total of ${shared.length}`, sum(shared.map((name) => outcomes.get(name)!).filter(isCost)));
+    const all = [...outcomes.values()];
+    outcomes.set('total', all.every(isCost) ? sum(all) : typical(all));
   }
 }

@@ -88,6 +88,9 @@ export function median(values: readonly number[]): number {
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }
 
+export const percentile99 = (values: readonly number[]): number =>
+  values.toSorted((left, right) => left - right)[Math.ceil(values.length * 0.99) - 1]!;
+
 /** The medians of several runs, unless one of them does not count. */
 export function typical(outcomes: readonly Outcome[]): Outcome {
   if (!outcomes.every(isCost)) return outcomes.find((outcome) => !isCost(outcome))!;

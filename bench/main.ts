@@ -1,52 +1,21 @@
+import '../scripts/no-cloud.ts';
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
-import { blobsAgainstBytes } from './blobs.ts';
-import { chainRead } from './chain.ts';
-import { filesPerQuery } from './clustering.ts';
-import { commitCostByHistory, commitCostBySize } from './commits.ts';
-import { compareEngines } from './compare.ts';
 import { ENGINES } from './engines/engines.ts';
-import { INGEST_PARTS } from './ingest/ingest.ts';
-import { jobsBeyondMemory, layerLatency, stepCostByState } from './jobs.ts';
-import { rowsThroughMysqlPort } from './mysql-port.ts';
-import { compareOnS3 } from './remote.ts';
+import { type Figure, ratiosTable } from './figures.ts';
+import { PARTS, partsNamed } from './parts.ts';
+import { writePage } from './record/page.ts';
+import { saveResult } from './record/results.ts';
+import { duration } from './report.ts';
 import type { Settings } from './run.ts';
-import { SERVER_PARTS } from './server.ts';
-import { formatsSuite } from './suites/formats.ts';
-import { kindsSuite } from './suites/kinds.ts';
-import { metadataSuite } from './suites/metadata.ts';
-import { nexmarkSuite } from './suites/nexmark.ts';
-import { shapesSuite } from './suites/shapes.ts';
-import { tablesSuite } from './suites/tables.ts';
-import { tpchSuite } from './suites/tpch.ts';
-import { oneFieldOfVariant } from './variant.ts';
-import { INDEX_TYPES, vectorSearch } from './vectors.ts';
-import { fewOfManyColumns } from './wide.ts';
 import type { EngineName } from './workload.ts';
 
-const SUITES = {
-  tables: tablesSuite,
-  kinds: kindsSuite,
-  shapes: shapesSuite,
-  metadata: metadataSuite,
-  formats: formatsSuite,
-  tpch: tpchSuite,
-  streaming: nexmarkSuite,
-};
-/** Suites whose parts each print their own table. */
-const MEASURES: Readonly<Record<string, Readonly<Record<string, (settings: Settings) => Promise<string>>>>> = {
-  commits: { 'commit-size': commitCostBySize, 'commit-history': commitCostByHistory },
-  ingest: INGEST_PARTS,
-  server: { ...SERVER_PARTS, 'mysql-port': rowsThroughMysqlPort },
-  s3: { s3: compareOnS3 },
-  blobs: { blobs: blobsAgainstBytes },
-  chain: { chain: chainRead },
-  clustering: { clustering: filesPerQuery },
-  variant: { variant: oneFieldOfVariant },
-  wide: { wide: fewOfManyColumns },
-};
-const JOB_PARTS = { 'state-size': stepCostByState, layers: layerLatency, 'beyond-memory': jobsBeyondMemory };
-const SCENARIOS = Object.values(SUITES).flatMap((suite) => suite(1).scenarios.map(({ name }) => name));
+interface Flags extends Omit<Settings, 'scale'> {
+  readonly scale?: number;
+  readonly prepare?: boolean;
+  readonly record?: boolean;
+  readonly page?: boolean;
+}
 
 function positive(text: string): number {
   if (!(Number(text) > 0)) throw new InvalidArgumentError('It must be a number above 0.');
@@ -59,58 +28,62 @@ function engineNames(text: string): EngineName[] {
   throw new InvalidArgumentError(`The engines are ${Object.keys(ENGINES).join(', ')}.`);
 }
 
+function flagsOf({ scale, only, runs, memory, input }: Settings): string {
+  const given = Object.entries({ scale, only, runs: runs > 1 && runs, memory, input: input !== 'flink' && input });
+  return given.flatMap(([name, value]) => (value ? `--${name} ${value}` : [])).join(' ');
+}
+
+const NAMES = new Set(['all', ...Object.keys(PARTS), ...Object.values(PARTS).flatMap(({ pieces = [] }) => pieces)]);
+
 const command = new Command('npm run bench --')
-  .description('Runs Lochan and its peers on the same work, compares their answers and prints Markdown tables.')
+  .description('Runs Lochan and its peers on the same work, compares their answers and prints a table of ratios.')
   .addArgument(
-    new Argument('[names...]', 'suites, or parts of them; all by default').choices([
-      ...new Set([
-        ...Object.keys({ ...SUITES, ...MEASURES }),
-        'vectors',
-        ...SCENARIOS,
-        ...Object.keys(JOB_PARTS),
-        ...Object.values(MEASURES).flatMap(Object.keys),
-        ...INDEX_TYPES,
-      ]),
-    ]),
+    new Argument('[names...]', 'parts, or pieces of them; by default all but the long parts').choices([...NAMES]),
   )
   .option('--only <engines>', `some of ${Object.keys(ENGINES)}, separated by commas`, engineNames)
   .option('--runs <count>', 'report the medians of this many runs', positive, 1)
-  .option('--scale <factor>', 'multiply the number of rows', positive, 1)
+  .option('--scale <factor>', "the size of the input, in place of each part's own", positive)
   .option('--memory <size>', "Lochan's memory, such as 1GB")
   .addOption(new Option('--input <engine>', 'who writes the input').choices(['flink', 'lochan']).default('flink'))
+  .option('--prepare', 'time nothing, and only generate the inputs that the cache lacks')
+  .option('--record', "keep each part's results in bench/results, and renew docs/performance.md and its chart")
+  .option('--page', 'run nothing, and renew the page from the results that are kept')
   .parse();
-const settings = command.opts<Settings>();
-const asked = (...names: string[]): boolean =>
-  command.args.length === 0 || names.some((name) => command.args.includes(name));
-
-const needsCommand = asked(
-  'tables',
-  'orders',
-  'ingest',
-  'server',
-  'mysql-port',
-  ...Object.keys({ ...INGEST_PARTS, ...SERVER_PARTS }),
-);
-if (needsCommand) await import('../scripts/build.ts');
-const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
-const limit = settings.memory === undefined ? '' : `, Lochan's memory ${settings.memory}`;
-console.log(`${machine}, Node ${process.versions.node}; scale ${settings.scale}, runs ${settings.runs}${limit}\n`);
-
-for (const [name, suiteAt] of Object.entries(SUITES)) {
-  const suite = suiteAt(settings.scale);
-  const scenarios = suite.scenarios.filter((scenario) => asked(name, scenario.name));
-  if (scenarios.length === 0) continue;
-  console.log(`## ${name}\n`);
-  if (!(await compareEngines({ ...suite, scenarios }, settings))) process.exitCode = 1;
+const flags = command.opts<Flags>();
+const asked = flags.page ? new Map<string, readonly string[]>() : partsNamed(command.args);
+for (const [name, pieces] of asked) {
+  if (flags.record && pieces.length < (PARTS[name]!.pieces?.length ?? 0))
+    command.error(`error: only a whole part is recorded. Name ${name} in place of ${pieces.join(', ')}.`);
 }
-for (const [name, measure] of Object.entries(JOB_PARTS)) {
-  if (!asked('streaming', name) || settings.only?.includes('lochan') === false) continue;
-  console.log(`## ${name}\n\n${await measure(settings)}`);
-}
-for (const [suite, parts] of Object.entries(MEASURES)) {
-  for (const [name, measure] of Object.entries(parts)) {
-    if (asked(suite, name)) console.log(`## ${name}\n\n${await measure(settings)}`);
+
+const cores = `${availableParallelism()} cores (${cpus()[0]?.model})`;
+const machine = `${cores}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`;
+const figures = new Map<string, readonly Figure[]>();
+const failed: string[] = [];
+for (const [name, pieces] of asked) {
+  const part = PARTS[name]!;
+  const settings = { ...flags, scale: flags.scale ?? part.scale ?? 1, only: flags.only ?? part.only };
+  if (flags.prepare) {
+    await part.prepare?.(settings, pieces);
+    continue;
   }
+  const began = performance.now();
+  console.log(`## ${name}, at scale ${settings.scale}\n`);
+  try {
+    const report = await part.run(settings, pieces);
+    console.log(report.details);
+    figures.set(name, report.figures);
+    if (report.figures.some(({ ours }) => ours === undefined)) failed.push(name);
+    if (flags.record) saveResult(name, { machine, flags: flagsOf(settings), ...report });
+  } catch (error) {
+    console.error(error);
+    failed.push(name);
+  }
+  console.error(`${name} took ${duration(performance.now() - began)}\n`);
 }
-const indexTypes = INDEX_TYPES.filter((type) => asked('vectors', type));
-if (indexTypes.length > 0) console.log(`## vectors\n\n${await vectorSearch(settings, indexTypes)}`);
+
+if (figures.size > 0) console.log(`## Ratios\n\n${machine}\n\n${ratiosTable(figures)}`);
+if (flags.record || flags.page) {
+  for (const miss of writePage()) console.error(`bench/results/misses.yaml gives no reason for ${miss}`);
+}
+if (failed.length > 0) command.error(`These parts failed: ${failed.join(' ')}`);

@@ -11,11 +11,13 @@ export function duration(millis: number): string {
   return `${millis.toFixed(millis < 100 ? 1 : 0)} ms`;
 }
 
+export const count = (value: number): string => Math.round(value).toLocaleString('en');
+
 export const ratio = (value: number): string => `${value.toFixed(value < 10 ? 2 : 1)}x`;
 
 /** Times, and how many times as long as Lochan each peer takes. */
 export function timesTable(results: Results): string {
-  const peers = results.has('lochan') ? [...results.keys()].filter((name) => name !== 'lochan') : [];
+  const peers = results.has('lochan') ? [...results.keys()].filter((name) => ENGINES[name].role !== 'lochan') : [];
   const rows = workloadsOf(results).map((workload) => {
     const ratios = peers.map((peer) => {
       const [ours, theirs] = [results.get('lochan')!.get(workload)!, results.get(peer)!.get(workload)!];
@@ -27,7 +29,8 @@ export function timesTable(results: Results): string {
 }
 
 export function resourcesTable(results: Results): string {
-  const show = (cost: Cost): string => `${duration(cost.cpuMillis)}, ${Math.round(cost.peakKibibytes / 1024)} MiB`;
+  const show = (cost: Cost): string =>
+    Number.isNaN(cost.cpuMillis) ? '-' : `${duration(cost.cpuMillis)}, ${Math.round(cost.peakKibibytes / 1024)} MiB`;
   const rows = workloadsOf(results).map((workload) => [workload, ...cells(results, workload, show)]);
   return markdownTable(['CPU time, peak memory so far', ...titles(results)], rows);
 }

@@ -2,9 +2,8 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rm
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Step, scriptOf } from '../scripts/conformance/script.ts';
-import { transcribe } from '../scripts/flink.ts';
 import { cachePath } from '../scripts/peers-cache.ts';
-import { ENGINES } from './engines/engines.ts';
+import { ENGINES, type Script } from './engines/engines.ts';
 import type { EngineName, Input, Suite } from './workload.ts';
 
 export interface Settings {
@@ -33,20 +32,27 @@ export async function inScratchFolder<T>(task: (folder: string) => Promise<T>): 
   }
 }
 
-export function runStatements(
+export async function runStatements(
   name: EngineName,
   warehouse: string,
   statements: readonly string[],
   memory?: string,
 ): Promise<Step[]> {
+  const { settings = [], needsTables, run } = ENGINES[name];
+  if (needsTables) {
+    const creations = statements.filter((sql) => sql.startsWith('CREATE TABLE'));
+    requireSuccess('lochan', await runStatements('lochan', warehouse, creations));
+  }
   return inScratchFolder(async (folder) => {
-    const { settings = [], command } = ENGINES[name];
-    const script = join(folder, 'script.sql');
-    writeFileSync(script, scriptOf([...settings, ...statements]));
-    const { program, args, variables } = await command(warehouse, script, memory);
-    const steps = await transcribe(program, args, { ...variables, LOCHAN_HOME: folder });
+    const steps = await run(scriptIn(folder, warehouse, [...settings, ...statements], memory));
     return steps.slice(settings.length);
   });
+}
+
+export function scriptIn(folder: string, warehouse: string, statements: readonly string[], memory?: string): Script {
+  const file = join(folder, 'script.sql');
+  writeFileSync(file, scriptOf(statements));
+  return { warehouse, statements, file, memory };
 }
 
 export function requireSuccess(name: EngineName, steps: readonly Step[]): void {
@@ -69,16 +75,23 @@ export async function inputWarehouse(input: Input, usualWriter: EngineName): Pro
   return folder;
 }
 
+export async function inputsOf(suite: Suite, settings: Settings): Promise<Set<string>> {
+  const folders = new Set<string>();
+  for (const { input } of [suite, ...suite.scenarios])
+    if (input) folders.add(await inputWarehouse(input, settings.input));
+  return folders;
+}
+
 /** Each run has a process and a copy of the input to itself. */
 export async function runSuite(suite: Suite, name: EngineName, settings: Settings): Promise<Run> {
   return inScratchFolder(async (warehouse) => {
-    for (const { input } of [suite, ...suite.scenarios]) {
-      if (input) cpSync(await inputWarehouse(input, settings.input), warehouse, { recursive: true });
-    }
+    for (const input of await inputsOf(suite, settings)) cpSync(input, warehouse, { recursive: true });
     const statements = suite.scenarios.flatMap((scenario) => scenario.statements.map(({ sql }) => sql));
     const untimed = [...(suite.settings?.[name] ?? []), ...suite.warmUp];
-    const steps = await runStatements(name, warehouse, [...untimed, ...statements], settings.memory);
-    requireSuccess(name, steps.splice(0, untimed.length));
+    const steps = await runStatements(name, warehouse, [...untimed, ...statements], settings.memory ?? suite.memory);
+    const warming = steps.splice(0, untimed.length);
+    // The floor knows only some of the statements.
+    if (ENGINES[name].role !== 'floor') requireSuccess(name, warming);
     return {
       steps: suite.scenarios.map((scenario) => steps.splice(0, scenario.statements.length)),
       files: readdirSync(join(warehouse, 'default.db'), { recursive: true, encoding: 'utf8' }),

@@ -1,3 +1,4 @@
+import type { Figure } from './figures.ts';
 import type { Results } from './report.ts';
 
 /** A statement, and the workload whose time it counts towards. Statements without one set up or check. */
@@ -25,7 +26,7 @@ export interface Input {
   readonly statements: readonly string[];
 }
 
-export type EngineName = 'lochan' | 'flink' | 'rust' | 'duckdb';
+export type EngineName = 'lochan' | 'command' | 'http' | 'port' | 'flink' | 'java' | 'rust' | 'python' | 'duckdb';
 
 export interface Suite {
   readonly input?: Input;
@@ -39,6 +40,12 @@ export interface Suite {
   readonly total?: boolean;
   /** A table of the suite's own, printed first. */
   summary?(results: Results): string;
+  /** By default, each workload against the fastest peer. */
+  figures?(results: Results): Figure[];
+  /** The report includes CPU time and memory. */
+  readonly reportsResources?: boolean;
+  /** Lochan's, unless `--memory` gives another. */
+  readonly memory?: string;
   /** Also time a process from its start to its first answer. */
   readonly firstAnswer?: boolean;
 }
@@ -53,3 +60,5 @@ export const sampled = (workload: string, ...statements: string[]): Statement[] 
 
 /** The median of three runs of a query. */
 export const repeated = (workload: string, query: string): Statement[] => sampled(workload, query, query, query);
+
+export const each = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, i) => make(i));

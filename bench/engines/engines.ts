@@ -1,81 +1,86 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { availableParallelism, tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { bundleAside } from '../../scripts/bundle.ts';
+import { availableParallelism } from 'node:os';
+import type { Step } from '../../scripts/conformance/script.ts';
 import { FLINK_SQL } from '../../scripts/flink.ts';
-import { projectPath } from '../../scripts/project.ts';
-import { pythonWith } from '../../scripts/python.ts';
 import type { EngineName } from '../workload.ts';
+import { throughCommand, throughHttp, throughMysqlPort } from './interfaces.ts';
+import { builtCommand, type Command, javaApi, nodeProgram, pythonProgram, transcribed } from './programs.ts';
 
-export interface Command {
-  readonly program: string;
-  readonly args: readonly string[];
-  readonly variables?: Record<string, string>;
+export interface Script {
+  readonly warehouse: string;
+  readonly statements: readonly string[];
+  /** Holds the statements, in a scratch folder that is also Lochan's home. */
+  readonly file: string;
+  /** Limits Lochan alone. */
+  readonly memory: string | undefined;
 }
 
-/** A program that runs a script on a warehouse, and prints each statement's answer and cost. */
 export interface BenchEngine {
   readonly title: string;
+  /** The `floor` does the work without a table format, so it is no peer. */
+  readonly role: 'lochan' | 'peer' | 'floor';
   /** Statements that come before any script. */
   readonly settings?: readonly string[];
-  /** `memory` limits Lochan alone. */
-  command(warehouse: string, script: string, memory: string | undefined): Promise<Command>;
-  /** The quickest way from no process to an answer, where that is another command. */
-  quickCommand?(warehouse: string, script: string): Command;
+  /** It has no DDL, so Lochan creates its tables beforehand. */
+  readonly needsTables?: boolean;
+  /** Gives each statement's answer and cost. */
+  run(script: Script): Promise<Step[]>;
+  /** The quickest way from no process to an answer. */
+  quickCommand?(script: Script): Promise<Command>;
 }
+
+const JAVA_HEAP = process.env.JAVA_OPTS ?? '-Xmx8g';
+
+const rust = ({ warehouse, file }: Script): Promise<Command> =>
+  pythonProgram('rust.py', 'bench/engines/requirements.txt', [warehouse, file]);
 
 export const ENGINES: Readonly<Record<EngineName, BenchEngine>> = {
   lochan: {
     title: 'Lochan',
-    command: (warehouse, script, memory) => nodeProgram('lochan', [warehouse, script, memory ?? '']),
-    quickCommand: (warehouse, script) => ({
+    role: 'lochan',
+    run: transcribed(({ warehouse, file, memory }) => nodeProgram('lochan', [warehouse, file, memory ?? ''])),
+    quickCommand: async ({ warehouse, file }) => ({
       program: process.execPath,
-      args: [projectPath('bin/lochan.cjs'), 'sql', '--warehouse', warehouse, '-f', script],
+      args: [await builtCommand(), 'sql', '--warehouse', warehouse, '-f', file],
     }),
   },
+  command: { title: '`lochan sql`', role: 'lochan', run: throughCommand },
+  http: { title: 'HTTP', role: 'lochan', run: throughHttp },
+  port: { title: 'The MySQL port', role: 'lochan', run: throughMysqlPort },
   flink: {
     title: 'Flink',
+    role: 'peer',
     settings: [
       `SET 'parallelism.default' = '${availableParallelism()}'`,
       `SET 'table.exec.resource.default-parallelism' = '${availableParallelism()}'`,
       // A local cluster's default of 128 MB would make its joins and sorts spill.
       "SET 'taskmanager.memory.managed.size' = '2 gb'",
     ],
-    command: async (warehouse, script) => ({
+    run: transcribed(async ({ warehouse, file }) => ({
       program: FLINK_SQL,
-      args: ['--time', '--warehouse', warehouse, script],
-      variables: { JAVA_OPTS: process.env.JAVA_OPTS ?? '-Xmx8g' },
-    }),
-    quickCommand: (warehouse, script) => ({ program: FLINK_SQL, args: ['--warehouse', warehouse, script] }),
+      args: ['--time', '--warehouse', warehouse, file],
+      variables: { JAVA_OPTS: JAVA_HEAP },
+    })),
+    quickCommand: async ({ warehouse, file }) => ({ program: FLINK_SQL, args: ['--warehouse', warehouse, file] }),
   },
-  rust: {
-    title: 'paimon-rust',
-    command: async (warehouse, script) => ({
-      program: await pythonWith('bench/engines/requirements.txt'),
-      args: [projectPath('bench/engines/rust.py'), warehouse, script],
-    }),
+  java: {
+    title: 'Java API',
+    role: 'peer',
+    needsTables: true,
+    run: transcribed(({ warehouse, file }) => javaApi(`-XX:+UseParallelGC -Xms2g ${JAVA_HEAP}`, [warehouse, file])),
+    quickCommand: ({ warehouse, file }) => javaApi('-XX:TieredStopAtLevel=1 -XX:+UseSerialGC', [warehouse, file]),
+  },
+  rust: { title: 'paimon-rust', role: 'peer', run: transcribed(rust), quickCommand: rust },
+  python: {
+    title: 'PyPaimon',
+    role: 'peer',
+    needsTables: true,
+    run: transcribed(({ warehouse, file }) =>
+      pythonProgram('pypaimon-calls.py', 'peers/python/requirements.txt', [warehouse, file]),
+    ),
   },
   duckdb: {
     title: 'DuckDB',
-    command: (warehouse, script) => nodeProgram('duckdb', [warehouse, script]),
+    role: 'floor',
+    run: transcribed(({ warehouse, file }) => nodeProgram('duckdb', [warehouse, file])),
   },
 };
-
-const bundled = new Map<string, Promise<string>>();
-
-async function bundleProgram(name: string): Promise<string> {
-  const folder = mkdtempSync(join(tmpdir(), 'lochan-bench-'));
-  process.once('exit', () => rmSync(folder, { recursive: true }));
-  await bundleAside({ [name]: `bench/engines/${name}.ts` }, folder);
-  return join(folder, `${name}.js`);
-}
-
-/** A program of this folder, bundled as the package is, so that no loader adds to its time or memory. */
-export async function nodeProgram(name: string, args: readonly string[]): Promise<Command> {
-  if (!bundled.has(name)) bundled.set(name, bundleProgram(name));
-  return {
-    program: process.execPath,
-    args: [await bundled.get(name)!, ...args],
-    variables: { UV_THREADPOOL_SIZE: '16' },
-  };
-}

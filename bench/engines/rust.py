@@ -1,19 +1,10 @@
-"""Runs a script on paimon-rust and prints it as `peers/flink-sql --time` does: rust.py WAREHOUSE SCRIPT."""
+"""Runs a script on paimon-rust: rust.py WAREHOUSE SCRIPT."""
 
-import datetime
-import json
 import re
-import resource
 import sys
-import time
 
-from pypaimon_rust.datafusion import SQLContext
-
-
-def notation(value):
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "microseconds").rstrip("0").rstrip(".")
-    return str(value) if isinstance(value, datetime.date) else format(value, "f")
+from pypaimon_rust.datafusion import PaimonCatalog, SQLContext
+from transcript import Calls, print_transcript
 
 
 def in_own_dialect(statement):
@@ -22,7 +13,7 @@ def in_own_dialect(statement):
     return statement.replace(" NOT ENFORCED", "").replace("ROW<", "STRUCT<")
 
 
-def run(statement):
+def run_sql(statement):
     """Its catalogs are registered by calls, and not by SQL."""
     if created := re.match(r"CREATE CATALOG (\w+)", statement):
         context.register_catalog(created[1], dict(re.findall(r"'([^']*)' = '([^']*)'", statement)))
@@ -30,31 +21,21 @@ def run(statement):
         context.set_current_catalog(used[1])
         context.set_current_database("default")
     else:
-        return context.sql(in_own_dialect(statement))
-    return []
+        batches = context.sql(in_own_dialect(statement))
+        if statement.startswith(("SELECT", "WITH")):
+            return (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns)))
+
+
+def read(table, field=None, values=None):
+    return context.sql(f"SELECT * FROM {table}" + (f" WHERE {field} IN ({str(values)[1:-1]})" if field else ""))
+
+
+def open_table(name):
+    return PaimonCatalog({"warehouse": warehouse}).get_table(f"default.{name}")
 
 
 warehouse, script = sys.argv[1:]
 context = SQLContext()
 context.register_catalog("lake", {"warehouse": warehouse})
-run("USE CATALOG lake")
-
-with open(script) as file:
-    statements = file.read().split(";\n")[:-1]
-for statement in statements:
-    print(f"{statement};")
-    start, cpu = time.perf_counter(), time.process_time()
-    try:
-        batches, failure = run(statement), None
-    except Exception as refusal:
-        batches, failure = [], " ".join(str(refusal).split())
-    elapsed, cpu = time.perf_counter() - start, time.process_time() - cpu
-    if failure is not None:
-        print(f"--! {failure}")
-    elif statement.startswith(("SELECT", "WITH")):
-        print("--:")
-        for batch in batches:
-            for row in zip(*(column.to_pylist() for column in batch.columns)):
-                print("-->", json.dumps(row, default=notation))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(f"--~ {elapsed * 1000:.1f} ms, {cpu * 1000:.0f} ms of CPU, {peak} KiB at peak")
+run_sql("USE CATALOG lake")
+print_transcript(script, Calls(read, open_table), run_sql)

@@ -9,11 +9,13 @@ import { scriptOf } from '../../scripts/conformance/script.ts';
 import type { MysqlServer } from '../../scripts/mysql/server.ts';
 import { projectPath } from '../../scripts/project.ts';
 import { withOptions } from '../../scripts/statements.ts';
-import type { Command } from '../engines/engines.ts';
+import type { Command } from '../engines/programs.ts';
 
 export type CopierName = 'lochan' | 'flink';
 
 export interface Setup {
+  /** The path of `lochan`. */
+  readonly command: string;
   readonly mysql: MysqlServer;
   readonly folder: string;
   readonly buckets: number;
@@ -112,7 +114,7 @@ export class Copier implements AsyncDisposable {
 }
 
 /** With Lochan's defaults, which include TLS. */
-function lochanCommand({ mysql, folder, buckets, memory }: Setup, warehouse: string): Command {
+function lochanCommand({ command, mysql, folder, buckets, memory }: Setup, warehouse: string): Command {
   const { hostname, port, username, password } = mysql;
   const pipeline = {
     source: { type: 'mysql', hostname, port, username, password, tables: 'shop.\\.*', 'server-id': 5400 },
@@ -124,7 +126,7 @@ function lochanCommand({ mysql, folder, buckets, memory }: Setup, warehouse: str
   const limit = memory === undefined ? [] : ['--memory', memory];
   return {
     program: process.execPath,
-    args: [projectPath('bin/lochan.cjs'), 'run', file, '--warehouse', warehouse, ...limit],
+    args: [command, 'run', file, '--warehouse', warehouse, ...limit],
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Scenario, type Suite, timed, untimed } from '../workload.ts';
+import { repeated, type Scenario, type Suite, timed, untimed } from '../workload.ts';
 import { createOrders, insertRound, ordersInput, ordersWarmUp, scanOrders } from './orders.ts';
 
 const FORMATS = ['orc', 'avro'];
@@ -11,7 +11,7 @@ function scenarioOf(format: string): Scenario {
       ...untimed(createOrders(table, { bucket: '2', 'file.format': format })),
       ...timed(`${format}-load`, insertRound(table, 0)),
       ...timed(`${format}-upsert`, ...[1, 2, 3].map((round) => insertRound(table, round))),
-      ...timed(`${format}-merged-scan`, scanOrders(table)),
+      ...repeated(`${format}-merged-scan`, scanOrders(table)),
     ],
     evidence: { pattern: new RegExp(`^${table}/bucket-0/data-.*\\.${format}$`), lacking: `writes no ${format} files` },
   };
@@ -21,7 +21,7 @@ function scenarioOf(format: string): Scenario {
 export function formatsSuite(scale: number): Suite {
   return {
     input: ordersInput(scale),
-    engines: ['lochan', 'flink'],
+    engines: ['lochan', 'flink', 'java'],
     warmUp: FORMATS.flatMap((format) => ordersWarmUp(`warm_${format}`, { 'file.format': format })),
     scenarios: FORMATS.map(scenarioOf),
   };

@@ -1,5 +1,6 @@
-import { type Scenario, type Suite, timed, untimed } from '../workload.ts';
-import { COLUMNS, createOrders, insertRound, ORDERS_WARM_UP, ordersInput, scanOrders } from './orders.ts';
+import { againstEngine, againstFastestPeer } from '../figures.ts';
+import { each, repeated, type Scenario, type Statement, type Suite, sampled, timed, untimed } from '../workload.ts';
+import { COLUMNS, createOrders, insertRound, ORDERS_WARM_UP, ordersInput, pointQueries, scanOrders } from './orders.ts';
 
 interface Kind {
   readonly name: string;
@@ -10,7 +11,8 @@ interface Kind {
   readonly evidence?: { readonly file: string; readonly lacking: string };
 }
 
-const KINDS: readonly Kind[] = [
+/** Each commit looks its keys up. paimon-rust leaves that work out. */
+const LOOKUP_KINDS: readonly Kind[] = [
   {
     name: 'changelog',
     options: { bucket: '2', 'changelog-producer': 'lookup' },
@@ -21,6 +23,9 @@ const KINDS: readonly Kind[] = [
     options: { bucket: '2', 'deletion-vectors.enabled': 'true' },
     evidence: { file: 'index/index-', lacking: 'writes no deletion vectors' },
   },
+];
+
+const KINDS: readonly Kind[] = [
   {
     name: 'partial-update',
     options: { bucket: '2', 'merge-engine': 'partial-update' },
@@ -46,26 +51,73 @@ const KINDS: readonly Kind[] = [
   { name: 'cross-partition', options: { bucket: '-1' }, partitioning: 'PARTITIONED BY (status)' },
 ];
 
-function scenarioOf({ name, options, partitioning, updates = COLUMNS, evidence }: Kind): Scenario {
+const ROUNDS = [1, 2, 3, 4];
+/** A table of 1,000 rows, and updates of 50. */
+const TINY_SCALE = 0.0002;
+
+/** Creates the kind's table, for the work that `statementsOn` gives. */
+function scenarioOf(name: string, kind: Kind, statementsOn: (table: string) => Statement[]): Scenario {
+  const { options, partitioning, evidence } = kind;
   const table = `${name.replaceAll('-', '_')}_orders`;
   return {
     name,
-    statements: [
-      ...untimed(createOrders(table, options, partitioning)),
-      ...timed(`${name}-load`, insertRound(table, 0)),
-      ...timed(`${name}-upsert`, ...[1, 2, 3, 4].map((round) => insertRound(table, round, updates))),
-      ...timed(`${name}-scan`, scanOrders(table)),
-    ],
+    statements: [...untimed(createOrders(table, options, partitioning)), ...statementsOn(table)],
     ...(evidence && { evidence: { pattern: new RegExp(`^${table}/${evidence.file}`), lacking: evidence.lacking } }),
   };
 }
 
+const upserts = (table: string, { updates = COLUMNS }: Kind): string[] =>
+  ROUNDS.map((round) => insertRound(table, round, updates));
+
 /** The same load, four rounds of upserts and a scan, on each kind of primary-key table. */
-export function kindsSuite(scale: number): Suite {
+function suiteOf(kinds: readonly Kind[], scale: number): Suite {
   return {
     input: ordersInput(scale),
-    engines: ['lochan', 'flink', 'rust'],
+    engines: ['lochan', 'flink', 'java', 'rust'],
     warmUp: ORDERS_WARM_UP,
-    scenarios: KINDS.map(scenarioOf),
+    scenarios: kinds.map((kind) =>
+      scenarioOf(kind.name, kind, (table) => [
+        ...timed(`${kind.name}-load`, insertRound(table, 0)),
+        ...timed(`${kind.name}-upsert`, ...upserts(table, kind)),
+        ...repeated(`${kind.name}-scan`, scanOrders(table)),
+      ]),
+    ),
+  };
+}
+
+export const kindsSuite = (scale: number): Suite => suiteOf(KINDS, scale);
+
+export function lookupKindsSuite(scale: number): Suite {
+  const goals = { 'changelog-upsert': 10, 'deletion-vector-upsert': 5 };
+  return {
+    ...suiteOf(LOOKUP_KINDS, scale),
+    figures: (results) => [...againstFastestPeer(results), ...againstEngine(results, 'flink', goals)],
+  };
+}
+
+/** Where the cost is that of a statement, and not of its rows. Each time is that of one statement. */
+export function tinySuite(scale: number): Suite {
+  const plain: Kind = { name: 'deduplicate', options: { bucket: '2' } };
+  const points = (table: string): string[] => pointQueries(table, TINY_SCALE * scale);
+  const deletes = (table: string): string[] => each(5, (i) => `DELETE FROM ${table} WHERE id = ${7 * i}`);
+  const warming = [...upserts('warm', plain), scanOrders('warm'), ...points('warm')];
+  return {
+    input: { ...ordersInput(TINY_SCALE * scale), writer: 'lochan' },
+    engines: ['lochan', 'flink', 'java', 'rust'],
+    warmUp: [createOrders('warm', plain.options), ...each(10, () => warming).flat()],
+    scenarios: [plain, ...LOOKUP_KINDS, ...KINDS].map((kind) =>
+      scenarioOf(`tiny-${kind.name}`, kind, (table) => [
+        ...untimed(insertRound(table, 0)),
+        ...sampled(`${kind.name}-upsert`, ...each(2, () => upserts(table, kind)).flat()),
+        ...sampled(`${kind.name}-scan`, ...each(9, () => scanOrders(table))),
+        ...(kind === plain
+          ? [
+              ...sampled('point-query', ...points(table)),
+              ...sampled('delete', ...deletes(table)),
+              ...untimed(scanOrders(table)),
+            ]
+          : []),
+      ]),
+    ),
   };
 }

@@ -1,10 +1,9 @@
 import { withOptions } from '../../scripts/statements.ts';
-import { repeated, type Scenario, type Suite, sampled, timed, untimed } from '../workload.ts';
+import { each, repeated, type Scenario, type Suite, sampled, timed, untimed } from '../workload.ts';
 
 const SAMPLES = 21;
 const KEYED = `(id BIGINT NOT NULL, note STRING, PRIMARY KEY (id) NOT ENFORCED) ${withOptions({ bucket: 1 })}`;
 
-const each = (length: number, make: (index: number) => string): string[] => Array.from({ length }, (_, i) => make(i));
 const insert = (table: string, id: number): string => `INSERT INTO ${table} VALUES (${id}, 'note ${id}')`;
 const totals = (table: string): string => `SELECT COUNT(*), SUM(id), MAX(note) FROM ${table}`;
 
@@ -55,7 +54,7 @@ function manyTables(count: number): Scenario {
 /** Work whose cost lies in metadata. At scale 1: a table with 10,000 snapshots, and a database of 1,000 tables. */
 export function metadataSuite(scale: number): Suite {
   return {
-    engines: ['lochan', 'rust'],
+    engines: ['lochan', 'java', 'rust'],
     warmUp: [
       `CREATE TABLE warm ${KEYED}`,
       ...each(SAMPLES, (i) => insert('warm', i)),

@@ -1,8 +1,7 @@
-import { markdownTable } from '../../scripts/markdown.ts';
 import { numbers, withOptions } from '../../scripts/statements.ts';
-import { isCost } from '../judge.ts';
-import { type Results, ratio, titles } from '../report.ts';
-import { type Input, type Scenario, type Suite, timed, untimed } from '../workload.ts';
+import { type Figure, millisOf } from '../figures.ts';
+import type { Results } from '../report.ts';
+import { type EngineName, type Input, type Scenario, type Suite, timed, untimed } from '../workload.ts';
 
 const COMMITS = 10;
 /** Ten bids for each auction, and one bid a millisecond. */
@@ -127,24 +126,20 @@ function scenarioOf(name: string, { sink, query, check, miniBatch = false }: Str
   };
 }
 
-function ratesTable(results: Results, scale: number): string {
-  const names = Object.keys(JOBS).filter((name) => [...results.values()][0]!.has(name));
-  const rows = names.map((name) => {
+/** Records a second, without the time that the job takes to start and end. */
+function ratesOf(results: Results, scale: number): Figure[] {
+  const rateOf = (engine: EngineName, name: string): number | undefined => {
+    const [all, idle] = [name, startUpOf(name)].map((workload) => millisOf(results, engine, workload));
     const records = bidsAt(scale) * (JOBS[name]!.readsAuctions ? 1.1 : 1);
-    const rates = [...results.values()].map((outcomes) => {
-      const [all, idle] = [outcomes.get(name)!, outcomes.get(startUpOf(name))!];
-      return isCost(all) && isCost(idle) && all.millis > idle.millis
-        ? (1000 * records) / (all.millis - idle.millis)
-        : undefined;
+    return all && idle && all > idle ? (1000 * records) / (all - idle) : undefined;
+  };
+  return Object.keys(JOBS)
+    .filter((name) => results.get('lochan')?.has(name))
+    .map((name) => {
+      const value = rateOf('flink', name);
+      const against = value === undefined ? undefined : { name: 'Flink', value };
+      return { name, unit: 'rate', ours: rateOf('lochan', name), against, goal: 3, charted: true };
     });
-    const [ours, theirs] = rates;
-    const shown = rates.map((rate) => (rate ? (1000 * Math.round(rate / 1000)).toLocaleString('en') : '-'));
-    return [name, ...shown, ...(rates.length > 1 ? [ours && theirs ? ratio(ours / theirs) : '-'] : [])];
-  });
-  return markdownTable(
-    ['Records per second, without start-up', ...titles(results), ...(results.size > 1 ? ['Lochan / Flink'] : [])],
-    rows,
-  );
 }
 
 const FLINK_SETTINGS = {
@@ -164,6 +159,6 @@ export function nexmarkSuite(scale: number): Suite {
     settings: { flink: Object.entries(FLINK_SETTINGS).map(([key, value]) => `SET '${key}' = '${value}'`) },
     warmUp: [],
     scenarios: Object.entries(JOBS).map(([name, job]) => scenarioOf(name, job)),
-    summary: (results) => ratesTable(results, scale),
+    figures: (results) => ratesOf(results, scale),
   };
 }

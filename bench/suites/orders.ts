@@ -1,7 +1,7 @@
 import { numbers, withOptions } from '../../scripts/statements.ts';
-import type { Input } from '../workload.ts';
+import { each, type Input } from '../workload.ts';
 
-const COLUMN_TYPES = `id BIGINT NOT NULL, customer_id BIGINT, quantity INT, amount DECIMAL(12, 2), weight DOUBLE,
+export const COLUMN_TYPES = `id BIGINT NOT NULL, customer_id BIGINT, quantity INT, amount DECIMAL(12, 2), weight DOUBLE,
   status STRING, city STRING, note STRING, created TIMESTAMP(3)`;
 export const COLUMNS = 'id, customer_id, quantity, amount, weight, status, city, note, created';
 
@@ -40,6 +40,12 @@ export function scanOrders(table: string): string {
   MAX(created) FROM ${table}`;
 }
 
+export const groupOrders = (table: string): string =>
+  `SELECT status, COUNT(*), SUM(amount) FROM ${table} GROUP BY status`;
+
+export const pointQueries = (table: string, scale: number): string[] =>
+  each(5, (i) => `SELECT note FROM ${table} WHERE id = ${Math.round((718_281 + i * 1e6) * scale)}`);
+
 export const ordersWarmUp = (table: string, options: Readonly<Record<string, string>> = {}): string[] => [
   createOrders(table, { bucket: '2', ...options }),
   insertRound(table, 1),
@@ -47,4 +53,4 @@ export const ordersWarmUp = (table: string, options: Readonly<Record<string, str
   scanOrders(table),
 ];
 
-export const ORDERS_WARM_UP = ordersWarmUp('warm');
+export const ORDERS_WARM_UP = [...ordersWarmUp('warm'), groupOrders('warm'), ...pointQueries('warm', 0.001).slice(3)];

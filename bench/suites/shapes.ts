@@ -1,47 +1,9 @@
 import { createHash } from 'node:crypto';
-import { numbers, withOptions } from '../../scripts/statements.ts';
-import { type Input, repeated, type Scenario, type Suite, sampled, timed, untimed } from '../workload.ts';
+import { each, repeated, type Scenario, type Suite, sampled, timed, untimed } from '../workload.ts';
 import { ORDERS_WARM_UP, ordersInput } from './orders.ts';
+import { type Columns, inputOf, int, PLAIN_SHAPE, ROUNDS, rowsOf, type Shape, statementsOf, text } from './shape.ts';
 
-/** A column's type, and its value as SQL of `k`, the number of the row's key, and `v`, which differs in each round. */
-type Columns = Readonly<Record<string, readonly [type: string, value: string]>>;
-
-interface Shape {
-  readonly name: string;
-  /** Of 5M rows, at scale 1. */
-  readonly share: number;
-  readonly key: Columns;
-  readonly values: Columns;
-  /** Aggregates that read every value. */
-  readonly scan: string;
-  /** The condition that finds the key with this number. */
-  where(k: number): string;
-  readonly partitionedBy?: string;
-  /** The key number of the update `n`, if updates are not spread evenly. */
-  updated?(rows: number): string;
-  /** Rows to delete in place of the updates. */
-  readonly deleted?: string;
-}
-
-const ROUNDS = [1, 2, 3];
-const POINTS = 9;
 const PARTITIONS = 2000;
-
-const text = (number: string): string => `CAST(${number} AS STRING)`;
-const int = (number: string): string => `CAST(${number} AS INT)`;
-const each = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, i) => make(i));
-
-const PLAIN = {
-  key: { id: ['BIGINT', 'k'] },
-  values: {
-    quantity: ['INT', int('MOD(v * 7, 20) + 1')],
-    amount: ['DECIMAL(12, 2)', 'CAST(MOD(v * 7919, 1000000) / 100.0 AS DECIMAL(12, 2))'],
-    city: ['STRING', `'city-' || ${text('MOD(v * 31, 997)')}`],
-    note: ['STRING', `MD5(${text('v')})`],
-  },
-  scan: 'SUM(quantity), SUM(amount), MAX(city), MAX(note)',
-  where: (k) => `id = ${k}`,
-} satisfies Omit<Shape, 'name' | 'share'>;
 
 const UUID_PARTS = [8, 4, 4, 4, 12].map((length, i, all) => {
   const start = all.slice(0, i).reduce((sum, part) => sum + part, 0);
@@ -68,16 +30,16 @@ const WIDE: Columns = Object.fromEntries(
   }),
 );
 
-const SHAPES: readonly Shape[] = [
+export const SHAPES: readonly Shape[] = [
   {
-    ...PLAIN,
+    ...PLAIN_SHAPE,
     name: 'uuid-key',
     share: 1,
     key: { id: ['STRING', UUID.join(" || '-' || ")] },
     where: (k) => `id = '${uuidOf(k)}'`,
   },
   {
-    ...PLAIN,
+    ...PLAIN_SHAPE,
     name: 'composite-key',
     share: 1,
     key: {
@@ -88,7 +50,7 @@ const SHAPES: readonly Shape[] = [
     where: (k) => `tenant = 'tenant-${k % 101}' AND account = ${Math.floor(k / 707)} AND line = ${k % 7}`,
   },
   {
-    ...PLAIN,
+    ...PLAIN_SHAPE,
     name: '200-columns',
     share: 0.05,
     values: WIDE,
@@ -97,14 +59,14 @@ const SHAPES: readonly Shape[] = [
       .join(', '),
   },
   {
-    ...PLAIN,
+    ...PLAIN_SHAPE,
     name: 'long-strings',
     share: 0.05,
     values: { body: ['STRING', each(16, (i) => `REPEAT(MD5(${text(`v * 16 + ${i}`)}) || ' ', 4)`).join(' || ')] },
     scan: 'MAX(body)',
   },
   {
-    ...PLAIN,
+    ...PLAIN_SHAPE,
     name: 'nested',
     share: 0.5,
     values: {
@@ -118,70 +80,38 @@ const SHAPES: readonly Shape[] = [
     scan: "MAX(tags[2]), SUM(counts['sold']), MAX(address.city), SUM(address.zip)",
   },
   {
-    ...PLAIN,
+    ...PLAIN_SHAPE,
     name: 'skewed',
     share: 1,
     // Half of the updates go to one key, a sixth to the next, and so on.
     updated: (rows) => `MOD(${rows} / (1 + MOD(n * 7919, ${rows})) * 40503, ${rows})`,
   },
-  { ...PLAIN, name: 'mostly-deletes', share: 1, deleted: 'quantity > 2' },
+  { ...PLAIN_SHAPE, name: 'mostly-deletes', share: 1, deleted: 'quantity > 2' },
   {
-    ...PLAIN,
+    ...PLAIN_SHAPE,
     name: '2000-partitions',
     share: 0.5,
-    key: { part: ['INT', int(`MOD(k, ${PARTITIONS})`)], ...PLAIN.key },
+    key: { part: ['INT', int(`MOD(k, ${PARTITIONS})`)], ...PLAIN_SHAPE.key },
     partitionedBy: 'part',
     where: (k) => `part = ${k % PARTITIONS} AND id = ${k}`,
   },
 ];
 
-const declared = (columns: Columns, suffix = ''): string[] =>
-  Object.entries(columns).map(([name, [type]]) => `${name} ${type}${suffix}`);
-
-/** Round 0 has every key, in scattered order. Each later round updates a twentieth as many. */
-function inputOf(table: string, { key, values, updated }: Shape, rows: number): Input {
-  const perRound = rows / 20;
-  const scattered = `MOD(n * 2654435761, ${rows})`;
-  const columns = { ...key, ...values };
-  return {
-    name: table,
-    writer: 'lochan',
-    statements: [
-      numbers('numbers', rows + ROUNDS.length * perRound),
-      `CREATE TABLE ${table}_input (${declared(columns).join(', ')}, round_no INT) PARTITIONED BY (round_no)`,
-      `INSERT INTO ${table}_input SELECT ${Object.values(columns).map(([, value]) => value)}, round_no
-FROM (SELECT k, k + round_no * ${rows + 1} AS v, round_no FROM (SELECT
-  CASE WHEN n < ${rows} THEN ${scattered} ELSE ${updated?.(rows) ?? scattered} END AS k,
-  ${int(`CASE WHEN n < ${rows} THEN 0 ELSE (n - ${rows}) / ${perRound} + 1 END`)} AS round_no FROM numbers))`,
-    ],
-  };
-}
-
 function scenarioOf(shape: Shape, scale: number): Scenario {
-  const { name, key, values, partitionedBy, deleted } = shape;
-  const table = `t_${name.replaceAll('-', '_')}`;
-  const rows = 20 * Math.ceil(250_000 * shape.share * scale);
-  const insert = (round: number): string =>
-    `INSERT INTO ${table} SELECT ${Object.keys({ ...key, ...values }).join(', ')} FROM ${table}_input WHERE round_no = ${round}`;
-  const point = (i: number): string =>
-    `SELECT ${shape.scan} FROM ${table} WHERE ${shape.where(Math.floor((rows * (i + 0.618)) / POINTS))}`;
-  const columns = [...declared(key, ' NOT NULL'), ...declared(values)].join(', ');
-  const layout = partitionedBy
-    ? `PARTITIONED BY (${partitionedBy}) ${withOptions({ bucket: 1 })}`
-    : withOptions({ bucket: 2 });
+  const { name, partitionedBy, deleted } = shape;
+  const [table, rows] = [`t_${name.replaceAll('-', '_')}`, rowsOf(shape, scale)];
+  const { create, insert, scan, points } = statementsOf(table, shape, rows);
+  const writes = deleted
+    ? [...untimed(insert(0)), ...timed(`${name}-delete`, `DELETE FROM ${table} WHERE ${deleted}`)]
+    : [...timed(`${name}-load`, insert(0)), ...timed(`${name}-upsert`, ...(partitionedBy ? [1] : ROUNDS).map(insert))];
   return {
     name,
     input: inputOf(table, shape, rows),
     statements: [
-      ...untimed(
-        `CREATE TABLE ${table} (${columns}, PRIMARY KEY (${Object.keys(key).join(', ')}) NOT ENFORCED) ${layout}`,
-      ),
-      ...timed(`${name}-load`, insert(0)),
-      ...(deleted
-        ? timed(`${name}-delete`, `DELETE FROM ${table} WHERE ${deleted}`)
-        : timed(`${name}-upsert`, ...(partitionedBy ? [1] : ROUNDS).map(insert))),
-      ...repeated(`${name}-scan`, `SELECT COUNT(*), ${shape.scan} FROM ${table}`),
-      ...sampled(`${name}-point-query`, ...each(POINTS, point)),
+      ...untimed(create),
+      ...writes,
+      ...repeated(`${name}-scan`, scan),
+      ...sampled(`${name}-point-query`, ...points),
     ],
   };
 }
@@ -190,7 +120,7 @@ function scenarioOf(shape: Shape, scale: number): Scenario {
 export function shapesSuite(scale: number): Suite {
   return {
     input: ordersInput(Math.min(scale, 0.2)),
-    engines: ['lochan', 'rust'],
+    engines: ['lochan', 'flink', 'java', 'rust'],
     warmUp: ORDERS_WARM_UP,
     scenarios: SHAPES.map((shape) => scenarioOf(shape, scale)),
   };

@@ -1,5 +1,26 @@
-import { type Suite, timed, untimed } from '../workload.ts';
-import { createOrders, insertRound, ORDERS_WARM_UP, ordersInput, scanOrders } from './orders.ts';
+import { againstEngine, againstFastestPeer, withinLimit } from '../figures.ts';
+import { isCost } from '../judge.ts';
+import { repeated, type Suite, sampled, timed, untimed } from '../workload.ts';
+import {
+  createOrders,
+  groupOrders,
+  insertRound,
+  ORDERS_WARM_UP,
+  ordersInput,
+  pointQueries,
+  scanOrders,
+} from './orders.ts';
+
+const AGAINST_FLINK = {
+  load: 5,
+  upsert: 5,
+  'merged-scan': 5,
+  'merged-group-by': 5,
+  'point-query': 5,
+  compact: 4,
+  'first-answer': 10,
+};
+const LITTLE_MEBIBYTES = 1024;
 
 /** The life of a primary-key table: load, upsert, query merged, compact, query again. */
 export function tablesSuite(scale: number): Suite {
@@ -7,17 +28,36 @@ export function tablesSuite(scale: number): Suite {
     ...untimed(createOrders('orders', { bucket: '2' })),
     ...timed('load', insertRound('orders', 0)),
     ...timed('upsert', ...[1, 2, 3].map((round) => insertRound('orders', round))),
-    ...timed('merged-scan', scanOrders('orders')),
-    ...timed('merged-group-by', 'SELECT status, COUNT(*), SUM(amount) FROM orders GROUP BY status'),
-    ...timed('point-query', `SELECT note FROM orders WHERE id = ${Math.round(2_718_281 * scale)}`),
+    ...timed('first-merged-scan', scanOrders('orders')),
+    ...repeated('merged-scan', scanOrders('orders')),
+    ...repeated('merged-group-by', groupOrders('orders')),
+    ...sampled('point-query', ...pointQueries('orders', scale)),
     ...timed('compact', "CALL sys.compact(`table` => 'default.orders')"),
     ...timed('compacted-scan', scanOrders('orders')),
   ];
   return {
     input: ordersInput(scale),
-    engines: ['lochan', 'flink', 'rust'],
+    engines: ['lochan', 'flink', 'java', 'rust'],
     warmUp: ORDERS_WARM_UP,
     scenarios: [{ name: 'orders', statements }],
     firstAnswer: true,
+    reportsResources: true,
+    figures: (results) => [...againstFastestPeer(results), ...againstEngine(results, 'flink', AGAINST_FLINK)],
+  };
+}
+
+/** The same work by Lochan alone, which is to stay within its memory. */
+export function tablesInLittleMemory(scale: number): Suite {
+  return {
+    ...tablesSuite(scale),
+    input: { ...ordersInput(scale), writer: 'lochan' },
+    engines: ['lochan'],
+    memory: `${LITTLE_MEBIBYTES}MB`,
+    firstAnswer: false,
+    figures(results) {
+      const last = results.get('lochan')!.get('compacted-scan')!;
+      const peak = isCost(last) ? last.peakKibibytes / 1024 : undefined;
+      return [withinLimit('peak memory', 'mebibytes', peak, LITTLE_MEBIBYTES)];
+    },
   };
 }

@@ -1,20 +1,22 @@
 // The same rows to the same clients, from MySQL and through Lochan's MySQL port.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createConnection } from 'mysql2/promise';
-import { markdownTable } from '../scripts/markdown.ts';
-import { mysqlShell } from '../scripts/mysql/clients.ts';
-import { projectPath } from '../scripts/project.ts';
-import { startServeProcess } from '../scripts/serve-process.ts';
-import { freePort, LOOPBACK } from '../scripts/servers.ts';
-import { MysqlConnection } from '../src/connectors/mysql/wire/connection.ts';
-import { connectionSettings } from '../src/connectors/mysql/wire/settings.ts';
-import { Copier } from './ingest/copier.ts';
-import { openShop } from './ingest/shop.ts';
-import { median } from './judge.ts';
-import { ratio } from './report.ts';
-import { inScratchFolder, type Settings } from './run.ts';
+import { markdownTable } from '../../scripts/markdown.ts';
+import { mysqlShell } from '../../scripts/mysql/clients.ts';
+import { LOOPBACK } from '../../scripts/servers.ts';
+import { MysqlConnection } from '../../src/connectors/mysql/wire/connection.ts';
+import { connectionSettings } from '../../src/connectors/mysql/wire/settings.ts';
+import { builtCommand } from '../engines/programs.ts';
+import { serve, TOKEN } from '../engines/served.ts';
+import type { Figure, Report } from '../figures.ts';
+import { Copier } from '../ingest/copier.ts';
+import { openShop } from '../ingest/shop.ts';
+import { median } from '../judge.ts';
+import { ratio } from '../report.ts';
+import { inScratchFolder, type Settings } from '../run.ts';
 
 interface Endpoint {
   readonly port: number;
@@ -23,7 +25,6 @@ interface Endpoint {
   readonly database: string;
 }
 
-const TOKEN = 'benchmark';
 const QUERY = 'SELECT * FROM orders';
 
 /** Each reads all rows without TLS, and gives a number that depends on them all but not on their order. */
@@ -64,31 +65,28 @@ async function withMysql2(endpoint: Endpoint, method: 'query' | 'execute'): Prom
   return (rows as unknown as [number, ...unknown[]][]).reduce((sum, row) => sum + row[0] + String(row[6]).length, 0);
 }
 
-export function rowsThroughMysqlPort(settings: Settings): Promise<string> {
+export function rowsThroughMysqlPort(settings: Settings): Promise<Report> {
   const count = Math.max(1, Math.round(1000 * settings.scale)) * 1000;
   return inScratchFolder(async (folder) => {
     await using mysql = await openShop(count);
     {
-      await using copier = new Copier('lochan', { mysql, folder, buckets: 4, memory: settings.memory });
+      await using copier = new Copier('lochan', {
+        command: await builtCommand(),
+        mysql,
+        folder,
+        buckets: 4,
+        memory: settings.memory,
+      });
       await copier.reached(count);
     }
-    const port = await freePort();
-    const limit = settings.memory === undefined ? [] : ['--memory', settings.memory];
-    const args = [
-      projectPath('bin/lochan.cjs'),
-      'serve',
-      '--warehouse',
-      join(folder, 'warehouse'),
-      '--mysql-port',
-      String(port),
-    ];
-    await using _server = await startServeProcess([...args, ...limit], { LOCHAN_HOME: folder, LOCHAN_TOKEN: TOKEN });
+    await using server = await serve({ warehouse: join(folder, 'warehouse'), home: folder, memory: settings.memory });
     const endpoints = [
       { port: mysql.port, user: mysql.username, password: mysql.password, database: 'shop' },
-      { port, user: 'lake', password: TOKEN, database: 'default' },
+      { port: server.mysqlPort, user: 'lake', password: TOKEN, database: 'default' },
     ];
 
     const lines: string[][] = [];
+    const figures: Figure[] = [];
     for (const [name, read] of Object.entries(CLIENTS)) {
       const times = endpoints.map((): number[] => []);
       const digests = new Set<number>();
@@ -102,11 +100,13 @@ export function rowsThroughMysqlPort(settings: Settings): Promise<string> {
       }
       if (digests.size > 1) throw new Error(`${name} got other rows from Lochan than from MySQL: ${[...digests]}`);
       const rates = times.map((millis) => (count * 1000) / median(millis));
+      figures.push({ name, unit: 'rate', ours: rates[1], against: { name: 'MySQL', value: rates[0]! }, goal: 1 / 2 });
       lines.push([name, ...rates.map((rate) => Math.round(rate).toLocaleString('en')), ratio(rates[1]! / rates[0]!)]);
     }
-    return markdownTable(
+    const details = markdownTable(
       [`${count.toLocaleString('en')} rows of 9 columns, rows/s`, 'MySQL 8.0', 'Lochan', 'Lochan / MySQL'],
       lines,
     );
+    return { figures, details };
   });
 }

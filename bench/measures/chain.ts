@@ -1,12 +1,14 @@
 // A chain table's latest partition, against the same records as commits to a plain primary-key table, and against
 // that table once it is compacted.
+
 import { isDeepStrictEqual } from 'node:util';
-import type { Step } from '../scripts/conformance/script.ts';
-import { markdownTable } from '../scripts/markdown.ts';
-import { numbers, withOptions } from '../scripts/statements.ts';
-import { costOf, median } from './judge.ts';
-import { duration, ratio } from './report.ts';
-import { inScratchFolder, requireSuccess, runStatements, type Settings } from './run.ts';
+import type { Step } from '../../scripts/conformance/script.ts';
+import { markdownTable } from '../../scripts/markdown.ts';
+import { numbers, withOptions } from '../../scripts/statements.ts';
+import { againstItself, type Figure, type Report } from '../figures.ts';
+import { costOf, median } from '../judge.ts';
+import { duration, ratio } from '../report.ts';
+import { inScratchFolder, requireSuccess, runStatements, type Settings } from '../run.ts';
 
 const DAYS = ['20250101', '20250102', '20250103', '20250104', '20250105'];
 const LAST_DAY = DAYS.at(-1)!;
@@ -49,7 +51,7 @@ function load(rows: number): string[] {
   ];
 }
 
-export function chainRead({ scale, runs, memory }: Settings): Promise<string> {
+export function chainRead({ scale, runs, memory }: Settings): Promise<Report> {
   return inScratchFolder(async (warehouse) => {
     const run = async (statements: readonly string[]): Promise<Step[]> => {
       const steps = await runStatements('lochan', warehouse, statements, memory);
@@ -59,6 +61,7 @@ export function chainRead({ scale, runs, memory }: Settings): Promise<string> {
     const rows = Math.round(5_000_000 * scale);
     await run(load(rows));
     const lines: string[][] = [];
+    const figures: Figure[] = [];
     for (const [title, query] of Object.entries(QUERIES)) {
       const samples: Record<string, Step[][]> = { chained: [], plain: [], compacted: [] };
       for (let i = 0; i < runs; i++) {
@@ -80,10 +83,14 @@ export function chainRead({ scale, runs, memory }: Settings): Promise<string> {
           ),
         );
         const cells = times!.map((time, i) => `${duration(time)}, ${duration(cpuTimes![i]!)}`);
+        figures.push(againstItself(`${title}, ${when}`, times![0]!, 'a plain table', times![1]!, 1 / 1.5));
         lines.push([`${title}, ${when}`, ...cells, [times!, cpuTimes!].map(([a, b]) => ratio(a! / b!)).join(', ')]);
       }
     }
     const size = `${rows.toLocaleString('en')} rows and ${DAYS.length - 1} deltas of ${100 / CHANGE_EVERY}%`;
-    return markdownTable([`${size}: time, CPU time`, 'Chain', 'Plain', 'Compacted', 'Chain / plain'], lines);
+    return {
+      figures,
+      details: markdownTable([`${size}: time, CPU time`, 'Chain', 'Plain', 'Compacted', 'Chain / plain'], lines),
+    };
   });
 }

@@ -1,11 +1,14 @@
 // A few columns of a very wide table, from Mosaic and from Parquet.
+
 import { isDeepStrictEqual } from 'node:util';
-import type { Step } from '../scripts/conformance/script.ts';
-import { markdownTable } from '../scripts/markdown.ts';
-import { numbers, withOptions } from '../scripts/statements.ts';
-import { costOf, median } from './judge.ts';
-import { duration, ratio } from './report.ts';
-import { inScratchFolder, requireSuccess, runStatements, type Settings } from './run.ts';
+import type { Step } from '../../scripts/conformance/script.ts';
+import { markdownTable } from '../../scripts/markdown.ts';
+import { numbers, withOptions } from '../../scripts/statements.ts';
+import { againstItself, type Figure, type Report, USUAL_GOAL } from '../figures.ts';
+import { costOf, median } from '../judge.ts';
+import { duration, ratio } from '../report.ts';
+import { inScratchFolder, requireSuccess, runStatements, type Settings } from '../run.ts';
+import { each } from '../workload.ts';
 
 const FORMATS = ['mosaic', 'parquet'] as const;
 const COLUMNS = 10_000;
@@ -18,7 +21,6 @@ const QUERIES = 10;
 
 const nameOf = (column: number): string => `sensor_${column}`;
 const typeOf = (column: number): string => (column % 3 === 0 ? 'DOUBLE' : 'BIGINT');
-const each = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, i) => make(i));
 
 /** Some columns have a handful of values, and others have one for nearly each row. */
 function load(format: string, rows: number): string[] {
@@ -60,7 +62,7 @@ function sample(format: string, rows: number, { runs, memory }: Settings): Promi
   });
 }
 
-export async function fewOfManyColumns(settings: Settings): Promise<string> {
+export async function fewOfManyColumns(settings: Settings): Promise<Report> {
   const rows = Math.ceil((20_000 * settings.scale) / COMMITS);
   const samples: Sample[] = [];
   for (const format of FORMATS) samples.push(await sample(format, rows, settings));
@@ -71,13 +73,19 @@ export async function fewOfManyColumns(settings: Settings): Promise<string> {
     [`${COLUMNS_READ} columns, in a new process`, ({ queries }) => queries.map(([first]) => first!)],
     [`${COLUMNS_READ} other columns, after that`, ({ queries }) => queries.flatMap((steps) => steps.slice(1))],
   ];
+  const figures: Figure[] = [];
   const lines = measures.map(([title, stepsOf]) => {
     const medians = (measure: 'millis' | 'cpuMillis'): number[] =>
       samples.map((one) => median(stepsOf(one).map((step) => costOf(step)[measure])));
     const [times, cpuTimes] = [medians('millis'), medians('cpuMillis')];
     const cells = times.map((time, i) => `${duration(time)}, ${duration(cpuTimes[i]!)}`);
+    if (title.includes('columns'))
+      figures.push(againstItself(`Mosaic: ${title}`, times[0]!, 'Parquet', times[1]!, USUAL_GOAL));
     return [title, ...cells, [times, cpuTimes].map(([mosaic, parquet]) => ratio(parquet! / mosaic!)).join(', ')];
   });
   const size = `${(rows * COMMITS).toLocaleString('en')} rows of ${COLUMNS.toLocaleString('en')} columns`;
-  return markdownTable([`${size}: time, CPU time`, 'Mosaic', 'Parquet', 'Parquet / Mosaic'], lines);
+  return {
+    figures,
+    details: markdownTable([`${size}: time, CPU time`, 'Mosaic', 'Parquet', 'Parquet / Mosaic'], lines),
+  };
 }

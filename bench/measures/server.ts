@@ -1,18 +1,17 @@
 // How fast `lochan serve` answers: beside a pipeline and querying clients, and on a large catalog.
+
 import { cpSync } from 'node:fs';
-import { Agent, request } from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
-import { markdownTable } from '../scripts/markdown.ts';
-import type { MysqlServer } from '../scripts/mysql/server.ts';
-import { projectPath } from '../scripts/project.ts';
-import { type ServeProcess, startServeProcess } from '../scripts/serve-process.ts';
-import type { JobDetails } from '../src/server/api/types.ts';
-import { CHANGES_PER_STEP, openShop, requireSameTotals } from './ingest/shop.ts';
-import { median } from './judge.ts';
-import { duration } from './report.ts';
-import { inScratchFolder, type Settings } from './run.ts';
+import { markdownTable } from '../../scripts/markdown.ts';
+import type { MysqlServer } from '../../scripts/mysql/server.ts';
+import type { JobDetails } from '../../src/server/api/types.ts';
+import { type Served, serve } from '../engines/served.ts';
+import { type Report, withinLimit } from '../figures.ts';
+import { CHANGES_PER_STEP, openShop, requireSameTotals } from '../ingest/shop.ts';
+import { median, percentile99 } from '../judge.ts';
+import { duration } from '../report.ts';
+import { inScratchFolder, type Settings } from '../run.ts';
 
 const CLIENTS = 20;
 const CHANGES_PER_SECOND = 5000;
@@ -29,27 +28,8 @@ const PROBES = [
   '/health',
 ];
 
-const agent = new Agent({ keepAlive: true });
-
-function serve(folder: string, { memory }: Settings): Promise<ServeProcess> {
-  const limit = memory === undefined ? [] : ['--memory', memory];
-  const args = [projectPath('bin/lochan.cjs'), 'serve', '--warehouse', join(folder, 'warehouse'), ...limit];
-  return startServeProcess(args, { LOCHAN_HOME: join(folder, 'home'), LOCHAN_TOKEN: '' });
-}
-
-/** Not `fetch`, which would take much of the CPU that the server needs. */
-function call({ url, token }: ServeProcess, path: string, body?: object): Promise<string> {
-  const headers = { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) };
-  return new Promise((resolve, reject) => {
-    request(url + path, { agent, headers, method: body ? 'POST' : 'GET' }, async (response) => {
-      const answer = await text(response);
-      if (response.statusCode! < 300 && !answer.includes('{"type":"error"')) resolve(answer);
-      else reject(new Error(`${path} failed: ${answer}`));
-    })
-      .on('error', reject)
-      .end(body && JSON.stringify(body));
-  });
-}
+const serveIn = (folder: string, { memory }: Settings): Promise<Served> =>
+  serve({ warehouse: join(folder, 'warehouse'), home: join(folder, 'home'), memory });
 
 async function timed(task: () => Promise<unknown>): Promise<number> {
   const began = performance.now();
@@ -57,9 +37,9 @@ async function timed(task: () => Promise<unknown>): Promise<number> {
   return performance.now() - began;
 }
 
-async function jobWhen(server: ServeProcess, condition: (job: JobDetails) => boolean): Promise<void> {
+async function jobWhen(server: Served, condition: (job: JobDetails) => boolean): Promise<void> {
   for (; ; await setTimeout(100)) {
-    const job: JobDetails = JSON.parse(await call(server, '/api/jobs/shop'));
+    const job: JobDetails = JSON.parse(await server.call('/api/jobs/shop'));
     if (job.lastError) throw new Error(job.lastError.message);
     if (condition(job)) return;
   }
@@ -67,11 +47,11 @@ async function jobWhen(server: ServeProcess, condition: (job: JobDetails) => boo
 
 /** Times the API, and clients that send one query after another, until `work` has ended. One in five aggregates the table. */
 async function underLoad(
-  server: ServeProcess,
+  server: Served,
   phase: string,
   rows: number,
   work: Promise<unknown>,
-): Promise<string[][]> {
+): Promise<{ name: string; times: number[] }[]> {
   let isOver = false;
   const repeat = async (step: (n: number) => Promise<unknown>, pause = 0): Promise<number[]> => {
     const times: number[] = [];
@@ -84,11 +64,11 @@ async function underLoad(
   const clients = (count: number, query: (n: number) => string): Promise<number[]> =>
     Promise.all(
       Array.from({ length: count }, (_, client) =>
-        repeat((n) => call(server, '/api/sql', { sql: query(n * count + client) })),
+        repeat((n) => server.call('/api/sql', { sql: query(n * count + client) })),
       ),
     ).then((times) => times.flat());
   const kinds = {
-    API: repeat((n) => call(server, PROBES[n % PROBES.length]!), PROBE_PAUSE_MILLIS),
+    API: repeat((n) => server.call(PROBES[n % PROBES.length]!), PROBE_PAUSE_MILLIS),
     'Queries by key': clients(CLIENTS * 0.8, (n) => `SELECT * FROM shop.orders WHERE id = ${(n * 7919) % rows}`),
     Aggregates: clients(CLIENTS * 0.2, () => 'SELECT status, COUNT(*), SUM(amount) FROM shop.orders GROUP BY status'),
   };
@@ -96,11 +76,7 @@ async function underLoad(
     isOver = true;
   });
   const [, ...results] = await Promise.all([ended, ...Object.values(kinds)]);
-  return Object.keys(kinds).map((kind, i) => {
-    const times = results[i]!.sort((left, right) => left - right);
-    const p99 = times[Math.ceil(times.length * 0.99) - 1]!;
-    return [`${kind}, ${phase}`, String(times.length), ...[median(times), p99, times.at(-1)!].map(duration)];
-  });
+  return Object.keys(kinds).map((kind, i) => ({ name: `${kind}, ${phase}`, times: results[i]! }));
 }
 
 async function changeSteadily(mysql: MysqlServer, rows: number, steps: number): Promise<void> {
@@ -111,21 +87,21 @@ async function changeSteadily(mysql: MysqlServer, rows: number, steps: number): 
   }
 }
 
-function latency(settings: Settings): Promise<string> {
+export function latencyUnderLoad(settings: Settings): Promise<Report> {
   const rows = Math.max(1, Math.round(1000 * settings.scale)) * 1000;
   const steps = Math.ceil((30 * Math.min(1, settings.scale) * CHANGES_PER_SECOND) / CHANGES_PER_STEP);
   return inScratchFolder(async (folder) => {
     await using mysql = await openShop(rows);
-    await using server = await serve(folder, settings);
+    await using server = await serveIn(folder, settings);
     const { hostname, port, username, password } = mysql;
     const pipeline = {
       source: { type: 'mysql', hostname, port, username, password, tables: 'shop.orders' },
       sink: { type: 'paimon', 'table.properties.bucket': 4 },
     };
-    await call(server, '/api/jobs', { name: 'shop', language: 'yaml', text: JSON.stringify(pipeline) });
+    await server.call('/api/jobs', { name: 'shop', language: 'yaml', text: JSON.stringify(pipeline) });
     await jobWhen(server, (job) => job.rows > 0);
     const copied = jobWhen(server, (job) => job.rows >= rows);
-    const figures = [
+    const samples = [
       ...(await underLoad(server, 'during the first copy', rows, copied)),
       ...(await underLoad(server, `at ${CHANGES_PER_SECOND} changes/s`, rows, changeSteadily(mysql, rows, steps))),
     ];
@@ -133,33 +109,43 @@ function latency(settings: Settings): Promise<string> {
     await server.stop('SIGTERM');
     await requireSameTotals(mysql, join(folder, 'warehouse'), 'lochan', ['shop.orders']);
     const header = [`${rows.toLocaleString('en')} rows, ${CLIENTS} clients`, 'Requests', 'Median', 'p99', 'Slowest'];
-    return `${markdownTable(header, figures)}\nThe copy's totals equal MySQL's.\n`;
+    const lines = samples.map(({ name, times }) => [
+      name,
+      String(times.length),
+      ...[median(times), percentile99(times), Math.max(...times)].map(duration),
+    ]);
+    return {
+      figures: samples
+        .filter(({ name }) => name.startsWith('API'))
+        .map(({ name, times }) => withinLimit(`${name}, p99`, 'millis', percentile99(times), 100)),
+      details: `${markdownTable(header, lines)}\nThe copy's totals equal MySQL's.\n`,
+    };
   });
 }
 
-function largeCatalog(settings: Settings): Promise<string> {
+export function largeCatalog(settings: Settings): Promise<Report> {
   const count = Math.ceil(5000 * settings.scale);
   return inScratchFolder(async (folder) => {
-    await using server = await serve(folder, settings);
+    await using server = await serveIn(folder, settings);
     const sql = 'CREATE DATABASE shop; CREATE TABLE shop.t0 (id BIGINT PRIMARY KEY NOT ENFORCED, name STRING)';
-    await call(server, '/api/sql', { sql });
+    await server.call('/api/sql', { sql });
     const database = join(folder, 'warehouse', 'shop.db');
     for (let n = 1; n < count; n++) cpSync(join(database, 't0'), join(database, `t${n}`), { recursive: true });
     const open = async (): Promise<void> => {
-      await call(server, '/api/catalogs');
-      await call(server, '/api/catalogs/lake/databases');
-      const listed = JSON.parse(await call(server, TABLES)).length;
+      await server.call('/api/catalogs');
+      await server.call('/api/catalogs/lake/databases');
+      const listed = JSON.parse(await server.call(TABLES)).length;
       if (listed !== count) throw new Error(`${listed} of ${count} tables were listed`);
     };
-    return markdownTable(
+    const first = await timed(open);
+    const details = markdownTable(
       [`${count.toLocaleString('en')} tables in one database`, 'Time'],
       [
-        ['Catalogs, databases and tables, the first time', duration(await timed(open))],
+        ['Catalogs, databases and tables, the first time', duration(first)],
         ['The same again', duration(await timed(open))],
-        ["One table's details", duration(await timed(() => call(server, `${TABLES}/t${count - 1}`)))],
+        ["One table's details", duration(await timed(() => server.call(`${TABLES}/t${count - 1}`)))],
       ],
     );
+    return { figures: [withinLimit(`Opening ${count.toLocaleString('en')} tables`, 'millis', first, 1000)], details };
   });
 }
-
-export const SERVER_PARTS = { 'server-latency': latency, 'server-catalog': largeCatalog };

@@ -1,15 +1,17 @@
 // Vector search: recall and queries a second under each index, against exact search and PyPaimon on the same table.
+
 import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { embeddings, recallOf } from '../scripts/embeddings.ts';
-import { markdownTable } from '../scripts/markdown.ts';
-import { projectPath } from '../scripts/project.ts';
-import { pythonWith } from '../scripts/python.ts';
-import { connect, type Lake } from '../src/index.ts';
-import { duration } from './report.ts';
-import { inScratchFolder, type Settings } from './run.ts';
+import { embeddings, recallOf } from '../../scripts/embeddings.ts';
+import { markdownTable } from '../../scripts/markdown.ts';
+import { projectPath } from '../../scripts/project.ts';
+import { pythonWith } from '../../scripts/python.ts';
+import { connect, type Lake } from '../../src/index.ts';
+import { type Figure, type Report, USUAL_GOAL, withinLimit } from '../figures.ts';
+import { duration } from '../report.ts';
+import { inScratchFolder, type Settings } from '../run.ts';
 
 const DIMENSION = 128;
 const LIMIT = 10;
@@ -115,35 +117,66 @@ async function fill(lake: Lake, name: string, vectors: Iterable<Float32Array>): 
   await (await lake.table<object>(name)).write(rows());
 }
 
+const rateOf = ({ ids, millis }: Answers): number => (1000 * ids.length) / millis;
+
+function leadsOver(
+  name: string,
+  theirs: readonly Answers[],
+  type: string,
+  ours: readonly Answers[],
+  goal: number,
+): Figure[] {
+  return ['one at a time', `${QUERIES} at once`].map((way, i) => ({
+    name: `${type}, ${way}, against ${name}`,
+    unit: 'rate',
+    ours: rateOf(ours[i]!),
+    against: { name, value: rateOf(theirs[i]!) },
+    goal,
+  }));
+}
+
 export const INDEX_TYPES = SETUPS.map(({ type }) => type);
 
-export function vectorSearch({ scale, memory, only }: Settings, types: readonly string[]): Promise<string> {
+export function vectorSearch({ scale, memory, only }: Settings, types: readonly string[]): Promise<Report> {
   return inScratchFolder(async (folder) => {
     await using lake = await connect({ warehouse: join(folder, 'lake'), home: folder, ...(memory && { memory }) });
     const queries = [...embeddings(QUERIES, DIMENSION, 2)];
     await fill(lake, 't', embeddings(Math.round(500_000 * scale), DIMENSION, 1));
     await fill(lake, 'q', queries);
     const exact = await searchWithLochan(lake, queries, {});
+    const recallIn = (answers: readonly Answers[]): number =>
+      Math.min(...answers.map(({ ids }) => recallOf(ids, exact[1]!.ids.slice(0, ids.length))));
     const line = (title: string, build: string, answers: readonly Answers[]): string[] => {
-      const recall = Math.min(...answers.map(({ ids }) => recallOf(ids, exact[1]!.ids.slice(0, ids.length))));
-      const speeds = answers.flatMap(({ ids, millis, cpuMillis }) => [
-        ((1000 * ids.length) / millis).toFixed(0),
-        `${(cpuMillis / ids.length).toFixed(2)} ms`,
+      const speeds = answers.flatMap((one) => [
+        rateOf(one).toFixed(0),
+        `${(one.cpuMillis / one.ids.length).toFixed(2)} ms`,
       ]);
-      return [title, build, recall.toFixed(3) + (recall < LEAST_RECALL ? ' (too low)' : ''), ...speeds];
+      return [title, build, recallIn(answers).toFixed(3), ...speeds];
     };
     const lines = [line('Exact', '', exact)];
+    const figures: Figure[] = [];
     for (const { type, search, own } of SETUPS.filter((setup) => types.includes(setup.type))) {
       const index = `'default.t', 'e', '${type}'`;
       const build = await timed(() =>
         lake.query(`CALL sys.create_global_index(${index}, options => '${type}.distance.metric=l2')`),
       );
       const cost = `${duration(build.millis)} (CPU ${duration(build.cpuMillis)})`;
-      lines.push(line(`\`${type}\`, \`${pairs(search)}\``, cost, await searchWithLochan(lake, queries, search)));
-      if (!own && !only) lines.push(line('The same, by PyPaimon', '', await searchWithPython(folder, queries, search)));
+      const ours = await searchWithLochan(lake, queries, search);
+      lines.push(line(`\`${type}\`, \`${pairs(search)}\``, cost, ours));
+      figures.push(
+        withinLimit(`${type}, recall`, 'recall', recallIn(ours), LEAST_RECALL),
+        ...leadsOver('exact search', exact, type, ours, 10),
+      );
+      if (!own && (only?.includes('python') ?? true)) {
+        const theirs = await searchWithPython(folder, queries, search);
+        lines.push(line('The same, by PyPaimon', '', theirs));
+        figures.push(
+          ...leadsOver('PyPaimon', theirs, type, ours, USUAL_GOAL).map((figure) => ({ ...figure, charted: true })),
+        );
+      }
       await lake.query(`CALL sys.drop_global_index(${index})`);
     }
     const columns = ['Queries/s, one at a time', 'CPU each', `Queries/s, ${QUERIES} at once`, 'CPU each'];
-    return markdownTable([`The nearest ${LIMIT}`, 'Build', 'Recall', ...columns], lines);
+    return { figures, details: markdownTable([`The nearest ${LIMIT}`, 'Build', 'Recall', ...columns], lines) };
   });
 }

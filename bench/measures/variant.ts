@@ -1,11 +1,13 @@
 // One field of a variant with fifty, with and without read pruning.
+
 import { isDeepStrictEqual } from 'node:util';
-import type { Step } from '../scripts/conformance/script.ts';
-import { markdownTable } from '../scripts/markdown.ts';
-import { numbers, withOptions } from '../scripts/statements.ts';
-import { costOf, median } from './judge.ts';
-import { duration, ratio } from './report.ts';
-import { inScratchFolder, requireSuccess, runStatements, type Settings } from './run.ts';
+import type { Step } from '../../scripts/conformance/script.ts';
+import { markdownTable } from '../../scripts/markdown.ts';
+import { numbers, withOptions } from '../../scripts/statements.ts';
+import { againstItself, type Report } from '../figures.ts';
+import { costOf, median } from '../judge.ts';
+import { duration, ratio } from '../report.ts';
+import { inScratchFolder, requireSuccess, runStatements, type Settings } from '../run.ts';
 
 const FIELDS = 50;
 const TABLES = { shredded: { 'variant.inferShreddingSchema': 'true' }, plain: {} };
@@ -40,7 +42,7 @@ const QUERIES = {
   'Not shredded': sumFrom('plain'),
 };
 
-export function oneFieldOfVariant({ scale, runs, memory }: Settings): Promise<string> {
+export function oneFieldOfVariant({ scale, runs, memory }: Settings): Promise<Report> {
   const rows = Math.ceil(500_000 * scale);
   return inScratchFolder(async (warehouse) => {
     const run = async (statements: readonly string[]): Promise<Step[]> => {
@@ -71,6 +73,9 @@ export function oneFieldOfVariant({ scale, runs, memory }: Settings): Promise<st
       return [`Parsing and writing, ${name}`, duration(millis), duration(cpuMillis), ''];
     });
     const subject = `The sum of 1 of ${FIELDS} fields, in ${rows.toLocaleString('en')} rows`;
-    return markdownTable([subject, 'Time', 'CPU time', 'Against pruned'], [...reads, ...loads]);
+    return {
+      figures: [againstItself(`1 of ${FIELDS} fields`, medians(0)[0]!, 'the unpruned read', medians(1)[0]!, 5)],
+      details: markdownTable([subject, 'Time', 'CPU time', 'Against pruned'], [...reads, ...loads]),
+    };
   });
 }

@@ -1,11 +1,13 @@
 // The same images in a BLOB column and in a BYTES column.
+
 import { isDeepStrictEqual } from 'node:util';
-import type { Step } from '../scripts/conformance/script.ts';
-import { markdownTable } from '../scripts/markdown.ts';
-import { numbers } from '../scripts/statements.ts';
-import { costOf, median } from './judge.ts';
-import { duration } from './report.ts';
-import { inScratchFolder, requireSuccess, runStatements, type Settings } from './run.ts';
+import type { Step } from '../../scripts/conformance/script.ts';
+import { markdownTable } from '../../scripts/markdown.ts';
+import { numbers } from '../../scripts/statements.ts';
+import type { Report } from '../figures.ts';
+import { costOf, median } from '../judge.ts';
+import { duration } from '../report.ts';
+import { inScratchFolder, requireSuccess, runStatements, type Settings } from '../run.ts';
 
 const TYPES = ['BLOB', 'BYTES'];
 const IMAGES = 4000;
@@ -41,7 +43,7 @@ async function sample(type: string, { scale, memory }: Settings): Promise<Step[]
   return steps.slice(-Object.keys(MEASURED).length);
 }
 
-export async function blobsAgainstBytes(settings: Settings): Promise<string> {
+export async function blobsAgainstBytes(settings: Settings): Promise<Report> {
   const runs = TYPES.map((): Step[][] => []);
   for (let run = 0; run < settings.runs; run++)
     for (const [i, type] of TYPES.entries()) runs[i]!.push(await sample(type, settings));
@@ -56,5 +58,5 @@ export async function blobsAgainstBytes(settings: Settings): Promise<string> {
     }),
   ]);
   const title = `${Math.ceil(IMAGES * settings.scale).toLocaleString('en')} images of 64 kB`;
-  return markdownTable([title, ...TYPES.flatMap((type) => [type, 'CPU'])], rows);
+  return { figures: [], details: markdownTable([title, ...TYPES.flatMap((type) => [type, 'CPU'])], rows) };
 }

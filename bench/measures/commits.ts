@@ -1,9 +1,10 @@
-import type { Step } from '../scripts/conformance/script.ts';
-import { markdownTable } from '../scripts/markdown.ts';
-import { numbers, withOptions } from '../scripts/statements.ts';
-import { costOf, median, sum } from './judge.ts';
-import { duration, ratio } from './report.ts';
-import { inScratchFolder, requireSuccess, runStatements, type Settings } from './run.ts';
+import type { Step } from '../../scripts/conformance/script.ts';
+import { markdownTable } from '../../scripts/markdown.ts';
+import { numbers, withOptions } from '../../scripts/statements.ts';
+import { againstItself, type Figure, type Report } from '../figures.ts';
+import { costOf, median, sum } from '../judge.ts';
+import { duration, ratio } from '../report.ts';
+import { inScratchFolder, requireSuccess, runStatements, type Settings } from '../run.ts';
 
 interface Kind {
   readonly options: Readonly<Record<string, string>>;
@@ -90,20 +91,25 @@ async function comparison(
   titles: readonly [string, string],
   kinds: readonly (keyof typeof KINDS)[],
   measure: (kind: Kind) => Promise<Sample[]>,
-): Promise<string> {
+): Promise<Report> {
   const rows: string[][] = [];
+  const figures: Figure[] = [];
   for (const name of kinds) {
     console.error(`Committing to a table of the kind ${name}`);
     const [first, second] = (await measure(KINDS[name])) as [Sample, Sample];
     const times = [first, second].map((sample) => `${duration(sample.median)}, ${duration(sample.mean)}`);
     const ratios = `${ratio(second.median / first.median)}, ${ratio(second.mean / first.mean)}`;
+    figures.push(againstItself(`${name}: ${titles[1]}`, second.median, titles[0], first.median, 1 / 2));
     rows.push([name, ...times, ratios, `${first.liveFiles}, ${second.liveFiles}`]);
   }
-  return markdownTable([`A commit of ${COMMIT_ROWS} rows: median, mean`, ...titles, 'Ratio', 'Live files'], rows);
+  return {
+    figures,
+    details: markdownTable([`A commit of ${COMMIT_ROWS} rows: median, mean`, ...titles, 'Ratio', 'Live files'], rows),
+  };
 }
 
 /** What a small commit costs on a table and on one ten times as large. */
-export function commitCostBySize(settings: Settings): Promise<string> {
+export function commitCostBySize(settings: Settings): Promise<Report> {
   const rows = Math.round(5_000_000 * settings.scale);
   const sample = (kind: Kind, size: number): Promise<Sample[]> =>
     sampleCommits(kind, size, [WARM_UP_COMMITS + MEASURED_COMMITS], settings);
@@ -115,7 +121,7 @@ export function commitCostBySize(settings: Settings): Promise<string> {
 }
 
 /** What a small commit costs early and late in a table's history. */
-export function commitCostByHistory(settings: Settings): Promise<string> {
+export function commitCostByHistory(settings: Settings): Promise<Report> {
   const marks = [100, Math.max(200, Math.round(10_000 * settings.scale))];
   return comparison(
     [`Commit ${marks[0]}`, `Commit ${marks[1]!.toLocaleString('en')}`],

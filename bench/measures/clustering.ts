@@ -1,12 +1,14 @@
 // How many files a selective query reads under each layout and index, and what those cost to write.
+
 import { isDeepStrictEqual } from 'node:util';
-import type { Step } from '../scripts/conformance/script.ts';
-import { markdownTable } from '../scripts/markdown.ts';
-import { filesReadIn } from '../scripts/plans.ts';
-import { numbers, withOptions } from '../scripts/statements.ts';
-import { costOf, median } from './judge.ts';
-import { duration } from './report.ts';
-import { inScratchFolder, requireSuccess, runStatements, type Settings } from './run.ts';
+import type { Step } from '../../scripts/conformance/script.ts';
+import { markdownTable } from '../../scripts/markdown.ts';
+import { filesReadIn } from '../../scripts/plans.ts';
+import { numbers, withOptions } from '../../scripts/statements.ts';
+import { type Figure, type Report, withinLimit } from '../figures.ts';
+import { costOf, median } from '../judge.ts';
+import { duration } from '../report.ts';
+import { inScratchFolder, requireSuccess, runStatements, type Settings } from '../run.ts';
 
 interface Layout {
   readonly title: string;
@@ -63,7 +65,7 @@ async function compareLayouts(
   layouts: readonly Layout[],
   query: string,
   settings: Settings,
-): Promise<string> {
+): Promise<Report> {
   const scripts = layouts.map((layout) => statementsOf(layout, query, settings.scale));
   const setUp = [numbers('numbers', Math.round(5_000_000 * settings.scale)), SOURCE];
   const runs: Step[][][] = [];
@@ -75,19 +77,21 @@ async function compareLayouts(
     steps.splice(0, setUp.length);
     runs.push(scripts.map(({ length }) => steps.splice(0, length).slice(-4)));
   }
-  const rows = layouts.map(({ title, share = Number.POSITIVE_INFINITY }, i) => {
+  const figures: Figure[] = [];
+  const rows = layouts.map(({ title, share }, i) => {
     const [, plan, answered] = runs[0]![i]!;
     if (!isDeepStrictEqual(answered!.answer, runs[0]![0]![2]!.answer)) throw new Error(`${title} changes the answer`);
     const { read, total } = filesReadIn(JSON.stringify(plan!.answer));
-    if (read / total >= share) throw new Error(`${title} leaves ${read} of ${total} files to read`);
+    if (share) figures.push(withinLimit(`${title}: files read`, 'percent', (100 * read) / total, 100 * share));
     const time = (step: number, measure: 'millis' | 'cpuMillis'): string =>
       duration(median(runs.map((run) => costOf(run[i]![step]!)[measure])));
     return [title, time(0, 'millis'), time(0, 'cpuMillis'), `${read} of ${total}`, time(2, 'millis')];
   });
-  return markdownTable([title, 'Write', 'Its CPU time', 'Files read', 'Query'], rows);
+  return { figures, details: markdownTable([title, 'Write', 'Its CPU time', 'Files read', 'Query'], rows) };
 }
 
-export async function filesPerQuery(settings: Settings): Promise<string> {
+export async function filesPerQuery(settings: Settings): Promise<Report> {
   const ranges = await compareLayouts('A range of two columns', RANGE_LAYOUTS, RANGE_QUERY, settings);
-  return `${ranges}\n${await compareLayouts('One of many values', POINT_LAYOUTS, POINT_QUERY, settings)}`;
+  const points = await compareLayouts('One of many values', POINT_LAYOUTS, POINT_QUERY, settings);
+  return { figures: [...ranges.figures, ...points.figures], details: `${ranges.details}\n${points.details}` };
 }
