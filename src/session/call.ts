@@ -1,7 +1,7 @@
 import { batchOf } from '../engine/relation.ts';
 import { compileCondition, compileQuery, evaluateConstants } from '../sql/compile.ts';
-import type { StatementOf } from '../sql/parse/ast.ts';
-import { parseExpression } from '../sql/parse/parse.ts';
+import type { Statement, StatementOf } from '../sql/parse/ast.ts';
+import { parseExpression, parseQuery } from '../sql/parse/parse.ts';
 import { alterTable } from '../table/schema/alter.ts';
 import { setDefault } from '../table/schema/edit-columns.ts';
 import { invalid } from '../types/errors.ts';
@@ -9,12 +9,15 @@ import type { Outcome } from './outcome.ts';
 import { callProcedure } from './procedures/call.ts';
 import type { ProcedureContext } from './procedures/procedure.ts';
 import { resolvePaimon, SYSTEM_DATABASE } from './resolve.ts';
-import type { Run } from './run.ts';
+import { beginRun, beginScript, type Run } from './run.ts';
 
-export async function runCall(run: Run, statement: StatementOf<'call'>): Promise<Outcome> {
+type Execute = (run: Run, statement: Statement) => Promise<Outcome>;
+
+/** `execute` serves the procedures that run statements. */
+export async function runCall(run: Run, statement: StatementOf<'call'>, execute: Execute): Promise<Outcome> {
   const { catalog, database, name } = run.session.qualify(statement.procedure);
   if (database !== SYSTEM_DATABASE) throw invalid(`procedures are in the database sys: write CALL sys.${name}(…)`);
-  const context = await procedureContext(run, catalog);
+  const context = await procedureContext(run, catalog, execute);
   const constants = await evaluateConstants(
     run.work,
     statement.arguments.map(({ value }) => value),
@@ -27,7 +30,7 @@ export async function runCall(run: Run, statement: StatementOf<'call'>): Promise
   );
 }
 
-async function procedureContext(run: Run, catalogName: string): Promise<ProcedureContext> {
+async function procedureContext(run: Run, catalogName: string, execute: Execute): Promise<ProcedureContext> {
   const { session, work } = run;
   const catalog = await session.catalogs.get(catalogName);
   if (catalog.type !== 'paimon')
@@ -51,6 +54,17 @@ async function procedureContext(run: Run, catalogName: string): Promise<Procedur
       const compiled = await compileQuery(work, query, run);
       const { sql, types } = await compiled.rows();
       return { fields: compiled.fields, rows: await work.rows(sql, types) };
+    },
+    newSession() {
+      const apart = session.fork();
+      apart.continueFrom(session);
+      apart.current = { catalog: catalogName, database: catalog.defaultDatabase };
+      const next = (): Run => beginRun(apart, work, { ...beginScript(), mode: 'batch' });
+      return {
+        execute: (statement) => execute(next(), statement),
+        columnsOf: async (name) =>
+          (await compileQuery(work, parseQuery(`SELECT * FROM ${name}`), next())).fields.map((field) => field.name),
+      };
     },
     async setColumnDefault(database, name, column, value) {
       await alterTable(work, await table(database, name), (definition) => ({

@@ -68,7 +68,7 @@ async function dispatch(run: Run, statement: Statement): Promise<Outcome | void>
     case 'explain':
       return textColumn('result', [session.secrets.mask(await explain(run, statement.statement))]);
     case 'call':
-      return (cluster?.clusterCall ?? runCall)(run, statement);
+      return cluster ? cluster.clusterCall(run, statement) : runCall(run, statement, execute);
     case 'createCatalog':
       return createCatalog(session, statement);
     case 'alterCatalog':

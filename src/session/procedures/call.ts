@@ -7,6 +7,7 @@ import { branchProcedures } from './branches.ts';
 import { cleanUpProcedures } from './clean-up.ts';
 import { compactionProcedures } from './compaction.ts';
 import { consumerProcedures } from './consumers.ts';
+import { mergeInto } from './merge-into.ts';
 import type { Parameter } from './parameters.ts';
 import type { Procedure, ProcedureContext } from './procedure.ts';
 import { rollbackProcedures } from './rollback.ts';
@@ -20,6 +21,7 @@ export const PROCEDURES: readonly Procedure[] = [
   ...cleanUpProcedures,
   ...compactionProcedures,
   ...consumerProcedures,
+  mergeInto,
   ...rollbackProcedures,
   ...tableProcedures,
   ...tagProcedures,
@@ -27,10 +29,11 @@ export const PROCEDURES: readonly Procedure[] = [
 ].sort((left, right) => (left.name < right.name ? -1 : 1));
 
 /** Paimon's other procedures. */
-const MISSING = `alter_function alter_view_dialect clone copy_files create_function create_privileged_user drop_function
-  drop_privileged_user expire_changelogs grant_privilege_to_user init_file_based_privilege mark_partition_done merge_into
-  migrate_database migrate_iceberg_table migrate_table query_service repair revoke_privilege_from_user
-  rewrite_file_index`.split(/\s+/);
+const MISSING = `alter_function alter_view_dialect clone copy_files create_function create_privileged_user
+  data_evolution_merge_into drop_function drop_privileged_user expire_changelogs full_text_search grant_privilege_to_user
+  init_file_based_privilege mark_partition_done materialize_deletion_vectors merge_branch migrate_database
+  migrate_iceberg_table migrate_table query_service reassign_row_id remove_unexisting_manifests rename_branch repair
+  repair_earliest_snapshot revoke_privilege_from_user rewrite_file_index rollback_to_as_latest`.split(/\s+/);
 
 export interface ProcedureArgument {
   /** Given as `name => value`. */

@@ -1,5 +1,5 @@
 import type { Work } from '../../engine/work.ts';
-import type { Query } from '../../sql/parse/ast.ts';
+import type { Query, Statement } from '../../sql/parse/ast.ts';
 import type { Table } from '../../table/table.ts';
 import { type Field, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
@@ -18,6 +18,12 @@ export interface ProcedureContext {
   select(fields: readonly Field[], rows: readonly (readonly Datum[])[], condition: string): Promise<Datum[][]>;
   /** Runs a query with a small result. */
   query(query: Query): Promise<{ fields: readonly Field[]; rows: Datum[][] }>;
+  /** A session in batch mode, in the catalog's default database. What is declared in it does not outlast the call. */
+  newSession(): {
+    execute(statement: Statement): Promise<unknown>;
+    /** `table` is a name as SQL writes it. */
+    columnsOf(table: string): Promise<string[]>;
+  };
   /** Sets the value that a column takes when an INSERT leaves it out. */
   setColumnDefault(database: string, name: string, column: string, value: string): Promise<void>;
 }
@@ -33,7 +39,7 @@ export interface Procedure {
   run(args: Record<string, unknown>, context: ProcedureContext): Promise<Rows>;
 }
 
-type Arguments<Parameters> = {
+export type Arguments<Parameters> = {
   readonly [Name in keyof Parameters]: Parameters[Name] extends Parameter<infer Value> ? Value : never;
 };
 
