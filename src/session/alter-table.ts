@@ -9,6 +9,7 @@ import {
   renameColumn,
   within,
 } from '../table/schema/edit-columns.ts';
+import { definitionOptions } from '../table/schema/options.ts';
 import { openTable } from '../table/table.ts';
 import { invalid, unsupported } from '../types/errors.ts';
 import { type Options, withoutOptions } from '../types/options.ts';
@@ -78,6 +79,17 @@ async function applyChange(run: Run, definition: TableDefinition, change: Defini
   return { ...definition, options: applyOptionChange(definition.options, change) };
 }
 
+/** Undefined for the end. */
+function placeOfNewColumn({
+  columns,
+  partitionKeys,
+  options,
+}: TableDefinition): 'first' | { after: string } | undefined {
+  const first = columns.findIndex(({ name }) => partitionKeys.includes(name));
+  if (first < 0 || !definitionOptions.addBeforePartition.read(options)) return undefined;
+  return first === 0 ? 'first' : { after: columns[first - 1]!.name };
+}
+
 async function reshape(
   run: Run,
   definition: TableDefinition,
@@ -94,11 +106,9 @@ async function reshape(
       for (const { parents, column, place } of change.columns) {
         const edit = change.kind === 'add' ? addColumn : modifyColumn;
         try {
-          result = edited(
-            parents,
-            edit(await columnOf(run, column), typeof place === 'object' ? { after: place.after.name } : place),
-            result,
-          );
+          const stated = typeof place === 'object' ? { after: place.after.name } : place;
+          const implied = change.kind === 'add' && parents.length === 0 ? placeOfNewColumn(result) : undefined;
+          result = edited(parents, edit(await columnOf(run, column), stated ?? implied), result);
         } catch (error) {
           throw locate(error, column.at);
         }

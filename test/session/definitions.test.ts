@@ -179,6 +179,13 @@ test('partitions can be named as SHOW PARTITIONS prints them', async () => {
   assert.match((await lake.query("EXPLAIN DELETE FROM days WHERE dt = DATE '2024-03-02'"))[0].result, /1 of 1 file/);
 });
 
+test('new columns go before the partition columns where the table says so', async () => {
+  const { lake } = await openLake();
+  await lake.query(`CREATE TABLE t (a INT, dt STRING) PARTITIONED BY (dt) WITH ('add-column-before-partition' = 'true');
+    ALTER TABLE t ADD (b INT, c INT, d INT AFTER dt); ALTER TABLE t MODIFY a BIGINT`);
+  assert.equal((await lake.query('DESCRIBE t')).map(({ name }) => name).join(' '), 'a b c dt d');
+});
+
 test('a view keeps the columns that it was made with', async () => {
   await lake.query('CREATE TABLE base AS SELECT 1 AS n; CREATE VIEW whole AS SELECT * FROM base, base AS again');
   await lake.query('ALTER TABLE base ADD extra INT FIRST');

@@ -114,6 +114,14 @@ test('a commit deletes the tags whose time is up', async () => {
   assert.deepEqual(await tags(), []);
 });
 
+test('tags outlast their time where the table says so', async () => {
+  const { table, write, tags } = await clocked({ 'tag.time-expire-enabled': 'false' });
+  await write('03-01T09:00');
+  await createTag(table, 'brief', await table.snapshots.get(1), 60_000);
+  await write('03-01T10:00');
+  assert.deepEqual(await tags(), ['brief@1']);
+});
+
 test('upkeep does not read the tags again after each commit', async () => {
   const { table, write } = await clocked();
   await write('03-01T09:00');

@@ -2,7 +2,7 @@ import type { Tag } from '../../format/snapshot.ts';
 import { storeCache } from '../log/caches.ts';
 import { listTags, tagPath } from '../log/tags.ts';
 import type { Table } from '../table.ts';
-import { deleteTags } from './tags.ts';
+import { deleteTags, tagOptions } from './tags.ts';
 import { instantOf } from './wall-clock.ts';
 
 /** Replacing a tag changes its time and not its name, so what was read of the tags is trusted this long. */
@@ -33,7 +33,7 @@ export async function expireTags(table: Table, olderThan?: number): Promise<stri
 
 /** For use after each commit: it reads the tags only when their `names` have changed or one may be due. */
 export async function expireTagsIfDue(table: Table, names: readonly string[]): Promise<void> {
-  if (names.length === 0) return;
+  if (names.length === 0 || !tagOptions.expiresByTime.read(table.options)) return;
   const now = table.context.environment.now();
   const known = nextChecks(table).get(table.paths.branchFolder);
   if (known?.names === names.join('/') && now <= known.due) return;

@@ -15,6 +15,11 @@ export const tagOptions = {
     key: 'tag.default-time-retained',
     description: 'How long a new tag lasts unless it is given a time of its own. By default tags stay.',
   }),
+  expiresByTime: option(optionTypes.boolean, {
+    key: 'tag.time-expire-enabled',
+    default: 'true',
+    description: 'Commits delete the tags whose time is up. Otherwise only `sys.expire_tags` does.',
+  }),
 };
 
 /** The snapshot with this id, from the history or from a tag that has outlived it; without an id, the newest. */

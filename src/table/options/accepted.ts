@@ -28,7 +28,9 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
       `sink.parallelism scan.parallelism unaware-bucket.compaction.parallelism scan.infer-parallelism.max
        scan.split-enumerator.batch-size scan.max-snapshot.count scan.max-splits-per-task scan.manifest.parallelism
        dynamic-bucket.assigner-parallelism dynamic-bucket.initial-buckets cross-partition-upsert.bootstrap-parallelism
-       file-operation.thread-num delete-file.thread-num changelog.precommit-compact.thread-num`,
+       file-operation.thread-num delete-file.thread-num changelog.precommit-compact.thread-num
+       global-index.build.max-parallelism global-index.build.max-shard global-index.thread-num
+       vector-search.lateral-join.batch-size`,
     ],
     [
       boolean,
@@ -36,7 +38,10 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
        scan.dedicated-split-generation chain-table.split.key-range-enabled
        sink.committer-operator-chaining sink.writer-coordinator.enabled
        source.checkpoint-align.enabled scan.remove-normalize log.scan.remove-normalize async-file-write
-       filesystem.job-level-settings.enabled bucket-append-ordered sink.savepoint.auto-tag`,
+       filesystem.job-level-settings.enabled bucket-append-ordered sink.savepoint.auto-tag
+       blob.split-by-file-size vector-search.distribute.enabled sink.coordinator-commit.enabled
+       sink.key-only-deletes.enabled unaware-bucket.no-shuffle data-evolution.merge-into.file-pruning
+       data-evolution.merge-into.source-persist`,
     ],
     [size, 'source.split.open-file-cost'],
     [duration, 'source.checkpoint-align.timeout'],
@@ -45,6 +50,7 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     [choice('none', 'hash'), 'partition.sink-strategy'],
     [choice('sync', 'async'), 'snapshot.expire.execution-mode'],
     [text, 'source.operator-uid.suffix sink.operator-uid.suffix sink.writer-refresh-detectors'],
+    [text, 'compaction.bucket-distribution-strategy write.sequence-number-init-mode'],
   ),
   group(
     "They size Java's buffers and caches. Lochan has one memory budget, and spills to disk beyond it.",
@@ -54,12 +60,14 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
        local-merge-buffer-size write.batch-memory file-reader-async-threshold sink.managed.writer-buffer-memory
        sink.cross-partition.managed-memory sink.writer-memory sink.committer-memory lookup.merge-buffer-size
        sink.writer-coordinator.cache-memory sink.writer-coordinator.page-size changelog.precommit-compact.buffer-size
-       lookup.cache-max-disk-size`,
+       lookup.cache-max-disk-size blob.copy-buffer-size local-kv-db.block-size
+       data-evolution.row-id-conflict-rewrite.max-size`,
     ],
     [
       boolean,
       `write-buffer-spillable write-buffer-for-append sink.use-managed-memory-allocator
-       lookup.cache.bloom.filter.enabled manifest.delete-file-drop-stats`,
+       lookup.cache.bloom.filter.enabled manifest.delete-file-drop-stats
+       sink.writer-coordinator.cache-soft-values sink.writer-coordinator.prefetch-manifests`,
     ],
     [
       integer,
@@ -67,7 +75,10 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
        read.batch-size write.batch-size lookup.merge-records-threshold`,
     ],
     [number, 'lookup.hash-load-factor lookup.cache.high-priority-pool-ratio lookup.cache.bloom.filter.fpp'],
-    [duration, 'lookup.cache-file-retention cross-partition-upsert.index-ttl'],
+    [
+      duration,
+      'lookup.cache-file-retention cross-partition-upsert.index-ttl sink.writer-coordinator.cache-expire-after-access',
+    ],
     [choice('min-heap', 'loser-tree'), 'sort-engine'],
     [choice('sort', 'hash'), 'lookup.local-file-type'],
     [text, 'spill-compression lookup.cache-spill-compression rocksdb.<name>'],
@@ -77,14 +88,16 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     [
       integer,
       `num-sorted-run.stop-trigger compaction.offpeak.start.hour compaction.offpeak.end.hour compaction.offpeak-ratio
-       lookup-compact.max-interval`,
+       lookup-compact.max-interval compaction.file-num-limit`,
     ],
     [
       boolean,
-      'commit.force-compact lookup-wait changelog-producer.lookup-wait precommit-compact changelog.precommit-compact',
+      `commit.force-compact lookup-wait changelog-producer.lookup-wait precommit-compact changelog.precommit-compact
+       compaction.skip-expired-partitions`,
     ],
     [duration, 'changelog-producer.compaction-interval'],
-    [number, 'compaction.delete-ratio-threshold'],
+    [number, 'compaction.delete-ratio-threshold compaction.small-file-ratio'],
+    [size, 'compaction.incremental-size-threshold'],
     [choice('radical', 'gentle'), 'lookup-compact'],
   ),
   group(
@@ -92,9 +105,15 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     [
       size,
       `deletion-vector.index-file.target-size
-       manifest.full-compaction-threshold-size`,
+       manifest.full-compaction-threshold-size manifest-sort.max-rewrite-size`,
     ],
-    [boolean, 'file.suffix.include.compression'],
+    [
+      boolean,
+      `file.suffix.include.compression manifest-sort.enabled manifest.merge-optimize.enabled overwrite-upgrade
+       blob-compaction.enabled row-tracking.partition-group-on-commit lookup.remote-file.enabled`,
+    ],
+    [integer, 'lookup.remote-file.level-threshold'],
+    [text, 'target-file-row-num manifest-sort.partition-field data-evolution.row-sidecar.<name>'],
     [text, 'changelog-file.stats-mode manifest.compression'],
     [
       text,
@@ -103,7 +122,8 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
   ),
   group(
     "They tune Flink's lookup joins and streaming sources. Here each step of a lookup join sees the newest snapshot.",
-    [boolean, 'lookup.async lookup.refresh.async'],
+    [boolean, 'lookup.async lookup.refresh.async lookup.dynamic-partition.refresh.async'],
+    [integer, 'lookup.refresh.full-load-threshold'],
     [
       integer,
       'lookup.bootstrap-parallelism lookup.async-thread-number lookup.refresh.async.pending-snapshot-count lookup.cache-rows',
@@ -131,6 +151,15 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     [choice('size', 'quantity'), 'sort-compaction.range-strategy'],
   ),
   group("Lochan's DELETE always retracts each row.", [boolean, 'delete.force-produce-changelog']),
+  group(
+    'They loosen or tighten checks. Lochan never passes over a lost file, nor expires what a reader needs.',
+    [
+      boolean,
+      `scan.ignore-corrupt-files scan.ignore-lost-files scan.fallback-branch.read-fail-fast consumer.changelog-only
+       deletion-vectors.modifiable commit.discard-duplicate-files`,
+    ],
+    [duration, 'scan.plan-auto-tag-for-read.time-retained'],
+  ),
   group('Lochan leaves emptied folders in place.', [
     boolean,
     'snapshot.clean-empty-directories snapshot.expire.clean-empty-directories',
@@ -156,7 +185,11 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
        data-file.external-paths.specific-fs record-level.time-field
        partition.mark-done-action partition.mark-done-action.<name>
        commit.callback.<class>.param tag.callback.<class>.param metadata.iceberg.<name>
-       variant.shredding.inferenceMode variant.shredding.adaptive.<name>`,
+       variant.shredding.inferenceMode variant.shredding.adaptive.<name>
+       blob-descriptor.source-table blob-view.resolve.enabled clustering.incremental.mode
+       clustering.incremental.optimize-write data-file.external-paths.weights format-table.<name> postpone.<name>
+       data-evolution.compaction.rewrite-row-ids data-evolution.reassign.skip-contiguous-row-count
+       full-text-index.search-mode scalar-index.search-mode visibility-callback.check-interval visibility-callback.timeout`,
     ],
   ),
 ];

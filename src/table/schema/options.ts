@@ -40,6 +40,11 @@ export const definitionOptions = {
     default: 'false',
     description: 'ALTER TABLE refuses changes of type that could lose something.',
   }),
+  addBeforePartition: option(boolean, {
+    key: 'add-column-before-partition',
+    default: 'false',
+    description: 'ALTER TABLE puts a new column before the first partition column, unless it names a place.',
+  }),
   checksExisting: option(boolean, {
     key: 'sink.existing-table.schema-check.enabled',
     default: 'true',
