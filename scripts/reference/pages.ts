@@ -3,6 +3,7 @@ import { dlfOptions } from '../../src/catalog/dlf/options.ts';
 import { catalogOptions } from '../../src/catalog/options.ts';
 import { dlfAuthOptions, restNetworkOptions, restOptions } from '../../src/catalog/rest/options.ts';
 import { program } from '../../src/cli/program.ts';
+import { mysqlCatalogOptions } from '../../src/connectors/mysql/catalog-options.ts';
 import { allConnectors } from '../../src/connectors/registry.ts';
 import * as yaml from '../../src/ingest/yaml/options.ts';
 import { BLOB_FUNCTIONS } from '../../src/session/blob-functions.ts';
@@ -56,6 +57,7 @@ export function referencePages(): Record<string, string> {
       optionSections([
         ['Settings', declaredSettings],
         ['Catalog options', catalogOptions],
+        ['MySQL catalog options', mysqlCatalogOptions],
         ['REST catalog options', { ...restOptions, ...restNetworkOptions }],
         ['DLF authentication of a REST catalog', dlfAuthOptions],
         ['Legacy DLF catalog options', dlfOptions],

@@ -17,7 +17,7 @@ const printOptions = {
     default: 'false',
     description: 'Lines go to standard error, not to standard output.',
   }),
-  ...withoutEffect('sink.parallelism'),
+  ...withoutEffect('logger', 'sink.parallelism'),
 };
 
 /** As Java prints the objects in a Flink `Row`. */

@@ -11,6 +11,7 @@ const CONNECTORS = new Map<string, () => Promise<Connector>>([
   ['datagen', async () => (await import('./datagen.ts')).datagen],
   ['filesystem', async () => (await import('./filesystem/filesystem.ts')).filesystem],
   ['mysql-cdc', async () => (await import('./mysql/mysql-cdc.ts')).mysqlCdc],
+  ['mysql', async () => (await import('./mysql/mysql-cdc.ts')).mysqlCdc],
   ['kafka', async () => (await import('./kafka/kafka.ts')).kafka],
   ['upsert-kafka', async () => (await import('./kafka/kafka.ts')).kafka],
   ['print', async () => (await import('./print.ts')).print],

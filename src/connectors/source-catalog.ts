@@ -7,6 +7,12 @@ import type { Options } from '../types/options.ts';
 import type { CaptureSource } from './capture.ts';
 import type { ConnectorContext } from './connector.ts';
 
+/** The columns that tell merged shards apart, by what they hold. */
+export const SHARD_COLUMNS = { database: '_db_name', table: '_table_name' } as const;
+
+/** A name with one of these characters is a regular expression. */
+export const namesShards = (name: string): boolean => /[*+?[|(\\]/.test(name);
+
 export abstract class SourceCatalog implements Catalog {
   abstract readonly type: 'mysql' | 'kafka';
   abstract readonly defaultDatabase: string;
@@ -25,6 +31,9 @@ export abstract class SourceCatalog implements Catalog {
   protected abstract describe(id: ObjectId): Promise<TableDefinition | undefined>;
   /** All of the catalog's tables, of which a request chooses. `hint` holds the statement's options for the source. */
   abstract capture(hint: Options, context: ConnectorContext): Promise<CaptureSource>;
+
+  /** Those that a source of the catalog's type takes, with references to secrets. */
+  abstract readonly sourceOptions: Options;
 
   async hasDatabase(name: string): Promise<boolean> {
     return (await this.databases()).includes(name);

@@ -1,6 +1,6 @@
 // What one CTAS or CDAS statement captures, and where each table goes.
 import type { TableId } from '../connectors/capture.ts';
-import { SourceCatalog } from '../connectors/source-catalog.ts';
+import { namesShards, SHARD_COLUMNS, SourceCatalog } from '../connectors/source-catalog.ts';
 import { schemaPolicy } from '../ingest/schema/policy.ts';
 import type { Destination } from '../ingest/sync.ts';
 import { wholeNameRegex } from '../ingest/table-pattern.ts';
@@ -41,9 +41,7 @@ export interface SyncRule {
   begin(): Promise<void>;
 }
 
-/** A source's name with one of these is a regular expression, for shards. */
-const PATTERN = /[*+?[|(\\]/;
-const ORIGIN = { _db_name: '__schema_name__', _table_name: '__table_name__' };
+const ORIGIN = { [SHARD_COLUMNS.database]: '__schema_name__', [SHARD_COLUMNS.table]: '__table_name__' };
 
 function matcher(pattern: string): (name: string) => boolean {
   const { script } = wholeNameRegex(pattern);
@@ -51,7 +49,7 @@ function matcher(pattern: string): (name: string) => boolean {
 }
 
 const nameMatcher = (text: string): ((name: string) => boolean) =>
-  PATTERN.test(text) ? matcher(text) : (name) => name === text;
+  namesShards(text) ? matcher(text) : (name) => name === text;
 
 export async function syncRule(run: Run, part: SyncPart): Promise<SyncRule> {
   const { session } = run;
@@ -77,7 +75,7 @@ export async function syncRule(run: Run, part: SyncPart): Promise<SyncRule> {
   const options = withoutOptions(stated, [syncOptions.normalizesTypes.key]);
   checkOptions(options);
   requireStorable(options);
-  const mergesShards = PATTERN.test(source.database) || (isTable && PATTERN.test(source.name));
+  const mergesShards = namesShards(source.database) || (isTable && namesShards(source.name));
   const transform = transformOf(part, mergesShards);
   // Kafka's types are inferred, so a later message may well call for another family.
   const policy = {

@@ -164,4 +164,44 @@ describe('MySQL in SQL', needsMysql, () => {
       await assert.rejects(lake.query(`CREATE CATALOG bad ${withOptions({ ...catalog, ...options })}`), message);
     }
   });
+
+  it("takes the spellings of Alibaba Cloud's manual", async () => {
+    await mysql.query(`CREATE DATABASE part_1; CREATE DATABASE part_2; CREATE DATABASE PART_3;
+      CREATE TABLE part_1.u1 (id INT PRIMARY KEY, flag TINYINT(1)); INSERT INTO part_1.u1 VALUES (1, 7);
+      CREATE TABLE part_2.u2 (ID BIGINT PRIMARY KEY, name TEXT); INSERT INTO part_2.u2 VALUES (1, 'x');
+      CREATE TABLE PART_3.u3 (id INT PRIMARY KEY); INSERT INTO PART_3.u3 VALUES (3)`);
+    const { lake } = await openLake();
+    const catalog = { type: 'mysql', 'property-version': '1', 'catalog.table.metadata-columns': 'table_name;op_type' };
+    const tuned = { connector: 'mysql', 'scan.parallel-deserialize-changelog.enabled': 'true' };
+    await assertScript(
+      lake,
+      `CREATE CATALOG my ${withOptions(catalog)};
+      CREATE TEMPORARY TABLE u (id INT, op STRING METADATA FROM 'op_type' VIRTUAL) ${cdc('part_1', 'u1', tuned)};
+      SELECT * FROM u;
+      --: INT, STRING
+      --> [1,"+I"]
+      SELECT * FROM my.part_1.u1;
+      --: INT, TINYINT, STRING, STRING
+      --> [1,7,"u1","+I"]
+      SELECT * FROM my.\`part_.*\`.\`u[0-9]\`;
+      --: STRING, STRING, BIGINT, TINYINT, STRING, STRING, STRING
+      --> ["part_1","u1",1,7,null,"u1","+I"]
+      --> ["part_2","u2",1,null,"x","u2","+I"]
+      CREATE TABLE shards (db STRING, id BIGINT, name STRING, PRIMARY KEY (db, id) NOT ENFORCED);`,
+    );
+    const insert = 'INSERT INTO shards SELECT _db_name, id, name FROM my.`part_.*`.`u.*`';
+    await runOnce(lake, insert);
+    await mysql.query("DELETE FROM part_1.u1; INSERT INTO part_1.u1 VALUES (2, 9); UPDATE part_2.u2 SET name = 'y'");
+    await runOnce(lake, insert);
+    const shards = await recordedRows(lake, 'SELECT * FROM shards ORDER BY db');
+    assert.deepEqual(shards, ['["part_1",2,null]', '["part_2",1,"y"]']);
+
+    const yaml = (name) =>
+      `source:\n  type: mysql\n  using.built-in-catalog: ${name}\n  tables: part_1.u1\nsink:\n  type: paimon\n`;
+    await (await lake.runPipeline(yaml('my'), { once: true })).done;
+    assert.deepEqual(await recordedRows(lake, 'SELECT * FROM part_1.u1'), ['[2,9]']);
+    await assert.rejects(lake.runPipeline(yaml('lake'), { once: true }), /'lake' has the type 'paimon'/);
+    const misspelt = { ...catalog, 'catalog.table.metadata-columns': 'table' };
+    await assert.rejects(lake.query(`CREATE CATALOG bad ${withOptions(misspelt)}`), /must be some of database_name/);
+  });
 });

@@ -26,7 +26,7 @@ const SAMPLED_RECORDS = 1000;
 export class KafkaCatalog extends SourceCatalog {
   readonly type = 'kafka';
   readonly defaultDatabase = defaultDatabase.isSet(this.options) ? defaultDatabase.read(this.options) : TOPICS_DATABASE;
-  private readonly sourceOptions = withoutOptions(this.options, [type.key, defaultDatabase.key]);
+  readonly sourceOptions = withoutOptions(this.options, [type.key, defaultDatabase.key]);
 
   constructor(
     private readonly host: CatalogHost,

@@ -1,33 +1,38 @@
 // The databases and tables of a MySQL server, as a read-only catalog.
 import type { ObjectId } from '../../catalog/catalog.ts';
 import { catalogOptions } from '../../catalog/options.ts';
-import type { TableDefinition } from '../../table/schema/definition.ts';
+import { commonType } from '../../expr/coercion.ts';
+import { type Column, physical, type TableDefinition } from '../../table/schema/definition.ts';
+import { type Field, typeName, types, withNullable } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
-import { type Options, withoutOptions } from '../../types/options.ts';
+import type { Options } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
-import type { CaptureSource } from '../capture.ts';
+import type { CapturedTable, CaptureSource } from '../capture.ts';
 import type { ConnectorContext } from '../connector.ts';
-import { SourceCatalog } from '../source-catalog.ts';
+import { namesShards, SHARD_COLUMNS, SourceCatalog } from '../source-catalog.ts';
 import { isTable } from './capture/position.ts';
 import { mysqlCapture } from './capture/source.ts';
-import { mysqlCdcOptions } from './mysql-cdc.ts';
+import { mysqlCatalogOptions, sourceOptionsOf } from './catalog-options.ts';
+import { mysqlCdcOptions, tablesMatching } from './mysql-cdc.ts';
 import { checkMysqlOptions, mysqlOptions, typeMapping } from './options.ts';
+import { sameName } from './schema/define.ts';
 import { listTables, readTables } from './schema/read.ts';
+import type { MysqlTable } from './schema/table.ts';
 import { capturedTable } from './schema/types.ts';
+import { METADATA } from './sql/declared.ts';
 import { MysqlConnection } from './wire/connection.ts';
 import { connectionSettings } from './wire/settings.ts';
 
-const { type, defaultDatabase } = catalogOptions;
+const { defaultDatabase, metadataColumns } = mysqlCatalogOptions;
 const SYSTEM_DATABASES = ['information_schema', 'mysql', 'performance_schema', 'sys'];
 
 export class MysqlCatalog extends SourceCatalog {
   readonly type = 'mysql';
   readonly defaultDatabase = defaultDatabase.read(this.options);
-  /** All other options are those of a source. */
-  private readonly sourceOptions = withoutOptions(this.options, [type.key, defaultDatabase.key]);
+  readonly sourceOptions = sourceOptionsOf(this.options);
 
   async check(): Promise<void> {
-    checkMysqlOptions(await this.resolve(this.sourceOptions), { defaultDatabase });
+    checkMysqlOptions(await this.resolve(this.options), { type: catalogOptions.type, ...mysqlCatalogOptions });
     const databases = await this.databases();
     if (!defaultDatabase.isSet(this.options) || databases.includes(this.defaultDatabase)) return;
     throw invalid(
@@ -58,18 +63,42 @@ export class MysqlCatalog extends SourceCatalog {
 
   protected async describe(id: ObjectId): Promise<TableDefinition | undefined> {
     const found = (await this.connected((connection) => readTables(connection, [id]))).find(isTable(id));
-    if (!found) return undefined;
-    const { fields, primaryKey, comment } = capturedTable(found, { ...typeMapping(this.options), comments: true });
+    if (!found) return namesShards(id.database + id.name) ? this.describeShards(id) : undefined;
+    const { fields, primaryKey, comment } = this.captured(found);
+    return { ...this.definition(exactly(id.database), exactly(id.name), fields.map(physical)), primaryKey, comment };
+  }
+
+  /** Keys repeat from shard to shard, so together they have none. */
+  private async describeShards(id: ObjectId): Promise<TableDefinition | undefined> {
+    const [database, name] = [patternOf(id.database), patternOf(id.name)];
+    const includes = tablesMatching(database, name);
+    const shards = await this.connected(async (connection) =>
+      readTables(connection, (await listTables(connection)).filter(includes)),
+    );
+    if (shards.length === 0) return undefined;
+    return this.definition(database, name, [
+      metadataColumn(SHARD_COLUMNS.database, 'database_name'),
+      metadataColumn(SHARD_COLUMNS.table, 'table_name'),
+      ...fieldsOfAll(shards.map((shard) => this.captured(shard))).map(physical),
+    ]);
+  }
+
+  private captured(table: MysqlTable): CapturedTable {
+    return capturedTable(table, { ...typeMapping(this.sourceOptions), comments: true });
+  }
+
+  /** `database` and `table` are regular expressions. A table's own column hides the metadata of its name. */
+  private definition(database: string, table: string, columns: readonly Column[]): TableDefinition {
+    const keys = metadataColumns.read(this.options).filter((key) => !columns.some(({ name }) => name === key));
     return {
-      columns: fields.map((field) => ({ ...field, kind: 'physical' })),
-      primaryKey,
+      columns: [...columns, ...keys.map((key) => metadataColumn(key, key))],
+      primaryKey: [],
       partitionKeys: [],
-      comment,
       options: {
         connector: 'mysql-cdc',
         ...this.sourceOptions,
-        [mysqlCdcOptions.database.key]: exactly(id.database),
-        [mysqlCdcOptions.table.key]: exactly(id.name),
+        [mysqlCdcOptions.database.key]: database,
+        [mysqlCdcOptions.table.key]: table,
       },
     };
   }
@@ -83,6 +112,27 @@ export class MysqlCatalog extends SourceCatalog {
     }
   }
 }
+
+function metadataColumn(name: string, key: string): Column {
+  return { kind: 'metadata', name, key, virtual: true, typeText: typeName(METADATA.get(key)!.type) };
+}
+
+/** Each column that any of the tables has, in a type that holds all of its values. */
+function fieldsOfAll(tables: readonly CapturedTable[]): Field[] {
+  const groups: Field[][] = [];
+  for (const field of tables.flatMap(({ fields }) => fields)) {
+    const group = groups.find(([first]) => sameName(first!.name, field.name));
+    if (group) group.push(field);
+    else groups.push([field]);
+  }
+  return groups.map((group) => ({
+    ...group[0]!,
+    // A shard may drop the column, or a new one lack it.
+    type: withNullable(commonType(group.map(({ type }) => type)) ?? types.string, true),
+  }));
+}
+
+const patternOf = (name: string): string => (namesShards(name) ? `(?-i)(?:${name})` : exactly(name));
 
 /** A regular expression for just this name, in just its letter case. */
 export function exactly(name: string): string {

@@ -52,9 +52,7 @@ function source(table: ConnectorTable, context: ConnectorContext): Source {
     ),
   };
   const capture = mysqlCapture(options, context);
-  const [databases, names] = [pattern(table, mysqlCdcOptions.database), pattern(table, mysqlCdcOptions.table)];
-  const includes = ({ database, name }: TableId): boolean =>
-    database.search(databases) === 0 && name.search(names) === 0;
+  const includes = tablesMatching(patternIn(table, mysqlCdcOptions.database), patternIn(table, mysqlCdcOptions.table));
   const declared = new Declared(table, {
     ...context,
     timeZone: mysqlOptions.timeZone.read(options) ?? context.timeZone,
@@ -108,13 +106,21 @@ function source(table: ConnectorTable, context: ConnectorContext): Source {
   };
 }
 
-/** Letter case does not count, as in Flink. */
-function pattern(table: ConnectorTable, declared: Option<string | undefined>): RegExp {
+function patternIn(table: ConnectorTable, declared: Option<string | undefined>): string {
   const written = declared.read(table.options);
   if (written === undefined) throw invalid(`table ${table.name} needs the option '${declared.key}'`);
-  const regex = compileRegex(written) && compileRegex(`(?i)^(?:${written})$`);
-  if (!regex) throw invalid(`option '${declared.key}' must be a regular expression, not '${written}'`);
-  return regex.script;
+  return written;
+}
+
+/** Letter case does not count, as in Flink. */
+export function tablesMatching(database: string, table: string): (id: TableId) => boolean {
+  const compile = (written: string, { key }: Option<unknown>): RegExp => {
+    const regex = compileRegex(written) && compileRegex(`(?i)^(?:${written})$`);
+    if (!regex) throw invalid(`option '${key}' must be a regular expression, not '${written}'`);
+    return regex.script;
+  };
+  const [databases, names] = [compile(database, mysqlCdcOptions.database), compile(table, mysqlCdcOptions.table)];
+  return (id) => id.database.search(databases) === 0 && id.name.search(names) === 0;
 }
 
 /** A query has fixed columns, and cannot take back rows that the binlog does not list. */

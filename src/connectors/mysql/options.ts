@@ -62,8 +62,8 @@ export const mysqlOptions = {
   }),
   rereadRows: option(integer(0), {
     key: 'scan.reread.max-rows',
-    default: '1000000',
-    description: 'A pipeline reads a table of up to so many rows again when they may have changed behind the binlog.',
+    description:
+      'A pipeline only warns of a larger table whose rows have changed behind the binlog. By default, no limit.',
   }),
   copiesNewTables: option(boolean, {
     key: 'scan.newly-added-table.enabled',
@@ -127,6 +127,8 @@ export const mysqlOptions = {
     'scan.incremental.snapshot.enabled',
     'scan.incremental.snapshot.unbounded-chunk-first.enabled',
     'scan.only.deserialize.captured.tables.changelog.enabled',
+    'scan.parallel-deserialize-changelog.enabled',
+    'scan.parallel-deserialize-changelog.handler.size',
     'scan.snapshot.fetch.size',
     'split-key.even-distribution.factor.lower-bound',
     'split-key.even-distribution.factor.upper-bound',
@@ -154,6 +156,7 @@ export function mysqlOptionProblem(key: string, value: string, others: OptionGro
     const remedy = 'give the offset at which a transaction begins, or a GTID set';
     return Number(value) === 0 ? undefined : unsupported(`starting within a transaction ('${key}'; ${remedy})`);
   }
+  if (key.startsWith('rds.')) return unsupported(`reading the binlog from the archive of ApsaraDB RDS ('${key}')`);
   if (PASSED_THROUGH.test(key)) return unsupported(`the option '${key}'`);
   return invalid(`a MySQL source has no option '${key}'${didYouMean(key, keys)}`);
 }

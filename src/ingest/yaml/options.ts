@@ -52,6 +52,10 @@ export const sourceOptions = {
     key: 'tables',
     description: 'Patterns for the tables to capture, separated by commas. Without it, Kafka gives all.',
   }),
+  savedCatalog: option(text, {
+    key: 'using.built-in-catalog',
+    description: 'A saved catalog of that type whose options are taken, unless they are given here.',
+  }),
   excluded: option(text, { key: 'tables.exclude', description: 'Patterns for tables to leave out.' }),
   schemaChanges: option(boolean, {
     key: 'schema-change.enabled',

@@ -1,5 +1,8 @@
+import type { Catalogs } from '../../catalog/catalogs.ts';
 import type { CaptureSource, TableId } from '../../connectors/capture.ts';
 import type { ConnectorContext } from '../../connectors/connector.ts';
+import { SourceCatalog } from '../../connectors/source-catalog.ts';
+import { rethrowAt } from '../../sql/bind/resolve-names.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
 import { type Options, withoutOptions } from '../../types/options.ts';
 import { didYouMean } from '../../types/suggest.ts';
@@ -16,6 +19,8 @@ export interface PipelineSource {
   includes(table: TableId): boolean;
   readonly sendsSchemaChanges: boolean;
 }
+
+type SourceReferences = References & { readonly catalogs: Catalogs };
 
 type Opener = (options: Options, context: ConnectorContext) => CaptureSource;
 
@@ -57,7 +62,7 @@ export function typeOf<const Type extends string>(
 
 export async function readSource(
   setting: Setting,
-  references: References,
+  references: SourceReferences,
   context: ConnectorContext,
 ): Promise<PipelineSource> {
   const block = await Block.read(setting, references);
@@ -68,10 +73,14 @@ export async function readSource(
       ? block.require(option, tableMatcher)
       : undefined,
   );
-  const options = withoutOptions(
+  const given = withoutOptions(
     block.options,
     Object.values(sourceOptions).map(({ key }) => key),
   );
+  const saved = await savedOptions(block, type, references).catch((error) =>
+    rethrowAt(error, block.placeOf(sourceOptions.savedCatalog.key)),
+  );
+  const options = { ...saved, ...given };
   return {
     type,
     options,
@@ -79,4 +88,12 @@ export async function readSource(
     includes: (table) => (wanted?.(table) ?? true) && !unwanted?.(table),
     sendsSchemaChanges: block.get(sourceOptions.schemaChanges),
   };
+}
+
+async function savedOptions(block: Block, type: string, { catalogs, secrets }: SourceReferences): Promise<Options> {
+  const name = block.get(sourceOptions.savedCatalog);
+  if (name === undefined) return {};
+  const catalog = await catalogs.get(name);
+  if (catalog instanceof SourceCatalog && catalog.type === type) return secrets.resolve(catalog.sourceOptions);
+  throw invalid(`a '${type}' source needs a catalog of that type, but '${name}' has the type '${catalog.type}'`);
 }

@@ -12,6 +12,8 @@ import type { Tables } from './tables.ts';
 const { rereadRows } = mysqlOptions;
 /** The pause after a reading grows with its rows, which keeps its share of the job's time small. */
 const [LEAST_PAUSE_MILLIS, PAUSE_MILLIS_PER_ROW] = [1000, 0.1];
+/** They make a pause of an hour, and counting on would only keep the server busy. */
+const MOST_COUNTED_ROWS = 36_000_000;
 
 export class Rereads {
   private readonly tooLarge = new Set<string>();
@@ -40,8 +42,8 @@ export class Rereads {
         continue;
       }
       if (this.tooLarge.has(tableKey(table))) continue;
-      const rows = await this.countUpTo(table, most + 1);
-      if (rows > most) {
+      const rows = await this.countUpTo(table, most === undefined ? MOST_COUNTED_ROWS : most + 1);
+      if (most !== undefined && rows > most) {
         this.tooLarge.add(tableKey(table));
         this.warn(table, `it has more rows than '${rereadRows.key}'`);
       } else {

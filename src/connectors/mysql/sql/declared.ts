@@ -37,7 +37,12 @@ interface Metadata {
 const NAME = withNullable(types.string, false);
 const kindOf = ({ changes }: Relation): string => (changes ? 'kind' : `${RowKind.insert}::TINYINT`);
 
-const METADATA = new Map<string, Metadata>([
+const ROW_KIND: Metadata = {
+  type: NAME,
+  sql: ({ rows }) => `[${ROW_KIND_NAMES.map(quoteText).join(', ')}][${kindOf(rows)} + 1]`,
+};
+
+export const METADATA = new Map<string, Metadata>([
   ['database_name', { type: NAME, sql: ({ table }) => quoteText(table.database) }],
   ['table_name', { type: NAME, sql: ({ table }) => quoteText(table.name) }],
   [
@@ -48,7 +53,8 @@ const METADATA = new Map<string, Metadata>([
         `epoch_ms(${rows.types.length > fields.length ? column(fields.length) : '0::BIGINT'})`,
     },
   ],
-  ['row_kind', { type: NAME, sql: ({ rows }) => `[${ROW_KIND_NAMES.map(quoteText).join(', ')}][${kindOf(rows)} + 1]` }],
+  ['row_kind', ROW_KIND],
+  ['op_type', ROW_KIND],
 ]);
 
 export class Declared {
