@@ -3,7 +3,9 @@ import type { Work } from '../engine/work.ts';
 import type { ColumnStats } from '../format/stats.ts';
 import type { ByteRange, LocalCopy } from '../storage/file-store.ts';
 import type { DataType, Field } from '../types/data-type.ts';
+import type { Datum } from '../types/datum.ts';
 import type { OptionGroup, Options } from '../types/options.ts';
+import type { HeldColumn } from './held/column.ts';
 
 export interface LocalFile extends LocalCopy {
   readonly size: number;
@@ -51,6 +53,27 @@ export interface WrittenFile extends LocalFile {
   readonly tally: number;
   /** One entry per field. */
   readonly stats: readonly ColumnStats[];
+  /** The keys of its first row and its last, if the writer saw them. */
+  readonly ends?: { readonly first: Datum[]; readonly last: Datum[] };
+}
+
+export interface HeldRequest extends Pick<WriteRequest, 'fields' | 'folder' | 'targetSize' | 'options'> {
+  /** One for each field. */
+  readonly columns: readonly HeldColumn[];
+  /** The positions of the fields that `WrittenFile.ends` gives. */
+  readonly key: readonly number[];
+}
+
+export interface HeldWriter {
+  /** Writes some of the held rows, in the given order, to files of their own. It leaves `group` and `tally` at 0. */
+  write(rows: Int32Array): Promise<WrittenFile[]>;
+}
+
+/** A way to write rows that this thread holds. */
+export interface HeldFormat {
+  /** The form in which a value must be held. It sorts as the value does. */
+  stored(sql: string, type: DataType): { readonly sql: string; readonly type: DataType };
+  writer(work: Work, request: HeldRequest): HeldWriter;
 }
 
 /** A codec between data files and the engine's relations. The table layer never learns which one it has. */
@@ -79,4 +102,6 @@ export interface FileFormat {
   read(work: Work, files: readonly LocalFile[], fields: readonly Field[], hints?: ReadHints): Promise<Relation>;
   /** Returns the files in the order of their rows. No rows give no file. */
   write(work: Work, request: WriteRequest): Promise<WrittenFile[]>;
+  /** Undefined if only `write` serves such fields and options. */
+  held?(fields: readonly Field[], options: Options): Promise<HeldFormat | undefined>;
 }

@@ -19,6 +19,7 @@ export const FORMATS: readonly FileFormat[] = [
     rangesRead,
     read: readParquet,
     write: writeParquet,
+    held: async (...args) => (await import('./parquet/encode/format.ts')).heldParquet(...args),
   },
   ...COLUMN_FORMATS,
 ];

@@ -65,13 +65,15 @@ export function columnOfValues(values: readonly Datum[], type: DataType): FixedC
   return { kind: 'fixed', ...slots, words };
 }
 
+type Words = Pick<FixedColumn, 'words' | 'count'>;
+
 function floatsOf(words: Int32Array, type: DataType): Float32Array | Float64Array {
   if (type.kind === 'FLOAT') return new Float32Array(words.buffer, words.byteOffset, words.length);
   const aligned = words.byteOffset % 8 === 0 ? words : words.slice();
   return new Float64Array(aligned.buffer, aligned.byteOffset, aligned.length / 2);
 }
 
-function floatBounds({ words, count }: FixedColumn, type: DataType): { min: number; max: number } {
+export function floatBounds({ words, count }: Words, type: DataType): { min: number; max: number } {
   const values = floatsOf(words, type);
   let min = Number.POSITIVE_INFINITY;
   let max = Number.NEGATIVE_INFINITY;
@@ -86,7 +88,7 @@ function floatBounds({ words, count }: FixedColumn, type: DataType): { min: numb
 }
 
 /** The indexes of the lowest value and the highest. */
-function extremeIntegers({ words, count }: FixedColumn, width: number): [number, number] {
+export function extremeIntegers({ words, count }: Words, width: number): [number, number] {
   let low = 0;
   let high = 0;
   for (let at = width; at < count * width; at += width) {

@@ -47,7 +47,7 @@ export function chunkStats(chunks: readonly LocatedChunk[], type: DataType): Col
 }
 
 /** A long string's bound is cut at a character, and raised if it is the upper one, so it still holds. */
-function bound(bytes: Buffer, physical: number, type: DataType): Datum {
+export function bound(bytes: Buffer, physical: number, type: DataType): Datum {
   switch (type.kind) {
     case 'BOOLEAN':
       return bytes[0] === 1;

@@ -15,18 +15,9 @@ import { containsType, holdsVariants } from './convert-sql.ts';
 import { finishFile } from './finish.ts';
 import { isNanosecond } from './int96.ts';
 import { type LaidOut, storedSql } from './layout.ts';
+import { DICTIONARY_ENTRIES, LEAST_ROW_GROUP_ROWS, PAGE_BYTES, usualGroupRows } from './sizes.ts';
 
-const ROW_GROUP_ROWS = 122_880;
-/** Lets all threads share the work on a smaller file. */
-const SMALL_FILE_GROUP_ROWS = 32_768;
-/** Files roll between row groups, so a small target size gets small groups. */
-const TARGET_BYTES_PER_GROUP_ROW = 256;
-const LEAST_ROW_GROUP_ROWS = 2048;
 const SHRINKING = 8;
-/** A look-up decodes one page of each column. */
-const PAGE_BYTES = 2 ** 18;
-/** Building a larger dictionary costs more time than it saves space. */
-const DICTIONARY_ENTRIES = 4096;
 const FILES_FINISHED_AT_ONCE = 8;
 /** Otherwise the engine writes a large group in several flushes, each sorted on its own. */
 const ONE_FLUSH = `SET SESSION partitioned_write_flush_threshold = ${2 ** 48};`;
@@ -52,7 +43,7 @@ export async function writeParquet(work: Work, given: WriteRequest): Promise<Wri
     : given;
   const target = join(request.folder, `rows-${process.pid}-${writes++}`);
   for (
-    let groupRows = usualGroupRows(request);
+    let groupRows = usualGroupRows(request.targetSize, request.rowCount);
     ;
     groupRows = Math.max(LEAST_ROW_GROUP_ROWS, Math.ceil(groupRows / SHRINKING))
   ) {
@@ -63,11 +54,6 @@ export async function writeParquet(work: Work, given: WriteRequest): Promise<Wri
       await rm(target, { recursive: true, force: true });
     }
   }
-}
-
-function usualGroupRows({ targetSize, rowCount = Number.POSITIVE_INFINITY }: WriteRequest): number {
-  const most = rowCount < 4 * ROW_GROUP_ROWS ? SMALL_FILE_GROUP_ROWS : ROW_GROUP_ROWS;
-  return Math.min(most, Math.max(LEAST_ROW_GROUP_ROWS, Math.ceil(targetSize / TARGET_BYTES_PER_GROUP_ROW)));
 }
 
 async function writeGroups(work: Work, request: LaidOut, target: string, groupRows: number): Promise<WrittenFile[]> {
@@ -84,7 +70,7 @@ async function writeGroups(work: Work, request: LaidOut, target: string, groupRo
   const [[, paths]] = (await work.rows(
     `${grouped ? ONE_FLUSH : ''} COPY (SELECT ${selected.join(', ')} FROM (${request.sql})) TO ${quoteText(target)} (${settings.join(', ')})`,
     [types.bigint, types.array(types.string)],
-    { frugal: groupRows < usualGroupRows(request), width: fields.length },
+    { frugal: groupRows < usualGroupRows(request.targetSize, request.rowCount), width: fields.length },
   )) as [[bigint, string[]]];
   const written = paths
     .map((path) => ({ path, group: grouped ? Number(/grp=(-?\d+)[^=]*$/.exec(path)![1]) : 0 }))

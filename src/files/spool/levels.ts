@@ -2,7 +2,7 @@
 import type { DataType } from '../../types/data-type.ts';
 import { childTypes } from '../../types/data-type.ts';
 import { unsupported } from '../../types/errors.ts';
-import { type Column, countPresent, type ListColumn } from '../columns/column.ts';
+import { type Column, countPresent } from '../columns/column.ts';
 import type { Chunk } from '../parquet/metadata.ts';
 import { allDefined, type EncodedValues, encodeLevels, encodeValues } from './pages.ts';
 
@@ -14,7 +14,7 @@ export interface LeafChunk extends EncodedValues {
 }
 
 /** The entries whose definition level is `depth` are the slots of the next column down. */
-interface Levels {
+export interface Levels {
   readonly definition: Uint8Array;
   readonly repetition: Uint8Array | null;
   readonly depth: number;
@@ -49,14 +49,16 @@ function nestedChunks(column: Column, type: DataType, slots: number, above: Leve
   if (column.kind === 'list') {
     const [first] = column.children as [Column];
     if (type.kind !== 'ARRAY' && first.count < first.length) throw unsupported('a MAP with a NULL key');
-    return children(column.children, first.length, repeated(column, levels));
+    const { offsets, count } = column;
+    if (offsets[0] !== 0 || offsets[count] !== first.length) throw new Error('lists do not match their elements');
+    return children(column.children, first.length, repeated(offsets, first.length, levels));
   }
   const { definition, repetition, depth, lists } = levels;
   const encoded = [...(repetition ? encodeLevels(repetition, lists) : []), ...encodeLevels(definition, depth)];
   return [{ ...encodeValues(column, type), entries: definition.length, levels: encoded }];
 }
 
-function defined(present: Uint8Array | null, above: Levels): Levels {
+export function defined(present: Uint8Array | null, above: Levels): Levels {
   const definition = above.definition.slice();
   for (let i = 0, slot = 0; i < definition.length; i++) {
     if (definition[i] === above.depth) definition[i]! += present ? present[slot++]! : 1;
@@ -64,9 +66,7 @@ function defined(present: Uint8Array | null, above: Levels): Levels {
   return { ...above, definition, depth: above.depth + 1 };
 }
 
-function repeated({ offsets, count, children }: ListColumn, above: Levels): Levels {
-  const elements = children[0]!.length;
-  if (offsets[0] !== 0 || offsets[count] !== elements) throw new Error('lists do not match their elements');
+export function repeated(offsets: Int32Array, elements: number, above: Levels): Levels {
   const lists = above.lists + 1;
   const definition = new Uint8Array(above.definition.length + elements).fill(above.depth + 1);
   const repetition = new Uint8Array(definition.length).fill(lists);

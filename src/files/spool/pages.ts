@@ -16,8 +16,8 @@ import { withoutDictionary } from '../columns/reshape.ts';
 import { pageHeaderCodec } from '../parquet/metadata.ts';
 import { encode } from '../parquet/thrift.ts';
 
-export const Encoding = { plain: 0, runs: 3, deltas: 5, lengthsFirst: 6, dictionary: 8 } as const;
-const PageType = { data: 0, dictionary: 2 } as const;
+export const Encoding = { plain: 0, firstDictionary: 2, runs: 3, deltas: 5, lengthsFirst: 6, dictionary: 8 } as const;
+export const PageType = { data: 0, dictionary: 2 } as const;
 const DELTAS_PER_BLOCK = 128;
 
 export interface EncodedValues {
@@ -78,11 +78,14 @@ function plainWords({ words, count }: FixedColumn, type: DataType): Uint8Array {
   const width = wordsPerValue(type);
   if (words.length < count * width) throw new Error('a column has too few values');
   const values = words.subarray(0, count * width);
-  if (type.kind === 'BOOLEAN') return packBits(new Uint8Array(values), 1);
+  if (type.kind === 'BOOLEAN') return packBits(values, 1);
   if (type.kind === 'TIME' && values.some((millis) => millis >>> 0 >= MILLIS_PER_DAY))
     throw new Error('a TIME lies outside the day');
-  if (width < 4) return bytesOf(values);
-  // The widest decimals are big-endian.
+  return width < 4 ? bytesOf(values) : bigEndianDecimals(values);
+}
+
+/** From four words each. */
+export function bigEndianDecimals(values: Int32Array): Uint8Array {
   const reversed = new Int32Array(values.length);
   for (let i = 0; i < values.length; i++) reversed[i] = values[i ^ 3]!;
   return bytesOf(reversed).swap32();

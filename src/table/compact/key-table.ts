@@ -2,7 +2,7 @@ import type { ManifestEntry } from '../../format/manifest.ts';
 import { keepsRetractions } from '../chain/options.ts';
 import { findRecords } from '../scan/find-records.ts';
 import { sectionsOf } from '../scan/key-ranges.ts';
-import { groupedKey, mergedRecords, mergeSections } from '../scan/merged.ts';
+import { groupedEngine, groupedKey, mergedRecords, mergeSections } from '../scan/merged.ts';
 import {
   allFields,
   columnList,
@@ -14,7 +14,7 @@ import {
   rowCountOf,
 } from '../scan/records.ts';
 import type { Table } from '../table.ts';
-import { writeDataFiles } from '../write/data-files.ts';
+import { type FileRequest, writeDataFiles } from '../write/data-files.ts';
 import type { Draft } from '../write/draft.ts';
 import { keepsFormat } from '../write/formats.ts';
 import { smallFileSize } from '../write/options.ts';
@@ -87,20 +87,24 @@ function divide(table: Table, revision: Revision, { files, level, full }: Picked
 async function rewrite(draft: Draft, rewrites: readonly Rewrite[]): Promise<void> {
   const { work, table } = draft;
   const fields = [...allFields(table), groupField(table)];
+  const filesOf = (group: number): PlacedFile[] => rewrites[group]!.files.map((placed) => ({ ...placed, group }));
+  const unmerged: FileRequest['unmerged'] = {
+    picks: 'last',
+    records: (groups) => readRecords(work, table, groups.flatMap(filesOf), fields),
+    dropsRetractions: (group) => rewrites[group]!.dropsRetractions,
+  };
+  // After a lookup a record may keep an older sequence number, but deletion vectors leave only one of each key.
+  const goesBySequence = !usesLookup(table.options) || deletionVectorOptions.enabled.read(table.options);
   const written = await writeDataFiles(draft, {
     purpose: 'compaction',
+    unmerged: goesBySequence && groupedEngine(table).picks === 'last' ? unmerged : undefined,
     targets: rewrites.map(({ revision, files, level }) => ({
       place: revision.bucket,
       level,
       rowCount: rowCountOf(files),
     })),
     async records(groups) {
-      const sections = groups.flatMap((group) =>
-        mergeSections(
-          table,
-          rewrites[group]!.files.map((placed) => ({ ...placed, group })),
-        ),
-      );
+      const sections = groups.flatMap((group) => mergeSections(table, filesOf(group)));
       const records = await mergedRecords(work, table, sections, fields);
       const keeping = groups.filter((group) => !rewrites[group]!.dropsRetractions);
       if (keeping.length === groups.length) return records;

@@ -17,6 +17,7 @@ import { writeRanges } from '../tracking/write-ranges.ts';
 import { describeFiles } from './describe-files.ts';
 import type { Draft } from './draft.ts';
 import { type FileStyle, fileStyle } from './formats.ts';
+import { type Batch, mayHold, type Unmerged, writeHeld } from './held-files.ts';
 import { targetFileSize, writeOptions } from './options.ts';
 
 /** Where the records of one group go. */
@@ -35,10 +36,12 @@ export interface FileRequest {
   readonly targets: readonly Target[];
   /** The records of some groups, with all fields and the group field. An append table's come in the order of `seq`. */
   records(groups: readonly number[]): string | Promise<string>;
+  /** The same before they are merged. A writer that can settle repeated keys by itself is spared the merge. */
+  readonly unmerged?: (Unmerged & Pick<FileRequest, 'records'>) | undefined;
   /** Every call of `records` reads the same input. */
   readonly sharedInput?: boolean;
-  /** The records are in key order already. */
-  readonly sorted?: boolean;
+  /** Whether what `records` has given is in key order already. */
+  isSorted?(): boolean;
   /** What orders the records of one key, which only a changelog has several of. */
   readonly tieBreak?: 'seq' | 'kind';
   /** Orders the rows of an append table in place of `seq`. The targets' row counts must be known. */
@@ -136,37 +139,62 @@ async function writeBatch(
   { format, options }: FileStyle,
 ): Promise<WrittenFile[]> {
   const { work, table } = draft;
+  const batch: Batch = {
+    ...fileColumns(table, request),
+    groups,
+    options,
+    folder: await draft.stagingFolder(),
+    targetSize: request.targetSize ?? targetFileSize(table),
+    rowCount: groups.reduce((sum, group) => sum + request.targets[group]!.rowCount, 0),
+  };
+  const holds = !request.clustering && mayHold(table, batch);
+  let held = holds ? await format.held?.(batch.fields, options) : undefined;
+  const { unmerged } = request;
+  if (held && unmerged) {
+    const outcome = await writeHeld(work, table, held, batch, await unmerged.records(groups), unmerged);
+    if (outcome === 'tooLarge') held = undefined;
+    else if (outcome !== 'repeats') return outcome;
+  }
+  const records = await request.records(groups);
+  const outcome = held && (await writeHeld(work, table, held, batch, records));
+  return Array.isArray(outcome) ? outcome : writeInEngine(draft, request, format, batch, records);
+}
+
+function fileColumns(table: Table, request: FileRequest): Pick<Batch, 'fields' | 'values' | 'tieBreak'> {
+  const { columns = allFields(table) } = request;
+  const [values, fields] = [columns.map(column), columns.map((position) => table.fields[position]!)];
+  if (table.primaryKey.length === 0) return { values, fields, tieBreak: 'seq' };
+  const keyCopies = writeOptions.thinFiles.read(table.options) ? [] : table.trimmedKey;
+  const sequence = request.sequence === undefined ? 'seq' : `${request.sequence}::BIGINT`;
+  return {
+    values: [...keyCopies.map(column), sequence, 'kind', ...values],
+    fields: [...keyCopies.map((position) => keyField(table, position)), SEQUENCE_FIELD, KIND_FIELD, ...fields],
+    tieBreak: request.tieBreak,
+  };
+}
+
+async function writeInEngine(
+  { work, table }: Draft,
+  request: FileRequest,
+  format: FileFormat,
+  { values, groups, tieBreak, ...batch }: Batch,
+  records: string,
+): Promise<WrittenFile[]> {
   const keyed = table.primaryKey.length > 0;
   const grouped = groups.length > 1;
-  const keyCopies = keyed && !writeOptions.thinFiles.read(table.options) ? table.trimmedKey : [];
-  const sequence = request.sequence === undefined ? 'seq' : `${request.sequence}::BIGINT`;
-  const { columns = allFields(table) } = request;
-  const values = [...keyCopies.map(column), ...(keyed ? [sequence, 'kind'] : []), ...columns.map(column)];
-  const fields = [
-    ...keyCopies.map((position) => keyField(table, position)),
-    ...(keyed ? [SEQUENCE_FIELD, KIND_FIELD] : []),
-    ...columns.map((position) => table.fields[position]!),
-  ];
-  const records = await request.records(groups);
   const inBatch = new Set(groups);
   const rowCounts = request.targets.map(({ rowCount }, group) => (inBatch.has(group) ? rowCount : 0));
   const clustered = request.clustering && (await sortKeys(work, table, request.clustering, records, rowCounts));
-  const tieBreaks = keyed ? [request.tieBreak ?? []].flat() : (clustered ?? ['seq']);
-  const common = {
-    fields,
-    folder: await draft.stagingFolder(),
-    targetSize: request.targetSize ?? targetFileSize(table),
-    options,
-    tally: keyed ? `${column(values.indexOf('kind'))} IN (${RowKind.updateBefore}, ${RowKind.delete})` : undefined,
-    rowCount: rowCounts.reduce((sum, count) => sum + count),
-  };
+  const tieBreaks = (keyed ? undefined : clustered) ?? (tieBreak ? [tieBreak] : []);
+  const tally = `${column(values.indexOf('kind'))} IN (${RowKind.updateBefore}, ${RowKind.delete})`;
+  const common = { ...batch, tally: keyed ? tally : undefined };
   if (grouped) {
-    const ties = tieBreaks.map((tieBreak, i) => `${tieBreak} AS tie${i}, `).join('');
+    const ties = tieBreaks.map((value, i) => `${value} AS tie${i}, `).join('');
     const sql = `SELECT ${selectList(values)}, ${ties}${column(groupField(table))} AS grp FROM (${records})`;
     const keys = table.trimmedKey.map((position) => column(values.indexOf(column(position))));
     return format.write(work, { ...common, sql, grouped, orderBy: [...keys, ...tieBreaks.map((_, i) => `tie${i}`)] });
   }
-  const sorts = keyed ? !request.sorted : clustered !== undefined;
+  const sorts = keyed ? !request.isSorted?.() : clustered !== undefined;
   const order = sorts ? ` ORDER BY ${[...table.trimmedKey.map(column), ...tieBreaks].join(', ')}` : '';
   const sql = `SELECT ${selectList(values)} FROM (SELECT * FROM (${records})${order})`;
   return (await format.write(work, { ...common, sql })).map((file) => ({ ...file, group: groups[0]! }));

@@ -87,6 +87,7 @@ async function keyRanges(
   { format, options }: FileStyle,
 ): Promise<KeyRange[]> {
   const keyTypes = table.typesOf(table.trimmedKey);
+  if (written.every(({ ends }) => ends)) return written.map(({ ends }) => ends!);
   const bounds = written.map((file) => valueStats(table, file)[table.trimmedKey[0]!]!);
   if (bounds.every(({ exact }) => exact && keyTypes.length === 1)) {
     return bounds.map(({ min, max }) => ({ first: [min], last: [max] }));

@@ -8,6 +8,7 @@ import type { Clustering } from '../clustering/options.ts';
 import { changelogOptions, compactionOptions, topLevel, usesLookup } from '../compact/options.ts';
 import { entryOf } from '../log/live-files.ts';
 import { partitionMatches } from '../log/partition.ts';
+import { groupedEngine } from '../scan/merged.ts';
 import { groupField, IS_ROW, valueAt } from '../scan/records.ts';
 import { type FileRequest, ofGroups, writeDataFiles } from './data-files.ts';
 import type { Draft } from './draft.ts';
@@ -46,44 +47,48 @@ export async function flush(
   // A file holds each key once, so one number serves all records of a commit, and it compresses to nothing.
   const sequence = nextSequence(stored.flat()) + headroom;
   const group = column(groupField(table));
-  const write = (
-    records: string,
-    request: Pick<FileRequest, 'purpose' | 'sorted' | 'tieBreak'>,
-  ): Promise<DataFile[][]> =>
-    writeDataFiles(draft, {
-      ...request,
-      targets,
-      sequence,
-      clustering,
-      sharedInput: true,
-      records: (some) => (some.length === groups.length ? records : ofGroups(table, records, some)),
-    });
+  const write = (request: Omit<FileRequest, 'targets'>): Promise<DataFile[][]> =>
+    writeDataFiles(draft, { ...request, targets, sequence, clustering, sharedInput: true });
+  const within = (records: string, some: readonly number[]): string =>
+    some.length === groups.length ? records : ofGroups(table, records, some);
+  const asPlaced = (some: readonly number[]): string => within(placement.records, some);
   const entriesOf = (files: readonly DataFile[][]): ManifestEntry[] =>
     files.flatMap((some, i) =>
       some.map((file) => entryOf('add', { ...groups[i]!, totalBuckets: table.bucketCount }, file)),
     );
   if (!keyed || groups.length === 0) {
-    return { files: entriesOf(await write(placement.records, { purpose: 'write' })), changelog: [] };
+    return { files: entriesOf(await write({ purpose: 'write', records: asPlaced })), changelog: [] };
   }
 
   const levels = targets.map(({ level }) => level);
   const dropsRetractions = levels.some((level) => level > 0) && !keepsRetractions(table.options);
-  const writeRun = ({ records, sorted }: Run): Promise<DataFile[][]> => {
-    const kept = `SELECT * FROM (${records}) WHERE ${IS_ROW} OR ${valueAt(group, levels, types.int)} = 0`;
-    return write(dropsRetractions ? kept : records, { purpose: 'write', sorted });
+  const unmerged = {
+    records: asPlaced,
+    picks: groupedEngine(table).picks,
+    dropsRetractions: (number: number): boolean => dropsRetractions && levels[number]! > 0,
   };
-  const writeMerged = async (): Promise<DataFile[][]> => {
-    // A dropped retraction would hide that its key repeats.
-    const run = await oneRecordPerKey(work, table, placement, !dropsRetractions);
-    const files = await writeRun(run);
+  const writeMerged = async (mayGuess: boolean): Promise<DataFile[][]> => {
+    let merging: Promise<Run> | undefined;
+    let run: Run | undefined;
+    const files = await write({
+      purpose: 'write',
+      unmerged,
+      isSorted: () => run?.sorted === true,
+      async records(some) {
+        merging ??= oneRecordPerKey(work, table, placement, mayGuess);
+        run = await merging;
+        const kept = `SELECT * FROM (${run.records}) WHERE ${IS_ROW} OR ${valueAt(group, levels, types.int)} = 0`;
+        return within(dropsRetractions ? kept : run.records, some);
+      },
+    });
     const placed = files.map((some, i) => some.map((file) => ({ bucket: groups[i]!, file })));
-    const wasWrong = run.guessed && (await repeatsKey(work, table, placed));
-    return wasWrong ? writeRun(await oneRecordPerKey(work, table, placement, false)) : files;
+    return run?.guessed && (await repeatsKey(work, table, placed)) ? writeMerged(false) : files;
   };
   const logsInput = producer === 'input' && !replaced;
   const [files, changelog] = await allDone([
-    writeMerged(),
-    logsInput ? write(placement.records, { purpose: 'changelog', tieBreak: 'seq' }) : Promise.resolve([]),
+    // A dropped retraction would hide that its key repeats.
+    writeMerged(!dropsRetractions),
+    logsInput ? write({ purpose: 'changelog', records: asPlaced, tieBreak: 'seq' }) : Promise.resolve([]),
   ]);
   // Left on level 0, a bulk load would be rewritten along with the first few writes that follow it.
   const mayRise = !skipsLevel0 && headroom === 0n && !compactionOptions.writeOnly.read(table.options);

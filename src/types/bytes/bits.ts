@@ -1,16 +1,15 @@
-/** Packs values of up to 8 bits each, lowest bit first, and pads them with zeros to `count` values. */
-export function packBits(values: Uint8Array, width: number, count = values.length): Uint8Array {
+/** Packs values of up to 24 bits each, lowest bit first, and pads them with zeros to `count` values. */
+export function packBits(values: Uint8Array | Int32Array, width: number, count = values.length): Uint8Array {
   const packed = new Uint8Array(Math.ceil((count * width) / 8));
   let pending = 0;
   let bits = 0;
   let at = 0;
   for (let i = 0; i < values.length; i++) {
     pending |= values[i]! << bits;
-    bits += width;
-    if (bits < 8) continue;
-    packed[at++] = pending;
-    pending >>= 8;
-    bits -= 8;
+    for (bits += width; bits >= 8; bits -= 8) {
+      packed[at++] = pending;
+      pending >>= 8;
+    }
   }
   if (bits > 0) packed[at] = pending;
   return packed;

@@ -1,0 +1,57 @@
+import type { Relation } from '../../engine/relation.ts';
+import type { Work } from '../../engine/work.ts';
+import { HeldColumn } from './column.ts';
+import { Memory } from './memory.ts';
+
+/** The part of the engine's budget that the process may hold beside it. */
+const MEMORY_SHARE = 1 / 8;
+const MOST_BYTES = 2 ** 30;
+/** What sorting a row takes. */
+const BYTES_PER_ROW = 20;
+/** After so many rows, they are taken to be like the rest. */
+const SAMPLE_ROWS = 8192;
+
+let heldBytes = 0;
+
+export interface HeldRows {
+  readonly length: number;
+  readonly columns: readonly HeldColumn[];
+  /** For what else lasts as long as they do. */
+  readonly memory: Memory;
+}
+
+/**
+ * Gives the rows of a query, of which there are about `expected`, to `use`. Undefined if they do not fit in memory,
+ * which as a rule shows early.
+ */
+export async function withHeldRows<T>(
+  work: Work,
+  relation: Relation,
+  expected: number,
+  use: (rows: HeldRows) => Promise<T>,
+): Promise<T | undefined> {
+  const budget = Math.min(MOST_BYTES, work.memory * MEMORY_SHARE);
+  const memory = new Memory();
+  let reserved = 0;
+  const reserve = (bytes: number): boolean => {
+    heldBytes += bytes - reserved;
+    reserved = bytes;
+    return heldBytes <= budget;
+  };
+  try {
+    const least = expected * (BYTES_PER_ROW + 4 * relation.types.length);
+    if (!reserve(least)) return undefined;
+    const columns = relation.types.map((type) => new HeldColumn(type, memory, expected));
+    for await (const vectors of work.vectors(relation)) {
+      for (const [i, column] of columns.entries()) column.append(vectors[i]!);
+      const { length } = columns[0]!;
+      const bytes = columns.reduce((sum, column) => sum + column.byteLength, length * BYTES_PER_ROW);
+      const projected = length < SAMPLE_ROWS ? 0 : Math.ceil((bytes * expected) / length);
+      if (!reserve(Math.max(least, bytes, projected))) return undefined;
+    }
+    return await use({ length: columns[0]!.length, columns, memory });
+  } finally {
+    reserve(0);
+    memory.release();
+  }
+}
