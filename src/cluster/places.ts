@@ -5,6 +5,7 @@ import type { Snapshot } from '../format/snapshot.ts';
 import type { Departure } from '../jobs/hand-over.ts';
 import type { CompiledStream } from '../sql/compile-stream.ts';
 import { positionFrom, sourcePositions } from '../sql/incremental/dataflow.ts';
+import type { SourcePosition } from '../sql/incremental/sources.ts';
 import type { Source } from '../sql/ports.ts';
 import type { FeedPosition } from '../table/changes/feed.ts';
 import { FIRST_PLACE } from '../table/changes/first-read.ts';
@@ -72,7 +73,7 @@ export class Places {
   /** The position of the job that the cluster has stopped. */
   async comeHome(): Promise<Json> {
     const how = this.requireMobile();
-    const positions: FeedPosition[] = [];
+    const sources: SourcePosition[] = [];
     for (const use of this.readers) {
       const { table } = use!;
       const [place, ...others] = new Set(await this.progress(use!));
@@ -84,9 +85,10 @@ export class Places {
       }
       const last = how === 'rebuild' && nextSnapshot > 1 ? await kept(table, nextSnapshot - 1) : undefined;
       const rows = last && { previous: last.deltaManifestList, firstRead: FIRST_PLACE };
-      positions.push({ tableCreated: await birthOf(table), nextSnapshot, ...rows });
+      const position: FeedPosition = { tableCreated: await birthOf(table), nextSnapshot, ...rows };
+      sources.push({ position, rebuilding: last !== undefined });
     }
-    return positionFrom(positions);
+    return positionFrom(sources);
   }
 
   /** A checkpoint on the cluster holds all rows from before `starts`. */

@@ -149,6 +149,17 @@ test('a job that Flink has stopped before its first read comes back at where it 
   assert.deepEqual(await rowsOf(lake, 'to_keyed'), [[1, 1]]);
 });
 
+test('a job that comes back takes no later change until all its first rows are in', async () => {
+  const sql = `INSERT INTO to_keyed SELECT k.id, k.n FROM keyed k
+    JOIN log /*+ OPTIONS('source.split.target-size' = '1 b') */ l ON l.id = k.id`;
+  const later = 'INSERT INTO log (id) VALUES (3); INSERT INTO keyed VALUES (3, 3)';
+  const { lake, stopThere } = await caughtUp(sql, later);
+  await stopThere('log', 4);
+  await lake.openSession().query('DELETE FROM keyed WHERE id = 3');
+  await lake.query(sql, { once: true });
+  assert.deepEqual(await rowsOf(lake, 'to_keyed'), [[1, 1]]);
+});
+
 test('a job that starts afresh here leaves nothing of the cluster behind', async () => {
   const { lake, definition, host, stopThere } = await caughtUp('INSERT INTO to_log SELECT id, 1 FROM log');
   await stopThere('log', 3);

@@ -38,8 +38,8 @@ type Position = {
 export const sourcePositions = (saved: Json): Json[] => (saved as Position).sources.map(({ position }) => position);
 
 /** The position of a job that has no state yet. */
-export const positionFrom = (sources: readonly Json[]): Position => ({
-  sources: sources.map((position) => ({ position })),
+export const positionFrom = (sources: readonly SourcePosition[]): Position => ({
+  sources,
   operators: [],
   time: 0,
 });
@@ -124,7 +124,11 @@ export class Dataflow implements Reader<StreamBatch> {
   async read(work: Work): Promise<StreamBatch> {
     const { clock, environment, outputs } = this.setup;
     const arrivals = new Map<Stream, Delta>();
-    const read = await allDone(this.sources.map((source) => source.read(work, arrivals)));
+    // A row that left before its partner had come back would never be taken out of the sinks, which hold it already.
+    const rebuilds = this.sources.some(({ rebuilding }) => rebuilding);
+    const read = await allDone(
+      this.sources.map((source) => source.read(work, arrivals, rebuilds && !source.rebuilding)),
+    );
     const batches = read.filter((batch) => batch !== undefined);
     clock.now = Math.max(this.stepped ? clock.now : this.time, environment.now());
     this.stepped = true;

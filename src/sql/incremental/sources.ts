@@ -23,8 +23,13 @@ export const isScan = (stream: Stream): stream is ScanStream => 'scan' in stream
 
 export const isBounded = ({ stream }: Source): boolean => !stream || stream.bounded === true;
 
-/** A source that has `finished` is never opened again. */
-export type SourcePosition = { readonly position: Json; readonly finished?: boolean };
+export type SourcePosition = {
+  readonly position: Json;
+  /** It is never opened again. */
+  readonly finished?: boolean;
+  /** It is giving its first rows again, for state that was lost. */
+  readonly rebuilding?: boolean;
+};
 
 export function byReader(scans: readonly ScanStream[]): ScanStream[][] {
   const groups: ScanStream[][] = [];
@@ -81,18 +86,23 @@ export class SharedSource {
     return this.saved?.finished === true;
   }
 
+  get rebuilding(): boolean {
+    return this.saved?.rebuilding === true;
+  }
+
   wait(signal: AbortSignal): Promise<void> {
     return this.reader!.wait(signal);
   }
 
-  /** Puts each scan's part of the next batch into `deltas`. */
-  async read(work: Work, deltas: Map<Stream, Delta>): Promise<RowBatch | undefined> {
-    const batch = this.ended ? undefined : await this.reader!.read(work);
+  /** Puts each scan's part of the next batch into `deltas`. One that `waits` takes none. */
+  async read(work: Work, deltas: Map<Stream, Delta>, waits: boolean): Promise<RowBatch | undefined> {
+    const batch = this.ended || waits ? undefined : await this.reader!.read(work);
     this.batch = batch;
     if (batch) {
       this.ended = batch.ended;
       const finished = batch.ended && !batch.resumes && isBounded(this.scans[0]!.scan.source);
-      this.saved = { position: batch.position, ...(finished && { finished }) };
+      const rebuilding = this.rebuilding && batch.unfinished;
+      this.saved = { position: batch.position, ...(finished && { finished }), ...(rebuilding && { rebuilding }) };
     }
     const rows = batch?.rows && { sql: batch.rows.sql, rowCount: Math.max(1, batch.rowCount) };
     const shared = rows && this.scans.length > 1 ? await stageRows(work, rows.sql) : rows;

@@ -66,7 +66,8 @@ export function moveTests(cluster) {
       const local = await start();
       await agree();
       await change();
-      const away = await start({ on });
+      const notices = [];
+      const away = await start({ on, onNotice: ({ message }) => notices.push(message) });
       for (const job of local.jobs) await assert.rejects(job.done, /has taken over/);
       await change();
       await agree();
@@ -79,19 +80,12 @@ export function moveTests(cluster) {
       cluster.killTaskManager(1);
       await change();
       await agree();
-      await Promise.all(away.jobs.map((job) => job.stop()));
+      await Promise.all([change(), ...away.jobs.map((job) => job.stop())]);
       assert.deepEqual(
         away.jobs.map(({ status }) => status.state),
         ['stopped', 'stopped'],
       );
-
-      await change();
-      const notices = [];
-      const resumed = await start({ on, onNotice: ({ message }) => notices.push(message) });
-      assert.match(notices[0], /'totals' has resumed on the cluster/);
-      await change();
-      await agree();
-      await Promise.all([change(), ...resumed.jobs.map((job) => job.stop())]);
+      assert.equal(notices.filter((notice) => /'totals' has rebuilt its state/.test(notice)).length, 1);
 
       await change();
       const back = await start();
