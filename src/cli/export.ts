@@ -28,7 +28,22 @@ export async function exportCommand(file: string, output: string, flags: ExportF
   } finally {
     await handle.close();
   }
-  note(
-    `The job no longer runs here. Go on with 'flink-cdc.sh ${output}', with checkpoints turned on. The file holds passwords.`,
-  );
+  note(`The job no longer runs here, and ${output} holds its passwords. Go on with:\n  ${flinkCommand(output)}`);
 }
+
+/** The commands that take a pipeline to Flink CDC. The values of flags are left out, as they may be secrets. */
+export function exportSteps(file: string, flags: ExportFlags): string {
+  const output = `${parse(file).name}.flink.yaml`;
+  const named = (flag: string, pairs = {}): string[] => Object.keys(pairs).map((name) => `${flag} ${name}=…`);
+  const words = [
+    `lochan export ${shellWord(file)} ${shellWord(output)} --warehouse ${shellWord(flags.warehouse)}`,
+    ...named('--warehouse-option', flags.warehouseOption),
+    ...named('--var', flags.var),
+  ];
+  return `  ${words.join(' ')}\n  ${flinkCommand(output)}`;
+}
+
+/** Flink commits at checkpoints, and takes none by default. */
+const flinkCommand = (file: string): string => `flink-cdc.sh ${shellWord(file)} -Dexecution.checkpointing.interval=10s`;
+
+const shellWord = (text: string): string => (/^[\w./:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);

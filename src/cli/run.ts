@@ -1,6 +1,8 @@
 import { parse } from 'node:path';
+import { NeedsExport } from '../cluster/pipelines/needs-export.ts';
 import type { JobOptions, PipelineOptions } from '../index.ts';
 import { invalid } from '../types/errors.ts';
+import { exportSteps } from './export.ts';
 import { showJobs } from './job-progress.ts';
 import { noteNotice } from './output.ts';
 import type { LakeFlags } from './program.ts';
@@ -30,6 +32,7 @@ export async function runCommand(file: string, flags: RunFlags): Promise<void> {
       try {
         await (await lake.runPipeline(script.text, { ...jobs, signal, defaultName: name })).done;
       } catch (error) {
+        if (error instanceof NeedsExport) error.message += `:\n${exportSteps(file, flags)}`;
         throw inPipeline(error, script);
       }
     },

@@ -9,20 +9,22 @@ import { expressionsOf } from '../../ingest/transform/transform.ts';
 import type { JobDefinition } from '../../jobs/flow.ts';
 import type { Departure, Submission } from '../../jobs/hand-over.ts';
 import type { FileStore } from '../../storage/file-store.ts';
-import { invalid } from '../../types/errors.ts';
+import { invalid, type LochanError } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { catalogStatement } from '../sql/declarations.ts';
 import { notOnCluster } from '../sql/text.ts';
 import { insertOf } from './insert.ts';
+import { NeedsExport } from './needs-export.ts';
 import { flinkSourceOptions, mysqlOptionsOf, survey } from './source.ts';
 import { firstStanding, type Standing, standingAt, type Target, targetsOf, uncopied } from './standing.ts';
 
 export interface SyncHost {
+  readonly language: 'yaml' | 'sql';
   readonly settings: Options;
   /** Puts secrets in the place of their references. */
   resolve(options: Options): Promise<Options>;
   /** Called before the first tables are made. */
-  begin?(): Promise<void>;
+  readonly begin: (() => Promise<void>) | undefined;
 }
 
 /** Each reads the whole binlog on a connection of its own. */
@@ -51,7 +53,7 @@ export async function statementSet(
   const first = known ? undefined : await firstStanding(work, sync, server!.tables, options);
   const standing = known ?? first!.standing;
   const targets = await targetsOf(work, sync, standing, options, first?.drafts);
-  requireFixed(targets, options);
+  requireFixed(targets, options, host);
   const { copiesNewTables } = mysqlOptions;
   const added = server && copiesNewTables.read(options) && uncopied(server.tables, standing);
   if (added)
@@ -79,18 +81,26 @@ async function remembered(store: FileStore, path: string): Promise<Standing> {
   return JSON.parse(bytes.toString());
 }
 
-function requireFixed(targets: readonly Target[], options: Options): void {
-  const other = "or, for a YAML pipeline, use 'lochan export'";
-  if (targets.some(({ shards }) => shards.some(({ destination }) => destination.policy.behavior !== 'IGNORE'))) {
-    throw notOnCluster(
-      'following schema changes',
-      `to run with the columns as they are now, give the source 'schema-change.enabled' = 'false', ${other}`,
+function requireFixed(targets: readonly Target[], options: Options, { language }: SyncHost): void {
+  const refusal = (construct: string, remedy: string): LochanError => {
+    const error = notOnCluster(construct, remedy);
+    return language === 'sql' ? error : new NeedsExport(error.kind, `${error.message}. Or export it for Flink CDC`);
+  };
+  const behaviors = targets.flatMap(({ shards }) => shards.map(({ destination }) => destination.policy.behavior));
+  const following = behaviors.find((behavior) => behavior !== 'IGNORE');
+  if (following) {
+    const edit =
+      language === 'sql'
+        ? "put /*+ OPTIONS('schema-change.enabled' = 'false') */ after the source's name"
+        : "add the line 'schema-change.enabled: false' under 'source:'";
+    throw refusal(
+      `following schema changes, as ${following} does,`,
+      `to keep the columns as they are now, ${edit} and run it again`,
     );
   }
   const { followsNewTables } = mysqlOptions;
-  if (followsNewTables.read(options)) throw notOnCluster(`'${followsNewTables.key}'`, `turn it off ${other}`);
-  if (targets.length > MAX_SINKS)
-    throw notOnCluster(`a statement set for more than ${MAX_SINKS} tables`, `split the job ${other}`);
+  if (followsNewTables.read(options)) throw refusal(`'${followsNewTables.key}'`, 'turn it off');
+  if (targets.length > MAX_SINKS) throw refusal(`a statement set for more than ${MAX_SINKS} tables`, 'split the job');
 }
 
 /** With its secrets, and a warehouse that does not depend on the working folder. */

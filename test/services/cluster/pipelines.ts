@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { parse } from 'yaml';
+import { finish, startCli } from '../../support/cli.ts';
+import { scratchFolder } from '../../support/folders.ts';
 import { openLake } from '../../support/lake.ts';
 import { loginOf, needsMysql80, pipelineFrom, sharedMysql } from '../../support/mysql.ts';
 
@@ -73,7 +76,10 @@ export function pipelineTests(cluster) {
 
       const local = await start(evolving);
       await eventually(() => hasCopied(local) && local.status.rows > 30, local);
-      await assert.rejects((await start(evolving, { on })).done, /following schema changes.*lochan export/);
+      const file = join(scratchFolder({ 'shop.yaml': evolving }), 'shop.yaml');
+      const { stderr } = await finish(startCli(['run', file, '--on', on], warehouse));
+      assert.match(stderr, /following schema changes.*LENIENT.*'schema-change.enabled: false'/);
+      assert.ok(stderr.includes(`lochan export ${file} shop.flink.yaml --warehouse ${warehouse}\n`), stderr);
       assert.equal(local.status.state, 'running');
       const away = await start(yaml, { on });
       await assert.rejects(Promise.race([local.done, away.done]), /has taken over/);
@@ -85,7 +91,8 @@ export function pipelineTests(cluster) {
       await away.stop();
       await assert.rejects((await start(yaml)).done, /has moved to the cluster/);
 
-      const resumed = await start(yaml, { on });
+      const notices = [];
+      const resumed = await start(yaml, { on, onNotice: ({ message }) => notices.push(message) });
       isLoaded = false;
       await load;
       await change();
@@ -94,6 +101,7 @@ export function pipelineTests(cluster) {
       const isEqual = async () => (await lake.verifyPipeline(yaml)).tables.every(({ status }) => status === 'equal');
       await eventually(isEqual, resumed);
       await resumed.stop();
+      assert.match(notices[0], /'shop' has resumed on the cluster/);
       const { tables } = await lake.verifyPipeline(yaml);
       assert.deepEqual(
         tables.map(({ table, status, differences }) => [table, status, differences]),
