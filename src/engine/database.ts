@@ -3,6 +3,7 @@ import { makeScratch, removeScratch } from '../storage/scratch.ts';
 import { raisedText } from './engine-error.ts';
 import { copyInto, fillResults } from './fill-vector.ts';
 import { duckdb, type NativeConnection, type NativeDatabase, nativeType } from './native.ts';
+import { registerRelay } from './relay.ts';
 import { VARIANT_TEXT_FUNCTIONS } from './variant-text.ts';
 import { vectorsOf } from './vector.ts';
 import type { EngineFunction } from './work.ts';
@@ -59,6 +60,7 @@ export class Database {
     await duckdb.query(control, "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL parquet_metadata_cache = true");
     const database = new Database(native, control, scratch);
     for (const definition of VARIANT_TEXT_FUNCTIONS) database.register(definition.key, definition);
+    registerRelay(control);
     return database;
   }
 

@@ -2,20 +2,22 @@ import { setMaxListeners } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { type DataType, types as dataTypes } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { LochanError } from '../types/errors.ts';
 import { appendBatches } from './append.ts';
-import type { Engine } from './engine.ts';
+import type { Engine, Queues } from './engine.ts';
 import { OutOfMemory } from './engine-error.ts';
 import { Link, type LinkOwner } from './link.ts';
 import { duckdb, type NativeResult } from './native.ts';
 import { type Batch, column, type Relation, rowsOf } from './relation.ts';
+import { relaySql } from './relay.ts';
 import { type Chunk, mapChunks, ResultStream, readResult } from './result.ts';
 import { engineType } from './sql-text.ts';
 import type { Vector } from './vector.ts';
 import { isBetterAsWritten } from './wide-query.ts';
-import type { EngineFunction, Explainer, QueryOptions, Staged, Work, WorkOptions } from './work.ts';
+import type { EngineFunction, Explainer, QueryOptions, RelayPart, Staged, Work, WorkOptions } from './work.ts';
 
 /** A query that calls a function does so at least this often. */
 const CALL_GAP_MILLIS = 3;
@@ -40,6 +42,7 @@ export class EngineWork implements Work {
   constructor(
     private readonly engine: Engine,
     options: WorkOptions,
+    queues: Queues,
   ) {
     this.memory = engine.memory;
     this.threads = engine.threads;
@@ -48,6 +51,7 @@ export class EngineWork implements Work {
     const { onProgress } = options;
     this.owner = {
       engine,
+      queues,
       signal: this.signal,
       running: new Set(),
       onProgress: onProgress && ((fraction) => onProgress({ step: this.currentStep, fraction })),
@@ -109,6 +113,16 @@ export class EngineWork implements Work {
     return { sql: `SELECT * FROM ${table}`, types, changes, table, rowCount };
   }
 
+  relay(types: readonly DataType[], parts: readonly RelayPart[]): string {
+    // The query that waits for a part holds a place in the engine's queues, perhaps the only one.
+    const queues = { calls: pLimit(2), heavyQueries: pLimit(2) };
+    const nest = (): Work => {
+      this.signal.throwIfAborted();
+      return this.fork(queues);
+    };
+    return relaySql(this, nest, types, parts);
+  }
+
   function(definition: EngineFunction): string {
     return this.engine.nameOf(definition);
   }
@@ -140,8 +154,8 @@ export class EngineWork implements Work {
     this.cleanups.push(cleanup);
   }
 
-  fork(): Work {
-    const fork = this.engine.begin({ signal: this.signal });
+  fork(queues = this.owner.queues): Work {
+    const fork = this.engine.begin({ signal: this.signal }, queues);
     this.forks.add(fork);
     fork.defer(() => void this.forks.delete(fork));
     return fork;

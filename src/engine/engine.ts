@@ -21,6 +21,8 @@ const COUNTED_SHARE = 0.75;
 /** Concurrent sorts fail rather than spill when each has much less than this. */
 const MEMORY_PER_HEAVY_QUERY = 512 * MIB;
 
+export type Queues = Pick<Engine, 'calls' | 'heavyQueries'>;
+
 /** The query engine and its memory budget. It opens on first use, and again after a fatal error. */
 export class Engine {
   readonly memory: number;
@@ -44,9 +46,9 @@ export class Engine {
     this.heavyQueries = pLimit(Math.max(1, Math.floor(this.memory / MEMORY_PER_HEAVY_QUERY)));
   }
 
-  begin(options: WorkOptions = {}): Work {
+  begin(options: WorkOptions = {}, queues: Queues = this): Work {
     if (this.closed) throw new LochanError('invalid', 'the connection is closed');
-    const work = new EngineWork(this, options);
+    const work = new EngineWork(this, options, queues);
     this.works.add(work);
     work.defer(() => this.ended(work));
     return work;

@@ -2,7 +2,7 @@
 // Strings on their way into a vector. A call for each would cost several times what encoding it does.
 import { viewOf } from '../types/bytes/views.ts';
 import { duckdb, type NativeVector } from './native.ts';
-import { MAX_INLINE, STRING_WIDTH } from './vector.ts';
+import { MAX_INLINE, STRING_WIDTH, type Vector } from './vector.ts';
 
 /** So many characters are joined at a time, or one string that is longer. */
 const RUN_LENGTH = 2 ** 18;
@@ -34,9 +34,7 @@ function fillRun(vector: NativeVector, run: readonly (string | null)[], first: n
     );
     return;
   }
-  duckdb.vector_assign_string_element_len(vector, 0, bytes);
-  const stored = viewOf(duckdb.vector_get_data(vector, STRING_WIDTH));
-  const [low, high] = [stored.getUint32(8, true), stored.getInt32(12, true)];
+  const point = keep(vector, bytes, slots);
   const source = viewOf(bytes);
   for (let i = 0, at = 0; i < run.length; i++) {
     const value = run[i] ?? '';
@@ -45,8 +43,7 @@ function fillRun(vector: NativeVector, run: readonly (string | null)[], first: n
     slots[slot] = length;
     if (length > MAX_INLINE) {
       slots[slot + 1] = source.getInt32(at, true);
-      slots[slot + 2] = low + at;
-      slots[slot + 3] = low + at < 2 ** 32 ? high : high + 1;
+      point(slot, at);
     } else {
       // The engine compares all twelve bytes, so those after the value must be zero.
       for (let word = 0, rest = length; rest > 0; word++, rest -= 4)
@@ -54,4 +51,37 @@ function fillRun(vector: NativeVector, run: readonly (string | null)[], first: n
     }
     at += length;
   }
+}
+
+/** Copies strings or binary values in the same way. */
+export function copyStrings(from: Vector, to: NativeVector): void {
+  const slots = from.view(Int32Array).slice();
+  let total = PADDING.length;
+  for (let row = 0; row < from.length; row++) {
+    if (from.isNull(row)) slots.fill(0, row * 4, row * 4 + 4);
+    else if (slots[row * 4]! > MAX_INLINE) total += slots[row * 4]!;
+  }
+  const joined = Buffer.allocUnsafe(total).fill(PADDING, total - PADDING.length);
+  let end = 0;
+  from.forEachBytes((_, bytes, start, length) => {
+    if (length > MAX_INLINE) end += bytes.copy(joined, end, start, start + length);
+  });
+  const point = keep(to, joined, slots);
+  for (let slot = 0, at = 0; at < end; slot += 4) {
+    if (slots[slot]! <= MAX_INLINE) continue;
+    point(slot, at);
+    at += slots[slot]!;
+  }
+  duckdb.copy_data_to_vector(to, 0, slots.buffer, 0, slots.byteLength);
+}
+
+/** Gives the engine the bytes, and a function that points a slot at a place in its copy of them. */
+function keep(vector: NativeVector, bytes: Buffer, slots: Int32Array): (slot: number, at: number) => void {
+  duckdb.vector_assign_string_element_len(vector, 0, bytes);
+  const stored = viewOf(duckdb.vector_get_data(vector, STRING_WIDTH));
+  const [low, high] = [stored.getUint32(8, true), stored.getInt32(12, true)];
+  return (slot, at) => {
+    slots[slot + 2] = low + at;
+    slots[slot + 3] = low + at < 2 ** 32 ? high : high + 1;
+  };
 }

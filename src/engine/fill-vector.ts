@@ -1,9 +1,9 @@
-import { type DataType, isFloating, isTimestamp } from '../types/data-type.ts';
+import { type DataType, isBinary, isFloating, isNested, isText, isTimestamp, isVariant } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
-import { fillTexts } from './fill-text.ts';
+import { copyStrings, fillTexts } from './fill-text.ts';
 import { duckdb, type NativeVector } from './native.ts';
 import { timestampTicks } from './sql-text.ts';
-import { listElement, valueWidth } from './vector.ts';
+import { listElement, type Vector, valueWidth } from './vector.ts';
 import type { ResultColumn } from './work.ts';
 
 /** Fills a vector with a function's results. */
@@ -52,6 +52,18 @@ export function fillVector(vector: NativeVector, type: DataType, values: readonl
   }
 }
 
+/** Fills a vector with the values of one of another query's. */
+export function copyVector(from: Vector, to: NativeVector): void {
+  const { type, validity } = from;
+  if (isNested(type)) {
+    fillVector(to, type, from.values());
+    return;
+  }
+  if (isText(type) || isBinary(type) || isVariant(type)) copyStrings(from, to);
+  else copyInto(to, from.view(Uint8Array));
+  if (validity) setValidity(to, validity);
+}
+
 export function copyInto(vector: NativeVector, raw: ArrayBufferView): void {
   duckdb.copy_data_to_vector(vector, 0, raw.buffer as ArrayBuffer, raw.byteOffset, raw.byteLength);
 }
@@ -63,8 +75,12 @@ function markNulls(vector: NativeVector, values: readonly Datum[]): void {
   for (let row = first; row < values.length; row++) {
     if (values[row] === null) validity[row >> 3]! &= ~(1 << (row & 7));
   }
+  setValidity(vector, validity);
+}
+
+function setValidity(vector: NativeVector, { buffer, byteOffset, length }: Uint8Array): void {
   duckdb.vector_ensure_validity_writable(vector);
-  duckdb.copy_data_to_vector_validity(vector, 0, validity.buffer, 0, validity.length);
+  duckdb.copy_data_to_vector_validity(vector, 0, buffer as ArrayBuffer, byteOffset, length);
 }
 
 function fillLists(vector: NativeVector, element: DataType, lists: readonly (readonly Datum[] | null)[]): void {

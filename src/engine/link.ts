@@ -1,5 +1,5 @@
 import type { Database } from './database.ts';
-import type { Engine } from './engine.ts';
+import type { Engine, Queues } from './engine.ts';
 import { isFatal, translateError } from './engine-error.ts';
 import { duckdb, type NativeConnection } from './native.ts';
 
@@ -8,6 +8,7 @@ const POLL_MILLIS = 100;
 /** The work for which a link runs its query. */
 export interface LinkOwner {
   readonly engine: Engine;
+  readonly queues: Queues;
   readonly signal: AbortSignal;
   /** The calls under way, which must end before the work does. */
   readonly running: Set<Promise<unknown>>;
@@ -45,8 +46,8 @@ export class Link {
 
   /** Makes one engine call, which can be cancelled and fails with a `LochanError`. */
   async call<T>(native: () => Promise<T>): Promise<T> {
-    const { engine, signal, running } = this.owner;
-    const pending = engine.calls(() => {
+    const { engine, queues, signal, running } = this.owner;
+    const pending = queues.calls(() => {
       signal.throwIfAborted();
       return native();
     });

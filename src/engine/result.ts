@@ -24,7 +24,7 @@ export async function readResult<T>(
   options: LinkOptions,
   read: (result: NativeResult) => T,
 ): Promise<T> {
-  const turn = new Turn(owner.engine.heavyQueries, owner.signal);
+  const turn = new Turn(owner.queues.heavyQueries, owner.signal);
   let link: Link | undefined;
   let result: NativeResult | undefined;
   try {
@@ -55,7 +55,7 @@ export class ResultStream {
   constructor(private readonly owner: LinkOwner) {}
 
   async *read(sql: string, types: readonly DataType[], options: LinkOptions): AsyncIterable<Chunk> {
-    const turn = new Turn(this.owner.engine.heavyQueries, this.owner.signal);
+    const turn = new Turn(this.owner.queues.heavyQueries, this.owner.signal);
     this.releases.unshift(() => turn.end());
     await turn.take();
     const link = await Link.open(this.owner, options);

@@ -68,7 +68,8 @@ export type BytesVisitor = (row: number, bytes: Buffer, start: number, length: n
 
 /** One column of a chunk, read in place from the engine's memory. It is valid until the next chunk is asked for. */
 export class Vector {
-  private readonly validity: Uint8Array | null;
+  /** A bit for each row, clear for NULL. Absent if there is no NULL. */
+  readonly validity: Uint8Array | null;
   private data: Uint8Array | undefined;
 
   constructor(

@@ -51,6 +51,13 @@ export interface QueryOptions {
   readonly width?: number;
 }
 
+export interface RelayPart {
+  /** An estimate. */
+  readonly rowCount: number;
+  /** Gives the part's query. The work is its own, and ends after its last row. */
+  prepare(work: Work): Promise<string>;
+}
+
 export type Explainer = (error: LochanError) => Promise<LochanError | undefined>;
 
 /** One statement's use of the engine: its queries, its cancellation and the resources that end with it. */
@@ -79,6 +86,8 @@ export interface Work {
     batches: Iterable<Batch> | AsyncIterable<Batch>,
     options?: { readonly changes?: boolean },
   ): Promise<Staged>;
+  /** A query that gives the parts' rows in order, on one thread. Only two parts are prepared at a time. */
+  relay(types: readonly DataType[], parts: readonly RelayPart[]): string;
   /** The name by which SQL calls the function. */
   function(definition: EngineFunction): string;
 

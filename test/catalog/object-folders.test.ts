@@ -1,27 +1,14 @@
 // Tables on an object store come, go and move by many requests, and their process may die after any of them.
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { numbers } from '../../scripts/statements.ts';
-import { Engine } from '../../src/engine/engine.ts';
-import { Lake } from '../../src/library/lake.ts';
-import { openConnection, Session } from '../../src/session/session.ts';
-import { LocalStore } from '../../src/storage/local-store.ts';
-import { systemEnvironment } from '../../src/types/environment.ts';
 import { LochanError } from '../../src/types/errors.ts';
-import { scratchFolder } from '../support/folders.ts';
+import { objectLakes } from '../support/object-lake.ts';
 import { BUCKET, Objects } from '../support/object-store.ts';
 
-const engine = new Engine({});
-after(() => engine.close());
-const home = scratchFolder();
+const lakeOn = objectLakes();
 const WRITES = /^(createIfAbsent|replace|write|copy|delete|deleteTree|makeFolder)$/;
-
-function lakeOn(objects, before = undefined) {
-  const parts = { engine, store: new LocalStore(), environment: systemEnvironment, home, print: () => undefined };
-  const reach = { store: objects.store(before), options: {} };
-  return new Lake(new Session(openConnection({ ...parts, warehouse: `${BUCKET}/lake`, reach })), home, {});
-}
 
 async function prepared() {
   const objects = new Objects();

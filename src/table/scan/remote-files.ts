@@ -9,7 +9,7 @@ import type { Table } from '../table.ts';
 import { partsOf } from '../tracking/ranges.ts';
 import { KIND_FIELD, localFileOf, type PlacedFile, SEQUENCE_FIELD, stretchesOf } from './records.ts';
 
-type Section = readonly PlacedFile[];
+export type Section = readonly PlacedFile[];
 
 /** Two waves are on disk at a time, which leaves half of the cache to other statements. */
 const WAVE_SHARE = 1 / 4;

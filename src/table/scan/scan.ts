@@ -1,7 +1,7 @@
 import { column, type Relation } from '../../engine/relation.ts';
 import { selectList } from '../../engine/sql-text.ts';
-import type { Work } from '../../engine/work.ts';
-import { isAlways, type Predicate, restrictTo } from '../../expr/predicate.ts';
+import type { RelayPart, Work } from '../../engine/work.ts';
+import { ALWAYS, isAlways, type Predicate, predicateSql, restrictTo } from '../../expr/predicate.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { compareRows } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
@@ -20,7 +20,17 @@ import { groupedEngine, mergedRecords, mergeSections } from './merged.ts';
 import { scanOptions } from './options.ts';
 import { bucketPruner, matchingFiles } from './prune.ts';
 import { noteRead } from './reads.ts';
-import { IS_ROW, mayRetract, type PlacedFile, readRecords, unionAll } from './records.ts';
+import {
+  allFields,
+  IS_ROW,
+  KIND_FIELD,
+  mayRetract,
+  type PlacedFile,
+  readRecords,
+  rowCountOf,
+  unionAll,
+} from './records.ts';
+import { fetchForMerging, type Section, wavesOf } from './remote-files.ts';
 
 export interface TableRead {
   /** Positions in the table's fields. */
@@ -124,20 +134,34 @@ export async function scanBuckets(
   const files = sections.flat();
   const needed = limit === 0 || (limit && isAlways(filter)) ? firstSections(table, sections, limit) : sections;
   const fields = [...new Set(columns)];
-  const records =
-    table.primaryKey.length > 0
-      ? await mergedRecords(work, table, needed, fields, restrictTo(filter, table.trimmedKey), filter)
-      : await readRecords(work, table, needed.flat(), fields, filter, {
-          limit: isAlways(filter) ? limit : undefined,
-          condition,
-        });
   const rowsOnly = !keepRetractions && files.some((placed) => mayRetract(table, placed));
-  const selected = selectList(columns.map((position) => `merged.${column(position)}`));
+  const outputs = [...columns.map((position) => `merged.${column(position)}`), ...(keepRetractions ? ['kind'] : [])];
+  const rowsOf = async (own: Work, some: readonly Section[], ...conditions: string[]): Promise<string> => {
+    if (isAlways(filter) && limit === undefined) await fetchForMerging(own, table, some, fields);
+    const records =
+      table.primaryKey.length > 0
+        ? await mergedRecords(own, table, some, fields, restrictTo(filter, table.trimmedKey), filter)
+        : await readRecords(own, table, some.flat(), fields, filter, {
+            limit: isAlways(filter) ? limit : undefined,
+            condition,
+          });
+    const where = [...conditions, ...(rowsOnly ? [IS_ROW] : [])].join(' AND ');
+    return `SELECT ${selectList(outputs)} FROM (${records}) AS merged${where && ` WHERE ${where}`}`;
+  };
+  const waves = await wavesOf(work, table, needed, fields);
+  const types = [...table.typesOf(columns), ...(keepRetractions ? [KIND_FIELD.type] : [])];
+  // The engine cannot carry a filter across a relay.
+  const wanted = keepRetractions ? ALWAYS : restrictTo(filter, fields);
+  const partOf = (wave: readonly Section[]): RelayPart => ({
+    rowCount: rowCountOf(wave.flat()),
+    prepare: (own) => rowsOf(own, wave, `(${predicateSql(wanted, table.typesOf(allFields(table)))})`),
+  });
+  const rows = waves.length > 1 ? work.relay(types, waves.map(partOf)) : await rowsOf(work, needed);
   const total = buckets.reduce((sum, bucket) => sum + bucket.files.length, 0);
   const read = files.flatMap(partsOf).length;
   const merged = sections.filter((section) => section.length > 1).flat().length;
   return {
-    sql: `SELECT ${selected}${keepRetractions ? ', kind' : ''} FROM (${records}) AS merged${rowsOnly ? ` WHERE ${IS_ROW}` : ''}`,
+    sql: keepRetractions ? `SELECT * RENAME (${column(columns.length)} AS kind) FROM (${rows})` : rows,
     types: table.typesOf(columns),
     ...(keepRetractions && { changes: true }),
     summary: [
