@@ -2,7 +2,8 @@ import { createHmac } from 'node:crypto';
 import { encodeQuery } from '../../storage/remote/address.ts';
 import type { Credentials } from '../../storage/remote/credentials.ts';
 import type { Headers } from '../../storage/remote/http/exchange.ts';
-import { canonicalHeaders, sha256, type UnsignedRequest } from '../../storage/remote/objects/signature.ts';
+import { canonicalHeaders, type UnsignedRequest } from '../../storage/remote/objects/signature.ts';
+import { sha256 } from '../../types/digest.ts';
 
 const ALGORITHM = 'ACS3-HMAC-SHA256';
 

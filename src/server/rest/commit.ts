@@ -1,7 +1,9 @@
 // A client has written its files, and asks for its snapshot to become the table's next.
-import { formDecode, PARENT_HEADER } from '../../catalog/rest/protocol/names.ts';
+
+import { PARENT_HEADER } from '../../catalog/rest/protocol/names.ts';
 import { fileIdentity, type ManifestFile } from '../../format/manifest.ts';
 import { type Snapshot, snapshotOf } from '../../format/snapshot.ts';
+import { formDecode } from '../../storage/remote/address.ts';
 import { publish } from '../../table/commit/publish.ts';
 import { isSealed } from '../../table/commit/seal.ts';
 import { isInLog } from '../../table/log/live-state.ts';

@@ -1,9 +1,10 @@
 // Paimon's REST catalog protocol, over the warehouses that this process keeps. A catalog's name is its prefix.
+
 import type { FastifyPluginAsync, FastifyReply, FastifyRequest } from 'fastify';
 import { LAKE } from '../../catalog/catalogs.ts';
-import { formDecode } from '../../catalog/rest/protocol/names.ts';
 import { encodeJson } from '../../format/json.ts';
 import type { Lake } from '../../library/lake.ts';
+import { formDecode } from '../../storage/remote/address.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import type { Access } from '../access.ts';

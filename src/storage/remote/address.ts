@@ -58,3 +58,8 @@ export function originOf(endpoint: string, optionKey: string, secure: boolean): 
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
   throw invalid(`option '${optionKey}' must be a host, or an http(s) URL without a user, path or query`);
 }
+
+/** As Java's `URLDecoder`, for which a plus sign is a space. */
+export function formDecode(text = ''): string {
+  return new URLSearchParams(`=${text.replaceAll('&', '%26')}`).get('')!;
+}

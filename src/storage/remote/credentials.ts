@@ -1,6 +1,7 @@
 import type { Environment } from '../../types/environment.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Option, Options } from '../../types/options.ts';
+import { maskText } from '../../types/secrecy.ts';
 
 export interface Credentials {
   readonly keyId: string;
@@ -74,5 +75,5 @@ export function withoutSecrets(text: string, credentials: Credentials | undefine
   const secrets = [credentials?.token, credentials?.secret, credentials?.keyId].flatMap((secret) =>
     secret ? [secret, encodeURIComponent(secret)] : [],
   );
-  return secrets.reduce((rest, secret) => rest.replaceAll(secret, '****'), text);
+  return maskText(text, secrets);
 }

@@ -1,9 +1,11 @@
 // The two ways in which Alibaba Cloud's Data Lake Formation wants requests signed.
+
 import { createHash, createHmac } from 'node:crypto';
+import { formDecode } from '../../../storage/remote/address.ts';
 import type { Credentials } from '../../../storage/remote/credentials.ts';
 import type { Headers } from '../../../storage/remote/http/exchange.ts';
 import { compactTime, signatureOf, UNSIGNED_PAYLOAD } from '../../../storage/remote/objects/signature.ts';
-import { formDecode, formEncode } from '../protocol/names.ts';
+import { formEncode } from '../protocol/names.ts';
 
 export interface SignedParts {
   readonly method: string;

@@ -18,10 +18,6 @@ export function formEncode(text: string): string {
   return new URLSearchParams({ '': text }).toString().slice(1);
 }
 
-export function formDecode(text: string): string {
-  return new URLSearchParams(`=${text.replaceAll('&', '%26')}`).get('')!;
-}
-
 export function objectNameOf(table: string, branch: string): string {
   return branch === MAIN_BRANCH ? table : table + BRANCH_MARK + branch;
 }

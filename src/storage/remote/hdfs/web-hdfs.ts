@@ -1,5 +1,6 @@
 import type { Environment } from '../../../types/environment.ts';
 import { invalid, LochanError } from '../../../types/errors.ts';
+import { maskText } from '../../../types/secrecy.ts';
 import { encodeKey, encodeQuery, type Query } from '../address.ts';
 import { type Body, type HttpReply, type HttpRequest, jsonOf } from '../http/exchange.ts';
 import { type Errand, HttpService, PassingFault, passingFault } from '../http/service.ts';
@@ -113,7 +114,7 @@ export class WebHdfs {
       );
     }
     const { name = `HTTP ${reply.status}`, message = '' } = exception ?? {};
-    const said = `${name}${message && `: ${token ? message.replaceAll(token, '****') : message}`}`;
+    const said = `${name}${message && `: ${maskText(message, token ? [token] : [])}`}`;
     if (
       reply.status === 401 ||
       /^(AccessControlException|SecurityException|InvalidToken|AuthorizationException)$/.test(name)

@@ -1,4 +1,5 @@
 import { LochanError } from '../../../types/errors.ts';
+import { formDecode } from '../address.ts';
 import type { ListedFile } from '../client.ts';
 import { childrenOf, textOf } from '../xml.ts';
 import type { Bucket } from './bucket.ts';
@@ -29,7 +30,7 @@ export async function* listPages(bucket: Bucket, { action, prefix, deep, pageSiz
   };
   for (;;) {
     const { document } = await bucket.send({ action, method: 'GET', key: '', query, expects: 'ListBucketResult' });
-    const decode = textOf(document, 'EncodingType') === 'url' ? decodeForm : (text = ''): string => text;
+    const decode = textOf(document, 'EncodingType') === 'url' ? formDecode : (text = ''): string => text;
     yield {
       objects: childrenOf(document, 'Contents').map((object) => ({
         name: decode(textOf(object, 'Key')).slice(prefix.length),
@@ -51,8 +52,4 @@ export async function* listPages(bucket: Bucket, { action, prefix, deep, pageSiz
     }
     query['continuation-token'] = token;
   }
-}
-
-function decodeForm(text = ''): string {
-  return new URLSearchParams(`v=${text.replaceAll('&', '%26')}`).get('v')!;
 }

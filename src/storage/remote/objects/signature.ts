@@ -1,7 +1,8 @@
 // Version 4 signatures. Amazon's and Alibaba's derive the key alike, and differ in what they sign.
 
-import { createHash, createHmac } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { sha256 } from '../../../types/digest.ts';
 import type { Query } from '../address.ts';
 import type { Credentials } from '../credentials.ts';
 import type { Body, Headers } from '../http/exchange.ts';
@@ -30,8 +31,6 @@ export interface SigningScheme {
 export const UNSIGNED_PAYLOAD = 'UNSIGNED-PAYLOAD';
 
 const signingKeys = new LRUCache<string, Buffer>({ max: 256 });
-
-export const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
 /** As in `20130524T000000Z`. */
 export const compactTime = (time: number): string => new Date(time).toISOString().replace(/[-:]|\.\d+/g, '');

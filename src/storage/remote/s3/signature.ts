@@ -1,3 +1,4 @@
+import { sha256 } from '../../../types/digest.ts';
 import { encodeQuery, type Query } from '../address.ts';
 import type { Credentials } from '../credentials.ts';
 import type { Headers } from '../http/exchange.ts';
@@ -5,7 +6,6 @@ import {
   canonicalHeaders,
   compactTime,
   type SigningScheme,
-  sha256,
   signatureOf,
   UNSIGNED_PAYLOAD,
   type UnsignedRequest,
