@@ -70,7 +70,7 @@ export const PARTS: Readonly<Record<string, Part>> = {
   'server-latency': { run: latencyUnderLoad, scale: 0.3 },
   'server-catalog': { run: largeCatalog },
   'mysql-port': { run: rowsThroughMysqlPort },
-  s3: { run: async (settings) => ({ figures: [], details: await compareOnS3(settings) }), only: ['lochan', 'rust'] },
+  s3: { run: compareOnS3, only: ['lochan', 'rust'] },
   chain: { run: chainRead, scale: 0.2 },
   clustering: { run: filesPerQuery, scale: 0.2 },
   variant: { run: oneFieldOfVariant, scale: 0.2 },

@@ -7,11 +7,20 @@ import { type LoggedRequest, type S3Proxy, sequentialRoundTrips, startProxy } fr
 import { startS3 } from '../scripts/s3/server.ts';
 import { withOptions } from '../scripts/statements.ts';
 import { ENGINES } from './engines/engines.ts';
-import { judge, type Outcome, typical } from './judge.ts';
+import { againstFastestPeer, type Figure, type Report, withinLimit } from './figures.ts';
+import { judge, median, type Outcome, typical } from './judge.ts';
 import { faultNotes, timesTable } from './report.ts';
 import { inputWarehouse, type Run, requireSuccess, runStatements, type Settings } from './run.ts';
 import { ordersInput } from './suites/orders.ts';
-import { fillForReads, readsOnS3, writesOnS3 } from './suites/s3.ts';
+import {
+  ALL_COLUMNS,
+  FEW_COLUMNS,
+  fillForReads,
+  POINT_QUERIES,
+  readsOnS3,
+  SMALL_COMMITS,
+  writesOnS3,
+} from './suites/s3.ts';
 import type { EngineName, Suite } from './workload.ts';
 
 const DELAY_MILLIS = 30;
@@ -23,7 +32,7 @@ interface RemoteRun extends Run {
   readonly requests: ReadonlyMap<string, readonly LoggedRequest[][]>;
 }
 
-export async function compareOnS3(settings: Settings): Promise<string> {
+export async function compareOnS3(settings: Settings): Promise<Report> {
   const names = NAMES.filter((name) => settings.only?.includes(name) ?? true);
   if (names.includes('flink')) process.env.EXTRA_CLASSPATH = await paimonS3Jar();
   const input = await inputWarehouse(ordersInput(settings.scale), settings.input);
@@ -53,14 +62,17 @@ export async function compareOnS3(settings: Settings): Promise<string> {
       }
     }
   }
-  return [timesTable(outcomes), trafficTable(traffic), faultNotes(outcomes)].join('\n');
+  return {
+    figures: [...againstFastestPeer(outcomes), ...trafficFigures(traffic.get('lochan'))],
+    details: [timesTable(outcomes), trafficTable(traffic), faultNotes(outcomes)].join('\n'),
+  };
 }
 
 function useCatalog({ options }: S3Proxy, warehouse: string): string[] {
   return [`CREATE CATALOG remote ${withOptions({ type: 'paimon', warehouse, ...options })}`, 'USE CATALOG remote'];
 }
 
-/** A look for a table that is not there marks the start of each statement in the proxy's log. */
+/** A look for a database that is not there marks the start of each statement in the proxy's log. */
 async function runOnS3(
   suite: Suite,
   name: EngineName,
@@ -69,7 +81,7 @@ async function runOnS3(
   proxy: S3Proxy,
 ): Promise<RemoteRun> {
   const statements = suite.scenarios.flatMap((scenario) => scenario.statements);
-  const mark = (index: number): string => `DROP TABLE IF EXISTS mark${index}x`;
+  const mark = (index: number): string => `DROP DATABASE IF EXISTS mark${index}x`;
   const untimed = [...useCatalog(proxy, warehouse), ...suite.warmUp];
   const marked = [...statements.flatMap(({ sql }, i) => [mark(i), sql]), mark(statements.length)];
   proxy.requests.length = 0;
@@ -86,12 +98,26 @@ async function runOnS3(
   return { steps: suite.scenarios.map((scenario) => steps.splice(0, scenario.statements.length)), files: [], requests };
 }
 
+const fetched = (requests: readonly LoggedRequest[]): number =>
+  requests.reduce((sum, { method, bytes }) => sum + (method === 'GET' ? bytes : 0), 0) / 1e6;
+
+/** Medians, so that a commit counts without the compaction that follows every few. */
+function trafficFigures(own: ReadonlyMap<string, readonly LoggedRequest[][]> | undefined): Figure[] {
+  if (!own) return [];
+  const trips = (workload: string): number => median(own.get(workload)!.map(sequentialRoundTrips));
+  // The wider query comes second, and finds the two columns in the cache.
+  const [few, rest] = [FEW_COLUMNS, ALL_COLUMNS].map((workload) => fetched(own.get(workload)![0]!)) as [number, number];
+  return [
+    withinLimit('Round trips of a small commit', 'count', trips(SMALL_COMMITS), 4),
+    withinLimit('Round trips of a warm point query', 'count', trips(POINT_QUERIES), 2),
+    withinLimit(`Bytes of ${FEW_COLUMNS}`, 'percent', (100 * few) / (few + rest), 10),
+  ];
+}
+
 function trafficTable(traffic: ReadonlyMap<EngineName, ReadonlyMap<string, readonly LoggedRequest[][]>>): string {
   const describe = (statements: readonly LoggedRequest[][]): string => {
     const mean = (of: (requests: LoggedRequest[]) => number): string =>
       String(Number((statements.reduce((sum, requests) => sum + of(requests), 0) / statements.length).toFixed(1)));
-    const fetched = (requests: LoggedRequest[]): number =>
-      requests.reduce((sum, { method, bytes }) => sum + (method === 'GET' ? bytes : 0), 0) / 1e6;
     return `${mean(({ length }) => length)}, ${mean(sequentialRoundTrips)}, ${mean(fetched)}`;
   };
   const engines = [...traffic.values()];

@@ -6,6 +6,11 @@ const COMMITS = 20;
 const POINTS = 10;
 const WIDE_COLUMNS = Array.from({ length: 50 }, (_, i) => `c${i}`);
 
+export const SMALL_COMMITS = `${COMMITS} small commits`;
+export const POINT_QUERIES = `${POINTS} point queries`;
+export const FEW_COLUMNS = '2 of 50 columns';
+export const ALL_COLUMNS = '50 of 50 columns';
+
 const insertRound = (table: string, round: number): string =>
   `INSERT INTO ${table} SELECT ${COLUMNS} FROM ${INPUT} WHERE round_no = ${round}`;
 
@@ -26,7 +31,7 @@ export function writesOnS3(scale: number): Suite {
     ),
     ...untimed("INSERT INTO notes VALUES (0, 'first')"),
     ...timed(
-      `${COMMITS} small commits`,
+      SMALL_COMMITS,
       ...Array.from({ length: COMMITS }, (_, i) => `INSERT INTO notes VALUES (${i % 7}, 'note ${i}')`),
     ),
     ...untimed('SELECT * FROM notes'),
@@ -51,10 +56,10 @@ export function readsOnS3(scale: number): Suite {
     `SELECT note FROM points WHERE id = ${Math.round((271_828 + i * 433_337) * scale)}`;
   const statements = [
     ...timed('merged-scan', scanOrders('orders')),
-    ...timed('2 of 50 columns', 'SELECT SUM(c7), MAX(c31) FROM wide'),
-    ...timed('50 of 50 columns', `SELECT ${WIDE_COLUMNS.map((name) => `SUM(${name})`).join(', ')} FROM wide`),
+    ...timed(FEW_COLUMNS, 'SELECT SUM(c7), MAX(c31) FROM wide'),
+    ...timed(ALL_COLUMNS, `SELECT ${WIDE_COLUMNS.map((name) => `SUM(${name})`).join(', ')} FROM wide`),
     ...untimed(point(-0.5), point(-0.4), point(-0.3)),
-    ...timed(`${POINTS} point queries`, ...Array.from({ length: POINTS }, (_, i) => point(i))),
+    ...timed(POINT_QUERIES, ...Array.from({ length: POINTS }, (_, i) => point(i))),
   ];
   return suiteOf(scale, { warmUp: [scanOrders('warm')], scenarios: [{ name: 'reads', statements }] });
 }
