@@ -39,6 +39,7 @@ const OTHER_METASTORES = ['hive', 'jdbc'];
 /** The two catalogs that every connection has, and those that CREATE CATALOG has saved. */
 export class Catalogs {
   private readonly builtIn: ReadonlyMap<string, Catalog>;
+  private readonly localHome: { readonly store: FileStore; readonly folder: string };
   private readonly saved: Documents<CatalogDefinition>;
   private readonly opened = new Map<string, { readonly declared: string; readonly catalog: Catalog }>();
 
@@ -51,9 +52,17 @@ export class Catalogs {
     private readonly sources: SourceCatalogs,
   ) {
     this.saved = new PrivateDocuments(context.store, `${home}/catalogs`, SAVED_CATALOG);
+    this.localHome = { store: context.store, folder: home };
     const { warehouse, store, options } = lake;
     this.builtIn = new Map<string, Catalog>([
-      [LAKE, new FilesystemCatalog({ ...context, store }, warehouse, home, { ...options, type: 'paimon', warehouse })],
+      [
+        LAKE,
+        new FilesystemCatalog({ ...context, store }, warehouse, this.localHome, {
+          ...options,
+          type: 'paimon',
+          warehouse,
+        }),
+      ],
       ['default_catalog', new MemoryCatalog({ type: 'generic_in_memory' }, 'default_database')],
     ]);
   }
@@ -171,7 +180,7 @@ export class Catalogs {
       throw invalid("a Paimon catalog needs the option 'warehouse', the folder of its tables");
     const path = await canonicalPath(warehouse);
     const store = await openStore(path, options, this.context);
-    const folders = new FilesystemCatalog({ ...this.context, store }, path, this.home, declared);
+    const folders = new FilesystemCatalog({ ...this.context, store }, path, this.localHome, declared);
     if (!isDlf(declared)) return folders;
     const { DlfCatalog } = await import('./dlf/dlf-catalog.ts');
     return new DlfCatalog(folders, options, this.context);

@@ -1,6 +1,5 @@
 import pLimit from 'p-limit';
 import { copiesOf, type FileStore } from '../storage/file-store.ts';
-import { LocalStore } from '../storage/local-store.ts';
 import { requireSafeName } from '../storage/names.ts';
 import { claimPath, isSealed } from '../table/commit/seal.ts';
 import { listNumbers } from '../table/log/listing.ts';
@@ -42,7 +41,8 @@ export class FilesystemCatalog implements Catalog {
   constructor(
     readonly context: TableContext,
     readonly warehouse: string,
-    private readonly home: string,
+    /** The user's own folder, which is local wherever the warehouse is. */
+    private readonly home: { readonly store: FileStore; readonly folder: string },
     readonly options: Options,
   ) {
     this.store = context.store;
@@ -70,7 +70,7 @@ export class FilesystemCatalog implements Catalog {
   async dropDatabase(name: string): Promise<boolean> {
     const implied = this.isImplied(name);
     const removed = await this.folders.dropDatabase(this.databasePath(name));
-    await this.homeStore.deleteTree(this.functionFolder(name));
+    await this.home.store.deleteTree(this.functionFolder(name));
     this.defaultDropped ||= implied;
     return removed || implied;
   }
@@ -130,11 +130,7 @@ export class FilesystemCatalog implements Catalog {
   }
 
   functions(database: string): Documents<ModuleFunction> {
-    return savedFunctions(this.homeStore, this.functionFolder(database));
-  }
-
-  private get homeStore(): FileStore {
-    return this.store.remote ? new LocalStore() : this.store;
+    return savedFunctions(this.home.store, this.functionFolder(database));
   }
 
   private isImplied(database: string): boolean {
@@ -150,7 +146,7 @@ export class FilesystemCatalog implements Catalog {
   }
 
   private functionFolder(database: string): string {
-    return functionFolder(this.home, this.databasePath(database));
+    return functionFolder(this.home.folder, this.databasePath(database));
   }
 
   /** A new table would adopt the snapshots of one that was only half deleted. */

@@ -1,9 +1,10 @@
 // What Paimon catalogs share, whatever their metastore.
-import { createHash } from 'node:crypto';
+
 import type { TableSchema } from '../format/schema.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import { newSchema } from '../table/schema/create.ts';
 import type { TableDefinition } from '../table/schema/definition.ts';
+import { sha256 } from '../types/digest.ts';
 import type { Environment } from '../types/environment.ts';
 import { invalid, LochanError } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
@@ -41,7 +42,7 @@ export function firstSchema(
  * `database` tells the database from those of all other catalogs.
  */
 export function functionFolder(home: string, database: string): string {
-  return `${home}/functions/${createHash('sha256').update(database).digest('hex').slice(0, 32)}`;
+  return `${home}/functions/${sha256(database).slice(0, 32)}`;
 }
 
 export function savedFunctions(localStore: FileStore, folder: string): Documents<ModuleFunction> {

@@ -1,11 +1,12 @@
 // Whether a sink holds nothing but a copy of one table, so that a new copy may take its place unasked.
+
 import type { CapturedTable } from '../connectors/capture.ts';
 import type { JobContext } from '../sql/streams.ts';
 import { commitUserOf } from '../table/commit/commit.ts';
 import type { Table } from '../table/table.ts';
 import type { Link } from './ledger.ts';
 import { columnFor, keepsLastState } from './rows/convert.ts';
-import { keyOf, type Sync } from './sync.ts';
+import { destinationOf, type Sync } from './sync.ts';
 import { shapeOf } from './transform/compile.ts';
 
 /** How far back to look for another writer. */
@@ -19,7 +20,7 @@ export async function isMirror(
   table: Table | undefined,
 ): Promise<boolean> {
   if (!table || !keepsLastState(table) || sink.feeds.length > 1 || sink.keepsRemoved || sink.shared) return false;
-  const { transform } = sync.destinations(source).find((each) => keyOf(each.table) === keyOf(sink))!;
+  const { transform } = destinationOf(sync, source, sink)!;
   // A copied row has no time of change.
   if (transform && (transform.softDelete || sync.metadata.includes('op_ts'))) return false;
   const shape = await shapeOf(job.lifetime, sync, source, transform);

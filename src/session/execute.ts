@@ -19,13 +19,14 @@ import {
 import { describe, showCreate, sortedEntries } from './describe.ts';
 import { dropTableOrView } from './drop-table.ts';
 import { defineFunction, dropFunction } from './functions.ts';
+import { prepareModification, truncate } from './modifications.ts';
 import { DONE, type Outcome, textColumn, textRows } from './outcome.ts';
 import { showPartitions } from './partitions.ts';
 import { clusterOf, type Run } from './run.ts';
 import { show } from './show.ts';
 import { notInStreamingMode } from './sources.ts';
 import { alterView, createView } from './views.ts';
-import { inOneGo, prepareInserts, prepareModification, truncate, type Writes } from './writes.ts';
+import { inOneGo, prepareInserts, type Writes } from './writes.ts';
 
 const BATCH_ONLY: readonly Statement['kind'][] = ['update', 'delete', 'merge', 'truncate'];
 

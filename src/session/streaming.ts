@@ -1,4 +1,5 @@
 // Statements in streaming mode: a query gives its changes as they come, and INSERTs become a job.
+
 import { mkdir } from 'node:fs/promises';
 import type { Following } from '../cluster/following.ts';
 import { column, type Relation } from '../engine/relation.ts';
@@ -12,6 +13,7 @@ import type { Delivery, JobContext } from '../sql/streams.ts';
 import { unionAll, withKind } from '../table/scan/records.ts';
 import { RowKind } from '../types/datum.ts';
 import { unsupported } from '../types/errors.ts';
+import { sleepUnlessAborted } from '../types/waiting.ts';
 import { launch } from './launch.ts';
 import type { Outcome, Piece } from './outcome.ts';
 import { beginRun, type Run } from './run.ts';
@@ -67,7 +69,7 @@ async function* follow({ session, script, work: statement }: Run, compiled: Comp
       } finally {
         await work.close();
       }
-      if (!ended && !behind && !once) await environment.sleep(QUERY_REST_MILLIS, signal).catch(() => undefined);
+      if (!ended && !behind && !once) await sleepUnlessAborted(environment, QUERY_REST_MILLIS, signal);
     }
   } finally {
     await lifetime.close();

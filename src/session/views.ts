@@ -6,7 +6,7 @@ import type { CreateView, StatementOf, StoredQuery } from '../sql/parse/ast.ts';
 import { recordingColumns } from '../sql/view-columns.ts';
 import { assignIds, withoutIds } from '../table/schema/field-ids.ts';
 import type { Field } from '../types/data-type.ts';
-import { invalid, LochanError } from '../types/errors.ts';
+import { hasKind, invalid } from '../types/errors.ts';
 import { alreadyExists, requirePlainName } from './create-table.ts';
 import { DONE, type Outcome } from './outcome.ts';
 import type { Run } from './run.ts';
@@ -81,7 +81,7 @@ export function sharedFields(fields: readonly Field[]): object[] | undefined {
   try {
     return assignIds(withoutIds(fields), -1).fields.map(encodeField);
   } catch (error) {
-    if (error instanceof LochanError && error.kind === 'unsupported') return undefined;
+    if (hasKind(error, 'unsupported')) return undefined;
     throw error;
   }
 }

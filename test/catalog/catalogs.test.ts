@@ -190,7 +190,7 @@ function replaceAround(warehouse, between) {
   }
   const context = { store: new PausingStore(), environment: systemEnvironment };
   const columns = [physical({ name: 'fresh', type: types.int })];
-  return new FilesystemCatalog(context, warehouse, scratchFolder(), {}).createTable(
+  return new FilesystemCatalog(context, warehouse, { store: context.store, folder: scratchFolder() }, {}).createTable(
     { database: 'default', name: 't' },
     { columns, primaryKey: [], partitionKeys: [], options: {} },
     { replace: true },

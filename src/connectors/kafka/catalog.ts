@@ -68,7 +68,10 @@ export class KafkaCatalog extends SourceCatalog {
         const survey = await Survey.of(work, haul, { ...settings, dialect }, []);
         for (const sighting of await survey.sightings()) table = evolved(table, sighting);
       }
-      if (!table?.fields.length) throw invalid(`the Kafka topic ${name} has no message to take its columns from`);
+      if (!table?.fields.length)
+        throw invalid(
+          `the Kafka topic ${name} has no message to take its columns from; send one first, or declare the columns with CREATE TEMPORARY TABLE`,
+        );
       const options = {
         connector: 'kafka',
         [topicOptions.topics.key]: name,

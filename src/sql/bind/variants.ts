@@ -2,7 +2,7 @@
 
 import { asDecimal } from '../../expr/numbers.ts';
 import { type DataType, isBinary, isFloating, isNumeric, isText, isTimestamp, types } from '../../types/data-type.ts';
-import { invalid, LochanError } from '../../types/errors.ts';
+import { hasKind, invalid, LochanError } from '../../types/errors.ts';
 import { DOUBLE_DIGITS } from '../../types/floating.ts';
 import { textConstant } from '../functions/definition.ts';
 import { parseType } from '../parse/parse.ts';
@@ -60,7 +60,7 @@ export function withVariantsCast<Result>(
     try {
       return resolve(args.map((arg) => (isVariantValue(arg) && type !== types.variant ? binder.cast(arg, type) : arg)));
     } catch (error) {
-      if (!(error instanceof LochanError && error.kind === 'invalid')) throw error;
+      if (!hasKind(error, 'invalid')) throw error;
       refusal ??= error;
     }
   }

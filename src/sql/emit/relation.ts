@@ -4,7 +4,7 @@ import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { allDone } from '../../types/all-done.ts';
 import type { Datum } from '../../types/datum.ts';
-import { LochanError } from '../../types/errors.ts';
+import { hasKind } from '../../types/errors.ts';
 import { describePlan } from '../plan/describe.ts';
 import { type Column, outputsOf, type Plan, type PlanOf, type Scalar } from '../plan/plan.ts';
 import { pruneColumns } from '../plan/prune-columns.ts';
@@ -36,7 +36,21 @@ export interface Execution {
 export async function relationOf(bound: Plan, execution: Execution, changes = false): Promise<Relation> {
   const { plan, inputs } = await open(bound, execution);
   const types = outputsOf(plan).map(({ type }) => type);
-  return { sql: planSql(plan, inputs, changes), types: changes ? types.slice(0, -1) : types, changes };
+  return {
+    sql: planSql(plan, inputs, changes),
+    types: changes ? types.slice(0, -1) : types,
+    changes,
+    rowCount: rowsRead(plan, inputs),
+  };
+}
+
+/** Infinite if some source does not tell. */
+function rowsRead(plan: Plan, inputs: ReadonlyMap<Plan, Scan>): number {
+  const rowsOf = (each: Plan): number => {
+    if (each.kind === 'values') return each.rows.length;
+    return each.kind === 'scan' ? (inputs.get(each)?.rowCount ?? Number.POSITIVE_INFINITY) : 0;
+  };
+  return operatorsOf(plan).reduce((sum, each) => sum + rowsOf(each), 0);
 }
 
 export async function explanationOf(bound: Plan, execution: Execution): Promise<string> {
@@ -99,7 +113,7 @@ export async function foldConstants(conditions: readonly Scalar[], execution: Ex
   const calls = conditions.flatMap(comparedConstants);
   const values = await evaluate(calls, execution).catch((error): Datum[] => {
     // The query itself reports the failure, if it ever evaluates the expression.
-    if (error instanceof LochanError && error.kind === 'invalid') return [];
+    if (hasKind(error, 'invalid')) return [];
     throw error;
   });
   return { timeZone: execution.timeZone, folded: new Map(values.map((value, i) => [calls[i]!, value])) };

@@ -1,9 +1,10 @@
 // URLs that give exactly one blob, to anyone, for a short time.
-import { createHash } from 'node:crypto';
+
 import { posix } from 'node:path';
 import { type BlobDescriptor, encodeDescriptor } from '../../files/blob/descriptor.ts';
 import { copiesOf } from '../../storage/file-store.ts';
 import type { Copies } from '../../storage/remote/client.ts';
+import { sha256 } from '../../types/digest.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
 import type { Table } from '../table.ts';
@@ -49,7 +50,7 @@ export function presignerOf(table: Table, local: LocalLinks | undefined): Presig
 
 /** A signature cannot bind a URL to a range, so the blob becomes an object of its own, beside its file. */
 async function copyOf(table: Table, copies: Copies, blob: BlobDescriptor, expires: number): Promise<string> {
-  const fingerprint = createHash('sha256').update(encodeDescriptor(blob)).digest('hex');
+  const fingerprint = sha256(encodeDescriptor(blob));
   // The period to spare covers the time that the copy takes.
   const neededUntil = (Math.ceil(expires / COPY_PERIOD) + 1) * COPY_PERIOD;
   const path = `${posix.dirname(blob.location)}/_bloburl_${fingerprint}_${neededUntil}`;

@@ -1,9 +1,11 @@
 // A chain table's two branches, and their partitions in the order of time.
+
 import { ALWAYS, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import { encodeRow } from '../../format/binary-row.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { compareRows } from '../../types/datum.ts';
 import { invalid, type LochanError } from '../../types/errors.ts';
+import { groupBy } from '../../types/group-by.ts';
 import { deletionVectorOptions } from '../compact/options.ts';
 import { partitionTimeOptions, timeReader, valueTexts } from '../history/partition-time.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
@@ -113,12 +115,8 @@ export async function groupsOf(chain: Chain, state: ChainState, filter: Predicat
 }
 
 function byPartition(buckets: readonly BucketFiles[]): Iterable<BucketFiles[]> {
-  const partitions = new Map<string, BucketFiles[]>();
-  for (const bucket of buckets.filter(({ files }) => files.length > 0)) {
-    if (!partitions.has(bucket.partition.key)) partitions.set(bucket.partition.key, []);
-    partitions.get(bucket.partition.key)!.push(bucket);
-  }
-  return partitions.values();
+  const filled = buckets.filter(({ files }) => files.length > 0);
+  return groupBy(filled, ({ partition }) => partition.key).values();
 }
 
 export function describePartition(table: Table, partition: Partition): string {

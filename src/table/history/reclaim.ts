@@ -2,7 +2,7 @@
 
 import { decodeSnapshot, type Snapshot } from '../../format/snapshot.ts';
 import { overlapped } from '../../storage/read-ahead.ts';
-import { corrupt, LochanError } from '../../types/errors.ts';
+import { corrupt, hasKind } from '../../types/errors.ts';
 import { backOff } from '../commit/commit.ts';
 import { listBranches } from '../log/branches.ts';
 import { listNumbers } from '../log/listing.ts';
@@ -142,5 +142,5 @@ export async function reclaim(table: Table, released: FileSurvey): Promise<void>
 
 /** Dropping a tag, a branch or some snapshots is often the cure for damage. The files are left for orphan clean-up. */
 function tolerateDamage(error: unknown): undefined {
-  if (!(error instanceof LochanError && error.kind === 'corrupt')) throw error;
+  if (!hasKind(error, 'corrupt')) throw error;
 }

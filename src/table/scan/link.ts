@@ -1,3 +1,4 @@
+import { groupBy } from '../../types/group-by.ts';
 import type { Partition } from '../log/partition.ts';
 import type { Table } from '../table.ts';
 
@@ -22,11 +23,5 @@ export const RANK_STRIDE = 2n ** 44n;
 
 /** The buckets in sets that merge. One without a link is alone. */
 export function mergeUnits<Bucket extends Linked>(buckets: readonly Bucket[]): Bucket[][] {
-  const units = new Map<Bucket | string, Bucket[]>();
-  for (const bucket of buckets) {
-    const name = bucket.link?.unit ?? bucket;
-    if (!units.has(name)) units.set(name, []);
-    units.get(name)!.push(bucket);
-  }
-  return [...units.values()];
+  return [...groupBy(buckets, (bucket) => bucket.link?.unit ?? bucket).values()];
 }

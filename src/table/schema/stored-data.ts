@@ -5,7 +5,7 @@ import { ALWAYS } from '../../expr/predicate.ts';
 import type { TableSchema } from '../../format/schema.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { type DataType, typeName, types } from '../../types/data-type.ts';
-import { invalid, LochanError } from '../../types/errors.ts';
+import { hasKind, invalid } from '../../types/errors.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { changedKeys, LOOKUP_SWITCH, readsLevelsOtherwise } from '../options/changes.ts';
 import { placeFiles } from '../scan/deletion-vectors.ts';
@@ -82,8 +82,6 @@ async function explain(refusal: string, check: () => Promise<void>): Promise<voi
   try {
     await check();
   } catch (cause) {
-    throw cause instanceof LochanError && cause.kind === 'invalid'
-      ? invalid(`${refusal}: ${cause.message}`, { cause })
-      : cause;
+    throw hasKind(cause, 'invalid') ? invalid(`${refusal}: ${cause.message}`, { cause }) : cause;
   }
 }

@@ -37,7 +37,9 @@ export function evolved(known: CapturedTable | undefined, sighting: Sighting): C
     columns.set(key, earlier && type ? widen(earlier, type) : (earlier ?? type));
   }
   if (columns.size > MAX_COLUMNS)
-    throw invalid(`the messages of ${database}.${name} have more than ${MAX_COLUMNS} different keys`);
+    throw invalid(
+      `the messages of ${database}.${name} have more than ${MAX_COLUMNS} different keys; read the topic as a table with declared columns`,
+    );
   if (columns.has('')) throw invalid(`a message of ${database}.${name} has an empty key, which can name no column`);
 
   const named = sighting.primaryKeys.filter((key) => key.length > 0);

@@ -1,4 +1,5 @@
 // Connections to a cluster's brokers, and which broker is in charge of what.
+
 import { isIP } from 'node:net';
 import {
   apiVersionsV3,
@@ -12,6 +13,7 @@ import type { Work } from '../../../engine/work.ts';
 import type { JobContext } from '../../../sql/streams.ts';
 import type { Environment } from '../../../types/environment.ts';
 import { invalid, unsupported } from '../../../types/errors.ts';
+import { groupBy } from '../../../types/group-by.ts';
 import type { Options } from '../../../types/options.ts';
 import { isTransient, KafkaError, refusal, translateFailure } from './failure.ts';
 import { type Address, clientOptions } from './properties.ts';
@@ -44,15 +46,6 @@ export const SILENT_MILLIS = 1000;
 export const nameOf = ({ host, port }: Address): string => `${host}:${port}`;
 
 export const describePartition = ({ topic, partition }: Partition): string => `topic ${topic}, partition ${partition}`;
-
-function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
 
 export const byTopic = <Item extends Partition>(items: Iterable<Item>): [string, Item[]][] => [
   ...groupBy(items, ({ topic }) => topic),
