@@ -186,6 +186,16 @@ test('new columns go before the partition columns where the table says so', asyn
   assert.equal((await lake.query('DESCRIBE t')).map(({ name }) => name).join(' '), 'a b c dt d');
 });
 
+test('an append table gives its partitions in the order of their creation, or of their values', async () => {
+  const { lake } = await openLake();
+  await lake.query(`CREATE TABLE t (dt STRING, n INT) PARTITIONED BY (dt)
+    WITH ('write-mode' = 'append-only', 'scan.infer-parallelism' = 'false', 'compaction.max.file-num' = '50')`);
+  for (const [n, dt] of ['b', 'c', 'a', 'b'].entries()) await lake.query(`INSERT INTO t VALUES ('${dt}', ${n})`);
+  const order = async (hint) => (await lake.query(`SELECT n FROM t ${hint}`)).map(({ n }) => n);
+  assert.deepEqual(await order(''), [0, 3, 1, 2]);
+  assert.deepEqual(await order("/*+ OPTIONS('scan.plan-sort-partition' = 'true') */"), [2, 0, 3, 1]);
+});
+
 test('a view keeps the columns that it was made with', async () => {
   await lake.query('CREATE TABLE base AS SELECT 1 AS n; CREATE VIEW whole AS SELECT * FROM base, base AS again');
   await lake.query('ALTER TABLE base ADD extra INT FIRST');

@@ -160,6 +160,10 @@ export const acceptedOptions: readonly AcceptedGroup[] = [
     ],
     [duration, 'scan.plan-auto-tag-for-read.time-retained'],
   ),
+  group('Paimon 0.9 had them, and 1.3 ignores them.', [
+    text,
+    'compaction.max.file-num write-manifest-cache scan.push-down record-level.time-field-type metadata.iceberg-compatible',
+  ]),
   group('Lochan leaves emptied folders in place.', [
     boolean,
     'snapshot.clean-empty-directories snapshot.expire.clean-empty-directories',
