@@ -14,8 +14,9 @@ const SETTINGS = {
   // The operating system caches files already.
   enable_external_file_cache: 'false',
   // With the first, `row_number() = 1` over Parquet invalidates the database. The second takes seconds to plan a join
-  // that carries a hundred computed columns, and many minutes for a thousand.
-  disabled_optimizers: 'top_n_window_elimination,projection_placement',
+  // that carries a hundred computed columns, and many minutes for a thousand. The third groups a whole table before
+  // the join that would have filtered it.
+  disabled_optimizers: 'top_n_window_elimination,projection_placement,partial_aggregate_pushdown',
   // Lochan limits the nesting of users' SQL itself, and one level there is several here.
   max_expression_depth: '10000',
 };
@@ -53,7 +54,13 @@ export class Database {
   static async open(memory: number, threads: number): Promise<Database> {
     const scratch = makeScratch();
     const config = duckdb.create_config();
-    const limits = { memory_limit: `${memory}B`, threads: `${threads}`, temp_directory: join(scratch, 'spill') };
+    const limits = {
+      memory_limit: `${memory}B`,
+      threads: `${threads}`,
+      temp_directory: join(scratch, 'spill'),
+      // Row groups that are read further ahead have left the processor's cache when their turn comes.
+      read_ahead_depth: `${threads}`,
+    };
     for (const [name, value] of Object.entries({ ...SETTINGS, ...limits })) duckdb.set_config(config, name, value);
     const native = await duckdb.open(':memory:', config);
     const control = await duckdb.connect(native);

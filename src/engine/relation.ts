@@ -13,6 +13,8 @@ export interface Relation {
   readonly types: readonly DataType[];
   /** The rows are changes: one more column, `kind`, holds each one's `RowKind` as a TINYINT. */
   readonly changes?: boolean;
+  /** An estimate, if there is one. Only the choice between ways to the same result may rest on it. */
+  readonly rowCount?: number | undefined;
 }
 
 /** Rows in JavaScript, one array per column. */
@@ -31,5 +33,7 @@ export function batchOf(rows: readonly (readonly Datum[])[], width: number): Bat
 }
 
 export function rowsOf(batch: Batch): Datum[][] {
-  return Array.from({ length: batch.length }, (_, i) => batch.columns.map((values) => values[i]!));
+  const rows = new Array<Datum[]>(batch.length);
+  for (let i = 0; i < rows.length; i++) rows[i] = batch.columns.map((values) => values[i]!);
+  return rows;
 }

@@ -48,58 +48,70 @@ export function decodeRow(bytes: Uint8Array, types: readonly DataType[], subject
 /** Reads single fields of a row as manifests store it. */
 export function rowReader(bytes: Uint8Array, subject: string): (field: number, type: DataType) => Datum {
   const stored = asBuffer(bytes);
-  const row = stored.subarray(4);
   return (field, type) =>
     decoding(subject, () => {
       const arity = stored.readInt32BE(0);
       if (field >= arity) throw new Error(`it has only ${arity} fields`);
-      const isNull = row.readUInt8((field + 8) >> 3) & (1 << (field & 7));
-      return isNull ? null : readSlot(row, headerSize(arity) + field * 8, type);
+      return readField(stored, 4, arity, field, type);
     });
 }
 
-function readSlot(row: Buffer, slot: number, type: DataType): Datum {
+/** One field of the row that starts at `start`, past its field count. Damage throws a plain error. */
+export function readField(bytes: Buffer, start: number, arity: number, field: number, type: DataType): Datum {
+  if (bytes.readUInt8(start + ((field + 8) >> 3)) & (1 << (field & 7))) return null;
+  const slot = start + headerSize(arity) + field * 8;
   switch (type.kind) {
     case 'BOOLEAN':
-      return row.readUInt8(slot) !== 0;
+      return bytes.readUInt8(slot) !== 0;
     case 'TINYINT':
-      return row.readInt8(slot);
+      return bytes.readInt8(slot);
     case 'SMALLINT':
-      return row.readInt16LE(slot);
+      return bytes.readInt16LE(slot);
     case 'INT':
     case 'DATE':
     case 'TIME':
-      return row.readInt32LE(slot);
+      return bytes.readInt32LE(slot);
     case 'BIGINT':
-      return row.readBigInt64LE(slot);
+      return readLong(bytes, slot);
     case 'FLOAT':
-      return row.readFloatLE(slot);
+      return bytes.readFloatLE(slot);
     case 'DOUBLE':
-      return row.readDoubleLE(slot);
+      return bytes.readDoubleLE(slot);
     case 'CHAR':
     case 'VARCHAR':
-      return readBytes(row, slot).toString();
+      return bytes.toString('utf8', ...placeOf(bytes, start, slot));
     case 'BINARY':
     case 'VARBINARY':
     case 'VARIANT':
-      return new Uint8Array(readBytes(row, slot));
+      return new Uint8Array(bytes.subarray(...placeOf(bytes, start, slot)));
     case 'DECIMAL': {
-      if (isCompact(type)) return row.readBigInt64LE(slot);
-      const digits = readBytes(row, slot);
-      return BigInt.asIntN(digits.length * 8, BigInt(`0x${digits.toString('hex')}`));
+      if (isCompact(type)) return readLong(bytes, slot);
+      const digits = bytes.toString('hex', ...placeOf(bytes, start, slot));
+      return BigInt.asIntN(digits.length * 4, BigInt(`0x${digits}`));
     }
     case 'TIMESTAMP':
     case 'TIMESTAMP_LTZ':
-      if (isCompact(type)) return row.readBigInt64LE(slot) * NANOS_PER_MILLI;
-      return row.readBigInt64LE(row.readUInt32LE(slot + 4)) * NANOS_PER_MILLI + BigInt(row.readInt32LE(slot));
+      if (isCompact(type)) return readLong(bytes, slot) * NANOS_PER_MILLI;
+      return readLong(bytes, start + bytes.readUInt32LE(slot + 4)) * NANOS_PER_MILLI + BigInt(bytes.readInt32LE(slot));
     default:
       throw unsupported(`a key or partition column of type ${type.kind}`);
   }
 }
 
-function readBytes(row: Buffer, slot: number): Buffer {
-  const mark = row.readUInt8(slot + 7);
-  const [start, length] = mark & 0x80 ? [slot, mark & 0x7f] : [row.readUInt32LE(slot + 4), row.readUInt32LE(slot)];
-  if (start + length > row.length) throw new Error('a value reaches past the end');
-  return row.subarray(start, start + length);
+const LONG = new DataView(new ArrayBuffer(8));
+
+/** `Buffer`'s own method makes four bigints to get one. */
+function readLong(bytes: Buffer, at: number): bigint {
+  LONG.setInt32(0, bytes.readInt32LE(at), true);
+  LONG.setInt32(4, bytes.readInt32LE(at + 4), true);
+  return LONG.getBigInt64(0, true);
+}
+
+/** Where the value of variable length that has this slot starts and ends. */
+function placeOf(bytes: Buffer, row: number, slot: number): [start: number, end: number] {
+  const mark = bytes.readUInt8(slot + 7);
+  const start = mark & 0x80 ? slot : row + bytes.readUInt32LE(slot + 4);
+  const end = start + (mark & 0x80 ? mark & 0x7f : bytes.readUInt32LE(slot));
+  if (end > bytes.length) throw new Error('a value reaches past the end');
+  return [start, end];
 }

@@ -1,8 +1,9 @@
 // Rows that the library's callers name by their primary keys.
-import { column } from '../engine/relation.ts';
+import { column, rowsOf } from '../engine/relation.ts';
 import { literal } from '../engine/sql-text.ts';
 import type { Work } from '../engine/work.ts';
 import { allOf, type Predicate } from '../expr/predicate.ts';
+import { getRows } from '../table/scan/get-rows.ts';
 import { allFields } from '../table/scan/records.ts';
 import type { Table } from '../table/table.ts';
 import { modifyTable } from '../table/write/modify.ts';
@@ -10,23 +11,32 @@ import { isFloating, types } from '../types/data-type.ts';
 import { type Datum, RowKind } from '../types/datum.ts';
 import { invalid } from '../types/errors.ts';
 import { columnMaker } from '../types/given-values.ts';
+import { type Row, rowMaker } from '../types/values.ts';
 import { inputBatches, type RowInput } from './row-input.ts';
 
 /** One array for each column of the primary key. Other properties are ignored. */
-export function keyColumns(table: Table, keys: readonly unknown[], before: number): Datum[][] {
+function keyColumns(table: Table, keys: readonly unknown[], before: number): Datum[][] {
   const names = table.schema.primaryKeys;
   if (names.length === 0) throw invalid(`table ${table.name} has no primary key to find rows by; use a WHERE in SQL`);
-  const bare = keys.map((key) =>
-    typeof key === 'object' && key !== null
-      ? Object.fromEntries(names.map((name) => [name, (key as never)[name]]))
-      : key,
-  );
-  return columnMaker(table.primaryKey.map((position) => table.fields[position]!))(bare, before);
+  return columnMaker(
+    table.primaryKey.map((position) => table.fields[position]!),
+    'ignored',
+  )(keys, before);
 }
 
-/** Equal exactly for equal keys of one table. */
-export function keyText(key: readonly Datum[]): string {
-  return JSON.stringify(key.map((value) => (value instanceof Uint8Array ? value.join() : String(value))));
+/** The row of each key, in the order of the keys. */
+export async function getByKeys(work: Work, table: Table, keys: readonly unknown[]): Promise<(Row | undefined)[]> {
+  if (!Array.isArray(keys)) throw invalid('getMany takes an array of keys; get takes one');
+  const wanted = rowsOf({ length: keys.length, columns: keyColumns(table, keys, 0) });
+  if (keys.length === 0) return [];
+  const { rows, places } = await getRows(work, table, wanted);
+  const present = rows.filter((row) => row !== undefined);
+  const objects = rowMaker(table.fields)(
+    places.map((place) => present.map((row) => row[place]!)),
+    present.length,
+  );
+  let next = 0;
+  return rows.map((row) => row && objects[next++]);
 }
 
 /** As DELETE does, it retracts the rows as they are stored, which is what sequence fields and changelogs need. */

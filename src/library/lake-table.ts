@@ -1,23 +1,21 @@
 import { Readable } from 'node:stream';
 import { holdFailure } from '../connectors/hold-failure.ts';
-import { rowsOf } from '../engine/relation.ts';
 import type { Work, WorkOptions } from '../engine/work.ts';
 import { ALWAYS } from '../expr/predicate.ts';
 import { resolvePaimon } from '../session/resolve.ts';
 import { beginRun } from '../session/run.ts';
 import type { FullName, Session } from '../session/session.ts';
 import { ownBlob, streamBlob } from '../table/blob/stored.ts';
-import { lookupKeys } from '../table/scan/lookup.ts';
 import { allFields } from '../table/scan/records.ts';
 import type { Table } from '../table/table.ts';
 import { writeTable } from '../table/write/write.ts';
 import type { Field } from '../types/data-type.ts';
 import { invalid } from '../types/errors.ts';
-import { type Row, rowMaker } from '../types/values.ts';
+import type { Row } from '../types/values.ts';
 import { requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
 import { holdBlobFailures, type WrittenRow, withSpooledBlobs } from './blobs.ts';
 import { type Change, type ChangesOptions, tableChanges } from './changes.ts';
-import { deleteKeys, keyColumns, keyText } from './keys.ts';
+import { deleteKeys, getByKeys } from './keys.ts';
 import { objectBatches } from './result.ts';
 import { inputBatches, type RowInput, storedColumnMaker } from './row-input.ts';
 import { Rows } from './rows.ts';
@@ -71,22 +69,7 @@ export class LakeTable<T extends object = Row> {
 
   /** The row of each key, in the order of the keys. */
   getMany(keys: readonly Partial<T>[], options?: WorkOptions): Promise<(T | undefined)[]> {
-    return this.use(options, async (work, table) => {
-      if (!Array.isArray(keys)) throw invalid('getMany takes an array of keys; get takes one');
-      const wanted = rowsOf({ length: keys.length, columns: keyColumns(table, keys, 0) });
-      const found = new Map<string, unknown>();
-      if (keys.length === 0) return [];
-      const makeRows = rowMaker(table.fields);
-      const distinct = new Map(wanted.map((key) => [keyText(key), key]));
-      for await (const { columns, length } of work.batches(
-        await lookupKeys(work, table, [...distinct.values()], allFields(table)),
-      )) {
-        makeRows(columns, length).forEach((row, i) => {
-          found.set(keyText(table.primaryKey.map((position) => columns[position]![i]!)), row);
-        });
-      }
-      return wanted.map((key) => found.get(keyText(key)) as T | undefined);
-    });
+    return this.use(options, (work, table) => getByKeys(work, table, keys) as Promise<(T | undefined)[]>);
   }
 
   /** The rows of one snapshot. The read starts when they are iterated. */

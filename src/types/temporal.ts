@@ -1,6 +1,7 @@
 export const MILLIS_PER_DAY = 86_400_000;
 export const NANOS_PER_MILLI = 1_000_000n;
 const NANOS_PER_SECOND = 1_000_000_000n;
+const NANOS_PER_DAY = 86_400n * NANOS_PER_SECOND;
 
 export function floorDivide(dividend: bigint, divisor: bigint): bigint {
   const quotient = dividend / divisor;
@@ -55,15 +56,60 @@ function fractionText(nanos: number, digits: number | undefined): string {
   return `.${String(shifted).slice(1)}`;
 }
 
-/** The number that one to `most` digits spell; NaN for anything else. */
-function numberIn(text: string, start: number, end: number, most: number): number {
-  let value = end > start && end - start <= most ? 0 : Number.NaN;
-  for (let i = start; i < end && value >= 0; i++) {
-    const digit = text.charCodeAt(i) - 48;
-    value = digit >= 0 && digit <= 9 ? value * 10 + digit : Number.NaN;
+/** Reads the parts of a date or a time from left to right. Each is NaN if it is not there. */
+class Parts {
+  at = 0;
+
+  constructor(private readonly text: string) {}
+
+  get isAtEnd(): boolean {
+    return this.at === this.text.length;
   }
-  return value;
+
+  number(least: number, most: number): number {
+    const { text, at: start } = this;
+    let [value, at] = [0, start];
+    for (const end = Math.min(text.length, start + most); at < end; at++) {
+      const digit = text.charCodeAt(at) - 48;
+      if (digit < 0 || digit > 9) break;
+      value = value * 10 + digit;
+    }
+    this.at = at;
+    return at - start < least ? Number.NaN : value;
+  }
+
+  /** Steps over the mark, if it comes next. */
+  takes(mark: string): boolean {
+    if (this.isAtEnd || this.text.charCodeAt(this.at) !== mark.charCodeAt(0)) return false;
+    this.at++;
+    return true;
+  }
+
+  after(mark: string): number {
+    return this.takes(mark) ? this.number(1, 2) : Number.NaN;
+  }
+
+  days(): number | undefined {
+    return dayOf(this.number(4, 4) * 10_000 + this.after('-') * 100 + this.after('-'));
+  }
+
+  /** Reads `h:m[:s[.fraction]]`, up to the end of the text. */
+  nanosOfDay(): number | undefined {
+    const hours = this.number(1, 2);
+    const minutes = this.after(':');
+    const seconds = this.isAtEnd ? 0 : this.after(':');
+    let fraction = 0;
+    if (this.takes('.')) {
+      const start = this.at;
+      fraction = this.number(1, 9) * NANOS_PER_UNIT[this.at - start]!;
+    }
+    if (!(hours <= 23 && minutes <= 59 && seconds <= 59 && fraction >= 0 && this.isAtEnd)) return undefined;
+    return ((hours * 60 + minutes) * 60 + seconds) * 1e9 + fraction;
+  }
 }
+
+/** By the digits of a fraction. */
+const NANOS_PER_UNIT = Array.from({ length: 10 }, (_, digits) => 10 ** (9 - digits));
 
 /** Takes a date as the number `yyyymmdd`. */
 const dayOf = remembering((digits: number): number | undefined => {
@@ -73,47 +119,29 @@ const dayOf = remembering((digits: number): number | undefined => {
   return date.getUTCMonth() === month ? date.getTime() / MILLIS_PER_DAY : undefined;
 });
 
-function daysIn(text: string, end: number): number | undefined {
-  const dash = text.indexOf('-', 5);
-  if (text[4] !== '-') return undefined;
-  return dayOf(numberIn(text, 0, 4, 4) * 10_000 + numberIn(text, 5, dash, 2) * 100 + numberIn(text, dash + 1, end, 2));
-}
-
 /** Days since 1970 for an ISO date; undefined if there is no such day. */
 export function parseDate(text: string): number | undefined {
-  return daysIn(text, text.length);
+  const parts = new Parts(text);
+  const days = parts.days();
+  return parts.isAtEnd ? days : undefined;
 }
 
 /** Milliseconds of the day for an ISO time. */
 export function parseTime(text: string): number | undefined {
-  const nanos = nanosOfDay(text, 0);
+  const nanos = new Parts(text).nanosOfDay();
   return nanos === undefined ? undefined : Math.floor(nanos / 1e6);
 }
 
 /** Nanoseconds since 1970 for an ISO date, with or without a time, and without a zone. */
 export function parseTimestamp(text: string): bigint | undefined {
-  const gap = Math.max(text.indexOf(' '), text.indexOf('T'));
-  const days = daysIn(text, gap < 0 ? text.length : gap);
-  const nanos = gap < 0 ? 0 : nanosOfDay(text, gap + 1);
+  const parts = new Parts(text);
+  const days = parts.days();
+  const nanos = parts.isAtEnd ? 0 : parts.takes(' ') || parts.takes('T') ? parts.nanosOfDay() : undefined;
   if (days === undefined || nanos === undefined) return undefined;
-  return BigInt(days * 86_400) * NANOS_PER_SECOND + BigInt(nanos);
+  return BigInt(days) * NANOS_PER_DAY + BigInt(nanos);
 }
 
-/** Reads `h:m[:s[.fraction]]`. */
-function nanosOfDay(text: string, start: number): number | undefined {
-  const { length } = text;
-  const first = text.indexOf(':', start);
-  const second = text.indexOf(':', first + 1);
-  const point = second < 0 ? -1 : text.indexOf('.', second);
-  const hours = numberIn(text, start, first, 2);
-  const minutes = numberIn(text, first + 1, second < 0 ? length : second, 2);
-  const seconds = second < 0 ? 0 : numberIn(text, second + 1, point < 0 ? length : point, 2);
-  const fraction = point < 0 ? 0 : numberIn(text, point + 1, length, 9) * 10 ** (10 + point - length);
-  if (!(hours <= 23 && minutes <= 59 && seconds <= 59 && fraction >= 0)) return undefined;
-  return ((hours * 60 + minutes) * 60 + seconds) * 1e9 + fraction;
-}
-
-const FRACTION_UNITS = Array.from({ length: 10 }, (_, precision) => 10n ** BigInt(9 - precision));
+const FRACTION_UNITS = NANOS_PER_UNIT.map(BigInt);
 
 /** Drops the fraction digits past `precision`. */
 export function truncateTimestamp(nanos: bigint, precision: number): bigint {

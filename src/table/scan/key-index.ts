@@ -1,14 +1,21 @@
 import type { Relation } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { decodeRow } from '../../format/binary-row.ts';
-import type { DataType } from '../../types/data-type.ts';
-import { compareRows, type Datum } from '../../types/datum.ts';
+import { compareDatums, type Datum } from '../../types/datum.ts';
 import { lastNotAbove } from '../../types/search.ts';
 import { VectorRows } from '../buckets/vector-rows.ts';
 import { HashFilter } from './hash-filter.ts';
-import { RowBlocks } from './row-blocks.ts';
+import { type Block, RowBlocks } from './row-blocks.ts';
 
-const BLOCK_RECORDS = 128;
+/** A block has about so many values, which one read fetches at little more than the cost of the call. */
+const BLOCK_VALUES = 256;
+const LEAST_BLOCK_RECORDS = 4;
+
+/** A key, and the hash of its binary row. */
+export interface HashedKey {
+  readonly key: readonly Datum[];
+  readonly hash: number;
+}
 
 /**
  * A disposable copy of a data file's records in which one key costs one small read. Parquet would decode a whole row
@@ -19,25 +26,28 @@ const BLOCK_RECORDS = 128;
 export class KeyIndex {
   private constructor(
     private readonly blocks: RowBlocks,
+    private readonly blockRecords: number,
+    /** One array for each column of the key. */
     private readonly firstKeys: readonly Datum[][],
     private readonly filter: HashFilter,
-    private readonly keyTypes: readonly DataType[],
   ) {}
 
   /** `rows` has the key in its first `keyWidth` columns, and is in key order. */
   static async build(work: Work, rows: Relation, keyWidth: number, rowCount: number): Promise<KeyIndex> {
     const keyTypes = rows.types.slice(0, keyWidth);
     const [keys, filter] = [new VectorRows(keyTypes), new HashFilter(rowCount)];
-    const firstKeys: Datum[][] = [];
-    const blocks = await RowBlocks.write(work, rows, BLOCK_RECORDS, (vectors) => {
+    const firstKeys = keyTypes.map((): Datum[] => []);
+    const blockRecords = Math.max(LEAST_BLOCK_RECORDS, Math.floor(BLOCK_VALUES / rows.types.length));
+    const blocks = await RowBlocks.write(work, rows, blockRecords, (vectors) => {
       keys.use(vectors.slice(0, keyWidth));
       return (row, startsBlock) => {
         const key = keys.at(row);
         filter.add(key.hash());
-        if (startsBlock) firstKeys.push(decodeRow(key.toBytes(), keyTypes));
+        if (startsBlock)
+          for (const [i, value] of decodeRow(key.toBytes(), keyTypes).entries()) firstKeys[i]!.push(value);
       };
     });
-    return new KeyIndex(blocks, firstKeys, filter, keyTypes);
+    return new KeyIndex(blocks, blockRecords, firstKeys, filter);
   }
 
   get size(): number {
@@ -48,16 +58,31 @@ export class KeyIndex {
     this.blocks.close();
   }
 
-  /** The record of a key, followed by its position in the file. `hash` is that of the key's binary row. */
-  find(key: readonly Datum[], hash: number): Datum[] | undefined {
-    if (!this.filter.mayHave(hash)) return undefined;
-    const number = lastNotAbove(this.firstKeys.length, (i) => compareRows(this.firstKeys[i]!, key));
-    if (number < 0) return undefined;
-    const block = this.blocks.read(number);
-    const { bytes, starts } = block;
-    const order = (i: number): number => compareRows(decodeRow(bytes.subarray(starts[i]), this.keyTypes), key);
-    const row = lastNotAbove(starts.length, order);
-    if (order(row) !== 0) return undefined;
-    return [...this.blocks.decode(block, row), BigInt(number * BLOCK_RECORDS + row)];
+  /** Shows `take` the record of each key that has one, and its position in the file. Keys in order share reads. */
+  find<Key extends HashedKey>(keys: readonly Key[], take: (key: Key, record: Datum[], position: number) => void): void {
+    const { blocks, firstKeys } = this;
+    let [number, block]: [number, Block?] = [-1];
+    for (const wanted of keys) {
+      const { key, hash } = wanted;
+      if (!this.filter.mayHave(hash)) continue;
+      const holder = lastNotAbove(firstKeys[0]!.length, (i) => {
+        let order = 0;
+        for (let field = 0; order === 0 && field < key.length; field++)
+          order = compareDatums(firstKeys[field]![i]!, key[field]!);
+        return order;
+      });
+      if (holder < 0) continue;
+      if (holder !== number) [number, block] = [holder, blocks.read(holder)];
+      const row = lastNotAbove(block!.starts.length, (i) => this.compare(block!, i, key));
+      if (this.compare(block!, row, key) === 0)
+        take(wanted, blocks.decode(block!, row), number * this.blockRecords + row);
+    }
+  }
+
+  private compare(block: Block, row: number, key: readonly Datum[]): number {
+    let order = 0;
+    for (let field = 0; order === 0 && field < key.length; field++)
+      order = compareDatums(this.blocks.field(block, row, field), key[field]!);
+    return order;
   }
 }

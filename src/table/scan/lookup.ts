@@ -1,50 +1,18 @@
-import { batchOf, column, type Relation } from '../../engine/relation.ts';
+import { column, type Relation } from '../../engine/relation.ts';
 import { emptyRelation, selectList } from '../../engine/sql-text.ts';
 import type { Staged, Work } from '../../engine/work.ts';
-import { allOf, anyOf, holds, type Predicate } from '../../expr/predicate.ts';
+import { allOf, type Predicate } from '../../expr/predicate.ts';
 import { types } from '../../types/data-type.ts';
-import { compareDatums, type Datum } from '../../types/datum.ts';
-import { isChained } from '../chain/options.ts';
+import type { Datum } from '../../types/datum.ts';
 import type { BucketFiles } from '../log/live-files.ts';
 import { partitionMatches } from '../log/partition.ts';
 import type { Table } from '../table.ts';
 import { placeFiles } from './deletion-vectors.ts';
 import { findRecords, type KeySet } from './find-records.ts';
 import { groupedEngine, mergeFound } from './merged.ts';
-import { scanOptions } from './options.ts';
 import { bucketPruner, MAX_BUCKET_KEYS } from './prune.ts';
 import { columnList, IS_ROW } from './records.ts';
-import { scanBuckets, scanTable, type TableRead, visibleBuckets } from './scan.ts';
-
-/** Past this many keys a filter gives each column's range instead of its values. */
-const MAX_LISTED_KEYS = 32;
-
-/** The rows of the given keys, in no order. Each key lists its values in the order of the primary key. */
-export async function lookupKeys(
-  work: Work,
-  table: Table,
-  keys: readonly (readonly Datum[])[],
-  columns: readonly number[],
-): Promise<Relation> {
-  const { primaryKey } = table;
-  const filter = filterOf(table, keys);
-  const loaded = await work.load(table.typesOf(primaryKey), [batchOf(keys, primaryKey.length)]);
-  const wanted = {
-    sql: `SELECT * FROM ${loaded.table} AS wanted(${columnList(primaryKey)})`,
-    fields: primaryKey,
-    count: keys.length,
-  };
-  if (scanOptions.fallbackBranch.isSet(table.options) || isChained(table)) {
-    const fields = [...new Set([...columns, ...primaryKey])];
-    const rows = `(${(await scanTable(work, table, { columns: fields, filter })).sql}) AS found(${columnList(fields)})`;
-    return {
-      sql: `${selectFound(columns)} FROM ${rows} SEMI JOIN (${wanted.sql}) USING (${columnList(primaryKey)})`,
-      types: table.typesOf(columns),
-    };
-  }
-  const buckets = (await visibleBuckets(work, table, filter)).filter(bucketPruner(table, filter));
-  return findRows(work, table, buckets, wanted, columns);
-}
+import { scanBuckets, type TableRead } from './scan.ts';
 
 /** At least the rows of the buckets whose fields `keys` hold one of the probe's rows, reading only what can have them. */
 export async function rowsWithKeys(
@@ -102,7 +70,7 @@ async function filtersOf(
   return { listed: allOf([ranges, ...lists]), ranges };
 }
 
-const between = (position: number, least: Datum, greatest: Datum): Predicate[] => [
+export const between = (position: number, least: Datum, greatest: Datum): Predicate[] => [
   { kind: 'compare', column: position, operator: '>=', value: least },
   { kind: 'compare', column: position, operator: '<=', value: greatest },
 ];
@@ -121,18 +89,4 @@ async function findRows(
   const fields = groupedEngine(table).fieldsNeeded(columns);
   const rows = await mergeFound(work, table, files, await findRecords(work, table, files, wanted, fields), fields);
   return { sql: `${selectFound(columns)} FROM (${rows}) AS found WHERE ${IS_ROW}`, types: table.typesOf(columns) };
-}
-
-/** A condition that all the keys meet. */
-function filterOf({ primaryKey }: Table, keys: readonly (readonly Datum[])[]): Predicate {
-  if (keys.length <= MAX_LISTED_KEYS) {
-    return anyOf(keys.map((key) => allOf(primaryKey.map((position, i) => holds(position, key[i]!)))));
-  }
-  return allOf(
-    primaryKey.flatMap((position, i): Predicate[] => {
-      const extreme = (sign: number): Datum =>
-        keys.reduce((best, key) => (sign * compareDatums(key[i]!, best) > 0 ? key[i]! : best), keys[0]![i]!);
-      return between(position, extreme(-1), extreme(1));
-    }),
-  );
 }

@@ -1,12 +1,12 @@
 import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
-import { deserialize, serialize } from 'node:v8';
 import type { Relation } from '../../engine/relation.ts';
 import type { Vector } from '../../engine/vector.ts';
 import type { Work } from '../../engine/work.ts';
-import { decodeRow } from '../../format/binary-row.ts';
+import { readField } from '../../format/binary-row.ts';
 import { type DataType, isNested, types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { VectorRows } from '../buckets/vector-rows.ts';
+import { datumPacker, unpackDatum } from './packed-datums.ts';
 
 const FLUSH_BYTES = 2 ** 20;
 
@@ -14,9 +14,9 @@ const FLUSH_BYTES = 2 ** 20;
 type RowWatcher = (vectors: readonly Vector[]) => (row: number, startsBlock: boolean) => void;
 
 /** It is valid until the next block is read. */
-interface Block {
+export interface Block {
   readonly bytes: Buffer;
-  /** Where each binary row starts, with its field count in front. */
+  /** Where each binary row starts, past its field count. */
   readonly starts: readonly number[];
 }
 
@@ -26,7 +26,7 @@ let blockBuffer = Buffer.allocUnsafe(2 ** 16);
 export class RowBlocks {
   private readonly blockStarts: number[] = [];
   private readonly rowTypes: readonly DataType[];
-  private readonly nested: readonly number[];
+  private readonly nested: readonly boolean[];
   size = 0;
 
   private constructor(
@@ -34,7 +34,7 @@ export class RowBlocks {
     columnTypes: readonly DataType[],
   ) {
     this.rowTypes = columnTypes.map((type) => (isNested(type) ? types.bytes : type));
-    this.nested = columnTypes.flatMap((type, i) => (isNested(type) ? [i] : []));
+    this.nested = columnTypes.map(isNested);
   }
 
   static async write(work: Work, rows: Relation, blockRows: number, watch: RowWatcher): Promise<RowBlocks> {
@@ -62,18 +62,24 @@ export class RowBlocks {
     const bytes = blockBuffer;
     readSync(this.descriptor, bytes, 0, length, start);
     const starts: number[] = [];
-    for (let at = 0; at < length; at += 4 + bytes.readUInt32LE(at)) starts.push(at + 4);
+    for (let at = 0; at < length; at += 4 + bytes.readUInt32LE(at)) starts.push(at + 8);
     return { bytes, starts };
   }
 
-  decode({ bytes, starts }: Block, row: number): Datum[] {
-    const values = decodeRow(bytes.subarray(starts[row]), this.rowTypes);
-    for (const i of this.nested) if (values[i] !== null) values[i] = deserialize(values[i] as Uint8Array) as Datum;
+  decode(block: Block, row: number): Datum[] {
+    const values = new Array<Datum>(this.rowTypes.length);
+    for (let i = 0; i < values.length; i++) values[i] = this.field(block, row, i);
     return values;
+  }
+
+  field({ bytes, starts }: Block, row: number, field: number): Datum {
+    const value = readField(bytes, starts[row]!, this.rowTypes.length, field, this.rowTypes[field]!);
+    return this.nested[field] && value !== null ? unpackDatum(value as Uint8Array) : value;
   }
 
   private async fill(chunks: AsyncIterable<readonly Vector[]>, blockRows: number, watch: RowWatcher): Promise<void> {
     const records = new VectorRows(this.rowTypes);
+    const pack = datumPacker();
     let pending = new DataView(new ArrayBuffer(FLUSH_BYTES));
     let [used, count] = [0, 0];
     const flush = (): void => {
@@ -82,7 +88,7 @@ export class RowBlocks {
     };
     for await (const vectors of chunks) {
       const tell = watch(vectors);
-      records.use(vectors, serialize);
+      records.use(vectors, pack);
       for (let row = 0, { length } = vectors[0]!; row < length; row++) {
         const startsBlock = count++ % blockRows === 0;
         tell(row, startsBlock);
