@@ -231,7 +231,7 @@ export const datagen: Connector = {
       stream: Number.isFinite(rowsPerSecond) || rows > MOST_ROWS_AT_ONCE ? stream : undefined,
       async scan(_work, { columns }) {
         if (!bounded) throw invalid(`table ${table.name} never ends; set 'number-of-rows' to read it in batch mode`);
-        return rowsOf(values, columns, 0, rows);
+        return { ...rowsOf(values, columns, 0, rows), rowCount: Number(rows) };
       },
     };
   },

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { batchOf, column } from '../../src/engine/relation.ts';
 import { selectList } from '../../src/engine/sql-text.ts';
 import { fileFormat } from '../../src/files/formats.ts';
-import { withHeldRows } from '../../src/files/held/hold.ts';
+import { holdRows } from '../../src/files/held/hold.ts';
 import { sortRows } from '../../src/files/held/sort.ts';
 import { readFooter } from '../../src/files/parquet/footer.ts';
 import { footerCodec } from '../../src/files/parquet/metadata.ts';
@@ -33,10 +33,8 @@ async function writeHeld(work, sql, fields, more = {}) {
     sql: `SELECT ${selectList(stored.map((value) => value.sql))} FROM (${sql})`,
     types: stored.map(({ type }) => type),
   };
-  const files = await withHeldRows(work, relation, 1, ({ length, columns }) =>
-    format.writer(work, { ...request, columns }).write(Int32Array.from(upTo(length).reverse())),
-  );
-  return files!;
+  const { length, columns } = (await holdRows(work, relation, 1))!;
+  return format.writer(work, { ...request, columns }).write(Int32Array.from(upTo(length).reverse()));
 }
 
 const sortable = [
@@ -125,10 +123,10 @@ test('held rows sort as their values compare, and those that tie keep their orde
       );
       const expected = upTo(rows.length).sort((left, right) => compareRows(rows[left]!, rows[right]!));
       const repeats = expected.map((at, i) => Number(i > 0 && compareRows(rows[at]!, rows[expected[i - 1]!]!) === 0));
-      const sorted = await withHeldRows(work, await load(work, list, rows), rows.length, async (held) => {
-        const found = sortRows(held, held.columns, []);
-        return [[...found.order], [...(found.repeats ?? new Uint8Array(rows.length))]];
-      });
+      const held = (await holdRows(work, await load(work, list, rows), rows.length))!;
+      const found = sortRows(held, held.columns, []);
+      const sorted = [[...found.order], [...(found.repeats ?? new Uint8Array(rows.length))]];
+      held.release();
       assert.deepEqual(sorted, [expected, repeats]);
     }
   }));
@@ -136,12 +134,9 @@ test('held rows sort as their values compare, and those that tie keep their orde
 test('rows that outgrow the budget are given up, and leave it free', () =>
   engine.withWork(async (work) => {
     const small = Object.create(work, { memory: { value: 2 ** 23 } });
-    const count = (rows) =>
-      withHeldRows(
-        small,
-        { sql: `SELECT md5(i::VARCHAR) AS c0 FROM range(${rows}) AS numbers(i)`, types: [types.string] },
-        1,
-        async ({ length }) => length,
-      );
-    assert.deepEqual([await count(100_000), await count(10_000)], [undefined, 10_000]);
+    const count = async (rows) => {
+      const sql = `SELECT md5(i::VARCHAR) AS c0 FROM range(${rows}) AS numbers(i)`;
+      return (await holdRows(small, { sql, types: [types.string] }, 1))?.length;
+    };
+    assert.deepEqual([await count(50_000), await count(10_000)], [undefined, 10_000]);
   }));

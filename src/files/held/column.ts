@@ -1,6 +1,5 @@
 import { type Vector, valueWidth } from '../../engine/vector.ts';
-import type { DataType } from '../../types/data-type.ts';
-import { childTypes } from '../../types/data-type.ts';
+import { childTypes, type DataType, types } from '../../types/data-type.ts';
 import { columnKind } from '../columns/column.ts';
 import type { Memory } from './memory.ts';
 import { HeldStrings } from './strings.ts';
@@ -28,6 +27,14 @@ export class HeldColumn {
     this.strings = this.kind === 'bytes' ? new HeldStrings(memory, capacity) : undefined;
     this.children = childTypes(type).map((child) => new HeldColumn(child, memory, capacity));
     this.words = memory.words(capacity * this.width);
+  }
+
+  /** A BIGINT column with one value throughout. */
+  static repeating(value: bigint, memory: Memory, length: number): HeldColumn {
+    const column = new HeldColumn(types.bigint, memory, length);
+    new BigInt64Array(column.words.buffer).fill(value, 0, length);
+    column.length = length;
+    return column;
   }
 
   get byteLength(): number {

@@ -89,8 +89,12 @@ class Sorter {
   }
 
   sort(from: number, to: number): void {
+    if (to - from <= MOST_INSERTED) this.insert(from, to);
+    else this.sortByBits(from, to);
+  }
+
+  private sortByBits(from: number, to: number): void {
     const { order, digits, spareOrder, spareDigits } = this;
-    if (to - from <= MOST_INSERTED) return this.insert(from, to);
     let isSorted = true;
     let varying = 0;
     for (let i = from + 1; i < to; i++) {

@@ -7,7 +7,7 @@ const SMALL_FILE_GROUP_ROWS = 32_768;
 const TARGET_BYTES_PER_GROUP_ROW = 256;
 export const LEAST_ROW_GROUP_ROWS = 2048;
 /** A look-up decodes one page of each column. */
-export const PAGE_BYTES = 2 ** 18;
+export const PAGE_BYTES = 2 ** 15;
 /** Building a larger dictionary costs more time than it saves space. */
 export const DICTIONARY_ENTRIES = 4096;
 

@@ -19,6 +19,7 @@ import { answerAllCalls } from './awaited.ts';
 import { loadValues, withListsAsValues } from './bulk.ts';
 import { planSql } from './query-sql.ts';
 import { scanCondition } from './scan-condition.ts';
+import { shareAggregates } from './shared-aggregates.ts';
 import { inStages } from './tall-expressions.ts';
 import { computeWideProjections } from './wide-projections.ts';
 
@@ -36,11 +37,13 @@ export interface Execution {
 export async function relationOf(bound: Plan, execution: Execution, changes = false): Promise<Relation> {
   const { plan, inputs } = await open(bound, execution);
   const types = outputsOf(plan).map(({ type }) => type);
+  const rowCount = rowsRead(plan, inputs);
+  const shared = shareAggregates(plan, inputs);
   return {
-    sql: planSql(plan, inputs, changes),
+    sql: shared + planSql(plan, inputs, changes),
     types: changes ? types.slice(0, -1) : types,
     changes,
-    rowCount: rowsRead(plan, inputs),
+    rowCount,
   };
 }
 

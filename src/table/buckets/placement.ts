@@ -5,11 +5,15 @@ import type { Snapshot } from '../../format/snapshot.ts';
 import { overlapped } from '../../storage/read-ahead.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Clustering } from '../clustering/options.ts';
-import { changelogOptions } from '../compact/options.ts';
+import { changelogOptions, topLevel } from '../compact/options.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { type Partition, partitionMatches, partitionOf, partitionPredicate } from '../log/partition.ts';
+import { groupedEngine } from '../scan/merged.ts';
 import { allFields, columnList, groupField } from '../scan/records.ts';
 import type { Table } from '../table.ts';
+import { splitsColumns } from '../tracking/options.ts';
+import { fileStyle } from '../write/formats.ts';
+import { type HeldRecords, heldFormatOf, holdRecords } from '../write/held-records.ts';
 import { writeOptions } from '../write/options.ts';
 import { ALWAYS_MERGED_ROWS } from '../write/repeats.ts';
 import { followKeys } from './cross-partition.ts';
@@ -22,6 +26,10 @@ export interface Placement {
   /** With all fields and the group field. `seq` rises in the order of arrival. */
   readonly records: string;
   readonly groups: readonly Group[];
+  /** The same records, if they are few. Then the query must not be run again. */
+  readonly held?: HeldRecords;
+  /** Some key is known to repeat, and its records have to be merged. */
+  readonly needsMerge?: boolean;
   /** The buckets that stay live in the partitions written. */
   readonly live: readonly BucketFiles[];
   /** The partitions that an overwrite replaces. */
@@ -48,10 +56,9 @@ export async function place(
   base: Snapshot | undefined,
   incoming: Incoming,
 ): Promise<Placement> {
-  const { changes, overwrite } = incoming;
-  const placer = new Placer(work, table, base, overwrite);
-  if (table.bucketMode === 'dynamic') return placer.dynamic(changes);
-  return table.bucketMode === 'cross-partition' ? placer.crossPartition(changes) : placer.fixed(incoming);
+  const placer = new Placer(work, table, base, incoming);
+  if (table.bucketMode === 'dynamic') return placer.dynamic();
+  return table.bucketMode === 'cross-partition' ? placer.crossPartition() : placer.fixed();
 }
 
 export function byPartition(buckets: readonly BucketFiles[]): Map<string, BucketFiles[]> {
@@ -67,21 +74,26 @@ export const partitionsOf = (groups: readonly { readonly partition: Partition }[
   ...new Map(groups.map(({ partition }) => [partition.key, partition])).values(),
 ];
 
+type Routed = Pick<Placement, 'records' | 'groups' | 'held'>;
+
 class Placer {
+  private needsMerge = false;
+
   constructor(
     private readonly work: Work,
     private readonly table: Table,
     private readonly base: Snapshot | undefined,
-    private readonly overwrite: Predicate | undefined,
+    private readonly incoming: Incoming,
   ) {}
 
-  async fixed({ changes, estimate = Number.POSITIVE_INFINITY, clustering }: Incoming): Promise<Placement> {
+  async fixed(): Promise<Placement> {
     const { table } = this;
+    const { changes, estimate = Number.POSITIVE_INFINITY, clustering } = this.incoming;
     // A curve reads its rows twice.
+    const streams = (clustering?.strategy ?? 'order') === 'order' && this.needsNoStaging(estimate);
     const routed =
-      (clustering?.strategy ?? 'order') === 'order' && this.needsNoStaging(estimate)
-        ? this.unstaged(changes)
-        : await this.route(new Router(table), changes);
+      (await this.hold(new Router(table), changes, estimate)) ??
+      (streams ? this.unstaged(changes) : await this.route(new Router(table), changes));
     const { live, replaced } = await this.survivors(partitionsOf(routed.groups));
     const other = live.find(
       ({ totalBuckets, files }) => files.length > 0 && totalBuckets > 0 && totalBuckets !== table.bucketCount,
@@ -92,11 +104,12 @@ class Placer {
         `${name ? `partition ${name} of ` : ''}table ${table.name} is stored in ${other.totalBuckets} buckets, but 'bucket' is now ${table.bucketCount}; rewrite it first with CALL sys.rescale or INSERT OVERWRITE`,
       );
     }
-    return { ...routed, live, replaced };
+    return { ...routed, live, replaced, needsMerge: this.needsMerge };
   }
 
-  async dynamic(changes: string): Promise<Placement> {
+  async dynamic(): Promise<Placement> {
     const { table } = this;
+    const { changes, estimate = Number.POSITIVE_INFINITY } = this.incoming;
     // The hash indexes must be at hand before the rows pass by, so the partitions are found first.
     const first = table.partitionKey.length > 0 ? await this.route(new Router(table), changes) : this.unstaged(changes);
     const partitions = partitionsOf(first.groups);
@@ -106,16 +119,18 @@ class Placer {
       HashIndex.load(table, partition, lists.get(partition.key) ?? []),
     );
     const indexes = new Map(partitions.map(({ key }, i) => [key, loaded[i]!]));
-    const router = new Router(table, ({ key }) => assignerOf(indexes.get(key)!.buckets));
-    const routed = await this.route(router, first.records);
+    const router = (): Router => new Router(table, ({ key }) => assignerOf(indexes.get(key)!.buckets));
+    const count =
+      table.partitionKey.length > 0 ? first.groups.reduce((sum, { rowCount }) => sum + rowCount, 0) : estimate;
+    const routed = (await this.hold(router(), first.records, count)) ?? (await this.route(router(), first.records));
     const grown = partitions.filter(({ key }) => indexes.get(key)!.buckets.gained.size > 0);
     const read = grown.length > 0 && !replaced ? this.anyOf(grown) : undefined;
-    return { ...routed, live, replaced, read, hashIndexes: [...indexes.values()] };
+    return { ...routed, live, replaced, read, needsMerge: this.needsMerge, hashIndexes: [...indexes.values()] };
   }
 
-  async crossPartition(changes: string): Promise<Placement> {
+  async crossPartition(): Promise<Placement> {
     const { work, table } = this;
-    const first = await this.route(new Router(table), changes);
+    const first = await this.route(new Router(table), this.incoming.changes);
     const { live, replaced } = await this.survivors(partitionsOf(first.groups), ALWAYS);
     const lists = byPartition(live);
     const router = new Router(table, ({ key }) => {
@@ -141,7 +156,28 @@ class Placer {
     return (primaryKey.length === 0 || isReadOnce) && partitionKey.length === 0 && bucketCount <= 1;
   }
 
-  private unstaged(changes: string): Pick<Placement, 'records' | 'groups'> {
+  /** Takes a few rows straight from their query. Undefined if they are many after all, or need the engine's merge. */
+  private async hold(router: Router, changes: string, rowCount: number): Promise<Routed | undefined> {
+    const { work, table } = this;
+    if (this.incoming.clustering || splitsColumns(table)) return undefined;
+    const styles = [fileStyle(table, 0), fileStyle(table, topLevel(table.options)), fileStyle(table, 0, true)];
+    const format = await heldFormatOf(table, styles, rowCount);
+    if (!format) return undefined;
+    const records = this.withGroups(router.groupSql(work), changes);
+    const fields = [...allFields(table), groupField(table)];
+    const held = await holdRecords(work, table, format, {
+      records,
+      rowCount,
+      fields,
+      keepsSequence: false,
+      tieBreak: undefined,
+    });
+    this.needsMerge = table.primaryKey.length > 0 && Boolean(held?.repeats) && !groupedEngine(table).picks;
+    if (this.needsMerge) held!.release();
+    return held && !this.needsMerge ? { records, groups: router.groups, held } : undefined;
+  }
+
+  private unstaged(changes: string): Routed {
     const { table } = this;
     const merges = table.primaryKey.length > 0 && table.bucketMode === 'fixed';
     const [seq, rowCount] = merges
@@ -153,25 +189,27 @@ class Placer {
     };
   }
 
-  private async route(
-    router: Router,
-    changes: string,
-  ): Promise<Pick<Placement, 'records' | 'groups'> & { staged: Staged }> {
+  private async route(router: Router, changes: string): Promise<Routed & { staged: Staged }> {
     const staged = await this.stage(router.groupSql(this.work), changes);
     return { staged, records: `SELECT *, rowid AS seq FROM ${staged.table}`, groups: router.groups };
   }
 
   private stage(group: string, changes: string, more = ''): Promise<Staged> {
     const { work, table } = this;
-    const sql = `SELECT ${columnList(allFields(table))}, ${group} AS ${column(groupField(table))}, kind${more} FROM (${changes})`;
-    return work.stage({ sql, types: table.typesOf(allFields(table)) });
+    return work.stage({ sql: this.withGroups(group, changes, more), types: table.typesOf(allFields(table)) });
+  }
+
+  private withGroups(group: string, changes: string, more = ''): string {
+    const { table } = this;
+    return `SELECT ${columnList(allFields(table))}, ${group} AS ${column(groupField(table))}, kind${more} FROM (${changes})`;
   }
 
   private async survivors(
     written: readonly Partition[],
     selection: Predicate | readonly Partition[] = written,
   ): Promise<Pick<Placement, 'live' | 'replaced'>> {
-    const { table, overwrite } = this;
+    const { table } = this;
+    const { overwrite } = this.incoming;
     const live = await liveBuckets(table, this.base, selection);
     if (!overwrite) return { live };
     const onlyWritten = table.partitionKey.length > 0 && writeOptions.dynamicOverwrite.read(table.options);

@@ -15,7 +15,7 @@ import { keyRangeOf, overlap } from '../scan/key-ranges.ts';
 import { allFields, columnList, IS_ROW, localFileOf, type PlacedFile, readFiles } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { isBlobFile } from '../tracking/ranges.ts';
-import { keyField } from '../write/data-files.ts';
+import { keyField } from '../write/batch.ts';
 import { type Finding, fault, firstOf, type Patient } from './finding.ts';
 import { damageIn } from './history.ts';
 

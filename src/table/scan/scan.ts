@@ -14,9 +14,10 @@ import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { requireSupport } from '../options/support.ts';
 import { openTable, type Table } from '../table.ts';
 import { createdSince, partsOf } from '../tracking/ranges.ts';
+import { countedRows } from './counted.ts';
 import { placeFiles } from './deletion-vectors.ts';
 import { mergeUnits } from './link.ts';
-import { groupedEngine, mergedRecords, mergeSections } from './merged.ts';
+import { groupedEngine, mergedParts, mergeSections } from './merged.ts';
 import { scanOptions } from './options.ts';
 import { bucketPruner, matchingFiles } from './prune.ts';
 import { noteRead } from './reads.ts';
@@ -77,7 +78,13 @@ export async function scanTable(work: Work, table: Table, read: TableRead, mode:
 }
 
 function joined(scan: TableScan, source: string, rest: TableScan): TableScan {
-  return { ...scan, sql: unionAll([scan.sql, rest.sql]), summary: `${scan.summary}; ${source}: ${rest.summary}` };
+  const rowCount = (scan.rowCount ?? Number.POSITIVE_INFINITY) + (rest.rowCount ?? Number.POSITIVE_INFINITY);
+  return {
+    ...scan,
+    sql: unionAll([scan.sql, rest.sql]),
+    rowCount,
+    summary: `${scan.summary}; ${source}: ${rest.summary}`,
+  };
 }
 
 async function openFallback(table: Table, branch: string): Promise<Table> {
@@ -138,17 +145,18 @@ export async function scanBuckets(
   const outputs = [...columns.map((position) => `merged.${column(position)}`), ...(keepRetractions ? ['kind'] : [])];
   const rowsOf = async (own: Work, some: readonly Section[], ...conditions: string[]): Promise<string> => {
     if (isAlways(filter) && limit === undefined) await fetchForMerging(own, table, some, fields);
-    const records =
+    const bounds = { limit: isAlways(filter) ? limit : undefined, condition };
+    const parts =
       table.primaryKey.length > 0
-        ? await mergedRecords(own, table, some, fields, restrictTo(filter, table.trimmedKey), filter)
-        : await readRecords(own, table, some.flat(), fields, filter, {
-            limit: isAlways(filter) ? limit : undefined,
-            condition,
-          });
+        ? await mergedParts(own, table, some, fields, filter)
+        : [await readRecords(own, table, some.flat(), fields, filter, bounds)];
     const where = [...conditions, ...(rowsOnly ? [IS_ROW] : [])].join(' AND ');
-    return `SELECT ${selectList(outputs)} FROM (${records}) AS merged${where && ` WHERE ${where}`}`;
+    return unionAll(
+      parts.map((part) => `SELECT ${selectList(outputs)} FROM (${part}) AS merged${where && ` WHERE ${where}`}`),
+    );
   };
-  const waves = await wavesOf(work, table, needed, fields);
+  const counted = rowsOnly || keepRetractions ? undefined : countedRows(table, needed, columns);
+  const waves = counted ? [] : await wavesOf(work, table, needed, fields);
   const types = [...table.typesOf(columns), ...(keepRetractions ? [KIND_FIELD.type] : [])];
   // The engine cannot carry a filter across a relay.
   const wanted = keepRetractions ? ALWAYS : restrictTo(filter, fields);
@@ -156,13 +164,14 @@ export async function scanBuckets(
     rowCount: rowCountOf(wave.flat()),
     prepare: (own) => rowsOf(own, wave, `(${predicateSql(wanted, table.typesOf(allFields(table)))})`),
   });
-  const rows = waves.length > 1 ? work.relay(types, waves.map(partOf)) : await rowsOf(work, needed);
+  const rows = counted ?? (waves.length > 1 ? work.relay(types, waves.map(partOf)) : await rowsOf(work, needed));
   const total = buckets.reduce((sum, bucket) => sum + bucket.files.length, 0);
   const read = files.flatMap(partsOf).length;
   const merged = sections.filter((section) => section.length > 1).flat().length;
   return {
     sql: keepRetractions ? `SELECT * RENAME (${column(columns.length)} AS kind) FROM (${rows})` : rows,
     types: table.typesOf(columns),
+    rowCount: files.reduce((sum, { file }) => sum + file.rowCount, 0),
     ...(keepRetractions && { changes: true }),
     summary: [
       `${count(new Set(buckets.map(({ partition }) => partition.key)).size, 'partition')}`,

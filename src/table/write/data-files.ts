@@ -1,24 +1,21 @@
 import pLimit from 'p-limit';
 import { column } from '../../engine/relation.ts';
-import { selectList } from '../../engine/sql-text.ts';
-import type { FileFormat, WrittenFile } from '../../files/file-format.ts';
+import type { FileFormat } from '../../files/file-format.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
-import type { Field } from '../../types/data-type.ts';
-import { RowKind } from '../../types/datum.ts';
 import type { Clustering } from '../clustering/options.ts';
-import { sortKeys } from '../clustering/sort-keys.ts';
 import { attachIndexes } from '../file-index/attach.ts';
 import type { BucketPlace } from '../log/paths.ts';
-import { allFields, groupField, KIND_FIELD, SEQUENCE_FIELD } from '../scan/records.ts';
+import { groupField } from '../scan/records.ts';
 import type { Table } from '../table.ts';
 import { splitsColumns } from '../tracking/options.ts';
 import { writeRanges } from '../tracking/write-ranges.ts';
+import { writeBatch } from './batch.ts';
 import { describeFiles } from './describe-files.ts';
 import type { Draft } from './draft.ts';
 import { type FileStyle, fileStyle } from './formats.ts';
-import { type Batch, mayHold, type Unmerged, writeHeld } from './held-files.ts';
-import { targetFileSize, writeOptions } from './options.ts';
+import type { Unmerged } from './held-files.ts';
+import { type HeldRecords, LARGE_FILE_ROWS } from './held-records.ts';
 
 /** Where the records of one group go. */
 export interface Target {
@@ -38,6 +35,8 @@ export interface FileRequest {
   records(groups: readonly number[]): string | Promise<string>;
   /** The same before they are merged. A writer that can settle repeated keys by itself is spared the merge. */
   readonly unmerged?: (Unmerged & Pick<FileRequest, 'records'>) | undefined;
+  /** The records of all groups, or the `unmerged` ones, are at hand and need no query. */
+  readonly held?: HeldRecords | undefined;
   /** Every call of `records` reads the same input. */
   readonly sharedInput?: boolean;
   /** Whether what `records` has given is in key order already. */
@@ -56,12 +55,9 @@ export interface FileRequest {
   readonly side?: { readonly format: FileFormat; readonly infix: string };
 }
 
-/** A group of this many rows gets a query of its own, which the engine sorts a third faster than a grouped one. */
-const OWN_QUERY_ROWS = 20_000;
 const PARALLEL_QUERY_ROWS = 500_000;
 const MAX_PASSES_OVER_SHARED_INPUT = 8;
 const MAX_ROWS_OF_SMALL_GROUPS = 2_000_000;
-const KEY_FIELD_ID_BASE = 1073741823;
 
 /** Writes each group's records to durable files in its bucket. Returns them by group, each group's in row order. */
 export function writeDataFiles(draft: Draft, request: FileRequest): Promise<DataFile[][]> {
@@ -118,8 +114,10 @@ function byStyle(table: Table, { targets, purpose, side }: FileRequest): { style
   return [...styled.values()];
 }
 
-function batchesOf({ targets, sharedInput }: FileRequest, groups: number[]): number[][] {
-  const isLarge = (group: number): boolean => targets[group]!.rowCount >= OWN_QUERY_ROWS;
+/** A large group gets a query of its own, which the engine sorts a third faster than a grouped one. */
+function batchesOf({ targets, sharedInput, held }: FileRequest, groups: number[]): number[][] {
+  if (held) return [groups];
+  const isLarge = (group: number): boolean => targets[group]!.rowCount >= LARGE_FILE_ROWS;
   const batches = groups.filter(isLarge).map((group) => [group]);
   if (sharedInput && batches.length > MAX_PASSES_OVER_SHARED_INPUT) return [groups];
   let rows: number | undefined;
@@ -130,77 +128,4 @@ function batchesOf({ targets, sharedInput }: FileRequest, groups: number[]): num
     rows += targets[group]!.rowCount;
   }
   return batches;
-}
-
-async function writeBatch(
-  draft: Draft,
-  request: FileRequest,
-  groups: readonly number[],
-  { format, options }: FileStyle,
-): Promise<WrittenFile[]> {
-  const { work, table } = draft;
-  const batch: Batch = {
-    ...fileColumns(table, request),
-    groups,
-    options,
-    folder: await draft.stagingFolder(),
-    targetSize: request.targetSize ?? targetFileSize(table),
-    rowCount: groups.reduce((sum, group) => sum + request.targets[group]!.rowCount, 0),
-  };
-  const holds = !request.clustering && mayHold(table, batch);
-  let held = holds ? await format.held?.(batch.fields, options) : undefined;
-  const { unmerged } = request;
-  if (held && unmerged) {
-    const outcome = await writeHeld(work, table, held, batch, await unmerged.records(groups), unmerged);
-    if (outcome === 'tooLarge') held = undefined;
-    else if (outcome !== 'repeats') return outcome;
-  }
-  const records = await request.records(groups);
-  const outcome = held && (await writeHeld(work, table, held, batch, records));
-  return Array.isArray(outcome) ? outcome : writeInEngine(draft, request, format, batch, records);
-}
-
-function fileColumns(table: Table, request: FileRequest): Pick<Batch, 'fields' | 'values' | 'tieBreak'> {
-  const { columns = allFields(table) } = request;
-  const [values, fields] = [columns.map(column), columns.map((position) => table.fields[position]!)];
-  if (table.primaryKey.length === 0) return { values, fields, tieBreak: 'seq' };
-  const keyCopies = writeOptions.thinFiles.read(table.options) ? [] : table.trimmedKey;
-  const sequence = request.sequence === undefined ? 'seq' : `${request.sequence}::BIGINT`;
-  return {
-    values: [...keyCopies.map(column), sequence, 'kind', ...values],
-    fields: [...keyCopies.map((position) => keyField(table, position)), SEQUENCE_FIELD, KIND_FIELD, ...fields],
-    tieBreak: request.tieBreak,
-  };
-}
-
-async function writeInEngine(
-  { work, table }: Draft,
-  request: FileRequest,
-  format: FileFormat,
-  { values, groups, tieBreak, ...batch }: Batch,
-  records: string,
-): Promise<WrittenFile[]> {
-  const keyed = table.primaryKey.length > 0;
-  const grouped = groups.length > 1;
-  const inBatch = new Set(groups);
-  const rowCounts = request.targets.map(({ rowCount }, group) => (inBatch.has(group) ? rowCount : 0));
-  const clustered = request.clustering && (await sortKeys(work, table, request.clustering, records, rowCounts));
-  const tieBreaks = (keyed ? undefined : clustered) ?? (tieBreak ? [tieBreak] : []);
-  const tally = `${column(values.indexOf('kind'))} IN (${RowKind.updateBefore}, ${RowKind.delete})`;
-  const common = { ...batch, tally: keyed ? tally : undefined };
-  if (grouped) {
-    const ties = tieBreaks.map((value, i) => `${value} AS tie${i}, `).join('');
-    const sql = `SELECT ${selectList(values)}, ${ties}${column(groupField(table))} AS grp FROM (${records})`;
-    const keys = table.trimmedKey.map((position) => column(values.indexOf(column(position))));
-    return format.write(work, { ...common, sql, grouped, orderBy: [...keys, ...tieBreaks.map((_, i) => `tie${i}`)] });
-  }
-  const sorts = keyed ? !request.isSorted?.() : clustered !== undefined;
-  const order = sorts ? ` ORDER BY ${[...table.trimmedKey.map(column), ...tieBreaks].join(', ')}` : '';
-  const sql = `SELECT ${selectList(values)} FROM (SELECT * FROM (${records})${order})`;
-  return (await format.write(work, { ...common, sql })).map((file) => ({ ...file, group: groups[0]! }));
-}
-
-export function keyField(table: Table, position: number): Field {
-  const { name, type, id } = table.fields[position]!;
-  return { name: `_KEY_${name}`, type, id: KEY_FIELD_ID_BASE + id! };
 }

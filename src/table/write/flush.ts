@@ -29,7 +29,7 @@ export async function flush(
   clustering?: Clustering,
 ): Promise<Flushed> {
   const { work, table } = draft;
-  const { groups, replaced } = placement;
+  const { groups, replaced, held } = placement;
   const keyed = table.primaryKey.length > 0;
   const producer = keyed ? changelogOptions.producer.read(table.options) : 'none';
   // Level 0 of these tables is still owed a changelog or a lookup, and the rows of an overwrite get neither.
@@ -48,7 +48,7 @@ export async function flush(
   const sequence = nextSequence(stored.flat()) + headroom;
   const group = column(groupField(table));
   const write = (request: Omit<FileRequest, 'targets'>): Promise<DataFile[][]> =>
-    writeDataFiles(draft, { ...request, targets, sequence, clustering, sharedInput: true });
+    writeDataFiles(draft, { ...request, targets, sequence, clustering, held, sharedInput: true });
   const within = (records: string, some: readonly number[]): string =>
     some.length === groups.length ? records : ofGroups(table, records, some);
   const asPlaced = (some: readonly number[]): string => within(placement.records, some);
@@ -72,7 +72,7 @@ export async function flush(
     let run: Run | undefined;
     const files = await write({
       purpose: 'write',
-      unmerged,
+      unmerged: placement.needsMerge ? undefined : unmerged,
       isSorted: () => run?.sorted === true,
       async records(some) {
         merging ??= oneRecordPerKey(work, table, placement, mayGuess);

@@ -57,7 +57,7 @@ export function modifyTable(
     const current = new CurrentRows(table, base);
     const changes = await plan(current);
     const planned = keyed
-      ? { changes: admit(table, withoutIds(table, changes.sql)) }
+      ? { changes: admit(table, withoutIds(table, changes.sql)), estimate: changes.rowCount }
       : await current.replaceRows(draft, changes, assigned);
     return { ...planned, read: anyOf(current.partitionsRead) };
   });
@@ -158,6 +158,7 @@ class CurrentRows implements RowSource {
     const appended = `${staged.sql} WHERE ${IS_ROW}${keepsIds ? ` AND ${id} IS NULL` : ''}`;
     return {
       changes: admit(table, withoutIds(table, appended)),
+      estimate: staged.rowCount,
       revised: {
         files: [...files, ...updated],
         indexes,

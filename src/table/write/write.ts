@@ -37,7 +37,14 @@ export function writeTable(work: Work, table: Table, rows: Relation, request: Wr
       const conflict = await findReadConflict(table, { base: snapshot, read }, latest);
       if (conflict) throw conflictError(table, conflict);
     }
-    return { changes: admit(table, rows), overwrite, read, clustering: clusteringOf(table), isNew: true };
+    return {
+      changes: admit(table, rows),
+      estimate: rows.rowCount,
+      overwrite,
+      read,
+      clustering: clusteringOf(table),
+      isNew: true,
+    };
   });
 }
 
@@ -108,7 +115,7 @@ export async function draftWrite(
   // Each retry leaves more room, so that a slow write cannot lose to quick ones for ever.
   const flushing = flush(draft, placement, 16n ** BigInt(Math.min(attempt, 8)) - 1n, planned.clustering);
   const saving = allDone(hashIndexes.map((index) => index.save(draft)));
-  await allDone<unknown>([flushing, saving]);
+  await allDone<unknown>([flushing, saving]).finally(() => placement.held?.release());
   const { files, changelog } = await flushing;
   const routed = groups.reduce((sum, group) => sum + group.rowCount, 0);
   const rowCount =

@@ -4,11 +4,10 @@ import { ByteSink } from '../../../types/bytes/sink.ts';
 import type { Levels } from '../../spool/levels.ts';
 import { allDefined, Encoding, encodeLevels, PageType } from '../../spool/pages.ts';
 import { type Chunk, pageHeaderCodec } from '../metadata.ts';
+import { PAGE_BYTES } from '../sizes.ts';
 import { type Decoded, encode } from '../thrift.ts';
 import type { LeafRows } from './leaves.ts';
 import { boundsOf, type Dictionary, dictionaryOf, gather, plainBytes, plainPageCount } from './values.ts';
-
-const INDEXES_PER_PAGE = 2 ** 17;
 
 /** It must not keep the parts, which are valid only during the call. */
 export type Compress = (parts: readonly Uint8Array[]) => Promise<{ body: Buffer; rawSize: number }>;
@@ -49,9 +48,7 @@ export async function encodeChunk({ column, slots, levels }: LeafRows, compress:
   }
   const entries = levels?.definition.length ?? slots.length;
   for (let entry = 0, first = 0; entry < entries; ) {
-    const wanted = dictionary
-      ? Math.min(INDEXES_PER_PAGE, slots.length - first)
-      : plainPageCount(column, values, first);
+    const wanted = dictionary ? Math.min(PAGE_BYTES, slots.length - first) : plainPageCount(column, values, first);
     const [end, count] = levels ? pageEnd(levels, entry, wanted) : [entry + wanted, wanted];
     const data = {
       valueCount: end - entry,

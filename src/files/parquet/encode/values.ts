@@ -8,8 +8,7 @@ import { type HeldStrings, inOrder } from '../../held/strings.ts';
 import { bigEndianDecimals } from '../../spool/pages.ts';
 import { DICTIONARY_ENTRIES, PAGE_BYTES } from '../sizes.ts';
 
-/** The rest is for the levels. */
-const PAGE_ROOM = PAGE_BYTES - 2 ** 13;
+const MOST_SCRATCH_WORDS = 2 ** 18;
 const MIXER = 0x9e3779b1 | 0;
 /** From here on, a call into the runtime copies faster than a loop. */
 const LONG_VALUE = 192;
@@ -20,8 +19,8 @@ class Scratch {
 
   /** What it gives is valid until the next call. */
   take(length: number): Int32Array {
-    if (length > PAGE_BYTES) return new Int32Array(length);
-    if (length > this.words.length) this.words = new Int32Array(Math.min(PAGE_BYTES, length * 2));
+    if (length > MOST_SCRATCH_WORDS) return new Int32Array(length);
+    if (length > this.words.length) this.words = new Int32Array(Math.min(MOST_SCRATCH_WORDS, length * 2));
     return this.words.subarray(0, length);
   }
 }
@@ -88,10 +87,10 @@ export function dictionaryOf({ width }: HeldColumn, values: Int32Array): Diction
 
 /** How many of the values from `first` on fill a page in the plain encoding. */
 export function plainPageCount({ strings, width }: HeldColumn, values: Int32Array, first: number): number {
-  if (!strings) return Math.min(values.length / width - first, PAGE_ROOM / (4 * width));
+  if (!strings) return Math.min(values.length / width - first, PAGE_BYTES / (4 * width));
   const { words } = strings;
   let end = first;
-  for (let size = 0; end < values.length && size < PAGE_ROOM; end++) size += 4 + words[values[end]!]!;
+  for (let size = 0; end < values.length && size < PAGE_BYTES; end++) size += 4 + words[values[end]!]!;
   return end - first;
 }
 
