@@ -1,6 +1,7 @@
 // The files under a table's path, and the partitions that their folders name.
 import { readdir, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join, sep } from 'node:path';
+import { absolutePath } from '../../catalog/location.ts';
 import type { LocalFile } from '../../files/file-format.ts';
 import { type Field, isFloating, isInteger, typeName } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
@@ -18,7 +19,7 @@ export function localPathOf(location: string): string {
   if (scheme !== undefined && scheme.toLowerCase() !== 'file')
     throw unsupported(`reading or writing files on '${scheme}:'`);
   if (location === '') throw invalid('the path is empty');
-  return resolve(location.replace(/^file:(\/\/(?=\/))?/i, ''));
+  return absolutePath(location);
 }
 
 /** `part-2` comes before `part-10`. */
@@ -52,7 +53,7 @@ const unescapeName = (text: string): string =>
 
 /** The values that the `key=value` folders between `root` and a file give to the partition columns. */
 export function partitionValues(root: string, path: string, keys: readonly Field[], nullName: string): Datum[] {
-  const folders = path.slice(root.length).split('/').slice(0, -1);
+  const folders = path.slice(root.length).split(sep).slice(0, -1);
   const texts = new Map(folders.map((folder) => folder.split(/=(.*)/s, 2).map(unescapeName) as [string, string]));
   return keys.map(({ name, type }) => {
     const text = texts.get(name);
