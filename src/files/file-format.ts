@@ -21,6 +21,8 @@ export interface ReadHints {
    * A codec may leave such parts out. Other rows keep their `pos`.
    */
   readonly wants?: ((stats: readonly (ColumnStats | undefined)[], rowCount: number) => boolean) | undefined;
+  /** The rows of all the files, by which the engine orders joins. */
+  readonly rowCount?: number | undefined;
   /** Of the last file, the caller wants only so many first rows. */
   readonly lastRows?: number | undefined;
 }

@@ -37,11 +37,13 @@ async function run(sql, { obeys = true } = {}) {
   });
   const context = { names: { relation, function: async () => undefined }, timeZone: 'UTC', now: 0, settings: {} };
   const rows = [];
-  await engine.withWork(async (work) => {
+  const text = await engine.withWork(async (work) => {
     const compiled = await compileQuery(work, parseQuery(sql), context);
-    for await (const batch of work.batches(await compiled.rows())) rows.push(...rowsOf(batch).map(String));
+    const result = await compiled.rows();
+    for await (const batch of work.batches(result)) rows.push(...rowsOf(batch).map(String));
+    return result.sql;
   });
-  return { requests, rows: rows.sort() };
+  return { requests, text, rows: rows.sort() };
 }
 
 test('a scan reads only the columns that the result needs', async () => {
@@ -116,4 +118,25 @@ test('leaving out the rows that a scan may leave out never changes the answer', 
     },
   );
   await fc.assert(property, { seed: 3, numRuns: 80 });
+});
+
+test('an aggregation that a query has twice is computed once, unless the two could differ', async () => {
+  const sums = 'WITH sums AS (SELECT a, SUM(b) AS n FROM t GROUP BY a)';
+  const both = (one, other) => `SELECT (SELECT ${one} FROM t), (SELECT ${other} FROM t)`;
+  for (const [sql, scans, rows] of [
+    [`${sums} SELECT a, n FROM sums WHERE n = (SELECT MAX(n) FROM sums)`, 1, ['2,3']],
+    [`${sums} SELECT a, n FROM sums WHERE n > (SELECT MAX(n) FROM sums o WHERE o.a < sums.a)`, 1, ['1,1', '2,3']],
+    [
+      `${sums}, top AS (SELECT MAX(n) AS n FROM sums) SELECT a FROM sums, top x, top y WHERE sums.n = x.n AND x.n = y.n`,
+      1,
+      ['2'],
+    ],
+    [both('SUM(a)', 'COUNT(a)'), 2, ['7,5']],
+    [both('SUM(DISTINCT a * a)', 'SUM(DISTINCT a * b)'), 2, ['14,10']],
+    [both("MAX(s || 'q1')", "MAX(s || 'q2')"), 2, ['yq1,yq2']],
+    [both('MAX(a + RAND_INTEGER(1))', 'MAX(a + RAND_INTEGER(1))'), 2, ['3,3']],
+  ]) {
+    const result = await run(sql);
+    assert.deepEqual([sql, result.text.split(ROWS).length - 1, result.rows], [sql, scans, rows]);
+  }
 });

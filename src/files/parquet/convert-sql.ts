@@ -12,6 +12,8 @@ export interface Conversion {
   readonly subject: string;
 }
 
+const cast = (sql: string, type: DataType): string => `CAST(${sql} AS ${engineType(type)})`;
+
 /** Converts each scalar inside a value. ROW fields come out under the engine's names. */
 export function convertSql(sql: string, from: DataType, to: DataType, conversion: Conversion, depth = 0): string {
   const inner = (part: string, source: DataType, target: DataType): string =>
@@ -21,7 +23,7 @@ export function convertSql(sql: string, from: DataType, to: DataType, conversion
   if (from.kind === 'ARRAY' && to.kind === 'ARRAY') {
     const element = inner(item, from.element, to.element);
     if (element === item) return sql;
-    if (element === `CAST(${item} AS ${engineType(to.element)})`) return `CAST(${sql} AS ${engineType(to)})`;
+    if (element === cast(item, to.element)) return cast(sql, to);
     return `list_transform(${sql}, lambda ${item}: ${element})`;
   }
   if ((from.kind === 'MAP' || from.kind === 'MULTISET') && (to.kind === 'MAP' || to.kind === 'MULTISET')) {
@@ -29,7 +31,12 @@ export function convertSql(sql: string, from: DataType, to: DataType, conversion
     const [keys, values] = sides.map((side, i) =>
       inner(side, types.array(entryTypes(from)[i]!), types.array(entryTypes(to)[i]!)),
     );
-    return keys === sides[0] && values === sides[1] ? sql : `map(${keys}, ${values})`;
+    if (keys === sides[0] && values === sides[1]) return sql;
+    // Making a map checks its keys for repeats, which costs ten times as much as decoding it.
+    const onlyCasts = [keys, values].every((side, i) =>
+      [sides[i], cast(sides[i]!, types.array(entryTypes(to)[i]!))].includes(side),
+    );
+    return onlyCasts ? cast(sql, to) : `map(${keys}, ${values})`;
   }
   if (from.kind === 'ROW' && to.kind === 'ROW') {
     const members = to.fields.map((field, position) => {

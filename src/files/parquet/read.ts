@@ -55,14 +55,14 @@ export async function readParquet(
   work: Work,
   files: readonly LocalFile[],
   fields: readonly Field[],
-  { wants }: ReadHints = {},
+  { wants, rowCount }: ReadHints = {},
 ): Promise<Relation> {
   work.explainFailures((error) => findUnreadable(work, error, files, fields));
-  if (!files.some((file) => file.fetch)) return scanOf(work, files, fields);
+  if (!files.some((file) => file.fetch)) return scanOf(work, files, fields, rowCount);
   // The engine skips row groups by position only in a scan of one file.
   const isFew = files.length <= MOST_SINGLE_SCANS;
   const spans = await allDone(files.map((file) => fetchColumns(file, fields, isFew ? wants : undefined)));
-  if (spans.every((span) => !span)) return scanOf(work, files, fields);
+  if (spans.every((span) => !span)) return scanOf(work, files, fields, rowCount);
   const scans = await Promise.all(files.map((file) => scanOf(work, [file], fields)));
   const parts = scans.map(({ sql }, i) => {
     const where = spans[i] ? ` WHERE pos BETWEEN ${spans[i].join(' AND ')}` : '';
@@ -94,9 +94,14 @@ async function findUnreadable(
 }
 
 /** Each file lays its variants out in its own way, and one scan of the engine can read only those that agree. */
-async function scanOf(work: Work, files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
+async function scanOf(
+  work: Work,
+  files: readonly LocalFile[],
+  fields: readonly Field[],
+  rowCount?: number,
+): Promise<Relation> {
   const names = new Set(fields.filter((field) => field.part || holdsVariants([field])).map(({ name }) => name));
-  if (names.size === 0 || files.length < 2) return scanAlike(work, files, fields);
+  if (names.size === 0 || files.length < 2) return scanAlike(work, files, fields, rowCount);
   const layouts = files.map((file) => {
     const columns = schemaColumns(schemaOf(file), file.path).filter(({ element }) => names.has(element.name));
     return JSON.stringify([isOwn(file), columns]);
@@ -114,7 +119,12 @@ function isOwn(file: LocalFile): boolean {
   return writer.startsWith('DuckDB') && schemaOf(file)[0]?.name === PAIMON_ROOT;
 }
 
-async function scanAlike(work: Work, files: readonly LocalFile[], fields: readonly Field[]): Promise<Relation> {
+async function scanAlike(
+  work: Work,
+  files: readonly LocalFile[],
+  fields: readonly Field[],
+  rowCount = 0,
+): Promise<Relation> {
   const wanted = fields.map((field) => field.type);
   const [first] = files;
   if (!first)
@@ -150,6 +160,8 @@ async function scanAlike(work: Work, files: readonly LocalFile[], fields: readon
   const parameters = [
     `[${files.map((file) => exactPath(file.path)).join(', ')}]`,
     'hive_partitioning = false',
+    // The engine would take every file to be as large as the first.
+    ...(files.length > 1 && rowCount > 0 ? [`explicit_cardinality = ${rowCount}`] : []),
     ...(nanos ? ["int96_as = 'timestamp_ns'"] : []),
     // Some writers leave NaN out of their bounds.
     ...(holds(isFloating) ? ['can_have_nan = true'] : []),

@@ -1,6 +1,6 @@
 import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
-import { ALWAYS, allowedValues, isAlways, type Predicate, predicateSql } from '../../expr/predicate.ts';
+import { ALWAYS, allowedValues, isAlways, type Predicate, predicateSql, restrictTo } from '../../expr/predicate.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
 import { types } from '../../types/data-type.ts';
@@ -54,29 +54,34 @@ export function mergeSections(table: Table, files: readonly PlacedFile[]): Place
   return disjoint ? files.map((placed) => [placed]) : sectionsOf(table, files);
 }
 
-/**
- * One record for each key of the sections that passes `keyFilter`, in no order. A deleted key may keep its retraction,
- * and a key whose merged record fails `wanted` may be left out.
- */
+/** One record for each key of the sections, in no order. A deleted key may keep its retraction. */
 export async function mergedRecords(
   work: Work,
   table: Table,
   sections: readonly (readonly PlacedFile[])[],
   fields: readonly number[],
-  keyFilter: Predicate = ALWAYS,
-  wanted: Predicate = keyFilter,
 ): Promise<string> {
-  const merger = new Merger(work, table, fields, keyFilter);
+  return unionAll((await mergedParts(work, table, sections, fields)).map((part) => plainRecords(part, fields)));
+}
+
+/** The same in parts, which may have further columns. A key whose merged record fails `wanted` may be left out. */
+export function mergedParts(
+  work: Work,
+  table: Table,
+  sections: readonly (readonly PlacedFile[])[],
+  fields: readonly number[],
+  wanted: Predicate = ALWAYS,
+): Promise<string[]> {
+  const merger = new Merger(work, table, fields, restrictTo(wanted, table.trimmedKey));
   const alone = sections.filter((section) => section.length === 1).flat();
   const shared = sections.filter((section) => section.length > 1);
   const replacing = new Set(shared.filter((section) => merger.onlyReplaces(section)));
   const combining = shared.filter((section) => !replacing.has(section));
-  const parts = await Promise.all([
+  return allDone([
     ...(alone.length > 0 || shared.length === 0 ? [merger.read(alone, fields, wanted)] : []),
     ...(replacing.size > 0 ? [merger.newest([...replacing], fields, wanted)] : []),
     ...(combining.length > 0 ? [merger.combined(combining, wanted)] : []),
   ]);
-  return unionAll(parts.map((part) => plainRecords(part, fields)));
 }
 
 /** Merges what `findRecords` found in `files`. `fields` comes from the grouped engine's `fieldsNeeded`. */
@@ -205,7 +210,8 @@ class Merger {
       retractions: files.some((placed) => mayRetract(this.table, placed)),
       count: this.selective ? files.length : rowCountOf(files),
     };
-    const merge = (...parts: string[]): string => this.engine.merge(unionAll(parts.map(plain)), needed, facts);
+    const merge = (...parts: string[]): string =>
+      this.engine.merge(parts.length === 1 ? parts[0]! : unionAll(parts.map(plain)), needed, facts);
     if (this.lookup) {
       // The newest record above level 0 has absorbed the older ones already.
       const fresh = files.filter(({ file }) => file.level === 0);

@@ -217,6 +217,7 @@ async function readStretch(
   const source = await format.read(work, local, read, {
     options: table.options,
     wants: isAlways(wanted) ? undefined : wants,
+    rowCount: rowCountOf(files),
     lastRows: files.at(-1)!.firstRows,
   });
   const value = (position: number): string => {
