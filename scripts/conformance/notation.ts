@@ -65,7 +65,7 @@ function valueNotation(value: Datum, type: DataType): string {
 }
 
 /** A float always has a point or an exponent, which tells the comparison to allow for rounding. */
-function floatNotation(value: number): string {
+export function floatNotation(value: number): string {
   if (!Number.isFinite(value)) return `"${value}"`;
   return /[.e]/.test(String(value)) ? String(value) : `${value}.0`;
 }
