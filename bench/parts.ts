@@ -7,12 +7,12 @@ import { filesPerQuery } from './measures/clustering.ts';
 import { commitCostByHistory, commitCostBySize } from './measures/commits.ts';
 import { jobsBeyondMemory, layerLatency, stepCostByState } from './measures/jobs.ts';
 import { rowsThroughMysqlPort } from './measures/mysql-port.ts';
+import { compareOnS3 } from './measures/remote.ts';
 import { largeCatalog, latencyUnderLoad } from './measures/server.ts';
 import { oneFieldOfVariant } from './measures/variant.ts';
 import { INDEX_TYPES, vectorSearch } from './measures/vectors.ts';
 import { fewOfManyColumns } from './measures/wide.ts';
-import { compareOnS3 } from './remote.ts';
-import { inputsOf, type Settings } from './run.ts';
+import { inputsOf, inputWarehouse, type Settings } from './run.ts';
 import { bareSuite } from './suites/bare.ts';
 import { formatsSuite } from './suites/formats.ts';
 import { interfacesSuite } from './suites/interfaces.ts';
@@ -20,6 +20,7 @@ import { kindsSuite, lookupKindsSuite, tinySuite } from './suites/kinds.ts';
 import { librarySuite } from './suites/library.ts';
 import { metadataSuite } from './suites/metadata.ts';
 import { nexmarkSuite } from './suites/nexmark.ts';
+import { ordersInput } from './suites/orders.ts';
 import { shapesSuite } from './suites/shapes.ts';
 import { tablesInLittleMemory, tablesSuite } from './suites/tables.ts';
 import { tpchSuite } from './suites/tpch.ts';
@@ -50,27 +51,34 @@ function suite(suiteAt: (scale: number) => Suite): Part {
   };
 }
 
+/** On batch work, Flink is the Java API and more. */
+const WITHOUT_FLINK: readonly EngineName[] = ['lochan', 'java', 'rust'];
+
 export const PARTS: Readonly<Record<string, Part>> = {
-  tables: suite(tablesSuite),
-  kinds: { ...suite(kindsSuite), scale: 0.2, only: ['lochan', 'java', 'rust'] },
-  'lookup-kinds': { ...suite(lookupKindsSuite), scale: 0.2, only: ['lochan', 'flink', 'java'] },
-  shapes: { ...suite(shapesSuite), scale: 0.2, only: ['lochan', 'java', 'rust'] },
+  tables: { ...suite(tablesSuite), only: WITHOUT_FLINK },
+  kinds: { ...suite(kindsSuite), scale: 0.2, only: WITHOUT_FLINK },
+  'lookup-kinds': { ...suite(lookupKindsSuite), scale: 0.2, only: ['lochan', 'java'] },
+  shapes: { ...suite(shapesSuite), scale: 0.2, only: WITHOUT_FLINK },
   metadata: suite(metadataSuite),
-  tiny: { ...suite(tinySuite), only: ['lochan', 'java', 'rust'] },
+  tiny: { ...suite(tinySuite), only: WITHOUT_FLINK },
   formats: { ...suite(formatsSuite), scale: 0.2, only: ['lochan', 'java'] },
   bare: { ...suite(bareSuite), scale: 0.4 },
   tpch: { ...suite(tpchSuite), only: ['lochan', 'rust', 'duckdb'] },
   library: { ...suite(librarySuite), scale: 0.1 },
-  interfaces: suite(interfacesSuite),
-  streaming: suite(nexmarkSuite),
+  interfaces: { ...suite(interfacesSuite), only: ['lochan', 'command', 'http', 'port', 'rust'] },
+  streaming: { ...suite(nexmarkSuite), scale: 0.4 },
   layers: { run: layerLatency, scale: 0.5 },
   'ingest-copy': { run: copyAndCatchUp },
-  'ingest-lag': { run: lagAndIdleness, scale: 0.3 },
-  'ingest-tables': { run: manyTables, scale: 0.3 },
+  'ingest-lag': { run: lagAndIdleness, scale: 0.3, only: ['lochan'] },
+  'ingest-tables': { run: manyTables, scale: 0.3, only: ['lochan'] },
   'server-latency': { run: latencyUnderLoad, scale: 0.3 },
   'server-catalog': { run: largeCatalog },
   'mysql-port': { run: rowsThroughMysqlPort },
-  s3: { run: compareOnS3, only: ['lochan', 'rust'] },
+  s3: {
+    run: compareOnS3,
+    prepare: ({ scale, input }) => inputWarehouse(ordersInput(scale), input),
+    only: ['lochan', 'rust'],
+  },
   chain: { run: chainRead, scale: 0.2 },
   clustering: { run: filesPerQuery, scale: 0.2 },
   variant: { run: oneFieldOfVariant, scale: 0.2 },
@@ -78,7 +86,7 @@ export const PARTS: Readonly<Record<string, Part>> = {
   vectors: { run: vectorSearch, pieces: INDEX_TYPES.slice(0, 1) },
   'other-indexes': { run: vectorSearch, pieces: INDEX_TYPES.slice(1), long: true },
   'tables-tenfold': { ...suite(tablesInLittleMemory), scale: 10, long: true },
-  'shapes-tenfold': { ...suite(shapesSuite), scale: 2, only: ['lochan', 'java', 'rust'], long: true },
+  'shapes-tenfold': { ...suite(shapesSuite), scale: 2, only: WITHOUT_FLINK, long: true },
   'commit-size': { run: commitCostBySize, long: true },
   'commit-history': { run: commitCostByHistory, long: true },
   'state-size': { run: stepCostByState, long: true },

@@ -40,7 +40,7 @@ export async function runStatements(
 ): Promise<Step[]> {
   const { settings = [], needsTables, run } = ENGINES[name];
   if (needsTables) {
-    const creations = statements.filter((sql) => sql.startsWith('CREATE TABLE'));
+    const creations = statements.filter((sql) => /^(CREATE (TABLE|CATALOG)|USE)/.test(sql));
     requireSuccess('lochan', await runStatements('lochan', warehouse, creations));
   }
   return inScratchFolder(async (folder) => {

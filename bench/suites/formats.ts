@@ -22,7 +22,7 @@ export function formatsSuite(scale: number): Suite {
   return {
     input: ordersInput(scale),
     engines: ['lochan', 'flink', 'java'],
-    warmUp: FORMATS.flatMap((format) => ordersWarmUp(`warm_${format}`, { 'file.format': format })),
+    warmUp: FORMATS.flatMap((format) => ordersWarmUp(scale, `warm_${format}`, { 'file.format': format })),
     scenarios: FORMATS.map(scenarioOf),
   };
 }

@@ -1,6 +1,6 @@
 import { againstEngine, againstFastestPeer } from '../figures.ts';
 import { each, repeated, type Scenario, type Statement, type Suite, sampled, timed, untimed } from '../workload.ts';
-import { COLUMNS, createOrders, insertRound, ORDERS_WARM_UP, ordersInput, pointQueries, scanOrders } from './orders.ts';
+import { COLUMNS, createOrders, insertRound, ordersInput, ordersWarmUp, pointQueries, scanOrders } from './orders.ts';
 
 interface Kind {
   readonly name: string;
@@ -74,7 +74,7 @@ function suiteOf(kinds: readonly Kind[], scale: number): Suite {
   return {
     input: ordersInput(scale),
     engines: ['lochan', 'flink', 'java', 'rust'],
-    warmUp: ORDERS_WARM_UP,
+    warmUp: ordersWarmUp(scale),
     scenarios: kinds.map((kind) =>
       scenarioOf(kind.name, kind, (table) => [
         ...timed(`${kind.name}-load`, insertRound(table, 0)),

@@ -7,7 +7,7 @@ export const COLUMNS = 'id, customer_id, quantity, amount, weight, status, city,
 
 /** At scale 1: 5M orders in scattered key order (round 0), and four rounds of 250k updates to them. */
 export function ordersInput(scale: number): Input {
-  const perRound = Math.round(250_000 * scale);
+  const perRound = Math.max(1, Math.round(250_000 * scale));
   const rows = 20 * perRound;
   return {
     name: 'orders',
@@ -46,11 +46,14 @@ export const groupOrders = (table: string): string =>
 export const pointQueries = (table: string, scale: number): string[] =>
   each(5, (i) => `SELECT note FROM ${table} WHERE id = ${Math.round((718_281 + i * 1e6) * scale)}`);
 
-export const ordersWarmUp = (table: string, options: Readonly<Record<string, string>> = {}): string[] => [
-  createOrders(table, { bucket: '2', ...options }),
-  insertRound(table, 1),
-  insertRound(table, 2),
-  scanOrders(table),
-];
-
-export const ORDERS_WARM_UP = [...ordersWarmUp('warm'), groupOrders('warm'), ...pointQueries('warm', 0.001).slice(3)];
+/** Half a million rows, or as near as eight commits come, since the JVM compiles only what has run often. */
+export function ordersWarmUp(scale: number, table = 'warm', options: Readonly<Record<string, string>> = {}): string[] {
+  const commits = Math.min(8, Math.ceil(2 / scale));
+  return [
+    createOrders(table, { bucket: '2', ...options }),
+    ...each(commits, (i) => insertRound(table, 1 + (i % 4))),
+    scanOrders(table),
+    groupOrders(table),
+    ...pointQueries(table, scale),
+  ];
+}

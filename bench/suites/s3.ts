@@ -16,7 +16,7 @@ const insertRound = (table: string, round: number): string =>
 
 const suiteOf = (scale: number, rest: Pick<Suite, 'warmUp' | 'scenarios'>): Suite => ({
   input: ordersInput(scale),
-  engines: ['lochan', 'flink', 'rust'],
+  engines: ['lochan', 'flink', 'java', 'rust'],
   ...rest,
 });
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { each, repeated, type Scenario, type Suite, sampled, timed, untimed } from '../workload.ts';
-import { ORDERS_WARM_UP, ordersInput } from './orders.ts';
+import { ordersInput, ordersWarmUp } from './orders.ts';
 import { type Columns, inputOf, int, PLAIN_SHAPE, ROUNDS, rowsOf, type Shape, statementsOf, text } from './shape.ts';
 
 const PARTITIONS = 2000;
@@ -118,10 +118,11 @@ function scenarioOf(shape: Shape, scale: number): Scenario {
 
 /** A load, updates, a scan and point queries on primary-key tables that are unlike `orders`. */
 export function shapesSuite(scale: number): Suite {
+  const warming = Math.min(scale, 0.2);
   return {
-    input: ordersInput(Math.min(scale, 0.2)),
+    input: ordersInput(warming),
     engines: ['lochan', 'flink', 'java', 'rust'],
-    warmUp: ORDERS_WARM_UP,
+    warmUp: ordersWarmUp(warming),
     scenarios: SHAPES.map((shape) => scenarioOf(shape, scale)),
   };
 }

@@ -5,8 +5,8 @@ import {
   createOrders,
   groupOrders,
   insertRound,
-  ORDERS_WARM_UP,
   ordersInput,
+  ordersWarmUp,
   pointQueries,
   scanOrders,
 } from './orders.ts';
@@ -38,7 +38,7 @@ export function tablesSuite(scale: number): Suite {
   return {
     input: ordersInput(scale),
     engines: ['lochan', 'flink', 'java', 'rust'],
-    warmUp: ORDERS_WARM_UP,
+    warmUp: ordersWarmUp(scale),
     scenarios: [{ name: 'orders', statements }],
     firstAnswer: true,
     reportsResources: true,

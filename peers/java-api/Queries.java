@@ -11,7 +11,7 @@ final class Queries {
   private static final Pattern AGGREGATE = Pattern.compile("(SUM|MAX)\\((\\w+)(?:\\.(\\w+)|\\[(\\d+)]|\\['(\\w+)'])?\\)");
 
   static List<List<Object>> select(String list, Table table, String where, String groupBy) throws Exception {
-    List<String> items = List.of(list.split(", "));
+    List<String> items = list.equals("*") ? table.rowType().getFieldNames() : List.of(list.split(", "));
     if (!list.contains("(")) return Calls.rowsOf(new Scan(table, items, where), items.size());
     List<Matcher> aggregates = new ArrayList<>();
     List<String> columns = new ArrayList<>(groupBy == null ? List.of() : List.of(groupBy));

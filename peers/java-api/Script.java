@@ -2,7 +2,9 @@ import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.regex.*;
+import java.util.stream.Collectors;
 import org.apache.paimon.catalog.*;
+import org.apache.paimon.options.Options;
 import org.apache.paimon.table.Table;
 
 /**
@@ -13,6 +15,7 @@ public final class Script {
   static final int THREADS = Runtime.getRuntime().availableProcessors();
   static final ExecutorService POOL = Executors.newCachedThreadPool();
 
+  private static final Pattern OPTION = Pattern.compile("'([^']*)' = '([^']*)'");
   private static final String TABLE = "`?([\\w$]+)`?";
   private static final String WHERE = "(?: WHERE (.+?))?";
   private static final String SNAPSHOT = "(?: /\\*\\+ OPTIONS\\('scan.snapshot-id' = '(\\d+)'\\) \\*/)?";
@@ -29,15 +32,20 @@ public final class Script {
     void run(Matcher parts) throws Exception;
   }
 
-  private final Catalog catalog;
+  private final Map<String, Catalog> catalogs = new HashMap<>();
+  private String current = "lake";
   private final Map<String, Table> tables = new HashMap<>();
   private final Calls calls = new Calls();
   private final Map<Pattern, Form> forms = new LinkedHashMap<>();
 
   private Script(String warehouse) {
-    catalog = CatalogFactory.createCatalog(CatalogContext.create(new org.apache.paimon.fs.Path(warehouse)));
+    addCatalog(current, Map.of("warehouse", warehouse));
+    action("CREATE CATALOG (\\w+) WITH (.*)", m -> addCatalog(m.group(1),
+        OPTION.matcher(m.group(2)).results().collect(Collectors.toMap(pair -> pair.group(1), pair -> pair.group(2)))));
+    action("USE CATALOG (\\w+)", m -> current = m.group(1));
+    action("DROP DATABASE IF EXISTS (\\w+)", m -> catalogs.get(current).dropDatabase(m.group(1), true, false));
     action("CREATE TABLE (\\w+) .*", m -> table(m.group(1)));
-    action("INSERT INTO (\\w+) SELECT (.+) FROM (\\w+)" + WHERE,
+    action("INSERT INTO (\\w+) SELECT (.+) FROM (\\S+)" + WHERE,
         m -> new Writes(table(m.group(1))).copy(m.group(2), table(m.group(3)), m.group(4)));
     action("INSERT INTO (\\w+) VALUES \\((.+)\\)", m -> new Writes(table(m.group(1))).insert(m.group(2)));
     action("DELETE FROM (\\w+)" + WHERE, m -> new Writes(table(m.group(1))).delete(m.group(2)));
@@ -113,9 +121,16 @@ public final class Script {
     });
   }
 
+  private void addCatalog(String name, Map<String, String> options) {
+    catalogs.put(name, CatalogFactory.createCatalog(CatalogContext.create(Options.fromMap(options))));
+  }
+
+  /** The name may begin with a catalog. The database is always `default`. */
   private Table table(String name) throws Exception {
-    if (!tables.containsKey(name)) tables.put(name, catalog.getTable(Identifier.create("default", name)).copy(TUNING));
-    return tables.get(name);
+    String[] parts = name.split("\\.");
+    String catalog = parts.length > 1 ? parts[0] : current, own = parts[parts.length - 1], key = catalog + "." + own;
+    if (!tables.containsKey(key)) tables.put(key, catalogs.get(catalog).getTable(Identifier.create("default", own)).copy(TUNING));
+    return tables.get(key);
   }
 
   private static int number(Matcher parts, int group) {

@@ -1,17 +1,16 @@
 // The same work on S3, behind a proxy that delays and counts each request.
-import '../scripts/no-cloud.ts';
-import type { Step } from '../scripts/conformance/script.ts';
-import { markdownTable } from '../scripts/markdown.ts';
-import { paimonS3Jar } from '../scripts/maven.ts';
-import { type LoggedRequest, type S3Proxy, sequentialRoundTrips, startProxy } from '../scripts/s3/proxy.ts';
-import { startS3 } from '../scripts/s3/server.ts';
-import { withOptions } from '../scripts/statements.ts';
-import { ENGINES } from './engines/engines.ts';
-import { againstFastestPeer, type Figure, type Report, withinLimit } from './figures.ts';
-import { judge, median, type Outcome, typical } from './judge.ts';
-import { faultNotes, timesTable } from './report.ts';
-import { inputWarehouse, type Run, requireSuccess, runStatements, type Settings } from './run.ts';
-import { ordersInput } from './suites/orders.ts';
+import type { Step } from '../../scripts/conformance/script.ts';
+import { markdownTable } from '../../scripts/markdown.ts';
+import { paimonS3Jar } from '../../scripts/maven.ts';
+import { type LoggedRequest, type S3Proxy, sequentialRoundTrips, startProxy } from '../../scripts/s3/proxy.ts';
+import { startS3 } from '../../scripts/s3/server.ts';
+import { withOptions } from '../../scripts/statements.ts';
+import { ENGINES } from '../engines/engines.ts';
+import { againstFastestPeer, type Figure, type Report, withinLimit } from '../figures.ts';
+import { judge, median, type Outcome, typical } from '../judge.ts';
+import { faultNotes, timesTable } from '../report.ts';
+import { inputWarehouse, type Run, requireSuccess, runStatements, type Settings } from '../run.ts';
+import { ordersInput } from '../suites/orders.ts';
 import {
   ALL_COLUMNS,
   FEW_COLUMNS,
@@ -20,12 +19,12 @@ import {
   readsOnS3,
   SMALL_COMMITS,
   writesOnS3,
-} from './suites/s3.ts';
-import type { EngineName, Suite } from './workload.ts';
+} from '../suites/s3.ts';
+import type { EngineName, Suite } from '../workload.ts';
 
 const DELAY_MILLIS = 30;
 /** The first one that runs is taken to answer rightly. */
-const NAMES: readonly EngineName[] = ['flink', 'lochan', 'rust'];
+const NAMES: readonly EngineName[] = ['flink', 'java', 'lochan', 'rust'];
 
 interface RemoteRun extends Run {
   /** By workload, the requests of each of its statements. */
@@ -34,7 +33,7 @@ interface RemoteRun extends Run {
 
 export async function compareOnS3(settings: Settings): Promise<Report> {
   const names = NAMES.filter((name) => settings.only?.includes(name) ?? true);
-  if (names.includes('flink')) process.env.EXTRA_CLASSPATH = await paimonS3Jar();
+  if (names.includes('flink') || names.includes('java')) process.env.EXTRA_CLASSPATH = await paimonS3Jar();
   const input = await inputWarehouse(ordersInput(settings.scale), settings.input);
   await using server = await startS3();
   await using proxy = await startProxy(server, { delayMillis: DELAY_MILLIS });
