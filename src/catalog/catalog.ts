@@ -35,10 +35,8 @@ export interface ModuleFunction {
 }
 
 export interface Creation {
-  /** Writes the first rows. Nobody sees the table before it has succeeded. */
+  /** Writes the first rows. Nobody sees the table before it has succeeded, but for a new one in a REST catalog. */
   readonly fill?: ((table: CatalogTable) => Promise<void>) | undefined;
-  /** `fill` asks the metastore for the table, as a cluster does. A REST catalog then lists it from the start. */
-  readonly fillsByName?: boolean;
   /** The new table takes the place of one with its name. */
   readonly replace?: boolean;
 }

@@ -43,10 +43,8 @@ export async function createTable(run: Run, statement: CreateTable): Promise<Out
     if (definition.options.connector === 'paimon') checkOptions(definition.options);
     await fill?.({ kind: 'connector', definition });
     session.temporaryObjects.set(name, { kind: 'connector', definition });
-  } else {
-    const manner = { replace: mode !== 'create', fillsByName: run.script.jobOptions.on !== undefined };
-    if (!(await createStored(session, name, definition, fill, manner)) && (!ifNotExists || query))
-      throw alreadyExists(name);
+  } else if (!(await createStored(session, name, definition, fill, mode !== 'create')) && (!ifNotExists || query)) {
+    throw alreadyExists(name);
   }
   if (!isJob) return outcome;
   // The table is empty, whatever an earlier job of this name has read.
@@ -73,11 +71,11 @@ export async function createStored(
   name: FullName,
   definition: TableDefinition,
   fill?: Creation['fill'],
-  manner: Omit<Creation, 'fill'> = {},
+  replace = false,
 ): Promise<boolean> {
   requirePlainName(name);
   const catalog = await session.catalogWith(name);
-  return catalog.createTable(name, definition, { ...manner, fill });
+  return catalog.createTable(name, definition, { fill, replace });
 }
 
 export function requirePlainName({ name }: FullName): void {
@@ -85,7 +83,7 @@ export function requirePlainName({ name }: FullName): void {
 }
 
 export function alreadyExists(name: FullName): Error {
-  return invalid(`a table or view '${nameText(name)}' already exists`);
+  return invalid(`a table or view '${nameText(name)}' already exists; drop it, or choose another name`);
 }
 
 async function declaredDefinition(run: Run, statement: CreateTable): Promise<TableDefinition> {

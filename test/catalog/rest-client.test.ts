@@ -226,17 +226,6 @@ describe('creating with rows', () => {
     assert.deepEqual([folders('failed'), await client.query('SELECT * FROM failed.t')], [['t'], [{ m: 2 }]]);
   });
 
-  test('a new table is not seen before its rows, and does not take a name that another has taken meanwhile', async () => {
-    const { gateway, client } = await behindGateway();
-    await client.query('CREATE DATABASE raced');
-    gateway.intercept = onNth(1, isCommit, async (forward) => {
-      await lake.query('CREATE TABLE raced.t AS SELECT 1 AS theirs');
-      return forward();
-    });
-    await assert.rejects(client.query('CREATE TABLE raced.t AS SELECT 2 AS ours'), /already exists/);
-    assert.deepEqual([folders('raced'), await client.query('SELECT * FROM raced.t')], [['t'], [{ theirs: 1 }]]);
-  });
-
   const BREAKS = {
     'before its first rename': [1, () => 'cut', { n: 1 }],
     'after its first rename': [1, (forward) => forward().then(() => 'cut'), { m: 2 }],

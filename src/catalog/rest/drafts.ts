@@ -1,5 +1,5 @@
-// The protocol cannot replace a table, or create one with rows. So the new one is made and filled under a draft's
-// name, which Lochan's listings leave out, and then renamed. The names carry all that is needed to finish after a crash.
+// The protocol cannot replace a table. So the new one is made and filled under a draft's name, which Lochan's
+// listings leave out, and then renamed. The names carry all that is needed to finish after a crash.
 import type { Environment } from '../../types/environment.ts';
 import { MILLIS_PER_DAY } from '../../types/temporal.ts';
 

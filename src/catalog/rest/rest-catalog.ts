@@ -93,14 +93,13 @@ export class RestCatalog implements Catalog {
     return table && { kind: 'paimon', table };
   }
 
-  async createTable(id: ObjectId, definition: TableDefinition, creation: Creation = {}): Promise<boolean> {
-    const { fill, fillsByName, replace } = creation;
+  async createTable(id: ObjectId, definition: TableDefinition, { fill, replace }: Creation = {}): Promise<boolean> {
     const name = `${id.database}.${requireSafeName(id.name, 'table')}`;
     if (draftOf(id.name)) throw invalid(`'${id.name}' has the form of a draft's name; choose another`);
     const schema = firstSchema(name, definition, this.api.options, this.host.environment);
     requirePaimonTable(name, schema.options);
     if (replace && (await this.listed.listing(id))) return this.replaceTable(id, schema, fill);
-    if (fill && !fillsByName) return this.createFilled(id, schema, fill);
+    // No draft here: not every server can rename a table that has rows. That of Paimon's tests loses its path.
     if (!(await this.create(id, schema))) return false;
     try {
       await fill?.(await this.opened(id));
@@ -145,25 +144,6 @@ export class RestCatalog implements Catalog {
     const table = await this.listed.open(id, name);
     if (table) return { kind: 'paimon', table };
     throw new LochanError('conflict', `table ${name} was dropped as soon as it was made; run the statement again`);
-  }
-
-  private async createFilled(
-    id: ObjectId,
-    schema: StatedSchema,
-    fill: NonNullable<Creation['fill']>,
-  ): Promise<boolean> {
-    // Nobody finishes this draft after a crash, so its name need not tell its target, and may be short.
-    const draft = newDraft('table', this.host.environment);
-    const incoming = { ...id, name: draft.incoming };
-    let created = false;
-    try {
-      await this.create(incoming, schema);
-      await fill(await this.opened(incoming, `${id.database}.${id.name}`));
-      created = await this.renameTable(incoming, id);
-    } finally {
-      await Promise.allSettled([created ? this.sweep(id.database, draft) : this.remove(incoming)]);
-    }
-    return created;
   }
 
   private async replaceTable(id: ObjectId, schema: StatedSchema, fill: Creation['fill']): Promise<boolean> {
