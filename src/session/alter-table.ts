@@ -75,7 +75,10 @@ async function applyChange(run: Run, definition: TableDefinition, change: Defini
     return completeDefinition(run, await reshape(run, definition, change));
   const keys = change.kind === 'set' ? Object.keys(change.options) : change.keys;
   const fixed = keys.find((key) => key === 'connector' || isFlinkColumnOption(key));
-  if (fixed) throw invalid(`ALTER TABLE cannot set or reset '${fixed}'`);
+  if (fixed)
+    throw invalid(
+      `ALTER TABLE cannot set or reset '${fixed}'; alter the column or the watermark itself, or create another table`,
+    );
   return { ...definition, options: applyOptionChange(definition.options, change) };
 }
 

@@ -60,7 +60,9 @@ export async function createDatabase(session: Session, statement: StatementOf<'c
     statement.ifNotExists
   )
     return;
-  throw invalid(`database '${scope.database}' already exists in catalog '${scope.catalog}'`);
+  throw invalid(
+    `database '${scope.database}' already exists in catalog '${scope.catalog}'; IF NOT EXISTS passes over it`,
+  );
 }
 
 export async function alterDatabase(

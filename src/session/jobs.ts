@@ -38,7 +38,8 @@ export class Jobs {
         ? (await import('../jobs/job.ts')).startJob
         : (await import('../cluster/job.ts')).startClusterJob;
     const { name, fingerprint } = definition;
-    if (this.active.some(({ job }) => job.status.name === name)) throw invalid(`job '${name}' is already running`);
+    if (this.active.some(({ job }) => job.status.name === name))
+      throw invalid(`job '${name}' is already running; stop it with STOP JOB, or SET another 'pipeline.name'`);
     const started = startJob(this.host, definition, options);
     const done = started.done.catch((error) => Promise.reject(this.present(error)));
     // A failure is for whoever awaits it.

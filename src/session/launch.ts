@@ -49,7 +49,7 @@ export async function launch(run: Run, statement: StatementJob): Promise<Outcome
 function freeName({ session, script }: Run, stem: string, fingerprint: string): string {
   const active = new Map(session.jobs.active.map((started) => [started.job.status.name, started.fingerprint]));
   const twin = [...active].find(([name, other]) => name.startsWith(stem) && other === fingerprint);
-  if (twin) throw invalid(`this statement is already running, as job '${twin[0]}'`);
+  if (twin) throw invalid(`this statement is already running, as job '${twin[0]}'; stop that with STOP JOB first`);
   let name = stem;
   for (let n = 2; active.has(name) || script.jobNames.has(name); n++) name = `${stem}-${n}`;
   return name;

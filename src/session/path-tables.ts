@@ -55,6 +55,8 @@ function requireSameShape(table: Table, definition: TableDefinition): void {
   ];
   for (const [aspect, stored, stated] of aspects) {
     if (stored === stated) continue;
-    throw invalid(`table ${table.name} declares the ${aspect} (${stated}), but ${table.path} has (${stored})`);
+    throw invalid(
+      `table ${table.name} declares the ${aspect} (${stated}), but ${table.path} has (${stored}); declare the same, or no columns at all`,
+    );
   }
 }

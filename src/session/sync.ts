@@ -104,9 +104,12 @@ function sharedHint(rules: readonly SyncRule[]): Options {
     for (const [key, value] of Object.entries(withoutOptions(part.hint, own))) {
       shared[key] ??= value;
       if (shared[key] === value || key === 'server-id') continue;
-      throw invalid(`the statements of a set read their catalog together, but give it two values for '${key}'`, {
-        position: part.source.at,
-      });
+      throw invalid(
+        `the statements of a set read their catalog together, but give it two values for '${key}'; make them agree, or run the statements apart`,
+        {
+          position: part.source.at,
+        },
+      );
     }
   }
   const isFixed = rules.every(

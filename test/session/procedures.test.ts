@@ -34,7 +34,7 @@ test('a wrong call names the argument and what it must be, and changes nothing',
   const { call, numbers } = await lakeWithSales();
   for (const [text, message] of [
     ["create_tags('default.sales', 'a')", /did you mean 'create_tag'/],
-    ["merge_into('default.sales')", /sys.merge_into is not supported/],
+    ["repair('default.sales')", /sys.repair is not supported/],
     ["create_tag('default.sales')", /tag of sys.create_tag is missing; it takes table, tag, \[snapshot_id\]/],
     ["create_tag('sales', 'a')", /must be a name such as 'database.table', not 'sales'/],
     ["create_tag('default.sales$files', 'a')", /system table/],

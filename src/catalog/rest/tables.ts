@@ -53,7 +53,9 @@ export class RestTables {
     if (!listing) return undefined;
     const table = (isDeepStrictEqual(listing, last) && (await presumed)) || (await this.openAt(id, listing, name));
     if (table || !(await this.listing(id))) return table;
-    throw invalid(`the catalog keeps table ${name} at ${listing.path}, but this machine finds no table there`);
+    throw invalid(
+      `the catalog keeps table ${name} at ${listing.path}, but this machine finds no table there; check the catalog's storage options, or mount that folder`,
+    );
   }
 
   private async openAt(id: ObjectId, listing: Listing, name: string): Promise<Table | undefined> {

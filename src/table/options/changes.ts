@@ -16,7 +16,10 @@ export function overrideOptions(table: Table, overrides: Options): Table {
   const fixed = changedKeys(table.options, overridden.options).find(
     (key) => key === bucketOptions.bucket.key || findOption(key)?.option.immutable,
   );
-  if (fixed) throw invalid(`'${fixed}' decides how table ${table.name} is stored, so one statement cannot change it`);
+  if (fixed)
+    throw invalid(
+      `'${fixed}' decides how table ${table.name} is stored, so one statement cannot change it; take it out of the hint or the SET`,
+    );
   const problem = problemWith(overridden);
   // What another writer has stored is not the statement's fault.
   if (problem && messageOf(problem) !== messageOf(problemWith(table))) throw problem;

@@ -24,7 +24,8 @@ export function requireSameKeys(table: Table, fields: readonly Field[]): void {
   for (const [role, positions] of Object.entries(roles)) {
     for (const old of positions.map((position) => table.fields[position]!)) {
       const field = fields.find(({ id }) => id === old.id);
-      const refuse = (what: string): Error => invalid(`'${old.name}' is part of the ${role}, so it cannot ${what}`);
+      const refuse = (what: string): Error =>
+        invalid(`'${old.name}' is part of the ${role}, so it cannot ${what}; copy the rows into a new table instead`);
       if (!field) throw refuse('be dropped');
       if (bareTypeName(field.type) !== bareTypeName(old.type)) throw refuse('change its type');
       if (field.name !== old.name && role !== 'bucket key') throw refuse('be renamed');
@@ -43,7 +44,8 @@ export function requireEvolvable(
     const old = byId.get(field.id);
     const name = parent + field.name;
     if (old) requireTypeChange(old.type, field.type, name, options);
-    else if (!field.type.nullable) throw invalid(`the new column '${name}' cannot be NOT NULL: old rows have no value`);
+    else if (!field.type.nullable)
+      throw invalid(`the new column '${name}' cannot be NOT NULL: old rows have no value; leave out NOT NULL`);
   }
 }
 

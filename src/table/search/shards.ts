@@ -94,7 +94,9 @@ export function shardsToDrop(table: Table, files: readonly ManifestEntry[], live
   const outdated = outdatedShards(table, files, live);
   const { onUpdate } = searchOptions;
   if (outdated.length > 0 && onUpdate.read(table.options) === 'THROW_ERROR') {
-    throw invalid(`the update changes an indexed column of table ${table.name}, which '${onUpdate.key}' forbids`);
+    throw invalid(
+      `the update changes an indexed column of table ${table.name}, which '${onUpdate.key}' forbids; RESET that option, or drop the index`,
+    );
   }
   return [...new Set([...outdated, ...live.filter((entry) => hasLostColumn(table, entry))])].map(removing);
 }
