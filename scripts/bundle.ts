@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'esbuild';
+import { build, type Metafile } from 'esbuild';
+import { inlinedPackages } from './inlined-packages.ts';
 import { projectPath } from './project.ts';
 
 /** Bundles programs as the package ships them. Modules that load on first use become chunks of their own. */
-export async function bundle(entryPoints: Record<string, string>, outdir: string): Promise<void> {
-  await build({
+export async function bundle(entryPoints: Record<string, string>, outdir: string): Promise<Metafile> {
+  const { metafile } = await build({
     absWorkingDir: projectPath(),
     entryPoints,
     outdir,
@@ -14,10 +15,13 @@ export async function bundle(entryPoints: Record<string, string>, outdir: string
     format: 'esm',
     platform: 'node',
     target: 'node20',
-    packages: 'external',
+    ...inlinedPackages,
+    metafile: true,
     chunkNames: 'chunks/[name]-[hash]',
     logLevel: 'warning',
   });
+  writeLicences(metafile, outdir);
+  return metafile;
 }
 
 /** Bundles the web console with its libraries, whose licences go beside it. */
@@ -35,6 +39,10 @@ export async function bundleConsole(outdir: string): Promise<void> {
     metafile: true,
     logLevel: 'warning',
   });
+  writeLicences(metafile, outdir);
+}
+
+export function writeLicences(metafile: Metafile, outdir: string): void {
   const libraries = Object.keys(metafile.inputs).flatMap(
     (path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
   );

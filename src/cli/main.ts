@@ -1,4 +1,4 @@
 import { program } from './program.ts';
 import { reportFailure } from './report-error.ts';
 
-await program().parseAsync().catch(reportFailure);
+void program().parseAsync().catch(reportFailure);

@@ -1,6 +1,7 @@
 // Text for people: its width in a terminal, and what must not reach one.
 
-import stringWidth from 'string-width';
+import { createRequire } from 'node:module';
+import type stringWidth from 'string-width';
 import type { Job } from '../index.ts';
 
 const PRINTABLE_ASCII = /^[ -~]*$/;
@@ -8,10 +9,14 @@ const PRINTABLE_ASCII = /^[ -~]*$/;
 const UNSAFE = /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 const NAMED: Readonly<Record<string, string>> = { '\t': '\\t', '\r': '\\r' };
 
+// These take long to load, as does a locale's way with numbers, and most runs need none.
 let segmenter: Intl.Segmenter | undefined;
+let measure: typeof stringWidth | undefined;
 
 export function widthOf(text: string): number {
-  return PRINTABLE_ASCII.test(text) ? text.length : stringWidth(text);
+  if (PRINTABLE_ASCII.test(text)) return text.length;
+  measure ??= createRequire(import.meta.url)('string-width').default as typeof stringWidth;
+  return measure(text);
 }
 
 /** Spells out the characters that a terminal would obey. */
@@ -41,7 +46,7 @@ export function wrap(line: string, width: number): string[] {
 }
 
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${count < 1000 ? count : count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function duration(millis: number): string {

@@ -77,6 +77,11 @@ export class Engine {
     return this.opened;
   }
 
+  /** Opens the engine on another thread, while its first query is still being planned. That query gets any failure. */
+  warmUp(): void {
+    if (!this.closed) this.database().catch(() => undefined);
+  }
+
   /** Gives up a database that a fatal error has invalidated. */
   async discard(database: Database): Promise<void> {
     const opened = this.opened;

@@ -235,6 +235,7 @@ export class Lake implements AsyncDisposable {
       if (this.closed) throw invalid('the connection is closed');
       const work = session.engine.begin(options);
       this.statements.add(work);
+      if (statement.kind === 'query' || statement.kind === 'insert') session.engine.warmUp();
       const explain = (error: unknown): unknown => session.presentError(error, statement.at);
       try {
         const outcome = await execute(beginRun(session, work, scriptRun), statement).catch((error) =>
