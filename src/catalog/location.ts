@@ -13,7 +13,9 @@ export function absolutePath(location: string): string {
     throw invalid(`a remote location starts with ${scheme}:// and its bucket or host, so this one lacks a slash`);
   }
   if (location.trim() === '' || location.includes('\0')) throw invalid('a path cannot be blank or contain U+0000');
-  return resolve(location.replace(/^file:(\/\/(localhost)?(?=\/))?/i, ''));
+  const path = location.replace(/^file:(\/\/(localhost)?(?=\/))?/i, '');
+  // A URI has a slash before the drive's letter.
+  return resolve(process.platform === 'win32' ? path.replace(/^\/(?=[a-z]:)/i, '') : path);
 }
 
 /** One spelling for each place, whether or not it exists yet. */
