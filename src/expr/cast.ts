@@ -146,19 +146,23 @@ function usualShape(type: DataType): string {
     const fraction = type.precision === 0 ? '' : `(\\.\\d{1,${type.precision}})?`;
     return `${DATE_SHAPE}( [0-2]\\d:[0-5]\\d:[0-5]\\d${fraction})?`;
   }
-  if (type.kind === 'DATE') return DATE_SHAPE;
+  if (type.kind === 'DATE') return `${DATE_SHAPE}( .*)?`;
   if (type.kind === 'TIME') return '([01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d';
   if (type.kind === 'BOOLEAN') return 'true|false|TRUE|FALSE|0|1';
   if (isFloating(type)) return '-?\\d+(\\.\\d+)?([eE]-?\\d\\d?)?';
   return type.kind === 'DECIMAL' && type.scale > 0 ? `-?\\d+(\\.\\d{1,${type.scale}})?` : '-?\\d+';
 }
 
+/** Flink reads a date from this part of a text, whatever follows. */
+export const beforeSpaceSql = (text: string): string => `split_part(${text}, ' ', 1)`;
+
 function fromTextSql(sql: string, from: DataType, to: DataType, context: CastContext): string {
   if (to.kind === 'TIMESTAMP_LTZ') {
     return shiftZoneSql(fromTextSql(sql, from, types.timestamp(to.precision), context), to, 'instant', context);
   }
   return mostlyNative(sql, from, to, context, (text) => {
-    return `CASE WHEN regexp_full_match(${text}, '${usualShape(to)}') THEN TRY_CAST(${text} AS ${engineType(to)}) END`;
+    const read = to.kind === 'DATE' ? beforeSpaceSql(text) : text;
+    return `CASE WHEN regexp_full_match(${text}, '${usualShape(to)}') THEN TRY_CAST(${read} AS ${engineType(to)}) END`;
   });
 }
 

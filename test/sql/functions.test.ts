@@ -3,8 +3,9 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { literal } from '../../src/engine/sql-text.ts';
 import { compileRegex } from '../../src/sql/functions/java-regex.ts';
+import { parseJson } from '../../src/sql/functions/json-parse.ts';
 import { lookUp } from '../../src/sql/functions/json-path.ts';
-import { parseJson, printJson } from '../../src/sql/functions/json-value.ts';
+import { printJson } from '../../src/sql/functions/json-value.ts';
 import { resolveScalar } from '../../src/sql/functions/registry.ts';
 import { typeName, types } from '../../src/types/data-type.ts';
 import { LochanError } from '../../src/types/errors.ts';
@@ -207,4 +208,26 @@ test('a misspelt function is refused with the nearest name', () => {
     /no function 'date_fromat'; did you mean 'DATE_FORMAT'/,
   );
   assert.throws(() => resolveScalar('read_csv', [], plainContext), /no function 'read_csv'/);
+});
+
+test('a damaged document is JSON just when JSON.parse takes it, whichever part of it is built', () => {
+  const damage = fc.tuple(fc.nat(), fc.constantFrom(...'{}[],:"\\ \n\t0-+.eEu1n', ''), fc.nat(1));
+  fc.assert(
+    fc.property(fc.json({ maxDepth: 3 }), damage, (whole, [place, character, removed]) => {
+      const at = place % whole.length;
+      const text = whole.slice(0, at) + character + whole.slice(at + removed);
+      let isValid = true;
+      try {
+        JSON.parse(text);
+      } catch {
+        isValid = false;
+      }
+      for (const route of [[], ['a'], [1, 0]]) assert.equal(parseJson(text, route) !== undefined, isValid, text);
+    }),
+    { seed: 1, numRuns: 3000 },
+  );
+  assert.equal(
+    printJson(parseJson('{"a":[1,{"b":2},3],"c":4,"\\u0061":[5,{"b":6,"d":7}]}', ['a', 1])!),
+    '{"a":[null,{"b":6,"d":7}]}',
+  );
 });

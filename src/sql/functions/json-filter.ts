@@ -1,6 +1,7 @@
 // The conditions in a JSON path, such as `(@.price < 10 && @.isbn)`.
 import { unsupported } from '../../types/errors.ts';
-import { type Json, parseJson, printJson } from './json-value.ts';
+import { parseJson } from './json-parse.ts';
+import { type Json, printJson } from './json-value.ts';
 
 /** A value relative to the one being tested; undefined if there is none. */
 type Operand = (value: Json) => Json | undefined;

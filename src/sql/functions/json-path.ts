@@ -2,9 +2,14 @@
 import { LRUCache } from 'lru-cache';
 import { unsupported } from '../../types/errors.ts';
 import { compileFilter } from './json-filter.ts';
-import { type Json, parseJson } from './json-value.ts';
+import { parseJson, type Route } from './json-parse.ts';
+import type { Json } from './json-value.ts';
 
-type Step = (value: Json) => Json[];
+interface Step {
+  (value: Json): Json[];
+  /** The one member or element that it takes, if it looks at no other. */
+  readonly only?: Route[number];
+}
 
 interface Path {
   readonly lax: boolean;
@@ -14,6 +19,8 @@ interface Path {
   readonly definite: boolean;
   /** How many of the first steps name one value, which strict mode requires to exist. */
   readonly required: number;
+  /** All that it finds lies below this. */
+  readonly route: Route;
 }
 
 /** In lax mode a missing value is null; in strict mode it is an error, and so is null. */
@@ -26,8 +33,8 @@ export function checkPath(path: string): void {
 }
 
 export function lookUp(text: string, pathText: string): Lookup {
-  const { lax, steps, definite, required } = paths.memo(pathText);
-  const document = parseJson(text);
+  const { lax, steps, definite, required, route } = paths.get(pathText) ?? paths.memo(pathText);
+  const document = parseJson(text, route);
   if (document === undefined) return lax ? { value: null, lax } : { error: 'the text is not JSON' };
   if (!steps) return { error: `'${pathText}' is not a valid JSON path` };
   const found = follow(steps, document);
@@ -39,15 +46,15 @@ export function lookUp(text: string, pathText: string): Lookup {
 }
 
 function follow(steps: readonly Step[], start: Json): Json[] {
-  return steps.reduce<Json[]>((values, step) => values.flatMap(step), [start]);
+  let values = [start];
+  for (const step of steps) values = values.length === 1 ? step(values[0]!) : values.flatMap(step);
+  return values;
 }
 
 const children: Step = (value) => (Array.isArray(value) ? value : value instanceof Map ? [...value.values()] : []);
 const descendants: Step = (value) => [value, ...children(value).flatMap(descendants)];
-const memberNamed =
-  (name: string): Step =>
-  (value) =>
-    value instanceof Map && value.has(name) ? [value.get(name)] : [];
+const memberNamed = (name: string): Step =>
+  Object.assign((value: Json) => (value instanceof Map && value.has(name) ? [value.get(name)] : []), { only: name });
 
 const STEP =
   /(\.\.(?=\[)|\.\.?)?(?:(?<=\.)([^.[\s]+)|\[\s*(\?\s*\(.*?\)(?=\s*\])|(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\]'"])+?)\s*\])/sy;
@@ -58,19 +65,21 @@ function compile(text: string): Path {
   const lax = mode.toLowerCase() === 'lax';
   const path = /^[$@]/.test(given.trim()) ? given.trim() : `$.${given.trim()}`;
   const steps: Step[] = [];
+  const route: Route[number][] = [];
   let definite = true;
   let required = 0;
   const shape = new RegExp(STEP);
   for (shape.lastIndex = 1; shape.lastIndex < path.length; ) {
     const [, dots, name, bracketed] = shape.exec(path) ?? [];
     const step = name === undefined ? bracketed !== undefined && bracketStep(bracketed) : nameStep(name);
-    if (!step) return { lax, steps: undefined, definite, required };
+    if (!step) return { lax, steps: undefined, definite, required, route };
     if (dots === '..') steps.push(descendants);
+    if (step.only !== undefined && route.length === steps.length) route.push(step.only);
     steps.push(step);
     if (dots === '..' || step === children || /^(\?|[-\d\s]*[,:])/.test(bracketed ?? '')) definite = false;
     if (definite) required++;
   }
-  return { lax, steps, definite, required };
+  return { lax, steps, definite, required, route };
 }
 
 function nameStep(name: string): Step {
@@ -104,6 +113,7 @@ function bracketStep(inside: string): Step | undefined {
       Array.isArray(value) ? value.slice(Number(from ?? 0), to === undefined ? undefined : Number(to)) : [];
   if (!/^-?\d+(\s*,\s*-?\d+)*$/.test(inside)) return undefined;
   const indexes = inside.split(',').map(Number);
-  return (value) =>
+  const step: Step = (value) =>
     Array.isArray(value) ? indexes.map((index) => value.at(index)).filter((element) => element !== undefined) : [];
+  return indexes.length === 1 && indexes[0]! >= 0 ? Object.assign(step, { only: indexes[0]! }) : step;
 }

@@ -14,8 +14,9 @@ import {
   translate,
   typed,
 } from './definition.ts';
+import { parseJson } from './json-parse.ts';
 import { checkPath, lookUp } from './json-path.ts';
-import { isScalar, type Json, parseJson, plainText, printJson } from './json-value.ts';
+import { isScalar, type Json, plainText, printJson } from './json-value.ts';
 
 /** The parameters of a function of a document and a path, and the type that its RETURNING clause names. */
 function pathParameters(call: Invocation, clauses: (returns: DataType) => Parameter[]): [DataType[], DataType] {
@@ -108,8 +109,11 @@ function jsonQuery(call: Invocation): ScalarCall {
   });
 }
 
+/** No document has this element, so only the top is built. */
+const NOWHERE = [-1];
+
 function isJson(text: string | null, kind = 'VALUE'): boolean {
-  const value = text === null ? undefined : parseJson(text);
+  const value = text === null ? undefined : parseJson(text, NOWHERE);
   if (value === undefined) return false;
   return kind === 'VALUE' || kind === (isScalar(value) ? 'SCALAR' : Array.isArray(value) ? 'ARRAY' : 'OBJECT');
 }

@@ -23,11 +23,18 @@ import { quoteJson } from './json-value.ts';
 
 type Writer = (value: Datum) => string;
 
+const UTC = checkTimeZone('UTC');
+
 /** Flink writes members in the order of their keys, and keeps the last of equal ones. */
 function objectText(members: readonly (readonly [key: Datum, json: string])[]): string {
   if (members.some(([key]) => key === null)) throw invalid('a JSON object cannot have NULL as a key');
-  const sorted = [...new Map(members as [string, string][])].sort(([a], [b]) => (a < b ? -1 : 1));
-  return `{${sorted.map(([key, json]) => `${quoteJson(key)}:${json}`).join(',')}}`;
+  const sorted = (members as [string, string][]).toSorted((a, b) => Number(a[0] > b[0]) - Number(a[0] < b[0]));
+  let text = '';
+  for (let i = 0; i < sorted.length; i++) {
+    const [key, json] = sorted[i]!;
+    if (key !== sorted[i + 1]?.[0]) text += `${text && ','}${quoteJson(key)}:${json}`;
+  }
+  return `{${text}}`;
 }
 
 function writerOf(type: DataType): Writer {
@@ -59,12 +66,14 @@ function valueWriter(type: DataType): Writer {
     case 'DECIMAL':
       return (unscaled) => decimalText(unscaled as bigint, type.scale);
     case 'BOOLEAN':
+    case 'INT':
+    case 'BIGINT':
       return String;
     case 'VARIANT':
       return (variant) => variantJson(variant as Uint8Array);
     default:
       return (value) => {
-        const text = printText(value, type, checkTimeZone('UTC'));
+        const text = printText(value, type, UTC);
         return /^-?[\d.]+(E-?\d+)?$/.test(text) ? text : quoteJson(text);
       };
   }
@@ -100,21 +109,25 @@ function jsonObject(call: Invocation): ScalarCall {
   if (call.args.length % 2 === 0) throw mismatch(call);
   const parameters = parameterTypes(call, { takes: call.args.map((_, i) => (i % 2 === 1 ? TEXT : ANY)) });
   const writers = call.args.map(argumentWriter);
-  const evaluate = (...values: Datum[]): string =>
-    objectText(
-      values.flatMap((value, i) =>
-        i === 0 || i % 2 === 1 || (value === null && values[0] === 'ABSENT')
-          ? []
-          : [[values[i - 1]!, writers[i]!(value)] as const],
-      ),
-    );
+  const evaluate = (...values: Datum[]): string => {
+    const members: [Datum, string][] = [];
+    for (let i = 2; i < values.length; i += 2) {
+      if (values[i] !== null || values[0] !== 'ABSENT') members.push([values[i - 1]!, writers[i]!(values[i]!)]);
+    }
+    return objectText(members);
+  };
   return { ...writing(call, parameters, false, evaluate), json: true };
 }
 
 function jsonArray(call: Invocation): ScalarCall {
   const writers = call.args.map(argumentWriter);
-  const evaluate = (...values: Datum[]): string =>
-    `[${values.flatMap((value, i) => (i === 0 || (value === null && values[0] === 'ABSENT') ? [] : writers[i]!(value))).join(',')}]`;
+  const evaluate = (...values: Datum[]): string => {
+    let text = '';
+    for (let i = 1; i < values.length; i++) {
+      if (values[i] !== null || values[0] !== 'ABSENT') text += `${text && ','}${writers[i]!(values[i]!)}`;
+    }
+    return `[${text}]`;
+  };
   return { ...writing(call, parameterTypes(call, { takes: [ANY], repeats: true }), false, evaluate), json: true };
 }
 

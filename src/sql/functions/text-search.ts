@@ -35,12 +35,21 @@ function splitIndex(text: string, separator: string | number, index: number): st
 }
 
 /** As Java's `split`: without a limit, empty parts at the end are dropped. */
+/** `matchAll` copies its expression on each call, which a plain character does not need. */
+function matchesOf(text: string, pattern: string, regex: RegExp): Iterable<{ index: number; 0: string }> {
+  if (!/^[\w ,;:=&/#@~-]$/.test(pattern)) return text.matchAll(regex);
+  const matches = [];
+  for (let index = text.indexOf(pattern); index >= 0; index = text.indexOf(pattern, index + 1))
+    matches.push({ index, 0: pattern });
+  return matches;
+}
+
 function splitByRegex(text: string, pattern: string, limit = Number.POSITIVE_INFINITY): string[] {
   const regex = compileRegex(pattern);
   if (!regex) throw invalid(`the delimiter '${pattern}' is not a valid regular expression`);
   const parts: string[] = [];
   let start = 0;
-  for (const match of text.matchAll(regex.script)) {
+  for (const match of matchesOf(text, pattern, regex.script)) {
     if (parts.length + 1 >= limit) break;
     if (match.index === 0 && match[0] === '') continue;
     parts.push(text.slice(start, match.index));

@@ -1,7 +1,7 @@
 // Between times, text and counts since 1970.
 import { quoteText, raise } from '../../engine/sql-text.ts';
 import { dayNumber } from '../../expr/calendar.ts';
-import { castSql } from '../../expr/cast.ts';
+import { beforeSpaceSql, castSql } from '../../expr/cast.ts';
 import { tryCastDatum } from '../../expr/cast-datum.ts';
 import { formatByPattern } from '../../expr/date-format.ts';
 import { parseByPattern, parseLeniently } from '../../expr/date-parse.ts';
@@ -72,6 +72,10 @@ function dateFormat(call: Invocation): ScalarCall {
     return translate(call, parameters, {
       ...result,
       evaluate: (text: string, pattern: string) => reprint(text, UTC, pattern, UTC),
+      sql([text], script) {
+        const [given, wanted] = [engineFormat(DEFAULT_PATTERN, 'legacy'), constantFormat(call, 'legacy')];
+        return wanted ? readSql(text!, given, (time) => `strftime(${time}, ${quoteText(wanted)})`, script) : script();
+      },
     });
   const zone = type.kind === 'TIMESTAMP' ? UTC : checkTimeZone(call.context.timeZone);
   const format = constantFormat(call, 'modern');
@@ -207,8 +211,10 @@ export const TIME_TEXT: readonly ScalarFunction[] = [
         const millis = parseLeniently(text, pattern, UTC);
         return millis === undefined ? null : Math.floor(millis / MILLIS_PER_DAY);
       },
-      sql: ([text], script, call) =>
-        readSql(text!, constantFormat(call, 'legacy', 'yyyy-MM-dd'), (time) => `CAST(${time} AS DATE)`, script),
+      sql([text], script, call) {
+        const read = call.args.length === 1 ? beforeSpaceSql(text!) : text!;
+        return readSql(read, constantFormat(call, 'legacy', 'yyyy-MM-dd'), (time) => `CAST(${time} AS DATE)`, script);
+      },
     }),
   },
   {
