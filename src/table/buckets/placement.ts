@@ -5,7 +5,7 @@ import type { Snapshot } from '../../format/snapshot.ts';
 import { overlapped } from '../../storage/read-ahead.ts';
 import { invalid } from '../../types/errors.ts';
 import type { Clustering } from '../clustering/options.ts';
-import { changelogOptions, topLevel } from '../compact/options.ts';
+import { topLevel } from '../compact/options.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { type Partition, partitionMatches, partitionOf, partitionPredicate } from '../log/partition.ts';
 import { groupedEngine } from '../scan/merged.ts';
@@ -15,7 +15,6 @@ import { splitsColumns } from '../tracking/options.ts';
 import { fileStyle } from '../write/formats.ts';
 import { type HeldRecords, heldFormatOf, holdRecords } from '../write/held-records.ts';
 import { writeOptions } from '../write/options.ts';
-import { ALWAYS_MERGED_ROWS } from '../write/repeats.ts';
 import { followKeys } from './cross-partition.ts';
 import { HashBuckets } from './hash-buckets.ts';
 import { HashIndex } from './hash-index.ts';
@@ -90,7 +89,7 @@ class Placer {
     const { table } = this;
     const { changes, estimate = Number.POSITIVE_INFINITY, clustering } = this.incoming;
     // A curve reads its rows twice.
-    const streams = (clustering?.strategy ?? 'order') === 'order' && this.needsNoStaging(estimate);
+    const streams = (clustering?.strategy ?? 'order') === 'order' && this.needsNoStaging;
     const routed =
       (await this.hold(new Router(table), changes, estimate)) ??
       (streams ? this.unstaged(changes) : await this.route(new Router(table), changes));
@@ -150,10 +149,9 @@ class Placer {
   }
 
   /** All rows go to one bucket and are read only once, so they can stream straight into files. */
-  private needsNoStaging(estimate: number): boolean {
-    const { primaryKey, partitionKey, bucketCount, options } = this.table;
-    const isReadOnce = estimate <= ALWAYS_MERGED_ROWS && changelogOptions.producer.read(options) !== 'input';
-    return (primaryKey.length === 0 || isReadOnce) && partitionKey.length === 0 && bucketCount <= 1;
+  private get needsNoStaging(): boolean {
+    const { primaryKey, partitionKey, bucketCount } = this.table;
+    return primaryKey.length === 0 && partitionKey.length === 0 && bucketCount <= 1;
   }
 
   /** Takes a few rows straight from their query. Undefined if they are many after all, or need the engine's merge. */
@@ -179,13 +177,9 @@ class Placer {
 
   private unstaged(changes: string): Routed {
     const { table } = this;
-    const merges = table.primaryKey.length > 0 && table.bucketMode === 'fixed';
-    const [seq, rowCount] = merges
-      ? ['row_number() OVER ()', ALWAYS_MERGED_ROWS]
-      : ['0::BIGINT', Number.POSITIVE_INFINITY];
     return {
-      records: `SELECT *, 0 AS ${column(groupField(table))}, ${seq} AS seq FROM (${changes})`,
-      groups: [{ partition: partitionOf(table, []), bucket: 0, rowCount }],
+      records: `SELECT *, 0 AS ${column(groupField(table))}, 0::BIGINT AS seq FROM (${changes})`,
+      groups: [{ partition: partitionOf(table, []), bucket: 0, rowCount: Number.POSITIVE_INFINITY }],
     };
   }
 

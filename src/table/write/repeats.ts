@@ -18,7 +18,7 @@ import {
 import type { Table } from '../table.ts';
 
 /** Up to here, merging every key is quicker than first finding those that need it. */
-export const ALWAYS_MERGED_ROWS = 10_000;
+const ALWAYS_MERGED_ROWS = 10_000;
 /** Up to here the keys fit the cache, and searching them all for repeats is quick. */
 const ALWAYS_SEARCHED_ROWS = 500_000;
 const KEYS_PER_SAMPLE = 16;
