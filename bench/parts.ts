@@ -51,7 +51,7 @@ function suite(suiteAt: (scale: number) => Suite): Part {
   };
 }
 
-/** On batch work, Flink is the Java API and more. */
+/** On batch work, Flink does what the Java API does and more. */
 const WITHOUT_FLINK: readonly EngineName[] = ['lochan', 'java', 'rust'];
 
 export const PARTS: Readonly<Record<string, Part>> = {
@@ -66,7 +66,7 @@ export const PARTS: Readonly<Record<string, Part>> = {
   tpch: { ...suite(tpchSuite), only: ['lochan', 'rust', 'duckdb'] },
   library: { ...suite(librarySuite), scale: 0.1 },
   interfaces: { ...suite(interfacesSuite), only: ['lochan', 'command', 'http', 'port', 'rust'] },
-  streaming: { ...suite(nexmarkSuite), scale: 0.4 },
+  streaming: suite(nexmarkSuite),
   layers: { run: layerLatency, scale: 0.5 },
   'ingest-copy': { run: copyAndCatchUp },
   'ingest-lag': { run: lagAndIdleness, scale: 0.3, only: ['lochan'] },

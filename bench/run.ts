@@ -1,6 +1,16 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type Step, scriptOf } from '../scripts/conformance/script.ts';
 import { cachePath } from '../scripts/peers-cache.ts';
 import { ENGINES, type Script } from './engines/engines.ts';
@@ -23,8 +33,8 @@ export interface Run {
   readonly files: readonly string[];
 }
 
-export async function inScratchFolder<T>(task: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'lochan-bench-'));
+export async function inScratchFolder<T>(task: (folder: string) => Promise<T>, parent = tmpdir()): Promise<T> {
+  const folder = mkdtempSync(join(parent, 'lochan-bench-'));
   try {
     return await task(folder);
   } finally {
@@ -82,10 +92,22 @@ export async function inputsOf(suite: Suite, settings: Settings): Promise<Set<st
   return folders;
 }
 
-/** Each run has a process and a copy of the input to itself. */
+/** Links are quicker than copies, and leave the disk nothing to write during a run. Only the hints are ever rewritten. */
+function linkInto(target: string, source: string): void {
+  mkdirSync(target, { recursive: true });
+  for (const entry of readdirSync(source, { withFileTypes: true })) {
+    const [from, to] = [join(source, entry.name), join(target, entry.name)];
+    if (entry.isDirectory()) linkInto(to, from);
+    else if (['EARLIEST', 'LATEST'].includes(entry.name)) copyFileSync(from, to);
+    else linkSync(from, to);
+  }
+}
+
+/** Each run has a process and a warehouse to itself. That lies beside the input, as links cannot leave a disk. */
 export async function runSuite(suite: Suite, name: EngineName, settings: Settings): Promise<Run> {
-  return inScratchFolder(async (warehouse) => {
-    for (const input of await inputsOf(suite, settings)) cpSync(input, warehouse, { recursive: true });
+  const inputs = [...(await inputsOf(suite, settings))];
+  const runIn = async (warehouse: string): Promise<Run> => {
+    for (const input of inputs) linkInto(warehouse, input);
     const statements = suite.scenarios.flatMap((scenario) => scenario.statements.map(({ sql }) => sql));
     const untimed = [...(suite.settings?.[name] ?? []), ...suite.warmUp];
     const steps = await runStatements(name, warehouse, [...untimed, ...statements], settings.memory ?? suite.memory);
@@ -96,5 +118,6 @@ export async function runSuite(suite: Suite, name: EngineName, settings: Setting
       steps: suite.scenarios.map((scenario) => steps.splice(0, scenario.statements.length)),
       files: readdirSync(join(warehouse, 'default.db'), { recursive: true, encoding: 'utf8' }),
     };
-  });
+  };
+  return inScratchFolder(runIn, inputs[0] && dirname(inputs[0]));
 }

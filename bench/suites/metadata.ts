@@ -23,7 +23,7 @@ function longHistory(commits: number): Scenario {
     statements: [
       ...repeated('snapshots-scan', totals('history')),
       ...sampled('snapshots-time-travel', ...each(5, (i) => totals(at(i)))),
-      ...repeated('snapshots-list', 'SELECT COUNT(*), MAX(snapshot_id) FROM `history$snapshots`'),
+      ...timed('snapshots-list', 'SELECT COUNT(*), MAX(snapshot_id) FROM `history$snapshots`'),
       ...sampled('snapshots-commit', ...each(SAMPLES, (i) => insert('history', commits + i))),
       ...untimed(totals('history')),
     ],
@@ -44,7 +44,7 @@ function manyTables(count: number): Scenario {
       ],
     },
     statements: [
-      ...timed('many-tables-query-each', ...each(count, (i) => totals(`small_${i}`))),
+      ...sampled('many-tables-first-query', ...some(totals)),
       ...sampled('many-tables-commit', ...some((table, i) => insert(table, count + i))),
       ...untimed(...some(totals)),
     ],

@@ -78,6 +78,7 @@ FROM (SELECT n + ${(commit * auctions) / COMMITS} AS n FROM some_auctions)`;
     `INSERT INTO ${table} /*+ OPTIONS('end-input.watermark' = '1') */ SELECT ${columns} FROM ${table} WHERE id = 0`;
   return {
     name: 'nexmark',
+    writer: 'flink',
     statements: [
       numbers('some_bids', perCommit),
       numbers('some_auctions', auctions / COMMITS),
