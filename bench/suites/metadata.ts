@@ -1,5 +1,5 @@
 import { withOptions } from '../../scripts/statements.ts';
-import { each, repeated, type Scenario, type Suite, sampled, timed, untimed } from '../workload.ts';
+import { each, type Input, repeated, type Scenario, type Suite, sampled, timed, untimed } from '../workload.ts';
 
 const SAMPLES = 21;
 const KEYED = `(id BIGINT NOT NULL, note STRING, PRIMARY KEY (id) NOT ENFORCED) ${withOptions({ bucket: 1 })}`;
@@ -7,27 +7,29 @@ const KEYED = `(id BIGINT NOT NULL, note STRING, PRIMARY KEY (id) NOT ENFORCED) 
 const insert = (table: string, id: number): string => `INSERT INTO ${table} VALUES (${id}, 'note ${id}')`;
 const totals = (table: string): string => `SELECT COUNT(*), SUM(id), MAX(note) FROM ${table}`;
 
-function longHistory(commits: number): Scenario {
+function longHistory(commits: number): Scenario[] {
   const at = (i: number): string =>
     `history /*+ OPTIONS('scan.snapshot-id' = '${Math.ceil((commits * (i + 1)) / 6)}') */`;
-  return {
+  const input: Input = {
+    name: 'history',
+    writer: 'lochan',
+    statements: [
+      `CREATE TABLE history (id BIGINT, note STRING) ${withOptions({ 'snapshot.time-retained': '36500 d' })}`,
+      ...each(commits, (i) => insert('history', i)),
+    ],
+  };
+  const work: Scenario = {
     name: 'snapshots',
-    input: {
-      name: 'history',
-      writer: 'lochan',
-      statements: [
-        `CREATE TABLE history (id BIGINT, note STRING) ${withOptions({ 'snapshot.time-retained': '36500 d' })}`,
-        ...each(commits, (i) => insert('history', i)),
-      ],
-    },
+    input,
     statements: [
       ...repeated('snapshots-scan', totals('history')),
       ...sampled('snapshots-time-travel', ...each(5, (i) => totals(at(i)))),
-      ...timed('snapshots-list', 'SELECT COUNT(*), MAX(snapshot_id) FROM `history$snapshots`'),
       ...sampled('snapshots-commit', ...each(SAMPLES, (i) => insert('history', commits + i))),
       ...untimed(totals('history')),
     ],
   };
+  const list = timed('snapshots-list', 'SELECT COUNT(*), MAX(snapshot_id) FROM `history$snapshots`');
+  return [{ name: 'snapshot-list', input, statements: list }, work];
 }
 
 function manyTables(count: number): Scenario {
@@ -60,6 +62,6 @@ export function metadataSuite(scale: number): Suite {
       ...each(SAMPLES, (i) => insert('warm', i)),
       ...each(SAMPLES, () => totals('warm')),
     ],
-    scenarios: [longHistory(Math.ceil(10_000 * scale)), manyTables(Math.ceil(1000 * scale))],
+    scenarios: [...longHistory(Math.ceil(10_000 * scale)), manyTables(Math.ceil(1000 * scale))],
   };
 }
