@@ -77,11 +77,12 @@ export async function inputWarehouse(input: Input, usualWriter: EngineName): Pro
   const folder = cachePath(`${input.name}-by-${writer}`, scriptOf(input.statements));
   if (existsSync(folder)) return folder;
   console.error(`Generating ${input.name} with ${ENGINES[writer].title}, into ${folder}`);
-  const partial = `${folder}.${process.pid}.partial`;
-  mkdirSync(partial, { recursive: true });
-  requireSuccess(writer, await runStatements(writer, partial, input.statements));
-  if (existsSync(folder)) rmSync(partial, { recursive: true });
-  else renameSync(partial, folder);
+  mkdirSync(dirname(folder), { recursive: true });
+  await inScratchFolder(async (partial) => {
+    requireSuccess(writer, await runStatements(writer, partial, input.statements));
+    // Another run may have made it meanwhile.
+    if (!existsSync(folder)) renameSync(partial, folder);
+  }, dirname(folder));
   return folder;
 }
 

@@ -21,7 +21,7 @@ def run_sql(statement):
         context.set_current_catalog(used[1])
         context.set_current_database("default")
     elif "$snapshots" in statement:
-        raise MemoryError("left out, as it takes over 7 GiB of memory to list 10,000 snapshots")
+        raise MemoryError("left out, as it can take over 20 GiB of memory to list 10,000 snapshots")
     else:
         batches = context.sql(in_own_dialect(statement))
         if statement.startswith(("SELECT", "WITH")):
