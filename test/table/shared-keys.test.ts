@@ -25,7 +25,22 @@ for (const [name, { columns, names, of }] of Object.entries(KEYS)) {
       for (const k of keys) model.set(k, v);
       states.push([...model].sort(([left], [right]) => left - right));
       assert.deepEqual(await read(v + 1), states[v]);
+      const [{ n }] = await lake.query(`SELECT CAST(COUNT(*) AS INT) AS n FROM t_${name}`);
+      assert.equal(n, model.size);
     }
     for (const snapshot of [4, 2, 4, 3]) assert.deepEqual(await read(snapshot), states[snapshot - 1]);
   });
 }
+
+test('a range of keys reads the same by a join and by remembered masks', async () => {
+  await lake.query("CREATE TABLE ranged (k INT PRIMARY KEY NOT ENFORCED, v INT) WITH ('bucket' = '1')");
+  await lake.query('INSERT INTO ranged VALUES (1, 0), (2, 0), (5, 0), (8, 0), (9, 0)');
+  await lake.query('INSERT INTO ranged VALUES (1, 1), (2, 1)');
+  await lake.query('INSERT INTO ranged VALUES (2, 2), (8, 2)');
+  const values = async (where) => (await lake.query(`SELECT v FROM ranged ${where} ORDER BY k`)).map(({ v }) => v);
+  for (let round = 0; round < 2; round++) {
+    assert.deepEqual(await values('WHERE k > 1'), [2, 0, 2, 0]);
+    assert.deepEqual(await values('WHERE k > 2'), [0, 2, 0]);
+    assert.deepEqual(await values(''), [1, 2, 0, 2, 0]);
+  }
+});

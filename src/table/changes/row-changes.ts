@@ -6,8 +6,17 @@ import { RowKind } from '../../types/datum.ts';
 import { contentFields, withContent, withDescriptors } from '../blob/content.ts';
 import { findRecords, type KeySet } from '../scan/find-records.ts';
 import { inverted, maskOf } from '../scan/masks.ts';
-import { groupedEngine, groupedKey, mergedRecords, mergeFound, mergeSections } from '../scan/merged.ts';
-import { allFields, columnList, IS_ROW, type PlacedFile, readRecords, unionAll, withKind } from '../scan/records.ts';
+import { groupedEngine, mergedRecords, mergeFound, mergeSections } from '../scan/merged.ts';
+import {
+  allFields,
+  columnList,
+  groupedKey,
+  IS_ROW,
+  type PlacedFile,
+  readRecords,
+  unionAll,
+  withKind,
+} from '../scan/records.ts';
 import { inWriteOrder } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import type { Difference } from './differences.ts';

@@ -2,10 +2,11 @@ import type { ManifestEntry } from '../../format/manifest.ts';
 import { keepsRetractions } from '../chain/options.ts';
 import { findRecords } from '../scan/find-records.ts';
 import { sectionsOf } from '../scan/key-ranges.ts';
-import { groupedEngine, groupedKey, mergedRecords, mergeSections } from '../scan/merged.ts';
+import { groupedEngine, mergedRecords, mergeSections } from '../scan/merged.ts';
 import {
   allFields,
   columnList,
+  groupedKey,
   groupField,
   IS_ROW,
   mayRetract,

@@ -6,10 +6,11 @@ import { keepsRetractions } from '../chain/options.ts';
 import { markDeleted } from '../scan/deletion-vectors.ts';
 import { findRecords } from '../scan/find-records.ts';
 import { sectionsOf } from '../scan/key-ranges.ts';
-import { groupedEngine, groupedKey, withoutAbsorbed } from '../scan/merged.ts';
+import { groupedEngine, withoutAbsorbed } from '../scan/merged.ts';
 import {
   allFields,
   columnList,
+  groupedKey,
   groupField,
   IS_ROW,
   mayRetract,

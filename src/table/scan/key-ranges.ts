@@ -27,6 +27,10 @@ export function overlap(table: Table, left: DataFile, right: DataFile): boolean 
   return compareRows(a.first, b.last) <= 0 && compareRows(b.first, a.last) <= 0;
 }
 
+export function overlapping(table: Table, own: PlacedFile, others: readonly PlacedFile[]): PlacedFile[] {
+  return others.filter((other) => other !== own && overlap(table, own.file, other.file));
+}
+
 /** Splits one bucket's files, in key order, into sets that share no key with one another. */
 export function sectionsOf(table: Table, files: readonly PlacedFile[]): PlacedFile[][] {
   if (files.length === 1) return [[...files]];

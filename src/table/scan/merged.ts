@@ -1,7 +1,5 @@
-import { column } from '../../engine/relation.ts';
 import type { Work } from '../../engine/work.ts';
 import { ALWAYS, allowedValues, isAlways, type Predicate, predicateSql, restrictTo } from '../../expr/predicate.ts';
-import type { DataFile } from '../../format/manifest.ts';
 import { allDone } from '../../types/all-done.ts';
 import { types } from '../../types/data-type.ts';
 import { hidesLevel0, usesLookup } from '../compact/options.ts';
@@ -11,13 +9,14 @@ import { SLICE_FIELDS } from '../merge/in-slices.ts';
 import type { MergeEngine } from '../merge/merge-engine.ts';
 import { rising } from '../merge/records.ts';
 import type { Table } from '../table.ts';
-import { canStepThrough, type Rivals, sharedIntegerKeys } from './integer-keys.ts';
-import { layersOf, overlap, sectionsOf } from './key-ranges.ts';
+import { canStepThrough, sharedIntegerKeys } from './integer-keys.ts';
+import { layersOf, overlap, overlapping, sectionsOf } from './key-ranges.ts';
 import { hiddenCount, inverted } from './masks.ts';
 import { type Contest, withoutOutranked } from './outranked.ts';
 import {
   allFields,
   columnList,
+  groupedKey,
   groupField,
   mayRetract,
   type PlacedFile,
@@ -27,10 +26,10 @@ import {
   unionAll,
   valueAt,
 } from './records.ts';
-import { type Masks, masksOfPlaces, PLACE, sharedKeys } from './shared-keys.ts';
+import { MAX_COMPARED_FILES, onlyReplaces, Replacing, replacedJoin } from './replaced.ts';
+import { hiding, type Masks, sharedKeys } from './shared-keys.ts';
+import { inFewStretches } from './stretch-order.ts';
 
-/** Comparing every pair of a section's files stops paying off here. */
-const MAX_COMPARED_FILES = 200;
 /** Reading files twice beats merging all their records if only one record in this many needs it. */
 const SKIPPING_RATIO = 2;
 
@@ -44,9 +43,6 @@ export function groupedEngine(table: Table): MergeEngine {
     options: table.options,
   });
 }
-
-/** The fields that tell a key within its group. */
-export const groupedKey = (table: Table): number[] => [groupField(table), ...table.trimmedKey];
 
 /** A bucket's files, split so that only the files of one section can hold the same key. */
 export function mergeSections(table: Table, files: readonly PlacedFile[]): PlacedFile[][] {
@@ -115,12 +111,6 @@ export async function withoutAbsorbed(
   return replacedJoin(table, ranked.sql, 'ANTI', `${ranked.sql} WHERE rank > 0`);
 }
 
-/** The records whose key one of `others` holds with a lower `rank`, or with ANTI the rest. */
-function replacedJoin(table: Table, records: string, type: 'SEMI' | 'ANTI', others: string): string {
-  const sameKey = groupedKey(table).map((position) => `own.${column(position)} = other.${column(position)}`);
-  return `SELECT * FROM (${records}) AS own ${type} JOIN (${others}) AS other ON ${sameKey.join(' AND ')} AND other.rank < own.rank`;
-}
-
 class Merger {
   private readonly engine: MergeEngine;
   private readonly lookup: boolean;
@@ -139,22 +129,13 @@ class Merger {
       fields.length <= SLICE_FIELDS && table.trimmedKey.every((position) => allowedValues(keyFilter, position));
   }
 
-  /** Only records that are final as they are may be asked for by more than their key. */
-  async read(files: readonly PlacedFile[], fields: readonly number[], wanted = this.keyFilter): Promise<string> {
-    const { work, table, keyFilter } = this;
-    if (isAlways(keyFilter)) return readRecords(work, table, files, fields, wanted);
-    const records = await readRecords(work, table, files, rising(fields, table.trimmedKey), wanted);
-    return `SELECT * FROM (${records}) WHERE ${predicateSql(keyFilter, table.typesOf(allFields(table)))}`;
+  /** In no order. Only records that are final as they are may be asked for by more than their key. */
+  read(files: readonly PlacedFile[], fields: readonly number[], wanted = this.keyFilter): Promise<string> {
+    return this.readInOrder(inFewStretches(files), fields, wanted);
   }
 
-  /** Wherever two files share a key, the record of the one replaces that of the other, so nothing needs merging. */
   onlyReplaces(section: readonly PlacedFile[]): boolean {
-    if (this.lookup && section.every(({ file }) => file.level > 0)) return true;
-    if (this.engine.picks !== 'last' || this.selective || section.length > MAX_COMPARED_FILES) return false;
-    const files = newestFirst(section, this.lookup).map(({ file }) => file);
-    const replaces = (newer: DataFile, older: DataFile): boolean =>
-      newer.minSequence > older.maxSequence || (this.lookup && newer.level > 0) || !overlap(this.table, newer, older);
-    return files.every((newer, i) => files.slice(i + 1).every((older) => replaces(newer, older)));
+    return onlyReplaces(this.table, section, this.engine.picks === 'last' && !this.selective);
   }
 
   /** Each key's record from the newest file that has one. */
@@ -163,41 +144,14 @@ class Merger {
     fields: readonly number[],
     wanted = this.keyFilter,
   ): Promise<string> {
-    const { work, table } = this;
-    const ordered = sections.map((section) => newestFirst(section, this.lookup));
-    const files = ordered.flat();
-    const rivals = new Map(
-      ordered.flatMap((section) => section.map((own, i) => [own, this.overlapping(own, section.slice(0, i))])),
+    const replacing = new Replacing(this.work, this.table, sections);
+    if (isAlways(this.keyFilter) || replacing.isKnown) return this.read(await replacing.masked(), fields, wanted);
+    // A join reads only the keys that pass the filter.
+    const key = groupedKey(this.table);
+    return replacing.joined(
+      (files) => this.readInOrder(files, rising(fields, key), wanted),
+      (files) => this.readInOrder(files, key),
     );
-    const ranks = new Map(files.map((placed, rank) => [placed, rank]));
-    const ranked = async (
-      some: readonly PlacedFile[],
-      read: readonly number[],
-      filter?: Predicate,
-    ): Promise<string> => {
-      const rank = valueAt(
-        'file',
-        some.map((placed) => ranks.get(placed)!),
-        types.int,
-      );
-      return `SELECT *, ${rank} AS rank FROM (${await this.read(some, read, filter)})`;
-    };
-    const key = groupedKey(table);
-    const newerIn = (some: Rivals): PlacedFile[] => [...new Set([...some.values()].flat())];
-    // Under a filter on keys a join is the cheaper way, since it reads only the keys that pass.
-    if (!isAlways(this.keyFilter)) {
-      const newer = newerIn(rivals);
-      if (newer.length === 0) return this.read(files, fields, wanted);
-      return replacedJoin(table, await ranked(files, rising(fields, key), wanted), 'ANTI', await ranked(newer, key));
-    }
-    const masks = await sharedKeys(table, rivals, async (open) => {
-      if (canStepThrough(work, table, open)) return sharedIntegerKeys(work, table, open);
-      const older = [...open.keys()];
-      const replaced = replacedJoin(table, await ranked(older, key), 'SEMI', await ranked(newerIn(open), key));
-      const found = await masksOfPlaces(work, older, `SELECT ${PLACE} FROM (${replaced})`);
-      return new Map(older.map((placed, i) => [placed, found[i]!]));
-    });
-    return this.read(hiding(files, masks), fields, wanted);
   }
 
   /** Through the merge engine, which the keys that only one file holds can skip. */
@@ -263,7 +217,7 @@ class Merger {
       const shared = masks?.get(placed);
       return { ...placed, hidden: shared && inverted(shared) };
     });
-    const records = await this.read(files, fields);
+    const records = await this.readInOrder(files, fields);
     const rest = masks ? undefined : splitOffBulk(this.table, sections)?.rest;
     if (!rest) return records;
     const key = groupedKey(this.table);
@@ -273,25 +227,23 @@ class Merger {
   /** Only where that takes no join. */
   private async keysSharedWithin(sections: readonly (readonly PlacedFile[])[]): Promise<Masks | undefined> {
     const { work, table } = this;
-    const rivals = new Map(sections.flatMap((section) => section.map((own) => [own, this.overlapping(own, section)])));
+    const rivals = new Map(
+      sections.flatMap((section) => section.map((own) => [own, overlapping(table, own, section)])),
+    );
     if (!isAlways(this.keyFilter) || !canStepThrough(work, table, rivals)) return undefined;
     return sharedKeys(table, rivals, (open) => sharedIntegerKeys(work, table, open));
   }
 
-  private overlapping(own: PlacedFile, others: readonly PlacedFile[]): PlacedFile[] {
-    return others.filter((other) => other !== own && overlap(this.table, own.file, other.file));
+  private async readInOrder(
+    files: readonly PlacedFile[],
+    fields: readonly number[],
+    wanted = this.keyFilter,
+  ): Promise<string> {
+    const { work, table, keyFilter } = this;
+    if (isAlways(keyFilter)) return readRecords(work, table, files, fields, wanted);
+    const records = await readRecords(work, table, files, rising(fields, table.trimmedKey), wanted);
+    return `SELECT * FROM (${records}) WHERE ${predicateSql(keyFilter, table.typesOf(allFields(table)))}`;
   }
-}
-
-const hiding = (files: readonly PlacedFile[], masks: Masks): PlacedFile[] =>
-  files.map((placed) => ({ ...placed, hidden: masks.get(placed) }));
-
-/** After a lookup a record may keep an older sequence number, so there the level decides. */
-function newestFirst(files: readonly PlacedFile[], byLevel: boolean): PlacedFile[] {
-  return files.toSorted(
-    ({ file: left }, { file: right }) =>
-      (byLevel ? left.level - right.level : 0) || Number(right.maxSequence - left.maxSequence),
-  );
 }
 
 /** Undefined if the rest is too large for that to pay. */

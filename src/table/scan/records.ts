@@ -54,6 +54,9 @@ export const IS_ROW = `kind IN (${RowKind.insert}, ${RowKind.updateAfter})`;
 /** A field after the table's own that holds each record's group, so that one query can serve many buckets. */
 export const groupField = (table: Table): number => table.fields.length;
 
+/** The fields that tell a key within its group. */
+export const groupedKey = (table: Table): number[] => [groupField(table), ...table.trimmedKey];
+
 export const allFields = (table: Table): number[] => table.fields.map((_, position) => position);
 
 export const fieldType = (table: Table, position: number): DataType => table.fields[position]?.type ?? types.int;

@@ -32,6 +32,7 @@ import {
   unionAll,
 } from './records.ts';
 import { fetchForMerging, type Section, wavesOf } from './remote-files.ts';
+import { inFewStretches } from './stretch-order.ts';
 
 export interface TableRead {
   /** Positions in the table's fields. */
@@ -143,19 +144,21 @@ export async function scanBuckets(
   const fields = [...new Set(columns)];
   const rowsOnly = !keepRetractions && files.some((placed) => mayRetract(table, placed));
   const outputs = [...columns.map((position) => `merged.${column(position)}`), ...(keepRetractions ? ['kind'] : [])];
+  const inOrder = (some: Section): Section =>
+    scanOptions.sortPartitions.read(table.options) ? some : inFewStretches(some);
   const rowsOf = async (own: Work, some: readonly Section[], ...conditions: string[]): Promise<string> => {
     if (isAlways(filter) && limit === undefined) await fetchForMerging(own, table, some, fields);
     const bounds = { limit: isAlways(filter) ? limit : undefined, condition };
     const parts =
       table.primaryKey.length > 0
         ? await mergedParts(own, table, some, fields, filter)
-        : [await readRecords(own, table, some.flat(), fields, filter, bounds)];
+        : [await readRecords(own, table, inOrder(some.flat()), fields, filter, bounds)];
     const where = [...conditions, ...(rowsOnly ? [IS_ROW] : [])].join(' AND ');
     return unionAll(
       parts.map((part) => `SELECT ${selectList(outputs)} FROM (${part}) AS merged${where && ` WHERE ${where}`}`),
     );
   };
-  const counted = rowsOnly || keepRetractions ? undefined : countedRows(table, needed, columns);
+  const counted = rowsOnly || keepRetractions ? undefined : await countedRows(work, table, needed, columns);
   const waves = counted ? [] : await wavesOf(work, table, needed, fields);
   const types = [...table.typesOf(columns), ...(keepRetractions ? [KIND_FIELD.type] : [])];
   // The engine cannot carry a filter across a relay.

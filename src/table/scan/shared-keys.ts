@@ -32,6 +32,23 @@ export async function sharedKeys(
   rivalsOf: Rivals,
   compare: (open: Rivals) => Promise<Masks>,
 ): Promise<Masks> {
+  const { masks, open } = recall(table, rivalsOf);
+  if (open.size === 0) return masks;
+  for (const [own, found] of await compare(open)) {
+    const [mask, rivals] = [union(found, masks.get(own)), rivalsOf.get(own)!];
+    masks.set(own, mask);
+    if (lasts(own, rivals)) known.set(pathOf(table, own), { rivals: rivals.map(({ file }) => file.name), mask });
+  }
+  return masks;
+}
+
+export const areKnown = (table: Table, rivalsOf: Rivals): boolean => recall(table, rivalsOf).open.size === 0;
+
+export const hiding = (files: readonly PlacedFile[], masks: Masks): PlacedFile[] =>
+  files.map((placed) => ({ ...placed, hidden: masks.get(placed) }));
+
+/** The masks as far as they are known, and the rivals that they leave out. */
+function recall(table: Table, rivalsOf: Rivals): { masks: Masks; open: Rivals } {
   const masks: Masks = new Map();
   const open = new Map<PlacedFile, readonly PlacedFile[]>();
   for (const [own, rivals] of rivalsOf) {
@@ -43,13 +60,7 @@ export async function sharedKeys(
     const needed = holds ? fresh : rivals;
     if (needed.length > 0) open.set(own, needed);
   }
-  if (open.size === 0) return masks;
-  for (const [own, found] of await compare(open)) {
-    const [mask, rivals] = [union(found, masks.get(own)), rivalsOf.get(own)!];
-    masks.set(own, mask);
-    if (lasts(own, rivals)) known.set(pathOf(table, own), { rivals: rivals.map(({ file }) => file.name), mask });
-  }
-  return masks;
+  return { masks, open };
 }
 
 /** A deletion vector changes while its file's name stays. */

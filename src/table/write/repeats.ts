@@ -4,10 +4,11 @@ import { compareRows } from '../../types/datum.ts';
 import type { Placement } from '../buckets/placement.ts';
 import { repeatsIntegerKey } from '../scan/integer-keys.ts';
 import { keyRangeOf } from '../scan/key-ranges.ts';
-import { groupedEngine, groupedKey } from '../scan/merged.ts';
+import { groupedEngine } from '../scan/merged.ts';
 import {
   allFields,
   columnList,
+  groupedKey,
   groupField,
   IS_ROW,
   type PlacedFile,
