@@ -139,7 +139,10 @@ async function attempt<T>(
 
 function syncPath(path: string): Promise<void> {
   return syncs(async () => {
-    const descriptor = fs.openSync(path, 'r');
+    // Windows syncs only files that are open for writing, and no folders, whose entries its file system journals.
+    const onWindows = process.platform === 'win32';
+    if (onWindows && fs.statSync(path).isDirectory()) return;
+    const descriptor = fs.openSync(path, onWindows ? 'r+' : 'r');
     await fsync(descriptor).finally(() => fs.closeSync(descriptor));
   });
 }

@@ -38,6 +38,8 @@ export function awsCredentials(
 
 /** Variables, profiles, SSO, a process, a web identity, and the roles of a container or an instance. */
 async function askAmbientSources(region: string): Promise<Credentials> {
+  // The notice is about later releases of the SDK, and Lochan pins this one.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const { defaultProvider } = await import('@aws-sdk/credential-provider-node');
   try {
     const found = await defaultProvider({ ignoreCache: true })({ callerClientConfig: { region: async () => region } });
