@@ -3,7 +3,7 @@ import { resolvePaimon } from '../session/resolve.ts';
 import type { FullName, Session } from '../session/session.ts';
 import { examine } from '../table/doctor/examine.ts';
 import { advice, type Finding, fault } from '../table/doctor/finding.ts';
-import { LochanError } from '../types/errors.ts';
+import { hasKind } from '../types/errors.ts';
 import { requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
 
 export interface Checkup {
@@ -27,9 +27,8 @@ export async function* doctor(
       }, options)
       .catch((error) => {
         // One table that cannot be opened must not hide the others.
-        if (error instanceof LochanError && error.kind === 'corrupt') return [fault('manifests', error.message)];
-        if (error instanceof LochanError && error.kind === 'unsupported')
-          return [advice('options', `it cannot be examined: ${error.message}`)];
+        if (hasKind(error, 'corrupt')) return [fault('manifests', error.message)];
+        if (hasKind(error, 'unsupported')) return [advice('options', `it cannot be examined: ${error.message}`)];
         throw session.presentError(error);
       });
     yield { table: `${name.database}.${name.name}`, findings };

@@ -1,4 +1,5 @@
 // `lake.load`: a file that names its columns goes into a table, in one commit.
+
 import type { Care, FileOptions, Incoming, WantedColumn } from '../connectors/load/incoming.ts';
 import { type FileSource, openFile, type ReadyFile, readyFile } from '../connectors/load/open-file.ts';
 import { UntidyFile } from '../connectors/text/csv-input.ts';
@@ -17,7 +18,7 @@ import { physical } from '../table/schema/definition.ts';
 import type { Table } from '../table/table.ts';
 import { writeTable } from '../table/write/write.ts';
 import { type DataType, type Field, typeName, withNullable } from '../types/data-type.ts';
-import { invalid, LochanError, messageOf } from '../types/errors.ts';
+import { hasKind, invalid, LochanError, messageOf } from '../types/errors.ts';
 import type { Options } from '../types/options.ts';
 import { didYouMean } from '../types/suggest.ts';
 import { requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
@@ -88,8 +89,7 @@ export async function load(
 
 /** The engine's own complaints about a value do not say where it is from. */
 function naming({ name }: ReadyFile, error: unknown): unknown {
-  const isNameless =
-    error instanceof LochanError && error.kind === 'invalid' && error.cause && !error.message.includes(name);
+  const isNameless = hasKind(error, 'invalid') && error.cause && !error.message.includes(name);
   return isNameless ? invalid(`${name}: ${error.message}`, { cause: error }) : error;
 }
 
@@ -115,9 +115,7 @@ async function loadWith(
     if (incoming.fields.length === 0) throw invalid(`${file.name} has no columns`);
     write = await ((await session.find(name)) ? intoExisting : intoNew)(run, name, incoming, options);
   } catch (error) {
-    throw isHopeful && error instanceof LochanError && error.kind === 'invalid'
-      ? new FalseHope(error.kind, error.message)
-      : error;
+    throw isHopeful && hasKind(error, 'invalid') ? new FalseHope(error.kind, error.message) : error;
   }
   return { table: nameText(name), ...(await write()), warnings };
 }

@@ -11,7 +11,7 @@ import type { Format } from './format.ts';
 import { jsonLines } from './json-format.ts';
 import { parquetFormat } from './parquet-format.ts';
 
-export const FORMATS: ReadonlyMap<string, Format> = new Map([
+const FORMATS: ReadonlyMap<string, Format> = new Map([
   ['csv', csvFormat],
   ...JSON_FORMATS.map((format) => [format.name, jsonLines(format)] as const),
   ['parquet', parquetFormat],

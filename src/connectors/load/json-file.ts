@@ -3,7 +3,7 @@ import type { Work } from '../../engine/work.ts';
 import { transformList } from '../../expr/share.ts';
 import { exactPath } from '../../files/exact-path.ts';
 import { type DataType, type Field, isNested, types, withNullable } from '../../types/data-type.ts';
-import { invalid, LochanError } from '../../types/errors.ts';
+import { hasKind, invalid } from '../../types/errors.ts';
 import { jsonInput, keepDigits } from '../text/json-input.ts';
 import { isJson, jsonElements, jsonMembers, jsonRows, jsonTexts } from '../text/json-values.ts';
 import { copyLines } from '../text/print-value.ts';
@@ -122,7 +122,7 @@ async function recordsOf(work: Work, file: TextFile, head: string): Promise<Text
     hive_partitioning = false, maximum_object_size = ${MAX_RECORD_BYTES})`;
   const line = `replace(replace(CAST(json AS VARCHAR), chr(10), ' '), chr(13), ' ')`;
   await copyLines(work, `SELECT ${line} FROM ${records}`, path).catch((error: unknown) => {
-    if (!(error instanceof LochanError) || error.kind !== 'invalid') throw error;
+    if (!hasKind(error, 'invalid')) throw error;
     // The engine's count of records is one ahead.
     const [, count] = /Malformed JSON.* in record\/value (\d+)/s.exec(error.message) ?? [];
     const problem = count
