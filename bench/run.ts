@@ -12,7 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Step, scriptOf } from '../scripts/conformance/script.ts';
-import { cachePath } from '../scripts/peers-cache.ts';
+import { cachePath } from '../scripts/peers/cache.ts';
 import { ENGINES, type Script } from './engines/engines.ts';
 import type { EngineName, Input, Suite } from './workload.ts';
 

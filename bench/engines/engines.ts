@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Step } from '../../scripts/conformance/script.ts';
-import { FLINK_SQL } from '../../scripts/flink.ts';
+import { FLINK_SQL } from '../../scripts/peers/flink.ts';
 import type { EngineName } from '../workload.ts';
 import { throughCommand, throughHttp, throughMysqlPort } from './interfaces.ts';
 import { builtCommand, type Command, javaApi, nodeProgram, pythonProgram, transcribed } from './programs.ts';

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { createConnection } from 'mysql2/promise';
 import { type Answer, isQuery, type Step, scriptOf } from '../../scripts/conformance/script.ts';
-import { LOOPBACK } from '../../scripts/servers.ts';
+import { LOOPBACK } from '../../scripts/peers/servers.ts';
 import { messageOf } from '../../src/types/errors.ts';
 import { callOf, Tally } from './calls.ts';
 import type { Script } from './engines.ts';

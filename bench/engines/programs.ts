@@ -5,11 +5,11 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { bundleAside } from '../../scripts/bundle.ts';
 import type { Step } from '../../scripts/conformance/script.ts';
-import { FLINK_SQL, transcribe } from '../../scripts/flink.ts';
-import { cachePath } from '../../scripts/peers-cache.ts';
+import { cachePath } from '../../scripts/peers/cache.ts';
+import { FLINK_SQL, transcribe } from '../../scripts/peers/flink.ts';
+import { pythonWith } from '../../scripts/peers/python.ts';
+import { makeOnce } from '../../scripts/peers/servers.ts';
 import { projectPath } from '../../scripts/project.ts';
-import { pythonWith } from '../../scripts/python.ts';
-import { makeOnce } from '../../scripts/servers.ts';
 import type { Script } from './engines.ts';
 
 export interface Command {

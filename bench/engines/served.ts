@@ -1,7 +1,7 @@
 import { Agent, request } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { freePort } from '../../scripts/peers/servers.ts';
 import { type ServeProcess, startServeProcess } from '../../scripts/serve-process.ts';
-import { freePort } from '../../scripts/servers.ts';
 import { builtCommand } from './programs.ts';
 
 export const TOKEN = 'benchmark';

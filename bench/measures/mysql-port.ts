@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createConnection } from 'mysql2/promise';
 import { markdownTable } from '../../scripts/markdown.ts';
 import { mysqlShell } from '../../scripts/mysql/clients.ts';
-import { LOOPBACK } from '../../scripts/servers.ts';
+import { LOOPBACK } from '../../scripts/peers/servers.ts';
 import { MysqlConnection } from '../../src/connectors/mysql/wire/connection.ts';
 import { connectionSettings } from '../../src/connectors/mysql/wire/settings.ts';
 import { builtCommand } from '../engines/programs.ts';

@@ -1,7 +1,7 @@
 // The same work on S3, behind a proxy that delays and counts each request.
 import type { Step } from '../../scripts/conformance/script.ts';
 import { markdownTable } from '../../scripts/markdown.ts';
-import { paimonS3Jar } from '../../scripts/maven.ts';
+import { paimonS3Jar } from '../../scripts/peers/maven.ts';
 import { type LoggedRequest, type S3Proxy, sequentialRoundTrips, startProxy } from '../../scripts/s3/proxy.ts';
 import { startS3 } from '../../scripts/s3/server.ts';
 import { withOptions } from '../../scripts/statements.ts';

@@ -3,10 +3,10 @@ import { mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { missingForFlink } from '../flink.ts';
-import { missingPrograms } from '../programs.ts';
+import { missingForFlink } from '../peers/flink.ts';
+import { missingPrograms } from '../peers/programs.ts';
+import { freePort, LOOPBACK, supervise } from '../peers/servers.ts';
 import { projectPath } from '../project.ts';
-import { freePort, LOOPBACK, supervise } from '../servers.ts';
 
 export interface FlinkCluster {
   /** The SQL Gateway's URL. */

@@ -9,7 +9,7 @@ import { messageOf } from '../../src/types/errors.ts';
 import { answerOf } from '../conformance/answer.ts';
 import { differences } from '../conformance/compare.ts';
 import { type Answer, answerLines, scriptOf } from '../conformance/script.ts';
-import { FLINK_SQL, transcribe } from '../flink.ts';
+import { FLINK_SQL, transcribe } from '../peers/flink.ts';
 import { ExpressionGenerator } from './expression-generator.ts';
 import { edgeTable } from './expression-values.ts';
 

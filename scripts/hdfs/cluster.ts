@@ -4,10 +4,10 @@ import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Options } from '../../src/types/options.ts';
-import { cachePath } from '../peers-cache.ts';
-import { missingPrograms } from '../programs.ts';
+import { cachePath } from '../peers/cache.ts';
+import { missingPrograms } from '../peers/programs.ts';
+import { LOOPBACK, makeOnce, supervise } from '../peers/servers.ts';
 import { projectPath } from '../project.ts';
-import { LOOPBACK, makeOnce, supervise } from '../servers.ts';
 
 export interface HdfsCluster extends AsyncDisposable {
   /** As Java names it, by the port for RPC: `hdfs://127.0.0.1:1234`. */

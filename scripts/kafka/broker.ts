@@ -4,10 +4,10 @@ import { cpSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { cachePath } from '../peers-cache.ts';
-import { missingPrograms } from '../programs.ts';
+import { cachePath } from '../peers/cache.ts';
+import { missingPrograms } from '../peers/programs.ts';
+import { freePort, LOOPBACK, makeOnce, supervise } from '../peers/servers.ts';
 import { projectPath } from '../project.ts';
-import { freePort, LOOPBACK, makeOnce, supervise } from '../servers.ts';
 
 const PROTOCOLS = ['PLAINTEXT', 'SSL', 'SASL_PLAINTEXT', 'SASL_SSL'] as const;
 

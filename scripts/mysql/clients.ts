@@ -1,11 +1,11 @@
 // Other people's MySQL clients, each installed once in the peers' cache.
 import { join } from 'node:path';
-import { mavenJar } from '../maven.ts';
-import { cachePath } from '../peers-cache.ts';
-import { missingPrograms } from '../programs.ts';
+import { cachePath } from '../peers/cache.ts';
+import { mavenJar } from '../peers/maven.ts';
+import { missingPrograms } from '../peers/programs.ts';
+import { pythonWith } from '../peers/python.ts';
+import { makeOnce } from '../peers/servers.ts';
 import { projectPath } from '../project.ts';
-import { pythonWith } from '../python.ts';
-import { makeOnce } from '../servers.ts';
 
 const SHELL = 'mysql-client=8.4';
 const CONNECTOR = 'com.mysql:mysql-connector-j:9.4.0';

@@ -2,9 +2,9 @@
 import { spawnSync } from 'node:child_process';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { cachePath } from '../peers-cache.ts';
-import { missingPrograms } from '../programs.ts';
-import { makeOnce } from '../servers.ts';
+import { cachePath } from '../peers/cache.ts';
+import { missingPrograms } from '../peers/programs.ts';
+import { makeOnce } from '../peers/servers.ts';
 
 export type MysqlVersion = '8.4' | '8.0';
 

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { type Connection, createConnection } from 'mysql2/promise';
-import { freePort, LOOPBACK, supervise } from '../servers.ts';
+import { freePort, LOOPBACK, supervise } from '../peers/servers.ts';
 import { BASE_ARGS, emptyDataFolder, installMysqld, type MysqlVersion } from './install.ts';
 
 export interface MysqlSettings {

@@ -6,7 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { signForAws } from '../../src/storage/remote/s3/signature.ts';
 import type { Options } from '../../src/types/options.ts';
-import { LOOPBACK } from '../servers.ts';
+import { LOOPBACK } from '../peers/servers.ts';
 import { S3_KEYS, s3OptionsAt } from './server.ts';
 
 export interface CannedReply {

@@ -7,9 +7,9 @@ import { exchange } from '../../src/storage/remote/http/exchange.ts';
 import { DEFAULT_NETWORK } from '../../src/storage/remote/http/service.ts';
 import { signForAws } from '../../src/storage/remote/s3/signature.ts';
 import type { Options } from '../../src/types/options.ts';
-import { cachePath } from '../peers-cache.ts';
-import { missingPrograms } from '../programs.ts';
-import { freePort, LOOPBACK, makeOnce, supervise } from '../servers.ts';
+import { cachePath } from '../peers/cache.ts';
+import { missingPrograms } from '../peers/programs.ts';
+import { freePort, LOOPBACK, makeOnce, supervise } from '../peers/servers.ts';
 
 export interface S3Server extends AsyncDisposable {
   /** As in `http://127.0.0.1:1234`. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { describe, it } from 'node:test';
-import { freePort, LOOPBACK } from '../../scripts/servers.ts';
+import { freePort, LOOPBACK } from '../../scripts/peers/servers.ts';
 import { withOptions } from '../../scripts/statements.ts';
 import { DLF_KEYS, dlfError, startDlf } from '../support/dlf.ts';
 import { scratchFolder } from '../support/folders.ts';

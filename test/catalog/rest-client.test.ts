@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
-import { freePort } from '../../scripts/servers.ts';
+import { freePort } from '../../scripts/peers/servers.ts';
 import { systemEnvironment } from '../../src/types/environment.ts';
 import { scratchFolder } from '../support/folders.ts';
 import { openLake, recordedRows } from '../support/lake.ts';

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { checkStep, describeMismatch } from '../../scripts/conformance/run.ts';
 import { parseSteps } from '../../scripts/conformance/script.ts';
-import { freePort } from '../../scripts/servers.ts';
+import { freePort } from '../../scripts/peers/servers.ts';
 import { translateQuery } from '../../src/session/on-cluster/statements.ts';
 import { beginRun } from '../../src/session/run.ts';
 import { parseScript } from '../../src/sql/parse/parse.ts';

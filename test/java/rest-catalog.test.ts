@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
-import { type JavaRestServer, startJavaRestServer } from '../../scripts/java-rest-server.ts';
+import { type JavaRestServer, startJavaRestServer } from '../../scripts/peers/java-rest-server.ts';
 import { scratchFolder } from '../support/folders.ts';
 import { needsJava, runOnJava } from '../support/java.ts';
 import { assertScript, recordedRows } from '../support/lake.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { freePort } from '../../scripts/servers.ts';
+import { freePort } from '../../scripts/peers/servers.ts';
 import { scratchFolder } from '../support/folders.ts';
 import { openServer } from '../support/server.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { describe, it } from 'node:test';
-import { freePort, LOOPBACK } from '../../scripts/servers.ts';
+import { freePort, LOOPBACK } from '../../scripts/peers/servers.ts';
 import { withOptions } from '../../scripts/statements.ts';
 import { readRange } from '../../src/storage/remote/client.ts';
 import { openClient } from '../../src/storage/remote/clients.ts';

@@ -10,7 +10,7 @@ import {
   mysqlShell,
   sqlAlchemyClient,
 } from '../../scripts/mysql/clients.ts';
-import { LOOPBACK } from '../../scripts/servers.ts';
+import { LOOPBACK } from '../../scripts/peers/servers.ts';
 import { AWKWARD_NAME, openPort, TOKENS } from '../support/mysql-port.ts';
 import { needs } from '../support/needs.ts';
 import { needsPython } from '../support/python.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { paimonS3Jar } from '../../scripts/maven.ts';
+import { paimonS3Jar } from '../../scripts/peers/maven.ts';
 import { S3_READER_KEYS, s3OptionsAt } from '../../scripts/s3/server.ts';
 import { withOptions } from '../../scripts/statements.ts';
 import { systemEnvironment } from '../../src/types/environment.ts';

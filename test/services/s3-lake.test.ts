@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { before, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { runScript, scriptsAt } from '../../scripts/conformance/run.ts';
-import { paimonS3Jar } from '../../scripts/maven.ts';
+import { paimonS3Jar } from '../../scripts/peers/maven.ts';
 import { sequentialRoundTrips } from '../../scripts/s3/proxy.ts';
 import { numbers, withOptions } from '../../scripts/statements.ts';
 import { chainScript, DELTA, FULL } from '../support/chain.ts';

@@ -6,7 +6,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { get } from 'node:https';
 import { describe, test } from 'node:test';
 import { createConnection } from 'mysql2/promise';
-import { missingPrograms } from '../../scripts/programs.ts';
+import { missingPrograms } from '../../scripts/peers/programs.ts';
 import { startServeProcess } from '../../scripts/serve-process.ts';
 import { withOptions } from '../../scripts/statements.ts';
 import { projectPath, scratchFolder } from '../support/folders.ts';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
-import { freePort, LOOPBACK } from '../../scripts/servers.ts';
+import { freePort, LOOPBACK } from '../../scripts/peers/servers.ts';
 import { resolvePaimon } from '../../src/session/resolve.ts';
 import { scratchFolder } from '../support/folders.ts';
 import { openLake } from '../support/lake.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Socket } from 'node:net';
 import { beforeEach, describe, it, mock } from 'node:test';
-import { LOOPBACK } from '../../scripts/servers.ts';
+import { LOOPBACK } from '../../scripts/peers/servers.ts';
 import { openClient } from '../../src/storage/remote/clients.ts';
 import { renewing } from '../../src/storage/remote/credentials.ts';
 import { scratchFolder } from '../support/folders.ts';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
-import { missingPrograms } from '../../scripts/programs.ts';
+import { missingPrograms } from '../../scripts/peers/programs.ts';
 import { needs } from './needs.ts';
 
 const PROGRAM = process.env.CHROMIUM ?? 'chromium';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { scriptOf } from '../../scripts/conformance/script.ts';
-import { FLINK_SQL, missingForFlink, transcribe } from '../../scripts/flink.ts';
+import { FLINK_SQL, missingForFlink, transcribe } from '../../scripts/peers/flink.ts';
 import { scratchFolder } from './folders.ts';
 import { needs } from './needs.ts';
 

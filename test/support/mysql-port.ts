@@ -1,6 +1,6 @@
 import { after } from 'node:test';
 import { createConnection } from 'mysql2/promise';
-import { LOOPBACK } from '../../scripts/servers.ts';
+import { LOOPBACK } from '../../scripts/peers/servers.ts';
 import { Admission } from '../../src/server/admission.ts';
 import { startMysqlPort } from '../../src/server/mysql/port.ts';
 import { openLake } from './lake.ts';

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { delimiter } from 'node:path';
 import { promisify } from 'node:util';
-import { mavenJar } from '../../scripts/maven.ts';
+import { mavenJar } from '../../scripts/peers/maven.ts';
 import { projectPath } from './folders.ts';
 
 const JARS = [

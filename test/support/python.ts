@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { missingForPython, pythonWith } from '../../scripts/python.ts';
+import { missingForPython, pythonWith } from '../../scripts/peers/python.ts';
 import { needs } from './needs.ts';
 
 export const needsPython = needs(missingForPython());

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { freePort, LOOPBACK } from '../../../scripts/servers.ts';
+import { freePort, LOOPBACK } from '../../../scripts/peers/servers.ts';
 import { newTopic } from '../../support/kafka.ts';
 import { openLake } from '../../support/lake.ts';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { cachePath } from './peers-cache.ts';
+import { cachePath } from './cache.ts';
 import { makeOnce } from './servers.ts';
 
 /** The path of a jar such as `org.slf4j:slf4j-api:1.7.36`, without its dependencies. It is fetched on first use. */

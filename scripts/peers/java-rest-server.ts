@@ -4,10 +4,10 @@ import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { Options } from '../src/types/options.ts';
+import type { Options } from '../../src/types/options.ts';
+import { projectPath } from '../project.ts';
+import { cachePath } from './cache.ts';
 import { FLINK_SQL } from './flink.ts';
-import { cachePath } from './peers-cache.ts';
-import { projectPath } from './project.ts';
 import { makeOnce, supervise } from './servers.ts';
 
 export interface JavaRestServer {

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { parseSteps, type Step } from './conformance/script.ts';
+import { parseSteps, type Step } from '../conformance/script.ts';
+import { projectPath } from '../project.ts';
 import { missingPrograms } from './programs.ts';
-import { projectPath } from './project.ts';
 
 export const FLINK_SQL = projectPath('peers/flink-sql');
 

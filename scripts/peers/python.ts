@@ -1,9 +1,9 @@
 // Python environments, each made once in the peers' cache.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cachePath } from './peers-cache.ts';
+import { projectPath } from '../project.ts';
+import { cachePath } from './cache.ts';
 import { missingPrograms } from './programs.ts';
-import { projectPath } from './project.ts';
 import { makeOnce } from './servers.ts';
 
 const INSTALL = 'python3 -m venv "$0" && "$0/bin/python" -m pip install --quiet --no-compile -r "$1"';
