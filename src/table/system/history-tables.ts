@@ -1,22 +1,24 @@
+import { mayMatch, rangeOfValue } from '../../expr/predicate.ts';
 import { decodeJson, encodeJson } from '../../format/json.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
-import { overlapped } from '../../storage/read-ahead.ts';
 import { compareDatums } from '../../types/datum.ts';
 import { type Consumer, readConsumers } from '../history/consumers.ts';
 import { snapshotToRead } from '../history/travel.ts';
 import { listBranches } from '../log/branches.ts';
 import { MissingMetadata } from '../log/manifests.ts';
 import { branchFolder } from '../log/paths.ts';
+import { listSnapshots } from '../log/snapshot-list.ts';
 import { listTags, type NamedTag } from '../log/tags.ts';
+import type { TableRead } from '../scan/scan.ts';
 import type { Table } from '../table.ts';
 import { durationText } from './java-text.ts';
 import { bigint, instant, listing, nullable, type SystemTable, text, wallTime } from './listing.ts';
 
 export function snapshotsTable(table: Table): SystemTable {
-  const snapshots = async (): Promise<Snapshot[]> => {
-    const found = await overlapped(table.context.store, await table.snapshots.ids(), (id) => table.snapshots.find(id));
-    return found.filter((snapshot) => snapshot !== undefined);
-  };
+  const snapshots = ({ filter }: TableRead): Promise<Snapshot[]> =>
+    listSnapshots(table, (id) =>
+      mayMatch(filter, (position) => (position === 0 ? rangeOfValue(BigInt(id)) : undefined)),
+    );
   return listing<Snapshot>(snapshots, [
     bigint('snapshot_id', (snapshot) => snapshot.id),
     bigint('schema_id', (snapshot) => snapshot.schemaId),

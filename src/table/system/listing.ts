@@ -40,14 +40,17 @@ export function nullable<Item>(column: Column<Item>): Column<Item> {
 }
 
 /** A table with one row for each item. Only the columns that a query reads are computed. */
-export function listing<Item>(items: () => Promise<readonly Item[]>, columns: readonly Column<Item>[]): SystemTable {
+export function listing<Item>(
+  items: (read: TableRead) => Promise<readonly Item[]>,
+  columns: readonly Column<Item>[],
+): SystemTable {
   return {
     fields: columns.map(({ name, type }) => ({ name, type })),
     async scan(work, read) {
       // A count reads no column, but the engine's tables need one.
       const chosen = (read.columns.length > 0 ? read.columns : [0]).map((position) => columns[position]!);
       const chosenTypes = chosen.map(({ type }) => type);
-      const rows = (await items()).map((item) => chosen.map((column) => column.value(item)));
+      const rows = (await items(read)).map((item) => chosen.map((column) => column.value(item)));
       const { sql } = await work.load(chosenTypes, [batchOf(rows, chosen.length)]);
       return { sql, types: chosenTypes.slice(0, read.columns.length) };
     },
