@@ -184,3 +184,18 @@ test('VALUES are given once, also across a restart', async () => {
   t.insert([1]);
   assert.deepEqual(await run.finish(), ['+I [1]']);
 });
+
+test('Top-N of a changelog finds the next leaders of large partitions, however many go or tie', async () => {
+  const t = changelog('id INT, a INT, b INT');
+  const sql = `SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY a ORDER BY b DESC, id) AS n FROM t) WHERE n <= 3`;
+  const run = new Run(sql, { t });
+  const score = (id) => [id, 7, id % 50 === 2 ? null : id % 1000][id % 3];
+  const rows = Array.from({ length: 21_000 }, (_, id) => [id, id % 3, score(id)]);
+  t.insert(...rows);
+  await run.step();
+  for (const gone of [rows.splice(-5), rows.splice(-200), rows.splice(0, 4)]) {
+    t.change(...gone.map((row) => ['-D', ...row]));
+    await run.step();
+    assert.deepEqual(run.rows, await batchRows(sql, { t }));
+  }
+});

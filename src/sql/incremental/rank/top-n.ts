@@ -1,12 +1,13 @@
 // Top-N and deduplication: the rows of each partition that rank no higher than a limit.
 
 import type { Work } from '../../../engine/work.ts';
-import { isNested } from '../../../types/data-type.ts';
+import { isNested, types } from '../../../types/data-type.ts';
 import { nameOf, namesOf } from '../../emit/scalars.ts';
 import { operatorText } from '../../plan/describe.ts';
 import { type Column, outputsOf, type PlanOf, type SortKey } from '../../plan/plan.ts';
 import {
   distinctColumns,
+  groupSql,
   hasColumn,
   kindSql,
   listOf,
@@ -22,6 +23,9 @@ import { RowState } from '../row-state.ts';
 import { stateless } from '../rows/stateless.ts';
 import { WindowCloser } from '../time/windows.ts';
 import { Leaders, type Ranking, rankSql } from './leaders.ts';
+
+/** Reading more rows of every partition for the sake of one costs more than reading twice. */
+const MOST_SPARE_ROWS = 24;
 
 export function topStream(plan: PlanOf<'over'>, need: Need, planner: StreamPlanner): Stream {
   const { binder } = planner;
@@ -124,8 +128,8 @@ function ofChanges(ranking: Ranking, context: OperatorContext): Operator {
   const own = ranking.order.filter(({ value }, i) => !hasColumn([...key, ...ordered.slice(0, i)], value as Column));
   const order = [...own, ...ties.filter(({ value }) => !isNested(value.type))];
   const state = new RowState(context, 'rows', { key, values, order });
-  const top = async (work: Work, keys: StagedChanges, weight: string): Promise<string> => {
-    const rows = netSql(state.columns, await state.first(work, keys, limit));
+  const top = (stored: string, weight: string): string => {
+    const rows = netSql(state.columns, stored);
     // Copies past the limit would rank past it, but for RANK, where each counts.
     const count = ranking.name === 'ROW_NUMBER' ? `least(weight, ${limit})` : 'weight';
     const place = rankSql({ ...ranking, order: [...own, ...ties] });
@@ -136,10 +140,22 @@ function ofChanges(ranking: Ranking, context: OperatorContext): Operator {
     async step([input], { work }) {
       const net = input!.changes && (await stageRows(work, netSql(state.columns, input!.changes.sql)));
       if (!net) return { changes: undefined };
-      const before = await top(work, net, `-${ONE}`);
+      // With as many more rows as a key can lose, what is read now tells the new leaders too.
+      const losses = await mostLosses(work, key, net);
+      const readsOnce = losses <= Math.max(MOST_SPARE_ROWS, key.length === 0 ? net.rowCount : 0);
+      const read = await state.first(work, net, limit + (readsOnce ? losses : 0));
+      const old = (await work.stage({ sql: read, types: [] })).sql;
       await state.write(work, net.sql, net.rowCount);
-      const after = await top(work, net, ONE);
+      const now = readsOnce ? `${old} UNION ALL BY NAME ${net.sql}` : await state.first(work, net, limit);
+      const [before, after] = [top(old, `-${ONE}`), top(now, ONE)];
       return { changes: await stageRows(work, netSql([...state.columns, rank], `${before} UNION ALL ${after}`)) };
     },
   };
+}
+
+/** The most different rows that the changes take from one partition. */
+async function mostLosses(work: Work, key: readonly Column[], changes: StagedChanges): Promise<number> {
+  const counts = `SELECT count(*) AS losses FROM ${changes.table} WHERE weight < 0 ${groupSql(key)}`;
+  const [[most]] = (await work.rows(`SELECT coalesce(max(losses), 0) FROM (${counts})`, [types.bigint])) as [[bigint]];
+  return Number(most);
 }

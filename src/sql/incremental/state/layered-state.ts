@@ -16,6 +16,9 @@ const OVERLAP_SHARE = 0.8;
 /** How many rows `first` reads of a key beyond those wanted, as some will have been deleted since. */
 const SPARE_ROWS = 8;
 const SPARE_GROWTH = 8;
+/** From here on it pays to rule scanned rows out before they are sorted, by a heap for each key. */
+const MANY_ROWS = 20_000;
+const MOST_IN_HEAP = 2000;
 
 /** Values of some leading columns, with exactly their types, on which a hash depends. */
 interface Wanted extends CountedQuery {
@@ -28,6 +31,9 @@ interface Found {
   /** If a limit cut some keys short: for each such `hash`, the `place` from which rows may be lacking. */
   readonly cuts: string | undefined;
 }
+
+const ofKeys = (stored: string, keys: Wanted): string =>
+  `SELECT * FROM (${stored}) AS stored SEMI JOIN (${keys.sql}) AS wanted ON ${same('stored', 'wanted', keys.key)}`;
 
 /** A log-structured state: each write adds a run, reads combine the runs, and merges keep them few. */
 export class LayeredState implements KeyedState {
@@ -158,7 +164,7 @@ export class LayeredState implements KeyedState {
       }
     }
     const parts = scanned.length > 0 ? [this.scan(scanned)] : [];
-    let cuts: string | undefined;
+    const cuts = await this.cutScans(work, scanned, keys, limit);
     if (rows.length > 0 || parts.length === 0) {
       const rowTypes = [types.int, ...layout.storedTypes, types.boolean, types.int];
       const { table } = await work.load(rowTypes, [batchOf(rows, rowTypes.length)]);
@@ -166,14 +172,22 @@ export class LayeredState implements KeyedState {
       const kept = probed.flatMap((run, i) => run.kept.map((condition) => `(run <> ${i} OR ${condition})`));
       parts.push(`SELECT ${layout.stored} FROM ${source} WHERE ${[...kept, ...this.unexpired, 'true'].join(' AND ')}`);
       if (rows.some((row) => row.at(-2))) {
-        cuts = `SELECT hash, min(${layout.place}) AS place FROM ${source} WHERE cut GROUP BY hash`;
+        cuts.push(`SELECT hash, min(${layout.place}) AS place FROM ${source} WHERE cut GROUP BY hash`);
       }
     }
-    const stored = unionAll(parts);
-    return {
-      sql: `SELECT * FROM (${stored}) AS stored SEMI JOIN (${keys.sql}) AS wanted ON ${same('stored', 'wanted', keys.key)}`,
-      cuts,
-    };
+    return { sql: ofKeys(unionAll(parts), keys), cuts: cuts.length > 0 ? unionAll(cuts) : undefined };
+  }
+
+  /** A query like `Found.cuts`, if the runs have enough rows for that to pay. */
+  private async cutScans(work: Work, runs: readonly Run[], keys: Wanted, limit: number): Promise<string[]> {
+    const { layout } = this;
+    const rows = runs.reduce((sum, run) => sum + run.rows, 0);
+    if (limit > MOST_IN_HEAP || rows < Math.max(MANY_ROWS, limit * keys.rowCount) || !layout.shape.order?.length)
+      return [];
+    const places = `SELECT ${hashOf(keys.key)} AS hash, ${layout.placeOfRow(limit)} AS place
+      FROM (${ofKeys(this.scan(runs), keys)}) GROUP BY (${keys.key})`;
+    const cuts = await work.stage({ sql: `SELECT * FROM (${places}) WHERE place IS NOT NULL`, types: [] });
+    return cuts.rowCount > 0 ? [cuts.sql] : [];
   }
 
   private wanted({ sql, rowCount }: CountedQuery, key: readonly string[]): Wanted {

@@ -7,6 +7,8 @@ import { type DataType, isTimestamp, types } from '../../../types/data-type.ts';
 import { NANOS_PER_MILLI } from '../../../types/temporal.ts';
 import type { StateShape } from './keyed-state.ts';
 
+type Order = NonNullable<StateShape['order']>[number];
+
 /** The names of the first `count` columns. */
 const leading = (count: number): string[] => Array.from({ length: count }, (_, i) => column(i));
 
@@ -77,11 +79,19 @@ export class Layout {
 
   /** Bytes that sort as the rows of one key do. */
   get place(): string {
-    const parts = this.shape.order!.map(
-      (order) =>
-        `${column(order.column)}, '${order.descending ? 'desc' : 'asc'} nulls ${order.nullsFirst ? 'first' : 'last'}'`,
-    );
+    const parts = this.shape.order!.map((order) => sortTerm(column(order.column), order));
     return parts.length > 0 ? `create_sort_key(${parts})` : "''::BLOB";
+  }
+
+  /** An aggregate: a `place` about where the rows begin that tie with row number `count` in the first sort key. */
+  placeOfRow(count: number): string {
+    const [lead, ...others] = this.shape.order as [Order, ...Order[]];
+    const value = `${lead.descending ? 'max' : 'min'}(${column(lead.column)}, ${count})[${count}]`;
+    // The type of a sort key depends on all of its parts.
+    const lowest = others.map((order) =>
+      sortTerm(literal(null, this.shape.types[order.column]!), { ...order, nullsFirst: true }),
+    );
+    return `CASE WHEN ${value} IS NOT NULL THEN create_sort_key(${[sortTerm(value, lead), ...lowest]}) END`;
   }
 
   /** A row's time in milliseconds, rounded down. */
@@ -101,6 +111,9 @@ export class Layout {
     return `${column(this.shape.time!)} < ${limit}`;
   }
 }
+
+const sortTerm = (value: string, { descending, nullsFirst }: Order): string =>
+  `${value}, '${descending ? 'desc' : 'asc'} nulls ${nullsFirst ? 'first' : 'last'}'`;
 
 function plainType(type: DataType): DataType {
   if (type.kind === 'INTERVAL_MILLIS') return types.bigint;
