@@ -5,6 +5,8 @@ import { dynamicBucketOptions } from './options.ts';
 /** Java keeps a bucket's number in 16 bits. */
 const MAX_BUCKETS = 32_767;
 const MAX_LOAD = 0.75;
+/** Keeps the compiler from dropping reads whose results nothing needs. */
+const sink = new Int32Array(1);
 
 /** A list of hashes that grows. */
 class Hashes {
@@ -66,6 +68,15 @@ export class HashBuckets {
   find(hash: number): number | undefined {
     const stored = this.slots[this.slotOf(hash) + 1]!;
     return stored === 0 ? undefined : stored - 1;
+  }
+
+  /** Brings the slots of these hashes into the cache. Its reads overlap, where those of `assign` wait for each other. */
+  expect(hashes: Int32Array): void {
+    this.reserve(hashes.length);
+    const { slots, shift } = this;
+    let seen = 0;
+    for (let i = 0; i < hashes.length; i++) seen |= slots[(hashes[i]! >>> shift) << 1]!;
+    sink[0] = seen;
   }
 
   assign(hash: number): number {

@@ -18,7 +18,7 @@ import { writeOptions } from '../write/options.ts';
 import { followKeys } from './cross-partition.ts';
 import { HashBuckets } from './hash-buckets.ts';
 import { HashIndex } from './hash-index.ts';
-import { type Assigner, type Group, Router } from './router.ts';
+import { type Group, Router } from './router.ts';
 
 /** The rows of one write, each with its bucket. */
 export interface Placement {
@@ -118,7 +118,7 @@ class Placer {
       HashIndex.load(table, partition, lists.get(partition.key) ?? []),
     );
     const indexes = new Map(partitions.map(({ key }, i) => [key, loaded[i]!]));
-    const router = (): Router => new Router(table, ({ key }) => assignerOf(indexes.get(key)!.buckets));
+    const router = (): Router => new Router(table, ({ key }) => indexes.get(key)!.buckets);
     const count =
       table.partitionKey.length > 0 ? first.groups.reduce((sum, { rowCount }) => sum + rowCount, 0) : estimate;
     const routed = (await this.hold(router(), first.records, count)) ?? (await this.route(router(), first.records));
@@ -141,7 +141,7 @@ class Placer {
           files.reduce((sum, file) => sum + file.rowCount, 0),
         );
       }
-      return assignerOf(buckets);
+      return buckets;
     });
     const followed = await followKeys(work, table, first.staged, live);
     const staged = await this.stage(router.groupSql(work, 'bucket'), followed, ', seq');
@@ -218,8 +218,3 @@ class Placer {
     return anyOf(partitions.map((partition) => partitionPredicate(this.table, partition)));
   }
 }
-
-const assignerOf =
-  (buckets: HashBuckets): Assigner =>
-  (hash) =>
-    buckets.assign(hash);

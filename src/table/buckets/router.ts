@@ -7,6 +7,7 @@ import { types } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { type Partition, partitionOf } from '../log/partition.ts';
 import type { Table } from '../table.ts';
+import type { HashBuckets } from './hash-buckets.ts';
 import { VectorRows } from './vector-rows.ts';
 
 /** The rows of one write that go to one bucket. */
@@ -16,12 +17,9 @@ export interface Group {
   rowCount: number;
 }
 
-/** Picks buckets within one partition, by the hash of a key. */
-export type Assigner = (hash: number) => number;
-
 interface Destination {
   readonly partition: Partition;
-  readonly assign: Assigner | undefined;
+  readonly dynamic: HashBuckets | undefined;
   readonly groupByBucket: number[];
 }
 
@@ -38,12 +36,12 @@ export class Router {
   private readonly hashed: readonly number[];
   private readonly keys: VectorRows;
 
-  /** Without `assignerOf` the buckets are fixed, or there are none. */
+  /** Without `bucketsOf` the buckets are fixed, or there are none. */
   constructor(
     private readonly table: Table,
-    private readonly assignerOf?: (partition: Partition) => Assigner,
+    private readonly bucketsOf?: (partition: Partition) => HashBuckets,
   ) {
-    this.hashed = assignerOf ? table.trimmedKey : table.bucketCount > 1 ? table.bucketKey : [];
+    this.hashed = bucketsOf ? table.trimmedKey : table.bucketCount > 1 ? table.bucketKey : [];
     this.keys = new VectorRows(table.typesOf(this.hashed));
   }
 
@@ -67,11 +65,12 @@ export class Router {
     const routed = this.keys.hashesOf(keyVectors, length);
     const fixed = Math.max(1, table.bucketCount);
     let destination = this.destinationOf(partitionValues, 0);
+    if (partitionValues.length === 0) destination.dynamic?.expect(routed);
     for (let row = 0; row < length; row++) {
       if (partitionValues.length > 0) destination = this.destinationOf(partitionValues, row);
-      const { partition, assign, groupByBucket } = destination;
+      const { partition, dynamic, groupByBucket } = destination;
       const known = buckets ? (buckets[row] as number | null) : null;
-      const bucket = known ?? (assign ? assign(routed[row]!) : bucketOfHash(routed[row]!, fixed));
+      const bucket = known ?? (dynamic ? dynamic.assign(routed[row]!) : bucketOfHash(routed[row]!, fixed));
       const group = groupByBucket[bucket] ?? groups.push({ partition, bucket, rowCount: 0 }) - 1;
       groupByBucket[bucket] = group;
       groups[group]!.rowCount++;
@@ -82,7 +81,7 @@ export class Router {
 
   private modBuckets([key]: readonly Vector[]): number[] | undefined {
     const { table } = this;
-    if (!key || this.assignerOf || table.bucketFunction !== 'mod') return undefined;
+    if (!key || this.bucketsOf || table.bucketFunction !== 'mod') return undefined;
     const count = table.bucketCount;
     return key.values().map((value) => bucketOf([value], [key.type], count, 'mod'));
   }
@@ -103,7 +102,7 @@ export class Router {
         this.table,
         partitionValues.map((values) => values[row]!),
       );
-      branch.destination = { partition, assign: this.assignerOf?.(partition), groupByBucket: [] };
+      branch.destination = { partition, dynamic: this.bucketsOf?.(partition), groupByBucket: [] };
     }
     return branch.destination;
   }
