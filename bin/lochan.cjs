@@ -12,7 +12,7 @@ const { Script } = require('node:vm');
 const filename = join(__dirname, '../dist/command/lochan.cjs');
 const source = fs.readFileSync(filename).toString('latin1');
 // V8 tells sources apart only by their length. This one's first line is a comment with its hash.
-const cache = `${filename}.${source.slice(3, source.indexOf('\n'))}.${process.versions.node}-${process.arch}`;
+const cache = `${filename}.${source.slice(3, source.indexOf('\n'))}.${process.versions.node}-${process.platform}-${process.arch}`;
 const script = new Script(source, { filename, cachedData: fs.existsSync(cache) ? fs.readFileSync(cache) : undefined });
 
 // Functions are compiled when they first run, so the code is saved after a run that has used the common ones.

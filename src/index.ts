@@ -2,6 +2,7 @@ export type { Batch } from './engine/relation.ts';
 export type { Progress, WorkOptions } from './engine/work.ts';
 export type { RowDifference, TableReport, VerifyReport } from './ingest/verify/report.ts';
 export type { Job, JobNotice, JobOptions, JobStatus } from './jobs/status.ts';
+export type { ArrayBatch, ColumnArrays } from './library/arrays.ts';
 export type { BlobInput } from './library/blobs.ts';
 export type { Change, ChangesOptions } from './library/changes.ts';
 export type { Checkup } from './library/doctor.ts';
@@ -19,7 +20,7 @@ export type {
   StreamResult,
 } from './library/result.ts';
 export type { RowInput } from './library/row-input.ts';
-export type { Rows } from './library/rows.ts';
+export type { Rows, ScannedRows } from './library/rows.ts';
 export type { ScanOptions } from './library/scan-query.ts';
 export type { Match, SearchOptions } from './library/search.ts';
 export type { VerifyOptions } from './library/verify.ts';

@@ -29,9 +29,9 @@ async function make(call: Call): Promise<Answer> {
       for await (const rows of table.scan().batches()) for (const { id } of rows) tally.add(id);
       return tally.answer;
     case 'columns':
-      for await (const result of lake.execute(`SELECT * FROM ${call.table}`)) {
-        if (result.kind === 'rows')
-          for await (const { columns } of result.columns()) for (const id of columns[0]!) tally.add(id);
+      for await (const { columns } of table.scan().arrays()) {
+        const ids = columns[0]!;
+        if (ids.kind === 'fixed') for (const id of ids.values) tally.add(id);
       }
       return tally.answer;
     case 'get':

@@ -8,7 +8,7 @@ process.stdout.on('error', () => {});
 process.stderr.on('error', () => {});
 
 /** Writes to standard output at the reader's pace. False once the reader has gone, as `head` does. */
-export async function write(text: string): Promise<boolean> {
+export async function write(text: string | Buffer): Promise<boolean> {
   if (closed) return false;
   clearProgress();
   const error = await new Promise<NodeJS.ErrnoException | null | undefined>((resolve) =>
@@ -20,7 +20,8 @@ export async function write(text: string): Promise<boolean> {
 }
 
 /** Data goes out as it is, except to a terminal. */
-export const writeData = (text: string): Promise<boolean> => write(process.stdout.isTTY ? harmless(text) : text);
+export const writeData = (text: string | Buffer): Promise<boolean> =>
+  write(process.stdout.isTTY ? harmless(text.toString()) : text);
 
 export const outputIsClosed = (): boolean => closed;
 

@@ -53,7 +53,7 @@ async function print(lake: Lake, result: QueryResult | StreamResult, { format, m
   const asTable = (): AsyncIterable<string> =>
     result.kind === 'rows' ? tableText(result, layout) : changeTableText(result, layout);
   try {
-    for await (const piece of format === 'table' ? asTable() : result.format(format)) {
+    for await (const piece of format === 'table' ? asTable() : result.formatted(format)) {
       if (!(await (format === 'table' ? write : writeData)(piece))) break;
     }
   } catch (error) {

@@ -205,13 +205,17 @@ export class EngineWork implements Work {
   }
 
   private async *stream(relation: Relation, frugal = this.sortsInLittleMemory(relation)): AsyncIterable<Chunk> {
-    const { sql } = relation;
+    const { sql, unordered } = relation;
     const types = storedTypes(relation);
     const stream = new ResultStream(this.owner);
     let mayRetry = !frugal;
     this.streams.add(stream);
     try {
-      for await (const chunk of stream.read(sql, types, { frugal, asWritten: isBetterAsWritten(sql, types.length) })) {
+      for await (const chunk of stream.read(sql, types, {
+        frugal,
+        unordered,
+        asWritten: isBetterAsWritten(sql, types.length),
+      })) {
         mayRetry = false;
         yield chunk;
       }

@@ -20,6 +20,7 @@ export interface LinkOptions {
   readonly frugal?: boolean | undefined;
   /** Without the optimizer. */
   readonly asWritten?: boolean;
+  readonly unordered?: boolean | undefined;
 }
 
 /** A connection for one query. */
@@ -34,14 +35,18 @@ export class Link {
     private readonly hasOwnSettings: boolean,
   ) {}
 
-  static async open(owner: LinkOwner, { frugal = false, asWritten = false }: LinkOptions = {}): Promise<Link> {
+  static async open(
+    owner: LinkOwner,
+    { frugal = false, asWritten = false, unordered = false }: LinkOptions = {},
+  ): Promise<Link> {
     owner.signal.throwIfAborted();
     const database = await owner.engine.database();
     const connection = await database.connect(owner.engine.functions, owner.onProgress !== undefined);
     // A sort then merges 2,048 rows at a time and not 122,880, all of which it would hold in memory.
     if (frugal) await duckdb.query(connection, 'PRAGMA verify_parallelism');
     if (asWritten) await duckdb.query(connection, 'SET SESSION enable_optimizer = false');
-    return new Link(owner, database, connection, frugal || asWritten);
+    if (unordered) await duckdb.query(connection, 'SET SESSION preserve_insertion_order = false');
+    return new Link(owner, database, connection, frugal || asWritten || unordered);
   }
 
   /** Makes one engine call, which can be cancelled and fails with a `LochanError`. */

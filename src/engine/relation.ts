@@ -13,6 +13,8 @@ export interface Relation {
   readonly types: readonly DataType[];
   /** The rows are changes: one more column, `kind`, holds each one's `RowKind` as a TINYINT. */
   readonly changes?: boolean;
+  /** Its reader takes the rows in any order, so that a stream of them can be made on all threads. */
+  readonly unordered?: boolean;
   /** An estimate, if there is one. Only the choice between ways to the same result may rest on it. */
   readonly rowCount?: number | undefined;
 }

@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { holdFailure } from '../connectors/hold-failure.ts';
+import type { Vector } from '../engine/vector.ts';
 import type { Work, WorkOptions } from '../engine/work.ts';
 import { ALWAYS } from '../expr/predicate.ts';
 import { resolvePaimon } from '../session/resolve.ts';
@@ -13,12 +14,13 @@ import type { Field } from '../types/data-type.ts';
 import { invalid } from '../types/errors.ts';
 import type { Row } from '../types/values.ts';
 import { requireKnownOptions, tableName, WORK_OPTIONS } from './arguments.ts';
+import { arrayBatches } from './arrays.ts';
 import { holdBlobFailures, type WrittenRow, withSpooledBlobs } from './blobs.ts';
 import { type Change, type ChangesOptions, tableChanges } from './changes.ts';
 import { deleteKeys, getByKeys } from './keys.ts';
 import { objectBatches } from './result.ts';
 import { inputBatches, type RowInput, storedColumnMaker } from './row-input.ts';
-import { Rows } from './rows.ts';
+import { type Rows, ScannedRows } from './rows.ts';
 import { type ScanOptions, scanQuery } from './scan-query.ts';
 import { type Match, type SearchOptions, search } from './search.ts';
 
@@ -75,18 +77,26 @@ export class LakeTable<T extends object = Row> {
   /** The rows of one snapshot. The read starts when they are iterated. */
   scan<Column extends keyof T & string = keyof T & string>(
     options: ScanOptions<T, Column> = {},
-  ): Rows<Pick<T, Column>> {
+  ): ScannedRows<Pick<T, Column>> {
     const { session, name } = this;
-    return new Rows(async function* () {
+    const read = async function* <Item>(
+      unordered: boolean,
+      convert: (fields: readonly Field[], chunks: AsyncIterable<readonly Vector[]>) => AsyncIterable<Item>,
+    ): AsyncIterable<Item> {
       requireKnownOptions('scan', options, SCAN_OPTIONS);
       const work = session.engine.begin(options);
+      session.engine.warmUp();
       try {
         const compiled = await scanQuery(beginRun(session, work), name, await openNamed(session, name), options);
-        yield* objectBatches(compiled.fields, work.vectors(await compiled.rows())) as AsyncIterable<Pick<T, Column>[]>;
+        yield* convert(compiled.fields, work.vectors({ ...(await compiled.rows()), unordered }));
       } finally {
         await work.close();
       }
-    });
+    };
+    return new ScannedRows(
+      () => read(false, objectBatches) as AsyncIterable<Pick<T, Column>[]>,
+      () => read(true, (_, chunks) => arrayBatches(chunks)),
+    );
   }
 
   /** The rows nearest to a vector, the nearest first. `where` chooses the rows before they are ranked. */

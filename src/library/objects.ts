@@ -1,10 +1,8 @@
 // The engine's rows as the library's objects, with no `Datum` made on the way where that would cost.
 import { textsOf } from '../engine/cells/cells.ts';
-import { momentCells, momentPrinter } from '../engine/cells/moments.ts';
-import { numberCells } from '../engine/cells/numbers.ts';
-import { holdsNanos } from '../engine/sql-text.ts';
-import { type Vector, valueWidth } from '../engine/vector.ts';
-import { type Field, isTimestamp } from '../types/data-type.ts';
+import { hasPlainCells, plainCells } from '../engine/cells/plain.ts';
+import type { Vector } from '../engine/vector.ts';
+import { type Field, isInteger } from '../types/data-type.ts';
 import { objectMaker } from '../types/object-maker.ts';
 import { type Row, type Value, valueConverter } from '../types/values.ts';
 
@@ -17,9 +15,7 @@ export function objectReader(fields: readonly Field[]): (vectors: readonly Vecto
 /** The values that `valueConverter` gives. */
 function valuesOf(vector: Vector): Value[] {
   const { type } = vector;
-  if (type.kind === 'DECIMAL' && valueWidth(type) <= 8) return textsOf(vector, numberCells(vector));
-  if (type.kind === 'DATE' || (isTimestamp(type) && !holdsNanos(type)))
-    return textsOf(vector, momentCells(vector, momentPrinter(vector, { isInstant: type.kind === 'TIMESTAMP_LTZ' })));
+  if (hasPlainCells(type) && !isInteger(type)) return textsOf(vector, plainCells(vector));
   switch (type.kind) {
     case 'ARRAY':
       return vector.lists(valuesOf(vector.children()[0]!));

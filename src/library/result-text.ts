@@ -1,17 +1,18 @@
-// A result as CSV or JSON lines. The engine makes the text, so JavaScript only joins lines.
-import { type Printing, printCsvLine, printObject, printValue } from '../connectors/text/print-value.ts';
+// A result as CSV or JSON.
+import { type Printing, printJson, printValue } from '../connectors/text/print-value.ts';
+import type { Respell } from '../engine/cells/bytes.ts';
+import { hasPlainCells } from '../engine/cells/plain.ts';
 import { column } from '../engine/relation.ts';
-import { literal, quoteText } from '../engine/sql-text.ts';
-import type { Work } from '../engine/work.ts';
+import { literal } from '../engine/sql-text.ts';
 import type { Piece } from '../session/outcome.ts';
-import { type Field, types } from '../types/data-type.ts';
+import { type DataType, type Field, isInteger, isText, types } from '../types/data-type.ts';
 import { ROW_KIND_NAMES } from '../types/datum.ts';
+import { type LineCell, type LineForm, printLines } from './lines.ts';
 
 export type TextFormat = 'csv' | 'jsonl';
 
 /** The same spellings as the library's values. */
-export const PRINTING: Printing = { separator: ' ', instantSeparator: 'T', quoteDecimals: true };
-export const CSV = { delimiter: ',', quote: '"', nullText: '' };
+const PRINTING: Printing = { separator: ' ', instantSeparator: 'T', quoteDecimals: true };
 /** The engine's SQL for the name of a change's kind. */
 export const kindText = `${literal([...ROW_KIND_NAMES], types.array(types.string))}[kind + 1]`;
 
@@ -22,38 +23,85 @@ export function withKindField(fields: readonly Field[]): Field[] {
   return [{ name, type: types.string }, ...fields];
 }
 
+/** A field, and the engine's SQL for its value. */
+export interface Shown extends Field {
+  readonly sql: string;
+}
+
+export function shownFields(fields: readonly Field[], hasKinds: boolean): Shown[] {
+  const values = [...(hasKinds ? [kindText] : []), ...fields.map((_, i) => column(i))];
+  return (hasKinds ? withKindField(fields) : fields).map((field, i) => ({ ...field, sql: values[i]! }));
+}
+
+/** The field as text, unless a line can take it as it is. */
+export function printable({ sql, type }: Shown): { sql: string; type: DataType } {
+  return hasPlainCells(type) || isText(type)
+    ? { sql, type }
+    : { sql: printValue(sql, type, PRINTING), type: types.string };
+}
+
+/** Gives a test of whether some bytes have one of these. */
+function finding(characters: Iterable<number>): (bytes: Buffer, start: number, length: number) => boolean {
+  const isSought = new Uint8Array(256);
+  for (const character of characters) isSought[character] = 1;
+  return (bytes, start, length) => {
+    let found = 0;
+    for (let i = start; i < start + length; i++) found |= isSought[bytes[i]!]!;
+    return found !== 0;
+  };
+}
+
+const needsEscapes = finding([...Buffer.from('"\\'), ...new Array(0x20).keys()]);
+const needsQuotes = finding(Buffer.from('",\r\n'));
+const COMMENT = 0x23;
+
+/** For the inside of a JSON string. */
+export const escapeJson: Respell = (bytes, start, length) =>
+  needsEscapes(bytes, start, length)
+    ? Buffer.from(JSON.stringify(bytes.toString('utf8', start, start + length)).slice(1, -1))
+    : undefined;
+
+/** An empty text is quoted too, as nothing at all stands for NULL. */
+const quoteCsv: Respell = (bytes, start, length) =>
+  length === 0 || bytes[start] === COMMENT || needsQuotes(bytes, start, length)
+    ? Buffer.from(`"${bytes.toString('utf8', start, start + length).replaceAll('"', '""')}"`)
+    : undefined;
+
+function csvForm(fields: readonly Shown[]): LineForm {
+  const cells = fields.map((field, i) => ({ ...printable(field), lead: i > 0 ? ',' : '', respell: quoteCsv }));
+  return { cells, nullText: '', ending: '\n' };
+}
+
+function jsonForm(fields: readonly Shown[]): LineForm {
+  const cells = fields.map(({ name, sql, type }, i): LineCell => {
+    const lead = `${i > 0 ? ',' : '{'}${JSON.stringify(name)}:`;
+    return hasPlainCells(type) || isText(type)
+      ? { sql, type, lead, isQuoted: !isInteger(type), respell: escapeJson }
+      : { sql: printJson(sql, type, PRINTING), type: types.string, lead };
+  });
+  return { cells, nullText: 'null', ending: '}\n' };
+}
+
+/** In UTF-8, and in pieces of whole lines. */
 export async function* resultText(
   pieces: AsyncIterable<Piece>,
-  columns: readonly Field[],
+  fields: readonly Shown[],
   format: TextFormat,
-  hasKinds: boolean,
-): AsyncIterable<string> {
-  const fields = hasKinds ? withKindField(columns) : columns;
-  const values = [...(hasKinds ? [kindText] : []), ...columns.map((_, i) => column(i))];
-  const line =
-    format === 'jsonl'
-      ? printObject(values, fields, PRINTING)
-      : printCsvLine(
-          fields.map(({ type }, i) => ({ text: printValue(values[i]!, type, PRINTING), type })),
-          CSV,
-        );
-  let needsHeader = format === 'csv';
+): AsyncIterable<Buffer> {
+  const form = format === 'csv' ? csvForm(fields) : jsonForm(fields);
+  // The header waits for the first rows, so that a query that fails at once prints nothing.
+  let header = format === 'csv' ? csvHeader(fields) : undefined;
   for await (const { work, relation } of pieces) {
-    // The header waits for the first rows, so that a query that fails at once prints nothing.
-    let header = needsHeader ? `${await csvHeader(work, fields)}\n` : '';
-    needsHeader = false;
-    const lines = relation
-      ? work.batches({ sql: `SELECT ${line} AS c0 FROM (${relation.sql})`, types: [types.string] })
-      : [];
-    for await (const batch of lines) {
-      yield `${header}${batch.columns[0]!.join('\n')}\n`;
-      header = '';
+    for await (const { bytes } of relation ? printLines(work, relation, form) : []) {
+      yield header ? Buffer.concat([header, bytes]) : bytes;
+      header = undefined;
     }
     if (header) yield header;
+    header = undefined;
   }
 }
 
-async function csvHeader(work: Work, fields: readonly Field[]): Promise<string> {
-  const names = fields.map(({ name }) => ({ text: quoteText(name), type: types.string }));
-  return (await work.rows(`SELECT ${printCsvLine(names, CSV)}`, [types.string]))[0]![0] as string;
+function csvHeader(fields: readonly Field[]): Buffer {
+  const names = fields.map(({ name }) => Buffer.from(name));
+  return Buffer.from(`${names.map((name) => quoteCsv(name, 0, name.length) ?? name).join()}\n`);
 }

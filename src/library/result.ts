@@ -8,8 +8,9 @@ import type { Field } from '../types/data-type.ts';
 import { ROW_KIND_NAMES, type RowKind } from '../types/datum.ts';
 import { invalid, type Position } from '../types/errors.ts';
 import { type Row, rowMaker } from '../types/values.ts';
+import { type ArrayBatch, arrayBatches } from './arrays.ts';
 import { objectReader } from './objects.ts';
-import { resultText, type TextFormat, withKindField } from './result-text.ts';
+import { resultText, shownFields, type TextFormat, withKindField } from './result-text.ts';
 import { Rows } from './rows.ts';
 
 interface Ran {
@@ -43,8 +44,12 @@ export interface QueryResult extends Ran {
   readonly rows: Rows<Row>;
   /** One array per field, of raw `Datum`s. In a stream, one more array has each one's `RowKind`. */
   columns(): AsyncIterable<Batch>;
+  /** Like `columns`, in typed arrays: no JavaScript value is made of any cell. */
+  arrays(): AsyncIterable<ArrayBatch>;
   /** The rows as CSV with a header, or as JSON lines, in pieces of whole lines. */
   format(format: TextFormat): AsyncIterable<string>;
+  /** @internal Like `format`, in UTF-8. */
+  formatted(format: TextFormat): AsyncIterable<Buffer>;
   /** @internal The rows as the engine has them, for printing there. */
   pieces(): AsyncIterable<Piece>;
   /** @internal Gives the errors of reading the pieces their place in the script, and takes secrets out of them. */
@@ -58,7 +63,7 @@ export interface RowChange<T = Row> {
 }
 
 /** A query in streaming mode. It runs while it is read. */
-export interface StreamResult extends Ran, Pick<QueryResult, 'fields' | 'columns' | 'format' | 'pieces' | 'explained'> {
+export interface StreamResult extends Omit<QueryResult, 'kind' | 'rows'> {
   readonly kind: 'changes';
   /** False if it goes on until the loop is left, or the signal aborts. */
   readonly ends: boolean;
@@ -108,9 +113,13 @@ export function resultOf(
     else for await (const { columns, length } of batches()) yield rowMaker(fields)(columns, length);
   };
   const columns = (): AsyncIterable<Batch> => explained(batches());
-  const format = (name: TextFormat): AsyncIterable<string> =>
-    explained(resultText(pieces(), fields, name, outcome.kind === 'stream'));
-  const shared = { ...ran, fields, columns, format, pieces, explained };
+  const formatted = (name: TextFormat): AsyncIterable<Buffer> =>
+    explained(resultText(pieces(), shownFields(fields, outcome.kind === 'stream'), name));
+  const format = async function* (name: TextFormat): AsyncIterable<string> {
+    for await (const bytes of formatted(name)) yield bytes.toString();
+  };
+  const arrays = (): AsyncIterable<ArrayBatch> => explained(arrayBatches(chunks()));
+  const shared = { ...ran, fields, columns, arrays, format, formatted, pieces, explained };
   return outcome.kind === 'stream'
     ? {
         ...shared,

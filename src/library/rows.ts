@@ -1,3 +1,5 @@
+import type { ArrayBatch } from './arrays.ts';
+
 /** Rows that arrive in bounded memory. Leaving a loop early releases the query. */
 export class Rows<T> implements AsyncIterable<T> {
   /** @param batches The same rows, a few thousand at a time: the fastest way through a large result. */
@@ -28,5 +30,15 @@ export class Rows<T> implements AsyncIterable<T> {
         return { done: true, value: undefined };
       },
     };
+  }
+}
+
+export class ScannedRows<T> extends Rows<T> {
+  /** @param arrays The same rows as typed arrays, and in no particular order, as all of the engine's threads read them. */
+  constructor(
+    batches: () => AsyncIterable<T[]>,
+    readonly arrays: () => AsyncIterable<ArrayBatch>,
+  ) {
+    super(batches);
   }
 }

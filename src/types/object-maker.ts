@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 
 export type ObjectMaker<T> = (columns: readonly (readonly T[])[], length: number) => Record<string, T>[];
 
-const makers = new LRUCache<string, ObjectMaker<never>>({ max: 256 });
+const makers = new LRUCache<string, ObjectMaker<unknown>>({ max: 256 });
 
 /**
  * Turns columns into plain objects, a row each. Only code that spells its properties out fills an object quickly, so

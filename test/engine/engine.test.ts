@@ -144,6 +144,25 @@ test('connections are reused, but not for ever, as each keeps a little of its qu
     assert.ok(ids.size > 2 && ids.size < 25, `${ids.size} connections`);
   }));
 
+test('an idle engine starts afresh once it has stopped caching footers, and a busy one keeps its tables', async () => {
+  const own = new Engine();
+  const caches = async (work) =>
+    (await work.rows("SELECT current_setting('parquet_metadata_cache')", [types.boolean]))[0][0];
+  await own.withWork(async (work) => {
+    const { sql } = await work.stage({ sql: 'SELECT 1 AS c0', types: [types.int] });
+    for (let i = 0; i < 1000; i++) await own.withWork((other) => other.run('SELECT 1'));
+    assert.deepEqual([await caches(work), await work.rows(sql, [types.int])], [false, [[1]]]);
+  });
+  assert.equal(await own.withWork(caches), true);
+  await own.close();
+});
+
+test('halves of a surrogate pair in neighbouring strings stay apart', () =>
+  engine.withWork(async (work) => {
+    const { sql } = await work.load([types.string], [batchOf([['a\ud83d'], ['\ude00b'], ['c']], 1)]);
+    assert.deepEqual((await work.rows(sql, [types.string])).flat(), ['a\ufffd', '\ufffdb', 'c']);
+  }));
+
 describe('with memory for one query at a time', () => {
   const small = new Engine({ memory: 256 * 2 ** 20 });
   after(() => small.close());

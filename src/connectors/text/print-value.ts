@@ -81,7 +81,7 @@ export function printObject(values: readonly string[], fields: readonly Field[],
 
 const jsonString = (text: string): string => `CAST(to_json(${text}) AS VARCHAR)`;
 
-function printJson(value: string, type: DataType, printing: Printing): string {
+export function printJson(value: string, type: DataType, printing: Printing): string {
   const part = (inner: string, innerType: DataType): string =>
     `coalesce(${printJson(inner, innerType, printing)}, 'null')`;
   const joined = (list: string, each: (item: string) => string): string =>

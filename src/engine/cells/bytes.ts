@@ -2,10 +2,12 @@ import { copyViewed, viewOf } from '../../types/bytes/views.ts';
 import type { Vector } from '../vector.ts';
 import type { Cells } from './cells.ts';
 
-/** Text or bytes as they are. */
-export function byteCells(vector: Vector): Cells {
-  const words = vector.view(Uint32Array);
-  const starts = new Uint32Array(vector.length);
+/** Gives what to write in place of a value, or undefined to write it as it is. */
+export type Respell = (bytes: Buffer, start: number, length: number) => Buffer | undefined;
+
+/** Text or bytes. */
+export function byteCells(vector: Vector, respell?: Respell): Cells {
+  const [starts, lengths] = [new Uint32Array(vector.length), new Uint32Array(vector.length)];
   const sources = new Array<DataView>(vector.length);
   const views = new Map<Buffer, DataView>();
   let [room, lastSource, lastView]: [number, Buffer?, DataView?] = [0];
@@ -15,16 +17,17 @@ export function byteCells(vector: Vector): Cells {
       views.set(source, lastView);
       lastSource = source;
     }
-    sources[row] = lastView!;
-    starts[row] = start;
-    room += length;
+    const other = respell?.(source, start, length);
+    sources[row] = other ? viewOf(other) : lastView!;
+    starts[row] = other ? 0 : start;
+    lengths[row] = other ? other.length : length;
+    room += lengths[row]!;
   });
   return {
     room,
     put(row, into, at) {
-      const length = words[row * 4]!;
-      copyViewed(sources[row]!, starts[row]!, length, into, at);
-      return at + length;
+      copyViewed(sources[row]!, starts[row]!, lengths[row]!, into, at);
+      return at + lengths[row]!;
     },
   };
 }

@@ -9,15 +9,21 @@ export interface Cells {
   put(row: number, into: DataView, at: number): number;
 }
 
+/** Writes the cells one after another, and gives where each starts and where the last ends. */
+export function putAll(vector: Vector, cells: Cells, bytes: Uint8Array): Int32Array {
+  const into = viewOf(bytes);
+  const offsets = new Int32Array(vector.length + 1);
+  for (let row = 0, at = 0; row < vector.length; offsets[++row] = at)
+    if (!vector.isNull(row)) at = cells.put(row, into, at);
+  return offsets;
+}
+
 /** A string for each of the vector's cells, which are ASCII. Cutting one string is the fastest way to make many. */
 export function textsOf(vector: Vector, cells: Cells): (string | null)[] {
-  const { length } = vector;
   const bytes = Buffer.allocUnsafe(cells.room);
-  const into = viewOf(bytes);
-  const ends = new Int32Array(length + 1);
-  for (let row = 0, at = 0; row < length; ends[++row] = at) if (!vector.isNull(row)) at = cells.put(row, into, at);
-  const all = bytes.toString('latin1', 0, ends[length]);
-  const texts = new Array<string | null>(length);
-  for (let row = 0; row < length; row++) texts[row] = vector.isNull(row) ? null : all.slice(ends[row], ends[row + 1]);
-  return texts;
+  const offsets = putAll(vector, cells, bytes);
+  const all = bytes.toString('latin1', 0, offsets[vector.length]);
+  const texts = new Array<string | null>(vector.length);
+  for (let row = 0; row < texts.length; row++) texts[row] = all.slice(offsets[row], offsets[row + 1]);
+  return vector.withNulls(texts);
 }

@@ -63,7 +63,7 @@ export function downloadRoutes(
             throw invalid("a streaming query cannot be saved; SET 'execution.runtime-mode' = 'batch'");
           for await (const piece of spreadsheetCsv(result)) {
             outlet ??= new Outlet(reply, HEADERS);
-            await outlet.send(piece, signal);
+            await outlet.send([piece], signal);
           }
         }
       });

@@ -20,8 +20,13 @@ export class Outlet {
     this.response = reply.raw.writeHead(200, reply.getHeaders() as OutgoingHttpHeaders);
   }
 
-  /** For the odd short line, as it does not wait for the client. */
-  put(text: string): void {
+  /** For the odd short line, as it does not wait for the client. Bytes are whole characters of UTF-8. */
+  put(text: string | Buffer): void {
+    if (text.length >= GATHER_LENGTH) {
+      this.response.write(this.take());
+      this.response.write(text);
+      return;
+    }
     this.gathered += text;
     if (this.gathered.length >= GATHER_LENGTH) this.response.write(this.take());
     else this.due ??= setTimeout(() => this.response.write(this.take()), GATHER_MILLIS);
@@ -32,9 +37,9 @@ export class Outlet {
   }
 
   /** Resolves when there is room for more, and throws the signal's reason if it aborts first. */
-  async send(text: string, signal: AbortSignal): Promise<void> {
+  async send(texts: readonly (string | Buffer)[], signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
-    this.put(text);
+    for (const text of texts) this.put(text);
     if (!this.isBehind) return;
     const stalled = setTimeout(() => this.breakOff(), STALL_MILLIS);
     await once(this.response, 'drain', { signal })

@@ -6,7 +6,7 @@ import type { QueryResult, StreamResult } from '../../library/result.ts';
 import type { ServerContext } from '../context.ts';
 import { failureOf } from '../failure.ts';
 import { requireDatabase } from './catalogs.ts';
-import { jsonRows, resultColumns } from './cells.ts';
+import { firstRows, jsonRows, resultColumns } from './cells.ts';
 import { Outlet } from './outlet.ts';
 import type { Router } from './router.ts';
 import type { RunningScript, Scripts } from './scripts.ts';
@@ -117,7 +117,7 @@ class Answer {
             };
       const { line, column } = result.position;
       await this.outlet.send(
-        lineOf({ type: 'end', position: { line, column }, millis: environment.now() - began, ...outcome }),
+        [lineOf({ type: 'end', position: { line, column }, millis: environment.now() - began, ...outcome })],
         signal,
       );
       [began, this.progress] = [environment.now(), {}];
@@ -142,12 +142,12 @@ class Answer {
     this.tell({ type: 'columns', columns: resultColumns(result.fields), live: kind === 'changes' });
     let rowCount = 0;
     for await (const batch of jsonRows(result)) {
-      const rows = batch.slice(0, maxRows - rowCount);
-      rowCount += rows.length;
+      const count = Math.min(batch.ends.length, maxRows - rowCount);
+      rowCount += count;
       this.heartbeat.refresh();
-      if (rows.length > 0)
-        await this.outlet.send(`{"type":"${kind}","${kind}":[${rows.join()}]}\n`, this.script.signal);
-      if (rows.length < batch.length) return { rowCount, truncated: true };
+      if (count > 0)
+        await this.outlet.send([`{"type":"${kind}","${kind}":[`, firstRows(batch, count), ']}\n'], this.script.signal);
+      if (count < batch.ends.length) return { rowCount, truncated: true };
     }
     return { rowCount };
   }

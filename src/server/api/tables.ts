@@ -20,7 +20,7 @@ import { maskOptions } from '../../types/secrecy.ts';
 import type { ServerContext } from '../context.ts';
 import { Refusal } from '../failure.ts';
 import { requireDatabase } from './catalogs.ts';
-import { jsonRows, resultColumns } from './cells.ts';
+import { firstRows, jsonRows, resultColumns } from './cells.ts';
 import type { Router } from './router.ts';
 import type { Scripts } from './scripts.ts';
 import { tableFiles } from './table-files.ts';
@@ -161,7 +161,7 @@ async function preview(
   for await (const result of lake.execute(sql, { signal })) {
     invariant(result.kind === 'rows', 'a preview is a query in batch mode');
     columns = resultColumns(result.fields);
-    for await (const batch of jsonRows(result)) rows.push(...(JSON.parse(`[${batch.join()}]`) as Cells[]));
+    for await (const batch of jsonRows(result)) rows.push(...(JSON.parse(`[${firstRows(batch)}]`) as Cells[]));
   }
   return { columns, rows, sql };
 }
