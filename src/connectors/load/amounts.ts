@@ -2,7 +2,8 @@
 // number reads them, and only in one currency, since its sign is dropped.
 import { quoteText } from '../../engine/sql-text.ts';
 
-const CURRENCY = /[$€£¥₹₩]/;
+/** Text, since a bundler may respell a regular expression's `source` with escapes that the engine lacks. */
+const CURRENCY = '[$€£¥₹₩]';
 const GAP = '[ \u00a0\u202f]{0,20}';
 
 /** Each pattern with what replaces it. They serve both JavaScript and the engine. */
@@ -17,7 +18,8 @@ function rewrites(currency: string): [pattern: string, replacement: string][] {
 
 /** The first sign among the texts; empty if they have none. */
 export function currencyOf(texts: readonly string[]): string {
-  return texts.find((text) => CURRENCY.test(text))?.match(CURRENCY)?.[0] ?? '';
+  const sign = new RegExp(CURRENCY);
+  return texts.find((text) => sign.test(text))?.match(sign)?.[0] ?? '';
 }
 
 /** The amount without its currency, and with a leading minus if it is negative. */
@@ -32,4 +34,4 @@ export function bareAmountSql(text: string, currency: string): string {
   );
 }
 
-export const WITH_CURRENCY = `.*\\d.*${CURRENCY.source}.*|.*${CURRENCY.source}.*\\d.*`;
+export const WITH_CURRENCY = `.*\\d.*${CURRENCY}.*|.*${CURRENCY}.*\\d.*`;
