@@ -74,5 +74,6 @@ function rootCause(trace: string): string {
     .replace(/^(Internal server error\.\s*)?(<Exception on server side:\s*)?([\w$]+\.)+\w*(Exception|Error): /, '')
     .replace(/\s+/g, ' ')
     .trim()
+    .replace(/\.$/, '')
     .slice(0, LONGEST_CAUSE);
 }

@@ -3,30 +3,16 @@ import { stringify } from 'yaml';
 import { mysqlOptions } from '../../connectors/mysql/options.ts';
 import type { Work } from '../../engine/work.ts';
 import { labelOf } from '../../ingest/sync.ts';
-import { tableMatcher } from '../../ingest/table-pattern.ts';
-import { expressionsOf } from '../../ingest/transform/transform.ts';
 import { Block, type References } from '../../ingest/yaml/block.ts';
 import { readYaml, type Setting } from '../../ingest/yaml/document.ts';
 import type { Pipeline } from '../../ingest/yaml/pipeline.ts';
 import { machineCredentials } from '../../storage/machine-credentials.ts';
-import { type LochanError, type Position, unsupported } from '../../types/errors.ts';
 import type { Json } from '../../types/json.ts';
 import { type Options, withoutOptions } from '../../types/options.ts';
-import { requireKnownToJava } from '../tables.ts';
+import { lacking, requireFollowable, requireKnownRules } from './export-limits.ts';
 import { flinkSourceOptions, mysqlOptionsOf, survey } from './source.ts';
-import { firstStanding, standingAt, type Target, targetsOf, uncopied } from './standing.ts';
+import { firstStanding, standingAt, targetsOf, uncopied } from './standing.ts';
 import { sinkCatalogOptions } from './statement-set.ts';
-import { likeKind, partsOf } from './transform.ts';
-
-const lacking = (construct: string, position?: Position): LochanError =>
-  unsupported(`in a pipeline for Flink CDC 3.5, ${construct}`, { position });
-
-/** Those of its transforms. */
-const FUNCTIONS = new Set(
-  `ABS CEIL CEILING FLOOR ROUND UUID CHAR_LENGTH UPPER LOWER TRIM REGEXP_REPLACE SUBSTR SUBSTRING CONCAT LOCALTIME LOCALTIMESTAMP
-  CURRENT_TIME CURRENT_DATE CURRENT_TIMESTAMP NOW DATE_FORMAT TIMESTAMPADD TIMESTAMPDIFF TIMESTAMP_DIFF TO_DATE TO_TIMESTAMP
-  FROM_UNIXTIME UNIX_TIMESTAMP COALESCE IF`.split(/\s+/),
-);
 
 const picked = (options: Options, keys: RegExp): Options =>
   Object.fromEntries(Object.entries(options).filter(([key]) => keys.test(key)));
@@ -97,42 +83,4 @@ export async function flinkPipeline(
     },
   };
   return stringify(document, { lineWidth: 0, version: '1.1' });
-}
-
-function requireFollowable({ sink, shards }: Target): void {
-  const { options, primaryKey, partitionKeys } = sink.definition!;
-  requireKnownToJava({ name: sink.label, fields: sink.fields, options });
-  if (primaryKey.length > 0 && partitionKeys.some((name) => !primaryKey.includes(name)))
-    throw lacking(`a key of ${sink.label} that moves between partitions`);
-  for (const { feed, destination } of shards) {
-    const [renamed] = Object.keys(feed.aliases ?? {});
-    if (renamed) throw lacking(`column '${renamed}' of ${sink.label}, which has another name in ${labelOf(feed)},`);
-    for (const part of destination.transform ? expressionsOf(destination.transform).flatMap(partsOf) : []) {
-      if (likeKind(part) === 'sql') throw lacking("LIKE with SQL's %, where it takes a regular expression,", part.at);
-      const name = part.kind === 'call' ? part.parts.join('.').toUpperCase() : undefined;
-      if (name && !FUNCTIONS.has(name)) throw lacking(`the function ${name}`, part.at);
-    }
-  }
-}
-
-function requireKnownRules(
-  routes: readonly Block[],
-  transforms: readonly Block[],
-  settings: Block,
-  targets: readonly Target[],
-): void {
-  if (/FIRST/i.test(settings.options['route-mode'] ?? '')) throw lacking('FIRST_MATCH', settings.placeOf('route-mode'));
-  const grouped = routes.find(({ options }) => /\$\d/.test(options['sink-table']!));
-  if (grouped) throw lacking("a group of the pattern in 'sink-table'", grouped.placeOf('sink-table'));
-  for (const rule of transforms) {
-    const key = 'table-options.delimiter';
-    if (rule.setting(key)) throw lacking(`'${key}'`, rule.placeOf(key));
-    // Here it is a value, and written out it could be any piece of an expression.
-    const variable = ['projection', 'filter'].find((each) => rule.setting(each)?.text().text.includes('${'));
-    if (variable) throw lacking('a variable in an expression', rule.placeOf(variable));
-  }
-  const matchers = transforms.map(({ options }) => tableMatcher(options['source-table']!));
-  const shards = targets.flatMap((target) => target.shards);
-  const twice = shards.find(({ source }) => matchers.filter((matches) => matches(source)).length > 1);
-  if (twice) throw lacking(`taking only the first of the transforms that match ${labelOf(twice.source)}`);
 }

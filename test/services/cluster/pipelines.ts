@@ -139,6 +139,34 @@ export function pipelineTests(cluster) {
       });
     });
 
+    test('an export refuses what Flink CDC would fail at or get wrong', async () => {
+      await mysql.query(`CREATE DATABASE cdc; CREATE TABLE cdc.t (id INT PRIMARY KEY, v INT, tags SET('a'), ratio FLOAT(7, 2),
+        size ENUM('s', 'm,l'), note TEXT, price DECIMAL(9, 2))`);
+      const { lake, warehouse } = await openLake();
+      const exported = (...lines) =>
+        lake.exportPipeline(
+          `${pipelineFrom(mysql, warehouse, { tables: 'cdc.t' })}transform:\n  - ${['source-table: cdc.t', ...lines].join('\n    ')}`,
+        );
+      for (const [lines, message] of [
+        [['filter: id > 0'], /'tags' of cdc.t, a SET/],
+        [['projection: id, ratio * 2 AS twice'], /'ratio' of cdc.t, a FLOAT/],
+        [['projection: id, size'], /'size' of cdc.t, an ENUM/],
+        [["projection: id, CONCAT(note, '!') AS loud"], /text that may be NULL/],
+        [['projection: id, price * 2 AS twice'], /arithmetic on a DECIMAL/],
+        [['projection: id, v', 'filter: v > 0'], /a filter on 'v'/],
+        [['projection: id, v + 1 AS w', 'filter: w > 0'], /a filter on 'v'/],
+        [['projection: id, v + 1 AS w', 'primary-keys: w'], /a key with 'v'/],
+        [['projection: id, v', 'primary-keys: v, id'], /a key with 'v'/],
+      ])
+        await assert.rejects(exported(...lines), { kind: 'unsupported', message });
+      const steady = [
+        "projection: id, CONCAT(COALESCE(note, ''), '!') AS loud, __table_name__ AS origin",
+        'filter: id > 0',
+        'primary-keys: origin, id',
+      ];
+      assert.equal(parse(await exported(...steady)).transform[0].filter, 'id > 0');
+    });
+
     test('what would lose its meaning is refused by name, before a table is made', async () => {
       await mysql.query(`CREATE DATABASE odd; CREATE TABLE odd.a (id INT PRIMARY KEY, v INT); CREATE TABLE odd.b (id BIGINT PRIMARY KEY);
         CREATE TABLE odd.child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES odd.a (id) ON DELETE CASCADE);
