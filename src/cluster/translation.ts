@@ -5,7 +5,6 @@ import { isTemporalJoin } from '../sql/bind/resolve-names.ts';
 import type { NamedTable } from '../sql/context.ts';
 import type { Insert, Modification, Query, TableReference } from '../sql/parse/ast.ts';
 import { mergeOptions } from '../table/merge/options.ts';
-import type { TableDefinition } from '../table/schema/definition.ts';
 import type { Table } from '../table/table.ts';
 import { backquote } from '../types/data-type.ts';
 import type { Options } from '../types/options.ts';
@@ -21,7 +20,8 @@ export interface ClusterTable {
   readonly columns: readonly string[];
   /** `system` is the name after `$`. */
   readonly paimon?: { readonly table: Table; readonly system?: string | undefined } | undefined;
-  readonly connector?: TableDefinition | undefined;
+  /** By Flink's name for it. */
+  readonly connector?: string | undefined;
 }
 
 export interface TranslationContext {
@@ -110,7 +110,7 @@ export class Translation {
   private source(reference: TableReference, named: NamedTable): string {
     const found = this.context.tables.get(reference)!;
     const { paimon, connector, columns } = found;
-    if (!this.context.streaming && (named.source.changes || connector?.options.connector === 'mysql-cdc'))
+    if (!this.context.streaming && (named.source.changes || connector === 'mysql-cdc'))
       throw notOnCluster(`a batch read of the changes of ${found.path.join('.')}`, 'read it in streaming mode');
     const isLookup = reference.asOf !== undefined && isTemporalJoin(reference.asOf) && !named.watermark;
     const own = paimon?.system === undefined ? paimon?.table : undefined;

@@ -68,6 +68,18 @@ test("Lochan's defaults and secrets are stated, and options for tables become hi
   for (const [key, value] of Object.entries(wanted)) assert.equal(settings[key], value, key);
 });
 
+test("the connector 'mysql' is declared in the words of open-source Flink", async () => {
+  const { lake } = await openLake();
+  const { hostname, port } = new URL(nowhere);
+  await lake.query(`SET 'execution.runtime-mode' = 'streaming';
+    CREATE TEMPORARY TABLE t (id INT PRIMARY KEY NOT ENFORCED, op STRING METADATA FROM 'op_type' VIRTUAL) WITH (
+      'connector' = 'mysql', 'hostname' = '${hostname}', 'port' = '${port}', 'username' = 'u', 'password' = 'p',
+      'database-name' = 'd', 'table-name' = 't', 'scan.parallel-deserialize-changelog.enabled' = 'true')`);
+  const [declaration] = (await translated(lake, 'SELECT id FROM t')).declarations;
+  assert.match(declaration, /METADATA FROM 'row_kind' VIRTUAL.*'connector' = 'mysql-cdc'/);
+  assert.doesNotMatch(declaration, /parallel-deserialize/);
+});
+
 test("a lookup join loses its shuffle hints, and another join keeps Flink's own", async () => {
   const { lake } = await openLake();
   await lake.query('CREATE TABLE o (id INT, p AS PROCTIME()); CREATE TABLE d (id INT PRIMARY KEY NOT ENFORCED)');

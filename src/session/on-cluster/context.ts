@@ -1,6 +1,6 @@
 // A session's tables and settings, as the cluster is told of them.
 import type { CatalogTable } from '../../catalog/catalog.ts';
-import { connectorOptions } from '../../cluster/connectors.ts';
+import { connectorDefinition } from '../../cluster/connectors.ts';
 import { catalogStatement, tableStatement } from '../../cluster/sql/declarations.ts';
 import { notOnCluster } from '../../cluster/sql/text.ts';
 import type { ClusterTable, TranslationContext } from '../../cluster/translation.ts';
@@ -102,13 +102,13 @@ async function pathTable(
 }
 
 async function connectorTable(session: Session, name: FullName, definition: TableDefinition): Promise<ClusterTable> {
-  const options = connectorOptions(await session.secrets.resolve(definition.options));
+  const declared = connectorDefinition({ ...definition, options: await session.secrets.resolve(definition.options) });
   const path = pathOf(name);
   return {
     path,
-    declaration: tableStatement(path, { ...definition, options }),
+    declaration: tableStatement(path, declared),
     columns: namesIn(definition),
-    connector: definition,
+    connector: declared.options.connector,
   };
 }
 
