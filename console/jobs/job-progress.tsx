@@ -8,7 +8,7 @@ import { Panel } from '../ui/sections.tsx';
 
 const LEVEL_TONES = { info: undefined, warning: 'warn', error: 'bad' } as const;
 
-export function JobTables({ job: { copies, sinks } }: { readonly job: JobDetails }): ReactNode {
+export function JobTables({ job: { copies, sinks, on } }: { readonly job: JobDetails }): ReactNode {
   return (
     <div className="side-by-side">
       {copies.length > 0 && (
@@ -34,7 +34,7 @@ export function JobTables({ job: { copies, sinks } }: { readonly job: JobDetails
         <Listing
           items={sinks}
           keyOf={({ table }) => table}
-          none="This run has not committed anything."
+          none={on ? 'A cluster does not tell them apart.' : 'This run has not committed anything.'}
           columns={[
             { title: 'Table', cell: ({ table }) => table },
             { title: 'Rows', numeric: true, cell: ({ rows }) => whole(rows) },
