@@ -5,8 +5,7 @@ import { chainOptions, isChained } from '../table/chain/options.ts';
 import { canProbe, newestPartitions, TableDimension } from '../table/changes/dimension.ts';
 import { snapshotToRead } from '../table/history/travel.ts';
 import type { Table } from '../table/table.ts';
-import { invalid } from '../types/errors.ts';
-import { chosenPartitions, newestPartitionCount, tableSource } from './table-source.ts';
+import { chosenPartitions, newestChosen, tableSource } from './table-source.ts';
 
 function chainDimension(table: Table): Source {
   return {
@@ -24,9 +23,7 @@ function chainDimension(table: Table): Source {
 /** A Paimon table on the right of a lookup join. */
 export function dimensionSource(table: Table): Source {
   if (isChained(table)) return chainDimension(table);
-  const newest = newestPartitionCount(table);
-  if (newest !== undefined && table.partitionKey.length === 0)
-    throw invalid(`table ${table.name} has no partitions, so a lookup join cannot choose its newest`);
+  const newest = newestChosen(table);
   const source = tableSource(table);
   const lookup: Source['lookup'] = {
     primaryKey: table.primaryKey,

@@ -2,7 +2,7 @@
 import { column, type Relation } from '../../engine/relation.ts';
 import { emptyRelation, selectList } from '../../engine/sql-text.ts';
 import type { Work } from '../../engine/work.ts';
-import { allOf, anyOf, type Predicate } from '../../expr/predicate.ts';
+import { allOf, anyOf, type Predicate, restrictTo } from '../../expr/predicate.ts';
 import type { Snapshot } from '../../format/snapshot.ts';
 import { isBinary, isNested, isText, isVariant } from '../../types/data-type.ts';
 import { compareRows } from '../../types/datum.ts';
@@ -10,7 +10,7 @@ import { invalid } from '../../types/errors.ts';
 import { startModeOf } from '../history/start-options.ts';
 import { snapshotToRead } from '../history/travel.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
-import { partitionPredicate } from '../log/partition.ts';
+import { type Partition, partitionPredicate } from '../log/partition.ts';
 import { rowsWithKeys } from '../scan/lookup.ts';
 import { scanOptions } from '../scan/options.ts';
 import { bucketsAt, scanBuckets, type TableRead } from '../scan/scan.ts';
@@ -19,11 +19,17 @@ import { DimensionCache } from './dimension-cache.ts';
 import { FollowedRead } from './followed-read.ts';
 import { dimensionOptions } from './options.ts';
 
+/** The partitions whose first `depth` columns have one of the `count` greatest values. */
+export interface Newest {
+  readonly count: number;
+  readonly depth: number;
+}
+
 export interface DimensionRequest extends TableRead {
   /** Positions of the fields that are probed. */
   readonly keys: readonly number[];
-  /** Only this many of the newest partitions count. */
-  readonly newest: number | undefined;
+  /** Only these partitions count. */
+  readonly newest: Newest | undefined;
 }
 
 /** Each step scans the cache, which beats finding keys in files until it has this many rows for each of them. */
@@ -118,14 +124,17 @@ export function canProbe({ options }: Table): boolean {
 export async function newestPartitions(
   table: Table,
   snapshot: Snapshot | undefined,
-  count: number,
+  { count, depth }: Newest,
 ): Promise<{ partitions: Predicate; names: string }> {
   const filled = (await liveBuckets(table, snapshot)).filter(({ files }) => files.length > 0);
-  const newest = [...new Map(filled.map(({ partition }) => [partition.key, partition])).values()]
-    .sort((left, right) => compareRows(right.values, left.values))
-    .slice(0, count);
+  const order = (left: Partition, right: Partition): number =>
+    compareRows(right.values.slice(0, depth), left.values.slice(0, depth));
+  const all = [...new Map(filled.map(({ partition }) => [partition.key, partition])).values()].sort(order);
+  const newest = all.filter((partition, i) => i === 0 || order(all[i - 1]!, partition) !== 0).slice(0, count);
   return {
-    partitions: anyOf(newest.map((partition) => partitionPredicate(table, partition))),
+    partitions: anyOf(
+      newest.map((partition) => restrictTo(partitionPredicate(table, partition), table.partitionKey.slice(0, depth))),
+    ),
     names: newest.map(({ key }) => key).join(),
   };
 }
