@@ -11,3 +11,21 @@
   Decoding the 50 columns alone takes 0.85 s of CPU, on the two cores that the store and its proxy share.
 "commit-size: (dynamic-bucket|cross-partition): .*": >-
   Ten times the rows make several times the buckets, and a commit of scattered keys writes a file in each.
+"shapes: 2000-partitions-scan": >-
+  The engine spends about 0.25 ms on each of the 4,000 small files, to open it and set up its readers. Their rows cost little.
+"shapes: (200-columns|long-strings)-scan": >-
+  Both engines mostly decompress the same pages. With 200 columns, planning the query takes another 50 ms.
+"shapes: 200-columns-point-query": >-
+  The engine takes about 60 ms to parse and plan a query with 200 aggregates, and then decompresses a page of each column.
+"(tables|shapes): .*point-query": >-
+  The engine takes 3 to 4 ms to parse and plan the query, and both engines then decompress a page of each column.
+"(tables: merged|kinds: (cross-partition|dynamic-bucket)|shapes: .*-key)-scan": >-
+  Decoding the files takes nine tenths of a repeated scan. The first one also reads the keys, to find the replaced rows.
+"kinds: (partial-update|aggregation)-scan": >-
+  Decoding the files takes over half of the time, and joining the newer runs to the oldest takes the rest.
+".*: (snapshots-(scan|time-travel)|many-tables-query-each)": >-
+  A query of a few rows takes the engine over 2 ms to plan and start. Compiling it and reading its metadata take about as long.
+"tpch: q(2|11|22)": >-
+  The query is short, so the engine's 15 to 25 ms of planning count, and its WITH query is computed for each of its two uses.
+"tpch: q16": >-
+  Bare DuckDB takes as long on the same files.
