@@ -19,13 +19,15 @@
   The engine takes about 60 ms to parse and plan a query with 200 aggregates, and then decompresses a page of each column.
 "(tables|shapes): .*point-query": >-
   The engine takes 3 to 4 ms to parse and plan the query, and both engines then decompress a page of each column.
-"(tables: merged|kinds: (cross-partition|dynamic-bucket)|shapes: .*-key)-scan": >-
+"(tables: (first-)?merged|kinds: (cross-partition|dynamic-bucket)|shapes: .*-key)-scan": >-
   Decoding the files takes nine tenths of a repeated scan. The first one also reads the keys, to find the replaced rows.
 "kinds: (partial-update|aggregation)-scan": >-
   Decoding the files takes over half of the time, and joining the newer runs to the oldest takes the rest.
-".*: (snapshots-(scan|time-travel)|many-tables-query-each)": >-
+".*: (snapshots-(scan|time-travel)|many-tables-first-query)": >-
   A query of a few rows takes the engine over 2 ms to plan and start. Compiling it and reading its metadata take about as long.
 "tpch: q(2|11|22)": >-
   The query is short, so the engine's 15 to 25 ms of planning count, and its WITH query is computed for each of its two uses.
 "tpch: q16": >-
   Bare DuckDB takes as long on the same files.
+".*: snapshots-list": >-
+  A process's first listing reads each snapshot's file, on one thread. Later ones read only the new snapshots.
