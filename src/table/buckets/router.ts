@@ -17,9 +17,12 @@ export interface Group {
   rowCount: number;
 }
 
+/** Picks buckets within one partition, by the hash of a key. */
+type Assigner = Pick<HashBuckets, 'assign'> & Partial<Pick<HashBuckets, 'expect'>>;
+
 interface Destination {
   readonly partition: Partition;
-  readonly dynamic: HashBuckets | undefined;
+  readonly dynamic: Assigner | undefined;
   readonly groupByBucket: number[];
 }
 
@@ -39,7 +42,7 @@ export class Router {
   /** Without `bucketsOf` the buckets are fixed, or there are none. */
   constructor(
     private readonly table: Table,
-    private readonly bucketsOf?: (partition: Partition) => HashBuckets,
+    private readonly bucketsOf?: (partition: Partition) => Assigner,
   ) {
     this.hashed = bucketsOf ? table.trimmedKey : table.bucketCount > 1 ? table.bucketKey : [];
     this.keys = new VectorRows(table.typesOf(this.hashed));
@@ -65,7 +68,7 @@ export class Router {
     const routed = this.keys.hashesOf(keyVectors, length);
     const fixed = Math.max(1, table.bucketCount);
     let destination = this.destinationOf(partitionValues, 0);
-    if (partitionValues.length === 0) destination.dynamic?.expect(routed);
+    if (partitionValues.length === 0) destination.dynamic?.expect?.(routed);
     for (let row = 0; row < length; row++) {
       if (partitionValues.length > 0) destination = this.destinationOf(partitionValues, row);
       const { partition, dynamic, groupByBucket } = destination;

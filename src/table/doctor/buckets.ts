@@ -104,7 +104,7 @@ async function misplacedIn(work: Work, opened: Table, buckets: readonly BucketFi
   if (files.length === 0 || (!isDynamic && count <= 1)) return [];
   const table = isDynamic ? opened : opened.withOptions({ [bucketOptions.bucket.key]: String(count) });
   const index = isDynamic ? await HashIndex.load(table, buckets[0]!.partition, buckets) : undefined;
-  const router = new Router(table, index && (() => (hash) => index.buckets.find(hash) ?? UNINDEXED));
+  const router = new Router(table, index && (() => ({ assign: (hash) => index.buckets.find(hash) ?? UNINDEXED })));
   const records = await readRecords(work, table, files, [
     ...new Set([...table.partitionKey, ...table.trimmedKey, ...table.bucketKey]),
   ]);
