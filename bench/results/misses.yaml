@@ -31,3 +31,17 @@
   Bare DuckDB takes as long on the same files.
 ".*: snapshots-list": >-
   A process's first listing reads each snapshot's file, on one thread. Later ones read only the new snapshots.
+"tables: first-answer": >-
+  Node with DuckDB and no Lochan takes 125 ms to start, run a query and end, which is paimon-rust's whole time. Loading Lochan's
+  compiled code and reading the table's metadata take about 90 ms more.
+"library: .*-write(, its rate)?": >-
+  The main thread takes 1.2 µs for each flat row, to check it, parse its decimals and times and append it to the engine. Only
+  then can the engine sort and encode, which takes another 0.9 µs.
+"library: .*-columns": >-
+  The engine copies each chunk into its stream, at about the cost of decoding it, and its fetch spins on a core while it waits.
+"library: .*-get-many(, its rate)?": >-
+  Each key costs one read of an index file, which is a third of the time. Most of the rest makes its row, value by value.
+"interfaces: every row, .*": >-
+  The engine makes an ordered stream on one thread, and one more prints it. The client that reads the text shares their two cores.
+"mysql-port: .*": >-
+  The engine decodes the rows on one thread and another prints them, while the client needs one of the same two cores.

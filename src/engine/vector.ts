@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { bytesOf } from '../types/bytes/views.ts';
+import { bytesOf, copyViewed, viewOf } from '../types/bytes/views.ts';
 import { type DataType, entryTypes, isNested, types } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { duckdb, type NativeChunk, type NativeVector } from './native.ts';
@@ -137,6 +137,39 @@ export class Vector {
         else visit(row, bytes, (words[row * 4 + 2]! - base) | 0, length);
       }
     }
+  }
+
+  /** A copy of the strings or binary values, end to end, and where each starts. Undefined if they have 2 GB. */
+  packedBytes(): { offsets: Int32Array; bytes: Uint8Array } | undefined {
+    const words = this.view(Int32Array);
+    const offsets = new Int32Array(this.length + 1);
+    let size = 0;
+    for (let row = 0; row < this.length; offsets[++row] = size) if (!this.isNull(row)) size += words[row * 4]!;
+    if (size >= 2 ** 31 - MAX_INLINE) return undefined;
+    // An inline value is copied as three whole words, in order, so that the next value overwrites what is too much.
+    const packed = new Uint8Array(size + MAX_INLINE);
+    const into = viewOf(packed);
+    for (const { start, end, bytes, base } of this.spans()) {
+      const source = viewOf(bytes);
+      for (let row = start; row < end; ) {
+        const at = offsets[row]!;
+        if (offsets[row + 1]! - at <= MAX_INLINE) {
+          for (let word = 0; word < 3; word++) into.setInt32(at + word * 4, words[row * 4 + 1 + word]!, true);
+          row++;
+          continue;
+        }
+        // Long values that follow one another in memory take one copy.
+        const from = words[row * 4 + 2]!;
+        do row++;
+        while (
+          row < end &&
+          offsets[row + 1]! - offsets[row]! > MAX_INLINE &&
+          words[row * 4 + 2] === from + offsets[row]! - at
+        );
+        copyViewed(source, (from - base) | 0, offsets[row]! - at, into, at);
+      }
+    }
+    return { offsets, bytes: packed.subarray(0, size) };
   }
 
   /** A row's fields, or all the elements of a list or map. A list's raw value is a 64-bit offset and length. */

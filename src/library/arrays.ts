@@ -54,11 +54,9 @@ function arraysOf(vector: Vector): ColumnArrays {
   const { type, length } = vector;
   const slots = { length, validity: vector.hasNulls() ? new Uint8Array(vector.validity!) : null };
   if (isText(type) || isBinary(type) || isVariant(type)) {
-    const cells = byteCells(vector, isVariant(type) ? asJson : undefined);
-    if (cells.room >= 2 ** 31)
-      throw unsupported('arrays() for a batch with 2 GB of values in one column; use columns()');
-    const bytes = new Uint8Array(cells.room);
-    return { kind: 'bytes', ...slots, offsets: putAll(vector, cells, bytes), bytes };
+    const packed = isVariant(type) ? packedJson(vector) : vector.packedBytes();
+    if (!packed) throw unsupported('arrays() for a batch with 2 GB of values in one column; use columns()');
+    return { kind: 'bytes', ...slots, ...packed };
   }
   const children = vector.children().map(arraysOf);
   if (type.kind === 'ROW') return { kind: 'row', ...slots, fields: children };
@@ -73,8 +71,14 @@ function arraysOf(vector: Vector): ColumnArrays {
   return { kind: 'list', ...slots, offsets, sizes, elements: children[0]! };
 }
 
-const asJson = (bytes: Buffer, start: number, length: number): Buffer =>
-  Buffer.from(variantJson(bytes.subarray(start, start + length)));
+function packedJson(vector: Vector): ReturnType<Vector['packedBytes']> {
+  const cells = byteCells(vector, (bytes, start, length) =>
+    Buffer.from(variantJson(bytes.subarray(start, start + length))),
+  );
+  if (cells.room >= 2 ** 31) return undefined;
+  const bytes = new Uint8Array(cells.room);
+  return { offsets: putAll(vector, cells, bytes), bytes };
+}
 
 function valuesOf(vector: Vector): FixedArrays['values'] {
   if (vector.type.kind === 'FLOAT') return vector.view(Float32Array).slice();

@@ -61,9 +61,10 @@ export class FileProbe {
     this.stored = fields.filter((position) => position !== groupField(table) && !table.partitionKey.includes(position));
   }
 
-  /** Shows `take` the file's record of each key: the fields, `seq`, `kind` and `pos`. False if a scan is the cheaper way. */
+  /** Shows `take` the file's record of each key: the fields, `seq`, `kind`, `pos` and `number`. False if a scan is the cheaper way. */
   async search<Key extends HashedKey>(
     placed: PlacedFile,
+    number: number,
     keys: readonly Key[],
     costs: ScanCosts,
     take: (key: Key, record: Datum[]) => void,
@@ -73,15 +74,16 @@ export class FileProbe {
     const index = indexes.get(name);
     const { table, stored } = this;
     const { bucket, group = 0, deleted } = placed;
-    const constants = this.fields.flatMap((field, at) => {
-      if (stored.includes(field)) return [];
-      const value = field === groupField(table) ? group : bucket.partition.values[table.partitionKey.indexOf(field)]!;
-      return [{ at, value }];
-    });
-    index?.find(keys, (key, record, position) => {
+    const columns = [...this.fields.map((field) => stored.indexOf(field)), stored.length, stored.length + 1];
+    const constants = this.fields.map((field) =>
+      field === groupField(table) ? group : (bucket.partition.values[table.partitionKey.indexOf(field)] ?? null),
+    );
+    const blank: Datum[] = [...constants, null, null, null, number];
+    index?.find(keys, (key, read, position) => {
       if (deleted && deleted[lastNotAbove(deleted.length, (i) => deleted[i]! - position)] === position) return;
-      for (const { at, value } of constants) record.splice(at, 0, value);
-      record.push(BigInt(position));
+      const record = blank.slice();
+      for (let i = 0; i < columns.length; i++) if (columns[i]! >= 0) record[i] = read(columns[i]!);
+      record[columns.length] = BigInt(position);
       take(key, record);
     });
     return index !== undefined;

@@ -49,8 +49,7 @@ export async function findRecords(
     const within =
       keysByGroup && keysWithin(table, placed, keysByGroup.get(undefined) ?? keysByGroup.get(placed.group) ?? []);
     if (within?.length === 0) continue;
-    if (!within || !(await probe.search(placed, within, COSTS, (_, record) => found.push([...record, i]))))
-      scanned.push(i);
+    if (!within || !(await probe.search(placed, i, within, COSTS, (_, record) => found.push(record)))) scanned.push(i);
   }
   const parts: string[] = [];
   if (scanned.length > 0 || found.length === 0) {

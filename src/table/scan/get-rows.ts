@@ -97,8 +97,8 @@ class Getter {
     const unindexed: number[] = [];
     for (const [i, file] of files.entries()) {
       work.signal.throwIfAborted();
-      const take = (key: WantedKey, record: Datum[]): void => this.add(key, record, i);
-      if (!(probes && (await probe.search(file, keysByFile[i]!, costs, take)))) unindexed.push(i);
+      const take = (key: WantedKey, record: Datum[]): void => this.add(key, record);
+      if (!(probes && (await probe.search(file, i, keysByFile[i]!, costs, take)))) unindexed.push(i);
     }
     return unindexed;
   }
@@ -112,12 +112,12 @@ class Getter {
     const keyOf = wanted.finder(fields);
     for (const record of await work.rows(sql, foundTypes(table, fields), { width: fields.length })) {
       const key = keyOf(record);
-      if (key) this.add(key, record, numbers[record.pop() as number]!);
+      record.push(numbers[record.pop() as number]!);
+      if (key) this.add(key, record);
     }
   }
 
-  private add({ number }: WantedKey, record: Datum[], file: number): void {
-    record.push(file);
+  private add({ number }: WantedKey, record: Found): void {
     if (!this.found[number]?.push(record)) this.found[number] = [record];
   }
 

@@ -58,25 +58,38 @@ export class KeyIndex {
     this.blocks.close();
   }
 
-  /** Shows `take` the record of each key that has one, and its position in the file. Keys in order share reads. */
-  find<Key extends HashedKey>(keys: readonly Key[], take: (key: Key, record: Datum[], position: number) => void): void {
-    const { blocks, firstKeys } = this;
-    let [number, block]: [number, Block?] = [-1];
+  /** Tells `take` of each key that has a record: how to read that record's columns, and its position in the file. The keys are in order. */
+  find<Key extends HashedKey>(
+    keys: readonly Key[],
+    take: (key: Key, read: (column: number) => Datum, position: number) => void,
+  ): void {
+    const { blocks } = this;
+    let [number, row, block]: [number, number, Block?] = [-1, 0];
+    const read = (column: number): Datum => blocks.field(block!, row, column);
     for (const wanted of keys) {
       const { key, hash } = wanted;
       if (!this.filter.mayHave(hash)) continue;
-      const holder = lastNotAbove(firstKeys[0]!.length, (i) => {
-        let order = 0;
-        for (let field = 0; order === 0 && field < key.length; field++)
-          order = compareDatums(firstKeys[field]![i]!, key[field]!);
-        return order;
-      });
+      const holder = this.blockOf(key, Math.max(0, number));
       if (holder < 0) continue;
       if (holder !== number) [number, block] = [holder, blocks.read(holder)];
-      const row = lastNotAbove(block!.starts.length, (i) => this.compare(block!, i, key));
-      if (this.compare(block!, row, key) === 0)
-        take(wanted, blocks.decode(block!, row), number * this.blockRecords + row);
+      row = lastNotAbove(block!.starts.length, (i) => this.compare(block!, i, key));
+      if (this.compare(block!, row, key) === 0) take(wanted, read, number * this.blockRecords + row);
     }
+  }
+
+  /** Looks in widening steps from the block `from`, as among many keys the next is near. -1 before the first block. */
+  private blockOf(key: readonly Datum[], from: number): number {
+    const { firstKeys } = this;
+    const order = (block: number): number => {
+      let result = 0;
+      for (let field = 0; result === 0 && field < key.length; field++)
+        result = compareDatums(firstKeys[field]![block]!, key[field]!);
+      return result;
+    };
+    const count = firstKeys[0]!.length;
+    let [start, step] = [from, 1];
+    for (; start + step < count && order(start + step) <= 0; step *= 4) start += step;
+    return start + lastNotAbove(Math.min(step, count - start), (i) => order(start + i));
   }
 
   private compare(block: Block, row: number, key: readonly Datum[]): number {

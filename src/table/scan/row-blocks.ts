@@ -62,7 +62,7 @@ export class RowBlocks {
     const bytes = blockBuffer;
     readSync(this.descriptor, bytes, 0, length, start);
     const starts: number[] = [];
-    for (let at = 0; at < length; at += 4 + bytes.readUInt32LE(at)) starts.push(at + 8);
+    for (let at = 0; at < length; at += 4 + bytes.readInt32LE(at)) starts.push(at + 8);
     return { bytes, starts };
   }
 

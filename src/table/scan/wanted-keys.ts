@@ -80,13 +80,14 @@ export class WantedKeys {
     if (this.hasFloats) return () => sorted;
     const shared = table.partitionKey.filter((position) => table.primaryKey.includes(position));
     const [partitionOf, bucketKeyOf] = [this.picker(shared), this.picker(table.bucketKey)];
-    const byPartition = grouped(sorted, ({ values }) => identityOf(partitionOf(values)));
+    const byPartition =
+      shared.length === 0 ? undefined : grouped(sorted, ({ values }) => identityOf(partitionOf(values)));
     const [bucketTypes, bucketFunction] = [table.typesOf(table.bucketKey), table.bucketFunction];
     const hashesKey = bucketFunction === 'default' && `${table.bucketKey}` === `${table.trimmedKey}`;
     const byBucket = new Map<string, Map<unknown, WantedKey[]>>();
     return ({ partition, bucket, totalBuckets: count }) => {
       const values = shared.map((position) => partition.values[table.partitionKey.indexOf(position)]!);
-      const keys = byPartition.get(identityOf(values)) ?? [];
+      const keys = byPartition ? (byPartition.get(identityOf(values)) ?? []) : sorted;
       if (table.bucketMode !== 'fixed' || count <= 0) return keys;
       const name = `${count} ${partition.key}`;
       if (!byBucket.has(name)) {
