@@ -191,7 +191,10 @@ const isDlf = (options: Options): boolean => catalogOptions.metastore.read(optio
 const isRest = (options: Options): boolean => catalogOptions.metastore.read(options) === 'rest';
 
 function requireChoice(what: string, value: string, implemented: readonly string[], others: readonly string[]): void {
-  if (others.includes(value)) throw unsupported(`the ${what} '${value}'`);
+  if (others.includes(value))
+    throw unsupported(`the ${what} '${value}'`, {
+      remedy: `use ${implemented.map((each) => `'${each}'`).join(' or ')}`,
+    });
   if (implemented.includes(value)) return;
   throw invalid(`unknown ${what} '${value}'${didYouMean(value, implemented) || `; use '${implemented[0]}'`}`);
 }

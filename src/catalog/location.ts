@@ -8,7 +8,7 @@ export function absolutePath(location: string): string {
   const scheme = /^([a-z][a-z\d+.-]+):\//i.exec(location)?.[1];
   if (scheme && scheme.toLowerCase() !== 'file') {
     if (location.startsWith('//', scheme.length + 1)) {
-      throw unsupported(`storage at ${scheme}://, as opposed to a local disk,`);
+      throw unsupported(`storage at ${scheme}://, as opposed to a local disk,`, { remedy: 'give a local path' });
     }
     throw invalid(`a remote location starts with ${scheme}:// and its bucket or host, so this one lacks a slash`);
   }

@@ -129,7 +129,8 @@ function randomValue(field: Field, bits: string, generation: Generation): string
   const { name, type } = field;
   const { options, now } = generation;
   const read = <T>(declared: Option<T>): T => declared.read(options, name);
-  if (type.kind === 'VARIANT') throw unsupported(`generating the VARIANT '${name}'`);
+  if (type.kind === 'VARIANT')
+    throw unsupported(`generating the VARIANT '${name}'`, { remedy: 'compute it from another column with PARSE_JSON' });
   if (isNumeric(type)) return randomNumber(name, type, bits, options);
   if (isTimestamp(type)) {
     const unit = 10 ** Math.max(0, 3 - type.precision);

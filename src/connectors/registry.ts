@@ -40,7 +40,9 @@ async function connectorOf(table: ConnectorTable): Promise<Connector> {
   const load = CONNECTORS.get(name);
   if (load) return load();
   const suggestion = didYouMean(name, known);
-  throw suggestion ? invalid(`unknown connector '${name}'${suggestion}`) : unsupported(`the connector '${name}'`);
+  throw suggestion
+    ? invalid(`unknown connector '${name}'${suggestion}`)
+    : unsupported(`the connector '${name}'`, { remedy: `use one of ${known.join(', ')}` });
 }
 
 export async function connectorSource(table: ConnectorTable, context: ConnectorContext): Promise<Source> {

@@ -65,7 +65,9 @@ function reader(letter: string, width: number, dialect: Dialect, beforeNumber: b
     };
   if (letter === 'V') return { letter, shape: '[\\w/+:-]+', read: () => 0 };
   if (!'yuYMLdDHkKhmsSn'.includes(letter) || (legacy && letter === 'u'))
-    throw unsupported(`reading a date by the pattern letter ${letter}`);
+    throw unsupported(`reading a date by the pattern letter ${letter}`, {
+      remedy: 'cut that part from the text and the pattern',
+    });
   let shape = width === 1 && letter !== 'S' ? '\\d+' : `\\d{${width}}`;
   if (legacy) shape = beforeNumber ? `[-\\d]\\d{${width - 1}}(?<=\\d)|-?\\d{1,${width}}(?!\\d)` : '-?\\d+';
   const read = (text: string): number => {

@@ -30,6 +30,9 @@ export const findFormat = (name: string): FileFormat | undefined =>
 
 export function fileFormat(name: string): FileFormat {
   const format = findFormat(name);
-  if (!format) throw unsupported(`the file format '${name}'`);
+  if (!format)
+    throw unsupported(`the file format '${name}'`, {
+      remedy: `use one of ${FORMATS.map((known) => known.name).join(', ')}`,
+    });
   return format;
 }

@@ -95,13 +95,16 @@ export function decodeContainer(bytes: Uint8Array, subject: string): { schema: A
   const tap = new BoundedTap(asBuffer(bytes), allowance);
   const magic = take(tap, MAGIC.length);
   if (/^(ORC|PAR1)/.test(magic.toString('latin1')))
-    throw unsupported(`${subject}, whose 'manifest.format' is not avro,`);
+    throw unsupported(`${subject}, whose 'manifest.format' is not avro,`, {
+      remedy: 'use Paimon itself for this table',
+    });
   if (!magic.equals(MAGIC)) throw new Error('it is not an Avro file');
   const header = (metadata as unknown as TapReader)._read(tap) as Record<string, Buffer | undefined>;
   const sync = take(tap, SYNC.length);
   const codec = header['avro.codec']?.toString() ?? 'null';
   const decompress = BLOCK_DECODERS.get(codec);
-  if (!decompress) throw unsupported(`the compression '${codec}' of ${subject}`);
+  if (!decompress)
+    throw unsupported(`the compression '${codec}' of ${subject}`, { remedy: 'use Paimon itself for this table' });
   const { schema, type } = compiled.memo(String(header['avro.schema']));
   const records: unknown[] = [];
   while (tap.pos < tap.buf.length) {

@@ -94,7 +94,9 @@ export function readField(bytes: Buffer, start: number, arity: number, field: nu
       if (isCompact(type)) return readLong(bytes, slot) * NANOS_PER_MILLI;
       return readLong(bytes, start + bytes.readUInt32LE(slot + 4)) * NANOS_PER_MILLI + BigInt(bytes.readInt32LE(slot));
     default:
-      throw unsupported(`a key or partition column of type ${type.kind}`);
+      throw unsupported(`a key or partition column of type ${type.kind}`, {
+        remedy: 'choose a column of a plain type',
+      });
   }
 }
 

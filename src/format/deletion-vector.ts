@@ -50,7 +50,10 @@ export async function decodeDeletionVector(bytes: Uint8Array, range: VectorRange
     const serialized = bitmapOf(checkedBody(asBuffer(bytes), range.offset), subject);
     const checkCount = (count: number): void => {
       if ((range.cardinality ?? count) !== count) throw new Error('its row count is not the recorded one');
-      if (count > MAX_DELETED_ROWS) throw unsupported(`${subject}, which marks more than ${MAX_DELETED_ROWS} rows,`);
+      if (count > MAX_DELETED_ROWS)
+        throw unsupported(`${subject}, which marks more than ${MAX_DELETED_ROWS} rows,`, {
+          remedy: 'compact the table fully with Paimon itself',
+        });
     };
     if (serialized) return roaring.decode(serialized, checkCount);
     checkCount(0);
@@ -72,6 +75,9 @@ function bitmapOf(body: Buffer, subject: string): Buffer | undefined {
   if (body.readInt32LE(0) !== MAGIC_64) throw new Error('it has no known magic number');
   const count = body.readBigInt64LE(4);
   if (count === 0n) return undefined;
-  if (count > 1n || body.readInt32LE(12) !== 0) throw unsupported(`${subject}, which marks rows past 2^32,`);
+  if (count > 1n || body.readInt32LE(12) !== 0)
+    throw unsupported(`${subject}, which marks rows past 2^32,`, {
+      remedy: 'compact the table fully with Paimon itself',
+    });
   return body.subarray(PREFIX_64);
 }

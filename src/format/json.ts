@@ -69,7 +69,10 @@ export class JsonObject {
   /** The file's version, unless it is one that we do not know. */
   version(newest: number): number | undefined {
     const version = this.optional('version', this.number);
-    if (version !== undefined && version > newest) throw unsupported(`version ${version} of ${this.subject}`);
+    if (version !== undefined && version > newest)
+      throw unsupported(`version ${version} of ${this.subject}`, {
+        remedy: 'a newer program wrote it, so upgrade Lochan, or use that program',
+      });
     return version;
   }
 }

@@ -56,7 +56,9 @@ function legacyText(value: NonNullable<Datum>, type: DataType): string {
         .replace(/(:00)?\.0{9}$|(000){1,2}$/, '');
     case 'BINARY':
     case 'VARBINARY':
-      throw unsupported("a binary partition column without 'partition.legacy-name' = 'false'");
+      throw unsupported("a binary partition column without 'partition.legacy-name' = 'false'", {
+        remedy: 'create the table with that option',
+      });
     default:
       return castText(value, type);
   }

@@ -148,7 +148,9 @@ export class RowWriter {
         this.setTimestamp(field, value as bigint);
         break;
       default:
-        throw unsupported(`a key or partition column of type ${type.kind}`);
+        throw unsupported(`a key or partition column of type ${type.kind}`, {
+          remedy: 'choose a column of a plain type',
+        });
     }
   }
 

@@ -25,7 +25,7 @@ export function encodeType(type: DataType): string | object {
     case 'NULL':
     case 'INTERVAL_MONTHS':
     case 'INTERVAL_MILLIS':
-      throw unsupported(`a table column of type ${typeName(type)}`);
+      throw unsupported(`a table column of type ${typeName(type)}`, { remedy: 'CAST it to another' });
     default:
       return typeName(type);
   }
@@ -65,7 +65,7 @@ function decodeNestedType(json: JsonObject, text: string): DataType {
     case 'ROW':
       return types.row(json.objects('fields').map(decodeField));
     default:
-      throw unsupported(`the column type ${name}`);
+      throw unsupported(`the column type ${name}`, { remedy: 'read this table with Paimon itself' });
   }
 }
 
@@ -102,7 +102,10 @@ const SCALARS: Readonly<Record<string, (size?: number, scale?: number) => DataTy
 export function decodeScalarType(text: string): DataType {
   const [, name = '', size, scale, tail] = SCALAR.exec(text.toUpperCase()) ?? [];
   const make = SCALARS[tail === ' WITH LOCAL TIME ZONE' ? `${name}_LTZ` : name];
-  if (!make) throw unsupported(`the column type ${text.replace(NOT_NULL, '')}`);
+  if (!make)
+    throw unsupported(`the column type ${text.replace(NOT_NULL, '')}`, {
+      remedy: 'read this table with Paimon itself',
+    });
   const type = make(size === undefined ? undefined : Number(size), scale === undefined ? undefined : Number(scale));
   return withNullable(type, !NOT_NULL.test(text));
 }

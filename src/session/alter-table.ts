@@ -138,7 +138,9 @@ async function reshape(
       if (!definition.watermark) throw invalid('the table has no watermark');
       return { ...definition, watermark: undefined };
     case 'dropDistribution':
-      throw unsupported("DROP DISTRIBUTION, as opposed to changing the option 'bucket',");
+      throw unsupported("DROP DISTRIBUTION, as opposed to changing the option 'bucket',", {
+        remedy: 'use ALTER TABLE … SET',
+      });
     default:
       if (definition.primaryKey.length === 0) throw invalid('the table has no primary key');
       if (change.kind === 'dropConstraint' && change.name.name !== constraintNameOf(definition)) {

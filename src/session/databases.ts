@@ -52,7 +52,10 @@ export async function isSystemDatabase(session: Session, { catalog, database }: 
 export async function createDatabase(session: Session, statement: StatementOf<'createDatabase'>): Promise<void> {
   const scope = session.qualifyDatabase(statement.name);
   if (await isSystemDatabase(session, scope)) throw invalid(`'${scope.database}' is Paimon's system database`);
-  if ('location' in statement.options) throw unsupported("a database outside its warehouse (the option 'location')");
+  if ('location' in statement.options)
+    throw unsupported("a database outside its warehouse (the option 'location')", {
+      remedy: 'leave the option out, or create a catalog for that folder',
+    });
   const catalog = await session.catalogs.get(scope.catalog);
   const { options, comment } = statement;
   if (
@@ -71,7 +74,8 @@ export async function alterDatabase(
 ): Promise<void> {
   const scope = session.qualifyDatabase(name);
   const catalog = await session.catalogs.get(scope.catalog);
-  if (!catalog.alterDatabase) throw unsupported('ALTER DATABASE, as a database here has no options,');
+  if (!catalog.alterDatabase)
+    throw unsupported('ALTER DATABASE, as a database here has no options,', { remedy: 'leave the statement out' });
   await catalog.alterDatabase(scope.database, {
     updates: change.kind === 'comment' ? { comment: change.comment } : applyOptionChange({}, change),
     removals: change.kind === 'reset' ? change.keys : [],

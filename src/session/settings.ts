@@ -63,7 +63,8 @@ export class Settings {
     if (meant) throw invalid(`unknown setting '${key}'; did you mean '${meant}'?`);
     setting?.read({ [key]: value });
     if (setting === sessionSettings.timeZone && value !== setting.default) checkTimeZone(value);
-    if (Object.hasOwn(FIXED, key) && FIXED[key] !== value.toLowerCase()) throw unsupported(`'${key}' = '${value}'`);
+    if (Object.hasOwn(FIXED, key) && FIXED[key] !== value.toLowerCase())
+      throw unsupported(`'${key}' = '${value}'`, { remedy: 'leave the setting out' });
     if (!setting) checkOptions({ [key.replace(/^paimon(\.[^.]+){3}\./, '')]: value });
     this.values = { ...this.values, [key]: value };
   }

@@ -97,9 +97,9 @@ export function identityOf(options: Options): string {
 }
 
 export function notInStreamingMode(what: string): Error {
-  const error = unsupported(what);
-  error.message += "; SET 'execution.runtime-mode' = 'batch' to run it on the rows that there are now";
-  return error;
+  return unsupported(what, {
+    remedy: "SET 'execution.runtime-mode' = 'batch' to run it on the rows that there are now",
+  });
 }
 
 export function systemSource(table: Table, system: string): Source {

@@ -88,7 +88,11 @@ export async function prepareJob(
 ): Promise<Writes> {
   const statements = inserts.map((insert, i) => {
     const { name, target, sink } = destinations[i]!;
-    if (!sink.stream) throw unsupported(`a streaming INSERT into ${nameText(name)}`, { position: insert.target.at });
+    if (!sink.stream)
+      throw unsupported(`a streaming INSERT into ${nameText(name)}`, {
+        position: insert.target.at,
+        remedy: "SET 'execution.runtime-mode' = 'batch'",
+      });
     return { ...insert, into: { target, sink: sink.stream } };
   });
   const compiled = await compileStream(run.work, statements, run);

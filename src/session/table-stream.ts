@@ -119,7 +119,9 @@ export function withSystemStream(source: Source, table: Table, system: string): 
   if (system !== 'ro') return source;
   if (table.primaryKey.length === 0) return { ...source, stream: tableStream(table) };
   const open = (): never => {
-    throw unsupported(`a streaming read of ${table.name}$ro, which has a primary key,`);
+    throw unsupported(`a streaming read of ${table.name}$ro, which has a primary key,`, {
+      remedy: 'read the table itself, or use batch mode',
+    });
   };
   return { ...source, stream: { mode: 'inserts', open } };
 }

@@ -150,7 +150,10 @@ export class Table {
   /** The `bucket` option. A partition written before a rescale may have another count. */
   get bucketCount(): number {
     const count = bucketOptions.bucket.read(this.options);
-    if (count === -2) throw unsupported(`postponed bucketing ('bucket' = '-2') in table ${this.name}`);
+    if (count === -2)
+      throw unsupported(`postponed bucketing ('bucket' = '-2') in table ${this.name}`, {
+        remedy: "use a table with 'bucket' = '-1' or a fixed number, or Paimon itself",
+      });
     return count;
   }
 
@@ -168,7 +171,10 @@ export class Table {
 
   get bucketFunction(): BucketFunction {
     const name = bucketOptions.bucketFunction.read(this.schema.options);
-    if (name === 'hive') throw unsupported(`'bucket-function.type' = 'hive' in table ${this.name}`);
+    if (name === 'hive')
+      throw unsupported(`'bucket-function.type' = 'hive' in table ${this.name}`, {
+        remedy: 'use a table with the default function, or Paimon itself',
+      });
     return name;
   }
 

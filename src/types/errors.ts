@@ -36,9 +36,13 @@ export function invalid(message: string, details?: ErrorDetails): LochanError {
   return new LochanError('invalid', message, details);
 }
 
-/** `feature` completes the sentence "… is not supported". */
-export function unsupported(feature: string, details?: ErrorDetails): LochanError {
-  return new LochanError('unsupported', `${feature} is not supported`, details);
+/** `feature` completes the sentence "… is not supported", and `remedy` says what to do instead. */
+export function unsupported(
+  feature: string,
+  details: ErrorDetails & { readonly remedy?: string | undefined } = {},
+): LochanError {
+  const { remedy } = details;
+  return new LochanError('unsupported', `${feature} is not supported${remedy ? `; ${remedy}` : ''}`, details);
 }
 
 export function forbidden(message: string, details?: ErrorDetails): LochanError {
@@ -49,9 +53,11 @@ export function corrupt(message: string, details?: ErrorDetails): LochanError {
   return new LochanError('corrupt', message, details);
 }
 
+export const REPORT_BUG = 'this is a bug in Lochan, so please report it';
+
 /** For Lochan's own mistakes; bad input gets `invalid`. */
 export function invariant(condition: unknown, claim: string): asserts condition {
-  if (!condition) throw new LochanError('internal', `broken invariant: ${claim}`);
+  if (!condition) throw new LochanError('internal', `broken invariant: ${claim}; ${REPORT_BUG}`);
 }
 
 export function hasKind<Kind extends ErrorKind>(

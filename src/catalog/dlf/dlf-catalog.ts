@@ -214,5 +214,8 @@ export class DlfCatalog implements Catalog {
 
 function requireNoListedPartitions(name: string, options: Options): void {
   const [key] = Object.entries(PARTITION_OPTIONS).find(([option, isOn]) => isOn.test(options[option] ?? '')) ?? [];
-  if (key) throw unsupported(`writing to ${name}, whose partitions are to be listed in DLF ('${key}'),`);
+  if (key)
+    throw unsupported(`writing to ${name}, whose partitions are to be listed in DLF ('${key}'),`, {
+      remedy: "write with Paimon itself, or through DLF's REST catalog",
+    });
 }

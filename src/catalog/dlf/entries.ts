@@ -73,7 +73,9 @@ export function requirePaimonEntry({ database, name }: ObjectId, { TableType, Pa
     TableType === 'VIRTUAL_VIEW'
       ? 'Hive view'
       : `${kind ?? Parameters?.['spark.sql.sources.provider'] ?? 'Hive'} table`;
-  throw unsupported(`the ${what} ${database}.${name}, as opposed to a Paimon table,`);
+  throw unsupported(`the ${what} ${database}.${name}, as opposed to a Paimon table,`, {
+    remedy: 'read it with the engine that made it',
+  });
 }
 
 /** Its files are not the catalog's to delete. */

@@ -69,7 +69,10 @@ function* renames(parents: Path, names: readonly (readonly [from: string, to: st
   const pending = new Map(names.filter(([from, to]) => from !== to));
   while (pending.size > 0) {
     const [from, newName] = [...pending].find(([, to]) => !pending.has(to)) ?? [];
-    if (from === undefined) throw unsupported('swapping the names of columns in one step, in a REST catalog,');
+    if (from === undefined)
+      throw unsupported('swapping the names of columns in one step, in a REST catalog,', {
+        remedy: 'rename one of them to a third name first',
+      });
     pending.delete(from);
     yield { action: 'renameColumn', fieldNames: [...parents, from], newName };
   }

@@ -46,7 +46,10 @@ export class RestViews implements Documents<View> {
 
   private request(name: string, view: View): object {
     const { database } = this;
-    if (!view.fields) throw unsupported('a view in a REST catalog with a column of type NULL or INTERVAL');
+    if (!view.fields)
+      throw unsupported('a view in a REST catalog with a column of type NULL or INTERVAL', {
+        remedy: 'CAST that column to another type',
+      });
     const identifier = identifierOf({ database, name: requireSafeName(name, 'view') });
     return { identifier, schema: encodeView(view, view.fields, database) };
   }

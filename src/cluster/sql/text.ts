@@ -19,8 +19,10 @@ export const withClause = (options: Options): string => `WITH ${optionList(optio
 export const optionsHint = (options: Options): string =>
   Object.keys(options).length === 0 ? '' : ` /*+ OPTIONS${optionList(options)} */`;
 
-export function notOnCluster(construct: string, remedy?: string, position?: Position): LochanError {
-  const error = unsupported(`on a cluster, ${construct}`, { position });
-  if (remedy) error.message += `; ${remedy}`;
-  return error;
+export function notOnCluster(
+  construct: string,
+  remedy = 'run it without the cluster',
+  position?: Position,
+): LochanError {
+  return unsupported(`on a cluster, ${construct}`, { position, remedy });
 }

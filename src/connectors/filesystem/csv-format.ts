@@ -55,7 +55,8 @@ export function syntaxOf(options: Options): CsvSyntax {
   if (syntax.delimiter === syntax.quote || syntax.delimiter === syntax.escape) {
     throw invalid(`'${delimiter.key}' must differ from the quote and escape characters`);
   }
-  if (syntax.quote !== undefined && syntax.quote > '\x7f') throw unsupported(`a '${quote.key}' outside ASCII`);
+  if (syntax.quote !== undefined && syntax.quote > '\x7f')
+    throw unsupported(`a '${quote.key}' outside ASCII`, { remedy: 'replace it in the file with one such as "' });
   return syntax;
 }
 

@@ -17,7 +17,7 @@ export interface FoundFile extends LocalFile {
 export function localPathOf(location: string): string {
   const [, scheme] = /^([a-z][a-z\d+.-]+):\//i.exec(location) ?? [];
   if (scheme !== undefined && scheme.toLowerCase() !== 'file')
-    throw unsupported(`reading or writing files on '${scheme}:'`);
+    throw unsupported(`reading or writing files on '${scheme}:'`, { remedy: 'give a local path' });
   if (location === '') throw invalid('the path is empty');
   return absolutePath(location);
 }

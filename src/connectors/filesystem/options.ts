@@ -100,7 +100,9 @@ export function layoutOf(table: ConnectorTable): Layout {
   const format = FORMATS.get(name);
   if (!format) {
     const suggestion = didYouMean(name, FORMATS.keys());
-    throw suggestion ? invalid(`unknown format '${name}'${suggestion}`) : unsupported(`the format '${name}'`);
+    throw suggestion
+      ? invalid(`unknown format '${name}'${suggestion}`)
+      : unsupported(`the format '${name}'`, { remedy: `use one of ${[...FORMATS.keys()].join(', ')}` });
   }
   checkOptions(table, [filesystemOptions, format.options]);
   const keys = table.partitionKeys.map((key) => fields.findIndex((field) => field.name === key));

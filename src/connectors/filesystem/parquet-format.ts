@@ -119,7 +119,10 @@ async function refuseWideDecimals({ path }: LocalFile, fields: readonly Field[])
   const wide = schemaColumns(readFooter(path, footerSchemaCodec).schema, path).find(
     (node) => isWide(node) && fields.some(({ name }) => name === node.element.name),
   );
-  if (wide) throw unsupported(`${path}: column '${wide.element.name}': a decimal of more than ${MAX_PRECISION} digits`);
+  if (wide)
+    throw unsupported(`${path}: column '${wide.element.name}': a decimal of more than ${MAX_PRECISION} digits`, {
+      remedy: 'leave that column out',
+    });
 }
 
 /** Whether the reader's conversion keeps the values. */

@@ -73,7 +73,10 @@ const csv: MessageFormat = {
     const { fields, options, kept } = decoding;
     fields.forEach(requireFlat);
     const { delimiter, quote, escape: escaper, comments } = syntaxOf(options);
-    if (escaper !== undefined) throw unsupported(`reading Kafka with '${csvOptions.escape.key}'`);
+    if (escaper !== undefined)
+      throw unsupported(`reading Kafka with '${csvOptions.escape.key}'`, {
+        remedy: 'leave the option out, and double the quotes within fields',
+      });
     const lenient = csvOptions.lenient.read(options);
     const text = `rtrim(line, ${quoteText('\r\n')})`;
     const cells = `SELECT *, ${splitCsv(text, delimiter, quote)} AS cells FROM (${asLines(records, lenient)})`;
@@ -113,7 +116,9 @@ function onlyField(fields: readonly Field[]): Field {
   if (!field || fields.length > 1)
     throw invalid(`the format 'raw' holds one column, not ${fields.length}; declare only one, or use 'json' or 'csv'`);
   if (isText(field.type) || isBinary(field.type) || isInteger(field.type)) return field;
-  throw unsupported(`${typeName(field.type)} in the format 'raw'`);
+  throw unsupported(`${typeName(field.type)} in the format 'raw'`, {
+    remedy: 'declare the column STRING, BYTES or an integer',
+  });
 }
 
 const raw: MessageFormat = {

@@ -32,7 +32,9 @@ export function formatNamed<Format>(name: string, formats: ReadonlyMap<string, F
   const format = formats.get(name);
   if (format) return format;
   const suggestion = didYouMean(name, formats.keys());
-  throw suggestion ? invalid(`unknown format '${name}'${suggestion}`) : unsupported(`the format '${name}' here`);
+  throw suggestion
+    ? invalid(`unknown format '${name}'${suggestion}`)
+    : unsupported(`the format '${name}' here`, { remedy: `use one of ${[...formats.keys()].join(', ')}` });
 }
 
 /** A format's options under any of the prefixes: their declarations, and their values by their own names. */

@@ -38,7 +38,7 @@ export async function readyFile(work: Work, source: FileSource, { format, encodi
     return { ...file, isParquet: true };
   const magic = await magicOf(file);
   const other = OTHER_FORMATS.find(([pattern]) => pattern.test(magic));
-  if (other) throw unsupported(`${file.name}: loading ${other[1]}`);
+  if (other) throw unsupported(`${file.name}: loading ${other[1]}`, { remedy: 'load takes CSV, JSON and Parquet' });
   const text = await plainText(work, file, encoding);
   if (COMPRESSED.test(await magicOf(text)))
     throw invalid(`${file.name} is compressed, but has no suffix such as .gz or .zst; unpack it first`);

@@ -156,8 +156,11 @@ export function mysqlOptionProblem(key: string, value: string, others: OptionGro
     const remedy = 'give the offset at which a transaction begins, or a GTID set';
     return Number(value) === 0 ? undefined : unsupported(`starting within a transaction ('${key}'; ${remedy})`);
   }
-  if (key.startsWith('rds.')) return unsupported(`reading the binlog from the archive of ApsaraDB RDS ('${key}')`);
-  if (PASSED_THROUGH.test(key)) return unsupported(`the option '${key}'`);
+  if (key.startsWith('rds.'))
+    return unsupported(`reading the binlog from the archive of ApsaraDB RDS ('${key}')`, {
+      remedy: 'leave the option out, and keep the binlog longer on the server',
+    });
+  if (PASSED_THROUGH.test(key)) return unsupported(`the option '${key}'`, { remedy: 'leave it out' });
   return invalid(`a MySQL source has no option '${key}'${didYouMean(key, keys)}`);
 }
 

@@ -38,7 +38,9 @@ const isWideDecimal = (type: DataType): boolean => type.kind === 'DECIMAL' && ty
 export function exactLines(records: string, fields: readonly Field[]): string {
   if (!fields.some((field) => containsType(field.type, isWideDecimal))) return records;
   if (fields.some((field) => isVariant(field.type)))
-    throw unsupported(`reading JSON into both a VARIANT and a DECIMAL of more than ${DOUBLE_DIGITS} digits`);
+    throw unsupported(`reading JSON into both a VARIANT and a DECIMAL of more than ${DOUBLE_DIGITS} digits`, {
+      remedy: 'declare one of them STRING, and convert it in the query',
+    });
   return `SELECT * REPLACE (${keepDigits('line')} AS line) FROM (${records})`;
 }
 
@@ -73,7 +75,8 @@ function membersOf(json: string, fields: readonly Field[], rule: KeyRule, known?
 /** The text, which is JSON if the type is nested, as a value. */
 export function jsonValue(text: string, field: Field, parsing: JsonParsing): string {
   const { name, type } = field;
-  if (isNested(type) && containsType(type, isVariant)) throw unsupported(`reading JSON into ${typeName(type)}`);
+  if (isNested(type) && containsType(type, isVariant))
+    throw unsupported(`reading JSON into ${typeName(type)}`, { remedy: 'declare the whole column VARIANT' });
   const each = (list: string, suffix: string, element: DataType): string =>
     transformList(list, (item) => jsonValue(item, { name: name + suffix, type: element }, parsing));
   const nested = (opener: '[' | '{', value: string): string =>
@@ -84,7 +87,8 @@ export function jsonValue(text: string, field: Field, parsing: JsonParsing): str
     case 'MAP':
     case 'MULTISET': {
       const [key, value] = entryTypes(type);
-      if (!isText(key)) throw unsupported(`${typeName(type)} in JSON, whose keys are text,`);
+      if (!isText(key))
+        throw unsupported(`${typeName(type)} in JSON, whose keys are text,`, { remedy: 'make its keys STRING' });
       const keys = `json_keys(${text})`;
       const entries = `map(${keys}, ${each(`json_extract_string(${text}, '$.*')`, '[]', value)})`;
       return nested('{', `CASE WHEN list_unique(${keys}) = len(${keys}) THEN ${entries} END`);

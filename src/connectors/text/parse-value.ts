@@ -93,7 +93,9 @@ export function flinkScalar(text: string, type: DataType, separator: string): st
     case 'VARIANT':
       return jsonVariantSql(text);
     default:
-      throw unsupported(`the type ${typeName(type)} at this place in a text file`);
+      throw unsupported(`the type ${typeName(type)} at this place in a text file`, {
+        remedy: 'declare it STRING, and convert it in the query',
+      });
   }
 }
 

@@ -30,10 +30,15 @@ type Chunks = AsyncIterable<Uint8Array>;
 const through = (transform: () => Transform) => (path: string) => pipe(createReadStream(path), transform(), () => {});
 
 async function* unzstd(path: string): Chunks {
-  if ((await stat(path)).size > MAX_ZSTD_BYTES) throw unsupported(`${path}: a zstd file of more than 128 MB`);
+  if ((await stat(path)).size > MAX_ZSTD_BYTES)
+    throw unsupported(`${path}: a zstd file of more than 128 MB`, {
+      remedy: 'unpack it first, or compress it with gzip',
+    });
   const packed = await readFile(path);
   if (zstdBound(packed) > MAX_UNPACKED_ZSTD_BYTES)
-    throw unsupported(`${path}: a zstd file that unpacks to more than 2 GB`);
+    throw unsupported(`${path}: a zstd file that unpacks to more than 2 GB`, {
+      remedy: 'unpack it first, or compress it with gzip',
+    });
   const { Decoder } = await import('@toondepauw/node-zstd');
   yield await new Decoder().decode(packed);
 }
@@ -95,7 +100,7 @@ async function unpack(work: Work, file: TextFile): Promise<TextFile> {
   const suffix = extname(file.name).toLowerCase();
   if (!UNPACKERS.has(suffix)) return file;
   const unpacker = UNPACKERS.get(suffix);
-  if (!unpacker) throw unsupported(`${file.name}: the compression '${suffix}'`);
+  if (!unpacker) throw unsupported(`${file.name}: the compression '${suffix}'`, { remedy: 'unpack it first' });
   return scratchCopy(work, file.name, unpacker(file.path)).catch((error: unknown) => {
     if (error instanceof LochanError || (error instanceof Error && 'syscall' in error)) throw error;
     throw invalid(`${file.name} is cut or corrupt: ${messageOf(error)}`, { cause: error });

@@ -42,7 +42,10 @@ interface Setup {
 export function writeMosaic(work: Work, request: WriteRequest): Promise<WrittenFile[]> {
   const { fields, options, targetSize } = request;
   const nested = fields.find(({ type }) => isNested(type));
-  if (nested) throw unsupported(`writing the ${typeName(nested.type)} of column '${nested.name}' to a Mosaic file`);
+  if (nested)
+    throw unsupported(`writing the ${typeName(nested.type)} of column '${nested.name}' to a Mosaic file`, {
+      remedy: "set 'file.format' = 'parquet'",
+    });
   checkMosaicOptions(options, fields);
   const groupBytes = mosaicOptions.groupSize.read(options) ?? MAX_GROUP_BYTES;
   const setup = {

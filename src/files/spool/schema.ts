@@ -51,7 +51,10 @@ export function leafElement(type: DataType): LeafElement {
 
 /** The elements of one column, depth first. Every value is optional. */
 export function schemaElements(name: string, type: DataType, depth = 0): SchemaElement[] {
-  if (depth >= MAX_DEPTH) throw unsupported(`a type of more than ${MAX_DEPTH} levels in a format other than Parquet`);
+  if (depth >= MAX_DEPTH)
+    throw unsupported(`a type of more than ${MAX_DEPTH} levels in a format other than Parquet`, {
+      remedy: "set 'file.format' = 'parquet'",
+    });
   const own = { name, repetition: Repetition.optional };
   const children = childTypes(type);
   const below = (nameOf: (index: number) => string): SchemaElement[] =>

@@ -33,7 +33,10 @@ export class Sections {
     const header = asBuffer(await file.read(0, HEADER_SIZE));
     if (header.readUInt32LE(0) !== Buffer.from(magic).readUInt32BE()) throw damagedIndex(file, 'its header is wrong');
     const version = header.readUInt32LE(4);
-    if (version !== VERSION) throw unsupported(`version ${version} of the vector index ${file.path}`);
+    if (version !== VERSION)
+      throw unsupported(`version ${version} of the vector index ${file.path}`, {
+        remedy: 'drop it with sys.drop_global_index and build it again',
+      });
     return new Sections(file, header);
   }
 

@@ -27,7 +27,8 @@ const PAUSE_MILLIS = 1000;
 
 export async function verify(work: Work, request: VerifyRequest): Promise<VerifyReport> {
   const { origin, environment } = request.pipeline;
-  if (origin.type !== 'mysql') throw unsupported(`verifying a pipeline from ${origin.type}`);
+  if (origin.type !== 'mysql')
+    throw unsupported(`verifying a pipeline from ${origin.type}`, { remedy: 'only MySQL has tables to compare with' });
   const reports = new Map<string, TableReport>();
   let jobRunning = false;
   const check = async (repairs: boolean, wanted: (key: string) => boolean): Promise<void> => {
@@ -66,7 +67,8 @@ class Round {
 
   static async begin(work: Work, request: VerifyRequest): Promise<Round> {
     const watch = await JobWatch.begin(work, request.store, request.pipeline);
-    if (request.repair && watch.elsewhere) throw unsupported(`a repair while the job runs on ${watch.elsewhere}`);
+    if (request.repair && watch.elsewhere)
+      throw unsupported(`a repair while the job runs on ${watch.elsewhere}`, { remedy: 'stop the job there first' });
     return new Round(work, request, watch);
   }
 

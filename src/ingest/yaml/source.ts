@@ -54,7 +54,8 @@ export function typeOf<const Type extends string>(
 ): Type {
   const type = implemented.find((each) => each === given.toLowerCase());
   if (type) return type;
-  if (others.includes(given.toLowerCase())) throw unsupported(`a ${role} of the type '${given}'`);
+  if (others.includes(given.toLowerCase()))
+    throw unsupported(`a ${role} of the type '${given}'`, { remedy: `use ${implemented.join(' or ')}` });
   throw invalid(
     `unknown ${role} type '${given}'${didYouMean(given, implemented) || `; use ${implemented.join(' or ')}`}`,
   );

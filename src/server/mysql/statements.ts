@@ -85,7 +85,7 @@ async function planQuery(written: Written, parameters: readonly Constant[], clie
     isCount[i] && typeof given.value === 'string' ? numberConstant(given.value) : given,
   );
   const parsed = parseAll(cursorOn({ ...written, tokens: rewritten.tokens }, values), statement);
-  if (parsed.kind !== 'query') throw unsupported('this form of statement');
+  if (parsed.kind !== 'query') throw unsupported('this form of statement', { remedy: 'write it as a plain SELECT' });
   const meant = withMysqlMeaning(parsed.query, rewritten);
   const other = withAliasesResolved(meant);
   const lacksColumn = (): Promise<boolean> =>

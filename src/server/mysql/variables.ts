@@ -144,7 +144,9 @@ function checked(name: string, value: Value): Value {
     default:
       // NULL and binary ask for results as they are stored, which is in UTF-8.
       if (name.startsWith('character_set') && !/^(utf8(mb[34])?|ascii|binary|null)$/i.test(text))
-        throw unsupported(`the character set '${text}', as opposed to ${CHARACTER_SET},`);
+        throw unsupported(`the character set '${text}', as opposed to ${CHARACTER_SET},`, {
+          remedy: `connect with ${CHARACTER_SET}`,
+        });
       return name === 'sql_mode' ? text.toUpperCase() : value;
   }
 }

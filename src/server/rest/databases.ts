@@ -26,7 +26,8 @@ async function savedOptions(call: Call, name: string): Promise<Options> {
 }
 
 function requireStorable(options: Options): void {
-  if ('location' in options) throw unsupported("a database outside its warehouse (the option 'location')");
+  if ('location' in options)
+    throw unsupported("a database outside its warehouse (the option 'location')", { remedy: 'leave the option out' });
   const secret = Object.keys(options).find((key) => secretsIn({ [key]: options[key]! }).length > 0);
   if (secret) throw invalid(`'${secret}' holds a secret, which the database's files would show`);
 }

@@ -105,7 +105,7 @@ function decodeColumnEdit(action: string, json: JsonObject): [ListEdit, TypeEdit
     case 'updateColumnDefaultValue':
       return onText('defaultValue', json.optional('newDefaultValue', json.text));
     default:
-      throw unsupported(`the schema change '${action}'`);
+      throw unsupported(`the schema change '${action}'`, { remedy: 'make it with ALTER TABLE through Lochan' });
   }
 }
 

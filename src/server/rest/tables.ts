@@ -69,7 +69,8 @@ export const tableRoutes: readonly Route[] = [
       const [id, stated] = [call.newId(), call.body((json) => decodeStatedSchema(json.object('schema')))];
       const name = `${id.database}.${id.name}`;
       requirePaimonTable(name, stated.options);
-      if ('path' in stated.options) throw unsupported("a table outside the warehouse (the option 'path')");
+      if ('path' in stated.options)
+        throw unsupported("a table outside the warehouse (the option 'path')", { remedy: 'leave the option out' });
       await call.requireFree('table', id);
       // An absent `bucket` means -1 to the client, whatever Lochan's SQL would choose.
       const { key, default: unset } = bucketOptions.bucket;

@@ -30,7 +30,10 @@ async function schemaOf(call: Call, id: ObjectId, view: View): Promise<ViewSchem
   const fields =
     view.fields ??
     sharedFields(physicalFields(await session.engine.withWork((work) => shapeOf(beginRun(session, work), name))));
-  if (!fields) throw unsupported(`sharing the view ${id.database}.${id.name}, with a column of type NULL or INTERVAL,`);
+  if (!fields)
+    throw unsupported(`sharing the view ${id.database}.${id.name}, with a column of type NULL or INTERVAL,`, {
+      remedy: 'CAST that column to another type',
+    });
   return encodeView(view, fields, id.database);
 }
 
@@ -65,7 +68,8 @@ function decodeChange(json: JsonObject): ViewChange {
     const set = action === 'setOption' && { [key]: json.text('value') };
     return ({ options }) => ({ options: { ...withoutOptions(options, [key]), ...set } });
   }
-  if (!/^(add|update|drop)Dialect$/.test(action)) throw unsupported(`the change '${action}' to a view`);
+  if (!/^(add|update|drop)Dialect$/.test(action))
+    throw unsupported(`the change '${action}' to a view`, { remedy: 'drop the view and create it again' });
   const dialect = json.text('dialect');
   const set = action !== 'dropDialect' && { [dialect]: json.text('query') };
   return ({ dialects }) => {

@@ -66,7 +66,8 @@ export async function callProcedure(
 function findProcedure(name: string): Procedure {
   const procedure = PROCEDURES.find((candidate) => candidate.name === name);
   if (procedure) return procedure;
-  if (MISSING.includes(name)) throw unsupported(`the procedure sys.${name}`);
+  if (MISSING.includes(name))
+    throw unsupported(`the procedure sys.${name}`, { remedy: 'call it through Paimon itself' });
   const names = PROCEDURES.map((candidate) => candidate.name);
   throw invalid(`there is no procedure sys.${name}${didYouMean(name, names) || '; SHOW PROCEDURES IN sys lists them'}`);
 }

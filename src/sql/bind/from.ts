@@ -72,7 +72,10 @@ function bindJoinTime({ asOf }: TableReference, binder: Binder, lateral: Scope |
   const time = bindExpression(asOf, { binder, scope: lateral ?? EMPTY_SCOPE, clause: 'FOR SYSTEM_TIME AS OF' });
   // In a batch, a lookup at processing time sees the table as it is now, as any join does.
   if (binder.streaming || binder.isProcessingTime(time)) return time;
-  throw unsupported('a temporal join on event time, which only a stream can run,', { position: asOf.at });
+  throw unsupported('a temporal join on event time, which only a stream can run,', {
+    position: asOf.at,
+    remedy: "SET 'execution.runtime-mode' = 'streaming'",
+  });
 }
 
 function bindReference(reference: TableReference, binder: Binder, lookup: boolean): BoundFrom {

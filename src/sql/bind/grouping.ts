@@ -174,5 +174,5 @@ function refuseOuterAggregate({ name, args }: Aggregation, scope: Scope): void {
       ({ id }) => read.push(id),
     );
   if (read.length > 0 && !read.some((id) => own.has(id)))
-    throw unsupported(`${name} of an outer query's columns alone`);
+    throw unsupported(`${name} of an outer query's columns alone`, { remedy: 'compute it in the outer query' });
 }

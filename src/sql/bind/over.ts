@@ -122,7 +122,8 @@ function bindEdge(bound: FrameBound, unit: 'ROWS' | 'RANGE', keys: readonly Sort
     return { side: bound.side, offset };
   }
   if (keys.length !== 1) throw invalid('RANGE with an offset needs exactly one ORDER BY key', details);
-  if (offset.type.kind === 'INTERVAL_MONTHS') throw unsupported('a RANGE of months or years', details);
+  if (offset.type.kind === 'INTERVAL_MONTHS')
+    throw unsupported('a RANGE of months or years', { ...details, remedy: 'give the interval in days' });
   const { type } = keys[0]!.value;
   const isTemporal = isTimestamp(type) || type.kind === 'DATE' || type.kind === 'TIME';
   if (isTemporal ? offset.type.kind !== 'INTERVAL_MILLIS' : !isNumeric(type) || !isNumeric(offset.type)) {

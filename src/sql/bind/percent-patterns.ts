@@ -42,7 +42,10 @@ export function javaPattern(pattern: string): string {
     }
     const letters = LETTERS[specifier];
     // Java would read two fields of one letter as a single wider one.
-    if (!letters || written.endsWith(letters[0]!)) throw unsupported(`${piece} in the date pattern '${pattern}'`);
+    if (!letters || written.endsWith(letters[0]!))
+      throw unsupported(`${piece} in the date pattern '${pattern}'`, {
+        remedy: "write the pattern in Java's letters, such as 'yyyy-MM-dd'",
+      });
     written += letters;
   }
   return written;

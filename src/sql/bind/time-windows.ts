@@ -27,7 +27,9 @@ function assigner(name: WindowFunction, time: Scalar, intervals: readonly Expres
   if (!isTimestamp(time.type))
     throw invalid(`${name} needs a TIMESTAMP or TIMESTAMP_LTZ column, not ${typeName(time.type)}`);
   if (binder.isProcessingTime(time) && !binder.streaming) {
-    throw unsupported('a window of processing time, which only a stream has,');
+    throw unsupported('a window of processing time, which only a stream has,', {
+      remedy: "use a stored time column, or SET 'execution.runtime-mode' = 'streaming'",
+    });
   }
   const windows = shapeOf(
     name,

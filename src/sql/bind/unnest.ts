@@ -16,7 +16,8 @@ export function bindUnnest(
   binder: Binder,
   scope: Scope,
 ): BoundFrom {
-  if (item.operands.length > 1) throw unsupported('UNNEST of several collections', { position: item.at });
+  if (item.operands.length > 1)
+    throw unsupported('UNNEST of several collections', { position: item.at, remedy: 'write one UNNEST for each' });
   const collection = bindExpression(item.operands[0]!, { binder, scope, clause: 'UNNEST' });
   const type = binder.within(item.at, () => elementType(collection.type));
   const element = binder.column('EXPR$0', withNullable(type, type.nullable || outer));

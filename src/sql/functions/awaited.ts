@@ -67,14 +67,20 @@ export function awaitedCall(
         compute: (vectors, length) =>
           rowsOf({ length, columns: vectors.map((vector) => vector.values()) }).map((row) => {
             const answer = row.includes(null) ? null : answers.get(keyOf(row));
-            if (answer === undefined) throw unsupported(`an argument of ${name} that differs at each evaluation`);
+            if (answer === undefined)
+              throw unsupported(`an argument of ${name} that differs at each evaluation`, {
+                remedy: 'store that value in a table first',
+              });
             if (answer instanceof LochanError) throw answer;
             return answer;
           }),
       });
     },
     emit(given) {
-      if (!lookUp) throw unsupported(`${name} outside the SELECT list and the WHERE of an uncorrelated query`);
+      if (!lookUp)
+        throw unsupported(`${name} outside the SELECT list and the WHERE of an uncorrelated query`, {
+          remedy: 'select it in a subquery, and use that column here',
+        });
       return lookUp(...converted(given));
     },
   };

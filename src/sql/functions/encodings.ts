@@ -87,7 +87,10 @@ const CHARSETS: Readonly<Record<string, Charset>> = {
 
 function charset(name: string): Charset {
   const found = CHARSETS[name.toUpperCase().replace(/[-_]/g, '')];
-  if (!found) throw unsupported(`the character set '${name}'`);
+  if (!found)
+    throw unsupported(`the character set '${name}'`, {
+      remedy: 'use UTF-8, UTF-16, UTF-16LE, UTF-16BE, ISO-8859-1 or US-ASCII',
+    });
   return found;
 }
 

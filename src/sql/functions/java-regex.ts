@@ -110,7 +110,10 @@ class Translator {
   }
 
   private nested<T>(read: () => T): T {
-    if (++this.depth > MAX_NESTING) throw unsupported(`a regular expression nested more than ${MAX_NESTING} deep`);
+    if (++this.depth > MAX_NESTING)
+      throw unsupported(`a regular expression nested more than ${MAX_NESTING} deep`, {
+        remedy: 'use fewer groups within groups',
+      });
     const result = read();
     this.depth--;
     return result;
@@ -172,7 +175,7 @@ class Translator {
     if (special === 'A' || special === 'z') return assertion(special === 'A' ? '^' : '$');
     if (special === 'b' || special === 'B' || special === 'Z') return this.anchor(special === 'Z' ? 'end' : special);
     if (special === 'R') return { source: `(?:\\r\\n|[${SHORTHANDS.v}])`, mayBeEmpty: false };
-    if (special) throw unsupported(`\\${special} in a regular expression`);
+    if (special) throw unsupported(`\\${special} in a regular expression`, { remedy: 'write the pattern without it' });
     const members = this.namedSet();
     if (members) return set(members);
     const reference = this.reference();
@@ -188,7 +191,10 @@ class Translator {
     if (group === undefined) throw new SyntaxError();
     while (first && group * 10 + Number.parseInt(this.pattern[this.at]!, 10) < this.groups.length)
       group = group * 10 + Number(this.pattern[this.at++]);
-    if (this.flags.includes('i')) throw unsupported('a back reference in a regular expression that ignores case');
+    if (this.flags.includes('i'))
+      throw unsupported('a back reference in a regular expression that ignores case', {
+        remedy: 'drop the flag i, and match against LOWER of the text',
+      });
     this.portable = false;
     return assertion(`\\k<g${group}>`);
   }
@@ -196,7 +202,8 @@ class Translator {
   private group(): Piece {
     const outer = this.flags;
     const [, on, off = '', scoped] = this.take(/\?([idmsuxU]*)(?:-([idmsuxU]*))?([:)])/y) ?? [];
-    if (on?.includes('U')) throw unsupported('the flag U in a regular expression');
+    if (on?.includes('U'))
+      throw unsupported('the flag U in a regular expression', { remedy: "name Unicode's classes, as in \\p{L}" });
     if (on !== undefined) this.flags = [...outer, ...on].filter((flag) => !off.includes(flag)).join('');
     if (scoped === ')') return assertion('');
     const kind = scoped ?? this.take(/\?(<?[=!]|>)/y)?.[1];

@@ -42,6 +42,7 @@ export function compileFilter(text: string, compilePath: (path: string) => Opera
   const refuse = (): never => {
     throw unsupported(
       `the JSON path filter ${text}, which has more than comparisons, tests of existence, &&, || and !,`,
+      { remedy: 'read the values with JSON_QUERY, and filter them in SQL' },
     );
   };
   const accept = (token: string): boolean => tokens[0] === token && tokens.shift() !== undefined;

@@ -86,7 +86,10 @@ function nameStep(name: string): Step {
   if (name === '*') return children;
   if (name === 'length()' || name === 'size()')
     return (value) => (value === null || typeof value !== 'object' ? [] : [BigInt(children(value).length)]);
-  if (name.includes('(')) throw unsupported(`the function ${name} in a JSON path`);
+  if (name.includes('('))
+    throw unsupported(`the function ${name} in a JSON path`, {
+      remedy: 'read the values with JSON_QUERY, and compute it in SQL',
+    });
   return memberNamed(name);
 }
 

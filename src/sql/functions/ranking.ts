@@ -14,7 +14,8 @@ function ranking(syntax: string, description: string, returns: DataType): Aggreg
 }
 
 function offset(call: AggregateInvocation): AggregateCall {
-  if (call.use.nulls === 'ignore') throw unsupported(`IGNORE NULLS in ${call.name}`);
+  if (call.use.nulls === 'ignore')
+    throw unsupported(`IGNORE NULLS in ${call.name}`, { remedy: 'filter the NULLs out first' });
   const [value, , fallback] = call.args;
   const likeValue: Parameter = (type) => (commonType([type, value!.type]) ? value!.type : undefined);
   return aggregate(call, {

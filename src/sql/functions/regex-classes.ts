@@ -66,7 +66,10 @@ export function property(name: string, ignoreCase: boolean): string | undefined 
   if (posix) return ranges(posix);
   const category = /^(?:Is|gc=|general_category=)?([LMNPSZC][a-z]?)$/.exec(name)?.[1];
   if (category) return `\\p{${ignoreCase && /^L[ult]$/.test(category) ? 'LC' : category}}`;
-  if (/^(In|blk=|block=|java)/.test(name)) throw unsupported(`the class \\p{${name}} in a regular expression`);
+  if (/^(In|blk=|block=|java)/.test(name))
+    throw unsupported(`the class \\p{${name}} in a regular expression`, {
+      remedy: 'give a category such as \\p{L}, or a range of characters',
+    });
   const word = /^(?:Is|sc=|script=)(\w+)$/.exec(name)?.[1]?.toLowerCase();
   if (!word) return undefined;
   return `\\p{${BINARY_PROPERTIES.get(word) ?? `Script=${word.replace(/(?<![a-z])[a-z]/g, (letter) => letter.toUpperCase())}`}}`;

@@ -89,7 +89,8 @@ const UNSUPPORTED = new Set([
 ]);
 
 function unknownFunction(name: string): LochanError {
-  if (UNSUPPORTED.has(name.toUpperCase())) return unsupported(`the function ${name.toUpperCase()}`);
+  if (UNSUPPORTED.has(name.toUpperCase()))
+    return unsupported(`the function ${name.toUpperCase()}`, { remedy: 'SHOW FUNCTIONS lists those that are' });
   return invalid(`there is no function '${name}'${didYouMean(name, FUNCTION_NAMES)}`);
 }
 

@@ -215,7 +215,10 @@ export class Cursor {
 
   private storedToken(token: Token, before: Token | undefined, after: Token): string {
     if (token.kind === 'parameter')
-      throw unsupported('a parameter in a stored definition', { position: positionOf(token) });
+      throw unsupported('a parameter in a stored definition', {
+        position: positionOf(token),
+        remedy: 'write its value as a literal',
+      });
     const text = this.textOf(token);
     if (text === token.text && token.kind !== 'variable') return this.source.slice(token.start, token.end);
     const isName =

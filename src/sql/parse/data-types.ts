@@ -24,7 +24,8 @@ function bareType(cursor: Cursor): DataType {
   const { token, at } = cursor;
   if (token.kind !== 'word') throw cursor.expected('a type');
   if (Object.hasOwn(TYPES, token.key)) return TYPES[cursor.advance().key]!(cursor);
-  if (/^(RAW)$/.test(token.key)) throw unsupported(`the type ${token.key}`, { position: at });
+  if (/^(RAW)$/.test(token.key))
+    throw unsupported(`the type ${token.key}`, { position: at, remedy: 'keep such values as BYTES' });
   const advice = token.key === 'TEXT' ? "; did you mean 'STRING'?" : didYouMean(token.text, Object.keys(TYPES));
   throw invalid(`there is no type '${token.text}'${advice}`, { position: at });
 }

@@ -108,7 +108,11 @@ function tableFunction(cursor: Cursor): FromItem {
     return { kind: 'unnest', at, operands, ordinality: cursor.accept('WITH', 'ORDINALITY'), alias: undefined };
   }
   if (name === 'VECTOR_SEARCH') return vectorSearch(cursor, at);
-  if (!Object.hasOwn(WINDOW_INTERVALS, name)) throw unsupported(`the table function '${written}'`, { position: at });
+  if (!Object.hasOwn(WINDOW_INTERVALS, name))
+    throw unsupported(`the table function '${written}'`, {
+      position: at,
+      remedy: `FROM TABLE(…) takes ${[...Object.keys(WINDOW_INTERVALS), 'VECTOR_SEARCH'].join(', ')}`,
+    });
   return windowFunction(cursor, name as keyof typeof WINDOW_INTERVALS, at);
 }
 

@@ -19,7 +19,8 @@ function statementBody(cursor: Cursor): StatementBody {
   const verb = cursor.acceptOneOf(...VERBS);
   if (verb) return STATEMENTS[verb]!(cursor);
   const refused = cursor.acceptOneOf('ANALYZE', 'LOAD', 'UNLOAD', 'ADD', 'REMOVE', 'COMPILE');
-  if (refused) throw unsupported(`${refused} ${cursor.token.key}`.trim(), { position: at });
+  if (refused)
+    throw unsupported(`${refused} ${cursor.token.key}`.trim(), { position: at, remedy: 'leave the statement out' });
   throw cursor.expected('a statement');
 }
 
@@ -91,7 +92,10 @@ function statementSet(cursor: Cursor): StatementBody {
         position: at,
       });
     if (inserts.length > 0 && parts.length > 0) {
-      throw unsupported('INSERT in one statement set with AS TABLE or AS DATABASE', { position: at });
+      throw unsupported('INSERT in one statement set with AS TABLE or AS DATABASE', {
+        position: at,
+        remedy: 'make a set for each kind',
+      });
     }
     if (!cursor.sees('END')) cursor.expect(';');
   } while (!cursor.accept('END'));
@@ -132,7 +136,7 @@ function describe(cursor: Cursor): StatementBody {
     const next = cursor.peek(1);
     return next.kind === 'end' || next.key === ';' || next.key === '.' ? undefined : cursor.acceptOneOf(...keys);
   };
-  if (modifier('JOB')) throw unsupported('DESCRIBE JOB', { position: cursor.at });
+  if (modifier('JOB')) throw unsupported('DESCRIBE JOB', { position: cursor.at, remedy: 'use SHOW JOBS' });
   const object = lower(modifier('CATALOG', 'DATABASE', 'FUNCTION', 'TABLE') ?? 'TABLE');
   return { kind: 'describe', object, extended: modifier('EXTENDED') !== undefined, name: cursor.name() };
 }

@@ -140,7 +140,10 @@ function acceptKey(cursor: Cursor, elements: Elements, column: Identifier | unde
   const { at } = cursor;
   const name = cursor.accept('CONSTRAINT') ? cursor.identifier().name : undefined;
   if (cursor.sees('UNIQUE') && (column || cursor.peek(1).key === '(')) {
-    throw unsupported('a UNIQUE constraint', { position: at });
+    throw unsupported('a UNIQUE constraint', {
+      position: at,
+      remedy: 'leave it out, or declare a PRIMARY KEY … NOT ENFORCED',
+    });
   }
   if (name === undefined && !cursor.sees('PRIMARY', 'KEY')) return false;
   cursor.expect('PRIMARY', 'KEY');

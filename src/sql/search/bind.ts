@@ -66,10 +66,10 @@ function queryVector({ vector }: FromOf<'search'>, binder: Binder, scope: Scope)
     throw invalid(`the query vector must be an ARRAY of numbers, not ${typeName(type)}`, place);
   }
   if (columnsIn(value).length > 0 && (varies(value) || hasSubquery(value))) {
-    throw unsupported(
-      'a query vector for each row that is random or has a subquery, unless it is a column first,',
-      place,
-    );
+    throw unsupported('a query vector for each row that is random or has a subquery, unless it is a column first,', {
+      ...place,
+      remedy: 'compute it in a subquery, and name that column',
+    });
   }
   return binder.cast(value, QUERY_TYPE);
 }

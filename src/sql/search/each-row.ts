@@ -39,5 +39,7 @@ function outerRows(operators: readonly Plan[], scan: EachRowScan): Plan {
     const ids = new Set(outputsOf(outer).map(({ id }) => id));
     if (needed.every(({ id }) => ids.has(id)) && standsAlone(outer)) return outer;
   }
-  throw unsupported('a VECTOR_SEARCH whose query vector depends on the rows of two nested queries');
+  throw unsupported('a VECTOR_SEARCH whose query vector depends on the rows of two nested queries', {
+    remedy: 'compute the vector in one of them',
+  });
 }

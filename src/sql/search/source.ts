@@ -46,7 +46,9 @@ export class SearchSource implements Source {
   /** The request's filter and limit apply to the rows that were found, so they are not passed on. */
   async scan(work: Work, { columns, limit }: ScanRequest): Promise<Scan> {
     if (this.isCorrelated && limit !== 0)
-      throw unsupported('in a stream, a VECTOR_SEARCH for each row inside a subquery');
+      throw unsupported('in a stream, a VECTOR_SEARCH for each row inside a subquery', {
+        remedy: 'join it with LATERAL TABLE in the outer query',
+      });
     const [vector] = limit === 0 ? [null] : await evaluate([this.vector], { work, timeZone: this.timeZone });
     return this.find(work, columns, [vector === null ? [] : [vector as number[]]]);
   }

@@ -17,7 +17,8 @@ export function withDeclaredBlobs(fields: readonly Field[], options: Options): F
     const { description: comment = '', ...bare } = field;
     const [, kind, rest] = DIRECTIVE.exec(comment) ?? [];
     if (kind === undefined && !named.includes(field.name)) return field;
-    if (kind !== undefined && kind !== 'FIELD') throw unsupported(`a column declared by __BLOB_${kind}`);
+    if (kind !== undefined && kind !== 'FIELD')
+      throw unsupported(`a column declared by __BLOB_${kind}`, { remedy: 'declare it BLOB' });
     if (childTypes(field.type).some(isBinary)) throw nestedBlob(field);
     if (!isBinary(field.type)) throw invalid(`to be a blob, '${field.name}' must have the type BYTES or BLOB`);
     const description = kind === undefined ? comment : rest?.trim();
@@ -33,7 +34,10 @@ export function blobDefaults({ fields, options, primaryKeys }: TableSchema): Opt
   return { [rowTracking.key]: 'true', [dataEvolution.key]: 'true', [deletionVectorOptions.enabled.key]: 'true' };
 }
 
-const nestedBlob = ({ name }: Field): Error => unsupported(`a BLOB inside another type, as in column '${name}',`);
+const nestedBlob = ({ name }: Field): Error =>
+  unsupported(`a BLOB inside another type, as in column '${name}',`, {
+    remedy: 'make it BYTES, or a column of its own',
+  });
 
 const holdsBlob = (type: DataType): boolean => childTypes(type).some((part) => isBlob(part) || holdsBlob(part));
 

@@ -24,7 +24,10 @@ export async function descriptorsOf(
 ): Promise<string> {
   const open = (range: PlacedFile): Promise<OpenFile>[] =>
     holdersOf(range, field, schemas).map(async (file) => {
-      if (!isBlobFile(file)) throw unsupported(`reading the blobs of column '${field.name}' from ${file.name}`);
+      if (!isBlobFile(file))
+        throw unsupported(`reading the blobs of column '${field.name}' from ${file.name}`, {
+          remedy: 'leave that column out, or read it with Paimon itself',
+        });
       const placed = { bucket: range.bucket, file };
       const start = file.firstRowId! - range.file.firstRowId!;
       return { ...(await indexOf(work, table, placed)), location: table.paths.dataFile(range.bucket, file), start };

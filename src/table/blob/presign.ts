@@ -32,7 +32,10 @@ export function requireValidity(validity: number): void {
 export function presignerOf(table: Table, local: LocalLinks | undefined): Presigner {
   const { store, environment } = table.context;
   const copies = copiesOf(store);
-  if (store.remote && !copies) throw unsupported(`a presigned URL for table ${table.name}, which is stored on HDFS,`);
+  if (store.remote && !copies)
+    throw unsupported(`a presigned URL for table ${table.name}, which is stored on HDFS,`, {
+      remedy: 'select the blob itself',
+    });
   if (!copies && !local) {
     throw invalid(
       `table ${table.name} is on the local disk, so only a server can give out its blobs; run the query through 'lochan serve'`,

@@ -59,7 +59,9 @@ export class BlobSource {
   private async readRemote(location: string, offset: number, length: number): Promise<Buffer> {
     const { path, name, context } = this.table!;
     if (serviceOf(location) !== serviceOf(path))
-      throw unsupported(`reading a blob from ${serviceOf(location)}, where table ${name} is not stored,`);
+      throw unsupported(`reading a blob from ${serviceOf(location)}, where table ${name} is not stored,`, {
+        remedy: "copy the file into the table's storage first",
+      });
     const bytes = await readRange(context.store.remote!, location, { offset, length }, this.options.signal);
     if (!bytes) throw invalid(`the blob's file ${location} does not exist`);
     return bytes;

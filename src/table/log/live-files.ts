@@ -74,7 +74,9 @@ export async function deltaEntries(table: Table, snapshot: Snapshot): Promise<Ma
 export async function changelogEntries(table: Table, snapshot: Snapshot): Promise<ManifestEntry[]> {
   const entries = await readManifests(table, await readManifestList(table, snapshot, 'changelog'));
   if (entries.some(({ file }) => file.name.startsWith('compacted-changelog-'))) {
-    throw unsupported(`the changelog of table ${table.name}, which was written with 'precommit-compact',`);
+    throw unsupported(`the changelog of table ${table.name}, which was written with 'precommit-compact',`, {
+      remedy: 'stream the table with Paimon itself, or turn that option off and start later',
+    });
   }
   return entries;
 }

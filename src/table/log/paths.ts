@@ -144,7 +144,9 @@ function externalFile(root: string, location: string, name: string): string {
   if (!/^(\/|\w+:\/\/)/.test(path))
     throw corrupt(`a manifest places the file ${name} at ${location}, which is no whole path`);
   if (serviceOf(path) !== serviceOf(root))
-    throw unsupported(`the external file ${location}, which is not in the same storage as its table,`);
+    throw unsupported(`the external file ${location}, which is not in the same storage as its table,`, {
+      remedy: 'read this table with Paimon itself',
+    });
   if (!path.endsWith(`/${name}`))
     throw corrupt(`a manifest places the file ${name} at ${location}, under another name`);
   return path;

@@ -108,7 +108,10 @@ export function aggregateNameOf(field: Field, options: Options): string | undefi
 }
 
 export function bindAggregate(name: string, field: Field, options: Options): Fold {
-  if (SKETCHES.includes(name)) throw unsupported(`the aggregate function '${name}' of column '${field.name}'`);
+  if (SKETCHES.includes(name))
+    throw unsupported(`the aggregate function '${name}' of column '${field.name}'`, {
+      remedy: 'use Paimon itself for this table',
+    });
   const entry = FUNCTIONS.get(name);
   if (!entry) {
     throw invalid(

@@ -65,7 +65,10 @@ export function product({ name, type }: Field): Fold {
         wrapIntegerSql(`(CAST(${total} AS HUGEINT) ${operator} ${next})`, type);
     return { ...fold({ add: wrapped('*'), retract: wrapped('//') }), cannotRetract };
   }
-  if (type.scale > MAX_PRODUCT_SCALE) throw unsupported(`the product of ${typeName(type)} in column '${name}'`);
+  if (type.scale > MAX_PRODUCT_SCALE)
+    throw unsupported(`the product of ${typeName(type)} in column '${name}'`, {
+      remedy: `use a DOUBLE, or a scale of at most ${MAX_PRODUCT_SCALE}`,
+    });
   return { ...fold(decimalProduct(type)), cannotRetract, canRetract: type.precision + type.scale <= MAX_PRECISION };
 }
 

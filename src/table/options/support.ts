@@ -122,8 +122,8 @@ export function requireSupport(
   for (const [key, value] of Object.entries(table.options)) {
     const entry = BY_KEY.get(key);
     if (!entry?.operations.includes(operation) || value === '' || entry.off?.includes(value.toLowerCase())) continue;
-    const error = unsupported(`cannot ${operation} table ${table.name}: '${key}' = '${value}' (${entry.feature})`);
-    error.message += '; leave that to Paimon itself, or use a table without the option';
-    throw error;
+    throw unsupported(`cannot ${operation} table ${table.name}: '${key}' = '${value}' (${entry.feature})`, {
+      remedy: 'leave that to Paimon itself, or use a table without the option',
+    });
   }
 }

@@ -70,7 +70,10 @@ export function validateVectors(fields: readonly Field[], options: Options): voi
   const stray = vectorFields.read(options)?.find((name) => !fields.some((field) => field.name === name));
   if (stray) throw invalid(`option '${vectorFields.key}' names '${stray}', which is no column`);
   for (const { name, type } of fields) {
-    if (holdsVector(type)) throw unsupported(`a VECTOR inside another type, as in column '${name}',`);
+    if (holdsVector(type))
+      throw unsupported(`a VECTOR inside another type, as in column '${name}',`, {
+        remedy: 'make it an ARRAY, or a column of its own',
+      });
     const [element] = dimensionOf(type) ? childTypes(type) : [];
     if (element && !isFloating(element) && !isInteger(element) && element.kind !== 'BOOLEAN') {
       throw invalid(`the VECTOR '${name}' can hold floats, integers or booleans, but not ${bareTypeName(element)}`);

@@ -54,7 +54,8 @@ const OTHER_TYPES = /^(ivf-rq|lumina.*|btree|bitmap|.*full-?text)$/;
 function requireIndexable(request: IndexRequest): void {
   const { table, type } = request;
   const types = [...INDEX_KINDS.keys()];
-  if (OTHER_TYPES.test(type)) throw unsupported(`building a '${type}' index`);
+  if (OTHER_TYPES.test(type))
+    throw unsupported(`building a '${type}' index`, { remedy: `use one of ${types.join(', ')}` });
   if (!types.includes(type))
     throw invalid(`there is no index type '${type}'${didYouMean(type, types) || `; there are ${types.join(', ')}`}`);
   const stored = table.fields[request.position]!.type;

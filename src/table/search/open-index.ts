@@ -16,9 +16,9 @@ export async function openShard(
 ): Promise<VectorIndex> {
   const load = INDEX_KINDS.get(file.type);
   if (!load) {
-    const error = unsupported(`the '${file.type}' index of table ${table.name}`);
-    error.message += "; search exactly with the options 'global-index.enabled=false,distance.metric=…'";
-    throw error;
+    throw unsupported(`the '${file.type}' index of table ${table.name}`, {
+      remedy: "search exactly with the options 'global-index.enabled=false,distance.metric=…'",
+    });
   }
   const open = async (): Promise<VectorIndex> => (await load()).open(indexBytes(table, path, file.size));
   return cached(work, table, path, open, () => file.size);

@@ -64,7 +64,7 @@ async function find(work: Work, table: Table, given: TableSearch, partitions: Pr
   if (!(limit >= 1 && limit <= MOST_NEIGHBOURS))
     throw invalid(`top_k must be from 1 to ${MOST_NEIGHBOURS}, not ${limit}`);
   if (startModeOf(table.options) === 'incremental')
-    throw unsupported('a vector search of the changes between snapshots');
+    throw unsupported('a vector search of the changes between snapshots', { remedy: 'search one snapshot' });
   requireVectors({ table, position: request.column });
   const isByRowId = splitsColumns(table) && !scanOptions.fallbackBranch.read(table.options);
   return isByRowId ? searchByRowId(work, withRowIds(table), request) : searchByScan(work, table, request);

@@ -84,7 +84,9 @@ function tiles(range: DataFile, holders: readonly DataFile[]): DataFile[] {
     if (!chosen.some((other) => other.firstRowId! < endOf(file) && file.firstRowId! < endOf(other))) chosen.push(file);
   }
   if (chosen.reduce((sum, { rowCount }) => sum + rowCount, 0) !== range.rowCount)
-    throw unsupported(`reading ${holders[0]!.name}, which replaces only a part of another file's rows,`);
+    throw unsupported(`reading ${holders[0]!.name}, which replaces only a part of another file's rows,`, {
+      remedy: 'compact the table with Paimon itself first',
+    });
   return chosen.sort((left, right) => left.firstRowId! - right.firstRowId!);
 }
 

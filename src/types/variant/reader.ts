@@ -111,7 +111,10 @@ export class VariantReader {
     if ((head & 3) === Basic.shortString) return at + 1 + (head >> 2);
     if ((head & 3) !== Basic.primitive) return this.childStart(at, this.count(at));
     const size = PRIMITIVES[head >> 2]?.[0];
-    if (size === undefined) throw unsupported(`the type ${head >> 2} inside a VARIANT`);
+    if (size === undefined)
+      throw unsupported(`the type ${head >> 2} inside a VARIANT`, {
+        remedy: 'read this column with the program that wrote it',
+      });
     return at + 1 + (size === PREFIXED ? 4 + readUnsigned(this.bytes, at + 1, 4) : size);
   }
 

@@ -45,7 +45,10 @@ export function evolved(known: CapturedTable | undefined, sighting: Sighting): C
   const named = sighting.primaryKeys.filter((key) => key.length > 0);
   const primaryKey = known?.primaryKey ?? named[0] ?? [];
   const other = named.find((key) => `${key.toSorted()}` !== `${primaryKey.toSorted()}`);
-  if (other) throw unsupported(`changing the primary key of ${database}.${name} from (${primaryKey}) to (${other})`);
+  if (other)
+    throw unsupported(`changing the primary key of ${database}.${name} from (${primaryKey}) to (${other})`, {
+      remedy: 'send those messages to another topic and table',
+    });
   const absent = primaryKey.find((key) => !columns.has(key));
   if (absent !== undefined)
     throw invalid(`the messages of ${database}.${name} have '${absent}' in their key, but not in their rows`);

@@ -29,7 +29,10 @@ export async function openCapture(
 ): Promise<Reader<CaptureBatch>> {
   const saved = request.position as Saved | undefined;
   const reloaded = saved?.tables.find((table) => request.reloads(table));
-  if (reloaded) throw unsupported(`copying one table (${reloaded.database}.${reloaded.name}) from Kafka again`);
+  if (reloaded)
+    throw unsupported(`copying one table (${reloaded.database}.${reloaded.name}) from Kafka again`, {
+      remedy: 'run the job with --fresh to read its topics from the start',
+    });
   const { options, database } = settings;
   const matches = (name: string): boolean =>
     settings.topics.matches(name) && (database === undefined || request.includes({ database, name }));

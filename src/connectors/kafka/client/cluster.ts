@@ -246,6 +246,6 @@ async function greet(connection: Connection, broker: Address): Promise<void> {
   const { apiKeys } = await apiVersionsV3.api.async(connection, 'lochan', '1');
   const { key, version } = findCoordinatorV4.api;
   if (!apiKeys.some(({ apiKey, maxVersion }) => apiKey === key && maxVersion >= version)) {
-    throw unsupported(`the broker ${nameOf(broker)}, which is older than Kafka 3.0,`);
+    throw unsupported(`the broker ${nameOf(broker)}, which is older than Kafka 3.0,`, { remedy: 'upgrade it' });
   }
 }

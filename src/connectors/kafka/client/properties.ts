@@ -103,7 +103,8 @@ export function withoutProperties(options: Options, owner: string): Options {
   for (const property of declared) property.read(options);
   const keys = declared.map(({ key }) => key);
   for (const key of Object.keys(options).filter((given) => given.startsWith(PREFIX) && !keys.includes(given))) {
-    if (JAVA_CLASSES.test(key.slice(PREFIX.length))) throw unsupported(`'${key}', which names a Java class,`);
+    if (JAVA_CLASSES.test(key.slice(PREFIX.length)))
+      throw unsupported(`'${key}', which names a Java class,`, { remedy: 'leave it out' });
     const meant = keys.find((known) => distance(key, known) <= 2);
     if (meant) throw invalid(`${owner} has the unknown option '${key}'; did you mean '${meant}'?`);
   }

@@ -15,7 +15,7 @@ export function saslOf(options: Options): SASLOptions | undefined {
   const name = declared.read(options);
   if (name === undefined) throw invalid(`SASL needs the option '${declared.key}': one of ${MECHANISMS.join(', ')}`);
   const mechanism = MECHANISMS.find((known) => known === name.toUpperCase());
-  if (!mechanism) throw unsupported(`the SASL mechanism '${name}'`);
+  if (!mechanism) throw unsupported(`the SASL mechanism '${name}'`, { remedy: `use one of ${MECHANISMS.join(', ')}` });
   const written = jaas.read(options) ?? '';
   // Flink's manual writes a backslash before each quote.
   const config = /username\s*=\s*\\"/.test(written) ? written.replaceAll('\\"', '"') : written;

@@ -96,7 +96,9 @@ export function readBatches(fetched: Fetched, from: number, to: number, taker: R
     if (batch.length < batchSize(bytes, at)) break;
     at += batch.length;
     if (batch[AT.magic]! < MAGIC) {
-      throw unsupported(`${describePartition(fetched)}, offset ${next}: the record format of Kafka before 0.11`);
+      throw unsupported(`${describePartition(fetched)}, offset ${next}: the record format of Kafka before 0.11`, {
+        remedy: 'start at a later offset',
+      });
     }
     try {
       if (checksumOf(batch) !== batch.readUInt32BE(AT.checksum)) throw new Error('it fails its checksum');

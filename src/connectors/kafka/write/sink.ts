@@ -106,7 +106,7 @@ const writtenMetadata = ({ persisted }: ConnectorTable): MetadataField[] => pers
 function checkSink(table: ConnectorTable, { topics }: Layout): void {
   const partitioner = sinkOptions.partitioner.read(table.options);
   if (!['default', 'round-robin', 'fixed'].includes(partitioner))
-    throw unsupported(`the 'sink.partitioner' '${partitioner}'`);
+    throw unsupported(`the 'sink.partitioner' '${partitioner}'`, { remedy: "use 'default', 'round-robin' or 'fixed'" });
   const written = writtenMetadata(table);
   const readOnly = written.find(({ key }) => !WRITABLE.some((writable) => writable === key));
   if (readOnly) {

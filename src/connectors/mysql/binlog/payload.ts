@@ -47,12 +47,17 @@ export class Payload {
     data.skip(HEADER_SIZE);
     const fields = readFields(data);
     const compression = fields.get(Field.compression)?.packed();
-    if (compression !== ZSTD) throw unsupported(`the binlog's compression number ${compression}`);
+    if (compression !== ZSTD)
+      throw unsupported(`the binlog's compression number ${compression}`, {
+        remedy: 'turn binlog_transaction_compression off',
+      });
     this.expected = fields.get(Field.plainSize)?.packed() ?? 0;
     if (this.expected <= SMALL_TRANSACTION) return unpackAtOnce(this.expected);
     if (windowBits(data) > MOST_WINDOW_BITS) {
       if (this.expected <= LARGEST_AT_ONCE) return unpackAtOnce(this.expected);
-      throw unsupported('a transaction of more than 1 GB with a binlog_transaction_compression_level_zstd above 19');
+      throw unsupported('a transaction of more than 1 GB with a binlog_transaction_compression_level_zstd above 19', {
+        remedy: 'lower that level',
+      });
     }
     const { Decompress }: typeof Fzstd = createRequire(import.meta.url)('fzstd');
     const pieces: Uint8Array[] = [];

@@ -45,8 +45,14 @@ export class Server {
   static async connect(setup: Setup, signal: AbortSignal): Promise<Server> {
     const connection = await MysqlConnection.open(setup.settings, signal);
     const version = connection.serverVersion;
-    if (/mariadb/i.test(version)) throw unsupported('capturing changes from MariaDB');
-    if (Number.parseInt(version, 10) < 8) throw unsupported(`capturing changes from MySQL ${version}, older than 8.0,`);
+    if (/mariadb/i.test(version))
+      throw unsupported('capturing changes from MariaDB', {
+        remedy: 'have Debezium or Canal write them to Kafka, and read that',
+      });
+    if (Number.parseInt(version, 10) < 8)
+      throw unsupported(`capturing changes from MySQL ${version}, older than 8.0,`, {
+        remedy: 'upgrade it, or have Debezium or Canal write them to Kafka',
+      });
     const [row] = await connection.query('SELECT @@server_uuid, @@gtid_mode, UNIX_TIMESTAMP(NOW(3)) * 1000');
     return new Server(setup, connection, signal, row![0]!, row![1] === 'ON', Number(row![2]) - setup.environment.now());
   }

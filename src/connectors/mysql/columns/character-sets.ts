@@ -76,7 +76,7 @@ export class CharacterSets {
         `SELECT maxlen FROM information_schema.character_sets WHERE character_set_name = ${quoteString(charset)}`,
       );
       const shapes = SEQUENCES[found?.[0] ?? ''];
-      if (!shapes) throw unsupported(`the character set ${charset}`);
+      if (!shapes) throw unsupported(`the character set ${charset}`, { remedy: 'convert the column to utf8mb4' });
       const table = new Map<number, number>();
       for (const shape of shapes) {
         for (const [code, point] of await connection.query(conversionQuery(charset, shape))) {

@@ -62,7 +62,7 @@ export function defineColumn(definition: ColumnDefinition, tableCollation: strin
   const charset = charsetOf(collation);
   if (binaryCollation && column.collation === undefined && charset !== 'binary') collation = `${charset}_bin`;
   if (rawLabels && !/^(utf8mb.|binary)$/.test(charset) && !isAscii(column.labels!, charset)) {
-    throw unsupported(`a hexadecimal label in ${charset}`);
+    throw unsupported(`a hexadecimal label in ${charset}`, { remedy: 'write the label as text' });
   }
   return encoded(column, collation);
 }

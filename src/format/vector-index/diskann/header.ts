@@ -91,7 +91,10 @@ export async function readHeader(file: IndexBytes): Promise<Header> {
   const word = (offset: number): number => bytes.readUInt32LE(offset);
   const long = (offset: number): number => Number(bytes.readBigUInt64LE(offset));
   if (word(0) !== MAGIC) throw damagedIndex(file, 'its header is wrong');
-  if (word(4) !== VERSION) throw unsupported(`version ${word(4)} of the vector index ${file.path}`);
+  if (word(4) !== VERSION)
+    throw unsupported(`version ${word(4)} of the vector index ${file.path}`, {
+      remedy: 'drop it with sys.drop_global_index and build it again',
+    });
   const places = SECTIONS.map((name, i) => [
     name,
     { offset: long(TABLE_START + 16 * i), length: long(TABLE_START + 16 * i + 8) },

@@ -37,7 +37,8 @@ const evenBounds = (parts: number, width: number): number[] => Array.from({ leng
 
 export const ivfProduct: IndexKind = {
   check(options, dimension) {
-    if (ivfOptions.rotate.read(options)) throw unsupported(`building an index with '${ivfOptions.rotate.key}'`);
+    if (ivfOptions.rotate.read(options))
+      throw unsupported(`building an index with '${ivfOptions.rotate.key}'`, { remedy: 'leave the option out' });
     partCount(options, dimension);
   },
 

@@ -71,7 +71,7 @@ function assignment(cursor: Cursor, client: Client): Action {
   const { variables } = client;
   const isOfUser = !cursor.accept('@', '@') && cursor.accept('@');
   const scope = isOfUser ? undefined : cursor.acceptOneOf('SESSION', 'LOCAL', 'GLOBAL', 'PERSIST');
-  if (scope === 'GLOBAL' || scope === 'PERSIST') throw unsupported(`SET ${scope}`);
+  if (scope === 'GLOBAL' || scope === 'PERSIST') throw unsupported(`SET ${scope}`, { remedy: 'use SET SESSION' });
   cursor.accept('.');
   if (!isOfUser && (cursor.accept('NAMES') || cursor.accept('CHARSET') || cursor.accept('CHARACTER', 'SET'))) {
     const { text } = cursor.advance();

@@ -120,7 +120,10 @@ export function queryTokens(written: readonly Token[], client: Client): QueryTok
       put(1, '/');
     } else if (sees('COLLATE') && isName(ahead(1)) && endsOperand(before) && ahead(1).text.includes('_')) {
       if (!isAboutSchema && !/_bin$/i.test(ahead(1).text))
-        throw unsupported(`the collation ${ahead(1).text}, as text is compared by its bytes,`, { position: token });
+        throw unsupported(`the collation ${ahead(1).text}, as text is compared by its bytes,`, {
+          position: token,
+          remedy: 'leave COLLATE out, and use LOWER to ignore case',
+        });
       put(2);
     } else if (isAboutSchema && isName(token) && SCHEMA_COLUMNS.has(token.text.toUpperCase())) {
       put(1, { ...token, text: token.text.toUpperCase() });

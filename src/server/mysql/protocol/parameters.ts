@@ -113,7 +113,7 @@ function readValue(request: Request, code: number, unsigned: boolean): Constant 
 /** Some clients send bytes under the type of text. */
 function stringConstant(code: number, bytes: Buffer): Constant {
   if (code === FieldType.geometry || code === FieldType.vector)
-    throw unsupported('a parameter of a spatial or vector type');
+    throw unsupported('a parameter of a spatial or vector type', { remedy: 'send it as text or bytes' });
   const isBlob = code === FieldType.blob || SIZED_BLOBS.includes(code) || !isUtf8(bytes);
   return constantsOf([isBlob ? bytes : bytes.toString()])[0]!;
 }

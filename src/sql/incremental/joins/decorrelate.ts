@@ -196,5 +196,7 @@ export class Decorrelator {
 }
 
 function refuse({ kind }: Plan): never {
-  throw unsupported(`in a stream, a subquery that refers to outer columns within ${OPERATOR_NAMES[kind] ?? kind}`);
+  throw unsupported(`in a stream, a subquery that refers to outer columns within ${OPERATOR_NAMES[kind] ?? kind}`, {
+    remedy: 'write it as a join, or run the query in batch mode',
+  });
 }

@@ -84,7 +84,10 @@ function joinWithoutSubqueries(plan: PlanOf<'join'>, planner: Planner): Plan {
     const reads = (side: Plan): boolean => columnsReached(scalar).some((column) => hasColumn(outputsOf(side), column));
     if (!reads(plan.right)) return left.resolve(scalar);
     if (!reads(plan.left) && !plan.lookup && !plan.temporal) return right.resolve(scalar);
-    throw unsupported("in a stream, a subquery in an outer join's ON that refers to both sides, or to a table in time");
+    throw unsupported(
+      "in a stream, a subquery in an outer join's ON that refers to both sides, or to a table in time",
+      { remedy: 'write it as a join of its own, or run the query in batch mode' },
+    );
   };
   const condition = resolve(plan.condition!);
   return { ...plan, left: left.plan, right: right.plan, condition };

@@ -12,6 +12,7 @@ export function regularJoin(join: Join, binder: Binder): Stream {
   if (!inserts && join.conjuncts.some(varies)) {
     throw unsupported(
       "a condition that can change by itself, as with RAND() or the clock, in a stream's join that takes rows back",
+      { remedy: 'take that value from a column of one of the tables' },
     );
   }
   const sides = [new Side(join, 0, binder), new Side(join, 1, binder)] as const;

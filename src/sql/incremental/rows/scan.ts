@@ -47,9 +47,9 @@ export function changesStream(
   const varies = (column: Column): boolean => hasColumn(stream.columns, column) && !hasColumn(identity, column);
   const metadata = need === 'shown' ? undefined : scan.metadata?.find(varies);
   if (!unique && metadata) {
-    const error = unsupported(`keeping the metadata column '${metadata.name}' of changes that have no primary key`);
-    error.message += `; declare the PRIMARY KEY of ${scan.table}`;
-    throw error;
+    throw unsupported(`keeping the metadata column '${metadata.name}' of changes that have no primary key`, {
+      remedy: `declare the PRIMARY KEY of ${scan.table}`,
+    });
   }
   // The source's old rows would take back what the operators above never got.
   if (metadata || (startsAmid && unique && !planner.passesThrough(scan)))

@@ -80,14 +80,19 @@ function timeOf(calls: readonly WindowedAggregation[], input: Stream, { binder }
       );
     }
     if (/^(LEAD|NTILE|PERCENT_RANK|CUME_DIST)$/.test(name) || (over.frame && over.frame.end.side === 'FOLLOWING')) {
-      throw unsupported(`${over.frame ? 'FOLLOWING' : name} in a stream, which needs rows that have not come yet,`);
+      throw unsupported(`${over.frame ? 'FOLLOWING' : name} in a stream, which needs rows that have not come yet,`, {
+        remedy: 'run the query in batch mode',
+      });
     }
     if (first?.value.kind === 'column' && !isTime) throw noTimeAttribute('OVER', first.value);
     if (!isTime || first.descending || second || (first.value as Column).id !== (time as Column).id) {
       throw invalid('in a stream, every OVER of a SELECT needs ORDER BY the same time attribute alone, ascending');
     }
   }
-  if (input.mode !== 'inserts') throw unsupported('OVER on a stream that updates or deletes rows');
+  if (input.mode !== 'inserts')
+    throw unsupported('OVER on a stream that updates or deletes rows', {
+      remedy: 'run the query in batch mode, or on a stream that only inserts',
+    });
   return time as Column;
 }
 

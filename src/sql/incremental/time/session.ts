@@ -25,7 +25,10 @@ type SessionPlan = PlanOf<'timeWindow'> & { readonly windows: { readonly kind: '
 
 export function sessionStream(plan: PlanOf<'timeWindow'>, planner: Planner): Stream {
   const input = planner.stream(plan.input);
-  if (input.mode !== 'inserts') throw unsupported('a SESSION window over a stream that updates or deletes rows');
+  if (input.mode !== 'inserts')
+    throw unsupported('a SESSION window over a stream that updates or deletes rows', {
+      remedy: 'run the query in batch mode, or on a stream that only inserts',
+    });
   const window = windowsOf(plan, input, planner.binder);
   const closer = WindowCloser.of({ window }, [plan.start, plan.end])!;
   return {

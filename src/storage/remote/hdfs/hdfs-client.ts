@@ -119,7 +119,10 @@ class HdfsClient implements RemoteClient {
     const outcome = await this.#publish(target, bytes, 'OVERWRITE', () => {
       inDoubt = true;
     });
-    if (outcome === 'taken') throw unsupported(`replacing ${path} through a gateway that cannot rename over a file`);
+    if (outcome === 'taken')
+      throw unsupported(`replacing ${path} through a gateway that cannot rename over a file`, {
+        remedy: "connect to the name node's own WebHDFS",
+      });
     if (outcome === 'missing' && !inDoubt) throw vanished(target);
   }
 

@@ -63,7 +63,8 @@ function locate(options: Options, namedRegion: string | undefined): { endpoint: 
 function encryptionHeaders(options: Options): Headers {
   const kind = s3Options.encryption.read(options);
   if (kind === undefined) return {};
-  if (kind === 'SSE-C' || kind === 'CSE-KMS' || kind === 'CSE-CUSTOM') throw unsupported(`${kind} encryption on S3`);
+  if (kind === 'SSE-C' || kind === 'CSE-KMS' || kind === 'CSE-CUSTOM')
+    throw unsupported(`${kind} encryption on S3`, { remedy: 'use SSE-KMS or AES256' });
   return presentHeaders({
     'x-amz-server-side-encryption': ENCRYPTIONS[kind],
     'x-amz-server-side-encryption-aws-kms-key-id': kind.endsWith('KMS') ? s3Options.encryptionKey.read(options) : '',
