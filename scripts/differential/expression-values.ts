@@ -1,6 +1,6 @@
 // The edge values that generated expressions work on.
 
-/** By column name: its type, and literals that can be cast to it. Timestamps stay after 1970 (see docs/types.md). */
+/** By column name: its type, and literals that can be cast to it. Timestamps stay after 1970 (see docs/query/types.md). */
 export const COLUMNS: Readonly<Record<string, readonly [type: string, values: readonly string[]]>> = {
   bool: ['BOOLEAN', ['TRUE', 'FALSE']],
   tiny: ['TINYINT', ['0', '1', '-1', '127', '-128', '12', '-7']],

@@ -41,7 +41,7 @@ export function referencePages(): Record<string, string> {
     ),
     'docs/reference/pipeline-options.md': page(
       'Pipeline options',
-      "The keys of a [pipeline's](../pipelines.md) YAML, by block. A source also takes the options of its connector.",
+      "The keys of a [pipeline's](../ingest/pipelines.md) YAML, by block. A source also takes the options of its connector.",
       optionSections([
         ['source', yaml.sourceOptions],
         ['sink', yaml.sinkOptions],
@@ -65,7 +65,7 @@ export function referencePages(): Record<string, string> {
     ),
     'docs/reference/storage-options.md': page(
       'Storage options',
-      'What a catalog takes to reach [remote storage](../storage.md). For `s3.` it may say `s3a.` or `fs.s3a.`.',
+      'What a catalog takes to reach [remote storage](../store/storage.md). For `s3.` it may say `s3a.` or `fs.s3a.`.',
       optionSections([
         [
           'S3',

@@ -11,7 +11,7 @@ export const compressionOptions = {
   compression: option(anyCompression, {
     key: 'file.compression',
     default: 'zstd',
-    description: 'How new data files are compressed. Each [format](../file-formats.md) takes some of these.',
+    description: 'How new data files are compressed. Each [format](../store/file-formats.md) takes some of these.',
   }),
   zstdLevel: option(optionTypes.integer(), {
     key: 'file.compression.zstd-level',

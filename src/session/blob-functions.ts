@@ -22,7 +22,8 @@ interface BlobFunction extends Documented {
 export const BLOB_FUNCTIONS: readonly BlobFunction[] = [
   {
     syntax: "sys.descriptor_to_presigned_url('database.table', descriptor, interval)",
-    description: "A [URL](../blobs.md#presigned-urls) that gives one of that table's blobs to anyone, for that long.",
+    description:
+      "A [URL](../store/blobs.md#presigned-urls) that gives one of that table's blobs to anyone, for that long.",
     define: (session, name, syntax) => presigning(session, name, syntax, false),
   },
   {
@@ -32,7 +33,7 @@ export const BLOB_FUNCTIONS: readonly BlobFunction[] = [
   },
   {
     syntax: 'sys.path_to_descriptor(path)',
-    description: 'The [descriptor](../blobs.md#descriptors) of a whole file.',
+    description: 'The [descriptor](../store/blobs.md#descriptors) of a whole file.',
     define: (_, { name }) => ({
       name,
       parameters: [types.string],

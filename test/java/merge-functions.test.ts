@@ -41,7 +41,7 @@ async function writeHistories(lake, warehouse, name, definition) {
   }
   const shown = fields.flatMap(({ name }, i) => {
     const { distinct, aggregate = '', group, type } = definition.columns[i] ?? {};
-    // The differences that docs/merge-engines.md lists.
+    // The differences that docs/store/merge-engines.md lists.
     if (
       (aggregate.startsWith('first_') && (group || definition.removes)) ||
       (group && !type.nullable && !group.includes(i))

@@ -1,4 +1,4 @@
-// Follows docs/takeover.md, with its query and its pipeline, from a real Flink job while MySQL keeps changing.
+// Follows docs/from-flink/takeover.md, with its query and its pipeline, from a real Flink job while MySQL keeps changing.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -14,7 +14,7 @@ import { openLake } from '../support/lake.ts';
 import { loginOf, sharedMysql } from '../support/mysql.ts';
 import { needs } from '../support/needs.ts';
 
-const guide = readFileSync(projectPath('docs/takeover.md'), 'utf8');
+const guide = readFileSync(projectPath('docs/from-flink/takeover.md'), 'utf8');
 const blockOf = (language) => guide.match(new RegExp(`\`\`\`${language}.*\n([^]*?)\`\`\``))[1];
 
 const COLUMNS = 'id BIGINT, status STRING, amount DECIMAL(12, 2), placed TIMESTAMP(3), PRIMARY KEY (id) NOT ENFORCED';

@@ -29,7 +29,8 @@ export const orcOptions = {
   legacyInstants: option(optionTypes.boolean, {
     key: 'orc.timestamp-ltz.legacy.type',
     default: 'true',
-    description: "ORC files hold TIMESTAMP_LTZ shifted by the writer's [time zone](../file-formats.md#time-zones).",
+    description:
+      "ORC files hold TIMESTAMP_LTZ shifted by the writer's [time zone](../store/file-formats.md#time-zones).",
   }),
 };
 

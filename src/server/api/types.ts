@@ -1,4 +1,4 @@
-// The HTTP API's requests and answers, as docs/http-api.md describes them. The console imports these files, so they import
+// The HTTP API's requests and answers, as docs/operate/http-api.md describes them. The console imports these files, so they import
 // nothing else. Times are milliseconds since 1970, and each name in a path is URL-encoded.
 import type { CatalogRoutes } from './types/catalogs.ts';
 import type { ServerRoutes } from './types/common.ts';

@@ -76,7 +76,7 @@ export const compactionProcedures: readonly Procedure[] = [
     parameters: {
       table: TABLE,
       partitions: optional(pairLists, "As in `'day=mon,shop=1;day=tue'`; by default all."),
-      order_strategy: optional(choice(...STRATEGIES, 'none'), '[Sorts](../clustering.md) the rows in this way.'),
+      order_strategy: optional(choice(...STRATEGIES, 'none'), '[Sorts](../store/clustering.md) the rows in this way.'),
       order_by: optional(names, "The columns to sort by, as in `'x,y'`."),
       options: OPTIONS,
       where: optional(text, "A condition on the partition columns, as in `'day > 20250101'`."),
@@ -96,7 +96,7 @@ export const compactionProcedures: readonly Procedure[] = [
   }),
   procedure({
     name: 'compact_chain_table',
-    description: "Stores a [chain table](../chain-tables.md)'s merged partition in its snapshot branch.",
+    description: "Stores a [chain table](../store/chain-tables.md)'s merged partition in its snapshot branch.",
     parameters: {
       table: TABLE,
       partition: required(pairs, "As in `'region=eu,day=20250811'`. Columns that it leaves out may have any value."),

@@ -25,7 +25,7 @@ type Parts = Arguments<typeof parameters>;
 
 export const mergeInto: Procedure = procedure({
   name: 'merge_into',
-  description: 'Runs a [`MERGE`](../sql.md#changing-rows) that is given in parts.',
+  description: 'Runs a [`MERGE`](../query/sql.md#changing-rows) that is given in parts.',
   parameters,
   async run(parts, context) {
     try {

@@ -21,7 +21,7 @@ const PARTITIONS = optional(pairLists, "Only these partitions, as in `'day=mon;d
 const INDEX = {
   table: TABLE,
   index_column: required(text, 'The column with the vectors.'),
-  index_type: required(text, 'One of the [index types](../vector-search.md#index-types).'),
+  index_type: required(text, 'One of the [index types](../query/vector-search.md#index-types).'),
   partitions: PARTITIONS,
 };
 
@@ -61,7 +61,8 @@ function asJson(value: Datum, type: DataType, timeZone: string): unknown {
 export const vectorProcedures: readonly Procedure[] = [
   procedure({
     name: 'create_global_index',
-    description: 'Builds a [vector index](../vector-search.md), or extends it to the rows that it does not cover yet.',
+    description:
+      'Builds a [vector index](../query/vector-search.md), or extends it to the rows that it does not cover yet.',
     parameters: { ...INDEX, options: OPTIONS },
     async run({ table, index_column, index_type, partitions, options = {} }, { work }) {
       const request = indexRequest(overrideOptions(table, options), index_column, index_type, partitions);
@@ -87,7 +88,7 @@ export const vectorProcedures: readonly Procedure[] = [
   procedure({
     name: 'vector_search',
     description:
-      'Gives the nearest rows as JSON, as in Flink. The [table function](../vector-search.md) gives them as rows.',
+      'Gives the nearest rows as JSON, as in Flink. The [table function](../query/vector-search.md) gives them as rows.',
     parameters: {
       table: required(tableName, TABLE.description),
       vector_column: INDEX.index_column,

@@ -114,7 +114,7 @@ export const VARIANTS: readonly ScalarFunction[] = [
   {
     syntax: 'PARSE_JSON(text [, allowDuplicateKeys])',
     description:
-      'The JSON as a [VARIANT](../variant.md). A repeated key is an error, unless allowed: then the last wins.',
+      'The JSON as a [VARIANT](../store/variant.md). A repeated key is an error, unless allowed: then the last wins.',
     resolve: parseJson,
   },
   {

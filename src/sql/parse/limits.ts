@@ -9,7 +9,7 @@ interface Limit {
 
 const SPLIT = 'store a part of the result in a table first';
 
-/** What one statement may hold. docs/sql.md lists the same. */
+/** What one statement may hold. docs/query/sql.md lists the same. */
 export const limits = {
   length: { most: 100_000_000, of: 'characters', remedy: 'split it, or load the rows from a file' },
   nesting: { most: 128, of: 'levels of nesting', remedy: SPLIT },

@@ -5,7 +5,7 @@ export const blobOptions = {
     key: 'blob-as-descriptor',
     default: 'false',
     description:
-      'Reads give the [descriptor](../blobs.md#descriptors) of a blob in place of its bytes, and writes copy any file that a descriptor names.',
+      'Reads give the [descriptor](../store/blobs.md#descriptors) of a blob in place of its bytes, and writes copy any file that a descriptor names.',
   }),
   fields: option(optionTypes.names, {
     key: 'blob-field',

@@ -14,7 +14,8 @@ export const clusteringOptions = {
     key: 'clustering.columns',
     aliases: ['sink.clustering.by-columns'],
     default: '',
-    description: 'Batch writes to an append table without buckets [cluster](../clustering.md) their rows by these.',
+    description:
+      'Batch writes to an append table without buckets [cluster](../store/clustering.md) their rows by these.',
   }),
   strategy: option(optionTypes.choice('auto', ...STRATEGIES), {
     key: 'clustering.strategy',

@@ -17,7 +17,7 @@ export const fileIndexOptions = {
   bloomColumns: option(names, {
     key: 'file-index.bloom-filter.columns',
     default: '',
-    description: 'The columns that get a [Bloom filter](../file-indexes.md) for each new data file.',
+    description: 'The columns that get a [Bloom filter](../store/file-indexes.md) for each new data file.',
   }),
   bloomItems: option(integer(1), {
     key: 'file-index.bloom-filter.<column>.items',
@@ -31,7 +31,7 @@ export const fileIndexOptions = {
   bitmapColumns: option(names, {
     key: 'file-index.bitmap.columns',
     default: '',
-    description: 'The columns that get a [bitmap index](../file-indexes.md) for each new data file.',
+    description: 'The columns that get a [bitmap index](../store/file-indexes.md) for each new data file.',
   }),
   bitmapVersion: option(choice('1', '2'), {
     key: 'file-index.bitmap.<column>.version',

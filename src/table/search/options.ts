@@ -13,7 +13,7 @@ export const searchOptions = {
   shardSize: option(optionTypes.integer(1), {
     key: 'global-index.row-count-per-shard',
     default: '100000',
-    description: 'The most rows in one file of a [vector index](../vector-search.md).',
+    description: 'The most rows in one file of a [vector index](../query/vector-search.md).',
   }),
   onUpdate: option(optionTypes.choice('THROW_ERROR', 'DROP_PARTITION_INDEX', 'IGNORE'), {
     key: 'global-index.column-update-action',

@@ -5,7 +5,7 @@ export const trackingOptions = {
     key: 'row-tracking.enabled',
     default: 'false',
     immutable: true,
-    description: 'Gives each row of an append table [an id](../row-tracking.md) that it keeps for life.',
+    description: 'Gives each row of an append table [an id](../store/row-tracking.md) that it keeps for life.',
   }),
   dataEvolution: option(optionTypes.boolean, {
     key: 'data-evolution.enabled',

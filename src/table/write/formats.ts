@@ -23,7 +23,7 @@ export const formatOptions = {
   format: option(text, {
     key: 'file.format',
     default: 'parquet',
-    description: `The [format](../file-formats.md) of new data files: ${IMPLEMENTED.slice(0, -1).join(', ')} or ${IMPLEMENTED.at(-1)}.`,
+    description: `The [format](../store/file-formats.md) of new data files: ${IMPLEMENTED.slice(0, -1).join(', ')} or ${IMPLEMENTED.at(-1)}.`,
   }),
   formatByLevel: option(byLevel(optionTypes.choice(...DECLARABLE), 'formats', '0:avro,5:orc'), {
     key: 'file.format.per.level',

@@ -1,5 +1,5 @@
 // Copies tables without locks. After each step the job holds, of each table, exactly the rows up to its bound as of the
-// follower's place. docs/mysql.md has the argument.
+// follower's place. docs/ingest/mysql.md has the argument.
 
 import type { CopyProgress } from '../../../sql/streams.ts';
 import { explainCopyFailure } from '../checks.ts';

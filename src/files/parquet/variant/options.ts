@@ -30,7 +30,7 @@ export const variantOptions = {
     key: 'variant.shreddingSchema',
     aliases: ['parquet.variant.shreddingSchema'],
     description:
-      'For each [VARIANT](../variant.md) column that it names, the parts that get typed columns of their own.',
+      'For each [VARIANT](../store/variant.md) column that it names, the parts that get typed columns of their own.',
   }),
   infers: option(optionTypes.boolean, {
     key: 'variant.inferShreddingSchema',
