@@ -4,5 +4,5 @@ import { bundleCommand } from './bundle-command.ts';
 import { projectPath } from './project.ts';
 
 rmSync(projectPath('dist/chunks'), { recursive: true, force: true });
-await bundleCommand(projectPath(), await bundle({ index: 'src/index.ts' }, projectPath('dist')));
+await bundleCommand(await bundle({ index: 'src/index.ts' }, projectPath('dist')));
 await bundleConsole(projectPath('dist/console'));

@@ -1,6 +1,5 @@
 // The command as one script, which bin/lochan.cjs runs from compiled code. Node 20 can cache no ES module.
 import { execFileSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -30,8 +29,8 @@ const COMMON_WORK = `
   SELECT * FROM t WHERE id = 1;
   SELECT t.name, COUNT(*), SUM(u.price) FROM t JOIN t AS u ON t.id = u.id GROUP BY t.name ORDER BY 1 LIMIT 5`;
 
-/** Writes `dist/command/` under `root`. `library` is the bundle in `dist/`, whose worker the command shares. */
-export async function bundleCommand(root: string, library: Metafile): Promise<void> {
+/** Writes `dist/command/`. `library` is the bundle in `dist/`, whose worker the command shares. */
+export async function bundleCommand(library: Metafile): Promise<void> {
   const { outputFiles, metafile } = await build({
     absWorkingDir: projectPath(),
     entryPoints: ['src/cli/main.ts'],
@@ -52,7 +51,7 @@ export async function bundleCommand(root: string, library: Metafile): Promise<vo
     write: false,
     logLevel: 'warning',
   });
-  const folder = join(root, 'dist/command');
+  const folder = projectPath('dist/command');
   // ASCII is read without decoding. What esbuild leaves of other text is in comments and regular expressions.
   const text = outputFiles[0]!.text.replace(
     /[^\0-~]/g,
@@ -60,12 +59,9 @@ export async function bundleCommand(root: string, library: Metafile): Promise<vo
   );
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
-  writeFileSync(
-    join(folder, 'lochan.cjs'),
-    `// ${createHash('sha256').update(text).digest('hex').slice(0, 16)}\n${text}`,
-  );
+  writeFileSync(join(folder, 'lochan.cjs'), text);
   writeLicences(metafile, folder);
-  compile(root);
+  compile();
 }
 
 function workerIn({ outputs }: Metafile): Plugin {
@@ -82,12 +78,12 @@ function workerIn({ outputs }: Metafile): Plugin {
 }
 
 /** The first run that succeeds saves what it has compiled. */
-function compile(root: string): void {
+function compile(): void {
   const scratch = mkdtempSync(join(tmpdir(), 'lochan-build-'));
   try {
     execFileSync(
       process.execPath,
-      [join(root, 'bin/lochan.cjs'), '-w', join(scratch, 'lake'), 'sql', '-e', COMMON_WORK],
+      [projectPath('bin/lochan.cjs'), '-w', join(scratch, 'lake'), 'sql', '-e', COMMON_WORK],
       {
         env: { ...process.env, LOCHAN_HOME: scratch },
       },
