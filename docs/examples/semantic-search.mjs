@@ -1,6 +1,6 @@
 // Stores sentences with their embeddings, and finds them by meaning.
 //
-//   npm install lochan @huggingface/transformers
+//   npm install path/to/lochan-*.tgz @huggingface/transformers
 //   node semantic-search.mjs 'how do plants feed themselves?'
 //
 // The first run downloads a model of 23 MB from Hugging Face.

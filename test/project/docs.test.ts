@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { runSteps } from '../../scripts/conformance/run.ts';
@@ -12,6 +12,7 @@ import { assertNoMismatch } from '../support/scripts.ts';
 const pages = [
   'README.md',
   'CONTRIBUTING.md',
+  'CHANGELOG.md',
   ...readdirSync(projectPath('docs'), { recursive: true }).map((name) => `docs/${name}`),
 ]
   .filter((page) => page.endsWith('.md'))
@@ -28,38 +29,64 @@ function codeOf(text, language) {
   return lines.join('\n').trimEnd();
 }
 
-for (const { page, text } of pages) {
-  const script = codeOf(text, 'sql');
-  if (script !== '') {
-    test(`the SQL of ${page} gives the answers that it shows`, async () => {
-      assertNoMismatch(page, await runSteps(parseSteps(script), projectPath(dirname(page))));
-    });
-  }
-
-  const program = codeOf(text, 'ts');
-  if (program !== '' && ['README.md', 'docs/library.md'].includes(page)) {
-    test(`the TypeScript of ${page} runs against the built package`, () => {
-      const cwd = scratchFolder({ 'example.mts': program });
-      mkdirSync(join(cwd, 'node_modules'));
-      symlinkSync(projectPath(), join(cwd, 'node_modules/lochan'));
-      const { status, stderr } = spawnSync(projectPath('node_modules/.bin/tsx'), ['example.mts'], {
-        cwd,
-        env: { ...process.env, LOCHAN_HOME: scratchFolder() },
-        encoding: 'utf8',
-        timeout: 120_000,
-      });
-      assert.equal(status, 0, stderr);
-    });
-  }
+function runProgram(program, cwd) {
+  const opening = "import assert from 'node:assert/strict'; const lake = await (await import('lochan')).connect();";
+  writeFileSync(
+    join(cwd, 'example.mts'),
+    /\bconnect\(/.test(program) ? program : `${opening}${program}\nawait lake.close();`,
+  );
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(projectPath(), join(cwd, 'node_modules/lochan'));
+  const { status, stderr } = spawnSync(projectPath('node_modules/.bin/tsx'), ['example.mts'], {
+    cwd,
+    env: { ...process.env, LOCHAN_HOME: scratchFolder() },
+    encoding: 'utf8',
+    timeout: 120_000,
+  });
+  assert.equal(status, 0, stderr);
 }
 
-test('links between pages lead somewhere', () => {
-  const broken = pages.flatMap(({ page, text }) =>
-    [...text.replace(/```.*?```|`.*?`/gs, '').matchAll(/\]\(([^):#]+)(?:#[^)]*)?\)/g)]
-      .filter(([, target]) => !existsSync(projectPath(dirname(page), target)))
-      .map(([, target]) => `${page}: ${target}`),
+for (const { page, text } of pages) {
+  const [script, program] = [codeOf(text, 'sql'), codeOf(text, 'ts')];
+  if (script === '' && program === '') continue;
+  test(`the examples of ${page} run, and give the answers that they show`, async () => {
+    const cwd = scratchFolder();
+    const options = { warehouse: join(cwd, 'warehouse') };
+    if (script !== '') assertNoMismatch(page, await runSteps(parseSteps(script), projectPath(dirname(page)), options));
+    if (program !== '') runProgram(program, cwd);
+  });
+}
+
+const links = pages.flatMap(({ page, text }) =>
+  [...text.replace(/```.*?```|``.*?``|`.*?`/gs, '').matchAll(/\]\(([^):#]*)(?:#([^)]*))?\)/g)].map(
+    ([, path, anchor]) => ({ page, target: path === '' ? page : join(dirname(page), path), anchor }),
+  ),
+);
+
+/** As GitHub makes them from headings. */
+const anchorsOf = (text) =>
+  [...text.replace(/^```.*?^```/gms, '').matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/\]\(.*?\)|[^\w -]/g, '')
+      .replaceAll(' ', '-'),
   );
+
+test('links lead to a file, and to a heading in it', () => {
+  // The headings of the performance page depend on which benchmarks were recorded.
+  const hasHeading = ({ target, anchor }) =>
+    target === 'docs/performance.md' || anchorsOf(readFileSync(projectPath(target), 'utf8')).includes(anchor);
+  const broken = links.filter((link) => !existsSync(projectPath(link.target)) || (link.anchor && !hasHeading(link)));
   assert.deepEqual(broken, []);
+});
+
+test("the manual's index links to every page", () => {
+  const index = 'docs/README.md';
+  const listed = new Set([index, ...links.filter(({ page }) => page === index).map(({ target }) => target)]);
+  assert.deepEqual(
+    pages.map(({ page }) => page).filter((page) => page.startsWith('docs/') && !listed.has(page)),
+    [],
+  );
 });
 
 test('each test that the guarantees name exists', () => {
