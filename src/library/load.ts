@@ -167,8 +167,8 @@ async function intoNew(
   const given = givenTypes(incoming.fields, options, 'the file');
   const rows = await incoming.read(
     incoming.fields.map(({ name }): WantedColumn => {
-      const [type, required] = [given.get(name), primaryKey.includes(name)];
-      return { name, required, type: type && required ? withNullable(type, false) : type };
+      const [type, isKey] = [given.get(name), primaryKey.includes(name)];
+      return { name, isKey, type: type && isKey ? withNullable(type, false) : type };
     }),
   );
   const fields = incoming.fields.map((field, i) => ({ name: field.name, type: rows.types[i]! }));
@@ -204,7 +204,7 @@ async function intoExisting(
       );
     if (!options.ignoreExtra) requireMembers(source.name, source.type, target.type, owner);
     const type = target.defaultValue === undefined ? target.type : withNullable(target.type, true);
-    sources.set(target, { name: source.name, type });
+    sources.set(target, { name: source.name, type, isKey: table.schema.primaryKeys.includes(target.name) });
   }
   if (sources.size === 0) throw invalid(`the file has none of the columns of ${owner}`);
   for (const field of table.fields) if (!sources.has(field)) requireOptional(field, table, options, owner);

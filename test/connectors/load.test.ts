@@ -200,9 +200,25 @@ test('a declared column reads amounts and twelve-hour clocks, however late they 
 
 test('what a spreadsheet has shortened is named, and never guessed', async () => {
   assert.match((await load('n,v\n1,1/31/24\n')).warnings[0], /line 2: .*'1\/31\/24' does not name its century/);
-  assert.match((await load('n,v\n1,1.23457E+11\n')).warnings[0], /line 2: .*shortens a long number/);
   await assert.rejects(load('n,v\n1,31-Jan-24\n', { types: { v: 'DATE' } }), /line 2: .*years of four digits/);
   await assert.rejects(load('n,v\n1,45322\n', { types: { v: 'DATE' } }), /line 2: .*count of days/);
+});
+
+test('a long number that has lost digits is neither a key nor an exact value', async () => {
+  for (const id of ['1.23457E+11', '1.2E+11', '4E+12', '"1,23457E+11"', '1.23456789012346E+017', '9.40011E+21'])
+    await assert.rejects(load(`n,v\n1,${id}\n`), /line 2: column 'v': .* shortens a long number; .* DOUBLE/);
+  await assert.rejects(load(`n,v\n${many((i) => `${i},${i}`)}0,1.23457E+11\n`), /line 3002: .*shortens/);
+  const table = 'parcels';
+  await load('id,n\nA7,1\n', { table, key: ['id'] });
+  for (const options of [{ table }, { key: ['id'] }, { key: ['id'], types: { id: 'DOUBLE' } }])
+    await assert.rejects(load('id,n\n1.23457E+11,2\n1.23457E+11,3\n', options), /line 2: .*shortens .* again$/);
+
+  const read = async (text, options = {}) => (await load(`n,v\n1,5\n2,${text}\n`, options)).rows[1][1];
+  assert.equal(await read('1.23456789012E+11'), 123456789012n);
+  assert.equal(await read('1.5E+10'), 15000000000n);
+  assert.equal(await read('1.23457E+11', { types: { v: 'DOUBLE' } }), 123457000000);
+  assert.equal(await read('1.23457E+11', { types: { v: 'STRING' } }), '1.23457E+11');
+  assert.equal(await read('9.9E+11', { nulls: ['9.9E+11'] }), null);
 });
 
 test('a table that exists is upserted by column name', async () => {

@@ -8,6 +8,7 @@ import type { CsvHeader } from './csv-header.ts';
 import type { Incoming, Reading } from './incoming.ts';
 import { settledParsing } from './parsing.ts';
 import { type Leaf, settle } from './settle.ts';
+import { unlessShortened } from './shortened.ts';
 
 export async function openCsv(file: TextFile, { layout, names }: CsvHeader, reading: Reading): Promise<Incoming> {
   const { work } = reading;
@@ -47,12 +48,20 @@ export async function openCsv(file: TextFile, { layout, names }: CsvHeader, read
       );
       const guesses = await settle({ input, prepare, leaves, continental: layout.delimiter === ';' }, reading);
       const parsing = settledParsing(leaves, guesses, reading);
-      const fields = columns.map(({ name, type, required }, i) => ({
+      const fields = columns.map(({ name, type, isKey }, i) => ({
         name,
-        type: type ?? withNullable(guesses[i]!.type, !required),
+        type: type ?? withNullable(guesses[i]!.type, !isKey),
       }));
       // Nested values are JSON, as `lochan sql --format csv` prints them.
-      const values = fields.map((field, i) => jsonValue(texts[i]!, field, parsing));
+      const values = fields.map((field, i) =>
+        unlessShortened(
+          texts[i]!,
+          jsonValue(texts[i]!, field, parsing),
+          field,
+          columns[i]!.isKey,
+          reading.options.nulls,
+        ),
+      );
       const sql = decodeText(work, input, (records) => `SELECT ${selectList(values)} FROM (${prepare(records)})`);
       return { sql, types: fields.map((field) => field.type) };
     },

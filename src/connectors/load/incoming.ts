@@ -50,6 +50,6 @@ export interface Incoming {
 export interface WantedColumn {
   readonly name: string;
   readonly type?: Field['type'] | undefined;
-  /** An inferred type is NOT NULL. */
-  readonly required?: boolean;
+  /** It is part of the primary key, so an inferred type is NOT NULL. */
+  readonly isKey: boolean;
 }

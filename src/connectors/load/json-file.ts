@@ -51,13 +51,13 @@ export async function openJson(file: TextFile, head: string, reading: Reading): 
       const prepare = (records: string): string => jsonTexts(exact(records), outline, {}, 'file');
       const guesses = await settle({ input, prepare, leaves, continental: false }, reading);
       const settled = new Map(leaves.map((leaf, i) => [leaf.name, guesses[i]!.type]));
-      const fields = columns.map(({ name, type, required }) => ({
+      const fields = columns.map(({ name, type, isKey }) => ({
         name,
         type:
           type ??
           withNullable(
             typeOfShape(shapes.get(name)!, name, (path) => settled.get(path)!),
-            !required,
+            !isKey,
           ),
       }));
       const parsing = {

@@ -79,9 +79,9 @@ async function openParquet({ path }: TextFile, { work, warn }: Reading): Promise
   return {
     fields: stored,
     async read(columns) {
-      const fields = columns.map(({ name, type, required }) => ({
+      const fields = columns.map(({ name, type, isKey }) => ({
         name,
-        type: type ?? withNullable(stored.find((field) => field.name === name)!.type, !required),
+        type: type ?? withNullable(stored.find((field) => field.name === name)!.type, !isKey),
       }));
       for (const { name, type } of fields) {
         const [had, kept] = [digitsOf(stored.find((field) => field.name === name)!.type), keptDigits(type)];

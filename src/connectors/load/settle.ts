@@ -1,7 +1,7 @@
 // Finds each column's type and spelling. A guess comes from the first values; the engine then searches the whole file
 // for values that contradict it, and those are added until none is left. A hopeful reading skips that search.
 import { quoteText, selectList } from '../../engine/sql-text.ts';
-import { type DataType, isNumeric, isTimestamp, types } from '../../types/data-type.ts';
+import { type DataType, isNumeric, isText, isTimestamp, types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { decodeText, findRecord, type TextInput } from '../text/text-input.ts';
 import { declaredSpellingsOf, FAMILIES, type Guess, guessesOf, wouldLose } from './guess.ts';
@@ -39,19 +39,7 @@ interface Evidence {
 
 const SAMPLE_ROWS = 2048;
 const TOTAL = /^(grand |sub ?)?(totals?|sum):?$/i;
-/** Values that have lost digits before they reached the file. */
-const SHORTENED: readonly (readonly [form: RegExp, kinds: RegExp, problem: string])[] = [
-  [
-    /^\d\.\d{4,5}E\+1[1-9]$/,
-    /BIGINT|DECIMAL/,
-    'is how a spreadsheet shortens a long number; if the column holds ids, format it as text and save the file again',
-  ],
-  [
-    new RegExp(`^${SHORT_YEAR}$`, 'i'),
-    /CHAR|STRING/,
-    'does not name its century, so the column is STRING; for dates, save the file with years of four digits',
-  ],
-];
+const LACKS_CENTURY = new RegExp(`^${SHORT_YEAR}$`, 'i');
 const TEXT: Guess = { type: types.string, spelling: {} };
 
 /** One guess per leaf. */
@@ -72,10 +60,11 @@ export async function settle(source: Leaves, reading: Reading): Promise<Guess[]>
   for (const evidence of all) {
     const guess = await decide(evidence, all, source, reading);
     settled.push(guess);
-    for (const [form, kinds, problem] of SHORTENED) {
-      const value = kinds.test(guess.type.kind) && [...evidence.texts].find((text) => form.test(text));
-      if (value) reading.warn(`${await located(value, evidence.leaf, source, reading)} ${problem}`);
-    }
+    const date = isText(guess.type) && [...evidence.texts].find((text) => LACKS_CENTURY.test(text));
+    if (date)
+      reading.warn(
+        `${await located(date, evidence.leaf, source, reading)} does not name its century, so the column is STRING; for dates, save the file with years of four digits`,
+      );
   }
   const empty = source.leaves.filter((_, i) => settled[i]!.empty).map(({ name }) => `'${name}'`);
   if (empty.length > 0)
