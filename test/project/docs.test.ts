@@ -6,7 +6,9 @@ import { test } from 'node:test';
 import { runSteps } from '../../scripts/conformance/run.ts';
 import { parseSteps } from '../../scripts/conformance/script.ts';
 import { referencePages } from '../../scripts/reference/pages.ts';
+import { pipelineOf } from '../../src/library/jobs.ts';
 import { projectPath, scratchFolder } from '../support/folders.ts';
+import { openLake } from '../support/lake.ts';
 import { assertNoMismatch } from '../support/scripts.ts';
 
 const pages = [
@@ -56,6 +58,17 @@ for (const { page, text } of pages) {
     if (program !== '') runProgram(program, cwd);
   });
 }
+
+test("the ingest topics' YAML is that of a valid pipeline", async () => {
+  const { lake } = await openLake();
+  const ends = 'source: { type: mysql, hostname: db, username: reader, tables: shop.orders }\nsink: { type: paimon }\n';
+  const examples = pages
+    .filter(({ page }) => page.startsWith('docs/ingest/'))
+    .map(({ text }) => codeOf(text, 'yaml'))
+    .filter((yaml) => yaml !== '');
+  assert.ok(examples.length > 0);
+  for (const yaml of examples) await pipelineOf(lake.session, /^source:/m.test(yaml) ? yaml : ends + yaml, {});
+});
 
 const links = pages.flatMap(({ page, text }) =>
   [...text.replace(/```.*?```|``.*?``|`.*?`/gs, '').matchAll(/\]\(([^):#]*)(?:#([^)]*))?\)/g)].map(
