@@ -1,9 +1,9 @@
 import { availableParallelism, totalmem } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
+import { bareTypeName } from '../types/data-type.ts';
 import { invalid, LochanError } from '../types/errors.ts';
 import { Database, functionName } from './database.ts';
 import { EngineWork } from './engine-work.ts';
-import { engineType } from './sql-text.ts';
 import type { EngineFunction, Work, WorkOptions } from './work.ts';
 
 export interface EngineOptions {
@@ -91,7 +91,8 @@ export class Engine {
   }
 
   nameOf(definition: EngineFunction): string {
-    const signature = [definition.key, ...[definition.returns, ...definition.parameters].map(engineType)].join('\0');
+    // Its vectors get the types of the first definition, and types that are one to the engine may hash differently.
+    const signature = [definition.key, ...[definition.returns, ...definition.parameters].map(bareTypeName)].join('\0');
     let name = this.functionNames.get(signature);
     if (name === undefined) {
       name = functionName(this.functions.push(definition) - 1);
