@@ -18,7 +18,7 @@ export function loadCommand(file: string, table: string, flags: LoadFlags): Prom
   return withLake(flags, async (lake) => {
     const progress = showProgress();
     const signal = interruption();
-    const { warehouse, memory, type: types, option: tableOptions, null: nulls, ...others } = flags;
+    const { warehouse, warehouseOption, memory, type: types, option: tableOptions, null: nulls, ...others } = flags;
     const options = { ...others, types, tableOptions, nulls, signal, onProgress: progress.onProgress };
     const result = await lake
       .load(file === '-' ? addAbortSignal(signal, process.stdin) : file, table, options)

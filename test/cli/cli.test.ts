@@ -25,6 +25,12 @@ test('a loaded file comes back as CSV, digit for digit', async () => {
   assert.match(stderr, /^--~ \d+ ms\n$/);
 });
 
+test("a load takes the warehouse's flags", async () => {
+  const flags = ['--warehouse-option', 's3.region=eu-west-2', '--memory', '1GB'];
+  const { stdout, stderr } = await run([...flags, 'load', '-', 't'], { input: 'id,n\n1,2\n' });
+  assert.match(stdout + stderr, /Loaded 1 row into lake.default.t\n$/);
+});
+
 test('a script in UTF-16 runs up to its error, which points at the place and shows no secret', async () => {
   const script =
     "\uFEFFSELECT '${who}' AS a, 0.10 AS b;\r\nSHOW DATABASES;\r\nCREATE CATALOG 港 WITH ('password' = 'hunter2' oops);\r\nSELECT 2;";
