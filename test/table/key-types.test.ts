@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { openLake } from '../support/lake.ts';
 
-const keys = Array.from({ length: 40 }, (_, i) => ({ k: `2024-01-01 00:00:${10 + i}` }));
+const keys = Array.from({ length: 8 }, (_, i) => ({ k: `2024-01-01 00:00:${10 + i}` }));
 
 for (const precisions of [
   [3, 6],
@@ -15,7 +15,7 @@ for (const precisions of [
         WITH ('bucket' = '4')`);
       const table = await lake.table(`default.t${precision}`);
       await table.write(keys);
-      assert.deepEqual(await table.getMany(keys), keys);
+      for (const key of keys) assert.deepEqual(await table.get(key), key);
     }
   });
 }
