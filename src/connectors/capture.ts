@@ -35,11 +35,42 @@ export interface CapturedRows {
   readonly rowCount: number;
 }
 
+/** What may have become of rows behind the source's log: by a foreign key's action, or by a column's new type. */
+export type Effect = 'delete' | 'null' | 'update' | 'rewrite';
+
+export interface Suspicion {
+  readonly table: CapturedTable;
+  readonly effects: readonly Effect[];
+  /** Those whose values may have changed. */
+  readonly columns: readonly string[];
+  /** The job started in the log, so it was never given some of the table's rows. */
+  readonly isPartial: boolean;
+  /** Says why the job cannot follow. It throws, unless the user has chosen a warning. */
+  giveUp(obstacle: string): void;
+}
+
+/** What a job needs in order to follow a suspicion. It is empty if the job does not care. */
+export interface RereadPlan {
+  /** The tables whose present rows it wants, in one batch. */
+  readonly tables?: readonly TableId[];
+  /** That batch must hold no changes. */
+  readonly alone?: boolean;
+  /** For `giveUp`, unless it turns out that no row has changed. */
+  readonly obstacle?: string | undefined;
+}
+
+/** All of a table's rows. Of the changes in the same batch, they may or may not show each. */
+export interface RereadRows extends CapturedRows {
+  /** Absent if the table was read only for another's sake. */
+  readonly suspicion?: Suspicion | undefined;
+}
+
 /** It has schema events or rows, never both, and ends between transactions. */
 export interface CaptureBatch extends Standing {
   readonly events: readonly SchemaEvent[];
   /** At most one entry for a table. */
   readonly changes: readonly CapturedRows[];
+  readonly rereads?: readonly RereadRows[];
   /** The place in the source in its own terms, for messages. */
   readonly place: string;
 }
@@ -57,8 +88,8 @@ export interface CaptureRequest {
   needsOldRows(table: CapturedTable): boolean;
   /** Whether to reload a table that lost rows with no changes to show it, as by a dropped partition. If not, they stay. */
   mirrorsRemovals?(table: TableId): boolean;
-  /** Whether a table that has changed behind the source's log may be reloaded unasked. If not, the source warns. */
-  mayReread?(table: CapturedTable): Promise<boolean>;
+  /** Without it, changes behind the source's log are not looked for. */
+  planReread?(suspicion: Suspicion): Promise<RereadPlan>;
   /** What errors advise in place of `--reload`, if the job does not have that. */
   readonly howToStartOver?: string;
 }

@@ -41,6 +41,11 @@ function requestOf(name: string, request: CaptureRequest, positions: Positions):
     reloads: (table) => request.reloads(within(name, table)),
     needsOldRows: (table) => request.needsOldRows(within(name, table)),
     mirrorsRemovals: (table) => request.mirrorsRemovals?.(within(name, table)) ?? false,
+    async planReread(suspicion) {
+      const plan = await request.planReread?.({ ...suspicion, table: within(name, suspicion.table) });
+      const own = plan?.tables?.filter(({ database }) => database.startsWith(`${name}.`)) ?? [];
+      return { ...plan, tables: own.map((table) => ({ ...table, database: table.database.slice(name.length + 1) })) };
+    },
   };
 }
 
@@ -86,6 +91,7 @@ class TakingTurns implements Reader<CaptureBatch> {
       position: this.positions,
       events: batch.events.map(named),
       changes: batch.changes.map((rows) => ({ ...rows, table: within(name, rows.table) })),
+      rereads: batch.rereads?.map((rows) => ({ ...rows, table: within(name, rows.table) })) ?? [],
       behind: this.due.length > 0 || this.live.some(({ last }) => last?.behind),
       ended: this.live.length === 0,
       copies: this.parts.flatMap(

@@ -9,6 +9,8 @@ import type { JobContext } from '../sql/streams.ts';
 import type { Table } from '../table/table.ts';
 import { invariant } from '../types/errors.ts';
 import type { Feed, Ledger, Link, SinkEntry } from './ledger.ts';
+import { correct } from './reread/correct.ts';
+import { claim } from './reread/ownership.ts';
 import { combineShards, replacing } from './rows/combine.ts';
 import { converter, leftOut, type Passage } from './rows/convert.ts';
 import { sinkIdOf } from './sink-id.ts';
@@ -25,7 +27,7 @@ export class Deliverer {
     private readonly tableOf: (sink: SinkName) => Table | undefined,
   ) {}
 
-  async deliver(work: Work, { changes, copies = [] }: CaptureBatch): Promise<Output[]> {
+  async deliver(work: Work, { changes, rereads = [], copies = [] }: CaptureBatch): Promise<Output[]> {
     const arrivals = new Map<SinkEntry, { shards: Relation[]; rowCount: number }>();
     for (const captured of changes) {
       const links = this.ledger.linksOf(captured.table);
@@ -45,17 +47,21 @@ export class Deliverer {
       const isDue = sink.replacing && !sink.feeds.some(isCopying) && this.tableOf(sink);
       if (isDue && !arrivals.has(sink)) arrivals.set(sink, { shards: [], rowCount: 0 });
     }
+    const suspects = rereads.filter(({ suspicion }) => suspicion);
+    const doubted = new Set(suspects.flatMap(({ table }) => this.ledger.linksOf(table).map(({ sink }) => sink)));
+    for (const sink of doubted) if (!arrivals.has(sink)) arrivals.set(sink, { shards: [], rowCount: 0 });
     const outputs: Output[] = [];
     for (const [sink, { shards, rowCount }] of arrivals) {
       const table = this.tableOf(sink)!;
       const rows = combineShards(table, shards);
-      outputs.push({
-        sink: sinkIdOf(sink, table),
-        table: labelOf(sink),
-        ...(sink.replacing ? await replacing(work, table, rows) : { rows, rowCount }),
-      });
+      const correction = doubted.has(sink) && (await correct(work, this.job, this.sync, sink, table, rereads, rows));
+      if (doubted.has(sink)) this.ledger.changed();
+      const delivery = sink.replacing ? await replacing(work, table, rows) : correction || { rows, rowCount };
+      if (shards.length > 0 || sink.replacing || correction)
+        outputs.push({ sink: sinkIdOf(sink, table), table: labelOf(sink), ...delivery });
       if (!sink.replacing) continue;
-      sink.replacing = sink.keepsRemoved = sink.shared = undefined;
+      sink.replacing = undefined;
+      await claim(sink, table);
       this.ledger.changed();
     }
     return outputs;

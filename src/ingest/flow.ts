@@ -12,7 +12,7 @@ import { hasKind, invalid, type LochanError } from '../types/errors.ts';
 import type { Json } from '../types/json.ts';
 import { Deliverer } from './deliverer.ts';
 import { Ledger, type Link, type SinkEntry } from './ledger.ts';
-import { isMirror } from './mirror.ts';
+import { planReread } from './reread/plan.ts';
 import { reconcile } from './resume.ts';
 import { combineShards } from './rows/combine.ts';
 import { keepsLastState } from './rows/convert.ts';
@@ -69,7 +69,10 @@ export class SyncFlow implements Flow {
       reloads: awaited,
       needsOldRows: (table) => this.needsOldRows(table),
       mirrorsRemovals: (table) => this.mirrorsRemovals(table),
-      mayReread: (table) => this.mayReread(table),
+      planReread: async (suspicion) => {
+        await this.applied;
+        return planReread(job.lifetime, sync, ledger, this.tableOf, suspicion);
+      },
     });
   }
 
@@ -156,14 +159,6 @@ export class SyncFlow implements Flow {
       return !table.schema.primaryKeys.every((name) => source.primaryKey.includes(feed.aliases?.[name] ?? name));
     };
     return links.length === 0 || links.some(needs);
-  }
-
-  private async mayReread(source: CapturedTable): Promise<boolean> {
-    await this.applied;
-    const { job, sync } = this;
-    const links = this.ledger.linksOf(source);
-    const verdicts = await allDone(links.map((link) => isMirror(job, sync, source, link, this.tableOf(link.sink))));
-    return !verdicts.includes(false);
   }
 
   /** It counts as a truncate, so it follows the same rules. */

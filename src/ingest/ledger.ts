@@ -28,6 +28,8 @@ export interface SinkEntry extends SinkName {
   unchecked?: true | undefined;
   /** It had rows before the job, which may be another writer's. */
   shared?: true | undefined;
+  /** At this snapshot it held no rows of other writers. */
+  soleAt?: number | undefined;
   feeds: Feed[];
 }
 

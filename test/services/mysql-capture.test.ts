@@ -305,15 +305,6 @@ describe('capturing MySQL', needsMysql, () => {
       assert.match(mirror.notices[0], /SET PERSIST time_zone = 'Asia\/Tokyo'/);
     });
 
-    it('warns of changes that foreign keys make behind the binlog', async () => {
-      await using mirror = await mirrorOf(1);
-      await mysql.query(
-        'CREATE TABLE child (k INT, CONSTRAINT owner FOREIGN KEY (k) REFERENCES t (k) ON DELETE CASCADE)',
-      );
-      await mirror.open();
-      assert.match(mirror.notices.join(), /foreign key 'owner' cascades to db\d+\.child/);
-    });
-
     it('stops when another client takes its server id', async () => {
       await using first = await mirrorOf(1, { 'server-id': '77' });
       await using second = new Mirror(mysql, first.database, first.options);

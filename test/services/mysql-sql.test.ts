@@ -53,6 +53,27 @@ describe('MySQL in SQL', needsMysql, () => {
     );
   });
 
+  it('stops at a cascade, but not at a delete that cascades to nothing that it reads', async () => {
+    await mysql.query(`CREATE DATABASE kin; USE kin; CREATE TABLE p (k INT PRIMARY KEY); INSERT INTO p VALUES (1), (2), (3), (4);
+      CREATE TABLE t (k INT PRIMARY KEY, owner INT, friend INT, FOREIGN KEY (owner) REFERENCES p (k) ON DELETE CASCADE,
+        FOREIGN KEY (friend) REFERENCES p (k) ON UPDATE CASCADE); INSERT INTO t VALUES (1, 1, NULL), (2, 2, NULL), (3, NULL, 3)`);
+    const { lake } = await openLake();
+    await lake.query(`CREATE TEMPORARY TABLE t (k INT PRIMARY KEY NOT ENFORCED, friend INT) ${cdc('kin', 't')};
+      CREATE TABLE copy (k INT PRIMARY KEY NOT ENFORCED)`);
+    const insert = 'INSERT INTO copy SELECT k FROM t';
+    await runOnce(lake, insert);
+    await mysql.query('DELETE FROM t WHERE k = 1; DELETE FROM p WHERE k IN (1, 4)');
+    assert.doesNotMatch((await runOnce(lake, insert)).join(), /foreign key/);
+    await mysql.query('UPDATE p SET k = 30 WHERE k = 3');
+    await runOnce(lake, insert);
+    assert.deepEqual(await recordedRows(lake, 'SELECT * FROM copy ORDER BY k'), ['[2]', '[3]']);
+    await mysql.query('DELETE FROM p WHERE k = 2');
+    await assert.rejects(
+      runOnce(lake, insert),
+      /changed rows of kin\.t, .* a SQL job .*--fresh.*'scan.unlogged-changes'/,
+    );
+  });
+
   it('takes a row back with the time that it came with', async () => {
     await mysql.query(
       'CREATE DATABASE seen; USE seen; CREATE TABLE t (k INT PRIMARY KEY, v INT); INSERT INTO t VALUES (1, 1), (2, 2)',

@@ -65,23 +65,102 @@ describe('pipelines', needsMysql, () => {
       assert.deepEqual(await tables(), ['', '', '[1,null] [2,null]']);
     });
 
-    test('a table that is too large, or whose sink keeps more, is left with a warning', async () => {
-      const during = 'ALTER TABLE c ADD n INT; UPDATE c SET n = 5; ALTER TABLE c DROP n; DELETE FROM p WHERE id = 1';
+    const FIRST_GOES = 'DELETE FROM p WHERE id = 1';
+    const CHILD_GOES_FIRST = `DELETE FROM c WHERE id = 1; UPDATE s SET code = NULL WHERE id = 1; ${FIRST_GOES}`;
+    const WARN = { source: 'scan.unlogged-changes: warn' };
+
+    test('a column that the source has dropped keeps its values, and a table can be too large', async () => {
+      const during = `ALTER TABLE c ADD n INT; UPDATE c SET n = 5; ALTER TABLE c DROP n; ${FIRST_GOES}`;
       const p = await followed(family, during, { source: 'scan.reread.max-rows: 1' });
-      assert.equal(await p.rows('SELECT * FROM db.c'), '[1,1,5] [2,2,5]');
-      assert.equal(await p.rows('SELECT * FROM db.g'), '[2]');
-      p.noticed(/changed rows of db\.c, .* its sink is more than a copy/);
+      assert.equal(await p.rows('SELECT * FROM db.c'), '[2,2,5]');
       p.noticed(/changed rows of db\.s, .* more rows than 'scan.reread.max-rows'/);
+      await p.source('UPDATE p SET id = 20');
+      await p.run();
+      assert.equal(await p.rows('SELECT * FROM db.c'), '[2,20,5]');
     });
 
-    test("another writer's rows are not replaced", async () => {
+    test('merged shards, a table without a key and an input changelog follow', async () => {
+      const shard = (n: number) => `CREATE TABLE s${n} (id INT PRIMARY KEY, p INT, c${n} INT DEFAULT ${n},
+        FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE); INSERT INTO s${n} (id, p) VALUES (${n}1, 1), (${n}2, 2)`;
+      const p = await followed(
+        `${family}; ${shard(1)}; ${shard(2)}; CREATE TABLE s3 (id INT PRIMARY KEY, p INT); INSERT INTO s3 VALUES (31, 1);
+        CREATE TABLE bag (p INT, code CHAR(1), FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE,
+          FOREIGN KEY (code) REFERENCES p (code) ON DELETE SET NULL);
+        INSERT INTO bag VALUES (1, 'b'), (1, 'b'), (2, 'a'), (2, 'a'), (2, 'b'), (2, 'b')`,
+        FIRST_GOES,
+        { ...MERGED, ...transform('table-options: changelog-producer=input', 'db.[cs]') },
+      );
+      assert.equal(await p.rows('SELECT * FROM db.merged'), '[12,2,1,null] [22,2,null,2] [31,1,null,null]');
+      assert.equal(await p.rows('SELECT * FROM db.bag'), '[2,"b"] [2,"b"] [2,null] [2,null]');
+      const hint = "OPTIONS('incremental-between' = '1,2', 'incremental-between-scan-mode' = 'changelog')";
+      const changes = (name: string) => p.rows(`SELECT * FROM db.\`${name}$audit_log\` /*+ ${hint} */`);
+      assert.deepEqual([await changes('c'), await changes('s')], ['["-D",1,1]', '["+U",1,null] ["-U",1,"A"]']);
+    });
+
+    test('soft deletes are marked, and a table that ignores deletes is left alone', async () => {
+      const soft = "projection: \\*, __data_event_type__ = '-D' AS gone\nconverter-after-transform: SOFT_DELETE";
+      const rules = [transform(soft, 'db.c'), transform('table-options: ignore-delete=true', 'db.g')];
+      const p = await followed(family, FIRST_GOES, { transform: rules.map((each) => each.transform).join('\n') });
+      assert.equal(await p.rows('SELECT * FROM db.c'), '[1,1,true] [2,2,false]');
+      assert.equal(await p.rows('SELECT * FROM db.g'), '[1] [2]');
+    });
+
+    test('a job that copied nothing follows for the rows that it has', async () => {
+      const rows = "INSERT INTO p VALUES (3, NULL, 'c'); INSERT INTO c VALUES (3, 3), (4, 2)";
+      const p = await followed(family, rows, { source: 'scan.startup.mode: latest-offset' });
+      await p.source('DELETE FROM p WHERE id = 3');
+      await p.run();
+      assert.equal(await p.rows('SELECT * FROM db.c'), '[4,2]');
+    });
+
+    test('rows of another origin stop the job only if something has cascaded', async () => {
       const p = await pipeline(family);
       await p.run();
-      await p.sql('INSERT INTO db.g VALUES (9)');
-      await p.source('DELETE FROM p');
+      await p.sql('INSERT INTO db.c VALUES (9, 9)');
+      await p.source(CHILD_GOES_FIRST);
       await p.run();
-      assert.equal(await p.rows('SELECT * FROM db.g'), '[1] [2] [9]');
-      p.noticed(/changed rows of db\.g/);
+      await p.source('DELETE FROM p');
+      await p.fails(
+        p.run(),
+        /changed rows of db\.c, .* from another writer; .*--reload db\.c.*'scan.unlogged-changes'/,
+      );
+      assert.equal(await p.rows('SELECT id FROM db.c'), '[2] [9]');
+      await p.lake.verifyPipeline(p.yaml(), { repair: true });
+      await p.run();
+      await p.source("INSERT INTO p VALUES (3, NULL, 'c'); INSERT INTO c VALUES (3, 3); DELETE FROM p");
+      await p.run();
+      assert.equal(await p.rows('SELECT id FROM db.c'), '');
+    });
+
+    test('so does a table that cannot be compared, until it is reloaded or the user opts out', async () => {
+      const sums =
+        'table-options: merge-engine=aggregation;fields.p.aggregate-function=sum\ntable-options.delimiter: ;';
+      const p = await followed(family, CHILD_GOES_FIRST, { ...transform(sums, 'db.c'), tables: 'db.c' });
+      await p.source('DELETE FROM p');
+      await p.fails(p.run(), /db\.c cannot be compared with it \(under the merge engine 'aggregation'/);
+      await p.run({}, { reload: [p.real('db.c')] });
+      assert.equal(await p.rows('SELECT * FROM db.c'), '');
+      await p.source("INSERT INTO p VALUES (3, NULL, 'c'); INSERT INTO c VALUES (3, 3); DELETE FROM p");
+      await p.run(WARN);
+      p.noticed(/warning: a foreign key may have changed rows of db\.c/);
+      await p.run();
+    });
+
+    test('a busy table ends up equal', async () => {
+      const p = await pipeline(family, {
+        ...transform('table-options: changelog-producer=input', 'db.c'),
+        tables: 'db.c',
+      });
+      await p.run();
+      const job = await p.lake.runPipeline(p.yaml());
+      await p.source(`CREATE PROCEDURE churn() BEGIN DECLARE n INT DEFAULT 10; WHILE n < 600 DO
+        INSERT INTO p (id) VALUES (n); INSERT INTO c VALUES (n, n); UPDATE c SET p = n WHERE id = n - 2;
+        IF n % 3 = 0 THEN DELETE FROM p WHERE id = n - 5; END IF; SET n = n + 1; END WHILE; END`);
+      await p.source('CALL churn()');
+      await job.stop();
+      await p.run();
+      const rows = (await mysql.query(p.real('SELECT id, p FROM db.c'))).map(({ id, p }) => `[${id},${p}]`);
+      assert.equal(await p.rows('SELECT * FROM db.c'), rows.sort().join(' '));
     });
   });
 
@@ -117,6 +196,19 @@ describe('pipelines', needsMysql, () => {
         'ALTER TABLE b MODIFY v INT; ALTER TABLE j MODIFY v JSON; ALTER TABLE t MODIFY v DATETIME',
       );
       assert.equal(await p.rows('SELECT b.v, j.v, SECOND(t.v) FROM db.b, db.j, db.t'), '[3,"[1, 2]",1]');
+    });
+
+    test('so are those that a lax session has made fit', async () => {
+      const p = await followed(
+        `CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(5)); CREATE TABLE n (id INT PRIMARY KEY, a INT);
+        CREATE TABLE e (a ENUM('x', 'y')) ENGINE MyISAM; CREATE TABLE z (id INT PRIMARY KEY, a INT);
+        INSERT INTO t VALUES (1, 'long'); INSERT INTO n VALUES (1, 300); INSERT INTO e VALUES ('x'), ('y');
+        INSERT INTO z VALUES (1, NULL)`,
+        `SET sql_mode = ''; ALTER TABLE t MODIFY a VARCHAR(2); ALTER TABLE n MODIFY a TINYINT;
+        ALTER TABLE e MODIFY a ENUM('x'); ALTER TABLE z MODIFY a INT NOT NULL; SET sql_mode = DEFAULT`,
+      );
+      const rows = await p.rows('SELECT t.a, n.a, z.a, e.a FROM db.t, db.n, db.z, db.e');
+      assert.equal(rows, '["lo",127,0,""] ["lo",127,0,"x"]');
     });
 
     test('EXCEPTION stops before the change, and another behaviour goes on from there', async () => {

@@ -3,8 +3,7 @@ import { crc32 } from 'node:zlib';
 import { invalid, LochanError, messageOf } from '../../types/errors.ts';
 import { findTimeZone, toWallTime } from '../../types/time-zone.ts';
 import { quoteTable } from './capture/chunk-key.ts';
-import { readForeignKeys } from './capture/foreign-keys.ts';
-import { type Bound, isTable, type Place, placeText, type TableName, tableText } from './capture/position.ts';
+import { type Bound, type Place, placeText, type TableName, tableText } from './capture/position.ts';
 import type { Server } from './capture/server.ts';
 import { howToReload, type Setup } from './capture/setup.ts';
 import { mysqlOptions } from './options.ts';
@@ -58,17 +57,6 @@ export async function checkTables(
         // It may have been dropped since.
         if (error instanceof LochanError && serverErrorCode(error) === undefined) throw error;
       },
-    );
-  }
-}
-
-/** For a job that cannot read a table again. */
-export async function warnOfCascades({ warn }: Setup, server: Server, tables: readonly TableName[]): Promise<void> {
-  for (const { name, child } of await readForeignKeys(server.connection)) {
-    if (!tables.some(isTable(child))) continue;
-    warn(
-      `MySQL does not log the changes that the foreign key '${name}' cascades to ${tableText(child)}, so they will be ` +
-        'missed; change those rows explicitly',
     );
   }
 }

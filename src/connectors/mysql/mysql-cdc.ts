@@ -72,12 +72,19 @@ function source(table: ConnectorTable, context: ConnectorContext): Source {
       reloads: () => false,
       howToStartOver: START_OVER,
       needsOldRows: (source) => appendOnly || request.oldRows || request.shown === true || !hasOwnKey(source),
+      async planReread({ effects, columns }) {
+        const isRead = (name: string): boolean =>
+          request.columns.some((index) => sameName(declared.fields[index]!.name, name));
+        // A record of the logged changes is right without the others.
+        const matters = !appendOnly && (effects.includes('delete') || columns.some(isRead));
+        return matters ? { obstacle: 'a SQL job does not keep the rows that it would have to take back' } : {};
+      },
     });
     let isFirst = position === undefined;
     return {
       wait: (signal) => reader.wait(signal),
       async read(work) {
-        const { events, changes, place, ...standing } = await reader.read(work);
+        const { events, changes, place, rereads: _, ...standing } = await reader.read(work);
         if (isFirst) declared.requireColumns(events.map((event) => event.table));
         isFirst = false;
         for (const event of events) heed(job, declared, event, place);

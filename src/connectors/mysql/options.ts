@@ -63,7 +63,12 @@ export const mysqlOptions = {
   rereadRows: option(integer(0), {
     key: 'scan.reread.max-rows',
     description:
-      'A pipeline only warns of a larger table whose rows have changed behind the binlog. By default, no limit.',
+      'A job only warns of a larger table whose rows may have changed behind the binlog. By default, no limit.',
+  }),
+  unloggedChanges: option(choice('stop', 'warn'), {
+    key: 'scan.unlogged-changes',
+    default: 'stop',
+    description: 'What a job does when rows have changed behind the binlog, and it cannot follow.',
   }),
   copiesNewTables: option(boolean, {
     key: 'scan.newly-added-table.enabled',

@@ -10,7 +10,7 @@ import type { Table } from '../../table/table.ts';
 import { RowKind } from '../../types/datum.ts';
 import { keepsLastState } from './convert.ts';
 
-const asChanges = ({ sql, changes }: Relation): string => (changes ? sql : withKind(sql, RowKind.insert));
+export const asChanges = ({ sql, changes }: Relation): string => (changes ? sql : withKind(sql, RowKind.insert));
 
 /** The rows of each shard keep their order. */
 export function combineShards(sink: Table, shards: readonly Relation[]): Relation {

@@ -65,7 +65,7 @@ export function leftOut(passage: Passage): string {
 /** Writes the SQL once, for any number of batches. The query fails at a value that the sink cannot hold. */
 export function converter(work: Work, sync: Sync, passage: Passage): (rows: Relation) => Relation {
   const { source, shape, sink, softDelete } = passage;
-  const context = { timeZone: sync.expressions.timeZone, now: 0, function: work.function.bind(work) };
+  const context = contextOf(work, sync);
   const values = selectList(sink.fields.map((field) => columnValue(field, passage, sync, context)));
   const types = sink.fields.map(({ type }) => type);
   const keeps = shape.condition ?? 'true';
@@ -89,6 +89,21 @@ export function converter(work: Work, sync: Sync, passage: Passage): (rows: Rela
       changes: true,
     };
   };
+}
+
+/** By their positions, the values that a change of this kind gives to the sink's columns which tell nothing else. */
+export function kindValues(work: Work, sync: Sync, passage: Passage, kind: RowKind): Map<number, string> {
+  const values = new Map<number, string>();
+  for (const [at, field] of passage.sink.fields.entries()) {
+    if (!columnFor(passage, field.name)?.tellsKind) continue;
+    const value = columnValue(field, passage, sync, contextOf(work, sync));
+    values.set(at, `(SELECT ${value} FROM (${withKind('SELECT 0', kind)}))`);
+  }
+  return values;
+}
+
+function contextOf(work: Work, sync: Sync): ExpressionContext {
+  return { timeZone: sync.expressions.timeZone, now: 0, function: work.function.bind(work) };
 }
 
 /** Adds `place` and `effect`: the halves of an update are a delete and an insert unless both are kept, with one key. */

@@ -72,7 +72,14 @@ export class Evolution {
     const { sink, feed } = link;
     if (!draft.definition) {
       await this.define(table, shape, destination, draft);
-      sink.birth = sink.shared = sink.unchecked = sink.replacing = sink.keepsRemoved = feed.aliases = undefined;
+      sink.birth =
+        sink.soleAt =
+        sink.shared =
+        sink.unchecked =
+        sink.replacing =
+        sink.keepsRemoved =
+        feed.aliases =
+          undefined;
     } else if (draft.table && this.founded.has(draft)) await this.join(shape, destination, draft, link);
     else if (!sink.unchecked) await this.merge(table, shape, destination, draft, link);
     if (!this.sync.source.insertsOnly && !destination.transform?.softDelete) {

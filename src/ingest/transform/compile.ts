@@ -39,6 +39,8 @@ export interface ShapedColumn {
   readonly repeats?: number | undefined;
   /** The same row of the source may give another value, as by the clock or by the change's metadata. */
   readonly varies?: boolean;
+  /** It follows from the kind of the change alone. */
+  readonly tellsKind?: boolean;
 }
 
 /** A captured table as its transform leaves it. */
@@ -141,6 +143,7 @@ class Shaper {
         sql: this.writer.scalar(scalar),
         type: scalar.type,
         varies: this.varies(expression, []),
+        tellsKind: this.tellsKind(expression),
       },
     ];
   }
@@ -149,6 +152,15 @@ class Shaper {
     const unsteady = [EVENT_TYPE, 'op_ts', ...projected.flatMap(({ field, varies }) => (varies ? field.name : []))];
     return [...namesIn([expression])].some(
       (name) => unsteady.includes(name) || ASKS_TIME.test(name) || RANDOM.test(name),
+    );
+  }
+
+  private tellsKind(expression: Expression): boolean {
+    const names = namesIn([expression]);
+    const isData = (name: string): boolean =>
+      name === 'op_ts' || this.table.fields.some((field) => field.name === name);
+    return (
+      names.has(EVENT_TYPE) && ![...names].some((name) => isData(name) || ASKS_TIME.test(name) || RANDOM.test(name))
     );
   }
 

@@ -22,7 +22,7 @@ export function hashOf({ sink }: Comparison, columns: readonly number[], qualifi
   return `hash(${values.join(', ') || 0})`;
 }
 
-const chunkOf = (comparison: Comparison): string => `${hashOf(comparison, comparison.identity)} % ${CHUNKS}`;
+export const chunkOf = (comparison: Comparison): string => `${hashOf(comparison, comparison.identity)} % ${CHUNKS}`;
 
 export interface Sums {
   readonly sourceRows: number;

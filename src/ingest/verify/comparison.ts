@@ -36,6 +36,7 @@ export interface Comparison {
   readonly identity: readonly number[];
   /** Completes "… rows stay, as", if the sink is meant to keep rows that the source has lost. */
   readonly keepsRows: string | undefined;
+  readonly passages: readonly Passage[];
   /** It is meant to lose rows that the source still has. */
   readonly expires: boolean;
   /** On the columns that are not compared. */
@@ -91,6 +92,7 @@ export async function planComparison(
     late: compared.filter(isLate),
     identity: sink.primaryKey.length > 0 ? sink.primaryKey : compared.filter(isConstant),
     keepsRows: whyRowsStay(sink, passages, entry),
+    passages,
     expires: partitionExpiryOptions.time.isSet(sink.options),
     notes: [
       ...kept.map((at) => `column '${nameOf(at)}' is only in the lake`),

@@ -4,11 +4,13 @@
 import { column, type Relation } from '../../engine/relation.ts';
 import type { Staged, Work } from '../../engine/work.ts';
 import { ALWAYS } from '../../expr/predicate.ts';
+import { commitOptions } from '../../table/commit/commit.ts';
 import { allFields, columnList, unionAll, withKind } from '../../table/scan/records.ts';
 import { modifyTable, type RowSource } from '../../table/write/modify.ts';
 import { types } from '../../types/data-type.ts';
 import { RowKind } from '../../types/datum.ts';
 import { invalid } from '../../types/errors.ts';
+import { REPAIRER } from '../reread/ownership.ts';
 import { keepsLastState } from '../rows/convert.ts';
 import { hashOf } from './chunks.ts';
 import type { Comparison } from './comparison.ts';
@@ -35,17 +37,22 @@ export async function repair(
     // Most of the binlog can be read before the pause.
     if (watch.running) await watch.follow([comparison]);
     let count = 0;
-    await modifyTable(work, sink, 'MERGE', async (current) => {
-      if (watch.running) await watch.pause.take();
-      await watch.follow([comparison]);
-      if (comparison.spoilt) throw invalid(comparison.spoilt);
-      // A stopped job's changes can be made ahead of it, if making them again does no harm.
-      const left = keepsLastState(sink) && !(await watch.isActive()) ? 'false' : watch.touches(comparison);
-      const chosen = `${faults} AND identity % ${slices} = ${slice} AND NOT ${left}`;
-      count = await countOf(work, chosen);
-      const sql = await (keyed ? upserts : replacements)(work, comparison, chosen, current);
-      return { sql, types: current.fields.map(({ type }) => type), changes: true } satisfies Relation;
-    }).finally(() => watch.pause.release());
+    await modifyTable(
+      work,
+      sink.withOptions({ [commitOptions.userPrefix.key]: REPAIRER }),
+      'MERGE',
+      async (current) => {
+        if (watch.running) await watch.pause.take();
+        await watch.follow([comparison]);
+        if (comparison.spoilt) throw invalid(comparison.spoilt);
+        // A stopped job's changes can be made ahead of it, if making them again does no harm.
+        const left = keepsLastState(sink) && !(await watch.isActive()) ? 'false' : watch.touches(comparison);
+        const chosen = `${faults} AND identity % ${slices} = ${slice} AND NOT ${left}`;
+        count = await countOf(work, chosen);
+        const sql = await (keyed ? upserts : replacements)(work, comparison, chosen, current);
+        return { sql, types: current.fields.map(({ type }) => type), changes: true } satisfies Relation;
+      },
+    ).finally(() => watch.pause.release());
     total += count;
   }
   return total;

@@ -37,6 +37,8 @@ export interface SessionState {
   readonly ansiQuotes: boolean;
   readonly noBackslashEscapes: boolean;
   readonly realAsFloat: boolean;
+  /** It is outside strict mode, so a value that does not fit is changed rather than refused. */
+  readonly coerces?: boolean;
   /** `character_set_server`, which a new database takes by default. */
   readonly serverCharset: string | undefined;
   readonly explicitDefaultsForTimestamp: boolean | undefined;

@@ -75,7 +75,7 @@ const STATUS_SIZES: Readonly<Record<number, number>> = {
   19: 1,
   20: 1,
 };
-const SqlMode = { realAsFloat: 1, ansiQuotes: 4, noBackslashEscapes: 1 << 20 } as const;
+const SqlMode = { realAsFloat: 1, ansiQuotes: 4, noBackslashEscapes: 1 << 20, strict: 3 << 21 } as const;
 const TOO_MANY_DATABASES = 254;
 
 export function readSession({ status }: Query, collations: Collations): { session: SessionState; charset: string } {
@@ -106,6 +106,7 @@ export function readSession({ status }: Query, collations: Collations): { sessio
     ansiQuotes: (mode & SqlMode.ansiQuotes) !== 0,
     noBackslashEscapes: (mode & SqlMode.noBackslashEscapes) !== 0,
     realAsFloat: (mode & SqlMode.realAsFloat) !== 0,
+    coerces: (mode & SqlMode.strict) === 0,
     serverCharset,
     explicitDefaultsForTimestamp,
   };

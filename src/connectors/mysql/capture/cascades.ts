@@ -1,8 +1,7 @@
 // Notices when a foreign key may have changed a captured table behind the binlog.
 import type { RowsEvent, StatementEvent } from '../binlog/events.ts';
 import { tableKey } from '../schema/state.ts';
-import { type ForeignKey, reachedBy, readForeignKeys, updatesAny } from './foreign-keys.ts';
-import { isTable } from './position.ts';
+import { type ForeignKey, readForeignKeys, setOffBy, updatesAny } from './foreign-keys.ts';
 import type { Server } from './server.ts';
 import type { Setup } from './setup.ts';
 import type { Tables } from './tables.ts';
@@ -20,11 +19,12 @@ export class Cascades {
     private readonly server: Server,
     private readonly tables: Tables,
   ) {
-    this.isOutdated = setup.request.mayReread !== undefined;
+    this.isOutdated = setup.request.planReread !== undefined;
   }
 
   async refresh(): Promise<void> {
     this.keys = await readForeignKeys(this.server.connection);
+    this.setup.tallies.watch(this.keys);
     this.byParent.clear();
     for (const key of this.keys)
       this.byParent.set(tableKey(key.parent), [...(this.byParent.get(tableKey(key.parent)) ?? []), key]);
@@ -32,7 +32,7 @@ export class Cascades {
   }
 
   noteStatement({ sql }: StatementEvent): void {
-    if (this.setup.request.mayReread && MAY_CHANGE_KEYS.test(sql)) this.isOutdated = true;
+    if (this.setup.request.planReread && MAY_CHANGE_KEYS.test(sql)) this.isOutdated = true;
   }
 
   /** True if it has made a table stale. */
@@ -43,11 +43,10 @@ export class Cascades {
     const before = tables.stale;
     for (const key of this.byParent.get(tableKey(event.table)) ?? []) {
       if (!key.effects[change]) continue;
-      const reached = reachedBy(keys, key, change).filter(
-        (table) => tables.find(table) && !tables.stale.some(isTable(table)),
-      );
-      if (reached.length > 0 && (change === 'delete' || updatesAny(event, this.positionsOf(key))))
-        tables.markStale(reached);
+      const reached = setOffBy(keys, key, change).filter((step) => tables.find(step.key.child));
+      if (reached.length === 0 || (change === 'update' && !updatesAny(event, this.positionsOf(key)))) continue;
+      for (const { key: acting, effect } of reached)
+        tables.markStale(acting.child, effect, effect === 'delete' ? [] : acting.columns.map(({ own }) => own));
     }
     return tables.stale !== before;
   }

@@ -146,7 +146,7 @@ export class Copier {
   private async read(reading: Reading, allowance: Allowance): Promise<void> {
     const { connection } = this.server;
     const { table, buffer } = reading.rows;
-    const columns = reading.copy.whole ? [] : reading.through?.columns;
+    const columns = reading.through?.columns;
     const key = columns ? new ChunkKey(table, columns) : await ChunkKey.choose(connection, table, this.setup.mapping);
     const most = mysqlOptions.chunkRows.read(this.setup.options) ?? Number.POSITIVE_INFINITY;
     let { rowBytes } = this.statisticsOf(table);

@@ -19,7 +19,9 @@ import { Transaction } from './transaction.ts';
 /** A stretch of the binlog in which a copy has to know what became of some tables. */
 export interface Watch {
   readonly tables: ReadonlySet<MysqlTable>;
-  /** If given, it hears of each transaction that changes one of them, in place of the outbox. */
+  /** Their changes do not go to the outbox. */
+  readonly withholds?: boolean;
+  /** It hears of each transaction that changes one of them. */
   touched?(gtid: Gtid | undefined, end: LogOffset): void;
   /** Some captured table is about to be redefined. */
   broken(): void;
@@ -27,6 +29,7 @@ export interface Watch {
 
 export class Follower {
   readonly tables: Tables;
+  readonly cascades: Cascades;
   watch: Watch | undefined;
   /** Of the last transaction, on the server's clock. */
   commitTime: number | undefined;
@@ -41,7 +44,6 @@ export class Follower {
   private next = 0;
   private current: { gtid: Gtid | undefined; commitTime: number; isRepeat: boolean } | undefined;
   private transaction = new Transaction();
-  private readonly cascades: Cascades;
   private readonly prepared: PreparedTransactions;
   private readonly buffers = new Map<MysqlTable, TableRows>();
   /** Null for a table whose rows do not matter. It is emptied whenever the answers may change. */
@@ -54,7 +56,7 @@ export class Follower {
     private readonly outbox: Outbox,
     /** The head of the binlog when the stream began. */
     private readonly launch: LogOffset,
-    { place, ...state }: Position,
+    { place, tallies: _, ...state }: Position,
   ) {
     this.log = place.log;
     this.gtids = place.gtids === undefined ? undefined : GtidSet.parse(place.gtids);
@@ -170,8 +172,9 @@ export class Follower {
 
   private append(rows: TableRows, event: RowsEvent): void {
     const { watch } = this;
-    if (watch?.touched && watch.tables.has(rows.table)) watch.touched(this.current?.gtid, this.log!);
-    else this.transaction.append(rows, event);
+    const isWatched = watch?.tables.has(rows.table);
+    if (isWatched) watch!.touched?.(this.current?.gtid, this.log!);
+    if (!isWatched || !watch!.withholds) this.transaction.append(rows, event);
   }
 
   private async route(event: RowsEvent): Promise<void> {

@@ -7,13 +7,14 @@ import { FieldType } from '../wire/field-types.ts';
 import { isTable, type TableName } from './position.ts';
 
 type Change = 'update' | 'delete';
+type Action = Change | 'null';
 
 export interface ForeignKey {
   readonly name: string;
   readonly child: TableName;
   readonly parent: TableName;
   /** What each change to a parent's row does to its children, if anything. */
-  readonly effects: Readonly<Record<Change, Change | undefined>>;
+  readonly effects: Readonly<Record<Change, Action | undefined>>;
   /** `position` is that of `referenced` in the parent, unless the account cannot see it. */
   readonly columns: { readonly own: string; readonly referenced: string; readonly position: number | undefined }[];
 }
@@ -35,8 +36,8 @@ export async function readForeignKeys(connection: MysqlConnection): Promise<Fore
   const keys = new Map<string, ForeignKey>();
   for (const [database, table, name, parentDatabase, parent, onUpdate, onDelete, own, referenced, ordinal] of rows) {
     const id = tableKey({ database: database!, name: name! });
-    const effect = (rule: string, change: Change): Change | undefined =>
-      rule === 'CASCADE' ? change : rule === 'SET NULL' ? 'update' : undefined;
+    const effect = (rule: string, change: Change): Action | undefined =>
+      rule === 'CASCADE' ? change : rule === 'SET NULL' ? 'null' : undefined;
     const key: ForeignKey = keys.get(id) ?? {
       name: name!,
       child: { database: database!, name: table! },
@@ -50,18 +51,23 @@ export async function readForeignKeys(connection: MysqlConnection): Promise<Fore
   return [...keys.values()];
 }
 
-/** The tables that a key's action may reach, through any number of others. */
-export function reachedBy(keys: readonly ForeignKey[], first: ForeignKey, change: Change): TableName[] {
-  const steps = [{ key: first, effect: first.effects[change] }];
+/** The keys that one key's action may set off, through any number of others, and what each does to its child. */
+export function setOffBy(
+  keys: readonly ForeignKey[],
+  first: ForeignKey,
+  change: Change,
+): { key: ForeignKey; effect: Action }[] {
+  const steps = [{ key: first, effect: first.effects[change]! }];
   for (const { key, effect } of steps) {
     for (const next of keys) {
       const shares = next.columns.some(({ referenced }) => key.columns.some(({ own }) => own === referenced));
-      const passed = isTable(key.child)(next.parent) && (effect === 'delete' || shares) && next.effects[effect!];
+      const passed =
+        isTable(key.child)(next.parent) && (effect === 'delete' ? next.effects.delete : shares && next.effects.update);
       if (passed && !steps.some((step) => step.key === next && step.effect === passed))
         steps.push({ key: next, effect: passed });
     }
   }
-  return steps.map(({ key }) => key.child);
+  return steps;
 }
 
 /** Whether an update changes one of these columns. It needs no schema, and says yes where it cannot tell. */

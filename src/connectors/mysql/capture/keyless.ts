@@ -1,21 +1,19 @@
 // Without a key, nothing tells whether a read has seen a change. So the table is read from one view, which is taken
 // again until no transaction that it may or may not show touches the table.
-import { GtidSet } from '../binlog/gtid-set.ts';
 import { explainCopyFailure } from '../checks.ts';
 import type { MysqlTable } from '../schema/table.ts';
 import { MysqlConnection } from '../wire/connection.ts';
 import { quoteTable } from './chunk-key.ts';
 import type { Follower } from './follower.ts';
-import { isBefore, tableText } from './position.ts';
-import type { Server, ViewBounds } from './server.ts';
+import { tableText } from './position.ts';
+import type { Server } from './server.ts';
 import type { Setup } from './setup.ts';
 import type { TableRows } from './table-rows.ts';
+import { judge, type Verdict } from './views.ts';
 
 const VIEWS_BEFORE_LOCKING = 200;
 /** An engine without views, such as MyISAM, needs a pause in the writes as long as the whole read. */
 const READS_BEFORE_LOCKING = 3;
-
-type Verdict = 'clear' | 'touched' | 'redefined';
 
 /**
  * Appends the table's rows as of the follower's place afterwards, and returns their number. Undefined if a schema
@@ -45,11 +43,11 @@ export async function copyWhole(
       }
       lock?.close();
       if (lock) await server.connection.query(touch);
-      verdict = await judge(follower, table, bounds);
+      verdict = await judge(follower, [table], bounds, 'withheld');
       if (verdict === 'clear' && isTransactional) count = await buffer.copy(server.connection, '');
     } catch (error) {
       await server.renewAfter(error);
-      verdict = await judge(follower, table, { atLeast: undefined, atMost: await server.head() });
+      verdict = await judge(follower, [table], { atLeast: undefined, atMost: await server.head() }, 'withheld');
       if (verdict !== 'redefined') throw explainCopyFailure(setup, error, table);
     } finally {
       lock?.close();
@@ -59,29 +57,6 @@ export async function copyWhole(
     rows.rollBack();
     if (verdict === 'redefined') return undefined;
   }
-}
-
-/** Follows the binlog through all that a view may show. */
-async function judge(follower: Follower, table: MysqlTable, { atLeast, atMost }: ViewBounds): Promise<Verdict> {
-  let verdict: Verdict = 'clear';
-  follower.watch = {
-    tables: new Set([table]),
-    touched(gtid, start) {
-      const isShown = atLeast instanceof GtidSet ? gtid && atLeast.has(gtid) : atLeast && isBefore(start, atLeast);
-      if (!isShown && verdict === 'clear') verdict = 'touched';
-    },
-    broken() {
-      verdict = 'redefined';
-    },
-  };
-  follower.reroute();
-  try {
-    await follower.follow(() => verdict === 'redefined' || follower.hasReached(atMost));
-  } finally {
-    follower.watch = undefined;
-    follower.reroute();
-  }
-  return verdict;
 }
 
 /** The last resort. It gives a connection that holds the table's writers off until it is closed, if it may. */

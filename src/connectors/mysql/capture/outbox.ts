@@ -1,8 +1,8 @@
 // Gathers events and rows into drafts of batches, and hands them from the reading of MySQL to the job.
 import type { Standing } from '../../../sql/streams.ts';
-import type { SchemaEvent } from '../../capture.ts';
+import type { SchemaEvent, Suspicion } from '../../capture.ts';
 import type { Bell } from './bell.ts';
-import type { Bound, Position } from './position.ts';
+import type { Bound, Position, Tally } from './position.ts';
 import { isTable } from './position.ts';
 import type { TableRows } from './table-rows.ts';
 
@@ -25,10 +25,19 @@ export interface Part {
   readonly copying: Copying | undefined;
 }
 
+/** The whole of a table that was read again. */
+export interface Reading {
+  readonly rows: TableRows;
+  readonly suspicion: Suspicion | undefined;
+}
+
 export interface Draft extends Standing {
   readonly position: Position;
   readonly events: readonly SchemaEvent[];
   readonly parts: readonly Part[];
+  readonly readings?: readonly Reading[];
+  /** They hold after its changes. */
+  readonly recounts?: readonly Tally[];
 }
 
 /** A few hundred thousand rows of a usual table. Two drafts are in flight at most. */
@@ -87,9 +96,9 @@ export class Outbox {
     this.open.delete(rows);
   }
 
-  seal(): void {
+  seal(reread?: Pick<Draft, 'readings' | 'recounts'>): void {
     const parts = [...this.open].map(([rows, copying]) => ({ rows, count: rows.seal(), copying }));
-    this.drafts.push({ ...this.standing(), events: this.events, parts, rowCount: this.rowCount });
+    this.drafts.push({ ...this.standing(), ...reread, events: this.events, parts, rowCount: this.rowCount });
     this.capacity = Math.min(DRAFT_BYTES, Math.max(FIRST_DRAFT_BYTES, 2 * this.bytes));
     this.events = [];
     this.open = new Map();
@@ -107,6 +116,7 @@ export class Outbox {
   /** Frees the chunks that the job has not taken. */
   release(): void {
     for (const { copying } of this.drafts.flatMap(({ parts }) => parts)) copying?.chunk?.rows.discard();
+    for (const { rows } of this.drafts.flatMap(({ readings = [] }) => readings)) rows.discard();
   }
 
   /** Resolves once the job has taken every draft. */

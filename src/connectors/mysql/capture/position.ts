@@ -1,4 +1,5 @@
 // What a checkpoint holds of a MySQL source.
+import type { Effect } from '../../capture.ts';
 import type { SchemaState } from '../schema/state.ts';
 import type { MysqlTable } from '../schema/table.ts';
 
@@ -18,8 +19,14 @@ export type TableName = Readonly<{ database: string; name: string }>;
 /** The values of a key's leading columns, as text. */
 export type Bound = Readonly<{ columns: readonly string[]; values: readonly string[] }>;
 
-/** A table whose rows up to `through` have been given. Without that, none have. A `whole` one comes in one batch. */
-export type Copy = TableName & Readonly<{ rows: number; through?: Bound | undefined; whole?: true }>;
+/** A table whose rows up to `through` have been given. Without that, none have. */
+export type Copy = TableName & Readonly<{ rows: number; through?: Bound | undefined }>;
+
+/** A foreign key or a new type may have changed its rows since they were read. Older checkpoints do not say how. */
+export type Stale = TableName & Readonly<{ effects?: readonly Effect[]; columns?: readonly string[] }>;
+
+/** Of the rows that the job was given: their number, plus the number of values that they have in `columns`. */
+export type Tally = TableName & Readonly<{ columns: readonly string[]; sum: number }>;
 
 /** A table that is to be copied once its schema has been read. Its changes do not matter until then. */
 type Newcomer = TableName &
@@ -45,12 +52,11 @@ export type TablesState = Readonly<{
   newcomers: readonly Newcomer[];
   /** They are captured again if they come back. */
   dropped: readonly TableName[];
-  /** A foreign key or a new type may have changed their rows since they were read. */
-  stale?: readonly TableName[] | undefined;
+  stale?: readonly Stale[] | undefined;
   assumption?: Assumption | undefined;
 }>;
 
-export type Position = TablesState & Readonly<{ place: Place }>;
+export type Position = TablesState & Readonly<{ place: Place; tallies?: readonly Tally[] | undefined }>;
 
 export const nameOf = ({ database, name }: TableName): TableName => ({ database, name });
 export const tableText = ({ database, name }: TableName): string => `${database}.${name}`;

@@ -51,7 +51,7 @@ export class Pump {
     this.outbox = new Outbox(setup.bell, () => this.standing());
     this.follower = new Follower(setup, server, stream, this.outbox, launch, position);
     this.copier = new Copier(setup, server, this.follower, this.outbox);
-    this.rereads = new Rereads(setup, server, this.follower.tables);
+    this.rereads = new Rereads(setup, server, this.follower, this.outbox);
     this.backlogEnd = launch;
     this.lastTaken = { time: setup.environment.now(), log: undefined, behind: true };
   }
@@ -69,6 +69,7 @@ export class Pump {
       signal: server.signal,
     });
     const pump = new Pump(setup, server, await server.head(), stream, { ...position, place });
+    if (pump.follower.cascades.isOutdated) await pump.follower.cascades.refresh();
     pump.run().catch((error) => {
       if (!pump.outbox.isEmpty) pump.outbox.seal();
       pump.failure = { error: explainStreamFailure(setup, error, serverId, pump.follower.place) };
@@ -81,17 +82,18 @@ export class Pump {
   get isReady(): boolean {
     const { outbox, follower, lastTaken, setup } = this;
     if (outbox.hasDraft || this.failure) return true;
-    if (follower.tables.isCopying || this.isLooking) return false;
+    if (follower.tables.isCopying || this.rereads.isBusy || this.isLooking) return false;
     const waited = setup.environment.now() - lastTaken.time;
     if (this.isBehind) return waited >= FILL_MILLIS && follower.hasPassed(lastTaken.log);
     if (!outbox.isEmpty || lastTaken.behind) return true;
     return waited >= mysqlOptions.heartbeat.read(setup.options) && follower.hasPassed(lastTaken.log);
   }
 
-  /** Undefined while a step of a copy is under way, which must not be cut short. */
+  /** Undefined while a reread or a step of a copy is under way, which must not be cut short. */
   take(): Draft | undefined {
     const { outbox } = this;
-    if (!outbox.hasDraft && !this.failure && !this.follower.tables.isCopying) outbox.seal();
+    const isBusy = this.follower.tables.isCopying || this.rereads.isBusy;
+    if (!outbox.hasDraft && !this.failure && !isBusy) outbox.seal();
     const draft = outbox.take();
     if (!draft) return undefined;
     const behind = draft.behind || outbox.hasDraft;
@@ -113,11 +115,10 @@ export class Pump {
     if (!outbox.isEmpty) outbox.seal();
     const isRereadDue = (): boolean => this.rereads.isDue && !this.isBehind;
     for (await this.copyAll(); !isDone(); await this.copyAll()) {
-      if (isRereadDue()) await this.reread();
+      if (isRereadDue()) await this.rereads.step();
       else await this.followAWhile(() => tables.isCopying || isDone() || isRereadDue());
     }
-    if (tables.stale.length > 0) await this.reread();
-    await this.copyAll();
+    while (this.rereads.isWanted && !(await this.rereads.step())) await this.copyAll();
     follower.confirmAssumption();
     this.hasEnded = true;
     outbox.seal();
@@ -128,15 +129,6 @@ export class Pump {
       await this.outbox.emptied(this.server.signal);
       await this.copier.step();
     }
-  }
-
-  /** The job must have all that came before, to judge its sinks. */
-  private async reread(): Promise<void> {
-    const { follower, outbox } = this;
-    if (!outbox.isEmpty) outbox.seal();
-    await outbox.emptied(this.server.signal);
-    follower.publish(follower.tables.reread(await this.rereads.choose()));
-    outbox.seal();
   }
 
   /** Afterwards it looks whether a backlog has built up. */

@@ -1,5 +1,6 @@
 // Gives a job the pump's drafts as batches. When a connection is lost, a new pump starts after the last batch given.
 import { setMaxListeners } from 'node:events';
+import type { Relation } from '../../../engine/relation.ts';
 import type { Work } from '../../../engine/work.ts';
 import type { Reader } from '../../../sql/streams.ts';
 import { LochanError, messageOf } from '../../../types/errors.ts';
@@ -16,6 +17,7 @@ import { type Position, placeText } from './position.ts';
 import { Pump } from './pump.ts';
 import { Server } from './server.ts';
 import type { Setup } from './setup.ts';
+import type { TableRows } from './table-rows.ts';
 
 const FIRST_PAUSE_MILLIS = 100;
 const LONGEST_PAUSE_MILLIS = 10_000;
@@ -59,7 +61,11 @@ export class MysqlReader implements Reader<CaptureBatch> {
     if (this.failure) throw this.failure.error;
     const draft = this.pump?.take();
     try {
-      if (draft) return await this.batchOf(work, draft);
+      if (draft) {
+        const batch = this.batchOf(work, draft);
+        this.setup.tallies.settled = batch;
+        return await batch;
+      }
       if (this.pump?.failure) throw this.pump.failure.error;
     } catch (error) {
       if (!(error instanceof LostComparer) && (draft || !isPassing(error))) throw error;
@@ -84,12 +90,18 @@ export class MysqlReader implements Reader<CaptureBatch> {
     await this.reconnecting;
   }
 
-  private async batchOf(work: Work, { parts, ...draft }: Draft): Promise<CaptureBatch> {
+  private async batchOf(work: Work, { parts, readings = [], recounts, ...draft }: Draft): Promise<CaptureBatch> {
     const changes: CapturedRows[] = [];
     for (const part of parts) changes.push(...(await this.rowsOf(work, part)));
-    this.position = draft.position;
+    const rereads = readings.map(({ rows, suspicion }) => {
+      const { rowCount } = rows.buffer;
+      return { ...this.captured(rows, rows.take(work, rowCount), rowCount), suspicion };
+    });
+    const tallies = await this.setup.tallies.add(work, { ...draft, recounts: recounts ?? [] }, changes);
+    const position = tallies ? { ...draft.position, tallies } : draft.position;
+    this.position = position;
     this.losses = 0;
-    return { ...draft, changes, place: placeText(draft.position.place) };
+    return { ...draft, position, changes, rereads, place: placeText(position.place) };
   }
 
   private async rowsOf(work: Work, { rows, count, copying }: Part): Promise<CapturedRows[]> {
@@ -102,8 +114,11 @@ export class MysqlReader implements Reader<CaptureBatch> {
       const given = { table, changes: relation, after: copying.after, chunk };
       relation = await overlay(work, given, (ask) => this.compare(ask));
     }
-    const table = rows.captured;
-    return [{ table, rows: withMetadata(relation, table, this.setup.request.metadata), rowCount: count + copied }];
+    return [this.captured(rows, relation, count + copied)];
+  }
+
+  private captured({ captured: table }: TableRows, rows: Relation, rowCount: number): CapturedRows {
+    return { table, rows: withMetadata(rows, table, this.setup.request.metadata), rowCount };
   }
 
   private async compare<T>(ask: (connection: MysqlConnection) => Promise<T>): Promise<T> {

@@ -1,75 +1,225 @@
-// Decides when, and whether, a table whose rows changed behind the binlog is read again.
+// Looks at the tables whose rows may have changed behind the binlog. In one view it counts them, which often shows that
+// nothing has happened, and otherwise reads them again for the job to compare.
+import type { RereadPlan, Suspicion } from '../../capture.ts';
+import { explainCopyFailure } from '../checks.ts';
 import { mysqlOptions } from '../options.ts';
 import { tableKey } from '../schema/state.ts';
-import { capturedTable } from '../schema/types.ts';
-import { isPassing } from '../wire/errors.ts';
+import type { MysqlTable } from '../schema/table.ts';
+import { stringList } from '../wire/quote.ts';
 import { quoteTable } from './chunk-key.ts';
-import { type TableName, tableText } from './position.ts';
+import type { Follower } from './follower.ts';
+import type { Draft, Outbox, Reading } from './outbox.ts';
+import { isTable, type Stale, type TableName, type Tally, tableText } from './position.ts';
 import type { Server } from './server.ts';
-import { howToReload, type Setup } from './setup.ts';
-import type { Tables } from './tables.ts';
+import type { Setup } from './setup.ts';
+import { suspicionOf, unfollowed } from './suspicion.ts';
+import { TableRows } from './table-rows.ts';
+import { judge, type Verdict } from './views.ts';
 
 const { rereadRows } = mysqlOptions;
-/** The pause after a reading grows with its rows, which keeps its share of the job's time small. */
-const [LEAST_PAUSE_MILLIS, PAUSE_MILLIS_PER_ROW] = [1000, 0.1];
-/** They make a pause of an hour, and counting on would only keep the server busy. */
-const MOST_COUNTED_ROWS = 36_000_000;
+/** The pause after a step grows with its rows, which keeps its share of the job's time small. */
+const [LEAST_PAUSE_MILLIS, MILLIS_PER_ROW_READ, MILLIS_PER_ROW_COUNTED] = [1000, 0.1, 0.005];
+/** Each takes a few round trips to the server. */
+const VIEWS_TRIED = 30;
+
+interface Suspect extends RereadPlan {
+  readonly mark: Stale;
+  readonly table: MysqlTable;
+  readonly suspicion: Suspicion;
+}
 
 export class Rereads {
+  /** The changes that come meanwhile must stay in one draft with what is read. */
+  isBusy = false;
   private readonly tooLarge = new Set<string>();
   private pausedUntil = 0;
+  private pause = 0;
 
   constructor(
     private readonly setup: Setup,
     private readonly server: Server,
-    private readonly tables: Tables,
+    private readonly follower: Follower,
+    private readonly outbox: Outbox,
   ) {}
 
+  get isWanted(): boolean {
+    return this.follower.tables.stale.length > 0 || this.setup.tallies.mayLackSome;
+  }
+
   get isDue(): boolean {
-    return this.tables.stale.length > 0 && this.setup.environment.now() >= this.pausedUntil;
+    return this.isWanted && this.setup.environment.now() >= this.pausedUntil;
   }
 
-  /** The stale tables that may be read again. It warns of the others. */
-  async choose(): Promise<TableName[]> {
-    const { options, request, mapping, environment } = this.setup;
-    const most = rereadRows.read(options);
-    const isMirror = ['initial', 'snapshot'].includes(mysqlOptions.mode.read(options));
-    const chosen: TableName[] = [];
-    let total = 0;
-    for (const table of this.tables.stale.flatMap((name) => this.tables.find(name) ?? [])) {
-      if (!isMirror || !(await request.mayReread?.(capturedTable(table, mapping)))) {
-        this.warn(table, 'its sink is more than a copy of it');
-        continue;
-      }
-      if (this.tooLarge.has(tableKey(table))) continue;
-      const rows = await this.countUpTo(table, most === undefined ? MOST_COUNTED_ROWS : most + 1);
-      if (most !== undefined && rows > most) {
-        this.tooLarge.add(tableKey(table));
-        this.warn(table, `it has more rows than '${rereadRows.key}'`);
-      } else {
-        chosen.push(table);
-        total += rows;
+  /** False if a schema change spoilt it. */
+  async step(): Promise<boolean> {
+    const { follower, outbox, setup } = this;
+    const { tables } = follower;
+    this.isBusy = true;
+    await this.handOver();
+    const marks = tables.takeUpStale();
+    const suspects = await this.suspectsOf(marks);
+    tables.unmark(marks.filter((mark) => !suspects.some((suspect) => suspect.mark === mark)));
+    setup.tallies.mayLackSome = false;
+    const uncounted: MysqlTable[] = [];
+    for (const table of this.captured(setup.tallies.lacking))
+      if (!tables.stale.some(isTable(table)) && (await this.fits(table))) uncounted.push(table);
+    this.pause = LEAST_PAUSE_MILLIS;
+    const outcome = suspects.length + uncounted.length > 0 ? await this.examine(suspects, uncounted) : {};
+    if (!outcome) setup.tallies.mayLackSome = true;
+    else if (marks.length > 0) this.pausedUntil = setup.environment.now() + this.pause;
+    follower.publish();
+    if (marks.length + uncounted.length > 0) outbox.seal(outcome);
+    this.isBusy = false;
+    setup.bell.ring();
+    return outcome !== undefined;
+  }
+
+  /** Afterwards the job and the tallies have all that the follower has seen. */
+  private async handOver(): Promise<void> {
+    if (!this.outbox.isEmpty) this.outbox.seal();
+    await this.outbox.emptied(this.server.signal);
+    await this.setup.tallies.settled.catch(() => undefined);
+    this.server.signal.throwIfAborted();
+  }
+
+  private async suspectsOf(marks: readonly Stale[]): Promise<Suspect[]> {
+    const { setup } = this;
+    const suspects: Suspect[] = [];
+    for (const mark of marks) {
+      const table = this.follower.tables.find(mark);
+      if (!table || !setup.request.planReread) continue;
+      const suspicion = suspicionOf(setup, table, mark);
+      const plan = await setup.request.planReread(suspicion);
+      const large = await this.firstTooLarge([table, ...this.captured(plan.tables)]);
+      if (!large) suspects.push({ ...plan, mark, table, suspicion });
+      else if (plan.obstacle || plan.tables?.length)
+        setup.warn(unfollowed(setup, suspicion, `${tableText(large)} has more rows than '${rereadRows.key}'`));
+    }
+    return suspects;
+  }
+
+  /** Undefined if a schema changed. A suspect that is too busy to be judged keeps its mark. */
+  private async examine(
+    suspects: readonly Suspect[],
+    uncounted: readonly MysqlTable[],
+  ): Promise<Pick<Draft, 'readings' | 'recounts'> | undefined> {
+    const { follower, server, setup } = this;
+    const counted = [...suspects.map(({ table }) => table), ...uncounted];
+    const all = [...new Set([...counted, ...suspects.flatMap(({ tables }) => this.captured(tables))])];
+    let verdict = await this.openView(all);
+    if (verdict === 'redefined') return undefined;
+    const counts: Tally[] = [];
+    if (verdict === 'clear') {
+      await this.handOver();
+      for (const table of counted) {
+        const tally = await setup.tallies.count(server.connection, table);
+        if (tally) counts.push(tally);
+        this.pause += (tally?.sum ?? 0) * MILLIS_PER_ROW_COUNTED;
       }
     }
-    this.pausedUntil = environment.now() + LEAST_PAUSE_MILLIS + total * PAUSE_MILLIS_PER_ROW;
-    return chosen;
+    const isClear = verdict === 'clear';
+    const judged = suspects.filter((suspect) => isClear || !needsClearView(suspect));
+    for (const { suspicion } of suspects.filter((suspect) => !judged.includes(suspect))) {
+      setup.warn(
+        `${tableText(suspicion.table)} is written without a pause, so the search for changes that the binlog lacks is put off`,
+      );
+    }
+    const changed = judged.filter((suspect) => this.accuse(suspect, counts.find(isTable(suspect.table))));
+    const readings = await this.read(changed);
+    await server.connection.query('COMMIT');
+    if (await this.lacksViews(readings.map(({ rows }) => rows.table))) {
+      verdict = await judge(follower, all, { atLeast: undefined, atMost: await server.head() }, 'given');
+      if (verdict === 'redefined' || (!this.outbox.isEmpty && changed.some(({ alone }) => alone))) {
+        for (const { rows } of readings) rows.discard();
+        return undefined;
+      }
+    }
+    follower.tables.unmark(judged.map(({ mark }) => mark));
+    // The view may show the cascade that has marked a table anew, which must not pass for given.
+    return { readings, recounts: counts.filter((tally) => !follower.tables.stale.some(isTable(tally))) };
   }
 
-  private async countUpTo(table: TableName, limit: number): Promise<number> {
-    try {
-      const sql = `SELECT COUNT(*) FROM (SELECT 1 FROM ${quoteTable(table)} LIMIT ${limit}) AS few`;
-      return Number((await this.server.connection.query(sql))[0]![0]);
-    } catch (error) {
-      if (isPassing(error)) throw error;
-      // The copy will explain it, unless the binlog shows first that the table is gone.
-      return 0;
+  /** The view stays open, unless a schema changed. */
+  private async openView(tables: readonly MysqlTable[]): Promise<Verdict> {
+    const { follower, server } = this;
+    // Touching a table keeps schema changes out until the view ends.
+    const touches = tables.map((table) => `SELECT 1 FROM ${quoteTable(table)} LIMIT 0`);
+    for (let tries = 1; ; tries++) {
+      await server.awaitShown(follower.place);
+      const opened = await server.openView(touches).catch(async (error) => {
+        await server.renewAfter(error);
+        return { error, atLeast: undefined, atMost: await server.head() };
+      });
+      const verdict = await judge(follower, tables, opened, 'given');
+      if ('error' in opened && verdict !== 'redefined') throw explainCopyFailure(this.setup, opened.error, tables[0]!);
+      if (verdict === 'clear' || (verdict === 'touched' && tries === VIEWS_TRIED)) return verdict;
+      await server.connection.query('COMMIT');
+      if (verdict === 'redefined') return verdict;
     }
   }
 
-  private warn(table: TableName, reason: string): void {
-    this.setup.warn(
-      `a foreign key or a new type may have changed rows of ${tableText(table)}, which MySQL does not log; it is not ` +
-        `read again, as ${reason}; mend it with 'lochan verify --repair', or ${howToReload(this.setup, table)}`,
-    );
+  /** False if the count shows that nothing has changed. */
+  private accuse({ table, suspicion, obstacle }: Suspect, count: Tally | undefined): boolean {
+    const given = this.setup.tallies.of(table);
+    const isCountable = count !== undefined && showsInCount(suspicion);
+    if (isCountable && given?.sum === count.sum) return false;
+    if (!obstacle) return true;
+    // Most such suspicions are unfounded, and from now on there is a count to tell.
+    if (isCountable && !given) this.setup.warn(unfollowed(this.setup, suspicion, obstacle));
+    else suspicion.giveUp(obstacle);
+    return true;
+  }
+
+  private async read(suspects: readonly Suspect[]): Promise<Reading[]> {
+    const readings: Reading[] = [];
+    for (const table of new Set(suspects.flatMap(({ tables }) => this.captured(tables)))) {
+      const rows = await TableRows.open(this.setup, table);
+      readings.push({ rows, suspicion: suspects.find((suspect) => suspect.table === table)?.suspicion });
+      try {
+        this.pause += (await rows.buffer.copy(this.server.connection, '')) * MILLIS_PER_ROW_READ;
+      } catch (error) {
+        for (const reading of readings) reading.rows.discard();
+        await this.server.renewAfter(error);
+        throw explainCopyFailure(this.setup, error, table);
+      }
+    }
+    return readings;
+  }
+
+  /** As in MyISAM, where a read sees all that is written until it ends. */
+  private async lacksViews(tables: readonly TableName[]): Promise<boolean> {
+    if (tables.length === 0) return false;
+    const rows = await this.server.connection.query(`
+      SELECT table_schema, table_name FROM information_schema.tables WHERE engine <> 'InnoDB'
+      AND table_schema IN ${stringList(tables.map(({ database }) => database))}
+      AND table_name IN ${stringList(tables.map(({ name }) => name))}`);
+    return rows.some(([database, name]) => tables.some(isTable({ database: database!, name: name! })));
+  }
+
+  private async firstTooLarge(tables: readonly MysqlTable[]): Promise<MysqlTable | undefined> {
+    for (const table of new Set(tables)) if (!(await this.fits(table))) return table;
+    return undefined;
+  }
+
+  private async fits(table: TableName): Promise<boolean> {
+    const most = rereadRows.read(this.setup.options);
+    if (most === undefined) return true;
+    if (this.tooLarge.has(tableKey(table))) return false;
+    const beyond = await this.server.connection
+      .query(`SELECT 1 FROM ${quoteTable(table)} LIMIT ${most}, 1`)
+      // The view will explain it, unless the binlog shows first that the table is gone.
+      .catch((error) => this.server.renewAfter(error));
+    if (most === 0 || beyond?.length) this.tooLarge.add(tableKey(table));
+    return !this.tooLarge.has(tableKey(table));
+  }
+
+  private captured(names: readonly TableName[] = []): MysqlTable[] {
+    return names.flatMap((name) => this.follower.tables.find(name) ?? []);
   }
 }
+
+const showsInCount = ({ effects }: Suspicion): boolean =>
+  effects.every((effect) => effect === 'delete' || effect === 'null');
+
+const needsClearView = ({ alone, obstacle, suspicion }: Suspect): boolean =>
+  alone === true || (obstacle !== undefined && showsInCount(suspicion));

@@ -7,6 +7,7 @@ import type { TypeMapping } from '../schema/types.ts';
 import type { ConnectionSettings } from '../wire/settings.ts';
 import type { Bell } from './bell.ts';
 import { type TableName, tableText } from './position.ts';
+import type { Tallies } from './tallies.ts';
 
 /** What stays the same for as long as a reader is open, across all of its connections. */
 export interface Setup {
@@ -19,6 +20,7 @@ export interface Setup {
   readonly spool: Spool;
   /** Between the reader and what reads ahead for it. */
   readonly bell: Bell;
+  readonly tallies: Tallies;
   /** Says each message once, however often the reader starts over. */
   warn(message: string): void;
 }

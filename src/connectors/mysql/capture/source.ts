@@ -3,7 +3,7 @@ import type { Reader } from '../../../sql/streams.ts';
 import type { Options } from '../../../types/options.ts';
 import type { CaptureBatch, CaptureRequest, CaptureSource } from '../../capture.ts';
 import type { ConnectorContext } from '../../connector.ts';
-import { checkBinlogSettings, checkTables, checkTimeZone, warnOfCascades } from '../checks.ts';
+import { checkBinlogSettings, checkTables, checkTimeZone } from '../checks.ts';
 import { CharacterSets } from '../columns/character-sets.ts';
 import { Spool } from '../columns/spool.ts';
 import { checkMysqlOptions, typeMapping } from '../options.ts';
@@ -15,6 +15,7 @@ import { connectionGroup, MysqlReader } from './reader.ts';
 import { Server } from './server.ts';
 import type { Setup } from './setup.ts';
 import { checkStartOptions, openingPosition, presentTables } from './start.ts';
+import { Tallies } from './tallies.ts';
 
 export function mysqlCapture(options: Options, { environment }: Pick<ConnectorContext, 'environment'>): CaptureSource {
   checkMysqlOptions(options);
@@ -36,6 +37,7 @@ export function mysqlCapture(options: Options, { environment }: Pick<ConnectorCo
         characterSets,
         spool: await Spool.open(lifetime, characterSets),
         bell: new Bell(),
+        tallies: new Tallies(),
         warn(message) {
           if (!said.has(message)) notice('warning', message);
           said.add(message);
@@ -56,7 +58,7 @@ async function openReader(setup: Setup): Promise<Reader<CaptureBatch>> {
   const present = await presentTables(setup, server);
   const position = await openingPosition(setup, server, present);
   await checkTables(server, present, [...position.copies, ...position.newcomers]);
-  if (!setup.request.mayReread) await warnOfCascades(setup, server, present);
+  setup.tallies.restore(position.tallies);
   const reader = new MysqlReader(setup, position, await Pump.start(setup, server, position), group);
   lifetime.defer(() => reader.close());
   return reader;

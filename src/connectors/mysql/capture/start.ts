@@ -79,6 +79,8 @@ export async function openingPosition(setup: Setup, server: Server, present: Tab
     schemas: tracker.state,
     copies,
     newcomers,
+    stale: position.stale?.filter(stays),
+    tallies: position.tallies?.filter(stays),
     assumption: assumption && { ...assumption, unused: assumption.unused.filter(stays) },
   };
 }

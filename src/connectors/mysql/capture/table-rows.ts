@@ -23,12 +23,12 @@ export class TableRows {
   ) {}
 
   static async open(setup: Setup, table: MysqlTable): Promise<TableRows> {
-    const { request, mapping, spool } = setup;
+    const { request, mapping, spool, tallies } = setup;
     const captured = capturedTable(table, mapping);
     const options = {
       // The answer changes once the job knows the table's sink.
       get oldRows() {
-        return request.needsOldRows(captured);
+        return request.needsOldRows(captured) || tallies.needsOldRows(table);
       },
       stamped: isStamped(request.metadata),
     };

@@ -1,20 +1,30 @@
 // Which tables are captured, with what schemas, and how far each has been copied.
 import { isDeepStrictEqual } from 'node:util';
-import type { SchemaEvent } from '../../capture.ts';
+import type { Effect, SchemaEvent } from '../../capture.ts';
 import type { StatementEvent } from '../binlog/events.ts';
 import { mysqlOptions } from '../options.ts';
 import { asHelper } from '../schema/ghosts.ts';
 import { parseDdl } from '../schema/parse/parse.ts';
 import type { DdlStatement } from '../schema/parse/statement.ts';
+import { narrows, rewritesValues } from '../schema/rewrites.ts';
 import type { SchemaState } from '../schema/state.ts';
 import type { MysqlTable } from '../schema/table.ts';
 import { SchemaTracker } from '../schema/tracker.ts';
-import { capturedTable, rewritesValues } from '../schema/types.ts';
-import { type Copy, isTable, nameOf, type TableName, type TablesState, tableText, without } from './position.ts';
+import { capturedTable } from '../schema/types.ts';
+import {
+  type Copy,
+  isTable,
+  nameOf,
+  type Stale,
+  type TableName,
+  type TablesState,
+  tableText,
+  without,
+} from './position.ts';
 import { howToReload, type Setup } from './setup.ts';
 
 const { copiesNewTables, followsNewTables, onlineSchemaChanges } = mysqlOptions;
-const NONE: readonly TableName[] = [];
+const NONE: readonly Stale[] = [];
 const LOGGED_AS_TEXT =
   'a session logs its changes to other tables as statements, which hides what their triggers do to captured tables; ' +
   "set binlog_format = 'ROW' in it";
@@ -33,6 +43,7 @@ export function warnOfIgnored(setup: Setup, table: TableName): void {
 
 export class Tables {
   private readonly tracker: SchemaTracker;
+  private readonly takenUp = new WeakSet<Stale>();
   private rest: Omit<TablesState, 'schemas'>;
 
   constructor(
@@ -52,7 +63,7 @@ export class Tables {
     return this.rest.copies.length > 0 || this.rest.newcomers.length > 0;
   }
 
-  get stale(): readonly TableName[] {
+  get stale(): readonly Stale[] {
     return this.rest.stale ?? NONE;
   }
 
@@ -76,17 +87,28 @@ export class Tables {
     this.update({ copies: [...(copy ? [copy] : []), ...without(this.rest.copies, table)] });
   }
 
-  markStale(tables: readonly TableName[]): void {
-    this.update({
-      stale: tables.reduce((all: readonly TableName[], table) => [...without(all, table), nameOf(table)], this.stale),
-    });
+  markStale(table: TableName, effect: Effect, changed: readonly string[]): void {
+    const known = this.stale.find(isTable(table));
+    const { effects = [], columns = [] } = known ?? {};
+    const isCovered = effects.includes(effect) && changed.every((name) => columns.includes(name));
+    if (isCovered && !this.takenUp.has(known!)) return;
+    const mark = {
+      ...nameOf(table),
+      effects: [...new Set(effects).add(effect)],
+      columns: [...new Set([...columns, ...changed])],
+    };
+    this.update({ stale: [...without(this.stale, table), mark] });
   }
 
-  /** Starts new copies of these stale tables, and gives up on the others. */
-  reread(tables: readonly TableName[]): SchemaEvent[] {
-    for (const table of tables) this.copied(table, { ...nameOf(table), rows: 0, whole: true });
-    this.update({ stale: undefined });
-    return tables.map((table) => this.creation(this.find(table)!, true));
+  /** The present marks. If a table is marked again afterwards, it gets another one. */
+  takeUpStale(): readonly Stale[] {
+    for (const mark of this.stale) this.takenUp.add(mark);
+    return this.stale;
+  }
+
+  unmark(marks: readonly Stale[]): void {
+    const stale = this.stale.filter((mark) => !marks.includes(mark));
+    this.update({ stale: stale.length > 0 ? stale : undefined });
   }
 
   /** Starts the copies of newcomers, given the schemas that those of them which exist have now. */
@@ -158,7 +180,7 @@ export class Tables {
     for (const table of replaced) {
       const [through, now] = [this.copyOf(table)?.through, this.find(table)];
       if (through && now && !isDeepStrictEqual(orderOf(table), orderOf(now))) this.copyAfresh(table, now);
-      else if (now && this.setup.request.mayReread && this.isRewritten(table, now, events)) this.markStale([now]);
+      else if (now && this.setup.request.planReread) this.noteRewrites(table, now, events, statement);
     }
     return events.length + unlogged.length + replaced.length > 0 ? [...assumed, ...events] : undefined;
   }
@@ -170,12 +192,18 @@ export class Tables {
   }
 
   /** Without an event, each column has kept its place. */
-  private isRewritten(before: MysqlTable, after: MysqlTable, events: readonly SchemaEvent[]): boolean {
+  private noteRewrites(
+    before: MysqlTable,
+    after: MysqlTable,
+    events: readonly SchemaEvent[],
+    { session }: StatementEvent,
+  ): void {
     const event = events.find(({ table }) => isTable(after)(table));
-    return after.columns.some((column, i) => {
+    for (const [i, column] of after.columns.entries()) {
       const old = before.columns[(event?.kind === 'alter' ? event.origins[i] : i) ?? -1];
-      return old !== undefined && rewritesValues(old, column, this.setup.mapping);
-    });
+      if (old && (rewritesValues(old, column, this.setup.mapping) || (session.coerces && narrows(old, column))))
+        this.markStale(after, 'rewrite', [column.name]);
+    }
   }
 
   /** An assumed schema is the outcome of the ALTER TABLEs before it was read, so they must not be applied to it. */
@@ -197,6 +225,7 @@ export class Tables {
   private copyAfresh(table: TableName, former: MysqlTable | undefined): void {
     this.tracker.forget(table);
     this.copied(table, undefined);
+    this.unmark(this.stale.filter(isTable(table)));
     const { newcomers } = this.rest;
     const newcomer = { ...nameOf(table), reload: former !== undefined, former };
     if (!newcomers.some(isTable(table))) this.update({ newcomers: [...newcomers, newcomer] });
@@ -205,6 +234,7 @@ export class Tables {
   private release(table: TableName): void {
     const { assumption, dropped } = this.rest;
     this.copied(table, undefined);
+    this.unmark(this.stale.filter(isTable(table)));
     this.update({
       dropped: followsNewTables.read(this.setup.options) ? [] : [...without(dropped, table), table],
       assumption: assumption && { ...assumption, used: without(assumption.used, table) },

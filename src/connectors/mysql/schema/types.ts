@@ -77,15 +77,3 @@ function nullableType({ type, length = 0, scale = 0, unsigned }: MysqlColumn, ti
       return types.string;
   }
 }
-
-/** Whether a change of type may leave values in MySQL that a cast of the captured ones does not give. */
-export function rewritesValues(before: MysqlColumn, after: MysqlColumn, mapping: TypeMapping): boolean {
-  const [wasFlag, isFlag] = [before, after].map((column) => columnType(column, mapping).kind === 'BOOLEAN');
-  const [had, has] = [before, after].map(
-    ({ type, scale }) => scale ?? (type === 'float' || type === 'double' ? Number.POSITIVE_INFINITY : 0),
-  );
-  const isText = after.charset !== undefined;
-  if ((wasFlag && !isFlag) || (has! < had! && !isText)) return true;
-  // JSON is printed anew, and a TIMESTAMP is converted in the time zone of the ALTER TABLE's session.
-  return before.type !== after.type && (after.type === 'json' || [before.type, after.type].includes('timestamp'));
-}
