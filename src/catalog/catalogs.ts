@@ -82,7 +82,8 @@ export class Catalogs {
   async definition(name: string): Promise<CatalogDefinition> {
     const builtIn = this.builtIn.get(name);
     const definition = builtIn ? { options: builtIn.options } : await this.saved.find(name);
-    if (!definition) throw invalid(`catalog '${name}' does not exist${didYouMean(name, await this.names())}`);
+    if (!definition)
+      throw invalid(`catalog '${name}' does not exist${didYouMean(name, await this.names()) || '; see SHOW CATALOGS'}`);
     return definition;
   }
 
@@ -193,7 +194,7 @@ const isRest = (options: Options): boolean => catalogOptions.metastore.read(opti
 function requireChoice(what: string, value: string, implemented: readonly string[], others: readonly string[]): void {
   if (others.includes(value))
     throw unsupported(`the ${what} '${value}'`, {
-      remedy: `use ${implemented.map((each) => `'${each}'`).join(' or ')}`,
+      remedy: `use one of ${implemented.map((each) => `'${each}'`).join(', ')}`,
     });
   if (implemented.includes(value)) return;
   throw invalid(`unknown ${what} '${value}'${didYouMean(value, implemented) || `; use '${implemented[0]}'`}`);

@@ -94,7 +94,8 @@ function printer(given: string, width: number, dialect: Dialect): Printer {
   if (number && 'yuY'.includes(letter) && width === 2) return (moment) => padded(Math.abs(number(moment)) % 100, 2);
   if (number) return (moment) => padded(number(moment), width);
   if (!legacy) throw invalid(`a timestamp has no time zone to print for the pattern letter ${letter}`);
-  if (letter === 'z') throw unsupported("printing a time zone's name (the pattern letter z; Z and X print its offset)");
+  if (letter === 'z')
+    throw unsupported("printing a time zone's name by the pattern letter z", { remedy: 'Z and X print its offset' });
   return ({ offset }) => {
     if (letter === 'X' && offset === 0) return 'Z';
     const minutes = Math.floor(Math.abs(offset) / 60_000);

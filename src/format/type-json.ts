@@ -25,7 +25,7 @@ export function encodeType(type: DataType): string | object {
     case 'NULL':
     case 'INTERVAL_MONTHS':
     case 'INTERVAL_MILLIS':
-      throw unsupported(`a table column of type ${typeName(type)}`, { remedy: 'CAST it to another' });
+      throw unsupported(`a table column of type ${typeName(type)}`, { remedy: 'CAST it, for example to STRING' });
     default:
       return typeName(type);
   }

@@ -38,7 +38,8 @@ export class BlobLinks {
     app.get<{ Params: { '*': string } }>('/blobs/*', { exposeHeadRoute: false }, async (request, reply) => {
       const blob = this.unseal(request.params['*']);
       if (!blob) throw forbidden('this URL is not valid; the server may have restarted since it was made');
-      if (this.environment.now() >= blob.expires) throw forbidden('this URL has expired');
+      if (this.environment.now() >= blob.expires)
+        throw forbidden('this URL has expired; run the query that made it again');
       const source = new BlobSource(undefined, { readAhead: 0 });
       await requireRecord(source, blob)
         .catch(() => Promise.reject(new Refusal('not-found', 'this blob has been removed')))

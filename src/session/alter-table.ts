@@ -138,8 +138,8 @@ async function reshape(
       if (!definition.watermark) throw invalid('the table has no watermark');
       return { ...definition, watermark: undefined };
     case 'dropDistribution':
-      throw unsupported("DROP DISTRIBUTION, as opposed to changing the option 'bucket',", {
-        remedy: 'use ALTER TABLE … SET',
+      throw unsupported('DROP DISTRIBUTION', {
+        remedy: 'CALL sys.rescale changes the number of buckets; to have none, copy the rows into a new table',
       });
     default:
       if (definition.primaryKey.length === 0) throw invalid('the table has no primary key');
@@ -170,7 +170,10 @@ function withConstraints(
 }
 
 function requireNoKey(key: readonly string[], column: string, role: string): void {
-  if (key.includes(column)) throw invalid(`'${column}' is part of the ${role}, so it must stay as it is`);
+  if (key.includes(column))
+    throw invalid(
+      `'${column}' is part of the ${role}, so it must stay as it is; to change that, copy the rows into a new table`,
+    );
 }
 
 export function constraintNameOf({ constraintName, primaryKey }: TableDefinition): string {

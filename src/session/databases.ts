@@ -30,7 +30,8 @@ export function alterCatalog(
 export async function dropCatalog(session: Session, statement: StatementOf<'dropCatalog'>): Promise<void> {
   const name = catalogName(statement.name);
   if (name === session.current.catalog) throw invalid(`catalog '${name}' is in use; USE CATALOG another first`);
-  if (!(await session.catalogs.drop(name)) && !statement.ifExists) throw invalid(`catalog '${name}' does not exist`);
+  if (!(await session.catalogs.drop(name)) && !statement.ifExists)
+    throw invalid(`catalog '${name}' does not exist; see SHOW CATALOGS`);
 }
 
 export async function useCatalog(session: Session, name: Name): Promise<void> {

@@ -125,7 +125,9 @@ function moduleOf({ identifier, language, resources }: FunctionDefinition): Modu
   const [, path, exportName = 'default'] =
     MODULE.exec(resources.length === 1 ? `${resources[0]}#${identifier}` : identifier) ?? [];
   if (path === undefined || (language !== undefined && !['JAVASCRIPT', 'TYPESCRIPT'].includes(language))) {
-    throw unsupported(`a function in ${language ?? 'JAVA'}, as opposed to a module such as './functions.ts#name',`);
+    throw unsupported(`a function in ${language ?? 'JAVA'}`, {
+      remedy: "write it in JavaScript or TypeScript, and name its module, as in AS './functions.ts#name'",
+    });
   }
   return { path: absolutePath(path), exportName };
 }

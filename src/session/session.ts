@@ -158,7 +158,7 @@ export class Session {
   async catalogWith(scope: Scope): Promise<Catalog> {
     const catalog = await this.catalogs.get(scope.catalog);
     if (await catalog.hasDatabase(scope.database)) return catalog;
-    const suggestion = didYouMean(scope.database, await catalog.databases());
+    const suggestion = didYouMean(scope.database, await catalog.databases()) || '; see SHOW DATABASES';
     throw invalid(`database '${scope.database}' does not exist in catalog '${scope.catalog}'${suggestion}`);
   }
 
@@ -192,7 +192,11 @@ export class Session {
 
   async missing(what: 'table' | 'view', name: FullName): Promise<Error> {
     await this.catalogWith(name);
-    return invalid(`${what} '${nameText(name)}' does not exist${didYouMean(name.name, await this.objectNames(name))}`);
+    const names = await this.objectNames(name);
+    // The default warehouse is relative, so a command in the wrong folder finds an empty one.
+    const isEmpty = names.length === 0 && name.catalog === LAKE;
+    const otherwise = isEmpty ? `; that database is empty in the warehouse ${this.warehouse}` : '; see SHOW TABLES';
+    return invalid(`${what} '${nameText(name)}' does not exist${didYouMean(name.name, names) || otherwise}`);
   }
 }
 

@@ -45,6 +45,9 @@ export const FIXED: Options = {
   'execution.state-recovery.path': '',
 };
 
+const WITHOUT_SAVEPOINT =
+  "only Flink can read its savepoints. Leave the setting out, and either start the sources where Flink's job stopped, or write to empty tables, as rows would otherwise be doubled";
+
 export const FOR_TABLES = 'paimon.';
 
 /** What SET has set. Flink's other settings only tune its runtime, and are kept without effect. */
@@ -64,7 +67,7 @@ export class Settings {
     setting?.read({ [key]: value });
     if (setting === sessionSettings.timeZone && value !== setting.default) checkTimeZone(value);
     if (Object.hasOwn(FIXED, key) && FIXED[key] !== value.toLowerCase())
-      throw unsupported(`'${key}' = '${value}'`, { remedy: 'leave the setting out' });
+      throw unsupported(`'${key}' = '${value}'`, { remedy: FIXED[key] ? 'leave the setting out' : WITHOUT_SAVEPOINT });
     if (!setting) checkOptions({ [key.replace(/^paimon(\.[^.]+){3}\./, '')]: value });
     this.values = { ...this.values, [key]: value };
   }

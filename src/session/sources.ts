@@ -104,7 +104,6 @@ export function notInStreamingMode(what: string): Error {
 
 export function systemSource(table: Table, system: string): Source {
   const source = systemTable(table, system);
-  if (!source) throw invalid(`table ${table.name} has no system table '$${system}'`);
   return { ...source, fields: source.fields.map(asQueried) };
 }
 

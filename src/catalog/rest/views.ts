@@ -48,7 +48,7 @@ export class RestViews implements Documents<View> {
     const { database } = this;
     if (!view.fields)
       throw unsupported('a view in a REST catalog with a column of type NULL or INTERVAL', {
-        remedy: 'CAST that column to another type',
+        remedy: 'CAST that column, for example to STRING',
       });
     const identifier = identifierOf({ database, name: requireSafeName(name, 'view') });
     return { identifier, schema: encodeView(view, view.fields, database) };

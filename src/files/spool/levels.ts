@@ -48,7 +48,8 @@ function nestedChunks(column: Column, type: DataType, slots: number, above: Leve
   if (column.kind === 'row') return children(column.children, column.count, levels);
   if (column.kind === 'list') {
     const [first] = column.children as [Column];
-    if (type.kind !== 'ARRAY' && first.count < first.length) throw unsupported('a MAP with a NULL key');
+    if (type.kind !== 'ARRAY' && first.count < first.length)
+      throw unsupported('a MAP with a NULL key', { remedy: 'give the key a value with COALESCE' });
     const { offsets, count } = column;
     if (offsets[0] !== 0 || offsets[count] !== first.length) throw new Error('lists do not match their elements');
     return children(column.children, first.length, repeated(offsets, first.length, levels));

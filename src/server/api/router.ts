@@ -52,7 +52,7 @@ export class Router {
       // Before the body is read, so that only a known client can make the server hold one.
       async onRequest(request) {
         if (authenticate(request) !== 'full' && rules.needs === 'full')
-          throw forbidden(`the read-only token does not allow ${key}`);
+          throw forbidden(`the read-only token does not allow ${key}; use the full token`);
       },
       async handler(request, reply) {
         const access = authenticate(request);

@@ -32,7 +32,7 @@ async function schemaOf(call: Call, id: ObjectId, view: View): Promise<ViewSchem
     sharedFields(physicalFields(await session.engine.withWork((work) => shapeOf(beginRun(session, work), name))));
   if (!fields)
     throw unsupported(`sharing the view ${id.database}.${id.name}, with a column of type NULL or INTERVAL,`, {
-      remedy: 'CAST that column to another type',
+      remedy: 'CAST that column, for example to STRING',
     });
   return encodeView(view, fields, id.database);
 }

@@ -1,7 +1,7 @@
 import type { DataType } from '../../types/data-type.ts';
 import { invalid, type LochanError, type Position } from '../../types/errors.ts';
 import { positionsOfName } from '../../types/search.ts';
-import { didYouMean } from '../../types/suggest.ts';
+import { nearestOrAll } from '../../types/suggest.ts';
 import type { Identifier } from '../parse/ast.ts';
 import type { Column } from '../plan/plan.ts';
 
@@ -90,7 +90,7 @@ export function noSuchName(
   candidates: readonly { readonly name: string }[],
   position?: Position,
 ): LochanError {
-  const advice = didYouMean(
+  const advice = nearestOrAll(
     name,
     candidates.map((each) => each.name),
   );

@@ -17,7 +17,10 @@ export function bindUnnest(
   scope: Scope,
 ): BoundFrom {
   if (item.operands.length > 1)
-    throw unsupported('UNNEST of several collections', { position: item.at, remedy: 'write one UNNEST for each' });
+    throw unsupported('UNNEST of several collections', {
+      position: item.at,
+      remedy: 'write one UNNEST … WITH ORDINALITY for each, and match their positions',
+    });
   const collection = bindExpression(item.operands[0]!, { binder, scope, clause: 'UNNEST' });
   const type = binder.within(item.at, () => elementType(collection.type));
   const element = binder.column('EXPR$0', withNullable(type, type.nullable || outer));

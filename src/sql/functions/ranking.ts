@@ -13,9 +13,14 @@ function ranking(syntax: string, description: string, returns: DataType): Aggreg
   return { syntax, description, needsWindow: true, resolve };
 }
 
+const NEAREST_VALUE: Readonly<Record<string, string>> = {
+  LAG: 'write LAST_VALUE(value) IGNORE NULLS OVER (… ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)',
+  LEAD: 'write FIRST_VALUE(value) IGNORE NULLS OVER (… ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)',
+};
+
 function offset(call: AggregateInvocation): AggregateCall {
   if (call.use.nulls === 'ignore')
-    throw unsupported(`IGNORE NULLS in ${call.name}`, { remedy: 'filter the NULLs out first' });
+    throw unsupported(`IGNORE NULLS in ${call.name}`, { remedy: NEAREST_VALUE[call.name] });
   const [value, , fallback] = call.args;
   const likeValue: Parameter = (type) => (commonType([type, value!.type]) ? value!.type : undefined);
   return aggregate(call, {

@@ -24,6 +24,7 @@ import { CONDITIONAL } from './conditional.ts';
 import { CONSTRUCTORS } from './constructors.ts';
 import { type Documented, fold, type ScalarFunction } from './definition.ts';
 import { ENCODINGS } from './encodings.ts';
+import { FOREIGN_FUNCTIONS } from './foreign-names.ts';
 import { JSON_READERS } from './json-read.ts';
 import { JSON_AGGREGATES, JSON_WRITERS } from './json-write.ts';
 import { LOGIC } from './logic.ts';
@@ -89,9 +90,11 @@ const UNSUPPORTED = new Set([
 ]);
 
 function unknownFunction(name: string): LochanError {
-  if (UNSUPPORTED.has(name.toUpperCase()))
-    return unsupported(`the function ${name.toUpperCase()}`, { remedy: 'SHOW FUNCTIONS lists those that are' });
-  return invalid(`there is no function '${name}'${didYouMean(name, FUNCTION_NAMES)}`);
+  const remedy = 'SHOW FUNCTIONS lists those there are';
+  if (UNSUPPORTED.has(name.toUpperCase())) return unsupported(`the function ${name.toUpperCase()}`, { remedy });
+  const call = FOREIGN_FUNCTIONS.find(([names]) => names.test(name))?.[1];
+  const advice = call ? `; write ${call}` : didYouMean(name, FUNCTION_NAMES) || `; ${remedy}`;
+  return invalid(`there is no function '${name}'${advice}`);
 }
 
 export function resolveScalar(name: string, args: readonly Argument[], context: ExpressionContext): ScalarCall {

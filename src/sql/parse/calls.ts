@@ -8,6 +8,9 @@ import { arithmetic, expression, symbol } from './expressions.ts';
 import { literalAt, textLiteral } from './literals.ts';
 import { overClause } from './windows.ts';
 
+const ORDERED_WINDOW =
+  'an aggregate sees rows in order under OVER (PARTITION BY … ORDER BY … ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)';
+
 /** Reads from the opening parenthesis on. */
 export function call(cursor: Cursor, parts: readonly string[], at: Position): Expression {
   const name = parts.length === 1 ? parts[0]!.toUpperCase() : '';
@@ -25,10 +28,10 @@ export function call(cursor: Cursor, parts: readonly string[], at: Position): Ex
   const distinct = cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
   const operands = Object.hasOwn(ARGUMENTS, name) ? ARGUMENTS[name]!(cursor, at) : plainArguments(cursor);
   const inside = nullTreatment(cursor);
-  cursor.refuse(`ORDER BY inside ${name || 'a call'}`, 'ORDER', 'BY');
+  cursor.refuse(['ORDER', 'BY'], `ORDER BY inside ${name || 'a call'}`, ORDERED_WINDOW);
   cursor.expect(')');
   const nulls = inside ?? nullTreatment(cursor);
-  cursor.refuse('WITHIN GROUP', 'WITHIN', 'GROUP');
+  cursor.refuse(['WITHIN', 'GROUP'], 'WITHIN GROUP', ORDERED_WINDOW);
   const filter = cursor.accept('FILTER', '(', 'WHERE') ? expression(cursor) : undefined;
   if (filter) cursor.expect(')');
   const over = cursor.accept('OVER') ? overClause(cursor) : undefined;

@@ -39,7 +39,7 @@ function assignments(cursor: Cursor, target: TableReference): Assignment[] {
   const qualifier = target.alias?.name ?? target.name.parts.at(-1);
   return cursor.list(() => {
     if (cursor.token.text === qualifier && cursor.peek(1).key === '.') cursor.index += 2;
-    cursor.refuse('assigning to a field of a ROW', cursor.token.key, '.');
+    cursor.refuse([cursor.token.key, '.'], 'assigning to a field of a ROW', 'assign the whole column, with ROW(…)');
     return assignment(cursor);
   });
 }

@@ -3,6 +3,7 @@ import { invalid, type LochanError, type Position, unsupported } from '../../typ
 import { quoteString } from '../../types/scalar-text.ts';
 import { didYouMean } from '../../types/suggest.ts';
 import type { Constant, Identifier, Name } from './ast.ts';
+import { habitAdvice } from './habits.ts';
 import { RESERVED } from './keywords.ts';
 import { positionOf, type Token } from './lexer.ts';
 import { limits, pastLimit } from './limits.ts';
@@ -82,8 +83,8 @@ export class Cursor {
   }
 
   /** Refuses a feature by name if its keys come next. */
-  refuse(feature: string, ...keys: string[]): void {
-    if (this.sees(...keys)) throw unsupported(feature, { position: this.at });
+  refuse(keys: readonly string[], feature: string, remedy: string): void {
+    if (this.sees(...keys)) throw unsupported(feature, { position: this.at, remedy });
   }
 
   list<T>(item: (cursor: Cursor) => T): T[] {
@@ -194,7 +195,9 @@ export class Cursor {
     }
     const value = variable?.(token.text);
     if (value !== undefined) return value;
-    throw invalid(`the variable '${token.text}' has no value`, { position: positionOf(token) });
+    throw invalid(`the variable '${token.text}' has no value; give it one, as with --var`, {
+      position: positionOf(token),
+    });
   }
 
   /** The text from the token at `from` up to here. */
@@ -245,6 +248,8 @@ export class Cursor {
     if (token.key === '#') return '; a comment starts with --';
     if (what === 'the end of the statement' && token.column === 1 && STARTS_STATEMENT.test(token.key))
       return '; is a ; missing before it?';
+    const habit = habitAdvice(this.tokens, this.index);
+    if (habit) return habit;
     if (what === 'a name' && RESERVED.has(token.key)) return `; to use the keyword as a name, write \`${token.text}\``;
     const tried = this.triedAt === this.index ? this.tried.slice(0, this.triedCount) : [];
     const keywords = tried.filter((key) => /^\w{3}/.test(key));

@@ -26,9 +26,23 @@ function bareType(cursor: Cursor): DataType {
   if (Object.hasOwn(TYPES, token.key)) return TYPES[cursor.advance().key]!(cursor);
   if (/^(RAW)$/.test(token.key))
     throw unsupported(`the type ${token.key}`, { position: at, remedy: 'keep such values as BYTES' });
-  const advice = token.key === 'TEXT' ? "; did you mean 'STRING'?" : didYouMean(token.text, Object.keys(TYPES));
+  const meant = FOREIGN_TYPES.find(([names]) => names.test(token.key))?.[1];
+  const advice = meant ? `; use ${meant}` : didYouMean(token.text, Object.keys(TYPES));
   throw invalid(`there is no type '${token.text}'${advice}`, { position: at });
 }
+
+/** Other databases' types, and what holds their values here. */
+const FOREIGN_TYPES: readonly (readonly [RegExp, string])[] = [
+  [/^((TINY|MEDIUM|LONG)?TEXT|VARCHAR2|NVARCHAR|UUID|ENUM)$/, 'STRING'],
+  [/^JSONB?$/, 'VARIANT or STRING'],
+  [/^DATETIME$/, 'TIMESTAMP'],
+  [/^TIMESTAMPTZ$/, 'TIMESTAMP_LTZ'],
+  [/^(LONG|(BIG)?SERIAL)$/, 'BIGINT'],
+  [/^BOOL$/, 'BOOLEAN'],
+  [/^NUMBER$/, 'DECIMAL or DOUBLE'],
+  [/^BYTEA$/, 'BYTES'],
+  [/^STRUCT$/, 'ROW'],
+];
 
 function bounded(cursor: Cursor, what: string, least: number, most: number): number {
   const { at } = cursor;
@@ -58,7 +72,7 @@ function character(cursor: Cursor): DataType {
 }
 
 function isLocalZoned(cursor: Cursor): boolean {
-  cursor.refuse('a type WITH TIME ZONE', 'WITH', 'TIME', 'ZONE');
+  cursor.refuse(['WITH', 'TIME', 'ZONE'], 'a type WITH TIME ZONE', 'TIMESTAMP_LTZ holds an instant');
   return !cursor.accept('WITHOUT', 'TIME', 'ZONE') && cursor.accept('WITH', 'LOCAL', 'TIME', 'ZONE');
 }
 
@@ -109,7 +123,7 @@ const TYPES: Readonly<Record<string, (cursor: Cursor) => DataType>> = {
   TIME(cursor) {
     // Flink 1.20 reads every TIME as TIME(0), whose values still hold milliseconds.
     precision(cursor, 0);
-    cursor.refuse('TIME WITH LOCAL TIME ZONE', 'WITH', 'LOCAL');
+    cursor.refuse(['WITH', 'LOCAL'], 'TIME WITH LOCAL TIME ZONE', 'use TIME or TIMESTAMP_LTZ');
     isLocalZoned(cursor);
     return types.time(0);
   },

@@ -9,8 +9,12 @@ import { alterTable, createTable, optionChange } from './table-definitions.ts';
 type ObjectKind = 'CATALOG' | 'DATABASE' | 'TABLE' | 'VIEW' | 'FUNCTION';
 
 function objectKind(cursor: Cursor): { object: ObjectKind; scope: FunctionScope } {
-  cursor.refuse('a materialized table', 'MATERIALIZED', 'TABLE');
-  cursor.refuse('a model', 'MODEL');
+  cursor.refuse(
+    ['MATERIALIZED', 'TABLE'],
+    'a materialized table',
+    'create a table, and keep it fresh with a streaming INSERT',
+  );
+  cursor.refuse(['MODEL'], 'a model', 'call it from a function of your own, made with CREATE FUNCTION');
   if (cursor.accept('TEMPORARY', 'SYSTEM', 'FUNCTION')) return { object: 'FUNCTION', scope: 'temporarySystem' };
   if (cursor.accept('TEMPORARY')) return { object: cursor.oneOf('TABLE', 'VIEW', 'FUNCTION'), scope: 'temporary' };
   return { object: cursor.oneOf('CATALOG', 'DATABASE', 'TABLE', 'VIEW', 'FUNCTION'), scope: 'catalog' };

@@ -77,7 +77,8 @@ function infix(cursor: Cursor, left: Expression, level: number): Expression {
   const name = key === '!=' ? '<>' : key;
   if (level === Level.comparison && cursor.peek(1).key === '(' && /^(SOME|ANY|ALL)$/.test(cursor.token.key)) {
     const all = cursor.advance().key === 'ALL';
-    if (!seesSubquery(cursor)) cursor.refuse('SOME or ALL over a list of values, for which there is IN,', '(');
+    if (!seesSubquery(cursor))
+      cursor.refuse(['('], 'SOME or ALL over a list of values', 'use IN, or a subquery such as (VALUES 1, 2)');
     return { kind: 'quantified', at, operand: left, operator: name, all, query: cursor.parenthesized(query) };
   }
   return operator(at, name, left, operation(cursor, level + 1));

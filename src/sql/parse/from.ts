@@ -49,10 +49,10 @@ function join(cursor: Cursor, left: FromItem): FromItem | undefined {
 export function fromItem(cursor: Cursor, applied = false): FromItem {
   const item = unaliased(cursor, cursor.accept('LATERAL') || applied);
   const refuseClauses = (): void => {
-    cursor.refuse('MATCH_RECOGNIZE', 'MATCH_RECOGNIZE');
-    cursor.refuse('TABLESAMPLE', 'TABLESAMPLE');
-    cursor.refuse('PIVOT', 'PIVOT', '(');
-    cursor.refuse('UNPIVOT', 'UNPIVOT', '(');
+    cursor.refuse(['MATCH_RECOGNIZE'], 'MATCH_RECOGNIZE', 'LAG compares a row with those before it');
+    cursor.refuse(['TABLESAMPLE'], 'TABLESAMPLE', 'WHERE RAND() < 0.1 keeps about a tenth of the rows');
+    cursor.refuse(['PIVOT', '('], 'PIVOT', 'write an aggregate with FILTER (WHERE …) for each column');
+    cursor.refuse(['UNPIVOT', '('], 'UNPIVOT', 'write a SELECT for each column, with UNION ALL between them');
   };
   refuseClauses();
   if (item.kind === 'join') return item;

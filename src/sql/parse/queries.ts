@@ -36,7 +36,7 @@ export function query(cursor: Cursor): Query {
   return cursor.nested(() => {
     const { at } = cursor;
     if (!cursor.accept('WITH')) return ordered(cursor);
-    cursor.refuse('WITH RECURSIVE', 'RECURSIVE');
+    cursor.refuse(['RECURSIVE'], 'WITH RECURSIVE', 'write a join for each level');
     return { kind: 'with', at, definitions: cursor.list(commonTable), body: ordered(cursor) };
   });
 }

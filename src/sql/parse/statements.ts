@@ -19,10 +19,19 @@ function statementBody(cursor: Cursor): StatementBody {
   const verb = cursor.acceptOneOf(...VERBS);
   if (verb) return STATEMENTS[verb]!(cursor);
   const refused = cursor.acceptOneOf('ANALYZE', 'LOAD', 'UNLOAD', 'ADD', 'REMOVE', 'COMPILE');
-  if (refused)
-    throw unsupported(`${refused} ${cursor.token.key}`.trim(), { position: at, remedy: 'leave the statement out' });
-  throw cursor.expected('a statement');
+  if (!refused) throw cursor.expected('a statement');
+  const feature = `${refused} ${cursor.token.key}`.trim();
+  throw unsupported(feature, { position: at, remedy: REPLACEMENTS[feature] ?? 'leave the statement out' });
 }
+
+const RUN_THE_INSERT = 'run the INSERT itself';
+
+const REPLACEMENTS: Readonly<Record<string, string>> = {
+  'LOAD DATA': "use 'lochan load', or INSERT from a table with 'connector' = 'filesystem'",
+  'ADD JAR': 'leave it out: connectors are built in, and CREATE FUNCTION takes a JavaScript module',
+  'COMPILE PLAN': RUN_THE_INSERT,
+  'COMPILE AND': RUN_THE_INSERT,
+};
 
 const STATEMENTS: Readonly<Record<string, (cursor: Cursor) => StatementBody>> = {
   INSERT: insert,
@@ -48,11 +57,15 @@ const STATEMENTS: Readonly<Record<string, (cursor: Cursor) => StatementBody>> = 
     const name = cursor.string();
     // A job always stops at a checkpoint.
     cursor.accept('WITH', 'SAVEPOINT');
-    cursor.refuse('STOP JOB … WITH DRAIN', 'WITH', 'DRAIN');
+    cursor.refuse(
+      ['WITH', 'DRAIN'],
+      'STOP JOB … WITH DRAIN',
+      'without it, open windows stay in the checkpoint until the next run',
+    );
     return { kind: 'stopJob', name };
   },
   USE(cursor) {
-    cursor.refuse('USE MODULES', 'MODULES');
+    cursor.refuse(['MODULES'], 'USE MODULES', 'leave the statement out, as there is only the module core');
     return { kind: cursor.accept('CATALOG') ? 'useCatalog' : 'useDatabase', name: cursor.name() };
   },
   TRUNCATE(cursor) {
@@ -64,7 +77,7 @@ const STATEMENTS: Readonly<Record<string, (cursor: Cursor) => StatementBody>> = 
     return createTable(cursor, 'replace', false);
   },
   EXECUTE(cursor) {
-    cursor.refuse('EXECUTE PLAN', 'PLAN');
+    cursor.refuse(['PLAN'], 'EXECUTE PLAN', RUN_THE_INSERT);
     return cursor.nested(statementBody);
   },
   STATEMENT(cursor) {

@@ -102,7 +102,7 @@ function likeOptions(cursor: Cursor): LikeOption[] {
 
 function distribution(cursor: Cursor): Distribution {
   const { at } = cursor;
-  cursor.refuse('distribution by RANGE', 'BY', 'RANGE');
+  cursor.refuse(['BY', 'RANGE'], 'distribution by RANGE', 'distribute BY HASH');
   const columns = cursor.accept('BY', 'HASH') || cursor.accept('BY') ? cursor.identifiers() : [];
   if (columns.length > 0 && !cursor.sees('INTO')) return { at, columns, buckets: undefined };
   cursor.expect('INTO');
@@ -121,7 +121,11 @@ function element(cursor: Cursor, elements: Elements, altering: boolean): void {
   if (cursor.accept('WATERMARK', 'FOR')) {
     if (elements.watermark) throw invalid('a table can have only one watermark', { position: at });
     const column = cursor.identifier();
-    cursor.refuse('a watermark on a nested field', '.');
+    cursor.refuse(
+      ['.'],
+      'a watermark on a nested field',
+      'make the field a computed column, and put the watermark on that',
+    );
     cursor.expect('AS');
     elements.watermark = { at, column, ...storedExpression(cursor) };
   } else if (!acceptKey(cursor, elements, undefined)) {
@@ -182,7 +186,7 @@ export function optionChange(cursor: Cursor, verb: 'SET' | 'RESET'): OptionChang
 }
 
 function tableChange(cursor: Cursor): TableChange {
-  cursor.refuse('ALTER TABLE … COMPACT, for which there is CALL sys.compact,', 'COMPACT');
+  cursor.refuse(['COMPACT'], 'ALTER TABLE … COMPACT', 'use CALL sys.compact');
   const verb = cursor.oneOf('SET', 'RESET', 'RENAME', 'ADD', 'MODIFY', 'DROP', 'COMMENT');
   switch (verb) {
     case 'SET':

@@ -46,7 +46,9 @@ export function requireSupportedBlobs({ fields, primaryKeys }: TableSchema): voi
   for (const field of fields) {
     if (holdsBlob(field.type)) throw nestedBlob(field);
     if (isBlob(field.type) && primaryKeys.length > 0)
-      throw unsupported(`a BLOB in a table with a primary key (make column '${field.name}' BYTES, or drop the key)`);
+      throw unsupported('a BLOB in a table with a primary key', {
+        remedy: `make column '${field.name}' BYTES, or drop the key`,
+      });
   }
 }
 

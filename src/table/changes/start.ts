@@ -6,7 +6,7 @@ import { changelogOptions, hidesLevel0, topLevel } from '../compact/options.ts';
 import { consumerOptions, readConsumer } from '../history/consumers.ts';
 import { snapshotsAround } from '../history/snapshot-search.ts';
 import { startModeOf, startOptions, startTimeOf } from '../history/start-options.ts';
-import { snapshotToRead } from '../history/travel.ts';
+import { snapshotToRead, timeText } from '../history/travel.ts';
 import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import type { Table } from '../table.ts';
 import { createdSince } from '../tracking/ranges.ts';
@@ -59,6 +59,6 @@ export async function firstSnapshotSince(table: Table, millis: number): Promise<
   const { before, from } = await snapshotsAround(table, (snapshot) => snapshot.timeMillis >= millis);
   if (before || !from || from.id === 1 || from.timeMillis === millis) return from?.id ?? (before?.id ?? 0) + 1;
   throw invalid(
-    `changes of table ${table.name} since ${millis} may have expired; its oldest snapshot, ${from.id}, is from ${from.timeMillis} (${new Date(from.timeMillis).toISOString()})`,
+    `changes of table ${table.name} since ${timeText(millis)} may have expired; its oldest snapshot, ${from.id}, is from ${timeText(from.timeMillis)}`,
   );
 }

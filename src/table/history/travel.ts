@@ -48,12 +48,17 @@ export async function withSchemaOfThen(table: Table): Promise<Table> {
   return table.withSchema({ ...(await table.schemas.get(snapshot!.schemaId)), options: table.schema.options });
 }
 
+/** A time as options take it, and as people read it. */
+export const timeText = (millis: number): string => `${millis} (${new Date(millis).toJSON() ?? 'beyond the calendar'})`;
+
 /** The snapshot that was the newest at a time. */
 export async function snapshotAt(table: Table, millis: number): Promise<Snapshot> {
   const { before, from } = await snapshotsAround(table, (snapshot) => snapshot.timeMillis > millis);
   if (before) return before;
-  const oldest = from && `its oldest is from ${from.timeMillis} (${new Date(from.timeMillis).toISOString()})`;
-  throw invalid(`table ${table.name} has no snapshot from ${millis} or earlier; ${oldest ?? 'it has none at all'}`);
+  const oldest = from && `its oldest is from ${timeText(from.timeMillis)}`;
+  throw invalid(
+    `table ${table.name} has no snapshot from ${timeText(millis)} or earlier; ${oldest ?? 'it has none at all'}`,
+  );
 }
 
 async function namedSnapshot(table: Table): Promise<Snapshot> {

@@ -44,7 +44,8 @@ export class SnapshotLog {
   async find(id: number): Promise<Snapshot | undefined> {
     const bytes = await this.store.read(this.path(id));
     const snapshot = bytes && decodeSnapshot(bytes, this.path(id));
-    if (snapshot && snapshot.id !== id) throw corrupt(`snapshot ${this.path(id)} is damaged: its id is ${snapshot.id}`);
+    if (snapshot && snapshot.id !== id)
+      throw corrupt(`snapshot ${this.path(id)} is damaged: its id is ${snapshot.id}; restore it from a backup`);
     return snapshot;
   }
 

@@ -17,6 +17,8 @@ import type { Options } from '../../types/options.ts';
 import { bucketOptions, type Table } from '../table.ts';
 import { definitionOptions } from './options.ts';
 
+const ADD_ANOTHER = 'add a column of that type, and fill it with UPDATE';
+
 /** Key columns keep their types, as stored rows are placed and sorted by them. */
 export function requireSameKeys(table: Table, fields: readonly Field[]): void {
   const bucketKey = bucketOptions.bucketKey.isSet(table.schema.options) ? table.bucketKey : [];
@@ -55,15 +57,14 @@ function requireTypeChange(from: DataType, to: DataType, name: string, options: 
     throw invalid(`'${name}' cannot become NOT NULL unless the table sets '${keepNullable.key}' = 'false'`);
   }
   const change = `'${name}' cannot change from ${bareTypeName(from)} to ${bareTypeName(to)}`;
-  if (isBlob(from) !== isBlob(to))
-    throw invalid(`${change}: blobs lie in files of their own; add a column and UPDATE it`);
+  if (isBlob(from) !== isBlob(to)) throw invalid(`${change}: blobs lie in files of their own; ${ADD_ANOTHER}`);
   if (from.kind === 'ROW' && to.kind === 'ROW') {
     const kept = to.fields.map((field) => from.fields.findIndex(({ id }) => id === field.id)).filter((i) => i >= 0);
     if (kept.some((position, i) => position < kept[i - 1]!))
       throw invalid(`${change}: its fields must keep their order`);
     requireEvolvable(from.fields, to.fields, options, `${name}.`);
   } else if (isNested(from) || isNested(to)) {
-    if (from.kind !== to.kind || dimensionOf(from) !== dimensionOf(to)) throw invalid(change);
+    if (from.kind !== to.kind || dimensionOf(from) !== dimensionOf(to)) throw invalid(`${change}; ${ADD_ANOTHER}`);
     if (from.kind === 'MAP' && to.kind === 'MAP' && typeName(from.key) !== typeName(to.key)) {
       throw invalid(`${change}: a map's keys keep their type`);
     }
@@ -71,7 +72,7 @@ function requireTypeChange(from: DataType, to: DataType, name: string, options: 
   } else if (onlyWiden.read(options) && !widens(from, to)) {
     throw invalid(`${change}, which may lose something, while the table sets '${onlyWiden.key}'`);
   }
-  if (!canEvolve(from, to)) throw invalid(change);
+  if (!canEvolve(from, to)) throw invalid(`${change}; ${ADD_ANOTHER}`);
 }
 
 /** Every value of the one type is a value of the other. */

@@ -82,6 +82,8 @@ async function explain(refusal: string, check: () => Promise<void>): Promise<voi
   try {
     await check();
   } catch (cause) {
-    throw hasKind(cause, 'invalid') ? invalid(`${refusal}: ${cause.message}`, { cause }) : cause;
+    throw hasKind(cause, 'invalid')
+      ? invalid(`${refusal}: ${cause.message.replace(/; TRY_CAST .*/, '; update or delete that row first')}`, { cause })
+      : cause;
   }
 }

@@ -82,7 +82,9 @@ function validateFields(fields: readonly Field[], parent: string): void {
 
 function validateType(type: DataType, column: string): void {
   if (type.kind === 'NULL' || isInterval(type) || ('length' in type && type.length === 0)) {
-    throw invalid(`column '${column}' has the type ${typeName(type)}, which no table can store; CAST it to another`);
+    throw invalid(
+      `column '${column}' has the type ${typeName(type)}, which no table can store; CAST it, for example to STRING`,
+    );
   }
   if (type.kind === 'ROW' && type.fields.length === 0) throw invalid(`the ROW in column '${column}' needs a field`);
   if (type.kind === 'ROW') validateFields(type.fields, `${column}.`);

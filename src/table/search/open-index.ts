@@ -40,7 +40,10 @@ function indexBytes({ context: { store } }: Table, path: string, size: number): 
         const status = await store.status(path);
         if (status)
           throw status.size === size ? cause : damagedIndex({ path }, `it has ${status.size} bytes, not ${size}`);
-        throw corrupt(`the index file ${path} is missing; its snapshot may have expired during the search`, { cause });
+        throw corrupt(
+          `the index file ${path} is missing; unless its snapshot has just expired, drop the index with sys.drop_global_index and build it again`,
+          { cause },
+        );
       }
     },
   };

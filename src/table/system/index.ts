@@ -1,3 +1,5 @@
+import { invalid } from '../../types/errors.ts';
+import { nearestOrAll } from '../../types/suggest.ts';
 import type { Table } from '../table.ts';
 import { filesTable } from './files-table.ts';
 import { branchesTable, consumersTable, snapshotsTable, statisticsTable, tagsTable } from './history-tables.ts';
@@ -26,7 +28,9 @@ const SYSTEM_TABLES = new Map<string, (table: Table) => SystemTable>([
   ['row_tracking', rowTrackingTable],
 ]);
 
-/** The table `t$name`; undefined if there is no such system table. */
-export function systemTable(table: Table, name: string): SystemTable | undefined {
-  return SYSTEM_TABLES.get(name.toLowerCase())?.(table);
+/** The table `t$name`. */
+export function systemTable(table: Table, name: string): SystemTable {
+  const open = SYSTEM_TABLES.get(name.toLowerCase());
+  if (open) return open(table);
+  throw invalid(`table ${table.name} has no system table '$${name}'${nearestOrAll(name, [...SYSTEM_TABLES.keys()])}`);
 }

@@ -37,12 +37,20 @@ function read(cursor: Cursor, client: Client): Action | undefined {
   }
   if (cursor.accept('START', 'TRANSACTION') || (!cursor.sees('BEGIN', 'STATEMENT') && cursor.accept('BEGIN'))) {
     cursor.accept('WORK');
-    cursor.refuse('a transaction with one snapshot for all its queries', 'WITH', 'CONSISTENT');
+    cursor.refuse(
+      ['WITH', 'CONSISTENT'],
+      'a transaction with one snapshot for all its queries',
+      'create a tag, and have each query read that',
+    );
     const readOnly = accessMode(cursor);
     return () => client.transaction.begin(readOnly);
   }
-  cursor.refuse('SAVEPOINT, as each statement commits by itself,', 'SAVEPOINT');
-  cursor.refuse('LOCK TABLES', 'LOCK');
+  cursor.refuse(['SAVEPOINT'], 'SAVEPOINT', 'each statement commits by itself');
+  cursor.refuse(
+    ['LOCK'],
+    'LOCK TABLES',
+    'leave it out: a query reads one snapshot of a table, whatever is written meanwhile',
+  );
   const ending = cursor.acceptOneOf('COMMIT', 'ROLLBACK');
   if (!ending) return undefined;
   cursor.accept('WORK');
