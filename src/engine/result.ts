@@ -10,6 +10,8 @@ import { type Vector, vectorsOf } from './vector.ts';
 
 /** Only a prepared statement streams, and a query of files that is itself prepared is planned twice. */
 const ANY_QUERY = 'FROM query($1)';
+/** Chunks lie outside the engine's budget. */
+const MOST_BYTES_AHEAD = 2 ** 24;
 
 /** Some rows of a result, valid until the next are asked for. */
 export interface Chunk {
@@ -76,11 +78,9 @@ export class ResultStream {
       },
     );
     requireTypes(result, types);
-    for await (const chunk of nativeChunks(link, result)) {
+    for await (const chunk of streamedChunks(link, result, types)) {
       turn.pause();
-      yield chunkOf(chunk, types);
-      // The collector does not know how much a chunk holds, and would let hundreds of megabytes gather.
-      duckdb.data_chunk_reset(chunk);
+      yield chunk;
       await turn.take();
     }
     isDrained = true;
@@ -107,21 +107,27 @@ export class ResultStream {
   }
 }
 
-/** Of a large result, the next chunk is fetched while the reader works on this one. */
-async function* nativeChunks(link: Link, result: NativeResult): AsyncIterable<NativeChunk> {
+/** Of a large result, the next chunk is fetched while the reader works on this one, unless its rows are wide. */
+async function* streamedChunks(link: Link, result: NativeResult, types: readonly DataType[]): AsyncIterable<Chunk> {
   const fetch = (): Promise<NativeChunk | null> => link.call(() => duckdb.fetch_chunk(result));
   let ahead: Promise<NativeChunk | null> | undefined;
+  let readsAhead: boolean | undefined;
   let rows = 0;
   try {
-    for (let chunk = await fetch(); chunk && duckdb.data_chunk_get_size(chunk) > 0; chunk = await (ahead ?? fetch())) {
-      rows += duckdb.data_chunk_get_size(chunk);
-      if (rows >= CHUNK_ROWS) {
+    for (let next = await fetch(); next && duckdb.data_chunk_get_size(next) > 0; next = await (ahead ?? fetch())) {
+      const chunk = chunkOf(next, types);
+      rows += chunk.length;
+      if (rows >= CHUNK_ROWS)
+        readsAhead ??= chunk.vectors.reduce((sum, vector) => sum + vector.byteSize(), 0) <= MOST_BYTES_AHEAD;
+      if (readsAhead) {
         ahead = fetch();
         ahead.catch(() => undefined);
         // The call must have left the queue before the reader takes the thread.
         await setImmediate();
       }
       yield chunk;
+      // The collector does not know how much a chunk holds, and would let hundreds of megabytes gather.
+      duckdb.data_chunk_reset(next);
     }
     ahead = undefined;
   } finally {

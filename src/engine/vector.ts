@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { bytesOf, copyViewed, viewOf } from '../types/bytes/views.ts';
-import { type DataType, entryTypes, isNested, types } from '../types/data-type.ts';
+import { type DataType, entryTypes, isBinary, isNested, isText, isVariant, types } from '../types/data-type.ts';
 import type { Datum } from '../types/datum.ts';
 import { duckdb, type NativeChunk, type NativeVector } from './native.ts';
 import { holdsNanos } from './sql-text.ts';
@@ -100,6 +100,17 @@ export class Vector {
     this.data ??= size === 0 ? new Uint8Array() : duckdb.vector_get_data(this.native, size);
     const { data } = this;
     return new arrayClass(data.buffer as ArrayBuffer, data.byteOffset, size / arrayClass.BYTES_PER_ELEMENT);
+  }
+
+  /** About the memory that the values take, with all that they point to. */
+  byteSize(): number {
+    let size = this.length * valueWidth(this.type);
+    if (isNested(this.type)) return this.children().reduce((sum, child) => sum + child.byteSize(), size);
+    if (!isText(this.type) && !isBinary(this.type) && !isVariant(this.type)) return size;
+    const words = this.view(Uint32Array);
+    for (let row = 0; row < this.length; row++)
+      if (words[row * 4]! > MAX_INLINE && !this.isNull(row)) size += words[row * 4]!;
+    return size;
   }
 
   /** Neighbouring values lie in one allocation as a rule, and one call for all of them is much the cheaper. */

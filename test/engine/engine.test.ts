@@ -163,6 +163,21 @@ test('halves of a surrogate pair in neighbouring strings stay apart', () =>
     assert.deepEqual((await work.rows(sql, [types.string])).flat(), ['a\ufffd', '\ufffdb', 'c']);
   }));
 
+test("a vector's size counts long values at any depth, and none that is NULL", () =>
+  engine.withWork(async (work) => {
+    const long = 'x'.repeat(1000);
+    const list = [types.bigint, types.string, types.map(types.string, types.array(types.string))];
+    const rows = [
+      [1n, long, [[long, [long, null]]]],
+      [2n, null, null],
+    ];
+    const sizes = [];
+    await work.eachVector(await work.load(list, [batchOf(rows, 3)]), (vectors) =>
+      sizes.push(...vectors.map((vector) => Math.floor(vector.byteSize() / 1000))),
+    );
+    assert.deepEqual(sizes, [0, 1, 2]);
+  }));
+
 describe('with memory for one query at a time', () => {
   const small = new Engine({ memory: 256 * 2 ** 20 });
   after(() => small.close());

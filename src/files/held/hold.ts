@@ -29,10 +29,13 @@ export async function holdRows(work: Work, relation: Relation, expected: number)
   const least = expected * (BYTES_PER_ROW + 4 * relation.types.length);
   if (!reserve(least)) return release();
   const columns = relation.types.map((type) => new HeldColumn(type, memory, expected));
+  let bytes = 0;
   for await (const vectors of work.vectors(relation)) {
+    // One chunk of wide rows can be larger than the whole budget.
+    if (!reserve(vectors.reduce((sum, vector) => sum + vector.byteSize(), bytes))) return release();
     for (const [i, column] of columns.entries()) column.append(vectors[i]!);
     const { length } = columns[0]!;
-    const bytes = columns.reduce((sum, column) => sum + column.byteLength, length * BYTES_PER_ROW);
+    bytes = columns.reduce((sum, column) => sum + column.byteLength, length * BYTES_PER_ROW);
     const projected = length < SAMPLE_ROWS ? 0 : Math.ceil((bytes * expected) / length);
     if (!reserve(Math.max(least, bytes, projected)) || length > 2 * expected + SPARE_ROWS) return release();
   }
