@@ -15,6 +15,8 @@ import { requireKnownToJava, streamOptions } from './tables.ts';
 /** A table as the cluster reaches it. */
 export interface ClusterTable {
   readonly path: readonly string[];
+  /** If the declaration has a hint's options in it, and so a name of its own. */
+  readonly declaredPath?: readonly string[] | undefined;
   /** Of the table itself, or of its catalog. */
   readonly declaration: string;
   readonly columns: readonly string[];
@@ -118,17 +120,17 @@ export class Translation {
       named.source.stream && !isLookup
         ? { ...(own && streamOptions(own, this.shown)), ...this.startOf({ named, table: own }) }
         : {};
-    const text = this.use(found, { ...(paimon ? paimon.table.overrides : reference.options), ...following });
+    const text = this.use(found, { ...paimon?.table.overrides, ...following });
     // A view's `*` means the columns that the table had when the view was made.
     const viewed = named.columns?.map(({ name }) => name) ?? columns;
     const isWhole = reference.asOf || paimon?.system !== undefined || viewed.join() === columns.join();
     return isWhole ? text : `(SELECT ${viewed.map(backquote).join(', ')} FROM ${text})`;
   }
 
-  private use({ path, declaration, paimon }: ClusterTable, hint: Options = {}): string {
+  private use({ path, declaredPath = path, declaration, paimon }: ClusterTable, hint: Options = {}): string {
     if (paimon) requireKnownToJava(paimon.table);
     this.declarations.add(declaration);
-    return flinkName(path) + optionsHint(hint);
+    return flinkName(declaredPath) + optionsHint(hint);
   }
 
   private submission(statement: string, defaults: Options = {}): Submission {

@@ -80,6 +80,24 @@ test("the connector 'mysql' is declared in the words of open-source Flink", asyn
   assert.doesNotMatch(declaration, /parallel-deserialize/);
 });
 
+test("each hint on a connector's table gets a declaration, which alone holds its secrets", async () => {
+  const { lake, warehouse } = await openLake();
+  await lake.secrets.set('folder', `${warehouse}/south`);
+  await lake.query(
+    `CREATE TEMPORARY TABLE f (id INT) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '${warehouse}/north')`,
+  );
+  const hinted = "SELECT id FROM f /*+ OPTIONS('path' = '${secret_values.folder}') */";
+  const { declarations, statement } = await translated(
+    lake,
+    `SELECT id FROM f UNION ALL ${hinted} UNION ALL ${hinted}`,
+  );
+  const [plain, variant] = declarations.map((text) => /TABLE (\S+) .*'path' = '[^']*\/(\w+)'/.exec(text).slice(1));
+  assert.deepEqual([declarations.length, plain[1], variant[1]], [2, 'north', 'south']);
+  assert.notEqual(plain[0], variant[0]);
+  const uses = [plain, variant, variant].map(([name]) => `SELECT \`id\` FROM ${name} AS \`f\``);
+  assert.equal(statement, uses.join(' UNION ALL '));
+});
+
 test("a lookup join loses its shuffle hints, and another join keeps Flink's own", async () => {
   const { lake } = await openLake();
   await lake.query('CREATE TABLE o (id INT, p AS PROCTIME()); CREATE TABLE d (id INT PRIMARY KEY NOT ENFORCED)');

@@ -10,6 +10,7 @@ import { isStoreOption } from '../../storage/open-store.ts';
 import { findOption } from '../../table/options/known.ts';
 import { definitionOf, type TableDefinition } from '../../table/schema/definition.ts';
 import type { Table } from '../../table/table.ts';
+import { sha256 } from '../../types/digest.ts';
 import type { Options } from '../../types/options.ts';
 import { kindOf, resolve, splitName } from '../resolve.ts';
 import type { Run } from '../run.ts';
@@ -39,7 +40,7 @@ export async function clusterTable(run: Run, name: FullName, hint: Options): Pro
   const drafts = draftsOf(run);
   drafts?.use(name.name);
   const resolved = await resolve(session, name, hint);
-  if (resolved.kind === 'connector') return connectorTable(session, name, resolved.definition);
+  if (resolved.kind === 'connector') return connectorTable(session, name, resolved.definition, hint);
   if (resolved.kind !== 'paimon') throw notOnCluster(`${nameText(name)}, which is ${kindOf(resolved)},`);
   const { table, definition, system } = resolved;
   if (drafts?.holds(table)) {
@@ -101,12 +102,20 @@ async function pathTable(
   };
 }
 
-async function connectorTable(session: Session, name: FullName, definition: TableDefinition): Promise<ClusterTable> {
+/** `definition` holds the hint's options. As a hint, they would show their secrets in Flink's plan and job name. */
+async function connectorTable(
+  session: Session,
+  name: FullName,
+  definition: TableDefinition,
+  hint: Options = {},
+): Promise<ClusterTable> {
   const declared = connectorDefinition({ ...definition, options: await session.secrets.resolve(definition.options) });
-  const path = pathOf(name);
+  const variant = Object.keys(hint).length > 0 ? `#${sha256(JSON.stringify(hint)).slice(0, 8)}` : '';
+  const declaredPath = pathOf({ ...name, name: name.name + variant });
   return {
-    path,
-    declaration: tableStatement(path, declared),
+    path: pathOf(name),
+    declaredPath,
+    declaration: tableStatement(declaredPath, declared),
     columns: namesIn(definition),
     connector: declared.options.connector,
   };
