@@ -254,8 +254,11 @@ class OnCluster implements Elsewhere {
   private async stopped(): Promise<void> {
     const { jobId } = this.current;
     await (await this.plan({ resuming: true })).stopped?.();
+    // They are listed before the mark, which proves that none is a successor's.
+    const runs = await this.states.runs();
     await this.mark('stopped', { ...this.current, checkpointed: true });
-    await this.states.keepOnly(jobId);
+    // A savepoint needs no file outside its own folder.
+    for (const run of runs) if (run !== jobId) await this.states.remove(run);
   }
 
   private async ended(state: FlinkState, manager: JobManager): Promise<'finished' | 'stopped'> {

@@ -31,9 +31,11 @@ export class SavedStates {
     return latest;
   }
 
-  /** A savepoint needs no file outside its own folder. */
-  async keepOnly(run: string): Promise<void> {
-    for (const { name } of await this.store.list(this.folder))
-      if (name !== run) await this.store.deleteTree(`${this.folder}/${name}`);
+  async runs(): Promise<string[]> {
+    return (await this.store.list(this.folder)).map(({ name }) => name);
+  }
+
+  remove(run: string): Promise<void> {
+    return this.store.deleteTree(`${this.folder}/${run}`);
   }
 }

@@ -5,6 +5,7 @@ import pRetry from 'p-retry';
 import type { Work } from '../engine/work.ts';
 import type { FileStore } from '../storage/file-store.ts';
 import { RENEWAL_MILLIS } from '../storage/holder.ts';
+import { overlapped } from '../storage/read-ahead.ts';
 import { sha256 } from '../types/digest.ts';
 import type { Environment } from '../types/environment.ts';
 import { hasKind, invalid } from '../types/errors.ts';
@@ -39,6 +40,7 @@ export interface JournalRequest {
 /** A running copy may be quicker to save the next checkpoint. */
 const SEIZE_RETRIES = 20;
 
+const stateFolderOf = (folder: string): string => `${folder}/state`;
 const digestOf = ({ fingerprint }: JobDefinition): string => sha256(fingerprint);
 const hasBegun = ({ position, away }: Checkpoint): boolean => position !== undefined || away !== undefined;
 
@@ -60,7 +62,7 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   const seizes = request.leaving === true && !(await CheckpointLog.open(store, folder)).latest?.away;
   await (seizes ? lease.take() : lease.acquire(name, request.signal));
   lifetime.defer(() => lease.release());
-  const log = await pRetry(() => claim(definition, request, blank), {
+  const { log, spent } = await pRetry(() => claim(definition, request, blank), {
     retries: seizes ? SEIZE_RETRIES : 0,
     minTimeout: 0,
     shouldRetry: ({ error }) => hasKind(error, 'conflict'),
@@ -81,8 +83,8 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
     return renewing;
   });
 
-  const stateFolder = `${folder}/state`;
-  if (first.position === undefined) await store.deleteTree(stateFolder);
+  for (const each of spent) await empty(store, each, log);
+  const stateFolder = stateFolderOf(folder);
   if (!store.remote) {
     await store.makeFolder(stateFolder);
     return { first, stateFolder, requireOwnership, save: (checkpoint) => log.save(checkpoint) };
@@ -94,8 +96,12 @@ export async function openJournal(definition: JobDefinition, request: JournalReq
   return { first, stateFolder: mirror.local, requireOwnership, save };
 }
 
-/** Saves the checkpoint that this run starts from, which fences off any other copy. */
-async function claim(definition: JobDefinition, request: JournalRequest, blank: Checkpoint): Promise<CheckpointLog> {
+/** Saves the checkpoint that this run starts from, which fences off any other copy. It needs no file of the `spent` folders. */
+async function claim(
+  definition: JobDefinition,
+  request: JournalRequest,
+  blank: Checkpoint,
+): Promise<{ log: CheckpointLog; spent: string[] }> {
   const { store, lifetime, fresh, leaving } = request;
   const log = await CheckpointLog.open(store, definition.folder);
   const away = log.latest?.away;
@@ -107,11 +113,27 @@ async function claim(definition: JobDefinition, request: JournalRequest, blank: 
   const back = await returning?.catch((error) =>
     fresh && hasKind(error, 'unsupported') ? undefined : Promise.reject(error),
   );
-  if (back) await store.deleteTree(`${definition.folder}/state`);
   await log.save(back ? { ...first, position: back.position, away: undefined } : first);
   await back?.arrived();
-  if (away && !leaving) await store.deleteTree(awayFolder(definition.folder));
-  return log;
+  const spent = [
+    ...(back || first.position === undefined ? [stateFolderOf(definition.folder)] : []),
+    ...(away && !leaving ? [awayFolder(definition.folder)] : []),
+  ];
+  return { log, spent };
+}
+
+/** A successor works in the same folders. What was listed before there was one is not its own, however long this stalls. */
+async function empty(store: FileStore, folder: string, log: CheckpointLog): Promise<void> {
+  const files = await filesUnder(store, folder);
+  if (files.length > 0) await log.requireOwnership();
+  await overlapped(store, files, (path) => store.delete(path));
+}
+
+async function filesUnder(store: FileStore, folder: string): Promise<string[]> {
+  const files = (await store.list(folder)).map(({ name, isFolder }) =>
+    isFolder ? filesUnder(store, `${folder}/${name}`) : `${folder}/${name}`,
+  );
+  return (await Promise.all(files)).flat();
 }
 
 function resumed(saved: Checkpoint | undefined, blank: Checkpoint, fresh: boolean): Checkpoint {

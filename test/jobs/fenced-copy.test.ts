@@ -4,7 +4,10 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { SeenFiles } from '../../src/connectors/filesystem/seen-files.ts';
 import { folderSink } from '../../src/connectors/filesystem/stream-sink.ts';
+import { openJournal } from '../../src/jobs/journal.ts';
+import { overriding } from '../../src/session/access/overriding.ts';
 import { StateFiles } from '../../src/sql/incremental/state/files.ts';
+import { withLifetime } from '../../src/storage/file-store.ts';
 import { LocalStore } from '../../src/storage/local-store.ts';
 import { systemEnvironment } from '../../src/types/environment.ts';
 import { scratchFolder } from '../support/folders.ts';
@@ -74,3 +77,26 @@ test('it does not take the state of its successor for leftovers', async () => {
   await second.recover([]);
   assert.deepEqual(readdirSync(`${folder}/state`), []);
 });
+
+for (const stallsAt of ['list', 'delete'] as const) {
+  test(`if it stalls at a ${stallsAt} while it starts afresh, the state of its successor stays`, () =>
+    withLifetime(async (lifetime) => {
+      const folder = scratchFolder({ 'state/state/old.parquet': '' });
+      const store = new LocalStore();
+      const request = { store, lifetime, environment: systemEnvironment, signal: lifetime.signal, onFenced() {} };
+      const open = (more) =>
+        openJournal({ name: 'j', folder, fingerprint: 'f' }, { ...request, fresh: true, leaving: true, ...more });
+      let takeOver: Promise<void> | undefined;
+      const stalling = async (path) => {
+        if (path.startsWith(`${folder}/state`))
+          takeOver ??= open({}).then(({ stateFolder }) =>
+            store.replace(`${stateFolder}/state/new.parquet`, Buffer.of(1)),
+          );
+        await takeOver;
+        return store[stallsAt](path);
+      };
+      const stalled = open({ store: overriding(store, { [stallsAt]: stalling }) });
+      await (stallsAt === 'list' ? assert.rejects(stalled, /has taken over/) : stalled);
+      assert.deepEqual(readdirSync(`${folder}/state/state`), ['new.parquet']);
+    }));
+}
