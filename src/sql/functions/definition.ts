@@ -44,9 +44,11 @@ export interface ScalarFunction extends Documented {
 
 export function mismatch(call: Invocation): LochanError {
   const given = call.args.map((arg) => bareTypeName(arg.type)).join(', ');
-  return invalid(
-    `cannot apply ${call.name} to (${given}); its form is ${call.syntax}, and CAST changes a value's type`,
-  );
+  const remedy =
+    call.name === 'IN' && call.args[1]?.type.kind === 'ARRAY'
+      ? 'ARRAY_CONTAINS(array, a) looks in an array'
+      : "CAST changes a value's type";
+  return invalid(`cannot apply ${call.name} to (${given}); its form is ${call.syntax}, and ${remedy}`);
 }
 
 /** The type to which an argument is converted, or undefined if the parameter does not take it. */

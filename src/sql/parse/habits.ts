@@ -22,6 +22,7 @@ const HABITS: readonly (readonly [RegExp, string])[] = [
     'there are no transactions: each statement commits by itself',
   ],
   [/FROM »string/, "to query a file, load it with 'lochan load', or declare a table with 'connector' = 'filesystem'"],
+  [/(FROM|JOIN|INTO|TABLE|UPDATE) »(parameter|\?)/, 'a parameter is a value, so a name must be part of the text'],
   [/, »(FROM|\)) /, 'remove the comma before it'],
   [/(FROM|JOIN|INTO|TABLE|DATABASE|USE|\.) \w+ »- \w/, 'write a name with a hyphen in `backquotes`'],
   [/VERSION »AS OF/, "read a snapshot with /*+ OPTIONS('scan.snapshot-id' = '1') */ after the table's name"],

@@ -72,6 +72,6 @@ function requirePlaces(text: string, values: number): void {
     places += Number(token.kind === 'parameter');
   if (places === values) return;
   throw invalid(
-    `the SQL has places for ${places} parameters but was given ${values}; a parameter cannot stand inside quotes or a comment`,
+    `the SQL has places for ${places} parameters but was given ${values}; a parameter is written ?, and cannot stand inside quotes or a comment`,
   );
 }
