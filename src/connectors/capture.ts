@@ -35,8 +35,8 @@ export interface CapturedRows {
   readonly rowCount: number;
 }
 
-/** What may have become of rows behind the source's log: by a foreign key's action, or by a column's new type. */
-export type Effect = 'delete' | 'null' | 'update' | 'rewrite';
+/** What may have become of rows behind the source's log: by a foreign key's action, a column's new type, or a partition that came. */
+export type Effect = 'delete' | 'null' | 'update' | 'rewrite' | 'insert';
 
 export interface Suspicion {
   readonly table: CapturedTable;

@@ -401,6 +401,9 @@ describe('capturing MySQL', needsMysql, () => {
       await assert.rejects(mirror.open(), /purged the binlog that the job needs after binlog.*--reload/);
       await mirror.runOnce({ reloads: () => true });
       await mirror.assertEqual('t');
+      const early = { 'scan.startup.mode': 'timestamp', 'scan.startup.timestamp-millis': '1' };
+      await using late = new Mirror(mysql, mirror.database, early);
+      await assert.rejects(late.open(), /changes between were purged; .*'earliest-offset'/);
     });
   });
 });

@@ -41,6 +41,29 @@ describe('pipelines', needsMysql, () => {
     await p.fails(p.run(asNumbers), /'01:00:00.001001' of the key column 'k' of db\.t is finer/);
   });
 
+  test('so does a key that is only a part of a date', async () => {
+    const p = await pipeline(
+      "SET sql_mode = ''; CREATE TABLE t (k DATE PRIMARY KEY); INSERT INTO t VALUES ('0000-00-00')",
+    );
+    await p.run();
+    await p.source("INSERT INTO t VALUES ('2020-05-00'); SET sql_mode = DEFAULT");
+    await p.fails(p.run(), /the key 2020-05-00 is not a day of the calendar/);
+    await p.fails(p.run({}, { fresh: true }), /the key 2020-05-00 is not a day of the calendar/);
+  });
+
+  test('a label that the server misprints is put right once a row has it', async () => {
+    const p = await followed(
+      "CREATE TABLE t (id INT PRIMARY KEY, e ENUM('why?', '😀', '😢'), s SET('a', '😎'))",
+      "INSERT INTO t VALUES (1, '😀', 'a,😎'), (2, 'why?', NULL)",
+    );
+    await p.source("INSERT INTO t VALUES (3, '😢', '😎')");
+    await p.run();
+    assert.equal(
+      await p.rows('SELECT id, e, s[CARDINALITY(s)] FROM db.t'),
+      '[1,"😀","😎"] [2,"why?",null] [3,"😢","😎"]',
+    );
+  });
+
   describe('foreign keys', () => {
     const family = `CREATE TABLE p (id INT PRIMARY KEY, note TEXT, code CHAR(1) UNIQUE);
       CREATE TABLE c (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE);
@@ -209,6 +232,26 @@ describe('pipelines', needsMysql, () => {
       );
       const rows = await p.rows('SELECT t.a, n.a, z.a, e.a FROM db.t, db.n, db.z, db.e');
       assert.equal(rows, '["lo",127,0,""] ["lo",127,0,"x"]');
+    });
+
+    test('a column that takes the name of another gets its own values', async () => {
+      const p = await followed(
+        `CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT); INSERT INTO t VALUES (1, 10, 20);
+        CREATE TABLE u LIKE t; INSERT INTO u VALUES (1, 10, 20)`,
+        `ALTER TABLE t RENAME COLUMN a TO b, RENAME COLUMN b TO a; ALTER TABLE u RENAME COLUMN a TO c;
+        ALTER TABLE u RENAME COLUMN b TO a; ALTER TABLE u RENAME COLUMN c TO b`,
+      );
+      assert.equal(await p.rows('SELECT t.a, t.b, u.a, u.b FROM db.t, db.u'), '[20,10,20,10]');
+    });
+
+    test('the rows of an exchanged partition arrive, while those that left stay as after a truncate', async () => {
+      const p = await followed(
+        `CREATE TABLE t (id INT PRIMARY KEY) PARTITION BY HASH (id) PARTITIONS 2; INSERT INTO t VALUES (1), (2);
+        CREATE TABLE staged (id INT PRIMARY KEY); INSERT INTO staged VALUES (4)`,
+        'ALTER TABLE t EXCHANGE PARTITION p0 WITH TABLE staged',
+        { tables: 'db.t' },
+      );
+      assert.equal(await p.rows('SELECT * FROM db.t'), '[1] [2] [4]');
     });
 
     test('EXCEPTION stops before the change, and another behaviour goes on from there', async () => {

@@ -76,7 +76,8 @@ function source(table: ConnectorTable, context: ConnectorContext): Source {
         const isRead = (name: string): boolean =>
           request.columns.some((index) => sameName(declared.fields[index]!.name, name));
         // A record of the logged changes is right without the others.
-        const matters = !appendOnly && (effects.includes('delete') || columns.some(isRead));
+        const matters =
+          !appendOnly && (effects.includes('delete') || effects.includes('insert') || columns.some(isRead));
         return matters ? { obstacle: 'a SQL job does not keep the rows that it would have to take back' } : {};
       },
     });

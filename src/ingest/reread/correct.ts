@@ -14,7 +14,7 @@ import { types } from '../../types/data-type.ts';
 import { RowKind } from '../../types/datum.ts';
 import type { SinkEntry } from '../ledger.ts';
 import { asChanges } from '../rows/combine.ts';
-import { kindValues } from '../rows/convert.ts';
+import { columnFor, kindValues, type Passage } from '../rows/convert.ts';
 import { destinationOf, keyOf, type Sync } from '../sync.ts';
 import { chunkOf, hashOf } from '../verify/chunks.ts';
 import { type Comparison, planComparison } from '../verify/comparison.ts';
@@ -119,10 +119,18 @@ async function choose(
   const { sink, expires, passages } = comparison;
   const only = (rows: string, wanted: boolean): string => (wanted ? rows : `FROM (${rows}) WHERE false`);
   const hasLost = await hasRows(work, found.lost);
+  const effects = suspicions.flatMap((suspicion) => suspicion.effects);
   // A soft delete that leaves no sign leaves the row as it is.
-  let removes = isSoft(comparison)
+  const takesDeletes = isSoft(comparison)
     ? passages.some(({ shape }) => shape.readsKind)
     : !mergeOptions.ignoreDelete.read(sink.options);
+  // A new value can take a row away too, by a key or a filter that depends on it.
+  const isRestated = (name: string): boolean => passages.some((passage) => decidesRow(passage, name));
+  const mayLose =
+    effects.includes('delete') ||
+    (sink.primaryKey.length === 0 && effects.some((effect) => effect !== 'insert')) ||
+    suspicions.some(({ columns }) => columns.some(isRestated));
+  let removes = takesDeletes && mayLose;
   const obstacle =
     isSoft(comparison) && marks(deletion).size === 0
       ? `no column of table ${sink.name} tells a soft delete by the kind of change alone`
@@ -133,8 +141,9 @@ async function choose(
   }
   // Without a key, a change of a row cannot be told from a row of another origin.
   const updates = removes || sink.primaryKey.length > 0;
-  const mayHaveMoved = hasLost && suspicions.some(({ effects }) => effects.some((effect) => effect !== 'delete'));
-  const adds = updates && (mayHaveMoved || !(expires || suspicions.some(({ isPartial }) => isPartial)));
+  const mayHaveMoved = hasLost && mayLose && effects.some((effect) => effect !== 'delete');
+  const wantsAll = !expires && !suspicions.some(({ isPartial }) => isPartial);
+  const adds = effects.includes('insert') || (updates && (mayHaveMoved || wantsAll));
   return {
     stored: found.stored,
     lost: only(found.lost, removes),
@@ -183,6 +192,14 @@ async function keylessRows(
   const kept = `(SELECT ${columns} FROM (${scan.sql}) LEFT JOIN (${unwanted}) ON held = ${hashOf(comparison, compared)}
     QUALIFY copies IS NULL OR row_number() OVER (PARTITION BY held) > copies)`;
   return { sql: unionAll([kept, `SELECT ${columns} FROM (${changed})`, missing]), types: scan.types };
+}
+
+/** Whether a row's key in the sink, or its being there at all, may depend on the source's column. */
+function decidesRow(passage: Passage, name: string): boolean {
+  const { source, shape, sink } = passage;
+  const at = source.fields.findIndex((field) => field.name === name);
+  const keys = sink.schema.primaryKeys.map((key) => columnFor(passage, key)?.repeats);
+  return shape.condition !== undefined || at < 0 || keys.some((repeats) => repeats === undefined || repeats === at);
 }
 
 const isSoft = ({ passages }: Comparison): boolean => passages.some(({ softDelete }) => softDelete);

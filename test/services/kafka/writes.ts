@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, rmSync } from 'node:fs';
+import { copyFileSync, rmSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
 import { Producer } from '../../../src/connectors/kafka/write/producer.ts';
 import { projectPath, scratchFolder } from '../../support/folders.ts';
@@ -159,6 +159,22 @@ export function writeTests(kafka) {
       (await to.consume()).map(({ value }) => JSON.parse(value).n),
       [1, 2],
     );
+  });
+
+  test('a step that the brokers may have forgotten is not sent again unasked', async (t) => {
+    const { lake } = await openLake();
+    const [from, to] = [await newTopic(kafka), await newTopic(kafka)];
+    await Promise.all([lake.query(`${from.table('a', 'n INT')} ${to.table('b', 'n INT')}`), from.values({ n: 1 })]);
+    const run = () => lake.query(streaming('INSERT INTO b SELECT * FROM a'), { once: true });
+    const dying = t.mock.method(Producer.prototype, 'send', () => Promise.reject(new Error('died')));
+    await assert.rejects(run(), /died/);
+    const [outbox] = dying.mock.calls[0].arguments;
+    dying.mock.restore();
+    utimesSync(outbox, 1, 1);
+    await assert.rejects(run(), /may have forgotten whether it arrived; .* touch that file/);
+    utimesSync(outbox, new Date(), new Date());
+    await run();
+    assert.equal((await to.consume()).length, 1);
   });
 
   test('a job that is killed on either side of its transaction writes each record once', async () => {

@@ -11,6 +11,7 @@ import {
 } from '@platformatic/kafka';
 import type { JobContext } from '../../../sql/streams.ts';
 import { allDone } from '../../../types/all-done.ts';
+import { invalid } from '../../../types/errors.ts';
 import type { Cluster } from '../client/cluster.ts';
 import { KafkaError } from '../client/failure.ts';
 import { committedTopics, groupOffsets, type Place, partitionKey } from '../client/offsets.ts';
@@ -39,6 +40,8 @@ const MINUTE = 60_000;
 /** A transaction gets a minute for this many bytes, and at most the 15 minutes that brokers allow by default. */
 const BYTES_PER_MINUTE = 2 ** 25;
 const MAX_MINUTES = 15;
+/** Brokers keep a group's offsets for a week by default, and hardly any for less than this day. */
+const REMEMBERED_MILLIS = 24 * 60 * MINUTE;
 
 export class Producer {
   private session: Session | undefined;
@@ -48,8 +51,8 @@ export class Producer {
     private readonly job?: Pick<JobContext, 'requireOwnership'>,
   ) {}
 
-  /** With `inDoubt`, the parcel may have been sent before. */
-  async send(path: string, parcel: Parcel, inDoubt: boolean): Promise<void> {
+  /** With `inDoubt`, the parcel may have been sent before, at most `age` milliseconds ago. */
+  async send(path: string, parcel: Parcel, inDoubt: boolean, age = 0): Promise<void> {
     const { cluster } = this;
     const patience = clientOptions.deliveryMillis.read(cluster.options);
     if (sinkOptions.guarantee.read(cluster.options) !== 'exactly-once') {
@@ -57,15 +60,22 @@ export class Producer {
       return;
     }
     let attempts = 0;
-    await cluster.retrying(() => this.transact(path, parcel, inDoubt || attempts++ > 0), patience);
+    await cluster.retrying(() => this.transact(path, parcel, inDoubt || attempts++ > 0, age), patience);
   }
 
-  private async transact(path: string, parcel: Parcel, inDoubt: boolean): Promise<void> {
+  private async transact(path: string, parcel: Parcel, inDoubt: boolean, age: number): Promise<void> {
     const session = await this.sessionFor(parcel);
     const { id, producerId, producerEpoch } = session;
     const first = parcel.topics[0]!;
     const marker: Place = { topic: first.name, partition: first.partitions[0]!, offset: parcel.token };
-    if (inDoubt && (await groupOffsets(this.cluster, id, [marker])).get(partitionKey(marker)) === marker.offset) return;
+    const token = inDoubt ? (await groupOffsets(this.cluster, id, [marker])).get(partitionKey(marker)) : undefined;
+    if (token === marker.offset) return;
+    if (inDoubt && token === undefined && age > REMEMBERED_MILLIS) {
+      throw invalid(
+        `the job was stopped while it sent a step to the topic ${first.name}, so long ago that the brokers may have ` +
+          `forgotten whether it arrived; if the topic has its records, delete ${path}, and if not, touch that file; then run the job again`,
+      );
+    }
 
     try {
       const topics = parcel.topics.map(({ name, partitions }) => ({ name, partitions: [...partitions] }));

@@ -78,9 +78,10 @@ export function kafkaSink(table: ConnectorTable, context: ConnectorContext): Sin
         const { file = `${step}`, ...parcel } = prepared as Prepared;
         const path = join(folderOf(job, sink), file);
         // The file goes once it is sent. Unlike the brokers' record of that, its absence never expires.
-        if (recovering && !(await store.status(path))) return;
+        const left = recovering ? await store.status(path) : undefined;
+        if (recovering && !left) return;
         producer ??= new Producer(await connect(job), job);
-        await producer.send(path, parcel, recovering);
+        await producer.send(path, parcel, recovering, left && environment.now() - left.modified);
         await store.delete(path);
       },
       settled: ({ job, sink }) => deleteLeftovers(job, store, folderOf(job, sink), () => true),

@@ -1,5 +1,6 @@
 // Notices when a foreign key may have changed a captured table behind the binlog.
 import type { RowsEvent, StatementEvent } from '../binlog/events.ts';
+import { parseDdl } from '../schema/parse/parse.ts';
 import { tableKey } from '../schema/state.ts';
 import { type ForeignKey, readForeignKeys, setOffBy, updatesAny } from './foreign-keys.ts';
 import type { Server } from './server.ts';
@@ -31,24 +32,34 @@ export class Cascades {
     this.isOutdated = false;
   }
 
-  noteStatement({ sql }: StatementEvent): void {
-    if (this.setup.request.planReread && MAY_CHANGE_KEYS.test(sql)) this.isOutdated = true;
+  noteStatement(event: StatementEvent): void {
+    if (!this.setup.request.planReread) return;
+    if (MAY_CHANGE_KEYS.test(event.sql)) this.isOutdated = true;
+    const statement = this.keys.length > 0 && !event.standalone ? parseDdl(event) : undefined;
+    if (statement?.kind !== 'write-rows') return;
+    // It was logged without its rows, so it may have done anything to them.
+    for (const key of statement.tables.flatMap((table) => this.byParent.get(tableKey(table)) ?? [])) {
+      this.setOff(key, 'delete');
+      if (/\bupdate\b/i.test(event.sql)) this.setOff(key, 'update');
+    }
   }
 
   /** True if it has made a table stale. */
   noteRows(event: RowsEvent): boolean {
-    const { tables, keys } = this;
     const { change } = event;
-    if (change === 'insert' || keys.length === 0) return false;
-    const before = tables.stale;
-    for (const key of this.byParent.get(tableKey(event.table)) ?? []) {
-      if (!key.effects[change]) continue;
-      const reached = setOffBy(keys, key, change).filter((step) => tables.find(step.key.child));
-      if (reached.length === 0 || (change === 'update' && !updatesAny(event, this.positionsOf(key)))) continue;
-      for (const { key: acting, effect } of reached)
-        tables.markStale(acting.child, effect, effect === 'delete' ? [] : acting.columns.map(({ own }) => own));
-    }
-    return tables.stale !== before;
+    if (change === 'insert' || this.keys.length === 0) return false;
+    const before = this.tables.stale;
+    for (const key of this.byParent.get(tableKey(event.table)) ?? [])
+      this.setOff(key, change, () => change === 'delete' || updatesAny(event, this.positionsOf(key)));
+    return this.tables.stale !== before;
+  }
+
+  private setOff(first: ForeignKey, change: 'update' | 'delete', applies = (): boolean => true): void {
+    if (!first.effects[change]) return;
+    const reached = setOffBy(this.keys, first, change).filter(({ key }) => this.tables.find(key.child));
+    if (reached.length === 0 || !applies()) return;
+    for (const { key, effect } of reached)
+      this.tables.markStale(key.child, effect, effect === 'delete' ? [] : key.columns.map(({ own }) => own));
   }
 
   private positionsOf({ parent, columns }: ForeignKey): (number | undefined)[] {

@@ -7,6 +7,7 @@ import type { BinlogStream } from '../binlog/stream.ts';
 import type { TableMap } from '../binlog/table-map.ts';
 import type { MysqlTable } from '../schema/table.ts';
 import { Cascades } from './cascades.ts';
+import { Labels } from './labels.ts';
 import type { Outbox } from './outbox.ts';
 import { isBefore, type LogOffset, type Place, type Position, type TablesState } from './position.ts';
 import { PreparedTransactions } from './prepared.ts';
@@ -30,6 +31,7 @@ export interface Watch {
 export class Follower {
   readonly tables: Tables;
   readonly cascades: Cascades;
+  readonly labels: Labels;
   watch: Watch | undefined;
   /** Of the last transaction, on the server's clock. */
   commitTime: number | undefined;
@@ -63,6 +65,7 @@ export class Follower {
     this.settled = state;
     this.tables = new Tables(setup, state);
     this.cascades = new Cascades(setup, server, this.tables);
+    this.labels = new Labels(server, this.tables);
     this.prepared = new PreparedTransactions(setup, server);
   }
 
@@ -161,6 +164,7 @@ export class Follower {
       const rows = this.routes.get(event.table);
       if (rows === undefined) return this.route(event);
       if (rows) this.append(rows, event);
+      if (rows && this.setup.request.planReread && this.labels.noteRows(rows.table, event)) this.isUnsettled = true;
       if (this.cascades.noteRows(event)) this.isUnsettled = true;
     } else if (event.kind === 'statement') {
       this.cascades.noteStatement(event);

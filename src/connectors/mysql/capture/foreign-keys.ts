@@ -1,9 +1,8 @@
 // InnoDB carries out a foreign key's actions without logging the rows that they change.
 import type { RowsEvent } from '../binlog/events.ts';
+import { imagesOf } from '../binlog/row-images.ts';
 import { tableKey } from '../schema/state.ts';
 import type { MysqlConnection } from '../wire/connection.ts';
-import { Cursor } from '../wire/cursor.ts';
-import { FieldType } from '../wire/field-types.ts';
 import { isTable, type TableName } from './position.ts';
 
 type Change = 'update' | 'delete';
@@ -20,7 +19,6 @@ export interface ForeignKey {
 }
 
 const ACTING = "('CASCADE', 'SET NULL')";
-const PARTIAL_JSON_OPTION = 1;
 
 /** Those that change rows. */
 export async function readForeignKeys(connection: MysqlConnection): Promise<ForeignKey[]> {
@@ -71,31 +69,11 @@ export function setOffBy(
 }
 
 /** Whether an update changes one of these columns. It needs no schema, and says yes where it cannot tell. */
-export function updatesAny(
-  { table, body, partialJson }: RowsEvent,
-  positions: readonly (number | undefined)[],
-): boolean {
-  const columns = table.columns();
-  const cursor = new Cursor(body);
-  const bitmapOf = (count: number): Buffer => cursor.take(Math.ceil(count / 8));
-  const flags = (): boolean[] => {
-    const bitmap = bitmapOf(columns.length);
-    return columns.map((_, i) => (bitmap[i >> 3]! & (1 << (i & 7))) !== 0);
-  };
-  cursor.packed();
-  if ([...flags(), ...flags()].includes(false) || !positions.every((at) => at! < columns.length)) return true;
-  const image = (): (Buffer | undefined)[] =>
-    flags().map((isNull, i) => {
-      const { size, prefix } = columns[i]!;
-      return isNull ? undefined : cursor.take(prefix === 0 ? size : cursor.uint(prefix));
-    });
-  while (cursor.remaining > 0) {
-    const before = image();
-    if (partialJson && cursor.packed() & PARTIAL_JSON_OPTION)
-      bitmapOf(columns.filter(({ type }) => type === FieldType.json).length);
-    const after = image();
-    // No row refers to a NULL.
-    if (positions.some((at) => before[at!] && !after[at!]?.equals(before[at!]!))) return true;
-  }
-  return false;
+export function updatesAny(event: RowsEvent, positions: readonly (number | undefined)[]): boolean {
+  const images = imagesOf(event);
+  if (!images || !positions.every((at) => at! < event.table.columns().length)) return true;
+  // No row refers to a NULL.
+  return images.some(
+    (before, i) => i % 2 === 0 && positions.some((at) => before[at!] && !images[i + 1]![at!]?.equals(before[at!]!)),
+  );
 }

@@ -53,6 +53,10 @@ export type TablesState = Readonly<{
   /** They are captured again if they come back. */
   dropped: readonly TableName[];
   stale?: readonly Stale[] | undefined;
+  /** Their rows may have been given with a misprinted label. */
+  mislabelled?: readonly TableName[] | undefined;
+  /** The names that columns had before they were dropped or renamed. */
+  retired?: readonly (TableName & Readonly<{ columns: readonly string[] }>)[] | undefined;
   assumption?: Assumption | undefined;
 }>;
 

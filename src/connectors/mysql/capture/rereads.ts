@@ -43,7 +43,8 @@ export class Rereads {
   ) {}
 
   get isWanted(): boolean {
-    return this.follower.tables.stale.length > 0 || this.setup.tallies.mayLackSome;
+    const { stale, mislabelled } = this.follower.tables;
+    return stale.length + mislabelled.length > 0 || this.setup.tallies.mayLackSome;
   }
 
   get isDue(): boolean {
@@ -56,6 +57,11 @@ export class Rereads {
     const { tables } = follower;
     this.isBusy = true;
     await this.handOver();
+    if (follower.cascades.isOutdated) await follower.cascades.refresh();
+    const isLearning = tables.mislabelled.length > 0;
+    if (isLearning) await this.server.awaitShown(follower.place);
+    await follower.labels.learn();
+    follower.publish();
     const marks = tables.takeUpStale();
     const suspects = await this.suspectsOf(marks);
     tables.unmark(marks.filter((mark) => !suspects.some((suspect) => suspect.mark === mark)));
@@ -66,7 +72,7 @@ export class Rereads {
     this.pause = LEAST_PAUSE_MILLIS;
     const outcome = suspects.length + uncounted.length > 0 ? await this.examine(suspects, uncounted) : {};
     if (!outcome) setup.tallies.mayLackSome = true;
-    else if (marks.length > 0) this.pausedUntil = setup.environment.now() + this.pause;
+    else if (marks.length > 0 || isLearning) this.pausedUntil = setup.environment.now() + this.pause;
     follower.publish();
     if (marks.length + uncounted.length > 0) outbox.seal(outcome);
     this.isBusy = false;
@@ -131,7 +137,7 @@ export class Rereads {
       verdict = await judge(follower, all, { atLeast: undefined, atMost: await server.head() }, 'given');
       if (verdict === 'redefined' || (!this.outbox.isEmpty && changed.some(({ alone }) => alone))) {
         for (const { rows } of readings) rows.discard();
-        return undefined;
+        return verdict === 'redefined' ? undefined : {};
       }
     }
     follower.tables.unmark(judged.map(({ mark }) => mark));

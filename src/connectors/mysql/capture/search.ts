@@ -90,7 +90,10 @@ export async function placeAtTime(setup: Setup, server: Server, millis: number):
   const { file } = files[0]!;
   if (!/\.0*1$/.test(file)) {
     const time = new Date(millis).toISOString();
-    setup.warn(`the oldest binlog file, ${file}, begins after ${time}; any changes between were purged`);
+    throw invalid(
+      `the oldest binlog file, ${file}, begins after ${time}, and any changes between were purged; ` +
+        "set 'scan.startup.mode' to 'initial' to copy the tables, or to 'earliest-offset' to do without those changes",
+    );
   }
   return placeAtOffset(setup, server, { file, offset: FIRST_OFFSET });
 }

@@ -28,7 +28,10 @@ export function suspicionOf(setup: Setup, table: MysqlTable, mark: Stale): Suspi
 }
 
 export function unfollowed(setup: Setup, { table, effects }: Suspicion, obstacle: string): string {
-  const cause = effects.includes('rewrite') ? 'an ALTER TABLE' : 'a foreign key';
+  const cause =
+    effects.includes('rewrite') || effects.includes('insert')
+      ? 'an ALTER TABLE or a misprinted label'
+      : 'a foreign key';
   return (
     `${cause} may have changed rows of ${tableText(table)}, which MySQL does not log, and the job cannot follow, ` +
     `as ${obstacle}; ${howToReload(setup, table)}`

@@ -67,6 +67,10 @@ export class Tables {
     return this.rest.stale ?? NONE;
   }
 
+  get mislabelled(): readonly TableName[] {
+    return this.rest.mislabelled ?? NONE;
+  }
+
   find(table: TableName): MysqlTable | undefined {
     return this.tracker.table(table);
   }
@@ -109,6 +113,23 @@ export class Tables {
   unmark(marks: readonly Stale[]): void {
     const stale = this.stale.filter((mark) => !marks.includes(mark));
     this.update({ stale: stale.length > 0 ? stale : undefined });
+  }
+
+  /** False if it was marked already. */
+  markMislabelled(table: TableName): boolean {
+    const isNew = !this.mislabelled.some(isTable(table));
+    if (isNew) this.update({ mislabelled: [...this.mislabelled, nameOf(table)] });
+    return isNew;
+  }
+
+  /** Without columns, the table is no longer captured. */
+  relabel(name: TableName, columns: MysqlTable['columns'] | undefined): void {
+    this.update({ mislabelled: without(this.mislabelled, name) });
+    const table = this.find(name);
+    if (!table || !columns) return;
+    this.tracker.set({ ...table, columns });
+    for (const [i, column] of columns.entries())
+      if (!isDeepStrictEqual(column, table.columns[i])) this.markStale(table, 'rewrite', [column.name]);
   }
 
   /** Starts the copies of newcomers, given the schemas that those of them which exist have now. */
@@ -161,7 +182,7 @@ export class Tables {
   apply(statement: StatementEvent): SchemaEvent[] | undefined {
     const parsed = parseDdl(statement);
     const altered = alteredInPlace(parsed);
-    if (altered && this.rest.assumption?.used.some(isTable(altered))) return this.passOverAssumed(statement, altered);
+    if (altered && this.rest.assumption?.used.some(isTable(altered))) return this.passOverAssumed(parsed, altered);
     const emptiesOrWrites = parsed.kind === 'truncate' || parsed.kind === 'write-rows';
     const unknown = emptiesOrWrites && this.rest.assumption ? parsed.tables.filter((table) => !this.find(table)) : [];
     const assumed = unknown.flatMap((table) => this.assume(table));
@@ -173,7 +194,7 @@ export class Tables {
     for (const table of gone) this.release(table);
     for (const table of unlogged) {
       const former = gone.some(isTable(table)) ? undefined : before.find(isTable(table));
-      if (former && altered && !this.setup.request.mirrorsRemovals?.(table)) this.warnOfRemoval(table);
+      if (former && altered && !this.setup.request.mirrorsRemovals?.(table)) this.keepRemoved(table, parsed);
       else this.copyAfresh(table, former);
     }
     const replaced = before.filter((table) => this.find(table) !== table);
@@ -199,26 +220,49 @@ export class Tables {
     { session }: StatementEvent,
   ): void {
     const event = events.find(({ table }) => isTable(after)(table));
+    const originOf = (i: number) => before.columns[(event?.kind === 'alter' ? event.origins[i] : i) ?? -1];
+    const { retired = [] } = this.rest;
+    const kept = after.columns.flatMap(({ name }, i) => (originOf(i)?.name === name ? name : []));
+    const lost = before.columns.flatMap(({ name }) => (kept.includes(name) ? [] : name));
+    const former = [...new Set([...(retired.find(isTable(after))?.columns ?? []), ...lost])];
+    if (lost.length > 0) this.update({ retired: [...without(retired, after), { ...nameOf(after), columns: former }] });
+    const copy = this.copyOf(after);
+    const hasGivenRows = !copy || copy.through !== undefined;
     for (const [i, column] of after.columns.entries()) {
-      const old = before.columns[(event?.kind === 'alter' ? event.origins[i] : i) ?? -1];
-      if (old && (rewritesValues(old, column, this.setup.mapping) || (session.coerces && narrows(old, column))))
-        this.markStale(after, 'rewrite', [column.name]);
+      const old = originOf(i);
+      // A sink that goes by names would show another column's values under it.
+      const inherits = !kept.includes(column.name) && former.includes(column.name);
+      const isRewritten =
+        old && (rewritesValues(old, column, this.setup.mapping) || (session.coerces && narrows(old, column)));
+      if (hasGivenRows && (inherits || isRewritten)) this.markStale(after, 'rewrite', [column.name]);
     }
   }
 
   /** An assumed schema is the outcome of the ALTER TABLEs before it was read, so they must not be applied to it. */
-  private passOverAssumed({ file, end }: StatementEvent, table: TableName): undefined {
-    this.setup.warn(
-      `table ${tableText(table)} was altered at ${file}:${end}, and its earlier rows were read by its present ` +
-        `columns; if columns were moved or redefined, ${howToReload(this.setup, table)}`,
+  private passOverAssumed(statement: DdlStatement, name: TableName): undefined {
+    const alterations = statement.kind === 'alter-table' ? statement.alterations : [];
+    // Its earlier rows were read by the present columns, which may have had other places or labels.
+    const redefines = alterations.some(
+      (clause) =>
+        clause.kind === 'drop-column' ||
+        (clause.kind === 'define-column' && (clause.placement || clause.column.labels)),
     );
+    const table = this.find(name);
+    if (redefines && table)
+      this.markStale(
+        table,
+        'rewrite',
+        table.columns.map((column) => column.name),
+      );
+    if (bringsRows(statement)) this.markStale(name, 'insert', []);
   }
 
-  private warnOfRemoval(table: TableName): void {
+  private keepRemoved(table: TableName, statement: DdlStatement): void {
+    if (bringsRows(statement)) this.markStale(table, 'insert', []);
     this.setup.request.job.notice(
       'warning',
-      `rows of ${tableText(table)} changed in a way that the binlog does not show, such as a dropped partition, ` +
-        `and the job keeps them as they were; to follow suit, ${howToReload(this.setup, table)}`,
+      `${tableText(table)} may have lost rows in a way that the binlog does not show, such as a dropped partition, ` +
+        `and the job keeps them, as after a TRUNCATE; to follow suit, ${howToReload(this.setup, table)}`,
     );
   }
 
@@ -266,6 +310,10 @@ function orderOf(table: MysqlTable): unknown {
     return { name, type, collation, unsigned, scale };
   });
 }
+
+const bringsRows = (statement: DdlStatement): boolean =>
+  statement.kind === 'alter-table' &&
+  statement.alterations.some((clause) => clause.kind === 'replace-rows' && clause.adds);
 
 /** The table of an ALTER TABLE that changes its definition or its rows, and not its name. */
 function alteredInPlace(statement: DdlStatement): TableName | undefined {

@@ -12,6 +12,7 @@ import { printJson, readJson } from './json-binary.ts';
 export class Cell {
   readonly form: Form;
   readonly nullable: boolean;
+  readonly isKey: boolean;
   readonly scale: number;
   /** As in `MappedColumn`, and 0 for a snapshot. */
   readonly size: number;
@@ -26,6 +27,7 @@ export class Cell {
     const { source, decode } = plan;
     this.form = plan.form;
     this.nullable = source.nullable;
+    this.isKey = plan.isKey === true;
     this.scale = source.scale ?? 0;
     this.size = mapped?.size ?? 0;
     this.prefix = mapped?.prefix ?? 0;

@@ -50,6 +50,7 @@ export interface ColumnPlan {
   /** The `FieldType` that a table map gives it. */
   readonly logged: number;
   readonly decode: TextDecoding | undefined;
+  readonly isKey?: boolean;
 }
 
 /** The type in a table map, the form, and the form if the column is unsigned. */

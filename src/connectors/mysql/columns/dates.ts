@@ -9,8 +9,12 @@ const MONTH_LENGTHS = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 const DAYS_TO_EPOCH = 865_565;
 
 /** Days since 1970. Undefined if the month or the day is zero, which MySQL allows for "no date". */
-export function daysOf(year: number, month: number, day: number): number | undefined {
-  if (month === 0 || day === 0) return undefined;
+export function daysOf(year: number, month: number, day: number, isKey = false): number | undefined {
+  if (month === 0 || day === 0) {
+    // All such dates become one, and so would their rows.
+    if (!isKey || year + month + day === 0) return undefined;
+    throw invalid(`the key ${dateText(year, month, day)} is not a day of the calendar; give its row another key`);
+  }
   if (day > 28 || month > 12) requireDay(year, month, day);
   // Years that start in March have their leap day last.
   const years = year + (month > 2 ? 400 : 399);

@@ -68,7 +68,7 @@ export class SnapshotRows {
         putPrintedDecimal(column, bytes, start, start + size);
         break;
       case Form.date:
-        putDate(column, row, cell.nullable, this.days(start, size));
+        putDate(column, row, cell.nullable, this.days(start, size, cell.isKey));
         break;
       // Fields at the end that are zero are left out.
       case Form.datetime:
@@ -78,7 +78,7 @@ export class SnapshotRows {
           column,
           row,
           cell.nullable,
-          this.days(start, size),
+          this.days(start, size, cell.isKey),
           seconds,
           size > 7 ? view.getUint32(start + 7, true) : 0,
         );
@@ -101,9 +101,11 @@ export class SnapshotRows {
     return start + size - at;
   }
 
-  private days(at: number, size: number): number | undefined {
+  private days(at: number, size: number, isKey: boolean): number | undefined {
     const { view } = this;
-    return size === 0 ? undefined : daysOf(view.getUint16(at, true), view.getUint8(at + 2), view.getUint8(at + 3));
+    return size === 0
+      ? undefined
+      : daysOf(view.getUint16(at, true), view.getUint8(at + 2), view.getUint8(at + 3), isKey);
   }
 
   private seconds(at: number): number {

@@ -33,7 +33,10 @@ export class Spool {
   async buffer(table: MysqlTable, fields: readonly Field[], options: BufferOptions = {}): Promise<RowBuffer> {
     const plans: ColumnPlan[] = [];
     for (const [i, column] of table.columns.entries()) {
-      plans.push(planColumn(column, fields[i]!.type, await this.characterSets.decoder(column.charset ?? 'binary')));
+      plans.push({
+        ...planColumn(column, fields[i]!.type, await this.characterSets.decoder(column.charset ?? 'binary')),
+        isKey: table.primaryKey.includes(column.name),
+      });
     }
     return new RowBuffer(this, table, plans, options);
   }

@@ -77,13 +77,13 @@ export function putTemporal(cell: Cell, column: PlainColumn, row: number, view: 
   switch (cell.form) {
     case Form.date: {
       const packed = uint24(view, at);
-      putDate(column, row, cell.nullable, daysOf(packed >> 9, (packed >> 5) & 15, packed & 31));
+      putDate(column, row, cell.nullable, daysOf(packed >> 9, (packed >> 5) & 15, packed & 31, cell.isKey));
       return true;
     }
     case Form.datetime: {
       const high = view.getInt32(at) & 0x7fff_ffff;
       const months = high >> 14;
-      const days = daysOf((months / 13) | 0, months % 13, (high >> 9) & 31);
+      const days = daysOf((months / 13) | 0, months % 13, (high >> 9) & 31, cell.isKey);
       const seconds = clockSeconds(((high & 0x1ff) << 8) | view.getUint8(at + 4));
       putDatetime(
         column,

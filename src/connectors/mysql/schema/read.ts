@@ -14,6 +14,8 @@ import { type SchemaState, tableKey } from './state.ts';
 import type { MysqlColumn, MysqlTable } from './table.ts';
 
 type Connection = Pick<MysqlConnection, 'query'>;
+/** It hears of each label that was taken from a row. */
+type LabelListener = (column: string, label: number) => void;
 type Row = readonly (string | null)[];
 
 /** How the server prints types. */
@@ -56,7 +58,11 @@ export async function readSchemaState(connection: Connection, wanted: (id: Table
 }
 
 /** Tables that do not exist are left out. */
-export async function readTables(connection: Connection, ids: readonly TableId[]): Promise<MysqlTable[]> {
+export async function readTables(
+  connection: Connection,
+  ids: readonly TableId[],
+  onLabel?: LabelListener,
+): Promise<MysqlTable[]> {
   if (ids.length === 0) return [];
   const [databases, names] = [stringList(ids.map((id) => id.database)), stringList(ids.map((id) => id.name))];
   const select = async (columns: string, view: string, rest: string): Promise<Map<string, Row[]>> => {
@@ -93,7 +99,7 @@ export async function readTables(connection: Connection, ids: readonly TableId[]
         comment: comment ?? undefined,
       }),
     );
-    tables.push(await withTrueLabels(connection, table));
+    tables.push(await withTrueLabels(connection, table, onLabel));
   }
   return tables;
 }
@@ -129,23 +135,34 @@ function columnOf([name, type, nullable, collation, initial, comment, extra]: Ro
   );
 }
 
-/** The server prints a character beyond U+FFFF in a label as a question mark. Rows that hold the label tell more. */
-async function withTrueLabels(connection: Connection, table: MysqlTable): Promise<MysqlTable> {
+/** The positions of the labels in which a question mark may stand for a character beyond U+FFFF, as the server prints it. */
+export function doubtfulLabels({ labels = [], charset }: MysqlColumn): number[] {
+  return labels.flatMap((label, at) => (label.includes('?') && mostBytesPerCharacter(charset!) >= 4 ? at : []));
+}
+
+/** Only rows tell the true labels. */
+async function withTrueLabels(connection: Connection, table: MysqlTable, onLabel?: LabelListener): Promise<MysqlTable> {
   const columns = [...table.columns];
   for (const [index, column] of columns.entries()) {
-    if (!column.labels?.some((label) => label.includes('?')) || mostBytesPerCharacter(column.charset!) < 4) continue;
-    const [name, labels] = [quoteName(column.name), [...column.labels]];
+    if (doubtfulLabels(column).length === 0) continue;
+    const [name, labels] = [quoteName(column.name), [...column.labels!]];
     const values = await connection.query(`
       SELECT DISTINCT CAST(${name} AS UNSIGNED), ${name} FROM ${quoteName(table.database)}.${quoteName(table.name)}
       WHERE CAST(${name} AS UNSIGNED) > 0`);
     for (const [number, text] of values) {
-      if (column.type === 'enum') labels[Number(number) - 1] = text!;
-      else {
-        const members = text!.split(',');
-        for (const bit of labels.keys()) if ((BigInt(number!) >> BigInt(bit)) & 1n) labels[bit] = members.shift() ?? '';
+      const members = column.type === 'enum' ? [text!] : text!.split(',');
+      for (const at of labels.keys()) {
+        if (!hasLabel(column, BigInt(number!), at)) continue;
+        labels[at] = members.shift() ?? '';
+        onLabel?.(column.name, at);
       }
     }
     columns[index] = { ...column, labels };
   }
   return { ...table, columns };
+}
+
+/** Whether the stored number of an ENUM or a SET has the label at this position. */
+export function hasLabel({ type }: MysqlColumn, number: bigint, at: number): boolean {
+  return type === 'enum' ? number === BigInt(at + 1) : ((number >> BigInt(at)) & 1n) === 1n;
 }

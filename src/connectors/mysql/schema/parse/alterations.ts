@@ -12,7 +12,8 @@ const KEEPS_ROWS = [
   'DISCARD TABLESPACE',
   'ORDER BY',
 ];
-const REPLACES_ROWS = ['DROP PARTITION', 'TRUNCATE PARTITION', 'IMPORT PARTITION', 'IMPORT TABLESPACE'];
+const REMOVES_ROWS = ['DROP PARTITION', 'TRUNCATE PARTITION'];
+const IMPORTS_ROWS = ['IMPORT PARTITION', 'IMPORT TABLESPACE'];
 
 const UNTRACKED = [
   ...['DROP FOREIGN', 'DROP CHECK', 'ALTER INDEX', 'ALTER CHECK', 'ALTER CONSTRAINT', 'RENAME INDEX', 'RENAME KEY'],
@@ -43,7 +44,8 @@ function readWholeClause(reader: DdlReader): Alteration[] {
 }
 
 function readClause(reader: DdlReader): Alteration[] {
-  if (reader.seesAny(...KEEPS_ROWS, ...REPLACES_ROWS, 'EXCHANGE PARTITION')) return readLastClause(reader);
+  if (reader.seesAny(...KEEPS_ROWS, ...REMOVES_ROWS, ...IMPORTS_ROWS, 'EXCHANGE PARTITION'))
+    return readLastClause(reader);
   if (reader.accept(...UNTRACKED)) {
     reader.skipItem();
     return [];
@@ -74,8 +76,9 @@ function readLastClause(reader: DdlReader): Alteration[] {
   if (reader.accept('EXCHANGE PARTITION')) {
     reader.name();
     reader.expect('WITH TABLE');
-    alterations.push({ kind: 'replace-rows', other: reader.tableName() });
-  } else if (reader.accept(...REPLACES_ROWS)) alterations.push({ kind: 'replace-rows' });
+    alterations.push({ kind: 'replace-rows', other: reader.tableName(), adds: true });
+  } else if (reader.accept(...IMPORTS_ROWS)) alterations.push({ kind: 'replace-rows', adds: true });
+  else if (reader.accept(...REMOVES_ROWS)) alterations.push({ kind: 'replace-rows' });
   reader.skipRest();
   return alterations;
 }

@@ -47,7 +47,7 @@ export type Alteration = Readonly<
   | { kind: 'convert'; encoding: Encoding }
   | { kind: 'rename'; to: TableId }
   /** Rows come or go without row events: in the altered table, and in the one that it exchanges them with. */
-  | { kind: 'replace-rows'; other?: TableId }
+  | { kind: 'replace-rows'; other?: TableId; adds?: true }
   | Unreadable
 >;
 
