@@ -36,7 +36,10 @@ test('a URL gives exactly its blob without a token, until it expires, and is not
   assert.equal((await fetch(altered)).status, 403);
   skew += 300_000;
   const late = await fetch(urls[0]);
-  assert.deepEqual([late.status, (await late.json()).error.message], [403, 'this URL has expired']);
+  assert.deepEqual(
+    [late.status, (await late.json()).error.message],
+    [403, 'this URL has expired; run the query that made it again'],
+  );
   assert.ok(log.some(({ route }) => route === '/blobs/*'));
   assert.ok(urls.every((url) => !JSON.stringify(log).includes(url.slice(-30))));
 });
