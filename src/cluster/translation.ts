@@ -80,7 +80,8 @@ export class Translation {
     );
   }
 
-  modification(statement: Modification, target: ClusterTable): Submission {
+  /** Flink's EXPLAIN takes no UPDATE or DELETE, so `trial` is the query that Flink makes of it. */
+  modification(statement: Modification, target: ClusterTable): Submission & { readonly trial: string } {
     const verb = statement.kind.toUpperCase();
     const { at, alias } = statement.target;
     if (statement.kind === 'merge') throw notOnCluster(verb, 'run it without the cluster', at);
@@ -89,11 +90,18 @@ export class Translation {
     const { expressions } = this.queries;
     const subject = this.use(target, table.overrides) + (alias ? ` AS ${backquote(alias.name)}` : '');
     const where = statement.where ? ` WHERE ${expressions.text(statement.where)}` : '';
-    if (statement.kind === 'delete') return this.submission(`DELETE FROM ${subject}${where}`);
+    if (statement.kind === 'delete')
+      return { ...this.submission(`DELETE FROM ${subject}${where}`), trial: `SELECT * FROM ${subject}${where}` };
     const assignments = statement.assignments.map(
       ({ column, value }) => `${backquote(column.name)} = ${expressions.text(value)}`,
     );
-    return this.submission(`UPDATE ${subject} SET ${assignments.join(', ')}${where}`);
+    const values = statement.assignments.flatMap(({ value }) =>
+      value.kind === 'literal' ? [] : expressions.text(value),
+    );
+    return {
+      ...this.submission(`UPDATE ${subject} SET ${assignments.join(', ')}${where}`),
+      trial: `SELECT ${[1, ...values].join(', ')} FROM ${subject}${where}`,
+    };
   }
 
   private insert(insertion: Insertion): string {

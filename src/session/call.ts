@@ -6,7 +6,7 @@ import { alterTable } from '../table/schema/alter.ts';
 import { setDefault } from '../table/schema/edit-columns.ts';
 import { invalid } from '../types/errors.ts';
 import type { Outcome } from './outcome.ts';
-import { callProcedure } from './procedures/call.ts';
+import { type BoundCall, bindProcedure } from './procedures/call.ts';
 import type { ProcedureContext } from './procedures/procedure.ts';
 import { resolvePaimon, SYSTEM_DATABASE } from './resolve.ts';
 import { beginRun, beginScript, type Run } from './run.ts';
@@ -14,7 +14,7 @@ import { beginRun, beginScript, type Run } from './run.ts';
 type Execute = (run: Run, statement: Statement) => Promise<Outcome>;
 
 /** `execute` serves the procedures that run statements. */
-export async function runCall(run: Run, statement: StatementOf<'call'>, execute: Execute): Promise<Outcome> {
+export async function bindCall(run: Run, statement: StatementOf<'call'>, execute: Execute): Promise<BoundCall> {
   const { catalog, database, name } = run.session.qualify(statement.procedure);
   if (database !== SYSTEM_DATABASE) throw invalid(`procedures are in the database sys: write CALL sys.${name}(…)`);
   const context = await procedureContext(run, catalog, execute);
@@ -23,7 +23,7 @@ export async function runCall(run: Run, statement: StatementOf<'call'>, execute:
     statement.arguments.map(({ value }) => value),
     run,
   );
-  return callProcedure(
+  return bindProcedure(
     context,
     name,
     constants.map((constant, i) => ({ ...constant, name: statement.arguments[i]!.name })),

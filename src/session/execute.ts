@@ -4,7 +4,7 @@ import { invalid } from '../types/errors.ts';
 import { maskOptions } from '../types/secrecy.ts';
 import { onlyReads } from './access/read-only.ts';
 import { runAlterTable } from './alter-table.ts';
-import { runCall } from './call.ts';
+import { bindCall } from './call.ts';
 import { createTable } from './create-table.ts';
 import {
   alterCatalog,
@@ -68,8 +68,10 @@ async function dispatch(run: Run, statement: Statement): Promise<Outcome | void>
       return truncate(run, statement.table);
     case 'explain':
       return textColumn('result', [session.secrets.mask(await explain(run, statement.statement))]);
-    case 'call':
-      return cluster ? cluster.clusterCall(run, statement) : runCall(run, statement, execute);
+    case 'call': {
+      const call = await bindCall(run, statement, execute);
+      return cluster ? cluster.clusterCall(run, statement, await call.targets()) : call.run();
+    }
     case 'createCatalog':
       return createCatalog(session, statement);
     case 'alterCatalog':

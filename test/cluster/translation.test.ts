@@ -123,6 +123,8 @@ const STREAMING = "SET 'execution.runtime-mode' = 'streaming';";
 const REFUSED = [
   ['MERGE INTO keyed k USING log l ON k.id = l.id WHEN MATCHED THEN DELETE', /MERGE/],
   ['DELETE FROM log', /DELETE on default.log, which has no primary key/],
+  ["CREATE TABLE docs (v VARIANT); CALL sys.compact('default.docs')", /the type VARIANT of column 'v'/],
+  ["CREATE TABLE wide (n INT) WITH ('file.format' = 'mosaic'); CALL sys.compact_database()", /file format 'mosaic'/],
   ['SELECT twice(id) FROM log', /the function twice/],
   ['SELECT * FROM UNNEST(ARRAY[1]) WITH ORDINALITY', /WITH ORDINALITY/],
   ['SELECT * FROM log ORDER BY id OFFSET 1', /OFFSET without LIMIT/],

@@ -6,6 +6,7 @@ import { Gateway } from '../../cluster/gateway.ts';
 import { batchReader } from '../../cluster/results.ts';
 import { ExpressionWriter } from '../../cluster/sql/expressions.ts';
 import { flinkName, notOnCluster } from '../../cluster/sql/text.ts';
+import { requireKnownToJava } from '../../cluster/tables.ts';
 import { type Insertion as ClusterInsertion, Translation } from '../../cluster/translation.ts';
 import type { Batch } from '../../engine/relation.ts';
 import type { Departure, Submission } from '../../jobs/hand-over.ts';
@@ -14,6 +15,7 @@ import { type CompiledStream, compileStream } from '../../sql/compile-stream.ts'
 import type { Modification, Query, StatementOf } from '../../sql/parse/ast.ts';
 import { partsOfModification } from '../../sql/parse/children.ts';
 import { operatorsOf } from '../../sql/plan/traverse.ts';
+import type { Table } from '../../table/table.ts';
 import { backquote, type Field } from '../../types/data-type.ts';
 import { checkTimeZone } from '../../types/time-zone.ts';
 import { DONE, type Outcome, type Piece } from '../outcome.ts';
@@ -71,19 +73,24 @@ export async function clusterInserts(
     run,
     inserts.map(({ query }) => query),
   );
-  return writes(run, new Translation(context).inserts(await insertionsOf(run, inserts, destinations)), true);
+  const submission = new Translation(context).inserts(await insertionsOf(run, inserts, destinations));
+  return writes(run, submission, submission.statement);
 }
 
 export async function clusterModification(run: Run, statement: Modification): Promise<Writes> {
   const target = await clusterTable(run, run.session.qualify(statement.target.name), statement.target.options);
-  return writes(
-    run,
-    new Translation(await translationContext(run, partsOfModification(statement))).modification(statement, target),
-  );
+  const context = await translationContext(run, partsOfModification(statement));
+  const { trial, ...submission } = new Translation(context).modification(statement, target);
+  return writes(run, submission, trial);
 }
 
 /** For a procedure that rewrites data files. Paimon's has the same name and parameters. */
-export async function clusterCall(run: Run, statement: StatementOf<'call'>): Promise<Outcome> {
+export async function clusterCall(
+  run: Run,
+  statement: StatementOf<'call'>,
+  targets: readonly Table[],
+): Promise<Outcome> {
+  for (const table of targets) requireKnownToJava(table);
   const { catalog, database, name } = run.session.qualify(statement.procedure);
   const { text } = new ExpressionWriter();
   const operands = statement.arguments.map(
@@ -125,13 +132,13 @@ function insertionsOf(
   );
 }
 
-/** Flink does not count the rows that it writes, and its EXPLAIN takes no UPDATE, DELETE or CALL. */
-function writes(run: Run, submission: Submission, isExplainable = false): Writes {
+/** Flink does not count the rows that it writes. `trial` is what it plans in a rehearsal. */
+function writes(run: Run, submission: Submission, trial?: string): Writes {
   return {
     explain: async () => submission.statement,
     async run() {
       if (!isRehearsed(run.script)) for await (const _ of submit(run, submission));
-      else if (isExplainable) run.script.plan(submission);
+      else if (trial) run.script.plan({ ...submission, statement: trial });
       return DONE;
     },
   };

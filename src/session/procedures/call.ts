@@ -1,3 +1,4 @@
+import type { Table } from '../../table/table.ts';
 import { bareTypeName, type DataType } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
@@ -42,11 +43,17 @@ export interface ProcedureArgument {
   readonly type: DataType;
 }
 
-export async function callProcedure(
+/** A call whose arguments have been read and checked. */
+export interface BoundCall {
+  targets(): Promise<Table[]>;
+  run(): Promise<Outcome>;
+}
+
+export async function bindProcedure(
   context: ProcedureContext,
   name: string,
   args: readonly ProcedureArgument[],
-): Promise<Outcome> {
+): Promise<BoundCall> {
   const procedure = findProcedure(name);
   const given = assign(procedure, args);
   const values: Record<string, unknown> = {};
@@ -60,7 +67,10 @@ export async function callProcedure(
       throw invalid(`${subject} is missing; ${usage(procedure)}`);
     values[key] = parameter.presence === 'repeated' ? read : read[0];
   }
-  return { kind: 'values', fields: procedure.result, rows: await procedure.run(values, context) };
+  return {
+    targets: async () => procedure.targets?.(values, context) ?? [],
+    run: async () => ({ kind: 'values', fields: procedure.result, rows: await procedure.run(values, context) }),
+  };
 }
 
 function findProcedure(name: string): Procedure {

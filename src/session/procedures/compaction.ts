@@ -10,6 +10,7 @@ import { partitionOf, partitionPredicate } from '../../table/log/partition.ts';
 import { overrideOptions } from '../../table/options/changes.ts';
 import type { Table } from '../../table/table.ts';
 import { invalid } from '../../types/errors.ts';
+import type { Options } from '../../types/options.ts';
 import {
   boolean,
   choice,
@@ -69,6 +70,25 @@ function requestedClustering(
   return clusteringBy(table.fields, columns, strategy, 'order_by');
 }
 
+async function matchingTables(
+  args: Record<`${'including' | 'excluding'}_tables` | 'including_databases', RegExp | undefined> & {
+    table_options: Options | undefined;
+  },
+  context: ProcedureContext,
+): Promise<Table[]> {
+  const tables: Table[] = [];
+  for (const database of await context.databases()) {
+    if (args.including_databases?.test(database) === false) continue;
+    for (const name of await context.tables(database)) {
+      const fullName = `${database}.${name}`;
+      if (args.including_tables?.test(fullName) === false || args.excluding_tables?.test(fullName)) continue;
+      tables.push(overrideOptions(await context.table(database, name), args.table_options ?? {}));
+    }
+  }
+  if (tables.length === 0) throw invalid("no table matches; the patterns for tables are matched with 'database.table'");
+  return tables;
+}
+
 export const compactionProcedures: readonly Procedure[] = [
   procedure({
     name: 'compact',
@@ -82,6 +102,7 @@ export const compactionProcedures: readonly Procedure[] = [
       where: optional(text, "A condition on the partition columns, as in `'day > 20250101'`."),
       ...SCHEDULING,
     },
+    targets: async ({ table, options }) => [overrideOptions(table, options ?? {})],
     async run(args, context) {
       const table = overrideOptions(args.table, args.options ?? {});
       const clustering = requestedClustering(table, args.order_strategy, args.order_by);
@@ -129,19 +150,9 @@ export const compactionProcedures: readonly Procedure[] = [
       table_options: OPTIONS,
       ...SCHEDULING,
     },
+    targets: matchingTables,
     async run(args, context) {
-      const tables: Table[] = [];
-      for (const database of await context.databases()) {
-        if (args.including_databases?.test(database) === false) continue;
-        for (const name of await context.tables(database)) {
-          const fullName = `${database}.${name}`;
-          if (args.including_tables?.test(fullName) === false || args.excluding_tables?.test(fullName)) continue;
-          tables.push(overrideOptions(await context.table(database, name), args.table_options ?? {}));
-        }
-      }
-      if (tables.length === 0)
-        throw invalid("no table matches; the patterns for tables are matched with 'database.table'");
-      for (const table of tables) {
+      for (const table of await matchingTables(args, context)) {
         const partitions = await idlePartitions(table, args.partition_idle_time);
         await compactTable(context.work, table, { partitions, strategy: args.compact_strategy ?? 'full' });
       }

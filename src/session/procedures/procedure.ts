@@ -36,6 +36,8 @@ export interface Procedure {
   /** In their positional order. */
   readonly parameters: Readonly<Record<string, Parameter<unknown>>>;
   readonly result: readonly Field[];
+  /** The tables that a call would rewrite, if a cluster can do that instead. */
+  targets?(args: Record<string, unknown>, context: ProcedureContext): Promise<Table[]>;
   run(args: Record<string, unknown>, context: ProcedureContext): Promise<Rows>;
 }
 
@@ -51,6 +53,7 @@ export function procedure<Parameters extends Procedure['parameters']>(entry: {
   readonly description: string;
   readonly parameters: Parameters;
   readonly result?: readonly Field[];
+  targets?(args: Arguments<Parameters>, context: ProcedureContext): Promise<Table[]>;
   run(args: Arguments<Parameters>, context: ProcedureContext): Promise<Rows> | Promise<void>;
 }): Procedure {
   return {
