@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
 import type { LoadOptions } from '../index.ts';
 import { backquote, typeName } from '../types/data-type.ts';
+import { invalid } from '../types/errors.ts';
 import { note, writeData } from './output.ts';
 import type { LakeFlags } from './program.ts';
 import { showProgress } from './progress.ts';
@@ -15,6 +17,8 @@ interface LoadFlags extends LakeFlags, LoadOptions {
 }
 
 export function loadCommand(file: string, table: string, flags: LoadFlags): Promise<void> {
+  if (file !== '-' && !existsSync(file) && existsSync(table))
+    throw invalid(`${file} does not exist; the file comes first, as in: lochan load ${table} ${file}`);
   return withLake(flags, async (lake) => {
     const progress = showProgress();
     const signal = interruption();

@@ -80,7 +80,12 @@ export function program(): Command {
     .option('--once', 'end each streaming statement once it has taken all that its sources held at its start')
     .option('--fresh', "start jobs from the beginning, and forget their checkpoints; their sinks' rows stay")
     .option('--var <name=value>', 'the value of ${name}; repeatable', pair)
-    .action(async (_, command: Command) => (await import('./sql.ts')).sqlCommand(scripts, command.optsWithGlobals()));
+    .allowExcessArguments()
+    .action(async (_, command: Command) => {
+      if (command.args.length > 0)
+        throw invalid('give statements after -e, in quotes, or the path of a script after -f');
+      await (await import('./sql.ts')).sqlCommand(scripts, command.optsWithGlobals());
+    });
 
   lochan
     .command('run')

@@ -1,5 +1,5 @@
 import { maskSecrets } from '../sql/parse/mask-secrets.ts';
-import { hasKind, LochanError, messageOf, type Position } from '../types/errors.ts';
+import { hasKind, LochanError, messageOf, type Position, REPORT_BUG } from '../types/errors.ts';
 import { harmless, styled, widthOf } from './terminal-text.ts';
 
 export interface Script {
@@ -42,7 +42,9 @@ export function reportFailure(error: unknown): void {
 
 function describe(error: unknown): string {
   if (!(error instanceof LochanError)) {
-    return error instanceof Error && !('syscall' in error) ? `internal error: ${error.stack}` : messageOf(error);
+    return error instanceof Error && !('syscall' in error)
+      ? `internal error: ${error.stack}\n${REPORT_BUG}`
+      : messageOf(error);
   }
   const { message, position, kind } = error;
   const script = scripts.get(error);

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
+import { unreadable } from '../connectors/filesystem/folder.ts';
 import type { Lake } from '../index.ts';
 import { type Server, startServer } from '../server/server.ts';
 import type { ServerOptions } from '../server/settings.ts';
@@ -37,7 +38,9 @@ const newToken = (): string => randomBytes(24).toString('base64url');
 async function tlsOf({ tlsCert, tlsKey }: ServeFlags): Promise<ServerOptions['tls']> {
   if (tlsCert === undefined && tlsKey === undefined) return undefined;
   if (tlsCert === undefined || tlsKey === undefined) throw invalid('TLS needs both --tls-cert and --tls-key');
-  return { cert: await readFile(tlsCert), key: await readFile(tlsKey) };
+  const read = (path: string): Promise<Buffer> =>
+    readFile(path).catch((error) => Promise.reject(unreadable(path, error)));
+  return { cert: await read(tlsCert), key: await read(tlsKey) };
 }
 
 async function optionsOf(flags: ServeFlags): Promise<ServerOptions> {

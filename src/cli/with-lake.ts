@@ -1,4 +1,6 @@
+import { existsSync, statSync } from 'node:fs';
 import { connect, type Lake } from '../index.ts';
+import { invalid } from '../types/errors.ts';
 import { note, writeData } from './output.ts';
 import type { LakeFlags } from './program.ts';
 
@@ -12,6 +14,8 @@ export async function withLake(
     else note(text.slice(0, -1));
   };
   const { warehouse, warehouseOption: warehouseOptions, memory } = flags;
+  if (existsSync(warehouse) && statSync(warehouse).isFile())
+    throw invalid(`the warehouse ${warehouse} is a file; give --warehouse a folder`);
   const lake = await connect({ warehouse, warehouseOptions, memory, variables, print });
   try {
     await task(lake);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { finish, startCli } from '../support/cli.ts';
@@ -29,6 +30,28 @@ test("a load takes the warehouse's flags", async () => {
   const flags = ['--warehouse-option', 's3.region=eu-west-2', '--memory', '1GB'];
   const { stdout, stderr } = await run([...flags, 'load', '-', 't'], { input: 'id,n\n1,2\n' });
   assert.match(stdout + stderr, /Loaded 1 row into lake.default.t\n$/);
+});
+
+test("MySQL's dump is refused before it drops a table", async () => {
+  const warehouse = scratchFolder();
+  await run(['sql', '-e', 'CREATE TABLE orders (id INT)'], { warehouse });
+  const input = `-- MySQL dump 10.13  Distrib 8.4.2, for Linux (x86_64)
+    DROP TABLE IF EXISTS orders;
+    CREATE TABLE orders (id bigint NOT NULL AUTO_INCREMENT) ENGINE=InnoDB;`;
+  assert.match((await run(['sql'], { input, warehouse })).stderr, /^error: standard input is a dump from MySQL/);
+  assert.ok(existsSync(join(warehouse, 'default.db/orders/schema/schema-0')));
+});
+
+test('arguments in the wrong place are told their place', async () => {
+  const file = join(scratchFolder({ 'a.csv': 'id\n1\n' }), 'a.csv');
+  const [sql, load, doctor] = await Promise.all([
+    run(['sql', 'SELECT 1']),
+    run(['load', 'orders', file]),
+    run(['doctor'], { warehouse: file }),
+  ]);
+  assert.match(doctor.stderr, /a.csv is a file; give --warehouse a folder/);
+  assert.match(sql.stderr, /^error: give statements after -e/);
+  assert.match(load.stderr, /^error: orders does not exist; the file comes first/);
 });
 
 test('a script in UTF-16 runs up to its error, which points at the place and shows no secret', async () => {

@@ -200,6 +200,7 @@ test('a declared column reads amounts and twelve-hour clocks, however late they 
 
 test('what a spreadsheet has shortened is named, and never guessed', async () => {
   assert.match((await load('n,v\n1,1/31/24\n')).warnings[0], /line 2: .*'1\/31\/24' does not name its century/);
+  assert.match((await load('n;v\n1;31.01.24\n')).warnings[0], /'31.01.24' does not name its century/);
   await assert.rejects(load('n,v\n1,31-Jan-24\n', { types: { v: 'DATE' } }), /line 2: .*years of four digits/);
   await assert.rejects(load('n,v\n1,45322\n', { types: { v: 'DATE' } }), /line 2: .*count of days/);
 });
@@ -219,6 +220,35 @@ test('a long number that has lost digits is neither a key nor an exact value', a
   assert.equal(await read('1.23457E+11', { types: { v: 'DOUBLE' } }), 123457000000);
   assert.equal(await read('1.23457E+11', { types: { v: 'STRING' } }), '1.23457E+11');
   assert.equal(await read('9.9E+11', { nulls: ['9.9E+11'] }), null);
+});
+
+test('a key with a fraction needs a type, since 1.1 and 1.10 may be two keys', async () => {
+  const sections = 'id,n\n1.1,1\n1.10,2\n';
+  const key = ['id'];
+  await assert.rejects(load(sections, { key }), /line 2: column 'id': '1.1' .*--type id=STRING/);
+  await assert.rejects(load(`id,n\n${many((i) => `${i},0`)}1.10,0\n`, { key }), /line 3002: .*two keys/);
+  assert.equal((await load(sections, { key, types: { id: 'STRING' } })).rows.length, 2);
+  assert.deepEqual((await load(sections, { key, types: { id: 'DECIMAL(3, 2)' } })).rows, [['1.10', 2n]]);
+});
+
+test('stray quotes between tabs do not make one row of several', async () => {
+  const dittos = 'id\tport\tn\n1\tOban\t1\n2\t"\t2\n3\t"\t3\n';
+  const ports = async (text, options = {}) => (await load(text, options)).rows.map(([, port]) => port);
+  await assert.rejects(ports(dittos), /line 3: column 'port': .*several rows; give --no-quotes/s);
+  assert.deepEqual(await ports(dittos, { quotes: false }), ['Oban', '"', '"']);
+  assert.deepEqual(await ports(dittos, { delimiter: 'tab' }), ['Oban', '\t2\n3\t']);
+  assert.deepEqual(await ports('id\tport\tn\n1\t"a\tb\nc"\t1\n'), ['a\tb\nc']);
+});
+
+test('text that is no data file is called by its name', async () => {
+  for (const [text, message] of [
+    ['+----+\n| id |\n+----+\n|  1 |\n+----+\n', /a table drawn for people/],
+    ['| id | n |\r\n| --- | --: |\r\n| 1 | 2 |\r\n', /a table drawn for people/],
+    ['{\\rtf1\\ansi id,n}', /rich text/],
+    ['/*M!999999\\- enable the sandbox mode */ \n-- MariaDB dump 10.19\n', /a dump from MariaDB/],
+    ['--\n-- PostgreSQL database dump\n--\n', /a dump from PostgreSQL/],
+  ])
+    await assert.rejects(load(text), message);
 });
 
 test('a table that exists is upserted by column name', async () => {
@@ -285,13 +315,23 @@ test('Parquet keeps its own types', async () => {
   assert.deepEqual(await lake.query('SELECT * FROM copied'), [{ id: 1, fare: '2.5', tags: ['a'] }]);
 });
 
-test('a load warns of the digits that times in Parquet lose', async () => {
+test('a timestamp in Parquet is never cut, and a load warns of the digits that a TIME cannot hold', async () => {
   const file = projectPath('test/connectors/fixtures/pyarrow-plain-pages.parquet');
-  const { warnings } = await lake.load(file, 'coarse', { types: { ts: 'TIMESTAMP(3)' } });
-  assert.deepEqual(
-    warnings,
-    ['t', 'ts'].map((name) => `column '${name}' has 6 digits after the second, of which 3 are kept`),
+  const coarse = { types: { ts: 'TIMESTAMP(3)' } };
+  await assert.rejects(
+    lake.load(file, 'coarse', coarse),
+    /'ts': TIMESTAMP\(3\) would cut '2024-01-01 01:02:03.456789'/,
   );
+  assert.deepEqual((await lake.load(file, 'fine')).warnings, [
+    "column 't' has 6 digits after the second, of which 3 are kept",
+  ]);
+
+  const folder = scratchFolder();
+  await lake.query(`
+    CREATE TEMPORARY TABLE nanos (ts TIMESTAMP(9)) WITH ('connector' = 'filesystem', 'path' = '${folder}', 'format' = 'parquet');
+    INSERT INTO nanos VALUES (TIMESTAMP '2024-01-01 01:02:03.456')`);
+  const { warnings } = await lake.load(join(folder, readdirSync(folder)[0]), 'coarse', coarse);
+  assert.deepEqual([warnings, await lake.query('SELECT ts FROM coarse')], [[], [{ ts: '2024-01-01 01:02:03.456' }]]);
 });
 
 test('gzip that is cut anywhere, or has no suffix, is refused', async () => {

@@ -5,8 +5,9 @@ import { absolutePath } from '../../catalog/location.ts';
 import type { LocalFile } from '../../files/file-format.ts';
 import { type Field, isFloating, isInteger, typeName } from '../../types/data-type.ts';
 import type { Datum } from '../../types/datum.ts';
-import { invalid, LochanError, messageOf, unsupported } from '../../types/errors.ts';
+import { invalid, LochanError, unsupported } from '../../types/errors.ts';
 import { datumConverter } from '../../types/given-values.ts';
+import { systemProblem } from '../../types/system-problem.ts';
 
 export interface FoundFile extends LocalFile {
   /** Milliseconds since 1970. */
@@ -45,7 +46,7 @@ export async function findFiles(path: string, checkPath?: (path: string) => void
 export function unreadable(name: string, error: unknown): LochanError {
   if (error instanceof LochanError) return error;
   if ((error as NodeJS.ErrnoException).code === 'ENOENT') return invalid(`${name} does not exist`);
-  return new LochanError('unavailable', `cannot read ${name}: ${messageOf(error)}`, { cause: error });
+  return new LochanError('unavailable', `cannot read ${name}: ${systemProblem(error)}`, { cause: error });
 }
 
 const unescapeName = (text: string): string =>

@@ -5,10 +5,10 @@ import { jsonValue } from '../text/json-values.ts';
 import { lineError, type TextFile } from '../text/text-file.ts';
 import { decodeText } from '../text/text-input.ts';
 import type { CsvHeader } from './csv-header.ts';
+import { lossesOf, unlessLost } from './csv-losses.ts';
 import type { Incoming, Reading } from './incoming.ts';
 import { settledParsing } from './parsing.ts';
 import { type Leaf, settle } from './settle.ts';
-import { unlessShortened } from './shortened.ts';
 
 export async function openCsv(file: TextFile, { layout, names }: CsvHeader, reading: Reading): Promise<Incoming> {
   const { work } = reading;
@@ -39,10 +39,11 @@ export async function openCsv(file: TextFile, { layout, names }: CsvHeader, read
     async read(columns) {
       const texts = columns.map(({ name }) => csvField(positions.get(name)!));
       const leaves = columns.map(
-        ({ name, type }, i): Leaf => ({
+        ({ name, type, isKey }, i): Leaf => ({
           name,
           type,
           mayBeNumbers: true,
+          mayBeCodes: isKey,
           find: (condition) => `CASE WHEN ${condition(texts[i]!)} THEN ${texts[i]} END`,
         }),
       );
@@ -53,15 +54,10 @@ export async function openCsv(file: TextFile, { layout, names }: CsvHeader, read
         type: type ?? withNullable(guesses[i]!.type, !isKey),
       }));
       // Nested values are JSON, as `lochan sql --format csv` prints them.
-      const values = fields.map((field, i) =>
-        unlessShortened(
-          texts[i]!,
-          jsonValue(texts[i]!, field, parsing),
-          field,
-          columns[i]!.isKey,
-          reading.options.nulls,
-        ),
-      );
+      const values = fields.map((field, i) => {
+        const losses = lossesOf(field, columns[i]!.isKey, layout, reading.options);
+        return unlessLost(texts[i]!, jsonValue(texts[i]!, field, parsing), field.name, losses, reading.options);
+      });
       const sql = decodeText(work, input, (records) => `SELECT ${selectList(values)} FROM (${prepare(records)})`);
       return { sql, types: fields.map((field) => field.type) };
     },

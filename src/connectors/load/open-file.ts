@@ -1,16 +1,15 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Work } from '../../engine/work.ts';
-import { parquetFields } from '../../files/parquet/read.ts';
-import { type DataType, isTimestamp, withNullable } from '../../types/data-type.ts';
 import { invalid, unsupported } from '../../types/errors.ts';
 import { localPathOf, unreadable } from '../filesystem/folder.ts';
-import { readParquetFiles } from '../filesystem/parquet-format.ts';
+import { refuseDump } from '../text/dump.ts';
 import { contentSuffix, plainText, readBytes, scratchCopy, type TextFile, textChunks } from '../text/text-file.ts';
 import { openCsv } from './csv-file.ts';
 import { findHeader } from './csv-header.ts';
 import type { FileOptions, Incoming, Reading } from './incoming.ts';
 import { openJson } from './json-file.ts';
+import { openParquet } from './parquet-file.ts';
 
 /** A path, or a file's content. */
 export type FileSource = string | AsyncIterable<Uint8Array | string>;
@@ -30,7 +29,11 @@ const OTHER_FORMATS: readonly (readonly [magic: RegExp, name: string])[] = [
 ];
 // biome-ignore lint/suspicious/noControlCharactersInRegex: as above
 const COMPRESSED = /^\x1f\x8b|^\x28\xb5\x2f\xfd/;
-const MARKUP = /^\s*<(\?xml|!doctype|html)\b/i;
+const OTHER_TEXTS: readonly (readonly [start: RegExp, name: string])[] = [
+  [/^\s*<(\?xml|!doctype|html)\b/i, 'XML or a web page'],
+  [/^\{\\rtf/, 'rich text (save it as plain text)'],
+  [/^\s*(\+-[-+]+\+|┌[─┬]+┐|\|.*\|\s+\|[-:| ]+\|)\s*[\r\n]/, 'a table drawn for people (export its rows as CSV)'],
+];
 
 export async function readyFile(work: Work, source: FileSource, { format, encoding }: FileOptions): Promise<ReadyFile> {
   const file = typeof source === 'string' ? await onDisk(work, source) : await scratchCopy(work, 'the input', source);
@@ -63,8 +66,9 @@ export async function openFile(file: ReadyFile, reading: Reading): Promise<Incom
   let head = '';
   for await (head of textChunks(reading.work, file)) break;
   if (head.trim() === '') throw invalid(`${file.name} is empty`);
-  if (!reading.options.format && MARKUP.test(head))
-    throw invalid(`${file.name} is XML or a web page; load takes CSV, JSON and Parquet`);
+  refuseDump(file.name, head);
+  const other = !reading.options.format && OTHER_TEXTS.find(([start]) => start.test(head));
+  if (other) throw invalid(`${file.name} is ${other[1]}; load takes CSV, JSON and Parquet`);
   const suffix = contentSuffix(file.name);
   const looksLikeJson =
     /^\.(json|jsonl|ndjson)$/.test(suffix) || (!/^\.[ct]sv$/.test(suffix) && /^\s*(\{|\[\s*[{\]])/.test(head));
@@ -72,28 +76,3 @@ export async function openFile(file: ReadyFile, reading: Reading): Promise<Incom
   const whole = (await stat(file.path)).size <= HEAD_BYTES;
   return openCsv(file, findHeader(file, head, whole, reading), reading);
 }
-
-async function openParquet({ path }: TextFile, { work, warn }: Reading): Promise<Incoming> {
-  const file = { path, size: (await stat(path)).size };
-  const stored = await parquetFields(file);
-  return {
-    fields: stored,
-    async read(columns) {
-      const fields = columns.map(({ name, type, isKey }) => ({
-        name,
-        type: type ?? withNullable(stored.find((field) => field.name === name)!.type, !isKey),
-      }));
-      for (const { name, type } of fields) {
-        const [had, kept] = [digitsOf(stored.find((field) => field.name === name)!.type), keptDigits(type)];
-        if (kept < had) warn(`column '${name}' has ${had} digits after the second, of which ${kept} are kept`);
-      }
-      const rows = await readParquetFiles(work, [file], fields);
-      return { sql: `SELECT * EXCLUDE (file) FROM (${rows})`, types: fields.map((field) => field.type) };
-    },
-  };
-}
-
-const digitsOf = (type: DataType): number => (type.kind === 'TIME' || isTimestamp(type) ? type.precision : 0);
-
-/** Parquet stores milli-, micro- or nanoseconds, and a TIME always holds milliseconds. */
-const keptDigits = (type: DataType): number => (isTimestamp(type) ? Math.max(3, Math.ceil(type.precision / 3) * 3) : 3);

@@ -1,7 +1,7 @@
 // Finds each column's type and spelling. A guess comes from the first values; the engine then searches the whole file
 // for values that contradict it, and those are added until none is left. A hopeful reading skips that search.
 import { quoteText, selectList } from '../../engine/sql-text.ts';
-import { type DataType, isNumeric, isText, isTimestamp, types } from '../../types/data-type.ts';
+import { type DataType, isFloating, isNumeric, isText, isTimestamp, typeName, types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { decodeText, findRecord, type TextInput } from '../text/text-input.ts';
 import { declaredSpellingsOf, FAMILIES, type Guess, guessesOf, wouldLose } from './guess.ts';
@@ -15,6 +15,8 @@ export interface Leaf {
   readonly type: DataType | undefined;
   /** False for JSON's strings. */
   readonly mayBeNumbers: boolean;
+  /** True for a key in CSV, where 1.1 and 1.10 may name two rows. */
+  readonly mayBeCodes?: boolean;
   /** An expression: one of the leaf's texts in the record that meets the condition, or NULL. */
   find(condition: (text: string) => string): string;
 }
@@ -60,6 +62,7 @@ export async function settle(source: Leaves, reading: Reading): Promise<Guess[]>
   for (const evidence of all) {
     const guess = await decide(evidence, all, source, reading);
     settled.push(guess);
+    await refuseFractionalKey(evidence, guess, source, reading);
     const date = isText(guess.type) && [...evidence.texts].find((text) => LACKS_CENTURY.test(text));
     if (date)
       reading.warn(
@@ -70,6 +73,19 @@ export async function settle(source: Leaves, reading: Reading): Promise<Guess[]>
   if (empty.length > 0)
     reading.warn(`no value shows the type of ${empty.join(', ')}, so STRING was chosen; --type changes that`);
   return settled;
+}
+
+async function refuseFractionalKey(
+  { leaf, texts }: Evidence,
+  { type, spelling }: Guess,
+  source: Leaves,
+  reading: Reading,
+): Promise<void> {
+  if (leaf.type || !leaf.mayBeCodes || !(isFloating(type) || (type.kind === 'DECIMAL' && type.scale > 0))) return;
+  const example = [...texts].find((text) => text.includes(spelling.decimal ?? '.')) ?? [...texts][0]!;
+  throw invalid(
+    `${await located(example, leaf, source, reading)} may be a number, or a code in which 1.1 and 1.10 are two keys; choose with --type ${leaf.name}=STRING or --type ${leaf.name}='${typeName(type)}'`,
+  );
 }
 
 async function contradictions(

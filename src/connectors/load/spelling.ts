@@ -31,7 +31,7 @@ export function numberPattern(decimal: '.' | ','): string {
 export const DAY_OR_MONTH_FIRST = '(\\d\\d?)[-/.](\\d\\d?)[-/.]\\d{4}';
 const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*';
 /** Dates whose century is left open. */
-export const SHORT_YEAR = `(?:\\d\\d?/\\d\\d?/|\\d\\d?[ -]${MONTH}[ -])\\d\\d(?: .*)?`;
+export const SHORT_YEAR = `(?:\\d\\d?/\\d\\d?/|[0-3]\\d\\.[01]\\d\\.|\\d\\d?[ -]${MONTH}[ -])\\d\\d(?: .*)?`;
 const DAYS = [
   '\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?',
   DAY_OR_MONTH_FIRST.replace(/[()]/g, ''),

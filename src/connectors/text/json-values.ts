@@ -39,7 +39,7 @@ export function exactLines(records: string, fields: readonly Field[]): string {
   if (!fields.some((field) => containsType(field.type, isWideDecimal))) return records;
   if (fields.some((field) => isVariant(field.type)))
     throw unsupported(`reading JSON into both a VARIANT and a DECIMAL of more than ${DOUBLE_DIGITS} digits`, {
-      remedy: 'declare one of them STRING, and convert it in the query',
+      remedy: 'declare the VARIANT column STRING, and apply PARSE_JSON in the query',
     });
   return `SELECT * REPLACE (${keepDigits('line')} AS line) FROM (${records})`;
 }
