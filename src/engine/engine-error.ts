@@ -1,10 +1,13 @@
-import { type ErrorKind, LochanError, messageOf } from '../types/errors.ts';
+import { type ErrorKind, LochanError, messageOf, REPORT_BUG } from '../types/errors.ts';
 import { RAISED } from './sql-text.ts';
 
 const RAISED_ERROR = new RegExp(`${RAISED}(\\w+):(.*)`, 's');
 
 const DAMAGED_FILE =
   /Failed to read file|No magic bytes|too small to be a Parquet|TProtocolException|Decompression fail/i;
+
+/** The engine may have wrapped it in JSON. */
+const FULL_DISK = /file \\?"([^"]+?)\\?": No space left on device/;
 
 const NULL_MAP_KEY = /map key column is not allowed to contain NULL/;
 
@@ -47,12 +50,17 @@ export function translateError(error: unknown): LochanError {
       'a subquery that is used as a value returned more than one row; aggregate it or add LIMIT 1',
     );
   }
+  const [, unwritten] = FULL_DISK.exec(message) ?? [];
+  if (unwritten)
+    return new LochanError('unavailable', `cannot write ${unwritten}: the disk is full; free some space on it`, {
+      cause: error,
+    });
   if (DAMAGED_FILE.test(message))
     return new LochanError('corrupt', `a data file is damaged: ${detail}`, { cause: error });
   const kind = NULL_MAP_KEY.test(message) ? 'invalid' : KINDS[errorClass];
   return kind
     ? new LochanError(kind, detail, { cause: error })
-    : new LochanError('internal', `the engine failed: ${message}`, { cause: error });
+    : new LochanError('internal', `the engine failed: ${message}; ${REPORT_BUG}`, { cause: error });
 }
 
 /** After such an error the engine refuses every query until it is opened again. */

@@ -3,6 +3,7 @@ import { after, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { Engine } from '../../src/engine/engine.ts';
+import { translateError } from '../../src/engine/engine-error.ts';
 import { batchOf, rowsOf } from '../../src/engine/relation.ts';
 import { literal, quoteText, raise } from '../../src/engine/sql-text.ts';
 import { typeName, types } from '../../src/types/data-type.ts';
@@ -177,6 +178,15 @@ test("a vector's size counts long values at any depth, and none that is NULL", (
     );
     assert.deepEqual(sizes, [0, 1, 2]);
   }));
+
+test('a full disk is named as such, also from within the report of a failed write', () => {
+  const plain = 'Could not write file "/data/part 1": No space left on device';
+  for (const detail of [plain, `Async write failed: ${JSON.stringify({ exception_message: plain })}`])
+    assert.match(
+      translateError(new Error(`IO Error: ${detail}`)).message,
+      /^cannot write \/data\/part 1: the disk is full/,
+    );
+});
 
 describe('with memory for one query at a time', () => {
   const small = new Engine({ memory: 256 * 2 ** 20 });

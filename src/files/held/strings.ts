@@ -5,9 +5,10 @@ import type { Memory } from './memory.ts';
 /** Repeated values are recognised until there are this many different ones. */
 const MOST_SHARED = 4096;
 /** From here on, a call into the runtime copies faster than a loop. */
-const LONG_VALUE = 192;
+export const LONG_VALUE = 192;
 const MOST_PROJECTED_WORDS = 2 ** 24;
-const MIXER = 0x9e3779b1 | 0;
+/** Spreads a word over the high bits of a hash. */
+export const MIXER = 0x9e3779b1 | 0;
 
 /**
  * The strings or binary values of a column. Each is a word with its length, and then its bytes padded with zeros to

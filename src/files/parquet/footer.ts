@@ -1,6 +1,7 @@
 // These reads are synchronous: they are small, and a trip through the thread pool costs more than they do.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { corrupt, LochanError, messageOf } from '../../types/errors.ts';
+import { corrupt, LochanError } from '../../types/errors.ts';
+import { systemProblem } from '../../types/system-problem.ts';
 import { type Footer, footerCodec } from './metadata.ts';
 import { type Codec, decode, encode, ThriftReader } from './thrift.ts';
 
@@ -27,8 +28,7 @@ export function readFooter<T>(path: string, codec: Codec<T>): T {
     return decode(codec, new ThriftReader(readRange(file, end - length, length)));
   } catch (cause) {
     const kind = cause instanceof LochanError ? cause.kind : 'unavailable';
-    const reason = (cause as NodeJS.ErrnoException).code === 'ENOENT' ? 'it does not exist' : messageOf(cause);
-    throw new LochanError(kind, `cannot read the Parquet file ${path}: ${reason}`, { cause });
+    throw new LochanError(kind, `cannot read the Parquet file ${path}: ${systemProblem(cause)}`, { cause });
   } finally {
     if (file !== undefined) closeSync(file);
   }

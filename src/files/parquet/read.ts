@@ -87,7 +87,7 @@ async function findUnreadable(
       await work.run(`SELECT max(hash(*COLUMNS(*))) FROM (${(await scanOf(work, [file], fields)).sql})`);
     } catch (cause) {
       work.signal.throwIfAborted();
-      return corrupt(`the Parquet file ${file.path} is damaged`, { cause });
+      return corrupt(`the Parquet file ${file.path} is damaged; restore it from a backup`, { cause });
     }
   }
   return undefined;

@@ -34,7 +34,6 @@ function splitIndex(text: string, separator: string | number, index: number): st
   return text.split(typeof separator === 'number' ? String.fromCharCode(separator) : separator || /\s/)[index] ?? null;
 }
 
-/** As Java's `split`: without a limit, empty parts at the end are dropped. */
 /** `matchAll` copies its expression on each call, which a plain character does not need. */
 function matchesOf(text: string, pattern: string, regex: RegExp): Iterable<{ index: number; 0: string }> {
   if (!/^[\w ,;:=&/#@~-]$/.test(pattern)) return text.matchAll(regex);
@@ -44,6 +43,7 @@ function matchesOf(text: string, pattern: string, regex: RegExp): Iterable<{ ind
   return matches;
 }
 
+/** As Java's `split`: without a limit, empty parts at the end are dropped. */
 function splitByRegex(text: string, pattern: string, limit = Number.POSITIVE_INFINITY): string[] {
   const regex = compileRegex(pattern);
   if (!regex) throw invalid(`the delimiter '${pattern}' is not a valid regular expression`);

@@ -4,7 +4,7 @@ import type { Partition } from '../log/partition.ts';
 import type { Table } from '../table.ts';
 import { hiddenCount, maskOf } from './masks.ts';
 import { groupedEngine } from './merged.ts';
-import { type PlacedFile, unionAll } from './records.ts';
+import { type Section, unionAll } from './records.ts';
 import { onlyReplaces, Replacing } from './replaced.ts';
 
 /** Each takes a query of its own. */
@@ -17,7 +17,7 @@ const MAX_PARTITIONS = 32;
 export async function countedRows(
   work: Work,
   table: Table,
-  sections: readonly (readonly PlacedFile[])[],
+  sections: readonly Section[],
   columns: readonly number[],
 ): Promise<string | undefined> {
   const indexes = columns.map((position) => table.partitionKey.indexOf(position));

@@ -2,7 +2,7 @@ import { decodeRow } from '../../format/binary-row.ts';
 import type { DataFile } from '../../format/manifest.ts';
 import { compareRows, type Datum } from '../../types/datum.ts';
 import type { Table } from '../table.ts';
-import type { PlacedFile } from './records.ts';
+import type { PlacedFile, Section } from './records.ts';
 
 export interface KeyRange {
   readonly first: readonly Datum[];
@@ -49,11 +49,7 @@ export function sectionsOf(table: Table, files: readonly PlacedFile[]): PlacedFi
  * The sections' files in layers, oldest first: files of one layer share no key, and a key's records rise in sequence from
  * layer to layer. Undefined if there are no such layers, or more than `most`.
  */
-export function layersOf(
-  table: Table,
-  sections: readonly (readonly PlacedFile[])[],
-  most: number,
-): PlacedFile[][] | undefined {
+export function layersOf(table: Table, sections: readonly Section[], most: number): PlacedFile[][] | undefined {
   const layers: PlacedFile[][] = [];
   for (const section of sections) {
     const depths = new Map<DataFile, number>();

@@ -23,6 +23,7 @@ import {
   plainRecords,
   readRecords,
   rowCountOf,
+  type Section,
   unionAll,
   valueAt,
 } from './records.ts';
@@ -54,7 +55,7 @@ export function mergeSections(table: Table, files: readonly PlacedFile[]): Place
 export async function mergedRecords(
   work: Work,
   table: Table,
-  sections: readonly (readonly PlacedFile[])[],
+  sections: readonly Section[],
   fields: readonly number[],
 ): Promise<string> {
   return unionAll((await mergedParts(work, table, sections, fields)).map((part) => plainRecords(part, fields)));
@@ -64,7 +65,7 @@ export async function mergedRecords(
 export function mergedParts(
   work: Work,
   table: Table,
-  sections: readonly (readonly PlacedFile[])[],
+  sections: readonly Section[],
   fields: readonly number[],
   wanted: Predicate = ALWAYS,
 ): Promise<string[]> {
@@ -134,16 +135,12 @@ class Merger {
     return this.readInOrder(inFewStretches(files), fields, wanted);
   }
 
-  onlyReplaces(section: readonly PlacedFile[]): boolean {
+  onlyReplaces(section: Section): boolean {
     return onlyReplaces(this.table, section, this.engine.picks === 'last' && !this.selective);
   }
 
   /** Each key's record from the newest file that has one. */
-  async newest(
-    sections: readonly (readonly PlacedFile[])[],
-    fields: readonly number[],
-    wanted = this.keyFilter,
-  ): Promise<string> {
+  async newest(sections: readonly Section[], fields: readonly number[], wanted = this.keyFilter): Promise<string> {
     const replacing = new Replacing(this.work, this.table, sections);
     if (isAlways(this.keyFilter) || replacing.isKnown) return this.read(await replacing.masked(), fields, wanted);
     // A join reads only the keys that pass the filter.
@@ -155,7 +152,7 @@ class Merger {
   }
 
   /** Through the merge engine, which the keys that only one file holds can skip. */
-  async combined(sections: readonly (readonly PlacedFile[])[], wanted: Predicate): Promise<string> {
+  async combined(sections: readonly Section[], wanted: Predicate): Promise<string> {
     const needed = this.engine.fieldsNeeded(this.fields);
     const plain = (records: string): string => plainRecords(records, needed);
     const files = sections.flat();
@@ -210,7 +207,7 @@ class Merger {
   }
 
   /** The keys and sequence fields of the records whose key another file may hold. */
-  private async rivals(sections: readonly (readonly PlacedFile[])[]): Promise<string> {
+  private async rivals(sections: readonly Section[]): Promise<string> {
     const fields = this.engine.fieldsNeeded([]);
     const masks = await this.keysSharedWithin(sections);
     const files = sections.flat().map((placed) => {
@@ -225,7 +222,7 @@ class Merger {
   }
 
   /** Only where that takes no join. */
-  private async keysSharedWithin(sections: readonly (readonly PlacedFile[])[]): Promise<Masks | undefined> {
+  private async keysSharedWithin(sections: readonly Section[]): Promise<Masks | undefined> {
     const { work, table } = this;
     const rivals = new Map(
       sections.flatMap((section) => section.map((own) => [own, overlapping(table, own, section)])),
@@ -247,10 +244,7 @@ class Merger {
 }
 
 /** Undefined if the rest is too large for that to pay. */
-function splitOffBulk(
-  table: Table,
-  sections: readonly (readonly PlacedFile[])[],
-): Record<'bulk' | 'rest', PlacedFile[]> | undefined {
+function splitOffBulk(table: Table, sections: readonly Section[]): Record<'bulk' | 'rest', PlacedFile[]> | undefined {
   const files = sections.flat();
   const bulk = new Set(sections.flatMap((section) => bulkOf(table, section)));
   const rest = files.filter((placed) => !bulk.has(placed));
@@ -258,7 +252,7 @@ function splitOffBulk(
 }
 
 /** Large files of a section that share no key with one another. */
-function bulkOf(table: Table, section: readonly PlacedFile[]): PlacedFile[] {
+function bulkOf(table: Table, section: Section): PlacedFile[] {
   const bulk: PlacedFile[] = [];
   const largest = section.toSorted((left, right) => right.file.rowCount - left.file.rowCount);
   for (const placed of largest) {

@@ -6,10 +6,8 @@ import { forgetAfter } from '../../types/idle-cache.ts';
 import { sequenceTerms } from '../merge/records.ts';
 import type { Table } from '../table.ts';
 import type { Mask } from './masks.ts';
-import type { PlacedFile } from './records.ts';
+import type { PlacedFile, Section } from './records.ts';
 import { masksOfPlaces, PLACE } from './shared-keys.ts';
-
-type Section = readonly PlacedFile[];
 
 export interface Contest {
   /** The columns that tell a key, and the value of which the greatest wins. */

@@ -41,6 +41,9 @@ export interface PlacedFile {
   readonly parts?: readonly DataFile[] | undefined;
 }
 
+/** Files of one bucket that share no key with its others. */
+export type Section = readonly PlacedFile[];
+
 export const SEQUENCE_FIELD: Field = {
   name: '_SEQUENCE_NUMBER',
   id: 2147483646,
@@ -217,12 +220,16 @@ async function readStretch(
       const found = isTracking(table, position) ? undefined : stats[indexes.get(position) ?? -1];
       return found && rangeOfStats(found, rowCount, stored.get(position)!.type, fieldType(table, position));
     });
-  const source = await format.read(work, local, read, {
-    options: table.options,
-    wants: isAlways(wanted) ? undefined : wants,
-    rowCount: rowCountOf(files),
-    lastRows: files.at(-1)!.firstRows,
-  });
+  const source = await format
+    .read(work, local, read, {
+      options: table.options,
+      wants: isAlways(wanted) ? undefined : wants,
+      rowCount: rowCountOf(files),
+      lastRows: files.at(-1)!.firstRows,
+    })
+    .catch(async (error) => {
+      throw (await findLost(table, files)) ?? error;
+    });
   const value = (position: number): string => {
     const type = fieldType(table, position);
     const perFile = (of: (placed: PlacedFile) => Datum): string => valueAt('stored.file', files.map(of), type);
@@ -257,13 +264,19 @@ export function localFileOf(lifetime: Lifetime, table: Table, { bucket, file }: 
   return { ...copy, size: file.size, immutable: true };
 }
 
+const RESTORE = "restore it from a backup, or see 'lochan doctor'";
+
 export async function findLost(table: Table, files: readonly PlacedFile[]): Promise<LochanError | undefined> {
   const { store } = table.context;
   const losses = await overlapped(store, files, async ({ bucket, file }) => {
     const path = table.paths.dataFile(bucket, file);
     const status = await store.status(path);
-    if (!status) return corrupt(`the data file ${path} is missing; its snapshot may have expired during the read`);
-    if (status.size !== file.size) return corrupt(`the data file ${path} has ${status.size} bytes, not ${file.size}`);
+    if (!status)
+      return corrupt(
+        `the data file ${path} is missing; its snapshot may have expired during the read, so try again, or else ${RESTORE}`,
+      );
+    if (status.size !== file.size)
+      return corrupt(`the data file ${path} has ${status.size} bytes, not ${file.size}; ${RESTORE}`);
     return undefined;
   });
   return losses.find((loss) => loss !== undefined);

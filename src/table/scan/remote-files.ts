@@ -7,9 +7,7 @@ import type { ByteRange } from '../../storage/file-store.ts';
 import { allDone } from '../../types/all-done.ts';
 import type { Table } from '../table.ts';
 import { partsOf } from '../tracking/ranges.ts';
-import { KIND_FIELD, localFileOf, type PlacedFile, SEQUENCE_FIELD, stretchesOf } from './records.ts';
-
-export type Section = readonly PlacedFile[];
+import { KIND_FIELD, localFileOf, SEQUENCE_FIELD, type Section, stretchesOf } from './records.ts';
 
 /** Two waves are on disk at a time, which leaves half of the cache to other statements. */
 const WAVE_SHARE = 1 / 4;

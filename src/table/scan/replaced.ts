@@ -7,11 +7,9 @@ import { usesLookup } from '../compact/options.ts';
 import type { Table } from '../table.ts';
 import { canStepThrough, type Rivals, sharedIntegerKeys } from './integer-keys.ts';
 import { overlap, overlapping } from './key-ranges.ts';
-import { groupedKey, type PlacedFile, readRecords, valueAt } from './records.ts';
+import { groupedKey, type PlacedFile, readRecords, type Section, valueAt } from './records.ts';
 import { areKnown, hiding, masksOfPlaces, PLACE, sharedKeys } from './shared-keys.ts';
 import { inFewStretches } from './stretch-order.ts';
-
-type Section = readonly PlacedFile[];
 
 /** The files' records in their order, with `file`. */
 type Read = (files: readonly PlacedFile[]) => Promise<string>;

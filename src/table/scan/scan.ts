@@ -29,9 +29,10 @@ import {
   type PlacedFile,
   readRecords,
   rowCountOf,
+  type Section,
   unionAll,
 } from './records.ts';
-import { fetchForMerging, type Section, wavesOf } from './remote-files.ts';
+import { fetchForMerging, wavesOf } from './remote-files.ts';
 import { inFewStretches } from './stretch-order.ts';
 
 export interface TableRead {

@@ -4,14 +4,11 @@ import { bytesOf, viewOf } from '../../../types/bytes/views.ts';
 import { isFloating } from '../../../types/data-type.ts';
 import { extremeIntegers, floatBounds } from '../../columns/statistics.ts';
 import type { HeldColumn } from '../../held/column.ts';
-import { type HeldStrings, inOrder } from '../../held/strings.ts';
+import { type HeldStrings, inOrder, LONG_VALUE, MIXER } from '../../held/strings.ts';
 import { bigEndianDecimals } from '../../spool/pages.ts';
 import { DICTIONARY_ENTRIES, PAGE_BYTES } from '../sizes.ts';
 
 const MOST_SCRATCH_WORDS = 2 ** 18;
-const MIXER = 0x9e3779b1 | 0;
-/** From here on, a call into the runtime copies faster than a loop. */
-const LONG_VALUE = 192;
 
 /** Memory that every chunk uses in turn, as fresh pages cost more than what is done with them. */
 class Scratch {
