@@ -1,5 +1,4 @@
 import type { Work } from '../../../engine/work.ts';
-import { headerSize } from '../../../format/row-writer.ts';
 import { HashFilter } from '../../../table/scan/hash-filter.ts';
 import { RowBlocks } from '../../../table/scan/row-blocks.ts';
 import { types } from '../../../types/data-type.ts';
@@ -92,7 +91,6 @@ export class RunIndex {
 
   private collect(hash: number, limit: number, found: Datum[][]): void {
     const { blocks, firstHashes } = this.copy!;
-    const hashOffset = 4 + headerSize(this.layout.storedTypes.length + 1);
     let room = limit;
     let number = Math.max(
       0,
@@ -101,7 +99,7 @@ export class RunIndex {
     for (; number < firstHashes.length && firstHashes[number]! <= hash; number++) {
       const block = blocks.read(number);
       for (let row = 0; row < block.starts.length; row++) {
-        if (block.bytes.readInt32LE(block.starts[row]! + hashOffset) !== hash) continue;
+        if (blocks.field(block, row, 0) !== hash) continue;
         const values = blocks.decode(block, row);
         values.push(--room === 0);
         found.push(values);
