@@ -128,6 +128,12 @@ describe('pipelines', needsMysql, () => {
       assert.equal(await p.rows('SELECT * FROM db.g'), '[1] [2]');
     });
 
+    test('a delete that was logged as a statement cascades too', async () => {
+      const during = `SET binlog_format = 'STATEMENT'; ${FIRST_GOES}; SET binlog_format = 'ROW'`;
+      const p = await followed(family, during, { tables: 'db.c' });
+      assert.equal(await p.rows('SELECT * FROM db.c'), '[2,2]');
+    });
+
     test('a job that copied nothing follows for the rows that it has', async () => {
       const rows = "INSERT INTO p VALUES (3, NULL, 'c'); INSERT INTO c VALUES (3, 3), (4, 2)";
       const p = await followed(family, rows, { source: 'scan.startup.mode: latest-offset' });
@@ -252,6 +258,15 @@ describe('pipelines', needsMysql, () => {
         { tables: 'db.t' },
       );
       assert.equal(await p.rows('SELECT * FROM db.t'), '[1] [2] [4]');
+    });
+
+    test('after a start in the past, rows from before a move of columns are put right', async () => {
+      const p = await pipeline('CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT)');
+      const [{ File, Position }] = await mysql.query('SHOW BINARY LOG STATUS');
+      await p.source('INSERT INTO t VALUES (1, 10, 20); ALTER TABLE t MODIFY b INT AFTER id');
+      const start = 'scan.startup.specific-offset';
+      await p.run({ source: `scan.startup.mode: specific-offset\n${start}.file: ${File}\n${start}.pos: ${Position}` });
+      assert.equal(await p.rows('SELECT a, b FROM db.t'), '[10,20]');
     });
 
     test('EXCEPTION stops before the change, and another behaviour goes on from there', async () => {
