@@ -6,6 +6,7 @@ import { type Options, withoutOptions } from '../types/options.ts';
 
 const ONLY_HERE = [
   'scan.reread.max-rows',
+  'scan.unlogged-changes',
   'scan.parallel-deserialize-changelog.enabled',
   'scan.parallel-deserialize-changelog.handler.size',
 ];

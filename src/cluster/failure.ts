@@ -35,7 +35,8 @@ const MISSING: readonly (readonly [sign: RegExp, jars: string, folder?: string])
   [missingClass('org.apache.(flink.connector.)?kafka'), KAFKA],
 ];
 
-const LONGEST_CAUSE = 1000;
+/** It ends with a whole word, as half of a secret would not be masked. */
+const LONG_CAUSE = /^(.{1000}\S*).*/;
 const PLANNER = /^org\.apache\.(calcite|flink\.(sql|table\.(?!gateway)))/;
 
 /** The statement would fail whatever its tables held. */
@@ -75,5 +76,5 @@ function rootCause(trace: string): string {
     .replace(/\s+/g, ' ')
     .trim()
     .replace(/\.$/, '')
-    .slice(0, LONGEST_CAUSE);
+    .replace(LONG_CAUSE, '$1');
 }

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { checkStep, describeMismatch } from '../../scripts/conformance/run.ts';
 import { parseSteps } from '../../scripts/conformance/script.ts';
 import { freePort } from '../../scripts/peers/servers.ts';
+import { flinkFailure } from '../../src/cluster/failure.ts';
 import { translateQuery } from '../../src/session/on-cluster/statements.ts';
 import { beginRun } from '../../src/session/run.ts';
 import { parseScript } from '../../src/sql/parse/parse.ts';
@@ -161,6 +162,11 @@ test('a gateway that does not answer is named, with what to install', async () =
   });
   assert.deepEqual(readdirSync(warehouse), []);
   await assert.rejects(lake.query('SELECT 1', { on: 'flink:8083' }), /URL of its SQL Gateway/);
+});
+
+test('a long cause is not cut within a word, which may be a secret that has yet to be masked', () => {
+  const { message } = flinkFailure(`java.io.IOException: ${'x'.repeat(995)} hunter2hunter2 and more`);
+  assert.match(message, /x hunter2hunter2$/);
 });
 
 test('a restricted session uses only the clusters that it is allowed', async () => {

@@ -1,13 +1,16 @@
 // What open-source Flink CDC 3.5 lacks, fails at or gets wrong in a pipeline.
+import type { MysqlColumn } from '../../connectors/mysql/schema/table.ts';
 import { labelOf } from '../../ingest/sync.ts';
 import { tableMatcher } from '../../ingest/table-pattern.ts';
 import { expressionsOf, namesIn, type Transform } from '../../ingest/transform/transform.ts';
 import type { Block } from '../../ingest/yaml/block.ts';
 import type { Expression } from '../../sql/parse/ast.ts';
-import { childrenOf } from '../../sql/parse/children.ts';
-import type { DataType } from '../../types/data-type.ts';
+import { mergeOptions } from '../../table/merge/options.ts';
+import { withNullable } from '../../types/data-type.ts';
 import { type LochanError, type Position, unsupported } from '../../types/errors.ts';
 import { requireKnownToJava } from '../tables.ts';
+import { type ColumnTypes, javaFault, javaType } from './export-expressions.ts';
+import { isGuarded } from './export-transform.ts';
 import type { Shard, Target } from './standing.ts';
 import { likeKind, partsOf } from './transform.ts';
 
@@ -26,6 +29,11 @@ export function requireFollowable({ sink, shards }: Target): void {
   requireKnownToJava({ name: sink.label, fields: sink.fields, options });
   if (primaryKey.length > 0 && partitionKeys.some((name) => !primaryKey.includes(name)))
     throw lacking(`a key of ${sink.label} that moves between partitions`);
+  const { ignoreDelete } = mergeOptions;
+  if (primaryKey.length === 0 && !ignoreDelete.read(options)) {
+    const construct = `${sink.label}, which has no primary key and would keep updated and deleted rows,`;
+    throw orAsStatementSet(construct, `accept that with the table's option '${ignoreDelete.key}' = 'true'`);
+  }
   for (const shard of shards) {
     const { feed, destination } = shard;
     requireReadable(shard);
@@ -36,8 +44,8 @@ export function requireFollowable({ sink, shards }: Target): void {
       if (likeKind(part) === 'sql') throw lacking("LIKE with SQL's %, where it takes a regular expression,", part.at);
       const name = part.kind === 'call' ? part.parts.join('.').toUpperCase() : undefined;
       if (name && !FUNCTIONS.has(name)) throw lacking(`the function ${name}`, part.at);
-      requireSoundInJava(shard, part);
     }
+    requireSoundInJava(shard);
   }
 }
 
@@ -54,6 +62,10 @@ function columnsRead(
   return source.fields.map(({ name }) => name).filter((name) => hasAll || named.has(name));
 }
 
+/** Where a TIMESTAMP cannot be NULL, Lochan too writes the epoch. */
+const hasZeroDefault = ({ type, nullable, default: given = '' }: MysqlColumn): boolean =>
+  (type === 'year' || (type === 'timestamp' && nullable)) && /^'?0[-0:. ]*'?$/.test(given);
+
 function requireReadable(shard: Shard): void {
   const { transform } = shard.destination;
   const read = transform && columnsRead(shard, expressionsOf(transform));
@@ -62,31 +74,27 @@ function requireReadable(shard: Shard): void {
     const fault =
       (column.type === 'set' && 'a SET, at which it fails') ||
       (column.type === 'float' && type.kind === 'DOUBLE' && 'a FLOAT(m, d), which it does not round') ||
-      (column.labels?.some((label) => label.includes(',')) && 'an ENUM with a comma, which it misspells');
+      (column.labels?.some((label) => label.includes(',')) && 'an ENUM with a comma, which it misspells') ||
+      (hasZeroDefault(column) && 'whose default is zero, for which it writes a real date');
     if (fault && (read?.includes(name) ?? true))
       throw orAsStatementSet(`column '${name}' of ${labelOf(shard.source)}, ${fault},`, 'leave it out of a projection');
   }
 }
 
-/** Flink CDC turns an expression into Java, which has no decimal operators, and writes a NULL into text as 'null'. */
-function requireSoundInJava(shard: Shard, expression: Expression): void {
-  const { at } = expression;
-  const operands = childrenOf(expression);
-  const typesRead = (parts: readonly Expression[]): DataType[] => {
-    const names = columnsRead(shard, parts);
-    return shard.source.fields.flatMap(({ name, type }) => (names.includes(name) ? type : []));
+function requireSoundInJava({ source, destination }: Shard): void {
+  const { projection = [], filter } = destination.transform ?? {};
+  const own: ColumnTypes = (name) => source.fields.find((field) => field.name === name)?.type;
+  const projected: ColumnTypes = (name) => {
+    const computed = projection.findLast(({ alias }) => alias === name)?.expression;
+    const type = computed && javaType(computed, own);
+    const mayBeNull = computed && [...namesIn([computed])].some((read) => own(read)?.nullable);
+    return computed ? type && withNullable(type, mayBeNull!) : own(name);
   };
-  const operator = expression.kind === 'operator' ? expression.name : '';
-  const columns = operands.filter(({ kind }) => kind === 'name');
-  if (/^[-+*/%]$/.test(operator) && typesRead(columns).some(({ kind }) => kind === 'DECIMAL'))
-    throw orAsStatementSet('arithmetic on a DECIMAL', 'cast it to DOUBLE', at);
-  const unguarded = operands.filter((operand) => !isCallOf('COALESCE', operand));
-  if ((operator === '||' || isCallOf('CONCAT', expression)) && typesRead(unguarded).some(({ nullable }) => nullable))
-    throw orAsStatementSet("joining text that may be NULL, which it spells 'null',", 'put it into COALESCE', at);
+  const tested: ColumnTypes = (name) => own(name) && withNullable(own(name)!, false);
+  const faults = projection.map(({ expression }) => javaFault(expression, isGuarded(expression) ? tested : own, false));
+  const fault = faults.find(Boolean) ?? (filter && javaFault(filter, projected, true));
+  if (fault) throw orAsStatementSet(fault.construct, fault.remedy, fault.at);
 }
-
-const isCallOf = (name: string, expression: Expression): boolean =>
-  expression.kind === 'call' && expression.parts.join('.').toUpperCase() === name;
 
 /** Flink CDC sends an update whole to where its new row goes, so an old row that went elsewhere would stay. */
 function requireSteadyRows(shard: Shard, sinkKey: readonly string[]): void {

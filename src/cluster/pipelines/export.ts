@@ -10,6 +10,7 @@ import { machineCredentials } from '../../storage/machine-credentials.ts';
 import type { Json } from '../../types/json.ts';
 import { type Options, withoutOptions } from '../../types/options.ts';
 import { lacking, requireFollowable, requireKnownRules } from './export-limits.ts';
+import { exportedRule } from './export-transform.ts';
 import { flinkSourceOptions, mysqlOptionsOf, survey } from './source.ts';
 import { firstStanding, standingAt, targetsOf, uncopied } from './standing.ts';
 import { sinkCatalogOptions } from './statement-set.ts';
@@ -55,6 +56,8 @@ export async function flinkPipeline(
   });
   const properties = Object.entries(withoutOptions(catalog, ['type', machineCredentials.key]));
   const { tinyint1AsBoolean, onlineSchemaChanges } = mysqlOptions;
+  const fields = targets.flatMap(({ shards }) => shards.flatMap((shard) => shard.source.fields));
+  const mayBeNull = (column: string): boolean => fields.some(({ name, type }) => name === column && type.nullable);
   const document = {
     source: {
       type: 'mysql',
@@ -71,7 +74,7 @@ export async function flinkPipeline(
       ...Object.fromEntries(changes),
     },
     ...(routes.length > 0 && { route: routes.map((rule) => rule.options) }),
-    ...(transforms.length > 0 && { transform: transforms.map((rule) => rule.options) }),
+    ...(transforms.length > 0 && { transform: transforms.map(({ options }) => exportedRule(options, mayBeNull)) }),
     pipeline: {
       name: pipeline.name,
       ...picked(

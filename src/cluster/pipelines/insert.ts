@@ -54,8 +54,6 @@ export function insertOf(target: Target, context: InsertContext): { declaration:
     connector: 'mysql-cdc',
     'scan.incremental.snapshot.chunk.key-column': primaryKey[0] ?? fields[0]!.name,
     ...context.sourceOptions,
-    // A DECIMAL that is kept as text would otherwise get an exponent.
-    'debezium.decimal.handling.mode': 'string',
     'database-name': anyOf('database'),
     'table-name': anyOf('name'),
   };

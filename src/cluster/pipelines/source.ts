@@ -77,6 +77,8 @@ export function flinkSourceOptions(options: Options, timeZone: string, place: Pl
     'debezium.database.ssl.mode': tlsMode.toLowerCase(),
     'use.legacy.json.format': 'false',
     'debezium.enable.time.adjuster': 'false',
+    // A DECIMAL that is kept as text would otherwise get an exponent.
+    'debezium.decimal.handling.mode': 'string',
     ...(place && startAt(place)),
   };
 }

@@ -118,6 +118,8 @@ export function pipelineTests(cluster) {
       const local = await (await openLake({ warehouse, home })).lake.runPipeline(yaml);
       t.after(() => local.stop().catch(() => undefined));
       await eventually(() => hasCopied(local) && local.status.rows === 2, local);
+      await assert.rejects(lake.exportPipeline(yaml), /web.hits, which has no primary key.*'ignore-delete'/);
+      await lake.query("ALTER TABLE web.hits SET ('ignore-delete' = 'true')");
       await assert.rejects(lake.exportPipeline(`${yaml}pipeline:\n  route-mode: FIRST_MATCH`), /3\.5, FIRST_MATCH/);
       assert.equal(local.status.state, 'running');
 
@@ -130,6 +132,7 @@ export function pipelineTests(cluster) {
       const written = parse(exported);
       assert.equal(written.source['scan.startup.specific-offset.gtid-set'], gtids);
       assert.equal(written.source.password, mysql.password);
+      assert.equal(written.source['debezium.decimal.handling.mode'], 'string');
       assert.equal(written.source['scan.reread.max-rows'], undefined);
       assert.equal(written.pipeline['schema.change.behavior'], 'LENIENT');
       assert.deepEqual(written.sink, {
@@ -141,7 +144,7 @@ export function pipelineTests(cluster) {
 
     test('an export refuses what Flink CDC would fail at or get wrong', async () => {
       await mysql.query(`CREATE DATABASE cdc; CREATE TABLE cdc.t (id INT PRIMARY KEY, v INT, tags SET('a'), ratio FLOAT(7, 2),
-        size ENUM('s', 'm,l'), note TEXT, price DECIMAL(9, 2))`);
+        size ENUM('s', 'm,l'), note TEXT, price DECIMAL(9, 2), seen TIMESTAMP NULL DEFAULT 0)`);
       const { lake, warehouse } = await openLake();
       const exported = (...lines) =>
         lake.exportPipeline(
@@ -151,8 +154,10 @@ export function pipelineTests(cluster) {
         [['filter: id > 0'], /'tags' of cdc.t, a SET/],
         [['projection: id, ratio * 2 AS twice'], /'ratio' of cdc.t, a FLOAT/],
         [['projection: id, size'], /'size' of cdc.t, an ENUM/],
-        [["projection: id, CONCAT(note, '!') AS loud"], /text that may be NULL/],
+        [['projection: id, CONCAT(note, UUID()) AS loud'], /text that may be NULL/],
         [['projection: id, price * 2 AS twice'], /arithmetic on a DECIMAL/],
+        [['projection: id, seen'], /'seen' of cdc.t, whose default is zero/],
+        [['projection: id, CAST(id AS BIGINT) AS big', 'filter: big = 1'], /comparing BIGINT with INT/],
         [['projection: id, v', 'filter: v > 0'], /a filter on 'v'/],
         [['projection: id, v + 1 AS w', 'filter: w > 0'], /a filter on 'v'/],
         [['projection: id, v + 1 AS w', 'primary-keys: w'], /a key with 'v'/],
@@ -160,11 +165,13 @@ export function pipelineTests(cluster) {
       ])
         await assert.rejects(exported(...lines), { kind: 'unsupported', message });
       const steady = [
-        "projection: id, CONCAT(COALESCE(note, ''), '!') AS loud, __table_name__ AS origin",
-        'filter: id > 0',
+        "projection: id, CONCAT(COALESCE(note, ''), '!') AS loud, note || '?' AS shy, __table_name__ AS origin",
+        "filter: CAST(id AS string) <> 'AS STRING)'",
         'primary-keys: origin, id',
       ];
-      assert.equal(parse(await exported(...steady)).transform[0].filter, 'id > 0');
+      const [rule] = parse(await exported(...steady)).transform;
+      assert.match(rule.projection, /, CASE WHEN `note` IS NOT NULL THEN note \|\| '\?' END AS shy,/);
+      assert.equal(rule.filter, "CAST(id AS VARCHAR) <> 'AS STRING)'");
     });
 
     test('what would lose its meaning is refused by name, before a table is made', async () => {
