@@ -101,6 +101,8 @@ export interface CaptureSource {
   readonly options?: Options;
   /** It never gives an update or a delete, so its sinks need not be able to take one. */
   readonly insertsOnly?: boolean;
+  /** Whether a first start gives all the rows that the table has. */
+  copies?(table: TableId): boolean;
   /** Checks the source, with errors that say how to mend it. */
   open(request: CaptureRequest): Promise<Reader<CaptureBatch>>;
 }

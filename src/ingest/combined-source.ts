@@ -14,6 +14,12 @@ const within = <T extends TableId>(source: string, table: T): T => ({
   database: `${source}.${table.database}`,
 });
 
+const isWithin = (source: string, { database }: TableId): boolean => database.startsWith(`${source}.`);
+const outOf = (source: string, table: TableId): TableId => ({
+  ...table,
+  database: table.database.slice(source.length + 1),
+});
+
 export function combinedSource(sources: ReadonlyMap<string, CaptureSource>): CaptureSource {
   const all = [...sources.values()];
   return {
@@ -21,6 +27,8 @@ export function combinedSource(sources: ReadonlyMap<string, CaptureSource>): Cap
       all.every(({ metadata }) => metadata.some(({ name }) => name === field.name)),
     ),
     insertsOnly: all.every(({ insertsOnly }) => insertsOnly),
+    copies: (table) =>
+      [...sources].some(([name, source]) => isWithin(name, table) && source.copies?.(outOf(name, table))),
     async open(request) {
       const positions = { ...(request.position as Positions | undefined) };
       const parts = [...sources].map(async ([name, source]) => ({
@@ -43,8 +51,8 @@ function requestOf(name: string, request: CaptureRequest, positions: Positions):
     mirrorsRemovals: (table) => request.mirrorsRemovals?.(within(name, table)) ?? false,
     async planReread(suspicion) {
       const plan = await request.planReread?.({ ...suspicion, table: within(name, suspicion.table) });
-      const own = plan?.tables?.filter(({ database }) => database.startsWith(`${name}.`)) ?? [];
-      return { ...plan, tables: own.map((table) => ({ ...table, database: table.database.slice(name.length + 1) })) };
+      const own = plan?.tables?.filter((table) => isWithin(name, table)) ?? [];
+      return { ...plan, tables: own.map((table) => outOf(name, table)) };
     },
   };
 }

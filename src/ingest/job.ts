@@ -2,6 +2,7 @@ import type { TableId } from '../connectors/capture.ts';
 import type { JobDefinition } from '../jobs/flow.ts';
 import { invalid } from '../types/errors.ts';
 import { didYouMean } from '../types/suggest.ts';
+import { refuseDoubling } from './afresh.ts';
 import { SyncFlow, type SyncPosition } from './flow.ts';
 import { Ledger } from './ledger.ts';
 import { changedRules } from './resume.ts';
@@ -14,15 +15,18 @@ export function syncJob(
   sync: Sync,
   reload: readonly string[] = [],
   { othersMayMatch = false } = {},
-): Pick<JobDefinition, 'sink' | 'start' | 'mismatches'> {
+): Pick<JobDefinition, 'sink' | 'start' | 'mismatches' | 'admitFresh'> {
   if (!Array.isArray(reload)) throw invalid("reload must be a list of tables, such as ['shop.orders']");
   return {
     sink: (id) => openSink(sync, id),
     mismatches(position) {
-      const saved = position as unknown as SyncPosition;
-      const known = saved.sinks.flatMap(({ feeds }) => feeds);
-      const matchers = reload.map((text) => reloadMatcher(text, known));
-      return changedRules(sync, new Ledger(saved.sinks), (table) => matchers.some((matches) => matches(table)));
+      const { sinks } = position as unknown as SyncPosition;
+      return changedRules(sync, new Ledger(sinks), reloadsAmong(reload, sinks));
+    },
+    admitFresh(position) {
+      // The name may have been that of a SQL job.
+      const { sinks = [] } = position as unknown as Partial<SyncPosition>;
+      return refuseDoubling(sync, sinks, reloadsAmong(reload, sinks));
     },
     async start(job, position) {
       const saved = position as unknown as SyncPosition | undefined;
@@ -39,6 +43,12 @@ export function syncJob(
       return flow;
     },
   };
+}
+
+function reloadsAmong(reload: readonly string[], sinks: SyncPosition['sinks']): (table: TableId) => boolean {
+  const known = sinks.flatMap(({ feeds }) => feeds);
+  const matchers = reload.map((text) => reloadMatcher(text, known));
+  return (table) => matchers.some((matches) => matches(table));
 }
 
 /** A table's own name is never read as a pattern. */

@@ -51,6 +51,8 @@ export interface JobDefinition {
   start(job: JobContext, position: Json | undefined): Promise<Flow>;
   /** What `start` would refuse at this position although the fingerprint is the same. It changes nothing. */
   readonly mismatches?: ((position: Json) => Mismatch[]) | undefined;
+  /** Throws if a fresh start must not forget this position. It changes nothing. */
+  readonly admitFresh?: ((position: Json) => Promise<void>) | undefined;
   /** The same job in Flink's SQL, from where this one stands. It changes nothing, and throws if the job cannot move. */
   onCluster?(work: Work, departure: Departure): Promise<ClusterPlan>;
   /** Where to go on after the cluster has stopped the job. */

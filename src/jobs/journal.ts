@@ -107,6 +107,7 @@ async function claim(
   const away = log.latest?.away;
   const mayStart = fresh ? away?.state !== 'running' : leaving || (away?.state === 'stopped' && definition.fromCluster);
   if (away && !mayStart) throw stillAway(definition.name, definition.folder, away);
+  if (fresh && log.latest?.position !== undefined) await definition.admitFresh?.(log.latest.position);
   const first = { ...resumed(log.latest, blank, fresh), run: (log.latest?.run ?? 0) + 1 };
   const returning = away && !leaving ? definition.fromCluster?.(lifetime, { ...first, fresh }) : undefined;
   // A job that starts afresh may have become one that no cluster takes.

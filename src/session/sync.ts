@@ -21,7 +21,7 @@ export async function runSync(run: Run, parts: readonly SyncPart[]): Promise<Out
   const rules: SyncRule[] = [];
   for (const part of parts) rules.push(await syncRule(run, part).catch((error) => rethrowAt(error, part.name.at)));
   const sync = await syncOf(run, rules);
-  const { sink, start, mismatches } = syncJob(sync, run.script.jobOptions.reload, { othersMayMatch: true });
+  const { start, ...definition } = syncJob(sync, run.script.jobOptions.reload, { othersMayMatch: true });
   let onStep: (() => void) | undefined;
   const stepped = new Promise<void>((resolve) => {
     onStep = resolve;
@@ -36,8 +36,7 @@ export async function runSync(run: Run, parts: readonly SyncPart[]): Promise<Out
   const outcome = await launch(run, {
     defaultName: sync.name,
     fingerprint: sync.fingerprint,
-    sink,
-    mismatches,
+    ...definition,
     onCluster: syncOnCluster(run.session, sync, run.settings, begin),
     async start(job, position) {
       if (position === undefined) await begin();

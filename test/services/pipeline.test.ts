@@ -51,6 +51,22 @@ describe('pipelines', needsMysql, () => {
     await p.fails(p.run({}, { fresh: true }), /the key 2020-05-00 is not a day of the calendar/);
   });
 
+  for (const type of ['DATE', 'DATETIME']) {
+    test(`so does a zero ${type} beside the start of 1970, until one is replaced`, async () => {
+      const p = await pipeline(`SET sql_mode = ''; CREATE TABLE t (k ${type} PRIMARY KEY, n INT, v ${type} NOT NULL);
+        INSERT INTO t VALUES ('0000-00-00', 1, '1970-01-01'), ('1970-01-02', 2, '0000-00-00')`);
+      await p.run();
+      await p.source("INSERT INTO t VALUES ('1970-01-01', 3, '1970-01-01')");
+      const collision = /the key column 'k' has had both 0000-00-00 and 1970-01-01/;
+      const reload = { reload: [p.real('db.t')] };
+      await p.fails(p.run(), collision);
+      await p.fails(p.run({}, reload), collision);
+      await p.source("UPDATE t SET k = '1900-01-01' WHERE n = 1; SET sql_mode = DEFAULT");
+      await p.run({}, reload);
+      assert.equal(await p.rows('SELECT n FROM db.t'), '[1] [2] [3]');
+    });
+  }
+
   test('a label that the server misprints is put right once a row has it', async () => {
     const p = await followed(
       "CREATE TABLE t (id INT PRIMARY KEY, e ENUM('why?', '😀', '😢'), s SET('a', '😎'))",
@@ -713,6 +729,19 @@ describe('pipelines', needsMysql, () => {
       await p.run({}, { reload: [p.real('db.s[12]')] });
       await p.run({}, { reload: [p.real('db.s[12]')], fresh: true });
       assert.equal(await p.rows('SELECT * FROM db.merged'), '[1] [2]');
+    });
+
+    test('a fresh start that would double rows is refused, and keeps the checkpoint', async () => {
+      const p = await pipeline(`${SIMPLE}; CREATE TABLE bag (n INT); INSERT INTO bag VALUES (1)`);
+      const fresh = { fresh: true };
+      await p.run();
+      await p.fails(p.run({}, fresh), /double its rows in table db\.bag; .*TRUNCATE TABLE.*--reload db\.bag$/);
+      await p.run();
+      assert.equal(await p.rows('SELECT * FROM db.bag'), '[1]');
+      await p.sql('TRUNCATE TABLE db.bag');
+      await p.run({}, fresh);
+      await p.run({ source: 'scan.startup.mode: latest-offset' }, fresh);
+      assert.equal(await p.rows('SELECT * FROM db.bag'), '[1]');
     });
 
     test('lochan run stops cleanly at a signal, and hides the password', async () => {

@@ -9,7 +9,7 @@ import type { CapturedTable, SchemaEvent, TableId } from '../capture.ts';
 import type { Connector, ConnectorContext, ConnectorTable } from '../connector.ts';
 import { tableText } from './capture/position.ts';
 import { mysqlCapture } from './capture/source.ts';
-import { checkMysqlOptions, mysqlOptions, typeMapping } from './options.ts';
+import { checkMysqlOptions, mysqlOptions, startsWithCopy, typeMapping } from './options.ts';
 import { sameName } from './schema/define.ts';
 import { Declared } from './sql/declared.ts';
 import { scanTables } from './sql/scan.ts';
@@ -99,7 +99,7 @@ function source(table: ConnectorTable, context: ConnectorContext): Source {
     fields: declared.fields,
     fetchesRows: true,
     async scan(work, request) {
-      if (mode !== 'initial' && mode !== 'snapshot') {
+      if (!startsWithCopy(options)) {
         throw invalid(`table ${table.name} starts in the binlog ('${mode}'), so only streaming mode can read it`);
       }
       const tables = { settings: connectionSettings(options), mapping: typeMapping(options), declared, includes };

@@ -141,6 +141,10 @@ export const mysqlOptions = {
   ),
 };
 
+/** The startup mode begins with the tables' rows, and not in the binlog. */
+export const startsWithCopy = (options: Options): boolean =>
+  ['initial', 'snapshot'].includes(mysqlOptions.mode.read(options));
+
 export function typeMapping(options: Options): TypeMapping {
   return {
     tinyint1AsBoolean: mysqlOptions.tinyint1AsBoolean.read(options),

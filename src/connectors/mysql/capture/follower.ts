@@ -58,7 +58,7 @@ export class Follower {
     private readonly outbox: Outbox,
     /** The head of the binlog when the stream began. */
     private readonly launch: LogOffset,
-    { place, tallies: _, ...state }: Position,
+    { place, tallies: _, epochKeys: __, ...state }: Position,
   ) {
     this.log = place.log;
     this.gtids = place.gtids === undefined ? undefined : GtidSet.parse(place.gtids);

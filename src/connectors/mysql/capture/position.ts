@@ -1,5 +1,6 @@
 // What a checkpoint holds of a MySQL source.
 import type { Effect } from '../../capture.ts';
+import type { EpochKey } from '../columns/epoch-keys.ts';
 import type { SchemaState } from '../schema/state.ts';
 import type { MysqlTable } from '../schema/table.ts';
 
@@ -60,7 +61,8 @@ export type TablesState = Readonly<{
   assumption?: Assumption | undefined;
 }>;
 
-export type Position = TablesState & Readonly<{ place: Place; tallies?: readonly Tally[] | undefined }>;
+export type Position = TablesState &
+  Readonly<{ place: Place; tallies?: readonly Tally[] | undefined; epochKeys?: readonly EpochKey[] | undefined }>;
 
 export const nameOf = ({ database, name }: TableName): TableName => ({ database, name });
 export const tableText = ({ database, name }: TableName): string => `${database}.${name}`;

@@ -98,7 +98,8 @@ export class MysqlReader implements Reader<CaptureBatch> {
       return { ...this.captured(rows, rows.take(work, rowCount), rowCount), suspicion };
     });
     const tallies = await this.setup.tallies.add(work, { ...draft, recounts: recounts ?? [] }, changes);
-    const position = tallies ? { ...draft.position, tallies } : draft.position;
+    const { seen } = this.setup.epochKeys;
+    const position = { ...draft.position, ...(tallies && { tallies }), ...(seen.length > 0 && { epochKeys: seen }) };
     this.position = position;
     this.losses = 0;
     return { ...draft, position, changes, rereads, place: placeText(position.place) };

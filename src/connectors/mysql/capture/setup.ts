@@ -2,6 +2,7 @@ import type { Environment } from '../../../types/environment.ts';
 import type { Options } from '../../../types/options.ts';
 import type { CaptureRequest } from '../../capture.ts';
 import type { CharacterSets } from '../columns/character-sets.ts';
+import type { EpochKeys } from '../columns/epoch-keys.ts';
 import type { Spool } from '../columns/spool.ts';
 import type { TypeMapping } from '../schema/types.ts';
 import type { ConnectionSettings } from '../wire/settings.ts';
@@ -21,6 +22,7 @@ export interface Setup {
   /** Between the reader and what reads ahead for it. */
   readonly bell: Bell;
   readonly tallies: Tallies;
+  readonly epochKeys: EpochKeys;
   /** Says each message once, however often the reader starts over. */
   warn(message: string): void;
 }

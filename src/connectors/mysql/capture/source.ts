@@ -5,8 +5,9 @@ import type { CaptureBatch, CaptureRequest, CaptureSource } from '../../capture.
 import type { ConnectorContext } from '../../connector.ts';
 import { checkBinlogSettings, checkTables, checkTimeZone } from '../checks.ts';
 import { CharacterSets } from '../columns/character-sets.ts';
+import { EpochKeys } from '../columns/epoch-keys.ts';
 import { Spool } from '../columns/spool.ts';
-import { checkMysqlOptions, typeMapping } from '../options.ts';
+import { checkMysqlOptions, startsWithCopy, typeMapping } from '../options.ts';
 import { connectionSettings } from '../wire/settings.ts';
 import { Bell } from './bell.ts';
 import { checkMetadataList, MYSQL_METADATA } from './metadata.ts';
@@ -24,6 +25,7 @@ export function mysqlCapture(options: Options, { environment }: Pick<ConnectorCo
   const settings = connectionSettings(options);
   return {
     metadata: MYSQL_METADATA,
+    copies: () => startsWithCopy(options),
     async open(request: CaptureRequest): Promise<Reader<CaptureBatch>> {
       const { lifetime, notice } = request.job;
       const characterSets = new CharacterSets(settings, lifetime.signal);
@@ -38,6 +40,7 @@ export function mysqlCapture(options: Options, { environment }: Pick<ConnectorCo
         spool: await Spool.open(lifetime, characterSets),
         bell: new Bell(),
         tallies: new Tallies(),
+        epochKeys: new EpochKeys(),
         warn(message) {
           if (!said.has(message)) notice('warning', message);
           said.add(message);
@@ -59,6 +62,7 @@ async function openReader(setup: Setup): Promise<Reader<CaptureBatch>> {
   const position = await openingPosition(setup, server, present);
   await checkTables(server, present, [...position.copies, ...position.newcomers]);
   setup.tallies.restore(position.tallies);
+  setup.epochKeys.seen = position.epochKeys ?? [];
   const reader = new MysqlReader(setup, position, await Pump.start(setup, server, position), group);
   lifetime.defer(() => reader.close());
   return reader;

@@ -81,6 +81,7 @@ export async function openingPosition(setup: Setup, server: Server, present: Tab
     newcomers,
     stale: position.stale?.filter(stays),
     tallies: position.tallies?.filter(stays),
+    epochKeys: position.epochKeys?.filter(stays),
     assumption: assumption && { ...assumption, unused: assumption.unused.filter(stays) },
   };
 }

@@ -1,13 +1,13 @@
 // What a job is told of a table whose rows may have changed behind the binlog, and what the user is told.
 import { invalid } from '../../../types/errors.ts';
 import type { Suspicion } from '../../capture.ts';
-import { mysqlOptions } from '../options.ts';
+import { mysqlOptions, startsWithCopy } from '../options.ts';
 import type { MysqlTable } from '../schema/table.ts';
 import { capturedTable } from '../schema/types.ts';
 import { type Stale, tableText } from './position.ts';
 import { howToReload, type Setup } from './setup.ts';
 
-const { mode, unloggedChanges } = mysqlOptions;
+const { unloggedChanges } = mysqlOptions;
 
 export function suspicionOf(setup: Setup, table: MysqlTable, mark: Stale): Suspicion {
   const { effects = ['delete', 'update'], columns = [] } = mark;
@@ -15,7 +15,7 @@ export function suspicionOf(setup: Setup, table: MysqlTable, mark: Stale): Suspi
     table: capturedTable(table, setup.mapping),
     effects,
     columns,
-    isPartial: !['initial', 'snapshot'].includes(mode.read(setup.options)),
+    isPartial: !startsWithCopy(setup.options),
     giveUp(obstacle) {
       const message = unfollowed(setup, suspicion, obstacle);
       if (unloggedChanges.read(setup.options) === 'warn') return setup.warn(message);

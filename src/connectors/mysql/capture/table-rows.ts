@@ -23,7 +23,7 @@ export class TableRows {
   ) {}
 
   static async open(setup: Setup, table: MysqlTable): Promise<TableRows> {
-    const { request, mapping, spool, tallies } = setup;
+    const { request, mapping, spool, tallies, epochKeys } = setup;
     const captured = capturedTable(table, mapping);
     const options = {
       // The answer changes once the job knows the table's sink.
@@ -31,6 +31,7 @@ export class TableRows {
         return request.needsOldRows(captured) || tallies.needsOldRows(table);
       },
       stamped: isStamped(request.metadata),
+      epochKeys,
     };
     return new TableRows(table, captured, await spool.buffer(table, captured.fields, options));
   }

@@ -5,6 +5,7 @@ import { corrupt } from '../../../types/errors.ts';
 import type { MappedColumn } from '../binlog/table-map.ts';
 import { type ColumnPlan, Form } from './column-plan.ts';
 import { decimalGroups, printedDigits, storedDecimalText } from './decimals.ts';
+import type { EpochListener } from './epoch-keys.ts';
 import { geometryText } from './geometry.ts';
 import { printJson, readJson } from './json-binary.ts';
 
@@ -13,6 +14,7 @@ export class Cell {
   readonly form: Form;
   readonly nullable: boolean;
   readonly isKey: boolean;
+  readonly onEpoch: EpochListener | undefined;
   readonly scale: number;
   /** As in `MappedColumn`, and 0 for a snapshot. */
   readonly size: number;
@@ -28,6 +30,7 @@ export class Cell {
     this.form = plan.form;
     this.nullable = source.nullable;
     this.isKey = plan.isKey === true;
+    this.onEpoch = plan.onEpoch;
     this.scale = source.scale ?? 0;
     this.size = mapped?.size ?? 0;
     this.prefix = mapped?.prefix ?? 0;

@@ -5,6 +5,7 @@ import type { DataType } from '../../../types/data-type.ts';
 import { type MysqlColumn, type MysqlTable, type MysqlTypeName, SPATIAL_TYPES } from '../schema/table.ts';
 import { FieldType } from '../wire/field-types.ts';
 import type { TextDecoding } from './character-sets.ts';
+import type { EpochListener } from './epoch-keys.ts';
 
 /** What the decoders switch on. The bundler writes an enum's members as numbers, which makes a switch a jump. */
 export enum Form {
@@ -51,6 +52,7 @@ export interface ColumnPlan {
   readonly logged: number;
   readonly decode: TextDecoding | undefined;
   readonly isKey?: boolean;
+  readonly onEpoch?: EpochListener | undefined;
 }
 
 /** The type in a table map, the form, and the form if the column is unsigned. */

@@ -2,6 +2,9 @@
 
 import type { PlainColumn } from '../../../files/spool/plain-column.ts';
 import { invalid } from '../../../types/errors.ts';
+import type { Cell } from './cell.ts';
+
+type DateCell = Pick<Cell, 'nullable' | 'onEpoch'>;
 
 const SECONDS_PER_DAY = 86_400;
 const MONTH_LENGTHS = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
@@ -35,20 +38,22 @@ export function putZeroDate(column: PlainColumn, row: number, nullable: boolean)
   else column.halves(0, 0);
 }
 
-export function putDate(column: PlainColumn, row: number, nullable: boolean, days: number | undefined): void {
-  if (days === undefined) putZeroDate(column, row, nullable);
+export function putDate(column: PlainColumn, row: number, cell: DateCell, days: number | undefined): void {
+  if (!days) cell.onEpoch?.(days === undefined);
+  if (days === undefined) putZeroDate(column, row, cell.nullable);
   else column.int32(days);
 }
 
 export function putDatetime(
   column: PlainColumn,
   row: number,
-  nullable: boolean,
+  cell: DateCell,
   days: number | undefined,
   seconds: number,
   micros: number,
 ): void {
-  if (days === undefined) putZeroDate(column, row, nullable);
+  if (days === undefined || (days === 0 && seconds + micros === 0)) cell.onEpoch?.(days === undefined);
+  if (days === undefined) putZeroDate(column, row, cell.nullable);
   else column.micros(days * SECONDS_PER_DAY + seconds, micros);
 }
 

@@ -23,6 +23,7 @@ import { BinlogRows } from './binlog-rows.ts';
 import { Cell } from './cell.ts';
 import { NOT_UNICODE } from './character-sets.ts';
 import { type ColumnPlan, storedValue } from './column-plan.ts';
+import type { EpochKeys } from './epoch-keys.ts';
 import { checkResult, checkTableMap } from './layout-check.ts';
 import { RowGroup } from './row-group.ts';
 import { SnapshotRows } from './snapshot-rows.ts';
@@ -33,6 +34,7 @@ export interface BufferOptions {
   readonly oldRows?: boolean | undefined;
   /** Each row carries a number of the caller's, in one more column. */
   readonly stamped?: boolean | undefined;
+  readonly epochKeys?: EpochKeys | undefined;
 }
 
 export interface CopyOptions {

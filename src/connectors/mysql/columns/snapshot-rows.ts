@@ -68,7 +68,7 @@ export class SnapshotRows {
         putPrintedDecimal(column, bytes, start, start + size);
         break;
       case Form.date:
-        putDate(column, row, cell.nullable, this.days(start, size, cell.isKey));
+        putDate(column, row, cell, this.days(start, size, cell.isKey));
         break;
       // Fields at the end that are zero are left out.
       case Form.datetime:
@@ -77,7 +77,7 @@ export class SnapshotRows {
         putDatetime(
           column,
           row,
-          cell.nullable,
+          cell,
           this.days(start, size, cell.isKey),
           seconds,
           size > 7 ? view.getUint32(start + 7, true) : 0,

@@ -33,9 +33,11 @@ export class Spool {
   async buffer(table: MysqlTable, fields: readonly Field[], options: BufferOptions = {}): Promise<RowBuffer> {
     const plans: ColumnPlan[] = [];
     for (const [i, column] of table.columns.entries()) {
+      const isKey = table.primaryKey.includes(column.name);
       plans.push({
         ...planColumn(column, fields[i]!.type, await this.characterSets.decoder(column.charset ?? 'binary')),
-        isKey: table.primaryKey.includes(column.name),
+        isKey,
+        onEpoch: isKey ? options.epochKeys?.listener(table, column.name) : undefined,
       });
     }
     return new RowBuffer(this, table, plans, options);

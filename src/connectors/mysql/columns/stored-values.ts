@@ -77,7 +77,7 @@ export function putTemporal(cell: Cell, column: PlainColumn, row: number, view: 
   switch (cell.form) {
     case Form.date: {
       const packed = uint24(view, at);
-      putDate(column, row, cell.nullable, daysOf(packed >> 9, (packed >> 5) & 15, packed & 31, cell.isKey));
+      putDate(column, row, cell, daysOf(packed >> 9, (packed >> 5) & 15, packed & 31, cell.isKey));
       return true;
     }
     case Form.datetime: {
@@ -88,7 +88,7 @@ export function putTemporal(cell: Cell, column: PlainColumn, row: number, view: 
       putDatetime(
         column,
         row,
-        cell.nullable,
+        cell,
         days,
         seconds,
         fractionAt(view, at + 5, fractionSize) * FRACTION_UNITS[fractionSize]!,
