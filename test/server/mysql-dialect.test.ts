@@ -153,6 +153,29 @@ test('values are written as drivers spell them, but a view must be Flink SQL', a
   await client.query('DROP VIEW quoted');
 });
 
+test('a number fits any column that holds it, though mysql2 binds each as a DOUBLE', async () => {
+  const run = async (sql, ...values) => (await client.execute(sql, values))[0];
+  await run('CREATE TABLE sizes (id BIGINT PRIMARY KEY NOT ENFORCED, tiny TINYINT, share FLOAT, ok BOOLEAN)');
+  await run('INSERT INTO sizes VALUES (?, ?, ?, ?), (?, ?, ?, ?)', 2 ** 40, -128, 0.5, 1, 2, null, null, 0);
+  await rows('INSERT INTO sizes (id, tiny) VALUES (3, 127)');
+  await run('UPDATE sizes SET tiny = ? WHERE ok = ?', 5, 0);
+  for (const unfit of [128, 2.5, Number.NaN, 1e30])
+    await assert.rejects(run('UPDATE sizes SET tiny = ?', unfit), /'tiny' .* is TINYINT, but a value has a fraction/);
+  await assert.rejects(rows('INSERT INTO sizes (id, tiny) VALUES (4, 300)'), /or is too large/);
+  assert.deepEqual(await rows('SELECT * FROM sizes ORDER BY id'), [
+    [2, 5, null, 0],
+    [3, 127, null, null],
+    [2 ** 40, -128, 0.5, 1],
+  ]);
+  await run('DROP TABLE sizes');
+  await run('CREATE TABLE places AS SELECT d, ARRAY[CAST(d AS FLOAT)] AS place FROM digits');
+  assert.deepEqual(await run("SELECT d FROM VECTOR_SEARCH('places', 'place', ARRAY[?], ?)", 6.8, 1), [[7]]);
+  await run('DROP TABLE places');
+  const calls = "SELECT SUBSTRING('abcd', ?, ?), 1 / ?, DATE_ADD(DATE '2020-01-02', INTERVAL ? DAY)";
+  assert.deepEqual(await run(calls, 2, 2, 2, -1), [['bc', 0.5, '2020-01-01']]);
+  await assert.rejects(run("SELECT SUBSTRING('abcd', ?)", 1.5), /cannot apply SUBSTRING/);
+});
+
 test('variables, and those that take effect', async () => {
   const other = await connect({ rowsAsArray: true });
   await other.query(

@@ -7,7 +7,7 @@ import { resolveCast, resolveScalar } from '../functions/registry.ts';
 import type { CommonTable } from '../parse/ast.ts';
 import { enforce, limits } from '../parse/limits.ts';
 import type { Binding, Column, Plan, Scalar } from '../plan/plan.ts';
-import { looseCall, loosened } from './loose-types.ts';
+import { looseCall, looselyResolved } from './loose-types.ts';
 import { type Resolution, rethrowAt } from './resolve-names.ts';
 import type { Scope } from './scope.ts';
 import { isVariantValue, variantCall } from './variants.ts';
@@ -98,10 +98,11 @@ export class Binder {
     const upperName = name.toUpperCase();
     const loose = this.looseTypes ? looseCall(upperName, given, this) : undefined;
     if (loose) return loose;
-    const args = this.looseTypes ? loosened(upperName, given, this) : given;
     const resolve = (operands: readonly Scalar[]): Scalar =>
       applied(upperName, resolveScalar(name, operands, this.context), operands);
-    const result = args.some(isVariantValue) ? variantCall(upperName, args, this, resolve) : resolve(args);
+    const resolveAny = (args: readonly Scalar[]): Scalar =>
+      args.some(isVariantValue) ? variantCall(upperName, args, this, resolve) : resolve(args);
+    const result = this.looseTypes ? looselyResolved(upperName, given, this, resolveAny) : resolveAny(given);
     if (upperName === 'PROCTIME') this.processingTimes.add(result);
     return result;
   }

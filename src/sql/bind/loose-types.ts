@@ -1,7 +1,8 @@
-// Values as MySQL's drivers write them: a truth value as 0 or 1, and a date or a decimal as text. Each rule here gives
-// a meaning to what would otherwise be refused, so no query that Flink takes gets another answer, but for a date
-// pattern in MySQL's notation, of which Flink would make nonsense.
+// Values as MySQL's drivers write them: a truth value as 0 or 1, a date or a decimal as text, and any number as a
+// DOUBLE. Each rule here gives a meaning to what would otherwise be refused, so no query that Flink takes gets another
+// answer, but for a date pattern in MySQL's notation, of which Flink would make nonsense.
 import {
+  bareTypeName,
   type DataType,
   isInteger,
   isNested,
@@ -11,10 +12,11 @@ import {
   types,
   withNullable,
 } from '../../types/data-type.ts';
+import { LochanError } from '../../types/errors.ts';
 import { resolveScalar } from '../functions/registry.ts';
 import { isNumberText } from '../parse/cursor.ts';
 import { numberLiteral } from '../parse/literals.ts';
-import { constant } from '../plan/intrinsics.ts';
+import { constant, unless } from '../plan/intrinsics.ts';
 import type { Scalar } from '../plan/plan.ts';
 import { applied, type Binder } from './binder.ts';
 import { hasTimeOfDay, isPercentPattern, javaPattern } from './percent-patterns.ts';
@@ -30,8 +32,30 @@ function asNumber(value: Scalar): Scalar {
   return constant(number.value, number.type);
 }
 
+/** A whole DOUBLE constant as an integer, and any other value as it is. */
+function asWhole(value: Scalar): Scalar {
+  if (value.kind !== 'literal' || value.type.kind !== 'DOUBLE' || !Number.isSafeInteger(value.constant)) return value;
+  return asNumber(constant(String(value.constant), types.string));
+}
+
+/** Whole DOUBLEs become integers only where the call refuses them, so that `1 / ?` keeps its fraction. */
+export function looselyResolved(
+  operator: string,
+  operands: readonly Scalar[],
+  binder: Binder,
+  resolve: (operands: readonly Scalar[]) => Scalar,
+): Scalar {
+  try {
+    return resolve(loosened(operator, operands, binder));
+  } catch (error) {
+    const whole = operands.map(asWhole);
+    if (!(error instanceof LochanError) || whole.every((operand, i) => operand === operands[i])) throw error;
+    return resolve(loosened(operator, whole, binder));
+  }
+}
+
 /** The operands of an operator, in types that it can compare. */
-export function loosened(operator: string, operands: readonly Scalar[], binder: Binder): readonly Scalar[] {
+function loosened(operator: string, operands: readonly Scalar[], binder: Binder): readonly Scalar[] {
   if (!COMPARES.test(operator)) return operands;
   const hasTruth = operands.some(({ type }) => type.kind === 'BOOLEAN');
   const moment = operands.find(({ type }) => isTimestamp(type))?.type;
@@ -72,8 +96,16 @@ export function looseCall(name: string, [time, ...more]: readonly Scalar[], bind
   return applied('EXTRACT', resolveScalar('EXTRACT', args, { ...binder.context, timeZone: 'UTC' }), args);
 }
 
-export function isLooselyAssignable(from: DataType, to: DataType): boolean {
-  if (to.kind === 'BOOLEAN') return isInteger(from);
-  if (to.kind === 'DATE' && isTimestamp(from)) return true;
-  return isText(from) && !isNested(to) && to.kind !== 'VARIANT';
+/** What to cast to the type of `column`, which Flink would not assign the value to. Undefined if no driver means that. */
+export function looselyAssigned(value: Scalar, to: DataType, column: string, binder: Binder): Scalar | undefined {
+  const from = value.type;
+  if (isText(from)) return isNested(to) || to.kind === 'VARIANT' ? undefined : value;
+  if (to.kind === 'DATE' && isTimestamp(from)) return value;
+  if (!isNumeric(from)) return undefined;
+  if (to.kind === 'BOOLEAN') return binder.call('<>', value, constant(0, types.int));
+  if (!isInteger(to)) return to.kind === 'FLOAT' ? value : undefined;
+  // A cast alone would wrap or cut the number in silence.
+  const narrowed = binder.cast(value, withNullable(to, from.nullable));
+  const message = `${column} is ${bareTypeName(to)}, but a value has a fraction or is too large; round it, or widen the column`;
+  return unless(binder.call('<>', narrowed, value), message, narrowed);
 }

@@ -12,7 +12,7 @@ import type { Identifier } from '../parse/ast.ts';
 import { constant, unless } from '../plan/intrinsics.ts';
 import { type Binding, extend, filter, type Plan, project, type Scalar } from '../plan/plan.ts';
 import type { Binder } from './binder.ts';
-import { isLooselyAssignable } from './loose-types.ts';
+import { looselyAssigned } from './loose-types.ts';
 import { noSuchName, requireDistinct } from './scope.ts';
 
 export const sinkSettings = {
@@ -62,16 +62,18 @@ export class SinkFitter {
   /** The value in its column's type. */
   assigned(value: Scalar, position: number): Scalar {
     const { name, type } = this.target.fields[position]!;
-    if (canAssign(value.type, type) || (this.binder.looseTypes && isLooselyAssignable(value.type, type))) {
+    const column = `column '${name}' of ${targetName(this.target)}`;
+    const fitting = canAssign(value.type, type)
+      ? value
+      : this.binder.looseTypes && looselyAssigned(value, type, column, this.binder);
+    if (fitting) {
       // A source may hold longer values than its type says, and only a real cast would cut them.
       const unbounded = isText(type) ? types.string : isBinary(type) ? types.bytes : type;
-      return this.binder.cast(this.trims ? this.binder.cast(value, unbounded) : value, type);
+      return this.binder.cast(this.trims ? this.binder.cast(fitting, unbounded) : fitting, type);
     }
     const [given, wanted] = [value.type, type].map(bareTypeName);
     const remedy = type.kind === 'VARIANT' && isText(value.type) ? 'PARSE_JSON' : 'CAST';
-    throw invalid(
-      `column '${name}' of ${targetName(this.target)} is ${wanted}, but its value is ${given}; convert it with ${remedy}`,
-    );
+    throw invalid(`${column} is ${wanted}, but its value is ${given}; convert it with ${remedy}`);
   }
 
   /** One value for each field, from those for the fields at `positions` and the static ones. */

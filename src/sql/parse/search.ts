@@ -66,6 +66,9 @@ function flinkSearch(cursor: Cursor, at: Position): FromOf<'search'> {
 
 function limitOf(limit: Expression): number {
   if (limit.kind === 'literal' && isInteger(limit.type) && limit.value !== null) return Number(limit.value);
+  // Some drivers bind every number as a DOUBLE.
+  if (limit.kind === 'literal' && limit.type.kind === 'DOUBLE' && Number.isInteger(limit.value))
+    return Number(limit.value);
   throw invalid('top_k must be a whole number, as a constant', { position: limit.at });
 }
 
