@@ -75,6 +75,7 @@ test('what a chain table cannot answer is refused by name', async () => {
   await refused(lake, `SELECT * FROM t ${hint('incremental-between', '0,1')}`, /an incremental read cannot be used/);
   await refused(lake, 'DELETE FROM t WHERE id = 1', /DELETE cannot be used .* use it on \$branch_delta/);
   await refused(lake, 'UPDATE t SET v = 1', /UPDATE cannot be used/);
+  await refused(lake, 'CREATE TABLE u LIKE t; SELECT * FROM u', /has no branch .*create_branch\('default.u', '/);
   await refused(lake, 'TRUNCATE TABLE t', /dropping partitions cannot be used/);
   await refused(lake, `TRUNCATE TABLE ${FULL}`, /cannot lose its full partition/);
   await refused(lake, "CALL sys.delete_branch('default.t', 'delta')", /reset 'scan.fallback-delta-branch' first/);

@@ -250,6 +250,7 @@ test('what cannot be sorted is refused, with the reason', async () => {
   assert.deepEqual(await valuesOf(lake, 'SELECT x FROM fixed'), [2, 1]);
   for (const [statement, message] of [
     [sortBy('t', 'zorder', 'X'), /order_by names 'X', which is no stored column; did you mean 'x'/],
+    ["ALTER TABLE t SET ('clustering.columns' = 'latitude')", /no stored column; take the name out/],
     [sortBy('t', 'order', 'tags'), /ARRAY has no order/],
     [sortBy('t', 'peano', 'x'), /one of order, zorder, hilbert/],
     [sortBy('t', 'order', ' , '), /needs both order_strategy and order_by/],

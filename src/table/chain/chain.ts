@@ -12,7 +12,7 @@ import { type BucketFiles, liveBuckets } from '../log/live-files.ts';
 import { type Partition, partitionKeyOf } from '../log/partition.ts';
 import { mergeOptions } from '../merge/options.ts';
 import { requireSupport } from '../options/support.ts';
-import { openTable, type Table } from '../table.ts';
+import { findTable, type Table } from '../table.ts';
 import { type ChainBranches, chainBranchesOf, chainOptions, requireChainable } from './options.ts';
 
 export type Side = keyof ChainBranches;
@@ -43,7 +43,11 @@ export async function openChain(table: Table): Promise<Chain> {
   const branches = chainBranchesOf(table.options)!;
   requireChainable(table.schema);
   const open = async (branch: string): Promise<Table> => {
-    const opened = (await openTable(context, { path, name, branch })).withOptions(overrides);
+    const opened = (await findTable(context, { path, name, branch }))?.withOptions(overrides);
+    if (!opened)
+      throw invalid(
+        `the chain table ${name} has no branch '${branch}'; CALL sys.create_branch('${name}', '${branch}')`,
+      );
     requireAlike(table, opened);
     requireChainable(opened.schema);
     requireSupport(opened, 'read');

@@ -41,7 +41,10 @@ export function clusteringBy(
   const known = fields.map((field) => field.name);
   const columns = [...new Set(names)].map((name) => {
     const position = known.indexOf(name);
-    if (position < 0) throw invalid(`${source} names '${name}', which is no stored column${didYouMean(name, known)}`);
+    if (position < 0) {
+      const remedy = didYouMean(name, known) || '; take the name out of it';
+      throw invalid(`${source} names '${name}', which is no stored column${remedy}`);
+    }
     const { type } = fields[position]!;
     if (isNested(type) || type.kind === 'VARIANT')
       throw invalid(`${source} cannot hold '${name}', as ${type.kind} has no order`);
