@@ -47,6 +47,8 @@ test('files as people save them load like a clean one', async () => {
     remarks: [`# Sailings\n# by port, day, fare, boat, crew\n${CLEAN}`],
     'two files joined': [CLEAN.replace('\n2', '\n\uFEFF"id",port,fare,sails\n2')],
     'a stated separator': [`sep=|\n${CLEAN.replaceAll(',', '|')}`],
+    "PowerShell's type": [`#TYPE System.Data.DataRow\r\n${CLEAN}`],
+    "the end mark of Windows' copy": [`${CLEAN}\x1a`],
     continental: [
       semicolons
         .replace('1234.50', '1.234,50')
@@ -240,10 +242,47 @@ test('stray quotes between tabs do not make one row of several', async () => {
   assert.deepEqual(await ports('id\tport\tn\n1\t"a\tb\nc"\t1\n'), ['a\tb\nc']);
 });
 
+test('a first row with a whole number is not taken for the header', async () => {
+  await assert.rejects(load('Oban,paid,12\nWick,new,8\n'), /line 1: '12' looks like data.*--columns/);
+  for (const header of ['port,2023,2025', 'port,202401,202404', 'port,1,2'])
+    assert.deepEqual((await load(`${header}\nOban,5,7\n`)).rows, [['Oban', 5n, 7n]], header);
+  assert.deepEqual((await load(',0\nOban,5\n')).rows, [['Oban', 5n]]);
+  assert.deepEqual((await load('port,50\nOban,5\n', { skip: 0 })).rows, [['Oban', 5n]]);
+});
+
+test('commas that may not be separators are not guessed', async () => {
+  const fares = 'port;fare, net\nOban;12,50\n';
+  await assert.rejects(load(fares), /both ',' and ';' divide its lines evenly; choose with --delimiter/);
+  assert.deepEqual((await load(fares, { delimiter: ';' })).rows, [['Oban', '12.50']]);
+  assert.deepEqual((await load(`id;${fares.replace('Oban', '1;Oban')}`)).rows, [[1n, 'Oban', '12.50']]);
+  await assert.rejects(load('fare\n12,50\n3,75\n'), /one column with decimal commas, give --delimiter ';'/);
+  assert.deepEqual((await load('fare\n12,50\n', { delimiter: ';' })).rows, [['12.50']]);
+  const lines = '"id,port,fare"\n"1,Oban,2"\n';
+  await assert.rejects(load(lines), /line 1: the header is one field with separators inside/);
+  assert.deepEqual((await load(lines, { delimiter: ',' })).rows, [['1,Oban,2']]);
+});
+
+test('a last row of totals gets a warning where its label fits the column', async () => {
+  assert.match((await load('port,n\nOban,1\nGrand Total,1\n,\n')).warnings.join(), /line 3 looks like a row of totals/);
+  assert.deepEqual((await load('port,n\nTotal,1\nOban,1\n')).warnings, []);
+});
+
+test('a number beside a no-break space is located', async () => {
+  const { warnings } = await load('id,n\n1,12\u00a0\n2,13\n');
+  assert.match(warnings[0], /line 2: column 'n': '12' .*no-break space/);
+});
+
+test('a script or a pipeline is not loaded as rows', async () => {
+  for (const name of ['a.sql', 'a.yaml']) await assert.rejects(load('a\nb\n', { name }), /`lochan run` takes/);
+  assert.deepEqual((await load('a\nb\n', { name: 'a.sql', format: 'csv' })).rows, [['b']]);
+});
+
 test('text that is no data file is called by its name', async () => {
   for (const [text, message] of [
     ['+----+\n| id |\n+----+\n|  1 |\n+----+\n', /a table drawn for people/],
     ['| id | n |\r\n| --- | --: |\r\n| 1 | 2 |\r\n', /a table drawn for people/],
+    [' id | n \n----+---\n  1 | 2\n(1 row)\n', /a table drawn for people/],
+    ['version https://git-lfs.github.com/spec/v1\nsize 12\n', /Git LFS/],
     ['{\\rtf1\\ansi id,n}', /rich text/],
     ['/*M!999999\\- enable the sandbox mode */ \n-- MariaDB dump 10.19\n', /a dump from MariaDB/],
     ['--\n-- PostgreSQL database dump\n--\n', /a dump from PostgreSQL/],

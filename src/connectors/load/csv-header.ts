@@ -4,7 +4,7 @@ import { csvCharacter } from '../filesystem/csv-format.ts';
 import { type CsvLayout, DELIMITERS } from '../text/csv-input.ts';
 import { type CsvRecord, type CsvSyntax, CsvTokenizer } from '../text/csv-records.ts';
 import { contentSuffix, lineError, type TextFile } from '../text/text-file.ts';
-import { FAMILIES } from './guess.ts';
+import { FAMILIES, TOTAL } from './guess.ts';
 import type { Reading } from './incoming.ts';
 
 export interface CsvHeader {
@@ -16,6 +16,10 @@ export interface CsvHeader {
 const DELIMITER_OPTION = '--delimiter';
 const SAMPLE_RECORDS = 200;
 const MOST_TITLE_RECORDS = 20;
+/** Windows PowerShell's Export-Csv writes this line above the header. */
+const POWERSHELL_TYPE = /^#TYPE \S+[\r\n]/;
+/** Such as 2024, 202401 and 20240131. */
+const PERIOD = /^(19|20)\d\d([01]\d([0-3]\d)?)?$/;
 
 const filled = ({ fields }: CsvRecord): number => fields.filter((field) => field?.trim()).length;
 
@@ -23,7 +27,7 @@ const filled = ({ fields }: CsvRecord): number => fields.filter((field) => field
 export function findHeader(file: TextFile, head: string, whole: boolean, { options, warn }: Reading): CsvHeader {
   // Excel's way to state the separator.
   const stated = /^"?sep=(.)"?[\r\n]/i.exec(head)?.[1];
-  const skip = options.skip ?? (stated ? 1 : 0);
+  const skip = options.skip ?? (stated || POWERSHELL_TYPE.test(head) ? 1 : 0);
   const recordsOf = (syntax: CsvSyntax): CsvRecord[] =>
     new CsvTokenizer(syntax)
       .push(head, whole)
@@ -34,8 +38,7 @@ export function findHeader(file: TextFile, head: string, whole: boolean, { optio
   if (options.delimiter !== undefined && (given === undefined || given === quote))
     throw invalid(`the delimiter must be ${csvCharacter.expected}`);
   const candidates = given ? [given] : contentSuffix(file.name) === '.tsv' ? ['\t', ...DELIMITERS] : DELIMITERS;
-  const scores = candidates.map((delimiter) => regularity(recordsOf({ delimiter, quote, padded: true })));
-  const delimiter = candidates[scores.indexOf(Math.max(...scores))]!;
+  const delimiter = delimiterOf(file, candidates, (delimiter) => recordsOf({ delimiter, quote, padded: true }));
 
   const records = recordsOf({ delimiter, quote, padded: true });
   const at = options.skip === undefined && !options.columns ? headerIndex(records) : records.findIndex(filled);
@@ -56,21 +59,41 @@ export function findHeader(file: TextFile, head: string, whole: boolean, { optio
     );
   if (header.fault) throw lineError(file, header.line, header.fault);
   const names = header.fields.map((field) => field?.trim() ?? '');
-  const value = names.find(
-    (name, i) => FAMILIES.dates(name) || (/\d/.test(name) && FAMILIES.numbers(name) && (i === 0 || /[.,]/.test(name))),
-  );
+  const value = names.find(looksLikeData);
   if (value !== undefined && options.skip === undefined) {
-    const remedy = `name the columns with --columns, or say with --skip ${header.line - 1} that it is the header`;
+    const isOneColumn = delimiter === ',' && names.length === 2 && records[at - 1]?.fields.length === 1;
+    const first = isOneColumn ? "for one column with decimal commas, give --delimiter ';'; otherwise " : '';
+    const remedy = `${first}name the columns with --columns, or say with --skip ${header.line - 1} that it is the header`;
     throw lineError(file, header.line, `'${value}' looks like data, not like a column's name; ${remedy}`);
   }
+  if (!given && names.length === 1 && DELIMITERS.some((each) => names[0]!.split(each).length > 2))
+    throw lineError(
+      file,
+      header.line,
+      'the header is one field with separators inside, as when a spreadsheet has put whole lines into its first column; split them there and save again, or keep one column with --delimiter ,',
+    );
   if (records.slice(0, at).some(filled))
     warn(
       `${file.name}: line ${header.line} was taken for the header, and what is above it was skipped; --skip changes that`,
     );
+  // Among texts, the label contradicts no type, and could be a name. Sheets with totals are small.
+  const last = whole ? new CsvTokenizer(syntax).push(head, true).findLast(filled) : undefined;
+  if (last && last.line > header.line && TOTAL.test(last.fields.find(Boolean)!.trim()))
+    warn(`${file.name}, line ${last.line} looks like a row of totals, and was loaded; if it is one, delete that row`);
   return {
     layout: { ...syntax, delimiterOption: DELIMITER_OPTION, width: names.length, headerLine: header.line },
     names,
   };
+}
+
+/** A whole number names a column only as a period, or as one of a count such as 1, 2, 3. */
+function looksLikeData(name: string, i: number, names: readonly string[]): boolean {
+  if (FAMILIES.dates(name)) return true;
+  if (!/\d/.test(name) || !FAMILIES.numbers(name)) return false;
+  if (i === 0 || /[.,]/.test(name)) return true;
+  const counts = [-1, 1].some((step) => names[i + step] === String(Number(name) + step));
+  // An empty first cell stands above the rows' labels.
+  return !PERIOD.test(name) && !counts && names[0] !== '';
 }
 
 function usualWidth(records: readonly CsvRecord[]): { width: number; count: number } {
@@ -81,10 +104,18 @@ function usualWidth(records: readonly CsvRecord[]): { width: number; count: numb
   return { width, count };
 }
 
-/** How well a separator cuts the records into a table: most of all by the rows of one width, then by that width. */
-function regularity(records: readonly CsvRecord[]): number {
-  const { width, count } = usualWidth(records.filter((record) => !record.fault));
-  return width === 1 ? 0 : count + 1 - 1 / width;
+/** The separator that cuts the records into a table best: most of all by the rows of one width, then by that width. */
+function delimiterOf(file: TextFile, candidates: readonly string[], cut: (delimiter: string) => CsvRecord[]): string {
+  const [best, next] = candidates
+    .map((delimiter) => ({ delimiter, ...usualWidth(cut(delimiter).filter((record) => !record.fault)) }))
+    .filter(({ width }) => width > 1)
+    .sort((a, b) => b.count - a.count || b.width - a.width);
+  // Between other separators, commas in names and numbers have no quotes, so more columns prove nothing.
+  if (best?.delimiter === ',' && next?.count === best.count) {
+    const other = next.delimiter === '\t' ? 'tab' : `'${next.delimiter}'`;
+    throw invalid(`${file.name}: both ',' and ${other} divide its lines evenly; choose with --delimiter`);
+  }
+  return best?.delimiter ?? candidates[0]!;
 }
 
 const isRemark = ({ fields }: CsvRecord): boolean => /^#[ #]/.test(fields[0] ?? '');

@@ -42,6 +42,9 @@ export const FAMILIES = {
   'true or false': (text: string): boolean => /^(true|false)$/i.test(text),
 };
 
+/** The label of a row that sums the others. */
+export const TOTAL = /^(grand |sub ?)?(totals?|sum):?$/i;
+
 const MAX_DIGITS = 38;
 
 /** Longer fractions come from measurements, whose next file will have yet another length. */

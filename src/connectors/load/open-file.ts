@@ -32,8 +32,14 @@ const COMPRESSED = /^\x1f\x8b|^\x28\xb5\x2f\xfd/;
 const OTHER_TEXTS: readonly (readonly [start: RegExp, name: string])[] = [
   [/^\s*<(\?xml|!doctype|html)\b/i, 'XML or a web page'],
   [/^\{\\rtf/, 'rich text (save it as plain text)'],
-  [/^\s*(\+-[-+]+\+|┌[─┬]+┐|\|.*\|\s+\|[-:| ]+\|)\s*[\r\n]/, 'a table drawn for people (export its rows as CSV)'],
+  [
+    /^\s*(\+-[-+]+\+|┌[─┬]+┐|\|.*\|\s+\|[-:| ]+\||.*[\r\n]+-+(\+-+)+)\s*[\r\n]/,
+    'a table drawn for people (export its rows as CSV)',
+  ],
+  [/^version https:\/\/git-lfs\./, 'a pointer to a file in Git LFS (fetch that with `git lfs pull`)'],
 ];
+/** Windows' `copy a.csv+b.csv` ends its result with Ctrl-Z. */
+const END_MARK = 0x1a;
 
 export async function readyFile(work: Work, source: FileSource, { format, encoding }: FileOptions): Promise<ReadyFile> {
   const file = typeof source === 'string' ? await onDisk(work, source) : await scratchCopy(work, 'the input', source);
@@ -45,7 +51,13 @@ export async function readyFile(work: Work, source: FileSource, { format, encodi
   const text = await plainText(work, file, encoding);
   if (COMPRESSED.test(await magicOf(text)))
     throw invalid(`${file.name} is compressed, but has no suffix such as .gz or .zst; unpack it first`);
-  return { ...text, isParquet: false };
+  return { ...(await withoutEndMark(work, text)), isParquet: false };
+}
+
+async function withoutEndMark(work: Work, file: TextFile): Promise<TextFile> {
+  const last = (await stat(file.path)).size - 1;
+  if (last < 1 || (await readBytes(file.path, last, 1))[0] !== END_MARK) return file;
+  return scratchCopy(work, file.name, createReadStream(file.path, { end: last - 1 }));
 }
 
 async function magicOf({ name, path }: TextFile): Promise<string> {
@@ -70,6 +82,10 @@ export async function openFile(file: ReadyFile, reading: Reading): Promise<Incom
   const other = !reading.options.format && OTHER_TEXTS.find(([start]) => start.test(head));
   if (other) throw invalid(`${file.name} is ${other[1]}; load takes CSV, JSON and Parquet`);
   const suffix = contentSuffix(file.name);
+  if (!reading.options.format && /^\.(sql|ya?ml)$/.test(suffix))
+    throw invalid(
+      `${file.name} is named as a script or a pipeline, which \`lochan run\` takes; if it holds CSV or JSON, give --format`,
+    );
   const looksLikeJson =
     /^\.(json|jsonl|ndjson)$/.test(suffix) || (!/^\.[ct]sv$/.test(suffix) && /^\s*(\{|\[\s*[{\]])/.test(head));
   if (reading.options.format ? reading.options.format === 'json' : looksLikeJson) return openJson(file, head, reading);

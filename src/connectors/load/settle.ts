@@ -4,7 +4,7 @@ import { quoteText, selectList } from '../../engine/sql-text.ts';
 import { type DataType, isFloating, isNumeric, isText, isTimestamp, typeName, types } from '../../types/data-type.ts';
 import { invalid } from '../../types/errors.ts';
 import { decodeText, findRecord, type TextInput } from '../text/text-input.ts';
-import { declaredSpellingsOf, FAMILIES, type Guess, guessesOf, wouldLose } from './guess.ts';
+import { declaredSpellingsOf, FAMILIES, type Guess, guessesOf, TOTAL, wouldLose } from './guess.ts';
 import type { Reading } from './incoming.ts';
 import { meansNull, NULL_MARKS, readSpelled, SHORT_YEAR, type Spelling } from './spelling.ts';
 
@@ -40,7 +40,6 @@ interface Evidence {
 }
 
 const SAMPLE_ROWS = 2048;
-const TOTAL = /^(grand |sub ?)?(totals?|sum):?$/i;
 const LACKS_CENTURY = new RegExp(`^${SHORT_YEAR}$`, 'i');
 const TEXT: Guess = { type: types.string, spelling: {} };
 
@@ -137,7 +136,7 @@ function learn(evidence: Evidence, found: readonly string[], given: Spelling): v
 async function located(value: string, leaf: Leaf, { input, prepare }: Leaves, { work }: Reading): Promise<string> {
   const holds = leaf.find(
     (text) =>
-      `contains(${text}, ${quoteText(value)}) AND regexp_replace(${text}, '^\\s+|\\s+$', '', 'g') = ${quoteText(value)}`,
+      `contains(${text}, ${quoteText(value)}) AND regexp_replace(${text}, '^[\\s\\pZ]+|[\\s\\pZ]+$', '', 'g') = ${quoteText(value)}`,
   );
   const place = await findRecord(
     work,
@@ -166,8 +165,9 @@ async function decide(evidence: Evidence, all: readonly Evidence[], source: Leav
       );
     }
     if (odd !== undefined && family && (leaf.mayBeNumbers || family === 'dates')) {
+      const hint = FAMILIES.numbers(odd) && odd === impossible ? ' (has it a no-break space beside it?)' : '';
       reading.warn(
-        `${await about(odd)} is unlike the ${family} around it, so the column is STRING; --null or --type changes that`,
+        `${await about(odd)} is unlike the ${family} around it${hint}, so the column is STRING; --null or --type changes that`,
       );
     }
     return TEXT;
