@@ -101,6 +101,9 @@ test('what dashboards write', () =>
     "SELECT id FROM kinds WHERE 1 AND ok = 1 AND ok IN (0, 1) AND born < TIMESTAMP '2020-01-01 00:00:01' AND price = '-0.05'":
       [[1]],
     "SELECT 'a_b' LIKE 'a\\_b', 'axb' LIKE 'a\\_b', 'a\\\\' LIKE 'a\\\\\\\\', 'ab' LIKE 'a\\\\b'": [[1, 0, 1, 1]],
+    "SELECT d FROM digits WHERE d < '1.5' AND '0.5' <= d AND d BETWEEN '0.5' AND '1.5' AND d NOT IN ('1.5', '2')": [
+      [1],
+    ],
     'SELECT div, dual FROM (SELECT 1 div, 2 AS dual)': [[1, 2]],
   }));
 

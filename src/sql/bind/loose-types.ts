@@ -1,6 +1,6 @@
 // Values as MySQL's drivers write them: a truth value as 0 or 1, a date or a decimal as text, and any number as a
 // DOUBLE. Each rule here gives a meaning to what would otherwise be refused, so no query that Flink takes gets another
-// answer, but for a date pattern in MySQL's notation, of which Flink would make nonsense.
+// answer, but for a date pattern in MySQL's notation and a number in quotes, which Flink would spoil.
 import {
   bareTypeName,
   type DataType,
@@ -59,11 +59,11 @@ function loosened(operator: string, operands: readonly Scalar[], binder: Binder)
   if (!COMPARES.test(operator)) return operands;
   const hasTruth = operands.some(({ type }) => type.kind === 'BOOLEAN');
   const moment = operands.find(({ type }) => isTimestamp(type))?.type;
-  // Flink orders text against a number, but does not equate them.
-  const equatesNumber = (operator === '=' || operator === '<>') && operands.some(({ type }) => isNumeric(type));
+  // Flink would cut '1.5' to the other side's type.
+  const hasNumber = isNumeric(operands[0]!.type) || (operands.length === 2 && isNumeric(operands[1]!.type));
   return operands.map((operand) => {
     if (hasTruth && isBit(operand)) return binder.cast(operand, types.boolean);
-    if (equatesNumber) return asNumber(operand);
+    if (hasNumber) return asNumber(operand);
     return moment && operand.type.kind === 'DATE' ? binder.cast(operand, moment) : operand;
   });
 }
