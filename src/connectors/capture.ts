@@ -35,8 +35,11 @@ export interface CapturedRows {
   readonly rowCount: number;
 }
 
-/** What may have become of rows behind the source's log: by a foreign key's action, a column's new type, or a partition that came. */
-export type Effect = 'delete' | 'null' | 'update' | 'rewrite' | 'insert';
+/**
+ * What may have become of rows behind the source's log: by a foreign key's action, a column's new type, or a partition that
+ * came. A 'guess' is an update that takes a change of a parent's key, where it is unknown which columns that key has.
+ */
+export type Effect = 'delete' | 'null' | 'update' | 'guess' | 'rewrite' | 'insert';
 
 export interface Suspicion {
   readonly table: CapturedTable;

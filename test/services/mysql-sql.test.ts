@@ -74,6 +74,37 @@ describe('MySQL in SQL', needsMysql, () => {
     );
   });
 
+  it("goes on after a parent's updates that it knows to be harmless, or cannot judge", async () => {
+    await mysql.query(`CREATE DATABASE heirs; USE heirs; CREATE TABLE p (k INT PRIMARY KEY, n INT, b BLOB, j JSON DEFAULT ('[1, 2, 3, 4, 5, 6, 7, 8, 9]'));
+      CREATE TABLE t (k INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES p (k) ON DELETE CASCADE ON UPDATE CASCADE);
+      INSERT INTO p (k) VALUES (1), (2), (3); INSERT INTO t VALUES (1, 1); CREATE USER heir IDENTIFIED BY 'narrow-grant';
+      GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO heir; GRANT SELECT ON heirs.t TO heir`);
+    async function started(column, account = {}) {
+      const { lake } = await openLake();
+      await lake.query(`CREATE TEMPORARY TABLE t (k INT PRIMARY KEY NOT ENFORCED, p INT) ${cdc('heirs', 't', account)};
+        CREATE TABLE copy (k INT PRIMARY KEY NOT ENFORCED, p INT)`);
+      const run = async () => (await runOnce(lake, `INSERT INTO copy SELECT k, ${column} FROM t`)).join();
+      await run();
+      return run;
+    }
+    const [whole, keys] = [await started('p'), await started('0')];
+    const blind = await started('p', { username: 'heir', password: 'narrow-grant' });
+    const logged = (image, sql) => mysql.query(`SET binlog_row_image = ${image}; ${sql}; SET binlog_row_image = FULL`);
+    await logged('MINIMAL', 'UPDATE p SET n = 1');
+    await logged(
+      "MINIMAL, binlog_row_value_options = 'PARTIAL_JSON'",
+      "UPDATE p SET j = JSON_SET(j, '$[0]', 0); UPDATE p SET n = 3; SET binlog_row_value_options = ''",
+    );
+    await logged('NOBLOB', 'UPDATE p SET n = 2; DELETE FROM p WHERE k = 3');
+    assert.doesNotMatch(await whole(), /foreign key|cascaded/);
+    assert.match(await blind(), /cannot see the columns of heirs\.p.*GRANT SELECT ON heirs\.p/);
+    await logged('MINIMAL', 'UPDATE p SET k = 10 WHERE k = 1; DELETE FROM p WHERE k = 2');
+    await assert.rejects(whole(), /changed rows of heirs\.t/);
+    assert.doesNotMatch(await keys(), /foreign key/);
+    await mysql.query('DELETE FROM p');
+    await assert.rejects(blind(), /changed rows of heirs\.t/);
+  });
+
   it('takes a row back with the time that it came with', async () => {
     await mysql.query(
       'CREATE DATABASE seen; USE seen; CREATE TABLE t (k INT PRIMARY KEY, v INT); INSERT INTO t VALUES (1, 1), (2, 2)',

@@ -80,6 +80,19 @@ describe('pipelines', needsMysql, () => {
     );
   });
 
+  test('a true question mark in a label is not searched for at every run', async () => {
+    const p = await followed("CREATE TABLE t (e ENUM('why?'))", 'INSERT INTO t VALUES (1)');
+    await p.source("INSERT INTO t VALUES (1); SET GLOBAL log_output = 'TABLE', GLOBAL general_log = ON");
+    await p.run();
+    await mysql.query('SET GLOBAL general_log = OFF');
+    const logged = await mysql.query('SELECT CAST(argument AS CHAR) AS text FROM mysql.general_log');
+    assert.ok(logged.length > 0);
+    assert.deepEqual(
+      logged.filter(({ text }) => /FROM `\w+`\.`t`/.test(text)),
+      [],
+    );
+  });
+
   describe('foreign keys', () => {
     const family = `CREATE TABLE p (id INT PRIMARY KEY, note TEXT, code CHAR(1) UNIQUE);
       CREATE TABLE c (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE);
@@ -737,6 +750,8 @@ describe('pipelines', needsMysql, () => {
       await p.run();
       await p.fails(p.run({}, fresh), /double its rows in table db\.bag; .*TRUNCATE TABLE.*--reload db\.bag$/);
       await p.run();
+      assert.equal(await p.rows('SELECT * FROM db.bag'), '[1]');
+      await p.run({}, { ...fresh, reload: [p.real('db.bag')] });
       assert.equal(await p.rows('SELECT * FROM db.bag'), '[1]');
       await p.sql('TRUNCATE TABLE db.bag');
       await p.run({}, fresh);

@@ -3,11 +3,16 @@ import type { RowsEvent, StatementEvent } from '../binlog/events.ts';
 import { parseDdl } from '../schema/parse/parse.ts';
 import { tableKey } from '../schema/state.ts';
 import { type ForeignKey, readForeignKeys, setOffBy, updatesAny } from './foreign-keys.ts';
+import { tableText } from './position.ts';
 import type { Server } from './server.ts';
 import type { Setup } from './setup.ts';
 import type { Tables } from './tables.ts';
 
 const MAY_CHANGE_KEYS = /\b(alter|foreign|rename)\b/i;
+
+const unseenParent = ({ parent, child }: ForeignKey): string =>
+  `the account cannot see the columns of ${tableText(parent)}, so any update there may have cascaded to ${tableText(child)}; ` +
+  `a job that can reads that table again each time, and any other misses such changes; GRANT SELECT ON ${tableText(parent)} to it`;
 
 export class Cascades {
   /** `refresh` must come before the next transaction. */
@@ -58,8 +63,12 @@ export class Cascades {
     if (!first.effects[change]) return;
     const reached = setOffBy(this.keys, first, change).filter(({ key }) => this.tables.find(key.child));
     if (reached.length === 0 || !applies()) return;
-    for (const { key, effect } of reached)
-      this.tables.markStale(key.child, effect, effect === 'delete' ? [] : key.columns.map(({ own }) => own));
+    const isGuess = change === 'update' && this.positionsOf(first).includes(undefined);
+    if (isGuess) this.setup.warn(unseenParent(first));
+    for (const { key, effect } of reached) {
+      const columns = effect === 'delete' ? [] : key.columns.map(({ own }) => own);
+      this.tables.markStale(key.child, isGuess && effect === 'update' ? 'guess' : effect, columns);
+    }
   }
 
   private positionsOf({ parent, columns }: ForeignKey): (number | undefined)[] {

@@ -70,10 +70,10 @@ export function setOffBy(
 
 /** Whether an update changes one of these columns. It needs no schema, and says yes where it cannot tell. */
 export function updatesAny(event: RowsEvent, positions: readonly (number | undefined)[]): boolean {
+  if (!positions.every((at) => at! < event.table.columns().length)) return true;
   const images = imagesOf(event);
-  if (!images || !positions.every((at) => at! < event.table.columns().length)) return true;
-  // No row refers to a NULL.
-  return images.some(
-    (before, i) => i % 2 === 0 && positions.some((at) => before[at!] && !images[i + 1]![at!]?.equals(before[at!]!)),
-  );
+  // No row refers to a NULL, and a new row lacks only columns that have kept their values.
+  const changes = (before: Buffer | null | undefined, after: Buffer | null | undefined): boolean =>
+    before !== null && after !== undefined && !(before && after?.equals(before));
+  return images.some((before, i) => i % 2 === 0 && positions.some((at) => changes(before[at!], images[i + 1]![at!])));
 }

@@ -22,10 +22,10 @@ export class Labels {
     const doubts = this.doubtsOf(table);
     if (doubts.length === 0 || event.change === 'delete') return false;
     const mapped = event.table.columns();
-    const isUsed = ({ column, label }: Doubts[number], value: Buffer | undefined): boolean =>
-      value !== undefined && !mapped[column]!.labels && hasLabel(table.columns[column]!, numberOf(value), label);
-    const uses = imagesOf(event)?.some((image) => doubts.some((doubt) => isUsed(doubt, image[doubt.column])));
-    return uses === true && this.tables.markMislabelled(table);
+    const isUsed = ({ column, label }: Doubts[number], value: Buffer | null | undefined): boolean =>
+      !!value && !mapped[column]!.labels && hasLabel(table.columns[column]!, numberOf(value), label);
+    const uses = imagesOf(event).some((image) => doubts.some((doubt) => isUsed(doubt, image[doubt.column])));
+    return uses && this.tables.markMislabelled(table);
   }
 
   /** Between transactions, all of which the tables must show. */
@@ -49,22 +49,32 @@ export class Labels {
       );
       tables.relabel(name, columns);
       const now = tables.find(name);
-      if (now)
-        this.doubts.set(
-          now,
-          this.doubtsOf(now).filter(({ column, label }) => !seen.has(`${label} ${now.columns[column]!.name}`)),
-        );
+      if (!now) continue;
+      // The checkpoint keeps them, since each search reads the whole table.
+      const settled = this.doubtsOf(now).filter(({ column, label }) =>
+        seen.has(`${label} ${now.columns[column]!.name}`),
+      );
+      tables.addTrueLabels(
+        now,
+        settled.map((doubt) => idOf(now, doubt)),
+      );
+      this.doubts.delete(now);
     }
   }
 
   private doubtsOf(table: MysqlTable): Doubts {
     let doubts = this.doubts.get(table);
     if (doubts) return doubts;
-    doubts = table.columns.flatMap((each, column) => doubtfulLabels(each).map((label) => ({ column, label })));
+    const known = this.tables.trueLabelsOf(table);
+    doubts = table.columns
+      .flatMap((each, column) => doubtfulLabels(each).map((label) => ({ column, label })))
+      .filter((doubt) => !known.includes(idOf(table, doubt)));
     this.doubts.set(table, doubts);
     return doubts;
   }
 }
 
+const idOf = ({ columns }: MysqlTable, { column, label }: Doubts[number]): string =>
+  `${label} ${columns[column]!.name} ${columns[column]!.labels![label]}`;
 const numberOf = (value: Buffer): bigint => value.reduceRight((number, byte) => (number << 8n) | BigInt(byte), 0n);
 const misprint = (label: string): string => label.replace(/[\u{10000}-\u{10ffff}]/gu, '?');

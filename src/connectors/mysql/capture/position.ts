@@ -56,6 +56,8 @@ export type TablesState = Readonly<{
   stale?: readonly Stale[] | undefined;
   /** Their rows may have been given with a misprinted label. */
   mislabelled?: readonly TableName[] | undefined;
+  /** Labels with a true question mark, as rows have shown. */
+  trueLabels?: readonly (TableName & Readonly<{ labels: readonly string[] }>)[] | undefined;
   /** The names that columns had before they were dropped or renamed. */
   retired?: readonly (TableName & Readonly<{ columns: readonly string[] }>)[] | undefined;
   assumption?: Assumption | undefined;

@@ -1,6 +1,6 @@
 // Looks at the tables whose rows may have changed behind the binlog. In one view it counts them, which often shows that
 // nothing has happened, and otherwise reads them again for the job to compare.
-import type { RereadPlan, Suspicion } from '../../capture.ts';
+import type { Effect, RereadPlan, Suspicion } from '../../capture.ts';
 import { explainCopyFailure } from '../checks.ts';
 import { mysqlOptions } from '../options.ts';
 import { tableKey } from '../schema/state.ts';
@@ -19,6 +19,8 @@ import { judge, type Verdict } from './views.ts';
 const { rereadRows } = mysqlOptions;
 /** The pause after a step grows with its rows, which keeps its share of the job's time small. */
 const [LEAST_PAUSE_MILLIS, MILLIS_PER_ROW_READ, MILLIS_PER_ROW_COUNTED] = [1000, 0.1, 0.005];
+/** A label that no row keeps for long is searched for again and again, so the pause is this many times the search. */
+const PAUSE_PER_SEARCH = 20;
 /** Each takes a few round trips to the server. */
 const VIEWS_TRIED = 30;
 
@@ -26,6 +28,8 @@ interface Suspect extends RereadPlan {
   readonly mark: Stale;
   readonly table: MysqlTable;
   readonly suspicion: Suspicion;
+  /** The effects that the job must stop for. */
+  readonly grave: readonly Effect[];
 }
 
 export class Rereads {
@@ -60,7 +64,9 @@ export class Rereads {
     if (follower.cascades.isOutdated) await follower.cascades.refresh();
     const isLearning = tables.mislabelled.length > 0;
     if (isLearning) await this.server.awaitShown(follower.place);
+    const began = setup.environment.now();
     await follower.labels.learn();
+    this.pause = LEAST_PAUSE_MILLIS + (isLearning ? PAUSE_PER_SEARCH * (setup.environment.now() - began) : 0);
     follower.publish();
     const marks = tables.takeUpStale();
     const suspects = await this.suspectsOf(marks);
@@ -69,7 +75,6 @@ export class Rereads {
     const uncounted: MysqlTable[] = [];
     for (const table of this.captured(setup.tallies.lacking))
       if (!tables.stale.some(isTable(table)) && (await this.fits(table))) uncounted.push(table);
-    this.pause = LEAST_PAUSE_MILLIS;
     const outcome = suspects.length + uncounted.length > 0 ? await this.examine(suspects, uncounted) : {};
     if (!outcome) setup.tallies.mayLackSome = true;
     else if (marks.length > 0 || isLearning) this.pausedUntil = setup.environment.now() + this.pause;
@@ -97,7 +102,12 @@ export class Rereads {
       const suspicion = suspicionOf(setup, table, mark);
       const plan = await setup.request.planReread(suspicion);
       const large = await this.firstTooLarge([table, ...this.captured(plan.tables)]);
-      if (!large) suspects.push({ ...plan, mark, table, suspicion });
+      const grave: Effect[] = [];
+      for (const effect of plan.obstacle ? suspicion.effects : []) {
+        if (effect !== 'guess' && (await setup.request.planReread({ ...suspicion, effects: [effect] })).obstacle)
+          grave.push(effect);
+      }
+      if (!large) suspects.push({ ...plan, mark, table, suspicion, grave });
       else if (plan.obstacle || plan.tables?.length)
         setup.warn(unfollowed(setup, suspicion, `${tableText(large)} has more rows than '${rereadRows.key}'`));
     }
@@ -165,11 +175,12 @@ export class Rereads {
   }
 
   /** False if the count shows that nothing has changed. */
-  private accuse({ table, suspicion, obstacle }: Suspect, count: Tally | undefined): boolean {
+  private accuse({ table, suspicion, obstacle, grave }: Suspect, count: Tally | undefined): boolean {
     const given = this.setup.tallies.of(table);
-    const isCountable = count !== undefined && showsInCount(suspicion);
-    if (isCountable && given?.sum === count.sum) return false;
-    if (!obstacle) return true;
+    const agrees = count !== undefined && given?.sum === count.sum;
+    if (agrees && showsInCount(suspicion.effects)) return false;
+    const isCountable = count !== undefined && showsInCount(grave);
+    if (!obstacle || grave.length === 0 || (agrees && isCountable)) return true;
     // Most such suspicions are unfounded, and from now on there is a count to tell.
     if (isCountable && !given) this.setup.warn(unfollowed(this.setup, suspicion, obstacle));
     else suspicion.giveUp(obstacle);
@@ -224,8 +235,8 @@ export class Rereads {
   }
 }
 
-const showsInCount = ({ effects }: Suspicion): boolean =>
+const showsInCount = (effects: readonly Effect[]): boolean =>
   effects.every((effect) => effect === 'delete' || effect === 'null');
 
-const needsClearView = ({ alone, obstacle, suspicion }: Suspect): boolean =>
-  alone === true || (obstacle !== undefined && showsInCount(suspicion));
+const needsClearView = ({ alone, grave }: Suspect): boolean =>
+  alone === true || (grave.length > 0 && showsInCount(grave));

@@ -18,7 +18,8 @@ export function suspicionOf(setup: Setup, table: MysqlTable, mark: Stale): Suspi
     isPartial: !startsWithCopy(setup.options),
     giveUp(obstacle) {
       const message = unfollowed(setup, suspicion, obstacle);
-      if (unloggedChanges.read(setup.options) === 'warn') return setup.warn(message);
+      const isGuess = effects.every((effect) => effect === 'guess');
+      if (isGuess || unloggedChanges.read(setup.options) === 'warn') return setup.warn(message);
       throw invalid(
         `${message}. To go on without these changes, as Flink does, set '${unloggedChanges.key}' to 'warn'`,
       );

@@ -122,6 +122,15 @@ export class Tables {
     return isNew;
   }
 
+  trueLabelsOf(table: TableName): readonly string[] {
+    return this.rest.trueLabels?.find(isTable(table))?.labels ?? [];
+  }
+
+  addTrueLabels(table: TableName, added: readonly string[]): void {
+    const labels = [...this.trueLabelsOf(table), ...added];
+    this.update({ trueLabels: [...without(this.rest.trueLabels ?? [], table), { ...nameOf(table), labels }] });
+  }
+
   /** Without columns, the table is no longer captured. */
   relabel(name: TableName, columns: MysqlTable['columns'] | undefined): void {
     this.update({ mislabelled: without(this.mislabelled, name) });
