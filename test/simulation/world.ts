@@ -188,8 +188,8 @@ function attempt(action, done, fail) {
   }
 }
 
-/** Until nothing is under way but parked calls. */
+/** Until nothing is under way but parked calls. Each `import()` holds a port open while it asks the loader's thread. */
 async function quiet() {
   do await setImmediate();
-  while (process.getActiveResourcesInfo().some((kind) => /^(FSReq|CloseReq|Immediate)/.test(kind)));
+  while (process.getActiveResourcesInfo().some((kind) => /^(FSReq|CloseReq|Immediate|MessagePort)/.test(kind)));
 }
