@@ -71,7 +71,14 @@ for (const type of ['BIGINT', 'STRING']) {
 
 for (const options of ["'changelog-producer' = 'lookup'", "'deletion-vectors.enabled' = 'true'"]) {
   test(`small commits probe a key index once their files are hot, with ${options}`, async () => {
-    const probes = mock.method(KeyIndex.prototype, 'find');
+    const { find } = KeyIndex.prototype;
+    let found = 0;
+    const probes = mock.method(KeyIndex.prototype, 'find', function (keys, take) {
+      find.call(this, keys, (...record) => {
+        found++;
+        take(...record);
+      });
+    });
     const { lake } = await lakeWithNumbers(150_000);
     await lake.query(`CREATE TABLE t (day INT, k STRING, v BIGINT, tags ARRAY<STRING>, PRIMARY KEY (day, k) NOT ENFORCED)
       PARTITIONED BY (day) WITH (${options}, ${SUMS})`);
@@ -80,9 +87,9 @@ for (const options of ["'changelog-producer' = 'lookup'", "'deletion-vectors.ena
     for (let round = 1; round <= 6; round++) {
       const keys = [0, 77, 149_999, 150_000, round * 1000].map((n) => ({ day: 1, k: `key ${n}` }));
       await table.write(keys.map((key) => ({ ...key, v: 1 })));
-      const found = await table.getMany([...keys, { day: 2, k: 'key 0' }, { day: 1, k: 'key 5' }]);
+      const rows = await table.getMany([...keys, { day: 2, k: 'key 0' }, { day: 1, k: 'key 5' }]);
       assert.deepEqual(
-        found.map((row) => row && [Number(row.v), row.tags]),
+        rows.map((row) => row && [Number(row.v), row.tags]),
         [
           [round, ['0']],
           [77 + round, ['77']],
@@ -94,7 +101,7 @@ for (const options of ["'changelog-producer' = 'lookup'", "'deletion-vectors.ena
         ],
       );
     }
-    assert.ok(probes.mock.calls.some(({ result }) => result !== undefined));
+    assert.ok(found > 0);
     probes.mock.restore();
     assert.deepEqual(await one(lake, 'SELECT COUNT(*), SUM(v) FROM t'), [150_001n, (149_999n * 150_000n) / 2n + 30n]);
   });
