@@ -72,6 +72,14 @@ test('an ALTER that would make stored rows unreadable or misplace them is refuse
     INSERT INTO summed VALUES (1, 2, '-U')`);
   await refuses("ALTER TABLE summed SET ('fields.n.aggregate-function' = 'max')", /cannot be merged/);
   await refuses("ALTER TABLE summed SET ('deletion-vectors.enabled' = 'true')", /holds data/);
+  await refuses("ALTER TABLE summed SET ('ignore-delete' = 'true')", /holds data/);
+});
+
+test('a table without a key can start to ignore deletes, as the errors that meet one advise', async () => {
+  await lake.query('CREATE TABLE visits (n INT); INSERT INTO visits VALUES (1)');
+  await lake.query("ALTER TABLE visits SET ('ignore-delete' = 'true')");
+  assert.equal((await optionsOf('visits'))['ignore-delete'], 'true');
+  assert.deepEqual(await recordedRows(lake, 'SELECT * FROM visits'), ['[1]']);
 });
 
 test('lookups are switched on or off only where no stored value would be counted twice or lost', async () => {

@@ -4,6 +4,7 @@ import { invalid, messageOf } from '../../types/errors.ts';
 import type { Options } from '../../types/options.ts';
 import { deletionVectorOptions, usesLookup } from '../compact/options.ts';
 import { mergeEngineOf } from '../merge/engines.ts';
+import { mergeOptions } from '../merge/options.ts';
 import { validateSchema } from '../schema/validate.ts';
 import { bucketOptions, type Table } from '../table.ts';
 import { checkOptions, findOption } from './known.ts';
@@ -58,7 +59,9 @@ export function requireChangeable(table: Table, before: Options, after: Options)
       key === deletionVectorOptions.enabled.key &&
       table.primaryKey.length === 0 &&
       deletionVectorOptions.enabled.read(after);
-    if (findOption(key)?.option.immutable && !startsVectors) {
+    // An append table stores no retractions either way.
+    const onlyAdmits = key === mergeOptions.ignoreDelete.key && table.primaryKey.length === 0;
+    if (findOption(key)?.option.immutable && !startsVectors && !onlyAdmits) {
       throw invalid(`'${key}' cannot change once table ${table.name} holds data; ${remedy}`);
     }
   }
