@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import type { Work } from '../../engine/work.ts';
 import type { IndexFile } from '../../format/manifest.ts';
 import type { FinishedFile } from '../../storage/file-store.ts';
@@ -30,7 +30,7 @@ export class Draft {
       await Promise.allSettled(draft.uploads);
       // What cannot be deleted is an orphan, which harms nothing.
       await Promise.allSettled([
-        draft.staging.folder?.then((folder) => rmSync(folder, { recursive: true, force: true })),
+        draft.staging.folder?.then((folder) => rm(folder, { recursive: true, force: true })),
         ...Array.from(draft.uncommitted.values(), (path) => table.context.store.delete(path)),
       ]);
     }
