@@ -54,8 +54,9 @@ export const SHAPES: readonly Shape[] = [
     name: '200-columns',
     share: 0.05,
     values: WIDE,
+    // The sum of an INT column would overflow, where Flink and Lochan wrap around and the others widen.
     scan: Object.entries(WIDE)
-      .map(([name, [type]]) => `${type === 'STRING' ? 'MAX' : 'SUM'}(${name})`)
+      .map(([name, [type]]) => `${type === 'STRING' || type === 'INT' ? 'MAX' : 'SUM'}(${name})`)
       .join(', '),
   },
   {
