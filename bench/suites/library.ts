@@ -42,8 +42,9 @@ function scenariosOf(shape: Shape, rows: number): Scenario[] {
   const reads = [
     ...repeated(`${name}-columns`, CALLS.columns(stored)),
     ...timed(`${name}-objects`, CALLS.objects(stored)),
-    ...untimed(lookUp(0), lookUp(1)),
-    ...sampled(`${name}-get-many`, ...[2, 3, 4].map(lookUp)),
+    // Lochan builds its key indexes in the third call, and Java in the first.
+    ...untimed(...[0, 1, 2].map(lookUp)),
+    ...sampled(`${name}-get-many`, ...[3, 4, 5, 6, 7].map(lookUp)),
     ...(isFlat
       ? sampled(`${name}-get-one`, ...each(SMALL_CALLS, (i) => CALLS.get(stored, rows + i, rows + i + 1, rows)))
       : []),
