@@ -12,7 +12,7 @@ let encoder: Zstd.Encoder | undefined;
 let decoder: Zstd.Decoder | undefined;
 
 const HIGHEST_ZSTD_LEVEL = 22;
-const SMALL_BLOCK_BYTES = 2 ** 16;
+const SMALL_BLOCK_BYTES = 2 ** 13;
 
 export const WRITTEN_CODEC = 'zstandard';
 /** The marker between blocks only has to be unlikely in them. */
