@@ -159,7 +159,7 @@ class Placer {
     const { work, table } = this;
     if (this.incoming.clustering || splitsColumns(table)) return undefined;
     const styles = [fileStyle(table, 0), fileStyle(table, topLevel(table.options)), fileStyle(table, 0, true)];
-    const format = await heldFormatOf(table, styles, rowCount);
+    const format = await heldFormatOf(table, styles, rowCount, Math.max(1, table.bucketCount));
     if (!format) return undefined;
     const records = this.withGroups(router.groupSql(work), changes);
     const fields = [...allFields(table), groupField(table)];
