@@ -1,14 +1,14 @@
 machine: 2 cores (AMD EPYC), 24 GiB, Node 20.20.2
 flags: --scale 0.2
 figures:
-  - { name: "All rows, in a new process", unit: millis, ours: 318.637, against: { name: a plain table, value: 319.335 }, goal: 0.666667 }
-  - { name: "All rows, again", unit: millis, ours: 68.7586, against: { name: a plain table, value: 66.9217 }, goal: 0.666667 }
-  - { name: "One key, in a new process", unit: millis, ours: 78.5296, against: { name: a plain table, value: 72.7168 }, goal: 0.666667 }
-  - { name: "One key, again", unit: millis, ours: 16.7773, against: { name: a plain table, value: 15.9258 }, goal: 0.666667 }
+  - { name: "All rows, in a new process", unit: millis, ours: 365.836, against: { name: a plain table, value: 319.853 }, goal: 0.666667 }
+  - { name: "All rows, again", unit: millis, ours: 67.0084, against: { name: a plain table, value: 62.1608 }, goal: 0.666667 }
+  - { name: "One key, in a new process", unit: millis, ours: 77.8046, against: { name: a plain table, value: 68.9794 }, goal: 0.666667 }
+  - { name: "One key, again", unit: millis, ours: 14.5976, against: { name: a plain table, value: 10.8705 }, goal: 0.666667 }
 details: |
   | 1,000,000 rows and 4 deltas of 5%: time, CPU time | Chain | Plain | Compacted | Chain / plain |
   | --- | --- | --- | --- | --- |
-  | All rows, in a new process | 319 ms, 469 ms | 319 ms, 469 ms | 92.9 ms, 127 ms | 1.00x, 1.00x |
-  | All rows, again | 68.8 ms, 115 ms | 66.9 ms, 117 ms | 39.9 ms, 70.2 ms | 1.03x, 0.98x |
-  | One key, in a new process | 78.5 ms, 83.0 ms | 72.7 ms, 77.2 ms | 59.0 ms, 59.5 ms | 1.08x, 1.08x |
-  | One key, again | 16.8 ms, 20.8 ms | 15.9 ms, 18.2 ms | 14.9 ms, 15.3 ms | 1.05x, 1.14x |
+  | All rows, in a new process | 366 ms, 526 ms | 320 ms, 473 ms | 91.7 ms, 128 ms | 1.14x, 1.11x |
+  | All rows, again | 67.0 ms, 119 ms | 62.2 ms, 113 ms | 43.2 ms, 77.0 ms | 1.08x, 1.06x |
+  | One key, in a new process | 77.8 ms, 80.6 ms | 69.0 ms, 73.6 ms | 49.8 ms, 52.2 ms | 1.13x, 1.09x |
+  | One key, again | 14.6 ms, 18.9 ms | 10.9 ms, 14.1 ms | 7.9 ms, 8.1 ms | 1.34x, 1.34x |

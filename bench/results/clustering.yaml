@@ -9,14 +9,14 @@ figures:
 details: |
   | A range of two columns | Write | Its CPU time | Files read | Query |
   | --- | --- | --- | --- | --- |
-  | As written | 828 ms | 1.42 s | 163 of 163 | 131 ms |
-  | Clustered by `order` | 834 ms | 1.43 s | 18 of 163 | 36.9 ms |
-  | Clustered by `zorder` | 1.20 s | 1.86 s | 8 of 163 | 27.3 ms |
-  | Clustered by `hilbert` | 1.20 s | 1.85 s | 6 of 163 | 34.5 ms |
-  | Sort compaction by `hilbert` | 1.38 s | 2.11 s | 7 of 163 | 31.7 ms |
+  | As written | 686 ms | 1.17 s | 163 of 163 | 95.1 ms |
+  | Clustered by `order` | 709 ms | 1.22 s | 18 of 163 | 25.8 ms |
+  | Clustered by `zorder` | 994 ms | 1.58 s | 8 of 163 | 20.3 ms |
+  | Clustered by `hilbert` | 1.02 s | 1.63 s | 6 of 163 | 13.0 ms |
+  | Sort compaction by `hilbert` | 1.06 s | 1.73 s | 7 of 163 | 14.5 ms |
 
   | One of many values | Write | Its CPU time | Files read | Query |
   | --- | --- | --- | --- | --- |
-  | No index | 833 ms | 1.44 s | 133 of 163 | 64.7 ms |
-  | Bloom filter | 1.89 s | 2.72 s | 1 of 163 | 24.2 ms |
-  | Bitmap | 3.22 s | 4.41 s | 1 of 163 | 75.2 ms |
+  | No index | 707 ms | 1.18 s | 133 of 163 | 56.1 ms |
+  | Bloom filter | 1.28 s | 1.92 s | 1 of 163 | 26.7 ms |
+  | Bitmap | 2.15 s | 3.04 s | 1 of 163 | 42.0 ms |

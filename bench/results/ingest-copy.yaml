@@ -1,19 +1,19 @@
 machine: 2 cores (AMD EPYC), 24 GiB, Node 20.20.2
 flags: --scale 1
 figures:
-  - { name: Launch to first commit, unit: millis, ours: 794.865, against: { name: Flink, value: 18011.3 }, goal: 10, charted: true }
-  - { name: "Snapshot after the first commit, rows/s", unit: rate, ours: 824287, against: { name: Flink, value: 65819.6 }, goal: 5, charted: true }
-  - { name: "Catch-up, changes/s", unit: rate, ours: 282404, against: { name: Flink, value: 62100.3 }, goal: 5, charted: true }
-  - { name: "Peak memory, MiB", unit: mebibytes, ours: 340.324, against: { name: Flink, value: 2264.53 }, goal: 4, charted: false }
+  - { name: Launch to first commit, unit: millis, ours: 1009.02, against: { name: Flink, value: 16082.1 }, goal: 10, charted: true }
+  - { name: "Snapshot after the first commit, rows/s", unit: rate, ours: 814211, against: { name: Flink, value: 71514.3 }, goal: 5, charted: true }
+  - { name: "Catch-up, changes/s", unit: rate, ours: 392420, against: { name: Flink, value: 70573.1 }, goal: 5, charted: true }
+  - { name: "Peak memory, MiB", unit: mebibytes, ours: 352.563, against: { name: Flink, value: 2212.01 }, goal: 4, charted: false }
 details: |
   | 1,000,000 rows, then 500,000 changes | Lochan | Flink | Lochan's lead |
   | --- | --- | --- | --- |
-  | Launch to first commit | 795 ms | 18.01 s | 22.7x |
-  | Snapshot from launch, rows/s | 500,476 | 33,066 | 15.1x |
-  | Snapshot after the first commit, rows/s | 824,287 | 65,820 | 12.5x |
-  | Snapshot, CPU time | 2.54 s | 53.35 s | 21.0x |
-  | Catch-up, changes/s | 282,404 | 62,100 | 4.55x |
-  | Catch-up, CPU time | 2.89 s | 14.15 s | 4.90x |
-  | Peak memory, MiB | 340 | 2,265 | 6.65x |
+  | Launch to first commit | 1.01 s | 16.08 s | 15.9x |
+  | Snapshot from launch, rows/s | 449,006 | 36,582 | 12.3x |
+  | Snapshot after the first commit, rows/s | 814,211 | 71,514 | 11.4x |
+  | Snapshot, CPU time | 2.92 s | 48.38 s | 16.6x |
+  | Catch-up, changes/s | 392,420 | 70,573 | 5.56x |
+  | Catch-up, CPU time | 2.08 s | 11.45 s | 5.50x |
+  | Peak memory, MiB | 353 | 2,212 | 6.27x |
 
   The copies' totals equal MySQL's.

@@ -1,14 +1,14 @@
 machine: 2 cores (AMD EPYC), 24 GiB, Node 20.20.2
 flags: --scale 1
 figures:
-  - { name: "A client that only counts rows, prepared", unit: rate, ours: 1290820, against: { name: MySQL, value: 1643330 }, goal: 0.5 }
-  - { name: "`mysql --quick`", unit: rate, ours: 632450, against: { name: MySQL, value: 714295 }, goal: 0.5 }
-  - { name: "`mysql2`, text", unit: rate, ours: 441128, against: { name: MySQL, value: 520147 }, goal: 0.5 }
-  - { name: "`mysql2`, prepared", unit: rate, ours: 392647, against: { name: MySQL, value: 516238 }, goal: 0.5 }
+  - { name: "A client that only counts rows, prepared", unit: rate, ours: 1267660, against: { name: MySQL, value: 1665210 }, goal: 0.5 }
+  - { name: "`mysql --quick`", unit: rate, ours: 810748, against: { name: MySQL, value: 867556 }, goal: 0.5 }
+  - { name: "`mysql2`, text", unit: rate, ours: 519931, against: { name: MySQL, value: 657613 }, goal: 0.5 }
+  - { name: "`mysql2`, prepared", unit: rate, ours: 502930, against: { name: MySQL, value: 430435 }, goal: 0.5 }
 details: |
   | 1,000,000 rows of 9 columns, rows/s | MySQL 8.0 | Lochan | Lochan / MySQL |
   | --- | --- | --- | --- |
-  | A client that only counts rows, prepared | 1,643,327 | 1,290,823 | 0.79x |
-  | `mysql --quick` | 714,295 | 632,450 | 0.89x |
-  | `mysql2`, text | 520,147 | 441,128 | 0.85x |
-  | `mysql2`, prepared | 516,238 | 392,647 | 0.76x |
+  | A client that only counts rows, prepared | 1,665,208 | 1,267,663 | 0.76x |
+  | `mysql --quick` | 867,556 | 810,748 | 0.93x |
+  | `mysql2`, text | 657,613 | 519,931 | 0.79x |
+  | `mysql2`, prepared | 430,435 | 502,930 | 1.17x |

@@ -1,34 +1,34 @@
 machine: 2 cores (AMD EPYC), 24 GiB, Node 20.20.2
 flags: --scale 1 --only lochan,rust
 figures:
-  - { name: load, unit: millis, ours: 6842.8, against: { name: paimon-rust, value: 12291.9 }, goal: 2, charted: true }
-  - { name: upsert, unit: millis, ours: 1762.43, against: { name: paimon-rust, value: 4637.9 }, goal: 2, charted: true }
-  - { name: 20 small commits, unit: millis, ours: 4083.15, against: { name: paimon-rust, value: 23022.2 }, goal: 2, charted: true }
-  - { name: merged-scan, unit: millis, ours: 1928.36, against: { name: paimon-rust, value: 3440.96 }, goal: 2, charted: true }
-  - { name: 2 of 50 columns, unit: millis, ours: 296.088, against: { name: paimon-rust, value: 462.136 }, goal: 2, charted: true }
-  - { name: 50 of 50 columns, unit: millis, ours: 1232.35, against: { name: paimon-rust, value: 1634.02 }, goal: 2, charted: true }
-  - { name: 10 point queries, unit: millis, ours: 1261.65, against: { name: paimon-rust, value: 5436.66 }, goal: 2, charted: true }
+  - { name: load, unit: millis, ours: 6660.47, against: { name: paimon-rust, value: 12448.4 }, goal: 2, charted: true }
+  - { name: upsert, unit: millis, ours: 1483.02, against: { name: paimon-rust, value: 4272.76 }, goal: 2, charted: true }
+  - { name: 20 small commits, unit: millis, ours: 4045.74, against: { name: paimon-rust, value: 21661.9 }, goal: 2, charted: true }
+  - { name: merged-scan, unit: millis, ours: 1817.82, against: { name: paimon-rust, value: 3246.7 }, goal: 2, charted: true }
+  - { name: 2 of 50 columns, unit: millis, ours: 266.649, against: { name: paimon-rust, value: 450.186 }, goal: 2, charted: true }
+  - { name: 50 of 50 columns, unit: millis, ours: 1098.9, against: { name: paimon-rust, value: 1478.89 }, goal: 2, charted: true }
+  - { name: 10 point queries, unit: millis, ours: 1039.96, against: { name: paimon-rust, value: 5386.2 }, goal: 2, charted: true }
   - { name: Round trips of a small commit, unit: count, ours: 4, against: { name: the target, value: 4 }, goal: 1 }
   - { name: Round trips of a warm point query, unit: count, ours: 2, against: { name: the target, value: 2 }, goal: 1 }
-  - { name: Bytes of 2 of 50 columns, unit: percent, ours: 4.53263, against: { name: the target, value: 10 }, goal: 1 }
+  - { name: Bytes of 2 of 50 columns, unit: percent, ours: 4.53123, against: { name: the target, value: 10 }, goal: 1 }
 details: |+
   | Time | Lochan | paimon-rust | paimon-rust / Lochan |
   | --- | --- | --- | --- |
-  | load | 6.84 s | 12.29 s | 1.80x |
-  | upsert | 1.76 s | 4.64 s | 2.63x |
-  | 20 small commits | 4.08 s | 23.02 s | 5.64x |
-  | merged-scan | 1.93 s | 3.44 s | 1.78x |
-  | 2 of 50 columns | 296 ms | 462 ms | 1.56x |
-  | 50 of 50 columns | 1.23 s | 1.63 s | 1.33x |
-  | 10 point queries | 1.26 s | 5.44 s | 4.31x |
+  | load | 6.66 s | 12.45 s | 1.87x |
+  | upsert | 1.48 s | 4.27 s | 2.88x |
+  | 20 small commits | 4.05 s | 21.66 s | 5.35x |
+  | merged-scan | 1.82 s | 3.25 s | 1.79x |
+  | 2 of 50 columns | 267 ms | 450 ms | 1.69x |
+  | 50 of 50 columns | 1.10 s | 1.48 s | 1.35x |
+  | 10 point queries | 1.04 s | 5.39 s | 5.18x |
 
   | Requests, those in sequence, MB fetched | Lochan | paimon-rust |
   | --- | --- | --- |
-  | load | 32, 12, 0 | 55, 54, 0 |
-  | upsert | 21, 4.7, 0 | 33, 30.3, 0 |
+  | load | 32, 12, 0 | 55, 53, 0 |
+  | upsert | 21, 4, 0 | 33, 30.3, 0 |
   | 20 small commits | 23.6, 4.9, 0 | 39.5, 33.5, 0 |
-  | merged-scan | 76, 8, 212 | 136, 48, 211.2 |
-  | 2 of 50 columns | 28, 6, 7.1 | 31, 13, 7.1 |
+  | merged-scan | 76, 8, 212 | 136, 53, 211.2 |
+  | 2 of 50 columns | 28, 6, 7.1 | 32, 13, 7.1 |
   | 50 of 50 columns | 40, 2, 150.1 | 49, 14, 157.2 |
   | 10 point queries | 12, 2, 3.1 | 20.7, 16, 2.4 |
 

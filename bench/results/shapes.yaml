@@ -1,71 +1,70 @@
 machine: 2 cores (AMD EPYC), 24 GiB, Node 20.20.2
 flags: --scale 0.2 --only lochan,java,rust
 figures:
-  - { name: uuid-key-load, unit: millis, ours: 1463.48, against: { name: paimon-rust, value: 1856.88 }, goal: 2, charted: true }
-  - { name: uuid-key-upsert, unit: millis, ours: 395.022, against: { name: paimon-rust, value: 293.107 }, goal: 2, charted: true }
-  - { name: uuid-key-scan, unit: millis, ours: 93.494, against: { name: paimon-rust, value: 220.081 }, goal: 2, charted: true }
-  - { name: uuid-key-point-query, unit: millis, ours: 16.7091, against: { name: paimon-rust, value: 22.261 }, goal: 2, charted: true }
-  - { name: composite-key-load, unit: millis, ours: 1110.39, against: { name: paimon-rust, value: 1448.26 }, goal: 2, charted: true }
-  - { name: composite-key-upsert, unit: millis, ours: 366.278, against: { name: paimon-rust, value: 247.963 }, goal: 2, charted: true }
-  - { name: composite-key-scan, unit: millis, ours: 85.1705, against: { name: paimon-rust, value: 200.393 }, goal: 2, charted: true }
-  - { name: composite-key-point-query, unit: millis, ours: 14.6484, against: { name: paimon-rust, value: 19.102 }, goal: 2, charted: true }
-  - { name: 200-columns-load, unit: millis, against: { name: paimon-rust, value: 1316.13 }, goal: 2, charted: true }
-  - { name: 200-columns-upsert, unit: millis, against: { name: paimon-rust, value: 275.614 }, goal: 2, charted: true }
-  - { name: 200-columns-scan, unit: millis, against: { name: paimon-rust, value: 229.943 }, goal: 2, charted: true }
-  - { name: 200-columns-point-query, unit: millis, against: { name: paimon-rust, value: 91.244 }, goal: 2, charted: true }
-  - { name: long-strings-load, unit: millis, ours: 698.175, against: { name: paimon-rust, value: 239.359 }, goal: 2, charted: true }
-  - { name: long-strings-upsert, unit: millis, ours: 247.318, against: { name: paimon-rust, value: 96.992 }, goal: 2, charted: true }
-  - { name: long-strings-scan, unit: millis, ours: 56.9236, against: { name: paimon-rust, value: 50.174 }, goal: 2, charted: true }
-  - { name: long-strings-point-query, unit: millis, ours: 14.5676, against: { name: paimon-rust, value: 11.425 }, goal: 2, charted: true }
-  - { name: nested-load, unit: millis, ours: 680.372, against: { name: paimon-rust, value: 590.528 }, goal: 2, charted: true }
-  - { name: nested-upsert, unit: millis, ours: 408.503, against: { name: paimon-rust, value: 124.944 }, goal: 2, charted: true }
-  - { name: nested-scan, unit: millis, ours: 66.4869, against: { name: paimon-rust, value: 96.007 }, goal: 2, charted: true }
-  - { name: nested-point-query, unit: millis, ours: 20.1686, against: { name: paimon-rust, value: 12.83 }, goal: 2, charted: true }
-  - { name: skewed-load, unit: millis, ours: 903.894, against: { name: paimon-rust, value: 661.175 }, goal: 2, charted: true }
-  - { name: skewed-upsert, unit: millis, ours: 238.336, against: { name: paimon-rust, value: 98.616 }, goal: 2, charted: true }
-  - { name: skewed-scan, unit: millis, ours: 80.7075, against: { name: paimon-rust, value: 115.867 }, goal: 2, charted: true }
-  - { name: skewed-point-query, unit: millis, ours: 18.2739, against: { name: paimon-rust, value: 15.608 }, goal: 2, charted: true }
-  - { name: mostly-deletes-delete, unit: millis, ours: 709.557, against: { name: Java API, value: 1032.1 }, goal: 2, charted: true }
-  - { name: mostly-deletes-scan, unit: millis, ours: 86.3495, against: { name: Java API, value: 160.284 }, goal: 2, charted: true }
-  - { name: mostly-deletes-point-query, unit: millis, ours: 14.7013, against: { name: Java API, value: 25.219 }, goal: 2, charted: true }
-  - { name: 2000-partitions-load, unit: millis, ours: 2610.9, against: { name: paimon-rust, value: 5710.09 }, goal: 2, charted: true }
-  - { name: 2000-partitions-upsert, unit: millis, ours: 1472.15, against: { name: paimon-rust, value: 8341.25 }, goal: 2, charted: true }
-  - { name: 2000-partitions-scan, unit: millis, ours: 761.12, against: { name: paimon-rust, value: 868.413 }, goal: 2, charted: true }
-  - { name: 2000-partitions-point-query, unit: millis, ours: 12.5311, against: { name: paimon-rust, value: 9.76 }, goal: 2, charted: true }
+  - { name: uuid-key-load, unit: millis, ours: 1754.78, against: { name: paimon-rust, value: 1747.84 }, goal: 2, charted: true }
+  - { name: uuid-key-upsert, unit: millis, ours: 348.231, against: { name: paimon-rust, value: 249.417 }, goal: 2, charted: true }
+  - { name: uuid-key-scan, unit: millis, ours: 101.849, against: { name: paimon-rust, value: 220.076 }, goal: 2, charted: true }
+  - { name: uuid-key-point-query, unit: millis, ours: 18.0758, against: { name: paimon-rust, value: 21.658 }, goal: 2, charted: true }
+  - { name: composite-key-load, unit: millis, ours: 998.698, against: { name: paimon-rust, value: 1540.17 }, goal: 2, charted: true }
+  - { name: composite-key-upsert, unit: millis, ours: 281.458, against: { name: paimon-rust, value: 229.443 }, goal: 2, charted: true }
+  - { name: composite-key-scan, unit: millis, ours: 76.0269, against: { name: paimon-rust, value: 191.478 }, goal: 2, charted: true }
+  - { name: composite-key-point-query, unit: millis, ours: 11.1405, against: { name: paimon-rust, value: 17.235 }, goal: 2, charted: true }
+  - { name: 200-columns-load, unit: millis, ours: 1154.46, against: { name: paimon-rust, value: 1362.46 }, goal: 2, charted: true }
+  - { name: 200-columns-upsert, unit: millis, ours: 627.261, against: { name: paimon-rust, value: 268.308 }, goal: 2, charted: true }
+  - { name: 200-columns-scan, unit: millis, ours: 216.717, against: { name: paimon-rust, value: 224.428 }, goal: 2, charted: true }
+  - { name: 200-columns-point-query, unit: millis, ours: 115.369, against: { name: paimon-rust, value: 107.967 }, goal: 2, charted: true }
+  - { name: long-strings-load, unit: millis, ours: 535.599, against: { name: paimon-rust, value: 373.488 }, goal: 2, charted: true }
+  - { name: long-strings-upsert, unit: millis, ours: 197.401, against: { name: paimon-rust, value: 97.579 }, goal: 2, charted: true }
+  - { name: long-strings-scan, unit: millis, ours: 53.9812, against: { name: paimon-rust, value: 62.129 }, goal: 2, charted: true }
+  - { name: long-strings-point-query, unit: millis, ours: 12.8285, against: { name: paimon-rust, value: 10.574 }, goal: 2, charted: true }
+  - { name: nested-load, unit: millis, ours: 547.654, against: { name: paimon-rust, value: 788.255 }, goal: 2, charted: true }
+  - { name: nested-upsert, unit: millis, ours: 271.547, against: { name: paimon-rust, value: 138.252 }, goal: 2, charted: true }
+  - { name: nested-scan, unit: millis, ours: 59.9888, against: { name: paimon-rust, value: 136.717 }, goal: 2, charted: true }
+  - { name: nested-point-query, unit: millis, ours: 11.3548, against: { name: paimon-rust, value: 18.296 }, goal: 2, charted: true }
+  - { name: skewed-load, unit: millis, ours: 780.872, against: { name: paimon-rust, value: 972.283 }, goal: 2, charted: true }
+  - { name: skewed-upsert, unit: millis, ours: 226.436, against: { name: paimon-rust, value: 102.677 }, goal: 2, charted: true }
+  - { name: skewed-scan, unit: millis, ours: 70.4982, against: { name: paimon-rust, value: 151.322 }, goal: 2, charted: true }
+  - { name: skewed-point-query, unit: millis, ours: 10.1662, against: { name: paimon-rust, value: 19.003 }, goal: 2, charted: true }
+  - { name: mostly-deletes-delete, unit: millis, ours: 609.608, against: { name: Java API, value: 1330.23 }, goal: 2, charted: true }
+  - { name: mostly-deletes-scan, unit: millis, ours: 70.5992, against: { name: Java API, value: 227.165 }, goal: 2, charted: true }
+  - { name: mostly-deletes-point-query, unit: millis, ours: 11.9662, against: { name: Java API, value: 26.89 }, goal: 2, charted: true }
+  - { name: 2000-partitions-load, unit: millis, ours: 2475.22, against: { name: paimon-rust, value: 6030.18 }, goal: 2, charted: true }
+  - { name: 2000-partitions-upsert, unit: millis, ours: 1173.68, against: { name: Java API, value: 7418.31 }, goal: 2, charted: true }
+  - { name: 2000-partitions-scan, unit: millis, ours: 612.487, against: { name: paimon-rust, value: 797.603 }, goal: 2, charted: true }
+  - { name: 2000-partitions-point-query, unit: millis, ours: 9.36068, against: { name: paimon-rust, value: 10.189 }, goal: 2, charted: true }
 details: |
   | Time | Lochan | Java API | paimon-rust | Java API / Lochan | paimon-rust / Lochan |
   | --- | --- | --- | --- | --- | --- |
-  | uuid-key-load | 1.46 s | 3.04 s | 1.86 s | 2.08x | 1.27x |
-  | uuid-key-upsert | 395 ms | 1.28 s | 293 ms | 3.24x | 0.74x |
-  | uuid-key-scan | 93.5 ms | 716 ms | 220 ms | 7.66x | 2.35x |
-  | uuid-key-point-query | 16.7 ms | 58.5 ms | 22.3 ms | 3.50x | 1.33x |
-  | composite-key-load | 1.11 s | 4.40 s | 1.45 s | 3.96x | 1.30x |
-  | composite-key-upsert | 366 ms | 584 ms | 248 ms | 1.59x | 0.68x |
-  | composite-key-scan | 85.2 ms | 461 ms | 200 ms | 5.42x | 2.35x |
-  | composite-key-point-query | 14.6 ms | 68.3 ms | 19.1 ms | 4.66x | 1.30x |
-  | 200-columns-load | wrong answer | 3.32 s | 1.32 s | - | - |
-  | 200-columns-upsert | wrong answer | 754 ms | 276 ms | - | - |
-  | 200-columns-scan | wrong answer | 378 ms | 230 ms | - | - |
-  | 200-columns-point-query | wrong answer | 103 ms | 91.2 ms | - | - |
-  | long-strings-load | 698 ms | 314 ms | 239 ms | 0.45x | 0.34x |
-  | long-strings-upsert | 247 ms | 163 ms | 97.0 ms | 0.66x | 0.39x |
-  | long-strings-scan | 56.9 ms | 62.2 ms | 50.2 ms | 1.09x | 0.88x |
-  | long-strings-point-query | 14.6 ms | 41.9 ms | 11.4 ms | 2.88x | 0.78x |
-  | nested-load | 680 ms | 1.72 s | 591 ms | 2.52x | 0.87x |
-  | nested-upsert | 409 ms | 301 ms | 125 ms | 0.74x | 0.31x |
-  | nested-scan | 66.5 ms | 234 ms | 96.0 ms | 3.52x | 1.44x |
-  | nested-point-query | 20.2 ms | 33.7 ms | 12.8 ms | 1.67x | 0.64x |
-  | skewed-load | 904 ms | 1.25 s | 661 ms | 1.38x | 0.73x |
-  | skewed-upsert | 238 ms | 206 ms | 98.6 ms | 0.87x | 0.41x |
-  | skewed-scan | 80.7 ms | 228 ms | 116 ms | 2.82x | 1.44x |
-  | skewed-point-query | 18.3 ms | 28.0 ms | 15.6 ms | 1.53x | 0.85x |
-  | mostly-deletes-delete | 710 ms | 1.03 s | refused | 1.45x | - |
-  | mostly-deletes-scan | 86.3 ms | 160 ms | refused | 1.86x | - |
-  | mostly-deletes-point-query | 14.7 ms | 25.2 ms | refused | 1.72x | - |
-  | 2000-partitions-load | 2.61 s | 12.86 s | 5.71 s | 4.92x | 2.19x |
-  | 2000-partitions-upsert | 1.47 s | 8.73 s | 8.34 s | 5.93x | 5.67x |
-  | 2000-partitions-scan | 761 ms | 7.33 s | 868 ms | 9.63x | 1.14x |
-  | 2000-partitions-point-query | 12.5 ms | 13.9 ms | 9.8 ms | 1.11x | 0.78x |
+  | uuid-key-load | 1.75 s | 4.04 s | 1.75 s | 2.30x | 1.00x |
+  | uuid-key-upsert | 348 ms | 617 ms | 249 ms | 1.77x | 0.72x |
+  | uuid-key-scan | 102 ms | 951 ms | 220 ms | 9.33x | 2.16x |
+  | uuid-key-point-query | 18.1 ms | 68.8 ms | 21.7 ms | 3.81x | 1.20x |
+  | composite-key-load | 999 ms | 3.43 s | 1.54 s | 3.44x | 1.54x |
+  | composite-key-upsert | 281 ms | 580 ms | 229 ms | 2.06x | 0.82x |
+  | composite-key-scan | 76.0 ms | 418 ms | 191 ms | 5.50x | 2.52x |
+  | composite-key-point-query | 11.1 ms | 68.1 ms | 17.2 ms | 6.11x | 1.55x |
+  | 200-columns-load | 1.15 s | 3.98 s | 1.36 s | 3.45x | 1.18x |
+  | 200-columns-upsert | 627 ms | 819 ms | 268 ms | 1.31x | 0.43x |
+  | 200-columns-scan | 217 ms | 470 ms | 224 ms | 2.17x | 1.04x |
+  | 200-columns-point-query | 115 ms | 134 ms | 108 ms | 1.16x | 0.94x |
+  | long-strings-load | 536 ms | 420 ms | 373 ms | 0.79x | 0.70x |
+  | long-strings-upsert | 197 ms | 190 ms | 97.6 ms | 0.96x | 0.49x |
+  | long-strings-scan | 54.0 ms | 88.2 ms | 62.1 ms | 1.63x | 1.15x |
+  | long-strings-point-query | 12.8 ms | 61.0 ms | 10.6 ms | 4.75x | 0.82x |
+  | nested-load | 548 ms | 1.99 s | 788 ms | 3.63x | 1.44x |
+  | nested-upsert | 272 ms | 355 ms | 138 ms | 1.31x | 0.51x |
+  | nested-scan | 60.0 ms | 299 ms | 137 ms | 4.99x | 2.28x |
+  | nested-point-query | 11.4 ms | 48.5 ms | 18.3 ms | 4.27x | 1.61x |
+  | skewed-load | 781 ms | 1.77 s | 972 ms | 2.26x | 1.25x |
+  | skewed-upsert | 226 ms | 306 ms | 103 ms | 1.35x | 0.45x |
+  | skewed-scan | 70.5 ms | 225 ms | 151 ms | 3.19x | 2.15x |
+  | skewed-point-query | 10.2 ms | 31.8 ms | 19.0 ms | 3.13x | 1.87x |
+  | mostly-deletes-delete | 610 ms | 1.33 s | refused | 2.18x | - |
+  | mostly-deletes-scan | 70.6 ms | 227 ms | refused | 3.22x | - |
+  | mostly-deletes-point-query | 12.0 ms | 26.9 ms | refused | 2.25x | - |
+  | 2000-partitions-load | 2.48 s | 10.63 s | 6.03 s | 4.30x | 2.44x |
+  | 2000-partitions-upsert | 1.17 s | 7.42 s | 8.91 s | 6.32x | 7.59x |
+  | 2000-partitions-scan | 612 ms | 9.36 s | 798 ms | 15.3x | 1.30x |
+  | 2000-partitions-point-query | 9.4 ms | 10.3 ms | 10.2 ms | 1.10x | 1.09x |
 
-  - Lochan, wrong answer: missing [50000,149998,275130580,3.74814525E7,"value-9999",349868455,225000,4.9965483625E7,"value-9999",449530393,474635360,0.0,"value-9999",549348426,574064152,7.490755625E7,"value-9",649037833,673946396,8.7380466E7,"value-9999",599988,773490480,9.9852617E7,"value-9999",848412985,774704,1.12347320125E8,"value-9999",947903230,973213000,112465.25,"value-9999",1053257497,1072868692,1.3712405375E8,"va (200-columns-load, 200-columns-upsert, 200-columns-scan, 200-columns-point-query)
   - paimon-rust, refused: Error during planning: DELETE on primary-key tables is not yet supported (mostly-deletes-delete, mostly-deletes-scan, mostly-deletes-point-query)
