@@ -1,18 +1,20 @@
 machine: 2 cores (AMD EPYC), 24 GiB, Node 20.20.2
-flags: --scale 0.2 --only lochan,java
+flags: --scale 0.2 --only lochan,flink,java
 figures:
-  - { name: changelog-load, unit: millis, ours: 2019.48, against: { name: Java API, value: 5299.89 }, goal: 2, charted: true }
-  - { name: changelog-upsert, unit: millis, ours: 1745.36, against: { name: Java API, value: 9356.02 }, goal: 2, charted: true }
-  - { name: changelog-scan, unit: millis, ours: 114.402, against: { name: Java API, value: 487.948 }, goal: 2, charted: true }
-  - { name: deletion-vector-load, unit: millis, ours: 1031.51, against: { name: Java API, value: 2621.9 }, goal: 2, charted: true }
-  - { name: deletion-vector-upsert, unit: millis, ours: 1028.87, against: { name: Java API, value: 3930.22 }, goal: 2, charted: true }
-  - { name: deletion-vector-scan, unit: millis, ours: 110.626, against: { name: Java API, value: 268.152 }, goal: 2, charted: true }
+  - { name: changelog-load, unit: millis, ours: 1952.07, against: { name: Java API, value: 4210.44 }, goal: 2, charted: true }
+  - { name: changelog-upsert, unit: millis, ours: 1765.77, against: { name: Java API, value: 9919.73 }, goal: 2, charted: true }
+  - { name: changelog-scan, unit: millis, ours: 120.679, against: { name: Java API, value: 447.881 }, goal: 2, charted: true }
+  - { name: deletion-vector-load, unit: millis, ours: 1085.03, against: { name: Java API, value: 2446.93 }, goal: 2, charted: true }
+  - { name: deletion-vector-upsert, unit: millis, ours: 1028.12, against: { name: Java API, value: 3162.92 }, goal: 2, charted: true }
+  - { name: deletion-vector-scan, unit: millis, ours: 120.011, against: { name: Java API, value: 242.954 }, goal: 2, charted: true }
+  - { name: "changelog-upsert, against Flink", unit: millis, ours: 1765.77, against: { name: Flink, value: 16228 }, goal: 10 }
+  - { name: "deletion-vector-upsert, against Flink", unit: millis, ours: 1028.12, against: { name: Flink, value: 8539 }, goal: 5 }
 details: |
-  | Time | Lochan | Java API | Java API / Lochan |
-  | --- | --- | --- | --- |
-  | changelog-load | 2.02 s | 5.30 s | 2.62x |
-  | changelog-upsert | 1.75 s | 9.36 s | 5.36x |
-  | changelog-scan | 114 ms | 488 ms | 4.27x |
-  | deletion-vector-load | 1.03 s | 2.62 s | 2.54x |
-  | deletion-vector-upsert | 1.03 s | 3.93 s | 3.82x |
-  | deletion-vector-scan | 111 ms | 268 ms | 2.42x |
+  | Time | Lochan | Flink | Java API | Flink / Lochan | Java API / Lochan |
+  | --- | --- | --- | --- | --- | --- |
+  | changelog-load | 1.95 s | 10.59 s | 4.21 s | 5.43x | 2.16x |
+  | changelog-upsert | 1.77 s | 16.23 s | 9.92 s | 9.19x | 5.62x |
+  | changelog-scan | 121 ms | 2.41 s | 448 ms | 20.0x | 3.71x |
+  | deletion-vector-load | 1.09 s | 6.24 s | 2.45 s | 5.75x | 2.26x |
+  | deletion-vector-upsert | 1.03 s | 8.54 s | 3.16 s | 8.31x | 3.08x |
+  | deletion-vector-scan | 120 ms | 2.32 s | 243 ms | 19.3x | 2.02x |

@@ -31,9 +31,14 @@
   Bare DuckDB takes three quarters of the time or more on the same files.
 ".*: snapshots-list": >-
   A process's first listing reads each snapshot's file, on one thread. Later ones read only the new snapshots.
+"tables: compact.*": >-
+  It is one query of the engine for each bucket, which decodes, merges and encodes every row and keeps both cores busy.
+"(vectors|other-indexes): .*": >-
+  A search computes on one thread, so its CPU time is its whole time. The graph indexes' rates are at a recall of 0.99 or so, well
+  above the goal's.
 "tables: first-answer": >-
-  Node with DuckDB and no Lochan takes 125 ms to start, run a query and end. Loading Lochan's
-  compiled code and reading the table's metadata take about 90 ms more.
+  Node with DuckDB and no Lochan takes 125 ms to start, run a query and end. Loading Lochan's compiled code and
+  reading the table's metadata take about 90 ms more.
 "library: .*-write(, its rate)?": >-
   The main thread takes 1.2 µs for each flat row, to check it, parse its decimals and times and append it to the engine. Only
   then can the engine sort and encode, which takes another 0.9 µs.
@@ -51,7 +56,7 @@
 "tiny: .*|metadata: .*-commit|library: .*-write-one|interfaces: (load|upsert), 100 rows": >-
   A small commit has fixed costs: about 6 ms to compile and run its queries, and 7 ms or more to create its files and sync them.
   HTTP and the port add their round trip.
-"shapes(-tenfold)?: (200-columns|long-strings|nested)-upsert": >-
+"shapes(-tenfold)?: (200-columns|long-strings)-upsert|shapes: nested-upsert": >-
   Small files are sorted and encoded on one thread, which is over half of the time, and the engine's planning and reading are the rest.
   With 200 columns it plans for 45 ms.
 "(tables|kinds|lookup-kinds|shapes(-tenfold)?): (.*-)?(upsert|delete)|interfaces: upsert, .*": >-
@@ -59,6 +64,8 @@
   that is about 20, 10 and 35 ms, and the commit takes 10 more. Encoding them in JavaScript instead was no faster on the whole.
 "(tables|kinds|lookup-kinds|shapes(-tenfold)?): (.*-)?load|interfaces: load, .*": >-
   The engine's sort, Parquet encoder and zstd take two thirds of the time, and staging the rows with their buckets a quarter.
+"lookup-kinds: changelog-upsert, against Flink": >-
+  Each commit also looks up the old rows and writes the changelog, which makes it several times a plain upsert.
 "library: .*-objects": >-
   Making the objects and their strings takes one thread, and collecting them takes up to three fifths of its time.
 "library: flat-get-one": >-
