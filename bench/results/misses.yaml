@@ -28,7 +28,7 @@
 "tpch: q(2|11|22)": >-
   The query is short, so the engine's 15 to 25 ms of planning count, and its WITH query is computed for each of its two uses.
 "tpch: q(9|14|16|18)|bare: .*": >-
-  Bare DuckDB takes three quarters of the time or more on the same files.
+  Bare DuckDB takes three fifths of the time or more on the same files.
 ".*: snapshots-list": >-
   A process's first listing reads each snapshot's file, on one thread. Later ones read only the new snapshots.
 "tables: compact.*": >-
