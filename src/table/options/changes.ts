@@ -54,14 +54,7 @@ function problemWith({ name, schema, options }: Table): unknown {
 export function requireChangeable(table: Table, before: Options, after: Options): void {
   const remedy = 'copy the rows into a new table instead';
   for (const key of changedKeys(before, after)) {
-    // An append table without vectors has nothing that they would hide.
-    const startsVectors =
-      key === deletionVectorOptions.enabled.key &&
-      table.primaryKey.length === 0 &&
-      deletionVectorOptions.enabled.read(after);
-    // An append table stores no retractions either way.
-    const onlyAdmits = key === mergeOptions.ignoreDelete.key && table.primaryKey.length === 0;
-    if (findOption(key)?.option.immutable && !startsVectors && !onlyAdmits) {
+    if (findOption(key)?.option.immutable && !(table.primaryKey.length === 0 && sparesAppendedRows(key, after))) {
       throw invalid(`'${key}' cannot change once table ${table.name} holds data; ${remedy}`);
     }
   }
@@ -69,6 +62,12 @@ export function requireChangeable(table: Table, before: Options, after: Options)
   if (from !== to && Math.min(from, to) < 0) {
     throw invalid(`'bucket' cannot change from ${from} to ${to} once table ${table.name} holds data; ${remedy}`);
   }
+}
+
+/** An append table stores no retractions, and one without deletion vectors has nothing that they would hide. */
+function sparesAppendedRows(key: string, after: Options): boolean {
+  const { enabled } = deletionVectorOptions;
+  return key === mergeOptions.ignoreDelete.key || (key === enabled.key && enabled.read(after));
 }
 
 /** The options whose value in effect differs. Spelling out a default is no change. */
