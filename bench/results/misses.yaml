@@ -72,7 +72,5 @@
   Each call looks for the table's newest schema and snapshot, so that it sees every commit. Java's look-up is told its files once.
 "interfaces: (aggregate|point query), .*": >-
   The engine takes 3 to 4 ms to plan and start a query. HTTP and the port add 3 to 6 ms for the round trip and the client's parsing.
-"ingest-copy: Catch-up.*": >-
-  One thread decodes the binlog, and it shares two cores with the engine's writing and with MySQL.
 "mysql-port: .*": >-
   The engine decodes the rows on one thread and another prints them, while the client needs one of the same two cores.
